@@ -1,0 +1,3 @@
+from autoresearch_nb.cli import main
+
+main()

@@ -1,0 +1,199 @@
+"""The `autoresearch-nb` command. It imports a workflow only when one is named, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import inspect
+import json as json_module
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from autoresearch_nb.core.errors import AutoresearchError, InputError
+from autoresearch_nb.core.status import Status
+
+if TYPE_CHECKING:
+    from autoresearch_nb.core.control import Controller
+
+_BAD_INPUT = 2
+_WORKFLOWS = {"probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper."}
+
+Folder = Annotated[Path, Parameter(help="The run's folder.")]
+Json = Annotated[bool, Parameter(help="Print the result as one JSON object.")]
+Answers = Annotated[Path | None, Parameter(help="Answers as YAML by question id, or as a filled-in table.")]
+Out = Annotated[Path | None, Parameter(help="The run's folder. If it holds the same run, that run goes on.")]
+
+
+def lab(
+    folder: Annotated[Path, Parameter(help="The project's folder.")] = Path(),
+    /,
+    *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
+) -> int:
+    """Open JupyterLab on a project, with the notebooks copied in where they are missing."""
+    from autoresearch_nb.runner.lab import open_lab
+
+    open_lab(folder, jupyter_arguments)
+
+
+def resume(
+    run: Folder,
+    /,
+    *,
+    answers: Answers = None,
+    finish: Annotated[bool, Parameter(help="Ask nothing more, and write the run up.")] = False,
+    reopen: Annotated[bool, Parameter(help="Give a finished run more rounds.")] = False,
+    json: Json = False,
+) -> int:
+    """Go on with a run, from the answers in its folder, in a file, or at the prompt."""
+    from autoresearch_nb.launch import open_run
+
+    return _drive(open_run(run), answers, json=json, finish=finish, reopen=reopen)
+
+
+def stop(run: Folder, /, *, json: Json = False) -> int:
+    """Stop a run, wherever it is running. It can be resumed."""
+    from autoresearch_nb.launch import open_run
+
+    controller = open_run(run)
+    controller.stop()
+    _print_result(controller, json)
+    return 0
+
+
+def show(
+    run: Folder,
+    /,
+    *,
+    plot: Annotated[Path | None, Parameter(help="Save the run's charts to this PNG, SVG or PDF file.")] = None,
+    json: Json = False,
+) -> int:
+    """Print where a run stands. Nothing is started."""
+    from autoresearch_nb.launch import open_run
+    from autoresearch_nb.run import Run
+
+    controller = open_run(run)
+    if plot:
+        try:
+            Run(controller).plot().savefig(plot, dpi=150)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot save the plot to {plot}: {error}") from None
+    _print_result(controller, json)
+    return 0
+
+
+def reproduce(run: Folder, /, *, json: Json = False) -> int:
+    """Replay a run from its record. Exits with 4 if today's rules lead somewhere else."""
+    from autoresearch_nb.api import load
+
+    result = load(run).reproduce()
+    print(json_module.dumps(asdict(result) | {"identical": result.identical}) if json else result)
+    return 0 if result.identical else Status.ERROR.exit_code
+
+
+def _workflow_command(name: str) -> Callable[..., int]:
+    """A command whose flags are the workflow's options. They arrive as text, and the options validate them."""
+    from autoresearch_nb import launch
+
+    def command(*words: str, out: Out = None, answers: Answers = None, json: Json = False, **flags: Any) -> int:
+        if words and flags.get(subject):
+            raise InputError(f"The {subject} is given twice. Give it in quotes, or with --{subject}.")
+        flags[subject] = " ".join(words) or flags.get(subject)
+        if brief := flags.get("brief"):
+            flags["brief"] = Path(brief)
+        controller, _ = launch.find_run(name, flags, out=out, attended=_has_user() or bool(answers), attach=False)
+        return _drive(controller, answers, json=json)
+
+    fields = launch.workflow_named(name).options.model_fields
+    subject = next(option for option in fields if option not in ("repo", "chain"))
+    _, *common, _ = inspect.signature(command, eval_str=True).parameters.values()
+    words = Annotated[str, Parameter(name=subject.upper(), help=fields[subject].description)]
+    parameters = [inspect.Parameter("words", inspect.Parameter.VAR_POSITIONAL, annotation=words)]
+    for option, field in fields.items():
+        is_list = isinstance(field.default, list)
+        kind = bool if field.annotation is bool else list[str] if is_list else str
+        flag = Annotated[kind | None, Parameter(help=field.description, show=option != subject)]  # type: ignore[valid-type]
+        parameters.append(inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag))
+    command.__signature__ = inspect.Signature([*parameters, *common])  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in [*parameters, *common]}
+    return command
+
+
+def _has_user() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def _drive(controller: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False) -> int:
+    from autoresearch_nb.run import Run, read_answers
+    from autoresearch_nb.ui.terminal import Printer, Prompts
+
+    printer = Printer(controller)
+    attended = _has_user() and answers is None and not finish
+    entries = read_answers(controller, answers) if answers else controller.driver.filled_sheets()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if reopen:
+            Run(controller).reopen()
+        controller.advance(attended=attended, entries=entries)
+        if finish:
+            Run(controller).finish()
+        if attended:
+            Prompts(controller, printer).converse()
+    except KeyboardInterrupt:
+        controller.stop()
+    _print_result(controller, json)
+    return controller.status.exit_code
+
+
+def _print_result(controller: Controller, as_json: bool) -> None:
+    from autoresearch_nb.ui.summary import summary
+
+    driver = controller.driver
+    if not as_json:
+        print(summary(driver))
+        return
+    standing, form = driver.standing(), controller.form
+    result = {
+        "workflow": driver.workflow.name,
+        "status": standing.status,
+        "path": str(driver.folder) if driver.folder else None,
+        "reason": standing.reason,
+        **driver.report().figures,
+        "questions": [question.model_dump(mode="json") for question in form.questions] if form else [],
+    }
+    print(json_module.dumps(result))
+
+
+def _app(arguments: Sequence[str]) -> App:
+    app = App(
+        name="autoresearch-nb",
+        help="Pin down what you want, then improve one number.",
+        version=lambda: metadata.version("autoresearch-nb"),
+        default_parameter=Parameter(negative=(), show_default=False),
+        help_format="plaintext",
+        result_action="return_value",
+    )
+    for name, description in _WORKFLOWS.items():
+        app.command(_workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
+    for command in (lab, resume, stop, show, reproduce):
+        app.command(command)
+    return app
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    try:
+        return _app(arguments)(list(arguments), exit_on_error=False, print_error=False) or 0
+    except CycloptsError as error:
+        message, code = f"{' '.join(str(error).split())} See autoresearch-nb --help.", _BAD_INPUT
+    except AutoresearchError as error:
+        message, code = str(error), _BAD_INPUT if isinstance(error, InputError) else Status.ERROR.exit_code
+    print(f"autoresearch-nb: {' '.join(message.splitlines())}", file=sys.stderr)
+    return code
+
+
+def main() -> NoReturn:
+    sys.exit(run_command(sys.argv[1:]))

@@ -1,0 +1,53 @@
+"""Reading users' files, and writing ours so that a crash leaves the old file or the new one."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from autoresearch_nb.core.errors import InputError
+
+MAX_INPUT_BYTES = 20_000_000
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def decode(data: bytes) -> str | None:
+    """Text in whatever encoding it was saved, or None for binary data."""
+    if b"\0" not in data:
+        try:
+            return data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            pass
+    from charset_normalizer import from_bytes
+
+    # Unrestricted, a short Western text with one accent is often taken for another script.
+    match = from_bytes(data, cp_isolation=["utf_16", "utf_16_le", "utf_16_be", "cp1252"]).best()
+    return None if match is None or "\0" in str(match) else str(match).removeprefix("\ufeff")
+
+
+def read_text(path: Path, what: str) -> str:
+    """A file that the user named, with `what` it is for named in any error."""
+    try:
+        if path.stat().st_size > MAX_INPUT_BYTES:
+            raise InputError(f"The {what} {path} is over {MAX_INPUT_BYTES // 10**6} MB. Check the path.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
+    text = decode(data)
+    if text is None:
+        raise InputError(f"The {what} {path} is not text. Save it as UTF-8 text (from a spreadsheet: CSV or TSV).")
+    return text
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    scratch = path.with_name(f".{path.name}.tmp")
+    try:
+        with scratch.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,292 @@
+"""Performs a workflow's effects and records them.
+
+Every advance restarts the steps from the state, and the run's lock is held only while it lasts. So waiting for an
+answer, stopping and crashing are all the same to a run, and any process can take it further.
+"""
+
+import contextlib
+import logging
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from autoresearch_nb.core import journal as journals
+from autoresearch_nb.core import sheets
+from autoresearch_nb.core.effects import Ask, Event, Progress, Tick, Work
+from autoresearch_nb.core.errors import AutoresearchError, Cancelled, InputError, RunError
+from autoresearch_nb.core.folders import make_run_folder
+from autoresearch_nb.core.history import History
+from autoresearch_nb.core.journal import Journal
+from autoresearch_nb.core.questions import Form, Reply
+from autoresearch_nb.core.report import Report
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.core.views import MANIFEST, Views
+from autoresearch_nb.core.workflow import Standing, Workflow
+
+_LOCK = ".lock"
+_STOP_REQUEST = ".stop"
+_LOCK_WAIT_SECONDS = 5
+
+Page = Callable[[Report, Standing, Form | None], str]
+
+
+class Driver:
+    def __init__(self, workflow: Workflow, journal: Journal, page: Page, out: Path | None = None) -> None:
+        self.workflow = workflow
+        self.journal = journal
+        self.history = History(workflow, journal)
+        self.notices: list[str] = []
+        self.tick: Tick = lambda progress: None
+        self.cancel = threading.Event()
+        self._page = page
+        self._out = out
+        self._fold = threading.RLock()  # other threads read the state while one advances it
+        self._lock: FileLock | None = None
+        self._advancing = False
+
+    @property
+    def folder(self) -> Path | None:
+        return self.journal.folder
+
+    def refresh(self) -> None:
+        with self._fold:
+            self.journal.read_new()
+            self.history.catch_up()
+
+    def standing(self) -> Standing:
+        history, header = self.history, self.journal.header
+        if ending := history.halt or history.state.ending:
+            status, reason = ending
+        elif history.pending:
+            status, reason = Status.NEEDS_ANSWERS, f"Waiting at: {history.pending.title}."
+        elif self._advancing or self._busy_elsewhere():
+            status, reason = Status.RUNNING, ""
+        else:
+            status, reason = Status.USER_INTERRUPT, "Its process ended in the middle of a step."
+        return Standing(status, reason, header["created"], header["commit"])
+
+    def report(self) -> Report:
+        with self._fold:
+            return self.workflow.report(self.history.state, self.standing())
+
+    def advance(
+        self, reply: tuple[str, Reply] | None = None, *, attended: bool = False, entries: Sequence[sheets.Entry] = ()
+    ) -> None:
+        """Go on until the run ends or needs answers. `reply` names the form that it was written for."""
+        with self._holding_lock():
+            if reply and (self.history.pending is None or self.history.pending.key != reply[0]):
+                raise InputError("Those questions were answered already, so nothing was recorded. Look at the run again.")
+            self._advancing = True
+            try:
+                self._advance(reply[1] if reply else None, attended, entries)
+            except InputError:
+                raise
+            except Cancelled:
+                self._stop()
+            except KeyboardInterrupt:
+                self._stop()
+                raise
+            except Exception as error:
+                logging.getLogger("autoresearch_nb").debug("The run failed", exc_info=True)
+                known = isinstance(error, AutoresearchError)
+                reason = str(error) if known else f"{type(error).__name__}: {error}"
+                self._record(type="halt", status=Status.ERROR, reason=reason)
+                self._save()
+            finally:
+                self._advancing = False
+                self.cancel.clear()
+                self._write_views(page=not (attended and self.standing().status is Status.NEEDS_ANSWERS))
+
+    def stop(self) -> None:
+        """Stop a run that this process is not advancing."""
+        if self.folder and self._busy_elsewhere():
+            (self.folder / _STOP_REQUEST).touch()
+        with self._holding_lock(wait=60):
+            if not self.history.halt and not self.history.state.ending:
+                self._stop()
+                self._write_views()
+
+    def save_draft(self, form_key: str, answers: dict[str, str]) -> None:
+        with self._holding_lock():
+            if self.history.pending and self.history.pending.key == form_key:
+                self._record(type="draft", answers=answers)
+
+    def filled_sheets(self) -> list[sheets.Entry]:
+        """Answers that were written into the run's own folder."""
+        if self.folder is None:
+            return []
+        views = Views(self.folder)
+        names = [name for name in (sheets.NAME, self.workflow.answer_table) if views.edited(name)]
+        return [entry for name in names for entry in sheets.read_sheet(self.folder / name, self.workflow.question_ids)]
+
+    def _advance(self, reply: Reply | None, attended: bool, entries: Sequence[sheets.Entry]) -> None:
+        if self.history.halt:
+            self._record(type="resume")
+        steps = self.workflow.steps(self.history.state)
+        value: Any = None
+        while True:
+            if reply is None and self._stop_requested():
+                raise Cancelled
+            try:
+                step = steps.send(value)
+            except StopIteration:
+                break
+            if isinstance(step, Event):
+                value = None
+                self._record(type="event", name=type(step).__name__, data=step.model_dump(mode="json"))
+                if self.history.state.worth_keeping:
+                    self._save()
+            elif isinstance(step, Work):
+                value = self._perform(step)
+            elif step.key in self.history.results:
+                value = Reply.model_validate(self.history.results[step.key])
+            else:
+                value, reply = self._answer(step, reply, attended, entries), None
+                if value is None:
+                    break
+        self._note_unused(entries)
+        self._save()
+
+    def _perform(self, work: Work) -> Any:
+        if work.key not in self.history.results:
+            self._record(type="intent", key=work.key)
+            self._tick(Progress(work.title))
+            result = work.result.dump_python(work.do(self._tick), mode="json")
+            self._record(type="result", key=work.key, value=result)
+        # Even a fresh result is read back from its record, so a resumed run sees exactly what this one does.
+        return work.result.validate_python(self.history.results[work.key])
+
+    def _answer(self, ask: Ask, reply: Reply | None, attended: bool, entries: Sequence[sheets.Entry]) -> Reply | None:
+        form = ask.form
+        if self.history.pending != form:
+            self._record(type="intent", key=form.key, form=form.model_dump(mode="json", exclude_defaults=True))
+        if reply is None and (answers := sheets.answers_for(form, entries)):
+            reply = form.accept(self.history.drafts | answers)
+        if reply is None and form.need == "optional" and (entries or not attended):
+            reply = Reply()
+        if reply is not None:
+            if ask.check:
+                ask.check(reply)
+            self._record(type="result", key=form.key, value=reply.model_dump(mode="json"))
+        return reply
+
+    def _note_unused(self, entries: Sequence[sheets.Entry]) -> None:
+        forms = self.history.forms.values()
+        unused = [e for e in entries if not any(e.answers(q, form) for form in forms for q in form.questions)]
+        if not unused:
+            return
+        if len(unused) == len(entries) and unused[0].id is None:
+            raise InputError(
+                f"{unused[0].where}: no question in this table is one that the run asked. "
+                "Resume the run that wrote it, and leave its question column as it was."
+            )
+        names = "; ".join(entry.id or entry.where for entry in unused[:8])
+        self.notices.append(f"Answers not used, since the run has not asked their questions ({len(unused)}): {names}.")
+
+    def _tick(self, progress: Progress) -> None:
+        if self._stop_requested():
+            raise Cancelled
+        self.tick(progress)
+
+    def _stop_requested(self) -> bool:
+        return self.cancel.is_set() or (self.folder is not None and (self.folder / _STOP_REQUEST).exists())
+
+    def _record(self, **record: Any) -> None:
+        with self._fold:
+            self.journal.append(record)
+            self.history.catch_up()
+
+    def _stop(self) -> None:
+        history = self.history
+        if history.state.ending:
+            return
+        views = Views(self.folder) if self.folder else None
+        edited = views is not None and any(views.edited(path.name) for path in views.paths)
+        keep = history.state.worth_keeping or edited or any(text.strip() for text in history.drafts.values())
+        reason = "Stopped by the user." if keep else "Cancelled before the first answer, so no folder was kept."
+        self._record(type="halt", status=Status.USER_INTERRUPT, reason=reason)
+        if keep:
+            self._save()
+        elif views:
+            self._remove_folder(views)
+
+    def _remove_folder(self, views: Views) -> None:
+        self.journal.folder = None
+        self._release_lock()
+        for path in [*views.paths, *(views.folder / name for name in (MANIFEST, journals.NAME, _STOP_REQUEST, _LOCK))]:
+            path.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # what is not empty holds something of the user's
+            views.folder.rmdir()
+            if views.folder.parent.name == self.workflow.name:
+                views.folder.parent.rmdir()
+
+    def _save(self) -> None:
+        name = self.history.state.name
+        if self.folder is not None or name is None:
+            return
+        parent = self.history.options.repo / self.workflow.name
+        try:
+            folder = self._out or make_run_folder(parent, name, datetime.fromisoformat(self.journal.header["created"]))
+            folder.mkdir(parents=True, exist_ok=True)
+            self._acquire_lock(folder, _LOCK_WAIT_SECONDS)
+            if journals.is_run_folder(folder):
+                raise InputError(f"Another run has just started in {folder}. Give this one its own `out`.")
+            self.journal.save(folder)
+        except OSError as error:
+            raise InputError(
+                f"Cannot make a run folder in {self._out or parent}: {error.strerror}. Name another place with `out`."
+            ) from None
+
+    def _write_views(self, *, page: bool = True) -> None:
+        if self.folder is None:
+            return
+        standing, form = self.standing(), self.history.pending
+        files: dict[str, str | None] = {**self.workflow.files(self.history.state, standing)}
+        files[sheets.NAME] = sheets.blank_sheet(form) if form and form.need == "required" else None
+        # The page is the one slow view, and whoever is answering has something better in front of them.
+        files["report.html"] = self._page(self.report(), standing, form) if page else None
+        try:
+            self.notices += Views(self.folder).write(files, sheets=(sheets.NAME, self.workflow.answer_table))
+        except OSError as error:
+            raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
+
+    @contextlib.contextmanager
+    def _holding_lock(self, wait: float = _LOCK_WAIT_SECONDS) -> Iterator[None]:
+        try:
+            if self.folder is not None:
+                self._acquire_lock(self.folder, wait)
+                (self.folder / _STOP_REQUEST).unlink(missing_ok=True)
+                self.refresh()
+            yield
+        finally:
+            self._release_lock()
+
+    def _acquire_lock(self, folder: Path, wait: float) -> None:
+        if not folder.is_dir():
+            raise InputError(f"The run's folder {folder} is gone. Load it from its new place, or start a fresh run.")
+        lock = FileLock(folder / _LOCK, thread_local=False)
+        try:
+            lock.acquire(timeout=wait)
+        except Timeout:
+            raise InputError(f"Another process is working on {folder}. Wait for it, or stop it.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}. Copy the run to a place of yours.") from None
+        self._lock = lock
+
+    def _release_lock(self) -> None:
+        if self._lock is not None:
+            self._lock.release()
+            self._lock = None
+
+    def _busy_elsewhere(self) -> bool:
+        if self.folder is None or self._lock is not None:
+            return False
+        try:
+            with FileLock(self.folder / _LOCK, timeout=0):
+                return False
+        except OSError as error:
+            return isinstance(error, Timeout)

@@ -1,0 +1,61 @@
+"""What a workflow's steps yield: effects for the driver to perform, and events for it to record."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from pydantic import BaseModel, TypeAdapter
+
+from autoresearch_nb.core.questions import Form, Reply
+
+T = TypeVar("T")
+
+
+class Event(BaseModel):
+    """A fact about a run. It is stored under its class name, so a released name must not change."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    text: str
+    done: int = 0
+    total: int = 0
+    """Bytes, for a download; 0 when the size of the work is unknown."""
+
+
+Tick: TypeAlias = Callable[[Progress], None]
+"""Reports progress. It raises `Cancelled` once the run is stopped, so slow work should call it often."""
+
+
+@dataclass(frozen=True)
+class Ask:
+    form: Form
+    check: Callable[[Reply], object] | None = None
+    """Raises `InputError` for a reply that the workflow cannot use, before it is recorded."""
+
+    @property
+    def key(self) -> str:
+        return self.form.key
+
+
+@dataclass(frozen=True)
+class Work:
+    """Anything whose result depends on the world: the project's files, a model. It is done once and recorded."""
+
+    key: str
+    title: str
+    do: Callable[[Tick], Any]
+    result: TypeAdapter[Any]
+
+
+Steps: TypeAlias = Generator[Ask | Work | Event, Any, T]
+
+
+def ask(form: Form, check: Callable[[Reply], object] | None = None) -> Steps[Reply]:
+    reply: Reply = yield Ask(form, check)
+    return reply
+
+
+def work(key: str, title: str, result: type[T], do: Callable[[Tick], T]) -> Steps[T]:
+    value: T = yield Work(key, title, do, TypeAdapter(result))
+    return value

@@ -1,0 +1,31 @@
+"""The errors that reach a user. Each is one line that names the cause and the mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AutoresearchError(Exception):
+    """Base of the errors that this package raises on purpose."""
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of a traceback, which would only bury the message.
+        return [f"{type(self).__name__}: {self}"]
+
+
+class InputError(AutoresearchError, ValueError):
+    """An option, an answer or a file cannot be used. Nothing was changed."""
+
+
+class RunError(AutoresearchError):
+    """A run could not go on. What it had recorded is kept, and it can be resumed."""
+
+
+class Cancelled(BaseException):
+    """Unwinds the work in hand when the user stops a run; `except Exception` must not catch it."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The mend for an unknown name: the nearest choice, or all of them."""
+    names = list(choices)
+    near = get_close_matches(word, names, n=1)
+    return f"Did you mean {near[0]}?" if near else f"Use one of: {', '.join(names)}."

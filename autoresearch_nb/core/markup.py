@@ -1,0 +1,36 @@
+"""Users' text as HTML and as Markdown. It stays text; only `backticks` keep their meaning, as code."""
+
+import html
+import re
+
+_CODE = re.compile(r"(?<![`\\])`([^`\n]+)`(?!`)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Without the control characters that could drive a terminal."""
+    return _CONTROL.sub("", text)
+
+
+def to_html(text: str) -> str:
+    parts = [html.escape(part) for part in _CODE.split(printable(text))]
+    # A dollar sign in an element of its own cannot open a formula in a notebook.
+    return "".join(
+        f"<code>{part}</code>" if index % 2 else part.replace("$", "<span>$</span>") for index, part in enumerate(parts)
+    )
+
+
+def to_markdown(text: str) -> str:
+    """One line of Markdown that shows `text` as it is."""
+    parts = _CODE.split(" ".join(printable(text).split()))
+    line = "".join(
+        # Code with a tag in it is escaped like prose: not every Markdown viewer respects code spans.
+        f"`{part}`" if index % 2 and not re.search(r"<[a-zA-Z/!]|\|", part) else _escape(part)
+        for index, part in enumerate(parts)
+    )
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(r"^([#+=-])", r"\\\1", line))
+
+
+def _escape(text: str) -> str:
+    text = re.sub(r"([\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
+    return re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")

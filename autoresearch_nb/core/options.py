@@ -1,0 +1,75 @@
+"""The options that every workflow takes, and their errors as single lines."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from autoresearch_nb.core.errors import InputError, suggest
+
+CHAIN_TARGETS = (
+    *("probe", "plan", "loop", "converge", "research", "blueprint"),
+    *("predict", "scenario", "debug", "fix", "security", "reason", "learn", "ship"),
+)
+
+
+def _split_commas(value: Any) -> Any:
+    items = value if isinstance(value, list | tuple) else [value]
+    return [part.strip() for item in items for part in str(item).split(",") if part.strip()]
+
+
+CommaList = Annotated[list[str], BeforeValidator(_split_commas)]
+
+
+def default_repo() -> Path:
+    if named := os.environ.get("AUTORESEARCH_REPO"):
+        return Path(named)
+    # A kernel starts in its notebook's folder, and the project is the folder around that one.
+    here = Path.cwd()
+    return here.parent if here.name == "notebooks" else here
+
+
+class Options(BaseModel):
+    """Base of each workflow's options. Keywords, flags and notebook parameters all come from these fields."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    repo: Path = Field(default_factory=default_repo, description="The project's folder. Default: the current one.")
+    chain: CommaList = Field([], description="Stages to name in handoff.json as the next ones, such as plan,loop.")
+
+    @field_validator("chain")
+    @classmethod
+    def _known_targets(cls, targets: list[str]) -> list[str]:
+        targets = [target.lower() for target in targets if target.lower() != "none"]
+        for target in targets:
+            if target not in CHAIN_TARGETS:
+                raise ValueError(f"{target!r} is not a stage. {suggest(target, CHAIN_TARGETS)}")
+        return targets
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        """Options from a user. None and "" mean "not given", which is how a notebook's parameters start out."""
+        for name in given:
+            if name not in cls.model_fields:
+                raise InputError(f"There is no option {name!r}. {suggest(name, cls.model_fields)}")
+        values = {name: value for name, value in given.items() if value is not None and value != ""}
+        repo = values.get("repo") or default_repo()
+        values["repo"] = Path(str(repo)).expanduser().resolve()
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError(cls._explain(error)) from None
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> str:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        if first["type"] == "value_error":
+            return f"{name}: {first['ctx']['error']}"
+        rule = first["msg"].replace("Input should", "it should").partition(", unable")[0]
+        return f"{name}={first['input']!r} cannot be used: {rule}. {cls.model_fields[name].description}"
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True)

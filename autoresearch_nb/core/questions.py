@@ -1,0 +1,137 @@
+"""What a workflow asks and what it gets back, in a form that every front can show."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.errors import InputError, suggest
+
+SKIP = "skip"
+NOT_APPLICABLE = "n/a"
+FINISH = "finish"
+REOPEN = "reopen"
+
+Rows = list[dict[str, str]]
+
+
+class Evidence(BaseModel, frozen=True):
+    """A line of the project that a question or finding rests on."""
+
+    path: str
+    line: int
+    quote: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class Column(BaseModel):
+    name: str
+    options: list[str] = []
+    editable: bool = True
+
+
+class Question(BaseModel):
+    """One thing that a run waits for.
+
+    `options` are suggestions for a text question, and the choices of a choice question. The answer to a table is the
+    list of rows to keep, each identified by its first column.
+    """
+
+    id: str
+    text: str
+    asked_by: str = ""
+    why: str = ""
+    kind: Literal["text", "choice", "table"] = "text"
+    options: list[str] = []
+    default: str = ""
+    other: str = ""
+    """For a choice: the prompt for an answer in the user's own words. Empty if only the options will do."""
+    evidence: list[Evidence] = []
+    columns: list[Column] = []
+    rows: Rows = []
+
+    def __repr__(self) -> str:
+        return f"<{self.id} {self.asked_by}: {self.text}>"
+
+    def accept(self, answer: Any) -> str | Rows:
+        """The answer as it is recorded. Free text is kept exactly as given."""
+        if self.kind == "table":
+            return self._accept_rows(answer)
+        if isinstance(answer, bool):
+            answer = "yes" if answer else "no"
+        elif isinstance(answer, list | tuple):
+            answer = "\n".join(map(str, answer))
+        elif isinstance(answer, Mapping):
+            raise InputError(f"The answer to {self.id} is a mapping. Give it as text.")
+        text = "" if answer is None else str(answer)
+        wanted = text.strip().lower()
+        if self.kind == "text" or wanted in ("", SKIP, NOT_APPLICABLE):
+            return text
+        matches = [option for option in self.options if re.match(rf"{re.escape(wanted)}\b", option.lower())]
+        if len(matches) == 1:
+            return matches[0]
+        if self.other or wanted == "tbd":
+            return text
+        raise InputError(f"{text!r} is not a choice for {self.id}. {suggest(text, self.options)}")
+
+    def _accept_rows(self, answer: Any) -> Rows:
+        key = self.columns[0].name
+        known = {row[key]: row for row in self.rows}
+        if hasattr(answer, "to_dict"):
+            answer = answer.to_dict("records")
+        if not isinstance(answer, list) or not all(isinstance(row, dict) and row.get(key) in known for row in answer):
+            raise InputError(f"The answer to {self.id} is a table. Give the rows to keep, each with its {key!r}.")
+        rows = [known[row[key]] | {name: str(value) for name, value in row.items()} for row in answer]
+        for row in rows:
+            for column in self.columns:
+                if column.options and row[column.name] not in column.options:
+                    value = row[column.name]
+                    raise InputError(f"{value!r} is not a {column.name}. {suggest(value, column.options)}")
+        return rows
+
+
+class Action(BaseModel):
+    name: str
+    label: str
+
+
+class Reply(BaseModel):
+    answers: dict[str, str | Rows] = {}
+    action: str | None = None
+
+    def text(self, question_id: str) -> str:
+        answer = self.answers.get(question_id, "")
+        return answer if isinstance(answer, str) else ""
+
+
+class Form(BaseModel):
+    """Questions that are answered together.
+
+    A `required` form makes the run wait. An `optional` one is shown only when somebody is there, and otherwise takes
+    its defaults. An `offer` holds what can be done with a finished run.
+    """
+
+    key: str
+    title: str
+    intro: str = ""
+    need: Literal["required", "optional", "offer"] = "required"
+    round: int | None = None
+    questions: list[Question] = []
+    submit: str = "Submit"
+    actions: list[Action] = []
+
+    def accept(self, answers: Mapping[str, Any], action: str | None = None) -> Reply:
+        """Check answers against the form; one bad answer refuses them all."""
+        if not isinstance(answers, Mapping):
+            raise InputError('Answers are a mapping from question id to text, such as {"r1q1": "At most 5."}.')
+        questions = {question.id: question for question in self.questions}
+        for name in answers:
+            if name not in questions:
+                waiting = f"The run waits for: {', '.join(questions)}." if questions else "The run has finished."
+                raise InputError(f"There is no open question {name!r}. {waiting}")
+        if action is not None and action not in [offered.name for offered in self.actions]:
+            raise InputError(f"The run cannot {action} at this step ({self.title}).")
+        return Reply(answers={name: questions[name].accept(value) for name, value in answers.items()}, action=action)

@@ -1,0 +1,67 @@
+"""What a workflow shows and writes, described without reference to any front."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Note:
+    """A paragraph of plain text, in which `backticks` mark code."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Markdown whose user text is already escaped."""
+
+    markdown: str
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: pd.DataFrame
+    empty: str = "Nothing yet."
+    filters: tuple[str, ...] = ()
+    """Columns that a live front offers as drop-down filters, beside a text search."""
+
+
+@dataclass(frozen=True)
+class Plot:
+    draw: Callable[[], Figure]
+    description: str
+
+
+Block = Note | Prose | Table | Plot
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: list[Block]
+    count: int | None = None
+    expanded: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.title if self.count is None else f"{self.title} ({self.count})"
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    figures: dict[str, int | float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+    ledgers: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [block for section in self.sections for block in section.blocks if isinstance(block, Plot)]

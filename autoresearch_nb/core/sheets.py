@@ -1,0 +1,127 @@
+"""Answers from a file: YAML by question id, or a table by question text."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.questions import NOT_APPLICABLE, Form, Question
+from autoresearch_nb.core.tables import read_table
+
+NAME = "answers.yml"
+_YAML_MEND = 'Write each answer as r1q1: "text", or indented on the lines under r1q1: |-'
+
+
+@dataclass(frozen=True)
+class Entry:
+    answer: str
+    where: str
+    id: str | None = None
+    question: str = ""
+    round: int | None = None
+
+    def answers(self, question: Question, form: Form) -> bool:
+        if self.id is not None:
+            return self.id == question.id
+        return self.round in (None, form.round) and _fingerprint(self.question) == _fingerprint(question.text)
+
+
+def _fingerprint(text: str) -> str:
+    # Spreadsheets change quotes, dashes, spaces and sometimes accents; letters and digits survive.
+    return re.sub(r"[^a-z0-9]", "", text.lower())
+
+
+def answers_for(form: Form, entries: Iterable[Entry]) -> dict[str, str]:
+    found: dict[str, Entry] = {}
+    for entry in entries:
+        for question in form.questions:
+            if question.kind != "table" and entry.answers(question, form):
+                earlier = found.setdefault(question.id, entry)
+                if earlier.answer != entry.answer:
+                    raise InputError(f"{question.id} has two answers ({earlier.where}; {entry.where}). Keep one.")
+    return {name: entry.answer for name, entry in found.items()}
+
+
+def read_sheet(path: Path, question_ids: str) -> list[Entry]:
+    """The answers that are filled in."""
+    text = read_text(path, "answers file")
+    if path.suffix.lower() in (".yml", ".yaml", ".json"):
+        entries = _from_yaml(text, path)
+    else:
+        entries = _from_table(text, path)
+    for entry in entries:
+        if entry.id is not None and not re.fullmatch(question_ids, entry.id):
+            raise InputError(f"{entry.where}: {entry.id!r} is not a question id. Ids look like r1q1.")
+    return [entry for entry in entries if entry.answer.strip()]
+
+
+def _from_table(text: str, path: Path) -> list[Entry]:
+    rows = read_table(text, ["question", "answer"], str(path))
+    if rows is None:
+        rows = read_table(text, ["id", "answer"], str(path))
+    if rows is None:
+        raise InputError(f"{path} has no question and answer columns. Fill in the run's own table, or its {NAME}.")
+    entries = []
+    for line, row in rows:
+        number = re.fullmatch(r"\s*(\d+)([.,]0*)?\s*", row.get("round", ""))
+        name = None if "question" in row else row["id"].strip().lower()
+        where = f"{path}, line {line}"
+        entries.append(Entry(row["answer"], where, name, row.get("question", ""), int(number[1]) if number else None))
+    return entries
+
+
+def _from_yaml(text: str, path: Path) -> list[Entry]:
+    try:
+        # Nodes, not values: `no`, `010` and `3.10` are answers, not a boolean and numbers.
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. {_YAML_MEND}") from None
+    if root is None:
+        return []
+    if not isinstance(root, yaml.MappingNode):
+        raise InputError(f"{path} does not map question ids to answers. {_YAML_MEND}")
+    entries = []
+    for key, node in root.value:
+        where = f"{path}, line {key.start_mark.line + 1}"
+        parts = node.value if isinstance(node, yaml.SequenceNode) else [node]
+        if not all(isinstance(part, yaml.ScalarNode) for part in [key, *parts]):
+            raise InputError(f"{where}: the answer is nested, not text. {_YAML_MEND}")
+        entries.append(Entry("\n".join(_scalar(part, text) for part in parts), where, key.value.strip().lower()))
+    return entries
+
+
+def _scalar(node: yaml.ScalarNode, source: str) -> str:
+    if node.style:
+        return str(node.value)
+    # To YAML the end of `see ticket #12` is a comment; to its author it is not.
+    rest = re.match(r" +#\w[^\r\n]*", source[node.end_mark.index :]) if node.end_mark else None
+    return "" if node.value in ("~", "null") else node.value + (rest[0] if rest else "")
+
+
+def blank_sheet(form: Form) -> str:
+    """The file to fill in for a form."""
+    lines = _comment(form.title) + _comment(form.intro)
+    lines += _comment(
+        "Write each answer on the indented line under its id, then run `autoresearch-nb resume` on this folder. "
+        f"Leave one empty to skip it, or write {NOT_APPLICABLE} if it does not apply."
+    )
+    for question in form.questions:
+        lines += ["", *_comment(f"{question.asked_by}: {question.text}" if question.asked_by else question.text)]
+        lines += _comment(question.why, "Why: ")
+        lines += _comment(", ".join(map(str, question.evidence)), "See: ")
+        lines += _comment(" | ".join(question.options), "Choices: " if question.kind == "choice" else "For example: ")
+        lines += _comment(question.other, "Or: ")
+        lines += [f"{question.id}: |-", "  "]
+    return "\n".join(lines) + "\n"
+
+
+def _comment(text: str, label: str = "") -> list[str]:
+    printable = "".join(char if char.isprintable() else " " for char in text)
+    wrapped = textwrap.wrap(label + printable, 108, break_long_words=False, break_on_hyphens=False)
+    return [f"# {line}" for line in wrapped] if text else []

@@ -1,0 +1,65 @@
+"""The shape of a workflow. Fronts and storage know nothing more about one than this."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from autoresearch_nb.core.effects import Event, Steps, Tick
+from autoresearch_nb.core.options import Options
+from autoresearch_nb.core.report import Report
+from autoresearch_nb.core.status import Status
+
+
+class State(Protocol):
+    """A pure fold of a run's events."""
+
+    log: list[str]
+
+    def apply(self, event: Event) -> None: ...
+
+    @property
+    def name(self) -> str | None:
+        """What the run is about, once that is known. The folder is named after it."""
+
+    @property
+    def ending(self) -> tuple[Status, str] | None:
+        """How and why the workflow ended, if it has."""
+
+    @property
+    def worth_keeping(self) -> bool:
+        """False while stopping should leave no folder behind."""
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """The digest of each file that the run read, by absolute path."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What only the driver knows about a run."""
+
+    status: Status
+    reason: str
+    created: str
+    commit: str | None
+
+
+@dataclass(frozen=True)
+class Workflow:
+    name: str
+    options: type[Options]
+    events: Sequence[type[Event]]
+    start: Callable[[Any], State]
+    """The state before any event, from the options."""
+    steps: Callable[[Any], Steps[None]]
+    """Goes on from any state. Each phase ends in one event, so a restart repeats no event."""
+    report: Callable[[Any, Standing], Report]
+    files: Callable[[Any, Standing], dict[str, str]]
+    check: Callable[[Any, bool], None]
+    """Refuses options that cannot work here, given whether somebody is there to answer."""
+    question_ids: str
+    """A pattern for every id that the workflow can ask, to catch slips in an answers file."""
+    answer_table: str
+    """The ledger that can be filled in with a spreadsheet."""
+    warm_up: Callable[[Tick], object]
+    """Slow preparation that can be done while the user reads."""

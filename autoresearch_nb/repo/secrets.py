@@ -1,0 +1,26 @@
+"""Takes credentials out of lines of code before they are quoted anywhere."""
+
+import re
+
+_MARK = "[redacted]"
+_NAME = r"[\w.-]*(?:password|passwd|pwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credential)s?(?:[_-]?key)?"
+_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"""(?i)({_NAME}["']?\s*(?::\s*\w+\s*=|:=|=>|[:=,])\s*b?["'])[^"'\s]{{4,}}(?=["'])""",
+        rf"(?im)^(\s*(?:export |ENV |- )?{_NAME}\s*[:=]\s*)(?=[^\s(]*\d)[^\s\"'(]{{6,}}\s*$",
+        r"(://[^/\s:@]+:)[^/\s@]+(?=@)",
+        r"(?i)(\b(?:bearer|basic) )(?=\S*\d)[\w.~+/=-]{16,}",
+        r"()\b(?:sk|pk|rk)[-_](?=[\w-]*\d)[\w-]{16,}",
+        r"()\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza|AKIA|ASIA)[\w-]{16,}",
+        r"()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+",
+        r"(-----BEGIN [A-Z ]*PRIVATE KEY-----)[\s\S]*?(?=-----END|\Z)",
+    )
+]
+
+
+def redact(text: str) -> str:
+    for pattern in _PATTERNS:
+        # Line ends stay, so that line numbers still hold.
+        text = pattern.sub(lambda match: match[1] + _MARK + "\n" * match[0][len(match[1]) :].count("\n"), text)
+    return text

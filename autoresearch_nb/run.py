@@ -1,0 +1,167 @@
+"""A run, as a user holds it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from autoresearch_nb.core import replay, sheets
+from autoresearch_nb.core.control import Controller
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.kernel import is_interactive_kernel
+from autoresearch_nb.core.questions import FINISH, REOPEN, Form, Question
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.ui import static
+from autoresearch_nb.ui.summary import next_step, summary
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+class Run:
+    """One run of a workflow. In Jupyter it shows as a live panel, and elsewhere as static HTML or text.
+
+    Methods that move the run on return it, once it has ended or needs answers.
+    """
+
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._driver = controller.driver
+
+    @property
+    def workflow(self) -> str:
+        return self._driver.workflow.name
+
+    @property
+    def status(self) -> Status:
+        return self._current().status
+
+    @property
+    def reason(self) -> str:
+        """Why the run has its status, in a sentence."""
+        return self._current().driver.standing().reason
+
+    @property
+    def path(self) -> Path | None:
+        """The run's folder. It has none before its topic is known, or if it was cancelled before any answer."""
+        return self._driver.folder
+
+    @property
+    def questions(self) -> list[Question]:
+        """What the run waits for."""
+        form = self._current().form
+        return list(form.questions) if form else []
+
+    @property
+    def figures(self) -> dict[str, int | float]:
+        """The headline numbers, such as `score`."""
+        return self._current().driver.report().figures
+
+    @property
+    def ledgers(self) -> dict[str, pd.DataFrame]:
+        """The run's tables, named after their files."""
+        return self._current().driver.report().ledgers
+
+    def plot(self) -> Figure:
+        """The run's charts."""
+        from autoresearch_nb.plots.figure import new_figure
+
+        plots = self._current().driver.report().plots
+        return plots[0].draw() if plots else new_figure(1, 0.1)  # "Run All" gets here before the setup is answered
+
+    def answer(self, answers: Mapping[str, Any], *, review: bool = False) -> Run:
+        """Submit the open questions, by id. Those that are left out count as skipped; "n/a" closes one.
+
+        With `review`, the run then waits at the table of atoms that it took from the answers.
+        """
+        return self._submit(answers, None, attended=review)
+
+    def finish(self, answers: Mapping[str, Any] | None = None) -> Run:
+        """End the run here and write it up, after taking any last `answers`."""
+        if self.status.finished and not answers:
+            return self
+        if self._controller.form is None:
+            self._controller.advance(attended=False)
+        return self if self.status.finished else self._submit(answers or {}, FINISH, attended=False)
+
+    def reopen(self) -> Run:
+        """Give a finished run more rounds."""
+        if not self.status.finished:
+            raise InputError(f"Only a finished run can be reopened, and this one is {self.status}. Resume it instead.")
+        if self._controller.form is None:
+            self._controller.advance(attended=False)
+        return self._submit({}, REOPEN, attended=False)
+
+    def stop(self) -> Run:
+        """Stop the run, wherever it is running. Every submitted answer is kept."""
+        self._controller.stop()
+        return self
+
+    def resume(self, answers: str | Path | None = None, *, wait: bool = True) -> Run:
+        """Go on, with the answers in a file, or with those filled into the run's own folder."""
+        self._controller.wait()
+        entries = self._driver.filled_sheets() if answers is None else read_answers(self._controller, answers)
+        self._controller.advance(attended=is_interactive_kernel(), background=not wait, entries=entries)
+        return self
+
+    def wait(self, timeout: float | None = None) -> Run:
+        """Block until work in the background has ended or needs answers."""
+        self._controller.wait(timeout)
+        return self
+
+    def reproduce(self) -> replay.Reproduction:
+        """Replay the run from its record, and report the first difference and any input that has changed."""
+        return replay.reproduce(self._driver.workflow, self._current().driver.history)
+
+    def panel(self) -> Any:
+        """The live panel as a widget. Unlike the one that a run shows by itself, it stays live when the run ends."""
+        from autoresearch_nb.ui.panel import Panel
+
+        return Panel(self._current()).widget
+
+    def _current(self) -> Controller:
+        if not self._controller.busy and self.path and self.path.is_dir():
+            self._driver.refresh()
+        return self._controller
+
+    def _submit(self, answers: Mapping[str, Any], action: str | None, *, attended: bool) -> Run:
+        self._controller.wait()
+        # Not refreshed: if another process has moved on, these answers are for old questions and must be refused.
+        form: Form | None = self._controller.form
+        if form is None:
+            raise InputError(f"The run is {self.status} and waits for no answers. Resume it first.")
+        self._controller.submit(form, answers, action, attended=attended)
+        return self
+
+    def __repr__(self) -> str:
+        return summary(self._current().driver)
+
+    def _repr_html_(self) -> str:
+        driver = self._current().driver
+        standing = driver.standing()
+        saved = f"Saved in `{self.path}`." if self.path else ""
+        more = " `run.reopen()` gives more rounds, and `run.panel()` the live tabs." if standing.status.finished else ""
+        notices = [*driver.notices, next_step(driver), saved + more * is_interactive_kernel()]
+        return static.run(driver.report(), standing, driver.history.pending, notices)
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        def still() -> dict[str, str]:
+            return {"text/html": self._repr_html_(), "text/plain": repr(self)}
+
+        if not is_interactive_kernel() or self.status.finished:
+            display(still(), raw=True)
+            return
+        from autoresearch_nb.ui.panel import Panel
+
+        panel = Panel(self._controller)
+        # A widget dies with its kernel, so the finished run takes its place as HTML that a saved notebook keeps.
+        handle = display(panel.widget, display_id=True)
+        panel.on_finish = lambda: handle.update(still(), raw=True)
+
+
+def read_answers(controller: Controller, path: str | Path) -> list[sheets.Entry]:
+    return sheets.read_sheet(Path(str(path)).expanduser(), controller.driver.workflow.question_ids)

@@ -1,0 +1,1 @@
+"""The bundled notebooks: opening them in JupyterLab, and running them under papermill."""

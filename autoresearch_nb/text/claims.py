@@ -1,0 +1,131 @@
+"""A statement taken apart for comparison: what it is about, under which condition, and what it says of that."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from autoresearch_nb.text import grammar
+from autoresearch_nb.text.quantities import Quantity, find_quantities, setting_quantity
+from autoresearch_nb.text.words import (
+    any_of,
+    measure_words,
+    measures,
+    phrases,
+    split_words,
+    stem_list,
+    terms,
+    vocabulary,
+)
+
+_NEGATION = re.compile(r"(?i)\b(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer|later) than)|n['’]t\b")
+_ASSIGNMENT = re.compile(r"(?:(?:const|let|var|export|final|static)\s+)*([A-Za-z_][\w.]*)\s*(?::\s*\w+\s*)?:?=\s*(.+?);?")
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    """The statement without its opening condition; a line of code is turned into a sentence."""
+    condition: frozenset[str]
+    terms: frozenset[str]
+    core: frozenset[str]
+    """The terms without the light ones."""
+    wider: frozenset[str]
+    """The terms, their synonyms, and the kinds of the things that they name."""
+    kinds: frozenset[str]
+    subject: frozenset[str]
+    about: frozenset[str]
+    """The terms that tell what a number belongs to."""
+    measures: frozenset[str]
+    quantities: tuple[Quantity, ...]
+    negated: bool
+
+    def covered_by(self, other: "Claim") -> float:
+        """The share of this statement that the other speaks of too."""
+        return len(self.core & other.wider) / len(self.core) if self.core else 0.0
+
+
+def field_sentence(name: str, definition: str) -> str | None:
+    """What a column or form field demands, from the text of its definition."""
+    rules = []
+    if re.search(r"(?i)\b(?:nullable|null|blank|allowNull)\s*[=:]\s*false|required\s*[=:]\s*true|not null", definition):
+        rules.append("is required")
+    elif re.search(r"(?i)\b(?:nullable|null|allowNull)\s*[=:]\s*true|required\s*[=:]\s*false", definition):
+        rules.append("is optional")
+    if re.search(r"(?i)\bunique\b(?!\s*[=:]\s*false)", definition):
+        rules.append("is unique")
+    if longest := re.search(r"(?i)(?:max_?length\s*[=:]\s*|\b(?:string|varchar|char)\(\s*)(\d+)", definition):
+        rules.append(f"holds at most {longest[1]} characters")
+    if shortest := re.search(r"(?i)min_?length\s*[=:]\s*(\d+)", definition):
+        rules.append(f"needs at least {shortest[1]} characters")
+    return f"{name} {' and '.join(rules)}" if rules else None
+
+
+@lru_cache(maxsize=20_000)
+def read_claim(statement: str) -> Claim:
+    condition, text = grammar.split_condition(statement.strip())
+    quantities = None
+    if code := _ASSIGNMENT.fullmatch(text):
+        name = " ".join(split_words(code[1]))
+        if quantity := setting_quantity(code[1], code[2]):
+            text, quantities = f"The {name} is {quantity.text}.", [quantity]
+        else:
+            text = f"{field_sentence(f'The {name}', code[2]) or text}."
+    text = re.sub(r'"[^" ]+ [^"]+"', "", text)  # a quoted phrase is mentioned, not claimed
+    plain = text.replace("`", "")
+    if quantities is None:
+        quantities = find_quantities(text)
+    rest = plain
+    for quantity in quantities:
+        rest = rest.replace(quantity.text, " ")
+    words = grammar.tokens(plain)
+    # A note such as "Mobile app: not now" has no verb, and its subject stands before the mark.
+    label = re.match(r"([^:—–]+?)\s*(?::|[—–]| - )", plain)
+    verb = grammar.finite_verb(words) or (len(grammar.tokens(label[1])) if label else 0)
+    own = frozenset(terms(plain))
+    kinds = frozenset(kind for kind, names in _kind_patterns().items() if names.search(plain))
+    return Claim(
+        text=plain,
+        condition=frozenset(terms(condition)) | frozenset(re.findall(r"\d\w*", condition)),
+        terms=own,
+        core=own - stem_list("light"),
+        wider=_with_synonyms(own | frozenset(terms(" ".join(kinds)))),
+        kinds=kinds,
+        subject=frozenset(terms(" ".join(words[:verb]))) - stem_list("light"),
+        about=frozenset(terms(rest)) - stem_list("light") - measure_words() - stem_list("units"),
+        measures=frozenset(measures(plain)),
+        quantities=tuple(quantities),
+        negated=len(_NEGATION.findall(plain)) % 2 == 1,
+    )
+
+
+
+
+@cache
+def _kind_patterns() -> dict[str, re.Pattern[str]]:
+    # Case matters: "US" is a place and "us" is not.
+    listed = vocabulary()["kinds"].items()
+    return {kind: re.compile(any_of(phrases(names)).pattern) for kind, names in listed}
+
+
+@cache
+def _synonym_groups() -> list[frozenset[str]]:
+    return [frozenset(terms(group)) for group in vocabulary()["synonyms"]]
+
+
+def _with_synonyms(stems: frozenset[str]) -> frozenset[str]:
+    return stems.union(*(group for group in _synonym_groups() if group & stems))
+
+
+@cache
+def _opposite_patterns() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    return [(any_of(phrases(one)), any_of(phrases(other))) for one, other in vocabulary()["opposites"]]
+
+
+def opposite_words(first: str, second: str) -> tuple[str, str] | None:
+    """A word from each text that cannot both be true of one thing."""
+    for one, other in _opposite_patterns():
+        for left, right in ((one, other), (other, one)):
+            here, there = left.search(first), right.search(second)
+            if here and there and not right.search(first) and not left.search(second):
+                return here[0], there[0]
+    return None

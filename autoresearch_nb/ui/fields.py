@@ -1,0 +1,150 @@
+"""The widgets for one question: free text, a choice, or a table to edit."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from autoresearch_nb.core.questions import NOT_APPLICABLE, SKIP, Question, Rows
+from autoresearch_nb.ui import static
+
+
+def styled(widget: Any, *classes: str) -> Any:
+    for name in classes:
+        widget.add_class(name)
+    return widget
+
+
+def button(label: str, action: Callable[[], object], *classes: str, **options: Any) -> Any:
+    made = widgets.Button(description=label, **options)
+    made.on_click(lambda _: action())
+    return styled(made, *classes)
+
+
+def close(widget: Any) -> None:
+    """Widgets stay registered with the kernel, and with the page, until they are closed."""
+    for child in getattr(widget, "children", ()):
+        close(child)
+    for part in (widget.layout, getattr(widget, "style", None), widget):
+        if part is not None:
+            part.close()
+
+
+def _text_box(label: str, value: str, placeholder: str = "") -> Any:
+    # With continuous updates, a click on Submit overtakes the last keystrokes.
+    box = widgets.Textarea(
+        value, description=label, placeholder=placeholder, continuous_update=False, layout={"width": "auto", "flex": "1 1 auto"}
+    )
+    return styled(box, "ar-unseen")
+
+
+class Field:
+    """A text or choice question. `changed` hears of each edit, so that it can be kept as a draft."""
+
+    def __init__(self, question: Question, draft: str, *, skippable: bool, changed: Callable[[], None]) -> None:
+        is_choice = question.kind == "choice"
+        chosen = next((option for option in (draft, question.default) if is_choice and option in question.options), None)
+        typed = "" if draft in (SKIP, NOT_APPLICABLE, chosen) else draft
+        self.text = _text_box(f"Answer to {question.id}", typed, question.other or "Your answer")
+        self.choice = widgets.RadioButtons(options=question.options if is_choice else (), value=chosen, layout={"width": "auto"})
+        self.toggles = {
+            word: widgets.ToggleButton(draft == word, description=label, tooltip=tip)
+            for word, label, tip in (
+                (SKIP, "Skip", "Leave it open. It comes back at most twice."),
+                (NOT_APPLICABLE, "Not applicable", "Close it. It is not asked again."),
+            )
+        }
+        styled(self.toggles[SKIP], "ar-push")
+        offers = [] if is_choice else [self._offer(option) for option in question.options]
+        row = styled(widgets.HBox([*offers, *(self.toggles.values() if skippable else ())]), "ar-row")
+        inputs = [self.choice] * is_choice + [self.text] * (not is_choice or bool(question.other))
+        self.first_input = inputs[0]
+        self.widget = styled(widgets.VBox([widgets.HTML(static.question(question)), *inputs, row]), "ar-card")
+        self._unused = [part for part in (self.choice, self.text, *self.toggles.values()) if part not in (*inputs, *row.children)]
+        self._set_aside()
+        for toggle in self.toggles.values():
+            toggle.observe(self._toggled, "value")
+        self.choice.observe(self._chose, "value")
+        self.text.observe(self._typed, "value")
+        for part in (self.text, self.choice, *self.toggles.values()):
+            part.observe(lambda _: changed(), "value")
+
+    @property
+    def answer(self) -> str:
+        pressed = next((word for word, toggle in self.toggles.items() if toggle.value), None)
+        return pressed or self.choice.value or str(self.text.value)
+
+    def close(self) -> None:
+        for part in (self.widget, *self._unused):
+            close(part)
+
+    def _offer(self, option: str) -> Any:
+        def add() -> None:
+            for toggle in self.toggles.values():
+                toggle.value = False
+            if option not in self.text.value.splitlines():
+                self.text.value = f"{self.text.value.rstrip()}\n{option}".lstrip()
+
+        return button(option.replace("`", ""), add, "ar-offer", tooltip="Add this to your answer")
+
+    def _toggled(self, change: Any) -> None:
+        for toggle in self.toggles.values():
+            if change.new and toggle is not change.owner:
+                toggle.value = False
+        self._set_aside()
+
+    def _set_aside(self) -> None:
+        self.text.disabled = self.choice.disabled = any(toggle.value for toggle in self.toggles.values())
+        for toggle in self.toggles.values():
+            toggle.icon = "check" if toggle.value else ""
+
+    def _typed(self, change: Any) -> None:
+        if change.new.strip():
+            self.choice.value = None
+
+    def _chose(self, change: Any) -> None:
+        # The words stay in the box, dimmed, in case the choice was a slip.
+        self.text.style.text_color = "var(--jp-ui-font-color3)" if change.new else None
+
+
+class TableField:
+    def __init__(self, question: Question) -> None:
+        self._rows: list[tuple[dict[str, str], dict[str, Any], Any]] = []
+        lines = [self._line(question, row) for row in question.rows]
+        self.first_input = next(iter(self._rows[0][1].values()))
+        self.widget = styled(widgets.VBox([widgets.HTML(static.question(question)), *lines]), "ar-card")
+
+    def _line(self, question: Question, row: dict[str, str]) -> Any:
+        key, *columns = question.columns
+        cells, inputs = [], {}
+        for column in columns:
+            label = f"{column.name} of {row[key.name]}"
+            if not column.editable:
+                cells.append(widgets.HTML(static.paragraph(row[column.name], "ar-dim"), layout={"flex": "0 0 4.5em"}))
+                continue
+            if column.options:
+                layout = {"width": "9em", "flex": "none"}
+                cell = styled(widgets.Dropdown(options=column.options, value=row[column.name], description=label, layout=layout), "ar-unseen")
+            else:
+                cell = _text_box(label, row[column.name])
+                cell.layout.flex = "1 1 0"
+            inputs[column.name] = cell
+            cells.append(cell)
+        drop = widgets.ToggleButton(description="Drop", tooltip="Leave this one out", layout={"flex": "none"})
+
+        def dropped(change: Any) -> None:
+            drop.icon = "check" if change.new else ""
+            for cell in inputs.values():
+                cell.disabled = change.new
+
+        drop.observe(dropped, "value")
+        self._rows.append((row, inputs, drop))
+        return widgets.HBox([*cells, drop], layout={"align_items": "flex-start"})
+
+    @property
+    def answer(self) -> Rows:
+        kept = ((row, inputs) for row, inputs, drop in self._rows if not drop.value)
+        return [row | {name: cell.value for name, cell in inputs.items()} for row, inputs in kept]
+
+    def close(self) -> None:
+        close(self.widget)

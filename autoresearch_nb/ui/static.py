@@ -1,0 +1,112 @@
+"""A run as HTML that needs no kernel: for a saved notebook, for report.html, and for the parts of the live panel."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from autoresearch_nb.core.markup import to_html
+from autoresearch_nb.core.questions import Form, Question
+from autoresearch_nb.core.report import Block, Note, Plot, Prose, Report
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.core.workflow import Standing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@cache
+def style() -> str:
+    return f"<style>{files('autoresearch_nb.ui').joinpath('style.css').read_text(encoding='utf-8')}</style>"
+
+
+def paragraph(text: str, kind: str = "") -> str:
+    role = ' role="alert"' if kind == "ar-problem" else ""
+    return f'<p class="{kind}"{role}>{to_html(text)}</p>' if text else ""
+
+
+def header(report: Report, status: Status, reason: str) -> str:
+    figures = " ".join(
+        f'<span class="ar-figure">{name.replace("_", " ")} <b>{value:g}</b></span>' for name, value in report.figures.items()
+    )
+    told = "" if status in (Status.NEEDS_ANSWERS, Status.RUNNING) else reason
+    return (
+        f'<h2 class="ar-title">{to_html(report.title)}</h2><p><span class="ar-status">{status}</span> {figures}</p>'
+        + paragraph(told, "ar-problem" if status is Status.ERROR else "")
+    )
+
+
+def form_heading(form: Form) -> str:
+    return f'<h3 class="ar-form">{to_html(form.title)}</h3>{paragraph(form.intro, "ar-notice")}'
+
+
+def question(asked: Question) -> str:
+    parts = []
+    if asked.asked_by:
+        parts.append(f'<p><span class="ar-persona">{escape(asked.asked_by)}</span> <span class="ar-dim">{asked.id}</span></p>')
+    parts += [paragraph(asked.text, "ar-ask"), paragraph(asked.why, "ar-dim")]
+    for at in asked.evidence:
+        parts.append(f'<p class="ar-evidence"><code>{escape(str(at))}</code> <code>{escape(at.quote)}</code></p>')
+    return "".join(parts)
+
+
+def table(frame: pd.DataFrame, empty: str) -> str:
+    if frame.empty:
+        return paragraph(empty, "ar-dim")
+    cells = [[_cell(value) for value in row] for row in frame.itertuples(index=False)]
+    kinds = ["ar-short" if all(len(row[at]) <= 26 for row in cells) else "" for at in range(len(frame.columns))]
+    head = "".join(f'<th scope="col" class="ar-short">{escape(name.replace("_", " "))}</th>' for name in frame.columns)
+    body = "".join(
+        "<tr>" + "".join(f'<td class="{kind}">{to_html(cell)}</td>' for kind, cell in zip(kinds, row, strict=True)) + "</tr>"
+        for row in cells
+    )
+    return f'<table class="ar-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def block(content: Block) -> str:
+    if isinstance(content, Note):
+        return paragraph(content.text)
+    if isinstance(content, Prose):
+        from markdown_it import MarkdownIt
+
+        rendered = MarkdownIt("commonmark", {"html": False}).render(content.markdown)
+        return f'<div class="ar-prose">{rendered.replace("$", "<span>$</span>")}</div>'
+    if isinstance(content, Plot):
+        from autoresearch_nb.plots.figure import to_svg
+
+        return f'<div role="img" aria-label="{escape(content.description)}">{to_svg(content.draw())}</div>'
+    return table(content.frame, content.empty)
+
+
+def run(report: Report, standing: Standing, form: Form | None, notices: Sequence[str] = (), *, expand: bool = False) -> str:
+    parts = [header(report, standing.status, standing.reason), *(paragraph(notice, "ar-notice") for notice in notices)]
+    if form and form.need == "required":
+        parts.append(form_heading(form))
+        for asked in form.questions:
+            offers = paragraph(f"Suggested: {' | '.join(asked.options)}", "ar-dim") if asked.options else ""
+            parts.append(f'<div class="ar-card">{question(asked)}{offers}</div>')
+    # For a reader, the sections that open by themselves are the result, so they come first.
+    for section in sorted(report.sections, key=lambda section: not section.expanded):
+        body = "".join(map(block, section.blocks))
+        opened = " open" if expand or section.expanded else ""
+        parts.append(f"<details{opened}><summary>{escape(section.label)}</summary>{body}</details>")
+    parts += (paragraph(note, "ar-dim") for note in report.notes)
+    return f'{style()}<div class="ar ar-static">{"".join(parts)}</div>'
+
+
+def page(report: Report, standing: Standing, form: Form | None) -> str:
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">'
+        f'<title>{escape(report.title)}</title></head><body style="max-width:60em;margin:2em auto;padding:0 1em">\n'
+        f"{run(report, standing, form, expand=True)}\n</body></html>\n"
+    )

@@ -1,0 +1,181 @@
+"""A run at the terminal: progress, and prompts for any form. It all goes to stderr, so stdout holds only the result."""
+
+import contextlib
+import re
+import string
+import sys
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, DownloadColumn, TextColumn
+from rich.progress import Progress as Bar
+from rich.text import Text
+
+from autoresearch_nb.core.control import Controller
+from autoresearch_nb.core.effects import Progress
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.markup import printable
+from autoresearch_nb.core.questions import NOT_APPLICABLE, Form, Question, Rows
+from autoresearch_nb.core.status import Status
+
+_STOP = "/stop"
+_ALIASES = {"finish": "enough"}
+
+
+class _Leave(Exception):
+    """The user typed a command in place of an answer."""
+
+    def __init__(self, action: str) -> None:
+        self.action = action
+
+
+class Printer:
+    """Prints a run's phases as they complete, and a bar for a download."""
+
+    def __init__(self, controller: Controller, *, phases: bool = True) -> None:
+        self._controller = controller
+        self._phases = phases
+        self._printed = len(controller.driver.history.state.log)
+        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+        self._bar: Bar | None = None
+        controller.listeners.add(self)
+
+    def say(self, text: str, style: str = "", indent: int = 0) -> None:
+        styled = Text(printable(text), style)
+        if self._console.is_terminal:
+            self._console.print(Padding(styled, (0, 0, 0, indent), expand=False))
+        else:
+            self._console.print(" " * indent + styled.plain, soft_wrap=True)
+
+    def on_progress(self, progress: Progress) -> None:
+        if not progress.total:
+            self._catch_up()
+            return
+        if self._bar is None:
+            self.say(progress.text)
+            self._bar = Bar(TextColumn(" "), BarColumn(), DownloadColumn(), console=self._console)
+            self._bar.add_task("", total=progress.total)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=progress.done)
+
+    def on_change(self) -> None:
+        self._catch_up()
+        for notice in self._controller.driver.notices if self._phases and not self._controller.busy else ():
+            self.say(notice, "yellow")
+
+    def _catch_up(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+            self._bar = None
+        log = self._controller.driver.history.state.log
+        for line in log[self._printed :] if self._phases else ():
+            self.say(f"✓ {line}", "dim")
+        self._printed = len(log)
+
+
+class Prompts:
+    def __init__(self, controller: Controller, printer: Printer) -> None:
+        self._controller = controller
+        self._say = printer.say
+        with contextlib.suppress(ImportError):
+            import readline  # noqa: F401 - importing it gives input() line editing
+
+    def converse(self) -> None:
+        """Ask until the run ends or the user stops it."""
+        controller = self._controller
+        while controller.status is Status.NEEDS_ANSWERS and (form := controller.form):
+            answers: dict[str, str | Rows] = {}
+            action = None
+            try:
+                self._fill(form, answers)
+            except _Leave as leave:
+                action = leave.action
+            except (KeyboardInterrupt, EOFError):
+                action = _STOP
+            if action == _STOP:
+                self._say("")
+                controller.stop()
+                return
+            try:
+                controller.submit(form, answers, action, attended=True)
+            except InputError as error:
+                self._say(str(error), "red")
+                if controller.form == form:
+                    controller.driver.save_draft(form.key, dict.fromkeys(answers, ""))
+
+    def _fill(self, form: Form, answers: dict[str, str | Rows]) -> None:
+        self._say(f"\n{form.title}", "bold")
+        if form.intro:
+            self._say(form.intro)
+        commands = [f"/{_ALIASES.get(action.name, action.name)}: {action.label.lower()}" for action in form.actions]
+        basics = ["Enter: skip", f"{NOT_APPLICABLE}: not applicable"] if form.round is not None else ["Enter: leave as it is"]
+        self._say(" · ".join([*basics, *commands, f"{_STOP}: stop for now"]), "dim")
+        driver = self._controller.driver
+        for question in form.questions:
+            self._say("")
+            if question.kind == "table":
+                answers[question.id] = rows = [dict(row) for row in question.rows]
+                self._edit(form, question, rows)
+                continue
+            self._show(question)
+            if kept := driver.history.drafts.get(question.id):
+                self._say(f"> {kept}")
+                answers[question.id] = kept
+            else:
+                answers[question.id] = answer = self._ask(form, question)
+                driver.save_draft(form.key, {question.id: answer})
+
+    def _show(self, question: Question) -> None:
+        if question.asked_by:
+            self._say(f"{question.id} · {question.asked_by}", "cyan")
+        self._say(question.text, "bold")
+        for line in filter(None, [question.why, *(f"{at}  {at.quote}" for at in question.evidence)]):
+            self._say(line, "dim", 2)
+        for letter, option in zip(string.ascii_lowercase, question.options, strict=False):
+            self._say(f"{letter}) {option}{' (default)' * (option == question.default)}", indent=2)
+        if question.other:
+            self._say(f"{question.other}.", indent=2)
+
+    def _ask(self, form: Form, question: Question) -> str:
+        by_letter = dict(zip(string.ascii_lowercase, question.options, strict=False))
+        while True:
+            line = self._read(form)
+            letters = re.split(r"[ ,]+", line.strip())
+            answer = "\n".join(by_letter[letter] for letter in letters) if set(letters) <= set(by_letter) else line
+            try:
+                return str(question.accept(answer))
+            except InputError as error:
+                self._say(str(error), "red")
+
+    def _edit(self, form: Form, question: Question, rows: Rows) -> None:
+        choice = next(column for column in question.columns if column.options)
+        text = next(column for column in question.columns if column.editable and not column.options)
+        self._say(question.text)
+        while rows:
+            for number, row in enumerate(rows, 1):
+                self._say(f"{number}. [{row[choice.name]}] {row[text.name]}", indent=2)
+            self._say(f'Enter accepts. Or type "1 drop", "1 {choice.options[-1].lower()}" or "1" and new wording.', "dim")
+            line = self._read(form).strip()
+            if not line:
+                return
+            match = re.fullmatch(r"(\d+)[.:]?\s+(.+)", line)
+            if not match or not 1 <= int(match[1]) <= len(rows):
+                self._say(f"Start with a number from 1 to {len(rows)}.", "red")
+                continue
+            at, change = int(match[1]) - 1, match[2]
+            option = next((option for option in choice.options if option.lower() == change.lower()), None)
+            if change.lower() == "drop":
+                del rows[at]
+            else:
+                rows[at][choice.name if option else text.name] = option or change
+
+    def _read(self, form: Form) -> str:
+        commands = {f"/{_ALIASES.get(action.name, action.name)}": action.name for action in form.actions} | {_STOP: _STOP}
+        if sys.stdout.isatty():
+            line = input("> ")
+        else:
+            print("> ", end="", file=sys.stderr, flush=True)  # input() would put its prompt into the piped result
+            line = input()
+        if line.strip().lower() in commands:
+            raise _Leave(commands[line.strip().lower()])
+        return line

@@ -1,0 +1,85 @@
+"""Phase 8: holds new atoms against the project and against each other."""
+
+import itertools
+from collections.abc import Sequence
+
+from autoresearch_nb.core.effects import Progress, Tick
+from autoresearch_nb.repo.checking import Checker, places_stating
+from autoresearch_nb.repo.facts import Fact
+from autoresearch_nb.repo.files import check_repo
+from autoresearch_nb.repo.search import index_of
+from autoresearch_nb.text.claims import read_claim
+from autoresearch_nb.text.conflicts import duplicates, find_conflicts
+from autoresearch_nb.text.embedded import load_models
+from autoresearch_nb.workflows.probe.records import Atom, AtomType, Change, Checked, Conflict
+from autoresearch_nb.workflows.probe.state import TOPIC, ProbeState, Round
+
+_MIN_SCORE = 0.6  # below this, one statement merely adds detail to the other
+
+
+def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
+    root = state.options.repo
+    check_repo(root)
+    gone = state.losers(current)
+    held = [atom for atom in state.active if atom.type.is_settled and atom.id not in gone]
+    fresh = [atom for atom in current.atoms if atom.type.is_settled]
+    checked = Checked()
+    for atom in list(fresh):
+        earlier = [other.text for other in held + fresh[: fresh.index(atom)]]
+        if any(duplicates([atom.text], earlier, None)):
+            checked.duplicates.append(atom.id)
+            fresh.remove(atom)
+    models = None
+    if fresh:
+        models, problem = load_models(tick)
+        checked.level = "rules and embedded models" if models else f"rules alone: {problem}"
+    names = (f"c{number}" for number in itertools.count(len(state.conflicts) + 1))
+    tick(Progress("Checking the answers against the project"))
+    index = index_of(root)
+    topic = state.settings.topic.text
+    checker = Checker(index, topic, state.grounding.core, models)
+    for atom in [state.atoms[TOPIC]] * (current.number == 0) + _claims(fresh):
+        tick(Progress("Checking the answers against the project"))
+        source = state.source_of(atom)
+        shown = source.shown if source else []
+        mismatch = None if atom.restates else checker.check(atom.text, against_notes=atom.id != TOPIC)
+        changed = _changed_setting(atom, shown) or (mismatch.fact if mismatch and _was_shown(mismatch.fact, shown) else None)
+        if changed:
+            checked.changes.append(Change(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
+        elif mismatch and not _is_decided(state, mismatch.fact):
+            conflict = Conflict(id=next(names), round=current.number, atom=atom.id, fact=mismatch.fact, reason=mismatch.reason)
+            checked.conflicts.append(conflict)
+    atoms = _claims(held, with_exclusions=True) + _claims(fresh, with_exclusions=True)
+    first_new = len(_claims(held, with_exclusions=True))
+    pause = lambda: tick(Progress("Checking the answers against each other"))  # noqa: E731
+    for found in find_conflicts([atom.text for atom in atoms], models, first_new=first_new, pause=pause):
+        if found.score >= _MIN_SCORE:
+            other, atom = atoms[found.a], atoms[found.b]
+            checked.conflicts.append(Conflict(id=next(names), round=current.number, atom=atom.id, other=other.id, reason=found.reason))
+    return checked
+
+
+def _claims(atoms: Sequence[Atom], *, with_exclusions: bool = False) -> list[Atom]:
+    """A risk says what might happen, so nothing contradicts it."""
+    left_out = {AtomType.RISK} if with_exclusions else {AtomType.RISK, AtomType.OUT_OF_SCOPE}
+    return [atom for atom in atoms if atom.type not in left_out]
+
+
+def _was_shown(fact: Fact, shown: Sequence[Fact]) -> bool:
+    return any(fact.at == other.at for other in shown)
+
+
+def _changed_setting(atom: Atom, shown: Sequence[Fact]) -> Fact | None:
+    """The setting that the question quoted, if the answer gives it another value."""
+    for fact in shown if not atom.restates else ():
+        today = fact.quantity
+        stated = [quantity for quantity in read_claim(atom.text).quantities if today and quantity.dimension == today.dimension]
+        if today and stated and all(quantity.value != today.value for quantity in stated):
+            return fact
+    return None
+
+
+def _is_decided(state: ProbeState, fact: Fact) -> bool:
+    """Whether the user has already chosen to change this line."""
+    chosen = [conflict.fact for conflict in state.hidden_assumptions if conflict.resolution == "change the code"]
+    return _was_shown(fact, [*filter(None, chosen), *(change.fact for change in state.changes)])

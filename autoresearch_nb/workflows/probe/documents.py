@@ -1,0 +1,115 @@
+"""Phase 10: the eight files of a probe."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autoresearch_nb.core.markup import to_markdown
+from autoresearch_nb.core.tables import write_tsv
+from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb.text import grammar
+from autoresearch_nb.text.words import counted, join
+from autoresearch_nb.workflows.probe import ledgers, requeue
+from autoresearch_nb.workflows.probe.config import draft_config
+from autoresearch_nb.workflows.probe.records import Atom, AtomType
+from autoresearch_nb.workflows.probe.state import ProbeState
+
+QUESTIONS = "questions-asked.tsv"
+CONFIG = "autoresearch-config.yml"
+_HANDOFF_FORMAT = "2.1.0"
+_SENTENCES_IN_A_PARAGRAPH = 6
+
+
+def open_questions(state: ProbeState) -> list[str]:
+    """What nobody has settled: conflicts, vague statements, and questions without an answer."""
+    conflicts = [requeue.conflict_question(state, conflict).original for conflict in state.open_conflicts]
+    vague = [requeue.clarification(state, atom).original for atom in state.active if not atom.type.is_settled]
+    skipped = [asked.original for asked in state.unanswered() if not asked.conflict and not asked.clarifies]
+    return list(dict.fromkeys(conflicts + vague + skipped))
+
+
+def _paragraphs(sentences: Iterable[str], size: int = _SENTENCES_IN_A_PARAGRAPH) -> str:
+    marked = [to_markdown(sentence) for sentence in sentences]
+    return "\n\n".join(" ".join(marked[start : start + size]) for start in range(0, len(marked), size))
+
+
+def _in_spec(atom: Atom) -> str:
+    doubt = {"med": " (inferred, not confirmed)", "low": " (a guess, to be confirmed)"}.get(atom.confidence or "", "")
+    return f"{atom.text.removesuffix('.')}{doubt}." if doubt else atom.text
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("autoresearch_nb.workflows.probe", "pages"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"md": to_markdown, "paragraphs": _paragraphs, "counted": counted, "listed": join}
+    environment.filters |= {"sentence": grammar.as_sentence, "inline": grammar.mid_sentence, "outcome": ledgers.outcome}
+    return environment
+
+
+def page(name: str, state: ProbeState, standing: Standing) -> str:
+    def statements(kind: AtomType) -> list[str]:
+        return [_in_spec(atom) for atom in state.settled if atom.type is kind]
+
+    code_work = [(state.atoms[change.atom], change.fact) for change in state.changes if change.atom not in state.retired]
+    code_work += [(state.atoms[c.atom], c.fact) for c in state.hidden_assumptions if c.resolution == "change the code" and c.fact]
+    return _environment().get_template(f"{name}.jinja").render(
+        state=state,
+        standing=standing,
+        statements=statements,
+        types=AtomType,
+        tally=state.tally(),
+        config=draft_config(state),
+        code_work=code_work,
+        open_questions=open_questions(state),
+        rounds=[entry for entry in state.completed if entry.number or entry.atoms],
+        asked_rounds=sum(bool(entry.drafted.asked) for entry in state.completed),
+        personas=list(ledgers.contributions(state).index),
+    )
+
+
+def _handoff(state: ProbeState, standing: Standing) -> dict[str, Any]:
+    fields = {"id", "round", "persona", "text", "source", "confidence"}
+    atoms = [atom.model_dump(include=fields) | {"type": state.type_of(atom)} for atom in state.active]
+    return {
+        "version": _HANDOFF_FORMAT,
+        "source": "probe",
+        "timestamp": standing.created,
+        "commit_hash": standing.commit,
+        "topic": state.settings.topic.text,
+        "status": standing.status,
+        "reason": standing.reason,
+        "score": state.tally().score,
+        "judgement": state.level,
+        "atoms": atoms,
+        "findings": [atom.text for atom in state.settled],
+        "contradictions": ledgers.contradictions(state).to_dict("records"),
+        "hidden_assumptions": ledgers.hidden_assumptions(state).to_dict("records"),
+        "open_questions": open_questions(state),
+        "config": draft_config(state),
+        "config_path": CONFIG,
+        "chain_targets": state.settings.chain,
+    }
+
+
+def files(state: ProbeState, standing: Standing) -> dict[str, str]:
+    config = yaml.safe_dump(draft_config(state), sort_keys=False, allow_unicode=True, width=120)
+    return {
+        "probe-spec.md": page("probe-spec.md", state, standing),
+        "constraints.tsv": write_tsv(ledgers.constraints(state)),
+        QUESTIONS: write_tsv(ledgers.questions_asked(state)),
+        "contradictions.md": page("contradictions.md", state, standing),
+        "hidden-assumptions.md": page("hidden-assumptions.md", state, standing),
+        CONFIG: f"# A draft: null means not known, and no command here has been run.\n{config}",
+        "summary.md": page("summary.md", state, standing),
+        "handoff.json": json.dumps(_handoff(state, standing), indent=2, ensure_ascii=False) + "\n",
+    }

@@ -1,0 +1,126 @@
+"""The forms of a probe: setup, a round, the review of its atoms, and the offer to reopen."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.questions import FINISH, NOT_APPLICABLE, REOPEN, SKIP, Action, Column, Form, Question, Reply
+from autoresearch_nb.workflows.probe import options as probe_options
+from autoresearch_nb.workflows.probe.options import ProbeOptions
+from autoresearch_nb.workflows.probe.records import AtomType
+from autoresearch_nb.workflows.probe.state import ProbeState, Round
+from autoresearch_nb.workflows.probe.topic import parse_topic
+
+_ENOUGH = Action(name=FINISH, label="Enough, write it up")
+
+
+class Suggestions(BaseModel):
+    topics: list[str]
+    scopes: list[str]
+
+
+def setup_names(options: ProbeOptions) -> list[str]:
+    """The options to ask for: none for a clear topic, and fewer the more was given."""
+    given = options.model_fields_set | ({"depth"} if options.iterations else set())
+    names = ["topic", "mode", "depth", "personas", "saturation_threshold", "scope", "chain"]
+    if options.topic is not None:
+        if parse_topic(options.topic).is_clear or {"mode", "depth", "scope"} <= given or options.mode == "autonomous":
+            return []
+        if {"mode", "depth"} <= given:
+            names.remove("personas")
+    return [name for name in names if name not in given]
+
+
+def setup_form(names: Sequence[str], suggestions: Suggestions) -> Form:
+    def choice(name: str, text: str, choices: list[str], default: int) -> Question:
+        return Question(id=name, text=text, kind="choice", options=choices, default=choices[default])
+
+    questions = [
+        Question(id="topic", text="What should be probed?", why="A goal, design, feature or research question, best with a verb and its object.", options=suggestions.topics),
+        choice("mode", "Who answers?", ["interactive: I answer the questions", "autonomous: answer from the code and the brief"], 0),
+        choice("depth", "How deep?", ["shallow: at most 5 rounds", "standard: at most 15 rounds", "deep: at most 30 rounds"], 1),
+        choice("personas", "How many personas?", ["3: a quick probe", "6: standard", "8: thorough"], 1).model_copy(update={"other": "Or another number from 3 to 8"}),
+        choice("saturation_threshold", "Below how many net-new atoms does a round count toward saturation?", ["1: strict", "2: standard", "3: lenient"], 1),
+        Question(id="scope", text="Which files should be read?", why="Globs, one a line. Leave it empty for the whole project.", options=suggestions.scopes),
+        Question(id="chain", text="Which stages should the handoff name as next?", why="Leave it empty for the report alone.", options=["plan", "predict", "reason", "scenario,debug,fix"]),
+    ]  # fmt: skip
+    return Form(
+        key="setup",
+        title="Set up the probe",
+        need="required" if "topic" in names else "optional",
+        questions=[question for question in questions if question.id in names],
+        submit="Start",
+    )
+
+
+def with_setup(options: ProbeOptions, form: Form, reply: Reply) -> ProbeOptions:
+    """The options with the setup's answers in them. A blank answer or "TBD" leaves the default."""
+    given: dict[str, Any] = {}
+    for question in form.questions:
+        answer = reply.text(question.id).strip()
+        if answer.lower() not in ("", "tbd", SKIP, NOT_APPLICABLE) and answer != question.default:
+            is_list = question.id in ("scope", "chain")
+            given[question.id] = answer.partition(":")[0] if question.kind == "choice" else answer.replace("\n", "," if is_list else "\n")
+    stored = options.stored()
+    brief = stored.pop("brief", None)
+    updated = ProbeOptions.parse(stored | given).model_copy(update={"brief": brief})
+    if updated.topic is None:
+        raise InputError("A probe needs a topic. Say what should be probed.")
+    return updated
+
+
+def check_setup(options: ProbeOptions, form: Form, reply: Reply) -> None:
+    probe_options.check(with_setup(options, form, reply), attended=True)
+
+
+def findings(state: ProbeState) -> list[str]:
+    """What the user should know of the project before answering anything."""
+    grounding, lines = state.grounding, []
+    if grounding.exists:
+        lines.append(" ".join(["Part of this exists.", *(f"{fact.sentence} ({fact.at})" for fact in grounding.exists)]))
+    if state.grounded and not grounding.facts:
+        lines.append("Nothing in the project bears on this topic, so the questions do not cite code.")
+    elif grounding.absent:
+        words = ", ".join(f'"{word}"' for word in grounding.absent[:5])
+        lines.append(f"The project nowhere uses the {'word' if len(grounding.absent) == 1 else 'words'} {words}.")
+    return lines
+
+
+def round_form(state: ProbeState, current: Round) -> Form:
+    questions = [asked.question for asked in current.drafted.asked]
+    if current.drafted.kind == "closing":
+        intro = "The rounds are over. These last answers complete the handoff; leave out what you do not know."
+        return Form(key=current.key, title="Closing questions", intro=intro, round=current.number, questions=questions, submit="Write it up", actions=[_ENOUGH])
+    return Form(
+        key=current.key,
+        title=f"Round {current.number} of at most {state.settings.max_rounds}",
+        intro=" ".join(findings(state)) if current.number == 1 else "",
+        round=current.number,
+        questions=questions,
+        submit="Submit answers",
+        actions=[_ENOUGH],
+    )
+
+
+def review_form(current: Round) -> Form:
+    table = Question(
+        id="atoms",
+        text="These statements were taken from your answers. Reword, retype or drop any that are not what you meant.",
+        kind="table",
+        columns=[
+            Column(name="id", editable=False),
+            Column(name="source", editable=False),
+            Column(name="atom"),
+            Column(name="type", options=list(AtomType)),
+        ],
+        rows=[{"id": atom.id, "source": atom.source, "atom": atom.text, "type": atom.type} for atom in current.atoms],
+    )
+    title = "Closing atoms" if current.drafted.kind == "closing" else f"Atoms of round {current.number}"
+    return Form(key=f"review-{current.key}", title=title, need="optional", questions=[table], submit="Continue", actions=[_ENOUGH])
+
+
+def reopen_form(state: ProbeState) -> Form:
+    actions = [Action(name=REOPEN, label="Reopen for more rounds")]
+    return Form(key=f"finished-{len(state.reopenings) + 1}", title="Finished", need="offer", actions=actions)

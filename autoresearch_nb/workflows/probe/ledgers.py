@@ -1,0 +1,96 @@
+"""A probe's tables."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from autoresearch_nb.core.tables import ledger
+from autoresearch_nb.workflows.probe.records import Atom, AtomType, Conflict
+from autoresearch_nb.workflows.probe.state import ProbeState
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FLAGS = {
+    AtomType.ASSUMPTION: "assumption",
+    AtomType.RISK: "risk",
+    AtomType.OUT_OF_SCOPE: "oos",
+    AtomType.CONTRADICTION: "contradiction",
+}
+
+
+def _text(*names: str) -> dict[str, str]:
+    return dict.fromkeys(names, "string")
+
+
+def constraints(state: ProbeState) -> pd.DataFrame:
+    typed = ((atom, state.type_of(atom)) for atom in state.active if atom.type is not AtomType.AMBIGUITY)
+    rows = ((atom.round, atom.persona, atom.text, kind.value, _FLAGS.get(kind, ""), atom.source) for atom, kind in typed)
+    return ledger({"round": "int64", **_text("persona", "atom", "type", "flag", "source")}, rows)
+
+
+def questions_asked(state: ProbeState) -> pd.DataFrame:
+    rows = (
+        (
+            entry.number,
+            asked.persona,
+            asked.question.text,
+            entry.captured.answers.get(asked.id, ""),
+            sum(atom.source == asked.id and not atom.is_hedge for atom in entry.atoms) if entry.stage == "completed" else 0,
+        )
+        for entry, asked in state.askings()
+    )
+    return ledger({"round": "int64", **_text("persona", "question", "answer"), "atoms_extracted": "int64"}, rows)
+
+
+def outcome(conflict: Conflict) -> str:
+    """How a conflict stands, in words."""
+    return {
+        "open": "Open",
+        "kept first": "Resolved: the first statement holds",
+        "kept second": "Resolved: the second statement holds",
+        "reworded": f'Resolved by rewording: "{conflict.note}"',
+        "change the code": "Decided: the code is to change",
+        "keep the code": "Decided: the code stays, and the statement is dropped",
+        "dismissed": "Dismissed: no conflict",
+        "moot": "No longer applies: one side was dropped",
+    }[conflict.resolution]
+
+
+def contradictions(state: ProbeState) -> pd.DataFrame:
+    def sides(conflict: Conflict) -> tuple[Atom, Atom]:
+        return state.atoms[conflict.other], state.atoms[conflict.atom]
+
+    rows = ((" vs ".join(f"R{a.round}" for a in sides(c)), *(a.text for a in sides(c)), c.reason, outcome(c)) for c in state.contradictions)
+    return ledger(_text("rounds", "first", "second", "reason", "resolution"), rows)
+
+
+def hidden_assumptions(state: ProbeState) -> pd.DataFrame:
+    rows = ((c.round, state.atoms[c.atom].text, c.fact.sentence, str(c.fact.at), outcome(c)) for c in state.hidden_assumptions if c.fact)
+    return ledger({"round": "int64", **_text("atom", "prior_art", "location", "resolution")}, rows)
+
+
+def prior_art(state: ProbeState) -> pd.DataFrame:
+    rows = ((fact.kind, fact.sentence, str(fact.at)) for fact in state.grounding.facts)
+    return ledger(_text("kind", "fact", "location"), rows)
+
+
+def rounds(state: ProbeState) -> pd.DataFrame:
+    columns = {**dict.fromkeys(("round", "questions", "atoms", "net_new"), "int64"), "in_window": "bool", "score": "float64"}
+    rows = (
+        (entry.number, len(entry.drafted.asked), len(entry.atoms), entry.net_new, entry.counts, entry.tally.score)
+        for entry in state.completed
+        if entry.number or entry.atoms
+    )
+    return ledger(columns, rows)
+
+
+def contributions(state: ProbeState) -> pd.DataFrame:
+    """Atoms by persona and type, with a row for every active persona."""
+    import pandas as pd
+
+    atoms = [atom for atom in state.active if state.type_of(atom).is_settled]
+    names = dict.fromkeys([*(state.configured.personas if state.configured else []), *(atom.persona for atom in atoms)])
+    kinds = [kind for kind in AtomType if kind.is_settled]
+    counts = [[sum((atom.persona, atom.type) == (name, kind) for atom in atoms) for kind in kinds] for name in names]
+    return pd.DataFrame(counts, index=list(names), columns=[kind.value for kind in kinds], dtype="int64")

@@ -1,0 +1,94 @@
+"""The probe's options, also as they can be written inside the topic."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator
+
+from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.options import CommaList, Options
+from autoresearch_nb.repo.files import check_repo, check_scope
+from autoresearch_nb.workflows.probe.personas import Domain
+
+Mode = Literal["interactive", "autonomous"]
+ROUNDS = {"shallow": 5, "standard": 15, "deep": 30}
+
+_INLINE = "topic|iterations|mode|depth|personas|chain|scope|domain|saturation[-_ ]threshold"
+_FLAG = re.compile(rf"""(?<!\S)--(?:(adversarial)(?!\S)|({_INLINE})[= ]+("[^"]*"|'[^']*'|(?:[^\s,]+,\s*)*[^\s,]+))""")
+# Any case at the start of a line; inside one only with a capital, so that "dark mode: on" stays in the topic.
+_KEY = re.compile(rf"(?m)(?:^[ \t]*|(?<=\s)(?=[A-Z]))((?i:{_INLINE})):[ \t]*")
+
+
+class ProbeOptions(Options):
+    topic: str | None = Field(None, max_length=2000, description="What to probe: a goal, design, feature or question.")
+    brief: str | None = Field(None, max_length=100_000, description="What is already known: a text file, or the text.")
+    mode: Mode = Field("interactive", description="interactive asks you; autonomous answers from the code and brief.")
+    depth: Literal["shallow", "standard", "deep"] = Field(
+        "standard", description="At most 5 (shallow), 15 (standard) or 30 (deep) rounds."
+    )
+    iterations: int | None = Field(None, ge=1, description="The most rounds to run, from 1. Overrides depth.")
+    personas: int = Field(6, ge=3, le=8, description="How many personas ask, from 3 to 8. Default: 6.")
+    adversarial: bool = Field(False, description="Put the Skeptic, Contradiction Finder and Edge-Case Hunter first.")
+    domain: Domain | None = Field(
+        None, description="Put a domain's four personas first: software, product, security, business or content."
+    )
+    saturation_threshold: int = Field(
+        2, ge=1, description="A round with fewer net-new atoms than this counts toward saturation. Default: 2."
+    )
+    scope: CommaList = Field([], description="Globs for the files to read, such as src/**. Default: the whole project.")
+
+    @field_validator("mode", "depth", "domain", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        given = {name: value for name, value in given.items() if value is not None or name not in cls.model_fields}
+        inline = _inline_options(given.pop("topic")) if isinstance(given.get("topic"), str) else {}
+        if given.get("brief"):
+            given["brief"] = _brief_text(given["brief"])
+        return super().parse(inline | {name: value for name, value in given.items() if value != "" or name not in inline})
+
+    @property
+    def max_rounds(self) -> int:
+        return self.iterations or ROUNDS[self.depth]
+
+
+def _inline_options(text: str) -> dict[str, Any]:
+    """Flags, then `Key: value` lines, then whatever is left as the topic."""
+    flags: dict[str, Any] = {}
+
+    def take(match: re.Match[str]) -> str:
+        flags[match[1] or match[2]] = True if match[1] else match[3].strip("\"'")
+        return ""
+
+    rest, *block = _KEY.split(_FLAG.sub(take, re.sub(r"^\s*[$/]autoresearch[ :]probe\b", "", text)))
+    keys = {}
+    for key, value in zip(block[::2], block[1::2], strict=True):
+        first, _, more = value.partition("\n")
+        keys[key.lower()], rest = (value, rest) if key.lower() == "topic" else (first.strip(), f"{rest} {more}")
+    found = {re.sub("[- ]", "_", name): value for name, value in (keys | flags).items()}
+    topic = f"{found['topic']} {rest}" if "topic" in flags else found.get("topic") or rest
+    return found | {"topic": " ".join(topic.split())}
+
+
+def _brief_text(brief: Any) -> Any:
+    """The text itself is kept, so that a run does not change when the file does."""
+    if isinstance(brief, str) and "\n" not in brief and len(brief) < 250:
+        looks_like_a_file = re.search(r"(?i)\.(md|txt|rst|markdown|docx?|pdf)$|^\S*[/\\]\S*$", brief)
+        if looks_like_a_file or Path(brief).is_file():
+            brief = Path(brief)
+    return read_text(brief.expanduser(), "brief") if isinstance(brief, Path) else brief
+
+
+def check(options: ProbeOptions, attended: bool) -> None:
+    check_repo(options.repo)
+    check_scope(options.repo, options.scope)
+    if options.topic is None and not attended:
+        raise InputError('topic: there is none, and nobody to ask. Give one, such as "Retry failed webhook deliveries".')
+    if options.topic is not None and not re.search(r"[^\W\d_]", options.topic):
+        raise InputError(f"topic: {options.topic!r} has no words. Say what to probe.")

@@ -1,0 +1,193 @@
+"""What a probe records. These models are its part of the run format: a field may be added, with a default."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.effects import Event
+from autoresearch_nb.core.questions import Evidence, Question
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.repo.facts import Fact
+from autoresearch_nb.repo.grounding import Grounding
+from autoresearch_nb.workflows.probe.options import Mode
+from autoresearch_nb.workflows.probe.topic import Topic
+
+Outcome = Literal["answered", "nothing", "not applicable", "vague", "skipped"]
+Resolution = Literal["open", "kept first", "kept second", "reworded", "change the code", "keep the code", "dismissed", "moot"]
+Confidence = Literal["high", "med", "low"]
+Stage = Literal["drafted", "answered", "extracted", "reviewed", "completed"]
+
+
+class AtomType(StrEnum):
+    REQUIREMENT = "Requirement"
+    ASSUMPTION = "Assumption"
+    CONSTRAINT = "Constraint"
+    RISK = "Risk"
+    OUT_OF_SCOPE = "Out-of-scope"
+    AMBIGUITY = "Ambiguity"
+    CONTRADICTION = "Contradiction"
+
+    @property
+    def is_settled(self) -> bool:
+        return self not in (AtomType.AMBIGUITY, AtomType.CONTRADICTION)
+
+    @property
+    def is_net_new(self) -> bool:
+        return self.is_settled and self is not AtomType.OUT_OF_SCOPE
+
+
+class Atom(BaseModel):
+    """One statement that stands alone."""
+
+    id: str
+    round: int
+    persona: str
+    text: str
+    type: AtomType
+    source: str
+    """The id of the question that it answers, or "brief"."""
+    said: str = ""
+    """The user's own words, from which the text was made."""
+    vague: str = ""
+    """For an ambiguity: the words that need pinning down."""
+    is_hedge: bool = False
+    restates: Evidence | None = None
+    """The line of code that it confirms."""
+    confidence: Confidence | None = None
+
+
+class Asked(BaseModel):
+    """A question, with what the probe needs in order to read its answer."""
+
+    question: Question
+    intent: str
+    say: str = "{}"
+    numbers: dict[str, str] = {}
+    type: AtomType = AtomType.REQUIREMENT
+    covers: str = ""
+    fills: str = ""
+    shown: list[Fact] = []
+    keeps: str = ""
+    """The suggested answer that confirms what the code does today."""
+    settled: bool = False
+    """Whether the code already answers it, so that only confirmation is asked."""
+    follows: list[str] = []
+    """The atoms that prompted it."""
+    clarifies: str = ""
+    conflict: str = ""
+    times: int = 1
+    original: str = ""
+    """The text of its first asking."""
+    relevance: float = 0.0
+
+    @property
+    def id(self) -> str:
+        return self.question.id
+
+    @property
+    def persona(self) -> str:
+        return self.question.asked_by
+
+
+class Conflict(BaseModel):
+    """An atom against an earlier one (a contradiction) or against the code (a hidden assumption)."""
+
+    id: str
+    round: int
+    atom: str
+    other: str = ""
+    fact: Fact | None = None
+    reason: str
+    resolution: Resolution = "open"
+    note: str = ""
+
+
+class Change(BaseModel):
+    """An atom that departs from a fact that its question showed. That is a decision, and nothing hidden."""
+
+    atom: str
+    fact: Fact
+    places: list[Evidence] = []
+
+
+class Settings(BaseModel):
+    topic: Topic
+    mode: Mode
+    depth: str
+    max_rounds: int
+    threshold: int
+    personas: list[str]
+    scope: list[str]
+    chain: list[str]
+
+
+class SelfAnswer(BaseModel):
+    text: str
+    confidence: Confidence
+    basis: str
+
+
+class Checked(BaseModel):
+    """The findings of both cross-checks on a round's atoms."""
+
+    duplicates: list[str] = []
+    conflicts: list[Conflict] = []
+    changes: list[Change] = []
+    level: str = ""
+
+
+class Configured(Event):
+    settings: Settings
+
+
+class Grounded(Event):
+    grounding: Grounding
+
+
+class RoundDrafted(Event):
+    number: int
+    kind: Literal["brief", "round", "closing"] = "round"
+    asked: list[Asked] = []
+    candidates: int = 0
+    dropped: list[str] = []
+
+
+class AnswersCaptured(Event):
+    answers: dict[str, str] = {}
+    self_answers: dict[str, SelfAnswer] = {}
+    enough: bool = False
+
+
+class AtomsExtracted(Event):
+    outcomes: dict[str, Outcome] = {}
+    atoms: list[Atom] = []
+    resolutions: dict[str, Resolution] = {}
+    config: dict[str, str] = {}
+
+
+class AtomsReviewed(Event):
+    atoms: list[Atom]
+    enough: bool = False
+
+
+class RoundCompleted(Event):
+    checked: Checked
+    net_new: int
+    counts: bool
+    """Whether the round enters the saturation window."""
+
+
+class Finished(Event):
+    status: Status
+    reason: str
+
+
+class Reopened(Event):
+    max_rounds: int
+
+
+EVENTS = (
+    *(Configured, Grounded, RoundDrafted, AnswersCaptured, AtomsExtracted, AtomsReviewed, RoundCompleted),
+    *(Finished, Reopened),
+)

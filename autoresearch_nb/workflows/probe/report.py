@@ -1,0 +1,89 @@
+"""What a probe shows: its figures, and a section for each tab."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from autoresearch_nb.core.report import Block, Note, Plot, Prose, Report, Section, Table
+from autoresearch_nb.core.tables import ledger
+from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb.text.words import join
+from autoresearch_nb.workflows.probe import documents, forms, ledgers
+from autoresearch_nb.workflows.probe.state import WINDOW, ProbeState
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+def report(state: ProbeState, standing: Standing) -> Report:
+    tables = {
+        "constraints": ledgers.constraints(state),
+        "questions-asked": ledgers.questions_asked(state),
+        "contradictions": ledgers.contradictions(state),
+        "hidden-assumptions": ledgers.hidden_assumptions(state),
+        "prior-art": ledgers.prior_art(state),
+        "rounds": ledgers.rounds(state),
+    }
+    if state.configured is None:
+        return Report(state.options.topic or "New probe", ledgers=tables)
+    tally = state.tally()
+    figures = {
+        "score": tally.score,
+        "rounds": sum(entry.drafted.kind == "round" for entry in state.completed),
+        "constraints": tally.constraints,
+        "hidden_assumptions": tally.hidden_assumptions,
+        "contradictions": sum(conflict.resolution != "dismissed" for conflict in state.contradictions),
+        "open_questions": len(documents.open_questions(state)),
+    }
+    notes = [f"Judgement: {state.level}."]
+    if state.settings.chain:
+        notes.append(f"handoff.json names {join(state.settings.chain)} as next. No stage after the probe is run.")
+    sections = _sections(state, standing, tables)
+    return Report(state.settings.topic.text, figures, notes, sections, tables)
+
+
+def _sections(state: ProbeState, standing: Standing, tables: dict[str, pd.DataFrame]) -> list[Section]:
+    constraints = tables["constraints"][["atom", "type", "persona", "source"]]
+    conflicts: list[Block] = [
+        Note("Hidden assumptions: statements that the code contradicts."),
+        Table(tables["hidden-assumptions"], "None found."),
+        Note("Contradictions: statements that contradict each other."),
+        Table(tables["contradictions"], "None found."),
+    ]
+    prior_art: list[Block] = [*map(Note, forms.findings(state)), Table(tables["prior-art"], filters=("kind",))]
+    prior_art.append(Note(f"Files read: {', '.join(state.grounding.files) or 'none'}."))
+    draw = partial(_figure, tables["rounds"], ledgers.contributions(state), state.settings.threshold)
+    score = ledger({"term": "string", "count": "string", "weight": "int64", "points": "float64"}, state.tally().parts)
+    finished = standing.status.finished
+    return [
+        Section("Constraints", [Table(constraints, "None yet.", ("type", "persona"))], len(constraints)),
+        Section("Conflicts", conflicts, len(state.conflicts), expanded=bool(state.open_conflicts)),
+        Section("Prior art", prior_art, len(tables["prior-art"])),
+        Section("Saturation", [Note(_window(state)), Table(tables["rounds"], "No round is complete yet.")]),
+        Section("Plots", [Plot(draw, "Net-new atoms and score by round, and atoms by persona"), Table(score)]),
+        Section("Questions", [Table(tables["questions-asked"], filters=("persona",))], len(tables["questions-asked"])),
+        Section("Spec", [Prose(documents.page("probe-spec.md", state, standing))], expanded=finished),
+    ]
+
+
+def _window(state: ProbeState) -> str:
+    threshold = state.settings.threshold
+    below = sum(count < threshold for count in state.window)
+    return (
+        f"net-new={state.window}: {below} of {WINDOW} rounds below the threshold of {threshold}. "
+        f"The probe is saturated after {WINDOW} in a row. A round with no usable answer does not count."
+    )
+
+
+def _figure(rounds: pd.DataFrame, contributions: pd.DataFrame, threshold: int) -> Figure:
+    from autoresearch_nb.plots import charts
+    from autoresearch_nb.plots.figure import new_figure
+
+    figure = new_figure(10, 3.1)
+    by_round, score, personas = figure.subplots(1, 3, width_ratios=[1, 1, 1.15])
+    charts.counts(rounds, x="round", y="net_new", threshold=threshold, ax=by_round).set_title("Net-new atoms")
+    charts.trajectory(rounds, x="round", y="score", ax=score).set_title("Score")
+    charts.stacked(contributions, ax=personas).set_title("Atoms by persona")
+    return figure

@@ -1,0 +1,264 @@
+"""A probe as the fold of its events."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from autoresearch_nb.core.effects import Event
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.repo.grounding import Grounding
+from autoresearch_nb.text.grammar import as_sentence
+from autoresearch_nb.text.words import counted
+from autoresearch_nb.workflows.probe import records
+from autoresearch_nb.workflows.probe.options import ProbeOptions
+from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomType, Change, Conflict, Outcome, Settings, Stage
+from autoresearch_nb.workflows.probe.score import Tally
+
+TOPIC = "topic"
+"""The id under which the topic is cross-checked. It is no constraint, and counts for nothing else."""
+WINDOW = 3
+MAX_ASKINGS = 3
+PRIMITIVES = ("metric", "direction", "verify")
+"""Of the five that make a config complete, those that only an answer can supply."""
+
+
+@dataclass
+class Round:
+    drafted: records.RoundDrafted
+    stage: Stage = "drafted"
+    captured: records.AnswersCaptured = field(default_factory=records.AnswersCaptured)
+    extracted: records.AtomsExtracted = field(default_factory=records.AtomsExtracted)
+    atoms: list[Atom] = field(default_factory=list)
+    enough: bool = False
+    net_new: int = 0
+    counts: bool = False
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def number(self) -> int:
+        return self.drafted.number
+
+    @property
+    def key(self) -> str:
+        return f"{self.drafted.kind}-{self.number}"
+
+    def outcome(self, asked: Asked) -> Outcome:
+        return self.extracted.outcomes.get(asked.id, "skipped")
+
+    @property
+    def is_silent(self) -> bool:
+        """Questions were asked, and none got a usable answer."""
+        return bool(self.drafted.asked) and all(self.outcome(a) in ("skipped", "vague") for a in self.drafted.asked)
+
+
+class ProbeState:
+    def __init__(self, options: ProbeOptions) -> None:
+        self.options = options
+        self.configured: Settings | None = None
+        self.grounded: Grounding | None = None
+        self.rounds: list[Round] = []
+        self.atoms: dict[str, Atom] = {}
+        """Every atom of the completed rounds, including those that were retired later."""
+        self.retired: set[str] = set()
+        self.conflicts: dict[str, Conflict] = {}
+        self.changes: list[Change] = []
+        self.config: dict[str, str] = {}
+        self.clarified = 0
+        self.level = "rules"
+        self.ending: tuple[Status, str] | None = None
+        self.reopenings: list[int] = []
+        """How many entries `rounds` had at each reopening."""
+        self.log: list[str] = []
+
+    @property
+    def settings(self) -> Settings:
+        assert self.configured is not None
+        return self.configured
+
+    @property
+    def grounding(self) -> Grounding:
+        return self.grounded or Grounding()
+
+    @property
+    def name(self) -> str | None:
+        return self.configured.topic.text if self.configured else None
+
+    @property
+    def worth_keeping(self) -> bool:
+        return bool(self.ending) or any(r.stage != "drafted" and r.drafted.kind != "brief" for r in self.rounds)
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        return {str(self.options.repo / path): digest for path, digest in self.grounding.files.items()}
+
+    @property
+    def completed(self) -> list[Round]:
+        return [entry for entry in self.rounds if entry.stage == "completed"]
+
+    @property
+    def stretch(self) -> list[Round]:
+        """The completed rounds since the probe began or was last reopened."""
+        return self.completed[self.reopenings[-1] if self.reopenings else 0 :]
+
+    @property
+    def round_number(self) -> int:
+        return self.rounds[-1].number if self.rounds else 0
+
+    @property
+    def window(self) -> list[int]:
+        return [entry.net_new for entry in self.stretch if entry.counts][-WINDOW:]
+
+    @property
+    def active(self) -> list[Atom]:
+        return [atom for atom in self.atoms.values() if atom.id not in self.retired and atom.id != TOPIC]
+
+    @property
+    def settled(self) -> list[Atom]:
+        return [atom for atom in self.active if self.type_of(atom).is_settled]
+
+    def type_of(self, atom: Atom) -> AtomType:
+        """Both halves of an answer that contradicts itself are contradictions until one is chosen."""
+        for conflict in self.open_conflicts:
+            if atom.id in (conflict.atom, conflict.other) and self._within_one_answer(conflict):
+                return AtomType.CONTRADICTION
+        return atom.type
+
+    def _within_one_answer(self, conflict: Conflict) -> bool:
+        return bool(conflict.other) and self.atoms[conflict.other].source == self.atoms[conflict.atom].source
+
+    @property
+    def open_conflicts(self) -> list[Conflict]:
+        return [conflict for conflict in self.conflicts.values() if conflict.resolution == "open"]
+
+    @property
+    def contradictions(self) -> list[Conflict]:
+        return [conflict for conflict in self.conflicts.values() if conflict.fact is None]
+
+    @property
+    def hidden_assumptions(self) -> list[Conflict]:
+        return [conflict for conflict in self.conflicts.values() if conflict.fact is not None]
+
+    def askings(self) -> Iterator[tuple[Round, Asked]]:
+        return ((entry, asked) for entry in self.rounds for asked in entry.drafted.asked)
+
+    def source_of(self, atom: Atom) -> Asked | None:
+        return next((asked for entry, asked in self.askings() if (entry.number, asked.id) == (atom.round, atom.source)), None)
+
+    def unanswered(self) -> list[Asked]:
+        """The last asking of each question that has had no answer and still needs one."""
+        latest = {asked.intent: (entry, asked) for entry, asked in self.askings()}
+        return [
+            asked
+            for entry, asked in latest.values()
+            if (entry.stage != "completed" or entry.outcome(asked) == "skipped")
+            and (not asked.conflict or self.conflicts[asked.conflict].resolution == "open")
+            and asked.fills not in self.config
+        ]
+
+    def tally(self) -> Tally:
+        real = [conflict for conflict in self.conflicts.values() if conflict.resolution != "dismissed"]
+        types = {atom.type for atom in self.active} | {atom.type for atom in self.atoms.values() if not atom.type.is_settled}
+        if any(conflict.fact is None for conflict in real):
+            types.add(AtomType.CONTRADICTION)
+        return Tally(
+            constraints=len(self.settled),
+            contradictions_resolved=sum(c.fact is None and c.resolution not in ("open", "moot") for c in real),
+            hidden_assumptions=sum(conflict.fact is not None for conflict in real),
+            ambiguities_clarified=self.clarified,
+            types=frozenset(types),
+            saturated=self.ending is not None and self.ending[0] is Status.SATURATED,
+            config_complete=all(self.config.get(key) for key in PRIMITIVES) and bool(self.scope_globs),
+        )
+
+    @property
+    def scope_globs(self) -> list[str]:
+        return (self.configured.scope if self.configured else []) or self.grounding.core
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case records.Configured(settings=settings):
+                self.configured = settings
+                topic, names = settings.topic, settings.personas
+                text, kind = as_sentence(topic.text), AtomType.REQUIREMENT
+                self.atoms[TOPIC] = Atom(id=TOPIC, round=0, persona="Topic", source=TOPIC, text=text, type=kind)
+                self._say(1, f"Seed captured: {counted(len(topic.text.split()), 'token')}, {counted(len(topic.hints), 'scope hint')}")
+                self._say(2, f"Personas activated: {len(names)} active ({', '.join(names)})")
+            case records.Grounded(grounding=found):
+                self.grounded = found
+                entries = counted(len(found.facts), "prior-art entry", "prior-art entries")
+                self._say(3, f"Codebase grounded: {counted(len(found.files), 'file')} read, {entries}")
+            case records.RoundDrafted():
+                self.rounds.append(Round(event))
+                if event.kind == "round":
+                    self._say(4, f"Round {event.number}: {counted(event.candidates, 'candidate question')}")
+                    self._say(5, f"Synthesis: {len(event.asked)} selected, {event.candidates - len(event.asked)} dropped")
+            case records.AnswersCaptured():
+                current = self.rounds[-1]
+                current.stage, current.captured, current.enough = "answered", event, event.enough
+            case records.AtomsExtracted():
+                current = self.rounds[-1]
+                current.stage, current.extracted, current.atoms = "extracted", event, event.atoms
+            case records.AtomsReviewed():
+                current = self.rounds[-1]
+                current.stage, current.atoms, current.enough = "reviewed", event.atoms, current.enough or event.enough
+            case records.RoundCompleted():
+                self._complete(self.rounds[-1], event)
+            case records.Finished():
+                self.ending = event.status, event.reason
+                self.rounds[-1].tally = tally = self.tally()
+                hidden = counted(tally.hidden_assumptions, "hidden assumption")
+                self._say(10, f"Handoff complete: {counted(tally.constraints, 'constraint')}, {hidden}, status={event.status}")
+            case records.Reopened():
+                self.ending = None
+                self.reopenings.append(len(self.rounds))
+                self.configured = self.settings.model_copy(update={"max_rounds": event.max_rounds, "mode": "interactive"})
+
+    def _complete(self, current: Round, event: records.RoundCompleted) -> None:
+        checked = event.checked
+        current.stage, current.net_new, current.counts = "completed", event.net_new, event.counts
+        for asked in current.drafted.asked:
+            if asked.clarifies and current.outcome(asked) != "skipped":
+                self.retired.add(asked.clarifies)
+                self.clarified += current.outcome(asked) == "answered"
+            if resolution := current.extracted.resolutions.get(asked.conflict):
+                note = current.captured.answers[asked.id] if resolution == "reworded" else ""
+                update = {"resolution": resolution, "note": note}
+                self.conflicts[asked.conflict] = self.conflicts[asked.conflict].model_copy(update=update)
+        self.retired |= self.losers(current)
+        current.atoms = [atom for atom in current.atoms if atom.id not in checked.duplicates]
+        self.atoms |= {atom.id: atom for atom in current.atoms}
+        for conflict in self.open_conflicts:
+            if {conflict.atom, conflict.other} & self.retired:
+                self.conflicts[conflict.id] = conflict.model_copy(update={"resolution": "moot"})
+        self.conflicts |= {conflict.id: conflict for conflict in checked.conflicts}
+        self.changes += checked.changes
+        self.config |= current.extracted.config
+        self.level = checked.level or self.level
+        current.tally = self.tally()
+        if current.drafted.asked or current.atoms:
+            self._say_findings(current, checked)
+        if current.drafted.kind == "round":
+            self._say(9, f"Saturation check: round {current.number}, net-new={current.net_new} (window={self.window})")
+
+    def losers(self, current: Round) -> set[str]:
+        """The atoms that a round's resolutions give up."""
+        gone = set()
+        for name, resolution in current.extracted.resolutions.items():
+            conflict = self.conflicts[name]
+            if resolution in ("kept first", "reworded", "keep the code"):
+                gone.add(conflict.atom)
+            elif resolution == "kept second":
+                gone.add(conflict.other)
+        return gone
+
+    def _say_findings(self, current: Round, checked: records.Checked) -> None:
+        outcomes = [current.outcome(asked) for asked in current.drafted.asked]
+        vague = outcomes.count("vague")
+        if outcomes:
+            self._say(6, f"Answers captured: {len(outcomes) - vague - outcomes.count('skipped')} answered, {vague} vague")
+        unclear = counted(sum(atom.type is AtomType.AMBIGUITY for atom in current.atoms), "ambiguity", "ambiguities")
+        self._say(7, f"Extraction: {counted(len(current.atoms), 'atom')} classified, {unclear}")
+        hidden = sum(conflict.fact is not None for conflict in checked.conflicts)
+        self._say(8, f"Cross-check: {counted(hidden, 'hidden assumption')}, {counted(len(checked.conflicts) - hidden, 'contradiction')}")
+
+    def _say(self, phase: int, text: str) -> None:
+        self.log.append(f"Phase {phase}: {text}")

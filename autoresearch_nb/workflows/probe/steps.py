@@ -1,0 +1,111 @@
+"""The ten phases of a probe."""
+
+from functools import partial
+
+from autoresearch_nb.core.effects import Steps, ask, work
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.questions import FINISH, REOPEN, Reply
+from autoresearch_nb.repo.files import list_files, top_folders
+from autoresearch_nb.repo.grounding import Grounding, ground, open_todos
+from autoresearch_nb.workflows.probe import answers, forms, personas, records, stopping
+from autoresearch_nb.workflows.probe.crosscheck import cross_check
+from autoresearch_nb.workflows.probe.drafting import draft
+from autoresearch_nb.workflows.probe.state import ProbeState, Round
+from autoresearch_nb.workflows.probe.synthesis import closing_batch, synthesise
+from autoresearch_nb.workflows.probe.topic import parse_topic
+
+_ROUNDS_ON_REOPENING = 5
+
+
+def steps(state: ProbeState) -> Steps[None]:
+    if state.configured is None:
+        yield from _configure(state)
+    if state.grounded is None:
+        yield from _ground(state)
+    if not state.rounds:
+        yield records.RoundDrafted(number=0, kind="brief")
+    while True:
+        if state.rounds[-1].stage != "completed":
+            yield from _play(state, state.rounds[-1])
+        elif state.ending:
+            yield from ask(forms.reopen_form(state), _check_reopening)
+            yield records.Reopened(max_rounds=max(state.settings.max_rounds, state.round_number + _ROUNDS_ON_REOPENING))
+        elif (ending := stopping.verdict(state)) is None:
+            yield synthesise(state, [asked for persona in state.settings.personas for asked in draft(state, persona)])
+        elif stopping.wants_closing(state, ending) and (closing := closing_batch(state)):
+            yield records.RoundDrafted(number=state.round_number + 1, kind="closing", asked=closing)
+        else:
+            yield ending
+
+
+def _configure(state: ProbeState) -> Steps[None]:
+    """Setup, seed capture and persona activation."""
+    options = state.options
+    if names := forms.setup_names(options):
+        root = options.repo
+        suggestions = yield from work(
+            "suggestions",
+            "Looking at the project",
+            forms.Suggestions,
+            lambda tick: forms.Suggestions(topics=open_todos(root), scopes=top_folders(list_files(root))),
+        )
+        form = forms.setup_form(names, suggestions)
+        reply = yield from ask(form, partial(forms.check_setup, options, form))
+        options = forms.with_setup(options, form, reply)
+    topic = parse_topic(options.topic or "")
+    if options.domain:
+        topic.domains = list(dict.fromkeys([options.domain, *topic.domains]))
+    settings = records.Settings(
+        topic=topic,
+        mode=options.mode,
+        depth=options.depth,
+        max_rounds=options.max_rounds,
+        threshold=options.saturation_threshold,
+        personas=personas.activate(options.personas, adversarial=options.adversarial, domain=options.domain),
+        scope=options.scope,
+        chain=options.chain,
+    )
+    yield records.Configured(settings=settings)
+
+
+def _ground(state: ProbeState) -> Steps[None]:
+    topic = state.settings.topic
+    look = partial(ground, state.options.repo, topic.text, topic.lead, state.settings.scope)
+    grounding = yield from work("grounding", "Searching the project", Grounding, look)
+    yield records.Grounded(grounding=grounding)
+
+
+def _play(state: ProbeState, current: Round) -> Steps[None]:
+    """Phases 6 to 9, from whichever of them the round has reached."""
+    if current.stage == "drafted":
+        yield from _capture(state, current)
+    if current.stage == "answered":
+        yield answers.extract_brief(state) if current.drafted.kind == "brief" else answers.extract_round(state, current)
+    if current.stage == "extracted":
+        reply = Reply()
+        if current.atoms and current.drafted.asked and state.settings.mode == "interactive" and not current.enough:
+            reply = yield from ask(forms.review_form(current))
+        rows = reply.answers.get("atoms")
+        atoms = answers.reviewed(current.atoms, rows if isinstance(rows, list) else None)
+        yield records.AtomsReviewed(atoms=atoms, enough=reply.action == FINISH)
+    checked = records.Checked()
+    if current.atoms or current.drafted.kind == "brief":
+        checked = yield from work(f"check-{current.key}", "Checking the answers", records.Checked, partial(cross_check, state, current))
+    net_new = sum(atom.type.is_net_new and atom.id not in checked.duplicates for atom in current.atoms)
+    yield records.RoundCompleted(checked=checked, net_new=net_new, counts=stopping.enters_window(state, current))
+
+
+def _capture(state: ProbeState, current: Round) -> Steps[None]:
+    if not current.drafted.asked:
+        yield records.AnswersCaptured()
+    elif state.settings.mode == "autonomous":
+        found = answers.answer_from_evidence(state, current.drafted.asked)
+        yield records.AnswersCaptured(answers={name: answer.text for name, answer in found.items()}, self_answers=found)
+    else:
+        reply = yield from ask(forms.round_form(state, current))
+        yield records.AnswersCaptured(answers={name: reply.text(name) for name in reply.answers}, enough=reply.action == FINISH)
+
+
+def _check_reopening(reply: Reply) -> None:
+    if reply.action != REOPEN:
+        raise InputError("The probe has finished and waits for no answers. Reopen it for more rounds.")

@@ -1,0 +1,57 @@
+"""Phase 9: whether the probe has ended, and why."""
+
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.text.words import counted
+from autoresearch_nb.workflows.probe.records import AtomType, Finished
+from autoresearch_nb.workflows.probe.state import WINDOW, ProbeState, Round
+
+_SILENT_ROUNDS = 3
+_LOCKED_ROUNDS = 2
+
+
+def enters_window(state: ProbeState, current: Round) -> bool:
+    """Silence is not saturation. Nor, when nobody is there to answer, is running out of evidence."""
+    if current.drafted.kind != "round" or current.is_silent:
+        return False
+    if state.settings.mode == "autonomous":
+        return all(entry.outcome(asked) != "skipped" for entry, asked in state.askings())
+    return True
+
+
+def verdict(state: ProbeState) -> Finished | None:
+    settings = state.settings
+    rounds = [entry for entry in state.stretch if entry.drafted.kind == "round"]
+    if not rounds:
+        return None
+    if rounds[-1].enough:
+        return Finished(status=Status.BOUNDED, reason=f"Written up at the user's request after round {rounds[-1].number}.")
+    locked = len(rounds) >= _LOCKED_ROUNDS and all(map(_is_all_excluded, rounds[-_LOCKED_ROUNDS:]))
+    if len(state.window) == WINDOW and max(state.window) < settings.threshold:
+        reason = f"{WINDOW} rounds in a row each gave fewer than {counted(settings.threshold, 'net-new atom')}"
+        if empty := sum(not entry.drafted.asked for entry in rounds[-WINDOW:]):
+            reason += f"; in {empty} of them no persona had a question left that was worth asking"
+        return Finished(status=Status.SATURATED, reason=f"{reason}.")
+    if rounds[-1].number >= settings.max_rounds:
+        return Finished(status=Status.BOUNDED, reason=f"The limit of {counted(settings.max_rounds, 'round')} was reached.")
+    if locked:
+        reason = f"Every atom of {_LOCKED_ROUNDS} rounds in a row was out of scope. Broaden the topic, or choose another."
+        return Finished(status=Status.SCOPE_LOCKED, reason=reason)
+    is_silent = len(rounds) >= _SILENT_ROUNDS and all(entry.is_silent for entry in rounds[-_SILENT_ROUNDS:])
+    if settings.mode == "autonomous" and (is_silent or not (rounds[-1].drafted.asked or rounds[-1].counts)):
+        return Finished(status=Status.BOUNDED, reason="The code and the brief answer no more questions. The rest are listed as open.")
+    if is_silent:
+        return Finished(status=Status.BOUNDED, reason=f"{_SILENT_ROUNDS} rounds in a row had no usable answer.")
+    return None
+
+
+def wants_closing(state: ProbeState, ending: Finished) -> bool:
+    """A closing batch is for a user who is still answering."""
+    last = state.rounds[-1]
+    answering = state.settings.mode == "interactive" and not last.enough and not last.is_silent
+    return answering and last.drafted.kind == "round" and ending.status is not Status.SCOPE_LOCKED
+
+
+def _is_all_excluded(entry: Round) -> bool:
+    # As extracted, so that saying the same thing is out of scope twice still counts.
+    atoms = entry.atoms or entry.extracted.atoms
+    return bool(atoms) and all(atom.type is AtomType.OUT_OF_SCOPE for atom in atoms)

@@ -1,0 +1,80 @@
+"""Phase 5: from the personas' drafts to at most five questions."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from autoresearch_nb.workflows.probe import requeue
+from autoresearch_nb.workflows.probe.drafting import from_bank
+from autoresearch_nb.workflows.probe.personas import SUCCESS
+from autoresearch_nb.workflows.probe.records import Asked, AtomType, RoundDrafted
+from autoresearch_nb.workflows.probe.state import ProbeState
+
+MAX_QUESTIONS = 5
+_MAX_SKIPPED = 2  # while there are new questions, a round is not filled with those that were just passed over
+
+
+def synthesise(state: ProbeState, drafts: Sequence[Asked]) -> RoundDrafted:
+    number = state.round_number + 1
+    pool, dropped = _filter(state, drafts)
+    asks_user = state.settings.mode == "interactive"
+    front = requeue.clarifications_to_ask(state) + requeue.conflicts_to_ask(state) if asks_user else []
+    skipped = requeue.skipped_to_ask(state) if asks_user else []
+    room = MAX_QUESTIONS - len(front) - len(skipped[:_MAX_SKIPPED])
+    fresh = _choose(state, pool, room)
+    dropped += [f"{asked.question.text} (over the limit of {MAX_QUESTIONS})" for asked in pool if asked not in fresh]
+    chosen = (front + fresh + skipped)[:MAX_QUESTIONS]
+    return RoundDrafted(
+        number=number,
+        asked=[_named(asked, f"r{number}q{place}") for place, asked in enumerate(chosen, 1)],
+        candidates=len(drafts) + len(front) + len(skipped),
+        dropped=dropped,
+    )
+
+
+def _filter(state: ProbeState, drafts: Sequence[Asked]) -> tuple[list[Asked], list[str]]:
+    """Near-duplicates go first, keeping the sharper one; then what earlier rounds asked."""
+    pool: list[Asked] = []
+    dropped = []
+    earlier = {asked.intent for _, asked in state.askings()}
+    for asked in sorted(drafts, key=lambda asked: -asked.relevance):
+        if any(_subjects(asked) & _subjects(kept) for kept in pool):
+            dropped.append(f"{asked.question.text} (another question has the same subject)")
+        elif asked.intent in earlier:
+            dropped.append(f"{asked.question.text} (asked before)")
+        else:
+            pool.append(asked)
+    return pool, dropped
+
+
+def _subjects(asked: Asked) -> set[str]:
+    return {asked.intent, *asked.follows, *(fact.sentence for fact in asked.shown)}
+
+
+def _choose(state: ProbeState, pool: list[Asked], room: int) -> list[Asked]:
+    """Personas with the fewest atoms go first, then those with the fewest requirements, each once before any twice."""
+    atoms = Counter(atom.persona for atom in state.settled if atom.round)
+    requirements = Counter(atom.persona for atom in state.settled if atom.round and atom.type is AtomType.REQUIREMENT)
+    chosen: list[Asked] = []
+
+    def turn(asked: Asked) -> tuple[bool, int, int, int, float]:
+        taken = sum(other.persona == asked.persona for other in chosen)
+        return asked.relevance < 2, taken, atoms[asked.persona], requirements[asked.persona], -asked.relevance
+
+    while len(chosen) < min(room, len(pool)):
+        chosen.append(min((asked for asked in pool if asked not in chosen), key=turn))
+    return sorted(chosen, key=lambda asked: (asked.relevance < 2, state.settings.personas.index(asked.persona)))
+
+
+def closing_batch(state: ProbeState) -> list[Asked]:
+    """Conflicts that there was no round left for, and the measure of success if none has come up."""
+    number = state.round_number + 1
+    wanted = ["metric", "direction", "verify", "guard"]
+    if "metric" in state.config or any(asked.fills == "metric" for _, asked in state.askings()):
+        wanted = []
+    closing = [_named(from_bank(state, SUCCESS, name), name) for name in wanted if name not in state.config]
+    conflicts = requeue.conflicts_to_ask(state)
+    return [_named(asked, f"r{number}q{place}") for place, asked in enumerate(conflicts, 1)] + closing
+
+
+def _named(asked: Asked, name: str) -> Asked:
+    return asked.model_copy(update={"question": asked.question.model_copy(update={"id": name})})

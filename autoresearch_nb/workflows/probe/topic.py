@@ -1,0 +1,142 @@
+"""A topic taken apart: who does what to what, and the phrases that let a question speak of it."""
+
+import re
+from functools import cache
+
+from pydantic import BaseModel
+
+from autoresearch_nb.text import grammar
+from autoresearch_nb.text.words import load_data, measure_words, shorten, stem, terms, word_list
+
+# These say that something changes, and leave it to their object to say what.
+_GENERIC = frozenset(
+    "add allow build create cut design develop enable ensure fix get implement improve increase introduce let lower "
+    "make optimise optimize provide raise reduce set speed support update use write".split()
+)
+_HINTS = re.compile(
+    r"(?i)\b(?:real-?time|multi-\w+|on-prem\w*|async\w*|idempotent|offline|event-driven|distributed|serverless|gdpr|"
+    r"hipaa|soc ?2|pci|production|backward[s -]+compatible|encrypted|zero-downtime)\b"
+)
+_LONGEST_PHRASE = 7
+
+
+class Topic(BaseModel):
+    text: str
+    actor: str = ""
+    action: str = ""
+    object: str = ""
+    hints: list[str] = []
+    lead: list[str] = []
+    """The stems that tell this topic from others about the same object."""
+    slots: dict[str, str] = {}
+    themes: list[str] = []
+    domains: list[str] = []
+
+    @property
+    def is_clear(self) -> bool:
+        """An order has its actor built in, so a verb and its object are enough."""
+        return bool(self.action and self.object)
+
+
+@cache
+def _cues(kind: str) -> dict[str, frozenset[str]]:
+    listed = load_data("autoresearch_nb.workflows.probe", "bank/themes.yml")[kind]
+    return {name: frozenset(terms(words)) for name, words in listed.items()}
+
+
+def themes_in(text: str) -> list[str]:
+    found = set(terms(re.sub(r"(?i)rate[ -]limit\w*", "ratelimit", re.sub(r"(?i)\b(log|sign)[ -]in\b", "login", text))))
+    return [name for name, cues in _cues("themes").items() if cues & found]
+
+
+def _domains(text: str) -> list[str]:
+    hits = {name: len(cues & set(terms(text))) for name, cues in _cues("domains").items()}
+    found = [name for name, count in hits.items() if count and 2 * count >= max(hits.values())]
+    # Products and security are built in software too; a process or a paper need not be.
+    return found if {"business", "content", "software"} & set(found) else [*found, "software"]
+
+
+def parse_topic(text: str) -> Topic:
+    first = re.sub(r"(?i)^(?:(?:we|i) (?:need|want|have|plan|would like) to|let'?s|please) ", "", grammar.sentences(text)[0])
+    first = re.sub(r"(?i)^(rate|fine) (limit|tune)\b(?! [a-z]+$)", r"\1-\2", first).rstrip(".!")
+    words = first.split()
+    actor, action, rest = _roles(words) if not first.endswith("?") else ([], "", words)
+    end = next((at for at, word in enumerate(rest) if at and word.lower() in word_list("prepositions")), len(rest))
+    target, tail = rest[:end], " ".join(rest[end:])
+    is_generic = not action or action in _GENERIC
+    modifiers = re.findall(r"(?i)\b(?:with|without|via|using|under|within) (.+?)(?= (?:with|without|via|using|to|for|in)\b|$)", tail)
+    slots = {"work": _work(words, actor, action, target, is_generic)}
+    if actor and len(actor) <= 2:
+        name = " ".join(word.lower() if word.istitle() else word for word in actor if word.lower() not in word_list("determiners"))
+        if name and name not in word_list("stop"):
+            slots["actors"] = name if grammar.singular(name.split()[-1]) else f"{name}s"
+    # In "Add retries to webhook deliveries" the things that questions are about come last.
+    things = _plural(rest[end + 1 :]) if action and is_generic else _plural(target)
+    if things:
+        thing = " ".join([*things[:-1], grammar.singular(things[-1]) or ""])
+        slots |= {"things": " ".join(things), "thing": thing, "a_thing": grammar.with_article(thing)}
+    head = [term for term in terms(" ".join(target)) if term not in map(stem, word_list("heads"))][-2:]
+    return Topic(
+        text=text,
+        actor=" ".join(actor),
+        action=action,
+        object=" ".join(target) if action else "",
+        hints=list(dict.fromkeys([*_HINTS.findall(text), *modifiers])),
+        lead=head if is_generic else terms(action) + (head[-1:] if "retry" not in themes_in(action) else []),
+        slots=slots,
+        themes=themes_in(text),
+        domains=_domains(text),
+    )
+
+
+def _roles(words: list[str]) -> tuple[list[str], str, list[str]]:
+    """The actor's words, the verb in its base form, and what follows it."""
+    lower = [word.lower().strip(",:") for word in words]
+    if len(words) < 2:
+        return [], "", words
+    verb = grammar.finite_verb(words)
+    parts = set(grammar.lemmas(lower[0]))
+    names_a_thing = lower[-1] in word_list("heads") or lower[1].endswith("ing") and len(words) == 2
+    has_determiner = lower[1] in word_list("determiners")
+    if grammar.is_base_verb(lower[0]) and lower[0] not in word_list("auxiliaries"):
+        is_command = lower[0] in word_list("commands") | _GENERIC and (lower[0] in _GENERIC or not names_a_thing)
+        if has_determiner or parts == {"VERB"} or (is_command and (verb is None or lower[0] in _GENERIC or verb > 2)):
+            return [], lower[0], words[1:]
+    if lower[0].endswith("ing") and parts == {"VERB"} and not names_a_thing and (has_determiner or _plural(words[1:2]) or len(words) > 2):
+        return [], grammar.lemmas(lower[0])["VERB"][0], words[1:]
+    if verb is None and len(words) > 2 and grammar.singular(lower[1]) and "VERB" in grammar.lemmas(lower[1]):
+        verb = 1 if lower[2] not in word_list("prepositions") | word_list("stop") else None  # "User resets password"
+    if verb is None:
+        return [], "", words
+    actor = words[:verb]
+    while verb < len(words) - 1 and lower[verb] in word_list("auxiliaries") | {"not", "be", "able", "to"}:
+        verb += 1
+    return actor, grammar.lemmas(lower[verb]).get("VERB", (lower[verb],))[0], words[verb + 1 :]
+
+
+def _plural(words: list[str]) -> list[str]:
+    """The last words of a plural noun phrase: "webhook deliveries" from "all failed webhook deliveries"."""
+    end = next((at for at, word in enumerate(words) if word.lower() in word_list("prepositions")), len(words))
+    words = words[:end]
+    if not words or not all(re.fullmatch(r"[\w-]+", word) for word in words) or "and" in words:
+        return []
+    if not grammar.singular(words[-1]) or stem(words[-1].lower()) in measure_words() | {"limit"}:
+        return []
+    before = words[-2].lower() if len(words) > 1 else "the"
+    known = grammar.lemmas(before)
+    keep = 2 if before not in word_list("stop") and (not known or "NOUN" in known) and "ADJ" not in known else 1
+    return [grammar.mid_sentence(word) for word in words[-keep:]]
+
+
+def _work(words: list[str], actor: list[str], action: str, target: list[str], is_generic: bool) -> str:
+    """A singular noun phrase that fits wherever "this work" would."""
+    if action and not actor:
+        rest = words[1:] if is_generic or len(words) <= 3 or not _plural(target) else target
+        if len(rest) > _LONGEST_PHRASE:
+            rest = target
+        if len(rest) <= _LONGEST_PHRASE and not re.search(r"[,:;]", " ".join(rest)):
+            return " ".join([grammar.inflect(action, "VBG"), *rest])
+    elif not action and len(words) <= _LONGEST_PHRASE and re.fullmatch(r"[\w /'-]+", text := " ".join(words)):
+        if all(word.lower() not in word_list("auxiliaries") | {"how", "why", "what"} for word in words):
+            return f"the work on {grammar.mid_sentence(text)}" if text.isascii() else f'the work on "{text}"'
+    return f'the work on "{shorten(" ".join(words), 60)}"' if len(words) <= _LONGEST_PHRASE else "this work"
