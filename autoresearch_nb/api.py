@@ -58,15 +58,24 @@ def probe(
         fresh: In a notebook, start a new run even if there is one with these options.
         wait: False returns at once, and leaves the work to the background.
     """
-    given = {name: value for name, value in locals().items() if name not in ("out", "answers", "fresh", "wait", "unknown")}
+    given = {
+        name: value for name, value in locals().items() if name not in ("out", "answers", "fresh", "wait", "unknown")
+    }
     return _start("probe", given | unknown, out, answers, fresh, wait)
 
 
 def _start(
-    name: str, given: Mapping[str, Any], out: str | Path | None, answers: str | Path | None, fresh: bool, wait: bool | None
+    name: str,
+    given: Mapping[str, Any],
+    out: str | Path | None,
+    answers: str | Path | None,
+    fresh: bool,
+    wait: bool | None,
 ) -> Run:
     attended = is_interactive_kernel()
-    controller, existed = launch.find_run(name, given, out=out, attended=attended or bool(answers), attach=attended and not fresh)
+    controller, existed = launch.find_run(
+        name, given, out=out, attended=attended or bool(answers), attach=attended and not fresh
+    )
     if attended:
         launch.remember(controller)
     if not controller.busy:
@@ -122,5 +131,8 @@ def find_conflicts(statements: Iterable[str]) -> pd.DataFrame:
     models, problem = load_models(announce)
     if models is None:
         warnings.warn(f"Conflicts are found by rules alone: {problem}.", stacklevel=2)
-    found = ((conflict.a, conflict.b, conflict.reason, conflict.score) for conflict in conflicts.find_conflicts(texts, models))
+    found = (
+        (conflict.a, conflict.b, conflict.reason, conflict.score)
+        for conflict in conflicts.find_conflicts(texts, models)
+    )
     return ledger({"a": "int64", "b": "int64", "reason": "string", "score": "float64"}, found)

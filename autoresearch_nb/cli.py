@@ -127,7 +127,9 @@ def _has_user() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def _drive(controller: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False) -> int:
+def _drive(
+    controller: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False
+) -> int:
     from autoresearch_nb.run import Run, read_answers
     from autoresearch_nb.ui.terminal import Printer, Prompts
 

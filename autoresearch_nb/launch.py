@@ -84,7 +84,9 @@ def _named_run(workflow: Workflow, options: Options, folder: Path) -> Controller
     controller = open_run(folder)
     different = ["workflow"] if controller.driver.workflow is not workflow else _differences(controller, options)
     if different:
-        raise InputError(f"out: {folder} holds a run with another {', '.join(different)}. Resume it, or name a new folder.")
+        raise InputError(
+            f"out: {folder} holds a run with another {', '.join(different)}. Resume it, or name a new folder."
+        )
     return controller
 
 

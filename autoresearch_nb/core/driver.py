@@ -79,7 +79,9 @@ class Driver:
         """Go on until the run ends or needs answers. `reply` names the form that it was written for."""
         with self._holding_lock():
             if reply and (self.history.pending is None or self.history.pending.key != reply[0]):
-                raise InputError("Those questions were answered already, so nothing was recorded. Look at the run again.")
+                raise InputError(
+                    "Those questions were answered already, so nothing was recorded. Look at the run again."
+                )
             self._advancing = True
             try:
                 self._advance(reply[1] if reply else None, attended, entries)

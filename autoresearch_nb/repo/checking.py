@@ -50,9 +50,19 @@ class Checker:
     def check(self, statement: str, *, against_notes: bool = True) -> Mismatch | None:
         claim = read_claim(statement)
         # The code may have another word for the same measure: "tries" for "attempts".
-        kindred = " ".join(sorted(measure_words(*claim.measures - {"latency"}))) if claim.quantities and claim.measures - {"latency"} else ""
+        kindred = (
+            " ".join(sorted(measure_words(*claim.measures - {"latency"})))
+            if claim.quantities and claim.measures - {"latency"}
+            else ""
+        )
         facts = self._facts_for(claim.text, f"{' '.join(sorted(claim.about))} {kindred}")
-        checks = [self._runtime(claim), self._dependency(claim), self._settings(claim, facts), self._fields(claim, facts), self._writes(claim)]
+        checks = [
+            self._runtime(claim),
+            self._dependency(claim),
+            self._settings(claim, facts),
+            self._fields(claim, facts),
+            self._writes(claim),
+        ]
         if against_notes:
             checks.append(self._notes(statement, facts))
         return next((mismatch for check in checks for mismatch in check), None)
@@ -61,7 +71,9 @@ class Checker:
         paths = list(self._core)
         for query in queries:
             hits = [hit.path for hit in self._index.rank(query, 5 * _FILES_FOR_A_STATEMENT)]
-            paths += [path for path in hits if role(path) not in ("test", "example", "changelog")][:_FILES_FOR_A_STATEMENT]
+            paths += [path for path in hits if role(path) not in ("test", "example", "changelog")][
+                :_FILES_FOR_A_STATEMENT
+            ]
         return [fact for path in dict.fromkeys(paths) for fact in read(self._index.root, path).facts]
 
     def _runtime(self, claim: Claim) -> Iterator[Mismatch]:
@@ -76,7 +88,9 @@ class Checker:
                 yield Mismatch(facts[0], f"{match[0]} is outside what the project declares")
 
     def _dependency(self, claim: Claim) -> Iterator[Mismatch]:
-        ban = re.search(r"(?i)(?:^no|\bwithout|(?:\bnot|\bnever|n't) (?:use|add|need|depend on|require|want)) (.*)", claim.text)
+        ban = re.search(
+            r"(?i)(?:^no|\bwithout|(?:\bnot|\bnever|n't) (?:use|add|need|depend on|require|want)) (.*)", claim.text
+        )
         names = re.split(r"\s*(?:,|\bor\b|\band\b|\bnor\b)\s*", ban[1].lower().rstrip(".")) if ban else []
         for fact in self._declared:
             if fact.shape == "dependency" and fact.name.lower().rpartition("/")[2] in names:
@@ -84,7 +98,9 @@ class Checker:
 
     def _settings(self, claim: Claim, facts: list[Fact]) -> Iterator[Mismatch]:
         for quantity in claim.quantities:
-            fits = [(fit, fact) for fact in facts if fact.shape == "setting" and (fit := self._fit(claim, quantity, fact))]
+            fits = [
+                (fit, fact) for fact in facts if fact.shape == "setting" and (fit := self._fit(claim, quantity, fact))
+            ]
             best = [fact for fit, fact in fits if fit == max(fit for fit, _ in fits)]
             if best and not any(_satisfies(fact, quantity, claim) for fact in best):
                 fact = min(best, key=lambda fact: fact.quantity is None)
@@ -107,12 +123,21 @@ class Checker:
             same_measure = bool(qualifiers) and (quantity.dimension != "count" or quantity.noun in own)
         if not same_measure or (claim.negated and "not " not in quantity.text):
             return 0
-        on_topic = not claim.about or bool(claim.about & self._topic_terms) or bool(claim.terms & self._topic_terms & measure_words())
+        on_topic = (
+            not claim.about
+            or bool(claim.about & self._topic_terms)
+            or bool(claim.terms & self._topic_terms & measure_words())
+        )
         foreign = qualifiers - claim.wider - claim.condition - (self._topic_terms if on_topic else set())
         if len(foreign) > len(qualifiers & claim.subject):
             return 0  # POOL_TIMEOUT is not the timeout of a request
         place = set(terms(f"{fact.at.path} {fact.owner} {fact.at.quote}")) & claim.about
-        return 3 * len(qualifiers & claim.wider) - len(foreign) + len(place) + 2 * (on_topic and (fact.at.path in self._core or bool(qualifiers)))
+        return (
+            3 * len(qualifiers & claim.wider)
+            - len(foreign)
+            + len(place)
+            + 2 * (on_topic and (fact.at.path in self._core or bool(qualifiers)))
+        )
 
     def _fields(self, claim: Claim, facts: list[Fact]) -> Iterator[Mismatch]:
         for fact in facts:
@@ -134,15 +159,25 @@ class Checker:
     def _writes(self, claim: Claim) -> Iterator[Mismatch]:
         if (_NO_DIRECT_WRITE if claim.negated else _THROUGH_A_QUEUE).search(claim.text):
             for fact in self._facts_for(f"{self._topic} {claim.text} insert", "insert into db session save create"):
-                is_consumer = {"queu", "worker", "consumer", "outbox", "task"} & set(terms(f"{fact.at.path} {fact.owner}"))
+                is_consumer = {"queu", "worker", "consumer", "outbox", "task"} & set(
+                    terms(f"{fact.at.path} {fact.owner}")
+                )
                 if fact.shape == "write" and role(fact.at.path) == "source" and not is_consumer:
                     yield Mismatch(fact, "it allows no direct write")
 
     def _notes(self, statement: str, facts: list[Fact]) -> Iterator[Mismatch]:
         claim = read_claim(statement)
-        notes = [fact for fact in facts if fact.shape in ("note", "decision") and len(claim.core & set(terms(fact.value))) > 1]
+        notes = [
+            fact
+            for fact in facts
+            if fact.shape in ("note", "decision") and len(claim.core & set(terms(fact.value))) > 1
+        ]
         # Comments are many and terse, so one counts only if the statement takes up most of it.
-        notes = [fact for fact in notes if read_claim(_rule(fact)).covered_by(claim) >= (0.66 if fact.shape == "note" else 0.3)][:6]
+        notes = [
+            fact
+            for fact in notes
+            if read_claim(_rule(fact)).covered_by(claim) >= (0.66 if fact.shape == "note" else 0.3)
+        ][:6]
         found = find_conflicts([*map(_rule, notes), statement], self._models, first_new=len(notes)) if notes else []
         for conflict in found:
             if not conflict.reason.startswith("two versions"):
@@ -159,7 +194,11 @@ def _satisfies(fact: Fact, quantity: Quantity, claim: Claim) -> bool:
         return False
     words = split_words(fact.name)
     # Under a maximum of 10 MB, a 5 MB file is fine, but a promised limit of 5 MB is not kept.
-    if {"max", "limit"} & set(words) and quantity.low > -math.inf and not measures(fact.name) & {"attempts", "timeout", "delay", "lifetime"}:
+    if (
+        {"max", "limit"} & set(words)
+        and quantity.low > -math.inf
+        and not measures(fact.name) & {"attempts", "timeout", "delay", "lifetime"}
+    ):
         setting = replace(setting, low=-math.inf)
     return agree(quantity, setting, claim, read_claim(" ".join(words)))
 
@@ -188,7 +227,9 @@ def places_stating(index: Index, fact: Fact, topic: str) -> list[Evidence]:
     value = re.compile(rf"(?i)(?<![\w.])(?:{'|'.join([re.escape(number), *spelt])})(?!\w|\.\d)")
     words = measure_words(*measures(fact.name)) if measures(fact.name) else frozenset(terms(fact.name))
     found = []
-    for path in dict.fromkeys([*index.holders(fact.name, exact=True)[:10], *(hit.path for hit in index.rank(topic, 10))]):
+    for path in dict.fromkeys(
+        [*index.holders(fact.name, exact=True)[:10], *(hit.path for hit in index.rank(topic, 10))]
+    ):
         for line, text in enumerate(read(index.root, path).lines if role(path) != "changelog" else (), 1):
             if value.search(text) and words & set(terms(text)) and (path, line) != (fact.at.path, fact.at.line):
                 found.append(Evidence(path=path, line=line, quote=shorten(text, 160)))

@@ -93,4 +93,7 @@ def setting(name: str, value: str, at: Evidence, owner: str = "", phrase: str = 
 
 def is_tunable(name: str) -> bool:
     """Whether a lower-case name looks like a limit that someone chose, and not like a counter or an index."""
-    return bool(measures(name) - {"latency", "cost"} or {"max", "min", "limit", "threshold", "rate", "default"} & set(split_words(name)))
+    return bool(
+        measures(name) - {"latency", "cost"}
+        or {"max", "min", "limit", "threshold", "rate", "default"} & set(split_words(name))
+    )

@@ -29,9 +29,7 @@ _SKIPPED_FOLDERS = frozenset(
      *(".ssh", ".aws", ".gnupg", ".secrets", ".terraform"))
 )  # fmt: skip
 _SKIPPED_SUFFIXES = frozenset(
-    "png jpg jpeg gif ico svg webp pdf zip gz tgz bz2 xz tar whl jar class so dll dylib exe o a pyc mo po pot woff woff2 "
-    "ttf eot otf mp3 mp4 wav db sqlite sqlite3 parquet npy npz pkl pt onnx safetensors bin csv tsv jsonl log map lock "
-    "sum snap pem key crt p12 pfx jks keystore tfstate tfvars env".split()
+    ["png", "jpg", "jpeg", "gif", "ico", "svg", "webp", "pdf", "zip", "gz", "tgz", "bz2", "xz", "tar", "whl", "jar", "class", "so", "dll", "dylib", "exe", "o", "a", "pyc", "mo", "po", "pot", "woff", "woff2", "ttf", "eot", "otf", "mp3", "mp4", "wav", "db", "sqlite", "sqlite3", "parquet", "npy", "npz", "pkl", "pt", "onnx", "safetensors", "bin", "csv", "tsv", "jsonl", "log", "map", "lock", "sum", "snap", "pem", "key", "crt", "p12", "pfx", "jks", "keystore", "tfstate", "tfvars", "env"]
 )
 _SKIPPED_NAMES = re.compile(
     r"(?i)\.min\.(js|css)$|_pb2(_grpc)?\.pyi?$|\.pb\.go$|[._]generated\.|-lock\.(json|yaml)$|^pkg-info$"
@@ -39,7 +37,9 @@ _SKIPPED_NAMES = re.compile(
     r"|^\.env(?!\.(example|sample|template)$)(\.|rc$|$)|^id_(rsa|dsa|ecdsa|ed25519)|^\.(netrc|npmrc|pypirc|pgpass|htpasswd)$"
     r"|^\.?(git-)?(secrets?|credentials?)(\.(json|ya?ml|toml|ini|txt))?$"
 )
-_GENERATED = re.compile(rb"(?i)@generated|generated\b.{0,80}do not (edit|modify)|do not (edit|modify).{0,80}\bgenerated")
+_GENERATED = re.compile(
+    rb"(?i)@generated|generated\b.{0,80}do not (edit|modify)|do not (edit|modify).{0,80}\bgenerated"
+)
 _ROLES: list[tuple[Role, re.Pattern[str]]] = [
     ("test", re.compile(r"(?i)(^|/)(tests?|__tests__|\w+_tests|testdata|e2e|fixtures)/|(^|/)(test_|conftest\.|tests\.)|[._](test|spec)\.\w+$")),
     ("changelog", re.compile(r"(?i)(^|/)(changelog|changes|history|news|releases?)(/|(\.(md|rst|txt))?$)")),
@@ -83,7 +83,11 @@ def list_files(root: Path) -> dict[str, Stamp]:
 
 @lru_cache(maxsize=200_000)
 def _is_wanted(name: str) -> bool:
-    return name.isprintable() and name.rpartition(".")[2].lower() not in _SKIPPED_SUFFIXES and not _SKIPPED_NAMES.search(name)
+    return (
+        name.isprintable()
+        and name.rpartition(".")[2].lower() not in _SKIPPED_SUFFIXES
+        and not _SKIPPED_NAMES.search(name)
+    )
 
 
 def _is_skipped_folder(name: str) -> bool:
@@ -96,9 +100,15 @@ def _is_not_the_project(folder: str, marker: str) -> bool:
 
 def _without_skipped_folders(root: Path, paths: list[str]) -> Iterator[str]:
     split = [path.rpartition("/") for path in paths]
-    foreign = tuple(f"{folder}/" for folder, _, name in split if folder and _is_not_the_project(f"{root}/{folder}", name))
+    foreign = tuple(
+        f"{folder}/" for folder, _, name in split if folder and _is_not_the_project(f"{root}/{folder}", name)
+    )
     skipped = {folder: any(map(_is_skipped_folder, folder.split("/"))) for folder in {folder for folder, *_ in split}}
-    return (path for path, (folder, *_) in zip(paths, split, strict=True) if not skipped[folder] and not path.startswith(foreign))
+    return (
+        path
+        for path, (folder, *_) in zip(paths, split, strict=True)
+        if not skipped[folder] and not path.startswith(foreign)
+    )
 
 
 def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Iterator[str]:
@@ -109,11 +119,15 @@ def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Itera
             ignores = ((folder, Path(root, folder, ".gitignore").read_text("utf-8-sig", errors="replace")), *ignores)
     except OSError:
         return
-    if folder and any(name in entries and _is_not_the_project(f"{root}/{folder}", name) for name in ("pyvenv.cfg", journal.NAME)):
+    if folder and any(
+        name in entries and _is_not_the_project(f"{root}/{folder}", name) for name in ("pyvenv.cfg", journal.NAME)
+    ):
         return
     for name, is_folder in entries.items():
         path = f"{folder}{name}/" if is_folder else folder + name
-        if (_is_skipped_folder(name) if is_folder else not _is_wanted(name)) or (ignores and _is_ignored(path, ignores)):
+        if (_is_skipped_folder(name) if is_folder else not _is_wanted(name)) or (
+            ignores and _is_ignored(path, ignores)
+        ):
             continue
         if is_folder:
             yield from _walk(root, path, ignores)
@@ -152,7 +166,9 @@ def check_scope(root: Path, scope: Sequence[str]) -> None:
     for glob in scope:
         if not glob.startswith("!") and not in_scope(root, paths, [glob]):
             example = next(iter(top_folders(paths)), "*.py")
-            raise InputError(f"scope: {glob!r} matches no file in {root}. Use a glob from that folder, such as {example}")
+            raise InputError(
+                f"scope: {glob!r} matches no file in {root}. Use a glob from that folder, such as {example}"
+            )
 
 
 def top_folders(paths: Iterable[str], limit: int = 3) -> list[str]:

@@ -51,11 +51,15 @@ class _Topic:
 
     def coverage(self, text: str) -> float:
         found = _stems(text)
-        return sum(weight for term, weight in self._weights.items() if term in found) / (sum(self._weights.values()) or 1)
+        return sum(weight for term, weight in self._weights.items() if term in found) / (
+            sum(self._weights.values()) or 1
+        )
 
     def density(self, text: str) -> float:
         counts = Counter(map(stem, split_words(text)))
-        return sum(w * counts[t] / (counts[t] + 2) for t, w in self._weights.items()) / (sum(self._weights.values()) or 1)
+        return sum(w * counts[t] / (counts[t] + 2) for t, w in self._weights.items()) / (
+            sum(self._weights.values()) or 1
+        )
 
 
 def _stems(text: str) -> set[str]:
@@ -76,7 +80,9 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
     core = []
     if anchor:
         # A base that knows nothing of the topic, such as a framework's own, is not about to change.
-        bases = [b for b in links.base_classes(index, anchor) if set(lead) <= _stems("\n".join(read(root, b.at.path).lines))]
+        bases = [
+            b for b in links.base_classes(index, anchor) if set(lead) <= _stems("\n".join(read(root, b.at.path).lines))
+        ]
         core = in_scope(root, dict.fromkeys([anchor.at.path, *(base.at.path for base in bases)]), scope)
         topic.anchor = anchor.name
         followed += links.relatives(index, anchor, bases)
@@ -84,12 +90,18 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
         followed += links.failures(index, function, core) if function else ()
         followed += links.tests_of(index, anchor, lead)
         sentence = f"The closest code is `{anchor.full_name}`."
-        followed.append(Fact(shape="link", name="anchor", sentence=sentence, value=f"`{anchor.full_name}`", at=anchor.at))
+        followed.append(
+            Fact(shape="link", name="anchor", sentence=sentence, value=f"`{anchor.full_name}`", at=anchor.at)
+        )
         nearby = [at.path for fact in followed if fact.name == "callers" for at in (fact.at, *fact.also)]
-        weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, nearby, scope)} | dict.fromkeys(core, 1.0)
+        weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, nearby, scope)} | dict.fromkeys(
+            core, 1.0
+        )
     paths = sorted(weights, key=lambda path: -weights[path])[:MAX_FILES]
     facts = [fact.model_copy(update={"relevance": 0.8}) for fact in followed]
-    used = {name for path in core for line in read(root, path).lines for name in re.findall(r"\b[A-Z][A-Z_\d]{3,}\b", line)}
+    used = {
+        name for path in core for line in read(root, path).lines for name in re.findall(r"\b[A-Z][A-Z_\d]{3,}\b", line)
+    }
     for path in paths:
         tick(Progress(f"Reading {path}"))
         for fact in read(root, path).facts:
@@ -179,7 +191,11 @@ def _best(facts: list[Fact]) -> list[Fact]:
     kept: dict[str, Fact] = {}
     shapes: Counter[str] = Counter()
     for fact in sorted(facts, key=lambda fact: -fact.relevance):
-        if fact.relevance >= _MIN_RELEVANCE and fact.sentence not in kept and shapes[fact.shape] < _MAX_FACTS_OF_A_SHAPE:
+        if (
+            fact.relevance >= _MIN_RELEVANCE
+            and fact.sentence not in kept
+            and shapes[fact.shape] < _MAX_FACTS_OF_A_SHAPE
+        ):
             kept[fact.sentence] = fact
             shapes[fact.shape] += 1
     return list(kept.values())
@@ -191,7 +207,9 @@ def _already_built(
     def names_it(text: str) -> bool:
         return bool(lead) and set(lead) <= _stems(text)
 
-    signs = [f for f in facts if f.shape in ("setting", "flag", "route") and f.relevance >= 0.5 and names_it(f.name)][:2]
+    signs = [f for f in facts if f.shape in ("setting", "flag", "route") and f.relevance >= 0.5 and names_it(f.name)][
+        :2
+    ]
     nearby = [definition for path in core for definition in read(index.root, path).definitions]
     if built := next((d for d in [anchor, *nearby] if d and names_it(d.name)), None):
         sentence = f"There is a {'class' if built.is_class else 'function'} `{built.full_name}`."

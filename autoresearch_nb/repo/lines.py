@@ -72,7 +72,9 @@ def sql_facts(path: str, source: str) -> Iterator[Fact]:
             yield Fact(shape="index", sentence=sentence, at=_at(path, number, line), owner=match[2])
         elif match := re.search(r"""(?i)create table (?:if not exists )?["`]?([\w.]+)""", line):
             table = match[1]
-        elif table and (match := re.match(r"""(?i)\s*(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""", line)):
+        elif table and (
+            match := re.match(r"""(?i)\s*(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""", line)
+        ):
             if rule := field_sentence(f"`{table}.{match[1]}`", match[2]):
                 at = _at(path, number, line)
                 yield Fact(shape="field", sentence=f"{rule}.", at=at, name=match[1], value=match[2], owner=table)
@@ -87,7 +89,9 @@ def comment_lines(source: str) -> list[tuple[int, str, str]]:
 
 def comment_facts(path: str, comments: Iterable[tuple[int, str, str]]) -> Iterator[Fact]:
     """TODOs, and sentences in comments and docstrings that state a rule."""
-    owners = {start + offset: (line, owner) for start, text, owner in comments for offset, line in enumerate(text.split("\n"))}
+    owners = {
+        start + offset: (line, owner) for start, text, owner in comments for offset, line in enumerate(text.split("\n"))
+    }
     for paragraph in _paragraphs((number, line) for number, (line, _) in sorted(owners.items())):
         number = paragraph[0][0]
         if todo := _TODO.match(" ".join(text for _, text in paragraph)):
@@ -100,7 +104,9 @@ def comment_facts(path: str, comments: Iterable[tuple[int, str, str]]) -> Iterat
 
 def prose_facts(path: str, source: str, *, changelog: bool) -> Iterator[Fact]:
     """Rules that the documents state, an ADR's decision, and the entries of a changelog."""
-    blanked = re.sub(r"(?ms)^\s*```.*?```|<(script|style)\b.*?</\1>|<[^>\n]+>|\{%.*?%\}", lambda m: "\n" * m[0].count("\n"), source)
+    blanked = re.sub(
+        r"(?ms)^\s*```.*?```|<(script|style)\b.*?</\1>|<[^>\n]+>|\{%.*?%\}", lambda m: "\n" * m[0].count("\n"), source
+    )
     in_decision = False
     for paragraph in _paragraphs(enumerate(blanked.split("\n"), 1), headings=True):
         if paragraph[0][1].startswith("#"):
@@ -118,9 +124,16 @@ def _paragraphs(lines: Iterable[tuple[int, str]], *, headings: bool = False) -> 
     for number, line in lines:
         is_heading = headings and line.startswith("#")
         text = line if is_heading else _MARKERS.sub("", line)
-        if not re.search(r"\w", text) or text.startswith((">>", "|", "..", "type:", "noqa", "pragma", "pylint:", "eslint")):
+        if not re.search(r"\w", text) or text.startswith(
+            (">>", "|", "..", "type:", "noqa", "pragma", "pylint:", "eslint")
+        ):
             continue
-        if paragraph and (number != paragraph[-1][0] + 1 or is_heading or _NEW_PARAGRAPH.match(text) or paragraph[0][1].startswith("#")):
+        if paragraph and (
+            number != paragraph[-1][0] + 1
+            or is_heading
+            or _NEW_PARAGRAPH.match(text)
+            or paragraph[0][1].startswith("#")
+        ):
             yield paragraph
             paragraph = []
         if (marker := _NEW_PARAGRAPH.match(text)) and not _TODO.match(text):
@@ -133,8 +146,12 @@ def _paragraphs(lines: Iterable[tuple[int, str]], *, headings: bool = False) -> 
 def _quoted(path: str, paragraph: Paragraph, shape: Shape, lead: str, owner: str = "") -> Iterator[Fact]:
     joined = "\n".join(text for _, text in paragraph)
     for match in re.finditer(r"(?s)\S.*?(?:(?<!\be\.g)(?<!\bi\.e)[.!?](?=\s+[A-Z`]|\Z)|\Z)", joined):
-        text = re.sub(r"(?::\w+)+:(?=`)| <[\w.]+>(?=`)|\*\*|\\(?=\W)|\]\([^)]*\)|\[(?=[^\]]*\]\()", "", " ".join(match[0].split())).replace("``", "`")
-        is_prose = 4 <= len(text.split()) <= 45 and re.match(r"[A-Za-z`]", text) and not re.search(r"[={};]\s*$| = |://", text)
+        text = re.sub(
+            r"(?::\w+)+:(?=`)| <[\w.]+>(?=`)|\*\*|\\(?=\W)|\]\([^)]*\)|\[(?=[^\]]*\]\()", "", " ".join(match[0].split())
+        ).replace("``", "`")
+        is_prose = (
+            4 <= len(text.split()) <= 45 and re.match(r"[A-Za-z`]", text) and not re.search(r"[={};]\s*$| = |://", text)
+        )
         if is_prose and (shape != "note" or _RULE.search(text)):
             number, line = paragraph[joined.count("\n", 0, match.start())]
             yield Fact(shape=shape, sentence=f'{lead}: "{text}"', at=_at(path, number, line), value=text, owner=owner)

@@ -15,7 +15,9 @@ _MAX_FILES = 60
 
 def _link(name: str, sentence: str, names: Sequence[str], places: Sequence[Evidence], owner: str = "") -> Fact:
     at, *also = dict.fromkeys(places)
-    return Fact(shape="link", name=name, sentence=sentence, value=listing(names), at=at, also=tuple(also[:2]), owner=owner)
+    return Fact(
+        shape="link", name=name, sentence=sentence, value=listing(names), at=at, also=tuple(also[:2]), owner=owner
+    )
 
 
 def listing(names: Sequence[str], limit: int = 4) -> str:
@@ -45,7 +47,9 @@ def relatives(index: Index, anchor: Definition, bases: Sequence[Definition]) -> 
     for base in bases:
         if others := [d for d in _subclasses(index, base.name) if d.name != anchor.name]:
             names = [other.name for other in others]
-            sentence = f"`{anchor.name}` extends `{base.name}`, as {'does' if len(others) == 1 else 'do'} {listing(names)}."
+            sentence = (
+                f"`{anchor.name}` extends `{base.name}`, as {'does' if len(others) == 1 else 'do'} {listing(names)}."
+            )
             yield _link("relatives", sentence, names, [anchor.at, base.at], base.name)
             return
     if anchor.is_class and (children := _subclasses(index, anchor.name)):
@@ -73,9 +77,16 @@ def callers(index: Index, anchor: Definition) -> Iterator[Fact]:
     first = _users(index, anchor)
     if not first:
         return
-    second = [user for caller, _ in first[:3] for user in _users(index, caller) if user[0] not in (anchor, *(d for d, _ in first))]
+    second = [
+        user
+        for caller, _ in first[:3]
+        for user in _users(index, caller)
+        if user[0] not in (anchor, *(d for d, _ in first))
+    ]
     names, further = ([definition.full_name for definition, _ in users] for users in (first, second))
-    sentence = f"`{anchor.name}` is used by {listing(names)}{f', and through that by {listing(further)}' if further else ''}."
+    sentence = (
+        f"`{anchor.name}` is used by {listing(names)}{f', and through that by {listing(further)}' if further else ''}."
+    )
     yield _link("callers", sentence, names + further, [at for _, at in [*first[:2], *second, *first[2:]]], anchor.name)
 
 
@@ -86,12 +97,16 @@ def failures(index: Index, function: Definition, core: Sequence[str]) -> Iterato
     own = [fact for fact in handlers if fact.owner == function.full_name]
     handlers = own or [fact for fact in handlers if fact.owner.rpartition(".")[2] in helpers]
     # These report a wrong argument, which says nothing of how the work itself can fail.
-    handlers = [fact for fact in handlers if not re.fullmatch(r"\w*(Value|Key|Type|Attribute|Import|Index)Error", fact.value)]
+    handlers = [
+        fact for fact in handlers if not re.fullmatch(r"\w*(Value|Key|Type|Attribute|Import|Index)Error", fact.value)
+    ]
     if handlers:
         owner = handlers[0].owner
         handlers = [handler for handler in handlers if handler.owner == owner]
         names = [name.rpartition(".")[2] for handler in handlers for name in handler.value.split()]
-        yield _link("failures", f"`{owner}` catches {listing(names)}.", names, [fact.at for fact in handlers[:2]], owner)
+        yield _link(
+            "failures", f"`{owner}` catches {listing(names)}.", names, [fact.at for fact in handlers[:2]], owner
+        )
 
 
 def tests_of(index: Index, anchor: Definition, stems: Sequence[str]) -> Iterator[Fact]:
@@ -101,7 +116,8 @@ def tests_of(index: Index, anchor: Definition, stems: Sequence[str]) -> Iterator
         definition
         for path in paths
         for definition in read(index.root, path).definitions
-        if definition.name.lower().startswith("test") and all(s.removesuffix("y") in definition.name.lower() for s in stems)
+        if definition.name.lower().startswith("test")
+        and all(s.removesuffix("y") in definition.name.lower() for s in stems)
     ]
     if tests:
         names = [test.name for test in tests]

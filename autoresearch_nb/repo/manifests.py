@@ -22,7 +22,15 @@ _RUNTIMES = [
     (r"\.python-version", r"^(\d+\.\d+)", "Python", "=="),
     (r"\.nvmrc", r"^v?(\d+)", "Node", "=="),
 ]
-_IMAGES = {"python": "Python", "node": "Node", "golang": "Go", "ruby": "Ruby", "postgres": "Postgres", "mysql": "MySQL", "redis": "Redis"}
+_IMAGES = {
+    "python": "Python",
+    "node": "Node",
+    "golang": "Go",
+    "ruby": "Ruby",
+    "postgres": "Postgres",
+    "mysql": "MySQL",
+    "redis": "Redis",
+}
 _IMAGE = re.compile(rf"""(?:^FROM|image:)\s+["']?(?:\S+/)?({"|".join(_IMAGES)}):(\d+(?:\.\d+)?)""")
 # A file's name, its lists of runtime dependencies, and one entry of such a list.
 _DEPENDENCIES = [
@@ -37,7 +45,12 @@ _DEPENDENCIES = [
 
 
 def is_manifest(path: str) -> bool:
-    return bool(_MANIFEST.search(path)) and path.count("/") <= 2 and role(path) in ("config", "source") and not path.startswith(("docs/", "examples/"))
+    return (
+        bool(_MANIFEST.search(path))
+        and path.count("/") <= 2
+        and role(path) in ("config", "source")
+        and not path.startswith(("docs/", "examples/"))
+    )
 
 
 def manifest_facts(path: str, source: str) -> Iterator[Fact]:
@@ -76,9 +89,17 @@ def test_command(root: Path, paths: Collection[str]) -> str | None:
     if "Makefile" in paths and re.search(r"(?m)^test:", read_source(root, "Makefile")):
         return "make test"
     is_python = any(path in paths for path in ("pyproject.toml", "setup.py", "manage.py"))
-    if "package.json" in paths and not is_python and re.search(r'"test"\s*:\s*"(?!echo)', read_source(root, "package.json")):
+    if (
+        "package.json" in paths
+        and not is_python
+        and re.search(r'"test"\s*:\s*"(?!echo)', read_source(root, "package.json"))
+    ):
         return "npm test"
-    for marker, command in {"go.mod": "go test ./...", "Cargo.toml": "cargo test", "manage.py": "python manage.py test"}.items():
+    for marker, command in {
+        "go.mod": "go test ./...",
+        "Cargo.toml": "cargo test",
+        "manage.py": "python manage.py test",
+    }.items():
         if marker in paths:
             return command
     configured = any("pytest" in read_source(root, path) for path in paths if is_manifest(path) or path == "tox.ini")

@@ -19,7 +19,15 @@ from autoresearch_nb.text.words import split_words, stem, stem_list, terms
 Scores = NDArray[np.float64]
 
 _K1, _B = 1.2, 0.6
-_ROLE_WEIGHTS = {"source": 1, "config": 0.7, "docs": 0.55, "example": 0.55, "test": 0.5, "changelog": 0.4, "migration": 0.4}
+_ROLE_WEIGHTS = {
+    "source": 1,
+    "config": 0.7,
+    "docs": 0.55,
+    "example": 0.55,
+    "test": 0.5,
+    "changelog": 0.4,
+    "migration": 0.4,
+}
 _ONLY_NAMES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _COMPOUND = re.compile(r"\b\w*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_])\w*")
 _DEFINES = r"(?m)^\W*(?:export |async |pub |public )*(?:class|def|function|func(?: \([^)]*\))?|type|fn|const|interface) {0}\b|^{0} *[:=]"
@@ -59,7 +67,9 @@ class Index:
 
     def _read(self, path: str) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         bag = Counter(read_source(self.root, path).encode(errors="replace").translate(_ONLY_NAMES).split())
-        return np.fromiter(map(self._ids.__getitem__, bag), np.int32, len(bag)), np.fromiter(bag.values(), np.int32, len(bag))
+        return np.fromiter(map(self._ids.__getitem__, bag), np.int32, len(bag)), np.fromiter(
+            bag.values(), np.int32, len(bag)
+        )
 
     def _join(self) -> None:
         bags = {path: bag for path, bag in self._bags.items() if len(bag[1])}
@@ -130,7 +140,9 @@ class Index:
         key = f"/{term}", False
         if key not in self._counts:
             parts = (path.rpartition("/") if term[:-1] in path.lower() else ("", "", "") for path in self.paths)
-            self._counts[key] = np.array([1.0 if term in _stems(name) else 0.6 * (term in _stems(folder)) for folder, _, name in parts])
+            self._counts[key] = np.array(
+                [1.0 if term in _stems(name) else 0.6 * (term in _stems(folder)) for folder, _, name in parts]
+            )
         return self._counts[key]
 
     def definers(self, name: str) -> list[str]:

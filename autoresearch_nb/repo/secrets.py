@@ -3,7 +3,9 @@
 import re
 
 _MARK = "[redacted]"
-_NAME = r"[\w.-]*(?:password|passwd|pwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credential)s?(?:[_-]?key)?"
+_NAME = (
+    r"[\w.-]*(?:password|passwd|pwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credential)s?(?:[_-]?key)?"
+)
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (

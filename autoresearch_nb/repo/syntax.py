@@ -141,7 +141,9 @@ class Outline:
         if re.match(r"[\w.]*(?:Field|[Cc]olumn|Key)\(", value) and not in_function:
             label = f"{owner}.{name}" if owner else name
             rule = field_sentence(f"`{label}`", value)
-            return Fact(shape="field", sentence=f"{rule}.", at=at, name=name, value=value, owner=owner) if rule else None
+            return (
+                Fact(shape="field", sentence=f"{rule}.", at=at, name=name, value=value, owner=owner) if rule else None
+            )
         if not in_function:
             phrase = f"`{owner}.{{name}}` is {{value}}" if owner else "`{name}` is {value}"
             return setting(name, value, at, owner, phrase) if not name.startswith("__") else None
@@ -157,7 +159,11 @@ class Outline:
         for _ in range(3):
             if call and call.type not in (*_CALLS, "composite_literal"):
                 call = call.parent
-        callee = _text(_field(call, "function", "constructor", "type")) if call and call.type in (*_CALLS, "composite_literal") else ""
+        callee = (
+            _text(_field(call, "function", "constructor", "type"))
+            if call and call.type in (*_CALLS, "composite_literal")
+            else ""
+        )
         if re.search(r"(?:Field|[Cc]olumn)$", callee):
             return None  # read as a field
         if re.fullmatch(r"[\w.]+", callee):
@@ -174,10 +180,19 @@ class Outline:
         where = f"`{owner}`" if owner else "The module"
         route = _ROUTE.search(callee)
         path = re.match(r"""\(\s*r?["'`]((?:[A-Z]+ )?[^"'`\s]*)["'`]""", arguments)
-        if route and path and _ROUTER.search(callee) and ("/" in path[1]) and "://" not in path[1] and "os." not in callee:
+        if (
+            route
+            and path
+            and _ROUTER.search(callee)
+            and ("/" in path[1])
+            and "://" not in path[1]
+            and "os." not in callee
+        ):
             methods = re.findall(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b", f"{route[1].upper()} {arguments[path.end() :]}")
             name = f"{'/'.join(dict.fromkeys(methods))} {path[1]}".strip()
-            return Fact(shape="route", sentence=f"The project serves `{name}`.", at=self._at(node), name=name, owner=owner)
+            return Fact(
+                shape="route", sentence=f"The project serves `{name}`.", at=self._at(node), name=name, owner=owner
+            )
         statement = _SQL_WRITE.search(arguments) if re.search(r"(?i)exec|query|run|raw", callee) else None
         if statement or _WRITE.search(callee):
             table = f" to `{statement[1] or statement[2]}`" if statement else " to the database"

@@ -26,7 +26,9 @@ def copy_notebooks(project: Path) -> list[Path]:
         folder.mkdir(exist_ok=True)
         return [Path(shutil.copyfile(notebook, folder / notebook.name)) for notebook in missing]
     except OSError as error:
-        raise InputError(f"Cannot copy the notebooks to {folder}: {error.strerror}. Choose a folder of yours.") from None
+        raise InputError(
+            f"Cannot copy the notebooks to {folder}: {error.strerror}. Choose a folder of yours."
+        ) from None
 
 
 def open_lab(project: Path, arguments: Sequence[str]) -> NoReturn:

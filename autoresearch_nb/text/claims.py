@@ -17,8 +17,12 @@ from autoresearch_nb.text.words import (
     vocabulary,
 )
 
-_NEGATION = re.compile(r"(?i)\b(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer|later) than)|n['’]t\b")
-_ASSIGNMENT = re.compile(r"(?:(?:const|let|var|export|final|static)\s+)*([A-Za-z_][\w.]*)\s*(?::\s*\w+\s*)?:?=\s*(.+?);?")
+_NEGATION = re.compile(
+    r"(?i)\b(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer|later) than)|n['’]t\b"
+)
+_ASSIGNMENT = re.compile(
+    r"(?:(?:const|let|var|export|final|static)\s+)*([A-Za-z_][\w.]*)\s*(?::\s*\w+\s*)?:?=\s*(.+?);?"
+)
 
 
 @dataclass(frozen=True)
@@ -96,8 +100,6 @@ def read_claim(statement: str) -> Claim:
         quantities=tuple(quantities),
         negated=len(_NEGATION.findall(plain)) % 2 == 1,
     )
-
-
 
 
 @cache

@@ -134,13 +134,13 @@ def same_count(one: str, other: str) -> bool:
 
 def _clashing_numbers(a: Claim, b: Claim) -> tuple[Quantity, Quantity] | None:
     pairs = [(x, y) for x, y in _comparable(a, b) if same_count(x.noun, y.noun)]
-    if not pairs or a.negated != b.negated and not any("not " in q.text for pair in pairs for q in pair):
+    if not pairs or (a.negated != b.negated and not any("not " in q.text for pair in pairs for q in pair)):
         return None
     if a.measures and b.measures and not a.measures & b.measures and not _same_measure(a, b, pairs[0]):
         return None
     if a.about - b.about and b.about - a.about:
         return None  # reads and writes, free and paid: each names something that the other does not
-    if not (a.about & b.about or a.measures & b.measures or pairs[0][0].noun and pairs[0][0].noun == pairs[0][1].noun):
+    if not (a.about & b.about or a.measures & b.measures or (pairs[0][0].noun and pairs[0][0].noun == pairs[0][1].noun)):
         return None
     if a.about == b.about and len(a.quantities) == len(b.quantities) > 1:
         pairs = [pair for pair in zip(a.quantities, b.quantities, strict=True) if pair in pairs]
@@ -177,7 +177,13 @@ def _two_versions(a: Claim, b: Claim) -> tuple[str, float] | None:
         return None
     edits = [(first[i:j], second[k:m]) for kind, i, j, k, m in matcher.get_opcodes() if kind != "equal"]
     weights = Counter(_edit_kind(old, new) for old, new in edits)
-    if weights["sibling"] and not weights["logic"] or weights["sibling"] > 1 or a.subject - b.subject and b.subject - a.subject:
+    if (
+        (weights["sibling"]
+        and not weights["logic"])
+        or weights["sibling"] > 1
+        or (a.subject - b.subject
+        and b.subject - a.subject)
+    ):
         return None
     if not weights["logic"] + weights["quality"] + weights["detail"]:
         return None
@@ -284,7 +290,9 @@ def _logic_of(claim: Claim) -> tuple[bool, list[str], bool]:
 
 def _same_words(a: Claim, b: Claim) -> bool:
     bounds = [[(q.low, q.high) for q in claim.quantities] for claim in (a, b)]
-    asks = [re.findall(r"(?i)\b(?:who|when|where|why|how \w+)\b", c.text.lower()) if "?" in c.text else [] for c in (a, b)]
+    asks = [
+        re.findall(r"(?i)\b(?:who|when|where|why|how \w+)\b", c.text.lower()) if "?" in c.text else [] for c in (a, b)
+    ]
     same = a.terms == b.terms and a.condition == b.condition and bounds[0] == bounds[1] and asks[0] == asks[1]
     return same and _logic_of(a) == _logic_of(b) and bool(a.terms or a.text == b.text)
 

@@ -13,7 +13,9 @@ _ABBREVIATION = re.compile(r"(?i)\b(e\.g|i\.e|vs|approx|incl|cf|mr|mrs|dr)\.$")
 _SUBORDINATE = frozenset(("that", "which", "who", "whose", "when", "if", "where", "whatever", "until", "unless"))
 _SUBJECTS = frozenset(("we", "they", "i", "you", "it", "he", "she", "nobody", "everyone", "nothing", "people"))
 _OPENERS = frozenset(("just", "please", "simply", "only", "also", "then", "always", "never", "still"))
-_CONDITION = re.compile(r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\"|[^,:\"])*[,:] +")
+_CONDITION = re.compile(
+    r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\"|[^,:\"])*[,:] +"
+)
 
 
 @lru_cache(maxsize=50_000)
@@ -42,7 +44,9 @@ def singular(noun: str) -> str | None:
         return None if base == word or word in ("data", "media") else noun[0] + base[1:]
     if not re.fullmatch(r"[a-z-]{3,}[^sui']s", word) or word.endswith("ics") or noun[0].isupper():
         return None
-    return noun[:-3] + "y" if word.endswith("ies") else noun[:-2] if word.endswith(("xes", "ches", "shes")) else noun[:-1]
+    return (
+        noun[:-3] + "y" if word.endswith("ies") else noun[:-2] if word.endswith(("xes", "ches", "shes")) else noun[:-1]
+    )
 
 
 def with_article(phrase: str) -> str:

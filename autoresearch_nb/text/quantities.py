@@ -20,7 +20,13 @@ _SECONDS = {
     "mo month": 365 * 86400 / 12,
     "yr year": 365 * 86400,
 }
-_BYTES = {"byte": 1, "kb kib kilobyte": 2**10, "mb mib megabyte": 2**20, "gb gib gigabyte": 2**30, "tb tib terabyte": 2**40}
+_BYTES = {
+    "byte": 1,
+    "kb kib kilobyte": 2**10,
+    "mb mib megabyte": 2**20,
+    "gb gib gigabyte": 2**30,
+    "tb tib terabyte": 2**40,
+}
 _UNITS: dict[str, tuple[str, float]] = {
     **{name: ("time", size) for names, size in _SECONDS.items() for name in names.split()},
     **{name: ("size", size) for names, size in _BYTES.items() for name in names.split()},
@@ -147,7 +153,9 @@ def _read(text: str, match: re.Match[str], floor: int) -> Quantity | None:
     if per and dimension != "time" and (period := _unit(per[1])) and period[0] == "time":
         dimension, size, end = f"{dimension}/time", size / period[1], per.end()
     low, high = _number(match["number"]) * size, _number(match["upper"] or match["number"]) * size
-    exact = Quantity(low, high, dimension, text[match.start() : end], noun, (match.start(), end), text[match.start() : end])
+    exact = Quantity(
+        low, high, dimension, text[match.start() : end], noun, (match.start(), end), text[match.start() : end]
+    )
     return exact if match["upper"] else _bounded(exact, text, before)
 
 

@@ -33,7 +33,11 @@ def close(widget: Any) -> None:
 def _text_box(label: str, value: str, placeholder: str = "") -> Any:
     # With continuous updates, a click on Submit overtakes the last keystrokes.
     box = widgets.Textarea(
-        value, description=label, placeholder=placeholder, continuous_update=False, layout={"width": "auto", "flex": "1 1 auto"}
+        value,
+        description=label,
+        placeholder=placeholder,
+        continuous_update=False,
+        layout={"width": "auto", "flex": "1 1 auto"},
     )
     return styled(box, "ar-unseen")
 
@@ -43,10 +47,14 @@ class Field:
 
     def __init__(self, question: Question, draft: str, *, skippable: bool, changed: Callable[[], None]) -> None:
         is_choice = question.kind == "choice"
-        chosen = next((option for option in (draft, question.default) if is_choice and option in question.options), None)
+        chosen = next(
+            (option for option in (draft, question.default) if is_choice and option in question.options), None
+        )
         typed = "" if draft in (SKIP, NOT_APPLICABLE, chosen) else draft
         self.text = _text_box(f"Answer to {question.id}", typed, question.other or "Your answer")
-        self.choice = widgets.RadioButtons(options=question.options if is_choice else (), value=chosen, layout={"width": "auto"})
+        self.choice = widgets.RadioButtons(
+            options=question.options if is_choice else (), value=chosen, layout={"width": "auto"}
+        )
         self.toggles = {
             word: widgets.ToggleButton(draft == word, description=label, tooltip=tip)
             for word, label, tip in (
@@ -60,7 +68,9 @@ class Field:
         inputs = [self.choice] * is_choice + [self.text] * (not is_choice or bool(question.other))
         self.first_input = inputs[0]
         self.widget = styled(widgets.VBox([widgets.HTML(static.question(question)), *inputs, row]), "ar-card")
-        self._unused = [part for part in (self.choice, self.text, *self.toggles.values()) if part not in (*inputs, *row.children)]
+        self._unused = [
+            part for part in (self.choice, self.text, *self.toggles.values()) if part not in (*inputs, *row.children)
+        ]
         self._set_aside()
         for toggle in self.toggles.values():
             toggle.observe(self._toggled, "value")
@@ -124,7 +134,10 @@ class TableField:
                 continue
             if column.options:
                 layout = {"width": "9em", "flex": "none"}
-                cell = styled(widgets.Dropdown(options=column.options, value=row[column.name], description=label, layout=layout), "ar-unseen")
+                cell = styled(
+                    widgets.Dropdown(options=column.options, value=row[column.name], description=label, layout=layout),
+                    "ar-unseen",
+                )
             else:
                 cell = _text_box(label, row[column.name])
                 cell.layout.flex = "1 1 0"

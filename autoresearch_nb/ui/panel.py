@@ -34,7 +34,15 @@ class Panel:
         self._buttons = styled(widgets.HBox(), "ar-row")
         self._tabs = Tabs()
         progress = styled(widgets.HBox([self._bar, self._step]), "ar-row")
-        parts = [self._header, self._heading, self._questions, self._message, self._buttons, progress, self._tabs.widget]
+        parts = [
+            self._header,
+            self._heading,
+            self._questions,
+            self._message,
+            self._buttons,
+            progress,
+            self._tabs.widget,
+        ]
         self.widget: Any = styled(widgets.VBox([widgets.HTML(static.style()), *parts, self._footer]), "ar")
         self.widget.panel = self  # the controller holds listeners weakly, so the widget keeps its panel alive
         controller.listeners.add(self)
@@ -43,7 +51,9 @@ class Panel:
             threading.Thread(target=self._warm_up, daemon=True, name="autoresearch-warm-up").start()
 
     def _warm_up(self) -> None:
-        self._controller.driver.workflow.warm_up(lambda progress: self.on_progress(progress) if progress.total else None)
+        self._controller.driver.workflow.warm_up(
+            lambda progress: self.on_progress(progress) if progress.total else None
+        )
         self.on_progress(Progress(""))
 
     def on_progress(self, progress: Progress) -> None:
@@ -86,7 +96,12 @@ class Panel:
         self._fields = {
             question.id: TableField(question)
             if question.kind == "table"
-            else Field(question, drafts.get(question.id, ""), skippable=form.round is not None, changed=partial(self._keep_draft, form, question.id))
+            else Field(
+                question,
+                drafts.get(question.id, ""),
+                skippable=form.round is not None,
+                changed=partial(self._keep_draft, form, question.id),
+            )
             for question in (form.questions if form else ())
             if form
         }
@@ -127,7 +142,9 @@ class Panel:
         is_blank = all(isinstance(answer, str) and not answer.strip() for answer in answers.values())
         if is_blank and action is None and form.round is not None and not self._blank_confirmed:
             self._blank_confirmed = True
-            self._message.value = static.paragraph(f"Nothing is filled in. Press {form.submit} again to {SKIP} them all.", "ar-notice")
+            self._message.value = static.paragraph(
+                f"Nothing is filled in. Press {form.submit} again to {SKIP} them all.", "ar-notice"
+            )
             return
         self._wants_focus = True
         self._guarded(lambda: self._controller.submit(form, answers, action, attended=True, background=True))
@@ -145,4 +162,6 @@ class Panel:
             action()
         except Exception as error:
             known = isinstance(error, AutoresearchError)
-            self._message.value = static.paragraph(str(error) if known else f"{type(error).__name__}: {error}", "ar-problem")
+            self._message.value = static.paragraph(
+                str(error) if known else f"{type(error).__name__}: {error}", "ar-problem"
+            )

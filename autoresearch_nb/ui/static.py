@@ -30,7 +30,8 @@ def paragraph(text: str, kind: str = "") -> str:
 
 def header(report: Report, status: Status, reason: str) -> str:
     figures = " ".join(
-        f'<span class="ar-figure">{name.replace("_", " ")} <b>{value:g}</b></span>' for name, value in report.figures.items()
+        f'<span class="ar-figure">{name.replace("_", " ")} <b>{value:g}</b></span>'
+        for name, value in report.figures.items()
     )
     told = "" if status in (Status.NEEDS_ANSWERS, Status.RUNNING) else reason
     return (
@@ -46,7 +47,9 @@ def form_heading(form: Form) -> str:
 def question(asked: Question) -> str:
     parts = []
     if asked.asked_by:
-        parts.append(f'<p><span class="ar-persona">{escape(asked.asked_by)}</span> <span class="ar-dim">{asked.id}</span></p>')
+        parts.append(
+            f'<p><span class="ar-persona">{escape(asked.asked_by)}</span> <span class="ar-dim">{asked.id}</span></p>'
+        )
     parts += [paragraph(asked.text, "ar-ask"), paragraph(asked.why, "ar-dim")]
     for at in asked.evidence:
         parts.append(f'<p class="ar-evidence"><code>{escape(str(at))}</code> <code>{escape(at.quote)}</code></p>')
@@ -60,7 +63,9 @@ def table(frame: pd.DataFrame, empty: str) -> str:
     kinds = ["ar-short" if all(len(row[at]) <= 26 for row in cells) else "" for at in range(len(frame.columns))]
     head = "".join(f'<th scope="col" class="ar-short">{escape(name.replace("_", " "))}</th>' for name in frame.columns)
     body = "".join(
-        "<tr>" + "".join(f'<td class="{kind}">{to_html(cell)}</td>' for kind, cell in zip(kinds, row, strict=True)) + "</tr>"
+        "<tr>"
+        + "".join(f'<td class="{kind}">{to_html(cell)}</td>' for kind, cell in zip(kinds, row, strict=True))
+        + "</tr>"
         for row in cells
     )
     return f'<table class="ar-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
@@ -87,7 +92,9 @@ def block(content: Block) -> str:
     return table(content.frame, content.empty)
 
 
-def run(report: Report, standing: Standing, form: Form | None, notices: Sequence[str] = (), *, expand: bool = False) -> str:
+def run(
+    report: Report, standing: Standing, form: Form | None, notices: Sequence[str] = (), *, expand: bool = False
+) -> str:
     parts = [header(report, standing.status, standing.reason), *(paragraph(notice, "ar-notice") for notice in notices)]
     if form and form.need == "required":
         parts.append(form_heading(form))

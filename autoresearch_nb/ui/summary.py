@@ -25,7 +25,9 @@ def summary(driver: Driver) -> str:
     if form and standing.status is Status.NEEDS_ANSWERS:
         for question in form.questions:
             places = f" ({', '.join(map(str, question.evidence))})" if question.evidence else ""
-            lines.append(f"  {question.id} {f'[{question.asked_by}] ' if question.asked_by else ''}{question.text}{places}")
+            lines.append(
+                f"  {question.id} {f'[{question.asked_by}] ' if question.asked_by else ''}{question.text}{places}"
+            )
     if driver.folder is not None:
         lines.append(", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in report.figures.items()))
         lines += ["Files:", *(f"  {path}" for path in Views(driver.folder).paths)]

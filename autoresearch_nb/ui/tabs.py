@@ -40,7 +40,10 @@ class _Page:
 
     def _draw(self) -> None:
         if not self.stale:
-            blocks = (self._filtered(block) if isinstance(block, Table) and block.filters else block for block in self.section.blocks)
+            blocks = (
+                self._filtered(block) if isinstance(block, Table) and block.filters else block
+                for block in self.section.blocks
+            )
             self._body.value = "".join(map(static.block, blocks))
 
     def _filtered(self, table: Table) -> Table:

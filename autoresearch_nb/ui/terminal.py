@@ -108,7 +108,11 @@ class Prompts:
         if form.intro:
             self._say(form.intro)
         commands = [f"/{_ALIASES.get(action.name, action.name)}: {action.label.lower()}" for action in form.actions]
-        basics = ["Enter: skip", f"{NOT_APPLICABLE}: not applicable"] if form.round is not None else ["Enter: leave as it is"]
+        basics = (
+            ["Enter: skip", f"{NOT_APPLICABLE}: not applicable"]
+            if form.round is not None
+            else ["Enter: leave as it is"]
+        )
         self._say(" · ".join([*basics, *commands, f"{_STOP}: stop for now"]), "dim")
         driver = self._controller.driver
         for question in form.questions:
@@ -154,7 +158,9 @@ class Prompts:
         while rows:
             for number, row in enumerate(rows, 1):
                 self._say(f"{number}. [{row[choice.name]}] {row[text.name]}", indent=2)
-            self._say(f'Enter accepts. Or type "1 drop", "1 {choice.options[-1].lower()}" or "1" and new wording.', "dim")
+            self._say(
+                f'Enter accepts. Or type "1 drop", "1 {choice.options[-1].lower()}" or "1" and new wording.', "dim"
+            )
             line = self._read(form).strip()
             if not line:
                 return
@@ -170,7 +176,9 @@ class Prompts:
                 rows[at][choice.name if option else text.name] = option or change
 
     def _read(self, form: Form) -> str:
-        commands = {f"/{_ALIASES.get(action.name, action.name)}": action.name for action in form.actions} | {_STOP: _STOP}
+        commands = {f"/{_ALIASES.get(action.name, action.name)}": action.name for action in form.actions} | {
+            _STOP: _STOP
+        }
         if sys.stdout.isatty():
             line = input("> ")
         else:

@@ -41,12 +41,25 @@ def _atom_ids(state: ProbeState) -> Iterator[str]:
 
 def _atom(name: str, number: int, persona: str, source: str, statement: Statement) -> Atom:
     text, kind, said = statement.text, statement.type, statement.said
-    return Atom(id=name, round=number, persona=persona, source=source, text=text, type=kind, said=said, vague=statement.vague, is_hedge=statement.is_hedge)
+    return Atom(
+        id=name,
+        round=number,
+        persona=persona,
+        source=source,
+        text=text,
+        type=kind,
+        said=said,
+        vague=statement.vague,
+        is_hedge=statement.is_hedge,
+    )
 
 
 def extract_brief(state: ProbeState) -> AtomsExtracted:
     brief = state.options.brief or ""
-    atoms = [_atom(name, 0, "Brief", "brief", statement) for statement, name in zip(read_prose(brief), _atom_ids(state), strict=False)]
+    atoms = [
+        _atom(name, 0, "Brief", "brief", statement)
+        for statement, name in zip(read_prose(brief), _atom_ids(state), strict=False)
+    ]
     return AtomsExtracted(atoms=atoms, config=config_from_prose(brief))
 
 
@@ -60,8 +73,13 @@ def extract_round(state: ProbeState, current: Round) -> AtomsExtracted:
         if own and own.basis == "brief":
             outcome, statements = "answered", []  # its atoms were taken from the brief itself
         if asked.conflict:
-            resolution = _resolution(asked, answer) or {"answered": "reworded", "not applicable": "dismissed"}.get(outcome)
-            outcome, statements = "answered" if resolution else "skipped", statements if resolution == "reworded" else []
+            resolution = _resolution(asked, answer) or {"answered": "reworded", "not applicable": "dismissed"}.get(
+                outcome
+            )
+            outcome, statements = (
+                "answered" if resolution else "skipped",
+                statements if resolution == "reworded" else [],
+            )
             event.resolutions |= {asked.conflict: resolution} if resolution else {}
         values = config_from_answer(asked, answer, outcome)
         if asked.fills in ("direction", "verify"):
@@ -80,7 +98,9 @@ def _resolution(asked: Asked, answer: str) -> Resolution | None:
     choices = requeue.BETWEEN_ATOMS | requeue.AGAINST_THE_CODE
     possible = [choices[option] for option in asked.question.options]
     bare = answer.strip().lower().rstrip(".!")
-    worded = next((meant for pattern, meant in _IN_OTHER_WORDS if meant in possible and re.fullmatch(pattern, bare)), None)
+    worded = next(
+        (meant for pattern, meant in _IN_OTHER_WORDS if meant in possible and re.fullmatch(pattern, bare)), None
+    )
     return choices.get(answer) or worded
 
 
@@ -96,6 +116,8 @@ def reviewed(atoms: Sequence[Atom], rows: Rows | None) -> list[Atom]:
             again = judge(text, text, AtomType.REQUIREMENT)
             # Rewording an ambiguity is how it gets cleared up, so its type follows the new words.
             kind = again.type if kind is atom.type is AtomType.AMBIGUITY else kind
-            atom = atom.model_copy(update={"text": text, "said": text, "vague": again.vague, "is_hedge": False, "restates": None})
+            atom = atom.model_copy(
+                update={"text": text, "said": text, "vague": again.vague, "is_hedge": False, "restates": None}
+            )
         kept.append(atom.model_copy(update={"type": kind}))
     return kept

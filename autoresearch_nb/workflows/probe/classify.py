@@ -16,7 +16,9 @@ _OUT_OF_SCOPE = re.compile(
     r"|\bleav\w+ (?:\w+ ){0,3}out\b"
 )
 _RISK = re.compile(r"(?i)\b(?:might|could|risks?|risky|danger\w*|worr\w+|afraid|concern\w*|chance that)\b")
-_MAY = re.compile(r"(?i)\bmay (?:not )?(?:\w+ )?(?:fail|break|sunset|change|leave|lose|slip|disappear|crash|corrupt|exceed|go|run out|stop|drop|overload|ignore|cause|become|get|double)\b")
+_MAY = re.compile(
+    r"(?i)\bmay (?:not )?(?:\w+ )?(?:fail|break|sunset|change|leave|lose|slip|disappear|crash|corrupt|exceed|go|run out|stop|drop|overload|ignore|cause|become|get|double)\b"
+)
 _ASSUMPTION = re.compile(
     r"(?i)\b(?:assum\w+|presum\w+|we (?:expect|believe|trust)|will (?:stay|remain)|is the only|are the only|today|currently"
     r"|last (?:week|month|quarter|year))\b"
@@ -26,7 +28,9 @@ _CONSTRAINT = re.compile(
 )
 _REQUIREMENT = re.compile(r"(?i)\b(?:must|shall|should|needs? to|ha(?:s|ve) to)\b")
 _FIRM_ANYWAY = frozenset(("depends", "whatever", "as needed", "as usual", "the usual", "looks good", "sounds good"))
-_IDIOMS = re.compile(r"(?i)\bfail\w* fast\b|\bsecure (?:cookie|flag)|\bas soon as (?!possible)|\bhow often\b|`[^`]*`|\"[^\"]*\"")
+_IDIOMS = re.compile(
+    r"(?i)\bfail\w* fast\b|\bsecure (?:cookie|flag)|\bas soon as (?!possible)|\bhow often\b|`[^`]*`|\"[^\"]*\""
+)
 
 
 @cache
@@ -41,7 +45,9 @@ def own_type(text: str) -> AtomType | None:
         return AtomType.OUT_OF_SCOPE
     if _RISK.search(text) or _MAY.search(text):
         return AtomType.RISK
-    if _ASSUMPTION.search(re.sub(r"(?i)\b(?:as|like|than) (?:\w+ ){0,2}today\b", "", text)) and not _REQUIREMENT.search(text):
+    if _ASSUMPTION.search(re.sub(r"(?i)\b(?:as|like|than) (?:\w+ ){0,2}today\b", "", text)) and not _REQUIREMENT.search(
+        text
+    ):
         return AtomType.ASSUMPTION
     if _CONSTRAINT.search(grammar.split_condition(text)[1]) or any(q.low < 0 for q in read_claim(text).quantities):
         return AtomType.CONSTRAINT
@@ -62,7 +68,10 @@ def hedge_in(text: str, kind: AtomType) -> str:
     """The words with which a statement avoids committing itself."""
     text = text.replace("’", "'")
     found = [match[0] for match in _pattern("hedges").finditer(text)]
-    if found and len(set(terms(_pattern("hedges").sub("", text))) - {"yes", "yeah", "ok", "fine", "really", "sure"}) < 1:
+    if (
+        found
+        and len(set(terms(_pattern("hedges").sub("", text))) - {"yes", "yeah", "ok", "fine", "really", "sure"}) < 1
+    ):
         return found[0]
     # A risk is uncertain by nature, and "depends on Redis" is no hedge.
     return next((word for word in found if word.lower() not in _FIRM_ANYWAY), "") if kind is not AtomType.RISK else ""
@@ -72,6 +81,11 @@ def vague_word_in(text: str, kind: AtomType) -> str:
     """A quality that is demanded with no way to check it. A description of the world may use such words freely."""
     is_demand = kind in (AtomType.REQUIREMENT, AtomType.CONSTRAINT)
     match = _pattern("vague").search(_IDIOMS.sub("", text))
-    if not match or not is_demand or read_claim(text).quantities or re.search(r"(?i)\bmeans?\b|\bthat is\b|\bi\.e\.", text):
+    if (
+        not match
+        or not is_demand
+        or read_claim(text).quantities
+        or re.search(r"(?i)\bmeans?\b|\bthat is\b|\bi\.e\.", text)
+    ):
         return ""
     return match[0]

@@ -9,8 +9,7 @@ from autoresearch_nb.workflows.probe.records import Asked, AtomType, Outcome
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 _PROGRAMS = frozenset(
-    "bash bundle cargo cat curl deno dotnet go gradle grep hyperfine java jest jq make mvn mypy node nox npm npx papermill "
-    "pnpm poetry pytest python python3 rg ruff sh tox uv wc yarn".split()
+    ["bash", "bundle", "cargo", "cat", "curl", "deno", "dotnet", "go", "gradle", "grep", "hyperfine", "java", "jest", "jq", "make", "mvn", "mypy", "node", "nox", "npm", "npx", "papermill", "pnpm", "poetry", "pytest", "python", "python3", "rg", "ruff", "sh", "tox", "uv", "wc", "yarn"]
 )
 _METRIC = re.compile(
     r"(?i)(?:\bsuccess (?:is|will be) measured (?:by|as|in)|\bwe measure success (?:by|as)|\bthe (?:success )?metric is|^\W*metric:) +(.+)"
@@ -42,7 +41,9 @@ def direction_in(text: str, *, asked: bool = False) -> str | None:
 
 def _metric_name(text: str) -> str:
     first = grammar.sentences(text)[0]
-    return grammar.mid_sentence(re.sub(r"(?i)[,;(]? *(?:where |and )?(?:lower|higher) is better\)?", "", first)).strip(" ,")
+    return grammar.mid_sentence(re.sub(r"(?i)[,;(]? *(?:where |and )?(?:lower|higher) is better\)?", "", first)).strip(
+        " ,"
+    )
 
 
 def config_from_answer(asked: Asked, answer: str, outcome: Outcome) -> dict[str, str]:
@@ -74,7 +75,9 @@ def _stated(key: str, value: str | None) -> dict[str, str]:
 
 def draft_config(state: ProbeState) -> dict[str, Any]:
     settings = state.settings
-    ranked = [atom.text for kind in (AtomType.CONSTRAINT, AtomType.ASSUMPTION) for atom in state.settled if atom.type is kind]
+    ranked = [
+        atom.text for kind in (AtomType.CONSTRAINT, AtomType.ASSUMPTION) for atom in state.settled if atom.type is kind
+    ]
     return {
         "goal": settings.topic.text,
         "scope": state.scope_globs or None,

@@ -43,11 +43,15 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
         source = state.source_of(atom)
         shown = source.shown if source else []
         mismatch = None if atom.restates else checker.check(atom.text, against_notes=atom.id != TOPIC)
-        changed = _changed_setting(atom, shown) or (mismatch.fact if mismatch and _was_shown(mismatch.fact, shown) else None)
+        changed = _changed_setting(atom, shown) or (
+            mismatch.fact if mismatch and _was_shown(mismatch.fact, shown) else None
+        )
         if changed:
             checked.changes.append(Change(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
         elif mismatch and not _is_decided(state, mismatch.fact):
-            conflict = Conflict(id=next(names), round=current.number, atom=atom.id, fact=mismatch.fact, reason=mismatch.reason)
+            conflict = Conflict(
+                id=next(names), round=current.number, atom=atom.id, fact=mismatch.fact, reason=mismatch.reason
+            )
             checked.conflicts.append(conflict)
     atoms = _claims(held, with_exclusions=True) + _claims(fresh, with_exclusions=True)
     first_new = len(_claims(held, with_exclusions=True))
@@ -55,7 +59,9 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
     for found in find_conflicts([atom.text for atom in atoms], models, first_new=first_new, pause=pause):
         if found.score >= _MIN_SCORE:
             other, atom = atoms[found.a], atoms[found.b]
-            checked.conflicts.append(Conflict(id=next(names), round=current.number, atom=atom.id, other=other.id, reason=found.reason))
+            checked.conflicts.append(
+                Conflict(id=next(names), round=current.number, atom=atom.id, other=other.id, reason=found.reason)
+            )
     return checked
 
 
@@ -73,7 +79,9 @@ def _changed_setting(atom: Atom, shown: Sequence[Fact]) -> Fact | None:
     """The setting that the question quoted, if the answer gives it another value."""
     for fact in shown if not atom.restates else ():
         today = fact.quantity
-        stated = [quantity for quantity in read_claim(atom.text).quantities if today and quantity.dimension == today.dimension]
+        stated = [
+            quantity for quantity in read_claim(atom.text).quantities if today and quantity.dimension == today.dimension
+        ]
         if today and stated and all(quantity.value != today.value for quantity in stated):
             return fact
     return None

@@ -60,20 +60,28 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
     def statements(kind: AtomType) -> list[str]:
         return [_in_spec(atom) for atom in state.settled if atom.type is kind]
 
-    code_work = [(state.atoms[change.atom], change.fact) for change in state.changes if change.atom not in state.retired]
-    code_work += [(state.atoms[c.atom], c.fact) for c in state.hidden_assumptions if c.resolution == "change the code" and c.fact]
-    return _environment().get_template(f"{name}.jinja").render(
-        state=state,
-        standing=standing,
-        statements=statements,
-        types=AtomType,
-        tally=state.tally(),
-        config=draft_config(state),
-        code_work=code_work,
-        open_questions=open_questions(state),
-        rounds=[entry for entry in state.completed if entry.number or entry.atoms],
-        asked_rounds=sum(bool(entry.drafted.asked) for entry in state.completed),
-        personas=list(ledgers.contributions(state).index),
+    code_work = [
+        (state.atoms[change.atom], change.fact) for change in state.changes if change.atom not in state.retired
+    ]
+    code_work += [
+        (state.atoms[c.atom], c.fact) for c in state.hidden_assumptions if c.resolution == "change the code" and c.fact
+    ]
+    return (
+        _environment()
+        .get_template(f"{name}.jinja")
+        .render(
+            state=state,
+            standing=standing,
+            statements=statements,
+            types=AtomType,
+            tally=state.tally(),
+            config=draft_config(state),
+            code_work=code_work,
+            open_questions=open_questions(state),
+            rounds=[entry for entry in state.completed if entry.number or entry.atoms],
+            asked_rounds=sum(bool(entry.drafted.asked) for entry in state.completed),
+            personas=list(ledgers.contributions(state).index),
+        )
     )
 
 

@@ -70,7 +70,11 @@ def from_bank(state: ProbeState, persona: str, name: str) -> Asked:
 
 def covering(state: ProbeState, asked: Asked) -> list[Atom]:
     """The statements that already answer a question."""
-    return [atom for atom in state.settled if asked.covers and re.search(asked.covers, atom.said or atom.text, re.IGNORECASE)]
+    return [
+        atom
+        for atom in state.settled
+        if asked.covers and re.search(asked.covers, atom.said or atom.text, re.IGNORECASE)
+    ]
 
 
 def _bases(state: ProbeState, template: Template) -> Iterator[_Basis]:
@@ -86,7 +90,9 @@ def _bases(state: ProbeState, template: Template) -> Iterator[_Basis]:
     elif template.after:
         yield from _from_answers(state, template.after)
     elif template.pair:
-        first, second = ([atom for atom in state.settled if re.search(side, atom.text, re.IGNORECASE)] for side in template.pair)
+        first, second = (
+            [atom for atom in state.settled if re.search(side, atom.text, re.IGNORECASE)] for side in template.pair
+        )
         for one, other in ((one, other) for one in first for other in second if one is not other):
             yield _Basis(_RELEVANCE["pair"], {"said": _quote(one), "said2": _quote(other)}, atoms=[one, other])
     elif not template.domain:
@@ -110,7 +116,11 @@ def _from_code(state: ProbeState, need: str) -> Iterator[_Basis]:
         used = {fact.sentence for _, asked in state.askings() for fact in asked.shown}
         for fact in grounding.facts:
             is_capacity = fact.shape == "setting" and measures(fact.name) & {"concurrency", "rate"}
-            wanted = need in (fact.shape, fact.name if fact.shape in ("link", "history") else "", is_capacity and "capacity")
+            wanted = need in (
+                fact.shape,
+                fact.name if fact.shape in ("link", "history") else "",
+                is_capacity and "capacity",
+            )
             if wanted and fact.sentence not in used and fact.relevance >= (0.3 if is_capacity else 0.5):
                 value = fact.value if fact.shape == "link" else shorten(fact.value.rstrip("."), 110).replace('"', "'")
                 slots = {"fact": _in_full(fact), "name": fact.name, "value": value, "owner": fact.owner or fact.at.path}
@@ -123,7 +133,9 @@ def _in_full(fact: Fact) -> str:
 
 def _own_atoms(state: ProbeState) -> list[Atom]:
     """The user's statements, without those that answer a follow-up: following up on these would never end."""
-    return [atom for atom in state.settled if not atom.restates and not ((asked := state.source_of(atom)) and asked.follows)]
+    return [
+        atom for atom in state.settled if not atom.restates and not ((asked := state.source_of(atom)) and asked.follows)
+    ]
 
 
 def _from_answers(state: ProbeState, sort: str) -> Iterator[_Basis]:
@@ -131,7 +143,11 @@ def _from_answers(state: ProbeState, sort: str) -> Iterator[_Basis]:
         for change in state.changes:
             if change.places and change.atom not in state.retired:
                 atom = state.atoms[change.atom]
-                slots = {"said": _quote(atom), "fact": grammar.mid_sentence(change.fact.sentence), "name": change.fact.name}
+                slots = {
+                    "said": _quote(atom),
+                    "fact": grammar.mid_sentence(change.fact.sentence),
+                    "name": change.fact.name,
+                }
                 slots["value"] = join([str(place) for place in change.places])
                 yield _Basis(_RELEVANCE["after"], slots, atoms=[atom], evidence=change.places)
         return
@@ -144,9 +160,15 @@ def _from_answers(state: ProbeState, sort: str) -> Iterator[_Basis]:
 
 
 def _amount(atom: Atom, sort: str) -> str:
-    for quantity in read_claim(atom.text).quantities if atom.type in (AtomType.CONSTRAINT, AtomType.REQUIREMENT) else ():
+    for quantity in (
+        read_claim(atom.text).quantities if atom.type in (AtomType.CONSTRAINT, AtomType.REQUIREMENT) else ()
+    ):
         is_limit = quantity.low < 0 and not (quantity.dimension == "share" or "attempts" in measures(atom.text))
-        is_wait = quantity.dimension == "time" and 60 <= quantity.value <= 86400 and measures(atom.text) & {"attempts", "delay"}
+        is_wait = (
+            quantity.dimension == "time"
+            and 60 <= quantity.value <= 86400
+            and measures(atom.text) & {"attempts", "delay"}
+        )
         if (sort == "limit" and is_limit) or (sort == "duration" and is_wait):
             return quantity.amount
     return ""
@@ -158,7 +180,11 @@ def _is_of_sort(atom: Atom, sort: str) -> bool:
     if sort == "absolute":
         is_absolute = re.search(r"(?i)\b(?:never|always|every|all (?!of))", atom.said) and len(atom.said.split()) > 3
         return atom.type in (AtomType.CONSTRAINT, AtomType.REQUIREMENT) and bool(is_absolute)
-    return sort == "requirement" and atom.type is AtomType.REQUIREMENT and bool(re.search(r"(?i)\b(?:must|shall)\b", atom.said))
+    return (
+        sort == "requirement"
+        and atom.type is AtomType.REQUIREMENT
+        and bool(re.search(r"(?i)\b(?:must|shall)\b", atom.said))
+    )
 
 
 def _quote(atom: Atom) -> str:

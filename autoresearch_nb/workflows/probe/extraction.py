@@ -17,8 +17,12 @@ _NOTHING = re.compile(
     r"(?:,? (?:else|more|new|further|changes|really|at all|to add|so far|yet|known|that (?:i|we) know of))*"
     r"|(?:already (?:covered|answered|said)|(?:same )?as (?:above|before)|see above|that's (?:all|it))"
 )
-_YES = re.compile(r"y|yes|yep|yeah|ok|okay|sure|fine|right|correct|true|confirm(?:ed)?|agreed?|keep(?: it)?(?: as (?:it )?is)?|same|unchanged")
-_LEAD_IN = re.compile(r"(?i)^(?:yes|yeah|yep|no|ok|okay|well|also|and|but|plus|actually|basically)[,:] +|^(?:also|and|but) +")
+_YES = re.compile(
+    r"y|yes|yep|yeah|ok|okay|sure|fine|right|correct|true|confirm(?:ed)?|agreed?|keep(?: it)?(?: as (?:it )?is)?|same|unchanged"
+)
+_LEAD_IN = re.compile(
+    r"(?i)^(?:yes|yeah|yep|no|ok|okay|well|also|and|but|plus|actually|basically)[,:] +|^(?:also|and|but) +"
+)
 _FILLERS = frozenset(terms("about around roughly approximately exactly tops overall altogether say"))
 _UNIVERSAL = re.compile(r"(?i)\b(?:must|shall|all|every|always|never|only)\b")
 _BACK_REFERENCE = re.compile(r"(?i)\b(?:it|them|they|those|these)\b|^(?:that|this)(?:'s| is| one)?\b")
@@ -65,7 +69,9 @@ def read_prose(text: str) -> list[Statement]:
     found = []
     for part in (part for sentence in sentences for part in grammar.clauses(sentence) if len(part.split()) > 1):
         is_history = re.search(r"(?i)\b(?:was|were|had|did)\b", part)
-        found.append(judge(grammar.as_sentence(part), part, AtomType.ASSUMPTION if is_history else AtomType.REQUIREMENT))
+        found.append(
+            judge(grammar.as_sentence(part), part, AtomType.ASSUMPTION if is_history else AtomType.REQUIREMENT)
+        )
     return found
 
 
@@ -101,7 +107,12 @@ def _parts(sentence: str) -> list[str]:
         return pieces
     clauses = grammar.clauses(sentence)
     sides = re.split(r"(?i) (?:and|but|yet) ", sentence, maxsplit=1)
-    if len(clauses) == 1 and len(sides) == 2 and opposite_words(*sides) and not re.search(r"(?i)\b(?:both|between|or)\b", sentence):
+    if (
+        len(clauses) == 1
+        and len(sides) == 2
+        and opposite_words(*sides)
+        and not re.search(r"(?i)\b(?:both|between|or)\b", sentence)
+    ):
         is_bare = all(len(side.split()) <= 3 for side in sides)
         return sides if is_bare or re.match(r"(?i)(?:it|they) must", sentence) else clauses
     return [_LEAD_IN.sub("", clause) for clause in clauses]
@@ -135,7 +146,12 @@ def _statement(asked: Asked, part: str, *, is_first: bool) -> Statement:
     if stands_alone and expected is AtomType.OUT_OF_SCOPE and own_type(part) is None and not is_first:
         expected = AtomType.REQUIREMENT
     statement = judge(grammar.as_sentence(text), part, expected)
-    if expected is AtomType.OUT_OF_SCOPE and statement.type is AtomType.CONSTRAINT and re.match(r"(?i)(?:no|not)\b", part) and is_first:
+    if (
+        expected is AtomType.OUT_OF_SCOPE
+        and statement.type is AtomType.CONSTRAINT
+        and re.match(r"(?i)(?:no|not)\b", part)
+        and is_first
+    ):
         return Statement(statement.text, AtomType.OUT_OF_SCOPE, part)
     return statement
 
@@ -148,7 +164,7 @@ def _in_context(asked: Asked, part: str, *, is_first: bool) -> tuple[str, bool]:
     if grammar.split_condition(part)[0] and shape != "fragment":
         return part, True
     if shape == "fragment":
-        is_rule = len(words) > 2 and words[0].lower() == "no" or own_type(part) is AtomType.OUT_OF_SCOPE
+        is_rule = (len(words) > 2 and words[0].lower() == "no") or own_type(part) is AtomType.OUT_OF_SCOPE
         return (part, True) if is_rule else (_completed(asked.say, part), False)
     if asked.say.endswith(", {}") and (leans_back or (is_first and not _UNIVERSAL.search(part)) or len(words) < 3):
         return asked.say[:-2] + grammar.mid_sentence(part), False
@@ -166,7 +182,12 @@ def _completed(say: str, fragment: str) -> str:
         lead = lead.rpartition(" ")[0]  # "kept in" and "in a table"
     elif first in word_list("prepositions") and last in word_list("prepositions"):
         return _labelled(say, fragment)
-    if lead.endswith(",") or len(fragment.split()) > 12 or first in ("no", "not", "never", "because") or ":" in fragment:
+    if (
+        lead.endswith(",")
+        or len(fragment.split()) > 12
+        or first in ("no", "not", "never", "because")
+        or ":" in fragment
+    ):
         return _labelled(say, fragment)
     return f"{lead} {grammar.mid_sentence(fragment)}" if lead else fragment
 

@@ -62,7 +62,11 @@ def with_setup(options: ProbeOptions, form: Form, reply: Reply) -> ProbeOptions:
         answer = reply.text(question.id).strip()
         if answer.lower() not in ("", "tbd", SKIP, NOT_APPLICABLE) and answer != question.default:
             is_list = question.id in ("scope", "chain")
-            given[question.id] = answer.partition(":")[0] if question.kind == "choice" else answer.replace("\n", "," if is_list else "\n")
+            given[question.id] = (
+                answer.partition(":")[0]
+                if question.kind == "choice"
+                else answer.replace("\n", "," if is_list else "\n")
+            )
     stored = options.stored()
     brief = stored.pop("brief", None)
     updated = ProbeOptions.parse(stored | given).model_copy(update={"brief": brief})
@@ -92,7 +96,15 @@ def round_form(state: ProbeState, current: Round) -> Form:
     questions = [asked.question for asked in current.drafted.asked]
     if current.drafted.kind == "closing":
         intro = "The rounds are over. These last answers complete the handoff; leave out what you do not know."
-        return Form(key=current.key, title="Closing questions", intro=intro, round=current.number, questions=questions, submit="Write it up", actions=[_ENOUGH])
+        return Form(
+            key=current.key,
+            title="Closing questions",
+            intro=intro,
+            round=current.number,
+            questions=questions,
+            submit="Write it up",
+            actions=[_ENOUGH],
+        )
     return Form(
         key=current.key,
         title=f"Round {current.number} of at most {state.settings.max_rounds}",
@@ -118,7 +130,14 @@ def review_form(current: Round) -> Form:
         rows=[{"id": atom.id, "source": atom.source, "atom": atom.text, "type": atom.type} for atom in current.atoms],
     )
     title = "Closing atoms" if current.drafted.kind == "closing" else f"Atoms of round {current.number}"
-    return Form(key=f"review-{current.key}", title=title, need="optional", questions=[table], submit="Continue", actions=[_ENOUGH])
+    return Form(
+        key=f"review-{current.key}",
+        title=title,
+        need="optional",
+        questions=[table],
+        submit="Continue",
+        actions=[_ENOUGH],
+    )
 
 
 def reopen_form(state: ProbeState) -> Form:

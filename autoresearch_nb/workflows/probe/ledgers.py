@@ -25,7 +25,9 @@ def _text(*names: str) -> dict[str, str]:
 
 def constraints(state: ProbeState) -> pd.DataFrame:
     typed = ((atom, state.type_of(atom)) for atom in state.active if atom.type is not AtomType.AMBIGUITY)
-    rows = ((atom.round, atom.persona, atom.text, kind.value, _FLAGS.get(kind, ""), atom.source) for atom, kind in typed)
+    rows = (
+        (atom.round, atom.persona, atom.text, kind.value, _FLAGS.get(kind, ""), atom.source) for atom, kind in typed
+    )
     return ledger({"round": "int64", **_text("persona", "atom", "type", "flag", "source")}, rows)
 
 
@@ -36,7 +38,9 @@ def questions_asked(state: ProbeState) -> pd.DataFrame:
             asked.persona,
             asked.question.text,
             entry.captured.answers.get(asked.id, ""),
-            sum(atom.source == asked.id and not atom.is_hedge for atom in entry.atoms) if entry.stage == "completed" else 0,
+            sum(atom.source == asked.id and not atom.is_hedge for atom in entry.atoms)
+            if entry.stage == "completed"
+            else 0,
         )
         for entry, asked in state.askings()
     )
@@ -61,12 +65,19 @@ def contradictions(state: ProbeState) -> pd.DataFrame:
     def sides(conflict: Conflict) -> tuple[Atom, Atom]:
         return state.atoms[conflict.other], state.atoms[conflict.atom]
 
-    rows = ((" vs ".join(f"R{a.round}" for a in sides(c)), *(a.text for a in sides(c)), c.reason, outcome(c)) for c in state.contradictions)
+    rows = (
+        (" vs ".join(f"R{a.round}" for a in sides(c)), *(a.text for a in sides(c)), c.reason, outcome(c))
+        for c in state.contradictions
+    )
     return ledger(_text("rounds", "first", "second", "reason", "resolution"), rows)
 
 
 def hidden_assumptions(state: ProbeState) -> pd.DataFrame:
-    rows = ((c.round, state.atoms[c.atom].text, c.fact.sentence, str(c.fact.at), outcome(c)) for c in state.hidden_assumptions if c.fact)
+    rows = (
+        (c.round, state.atoms[c.atom].text, c.fact.sentence, str(c.fact.at), outcome(c))
+        for c in state.hidden_assumptions
+        if c.fact
+    )
     return ledger({"round": "int64", **_text("atom", "prior_art", "location", "resolution")}, rows)
 
 
@@ -76,7 +87,11 @@ def prior_art(state: ProbeState) -> pd.DataFrame:
 
 
 def rounds(state: ProbeState) -> pd.DataFrame:
-    columns = {**dict.fromkeys(("round", "questions", "atoms", "net_new"), "int64"), "in_window": "bool", "score": "float64"}
+    columns = {
+        **dict.fromkeys(("round", "questions", "atoms", "net_new"), "int64"),
+        "in_window": "bool",
+        "score": "float64",
+    }
     rows = (
         (entry.number, len(entry.drafted.asked), len(entry.atoms), entry.net_new, entry.counts, entry.tally.score)
         for entry in state.completed

@@ -51,7 +51,9 @@ class ProbeOptions(Options):
         inline = _inline_options(given.pop("topic")) if isinstance(given.get("topic"), str) else {}
         if given.get("brief"):
             given["brief"] = _brief_text(given["brief"])
-        return super().parse(inline | {name: value for name, value in given.items() if value != "" or name not in inline})
+        return super().parse(
+            inline | {name: value for name, value in given.items() if value != "" or name not in inline}
+        )
 
     @property
     def max_rounds(self) -> int:
@@ -89,6 +91,8 @@ def check(options: ProbeOptions, attended: bool) -> None:
     check_repo(options.repo)
     check_scope(options.repo, options.scope)
     if options.topic is None and not attended:
-        raise InputError('topic: there is none, and nobody to ask. Give one, such as "Retry failed webhook deliveries".')
+        raise InputError(
+            'topic: there is none, and nobody to ask. Give one, such as "Retry failed webhook deliveries".'
+        )
     if options.topic is not None and not re.search(r"[^\W\d_]", options.topic):
         raise InputError(f"topic: {options.topic!r} has no words. Say what to probe.")

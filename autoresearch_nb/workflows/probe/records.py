@@ -14,7 +14,9 @@ from autoresearch_nb.workflows.probe.options import Mode
 from autoresearch_nb.workflows.probe.topic import Topic
 
 Outcome = Literal["answered", "nothing", "not applicable", "vague", "skipped"]
-Resolution = Literal["open", "kept first", "kept second", "reworded", "change the code", "keep the code", "dismissed", "moot"]
+Resolution = Literal[
+    "open", "kept first", "kept second", "reworded", "change the code", "keep the code", "dismissed", "moot"
+]
 Confidence = Literal["high", "med", "low"]
 Stage = Literal["drafted", "answered", "extracted", "reviewed", "completed"]
 

@@ -27,7 +27,12 @@ class Tally:
         goals = [("Saturation reached", self.saturated, 100), ("Config complete", self.config_complete, 50)]
         return [
             *((name, str(count), weight, count * weight) for name, count, weight in counts),
-            ("Dimensions covered", f"{len(self.types)} of {len(AtomType)}", 30, round(30 * len(self.types) / len(AtomType), 1)),
+            (
+                "Dimensions covered",
+                f"{len(self.types)} of {len(AtomType)}",
+                30,
+                round(30 * len(self.types) / len(AtomType), 1),
+            ),
             *((name, "yes" if reached else "no", weight, reached * weight) for name, reached, weight in goals),
         ]
 

@@ -141,7 +141,9 @@ class ProbeState:
         return ((entry, asked) for entry in self.rounds for asked in entry.drafted.asked)
 
     def source_of(self, atom: Atom) -> Asked | None:
-        return next((asked for entry, asked in self.askings() if (entry.number, asked.id) == (atom.round, atom.source)), None)
+        return next(
+            (asked for entry, asked in self.askings() if (entry.number, asked.id) == (atom.round, atom.source)), None
+        )
 
     def unanswered(self) -> list[Asked]:
         """The last asking of each question that has had no answer and still needs one."""
@@ -156,7 +158,9 @@ class ProbeState:
 
     def tally(self) -> Tally:
         real = [conflict for conflict in self.conflicts.values() if conflict.resolution != "dismissed"]
-        types = {atom.type for atom in self.active} | {atom.type for atom in self.atoms.values() if not atom.type.is_settled}
+        types = {atom.type for atom in self.active} | {
+            atom.type for atom in self.atoms.values() if not atom.type.is_settled
+        }
         if any(conflict.fact is None for conflict in real):
             types.add(AtomType.CONTRADICTION)
         return Tally(
@@ -180,7 +184,10 @@ class ProbeState:
                 topic, names = settings.topic, settings.personas
                 text, kind = as_sentence(topic.text), AtomType.REQUIREMENT
                 self.atoms[TOPIC] = Atom(id=TOPIC, round=0, persona="Topic", source=TOPIC, text=text, type=kind)
-                self._say(1, f"Seed captured: {counted(len(topic.text.split()), 'token')}, {counted(len(topic.hints), 'scope hint')}")
+                self._say(
+                    1,
+                    f"Seed captured: {counted(len(topic.text.split()), 'token')}, {counted(len(topic.hints), 'scope hint')}",
+                )
                 self._say(2, f"Personas activated: {len(names)} active ({', '.join(names)})")
             case records.Grounded(grounding=found):
                 self.grounded = found
@@ -190,7 +197,9 @@ class ProbeState:
                 self.rounds.append(Round(event))
                 if event.kind == "round":
                     self._say(4, f"Round {event.number}: {counted(event.candidates, 'candidate question')}")
-                    self._say(5, f"Synthesis: {len(event.asked)} selected, {event.candidates - len(event.asked)} dropped")
+                    self._say(
+                        5, f"Synthesis: {len(event.asked)} selected, {event.candidates - len(event.asked)} dropped"
+                    )
             case records.AnswersCaptured():
                 current = self.rounds[-1]
                 current.stage, current.captured, current.enough = "answered", event, event.enough
@@ -206,11 +215,15 @@ class ProbeState:
                 self.ending = event.status, event.reason
                 self.rounds[-1].tally = tally = self.tally()
                 hidden = counted(tally.hidden_assumptions, "hidden assumption")
-                self._say(10, f"Handoff complete: {counted(tally.constraints, 'constraint')}, {hidden}, status={event.status}")
+                self._say(
+                    10, f"Handoff complete: {counted(tally.constraints, 'constraint')}, {hidden}, status={event.status}"
+                )
             case records.Reopened():
                 self.ending = None
                 self.reopenings.append(len(self.rounds))
-                self.configured = self.settings.model_copy(update={"max_rounds": event.max_rounds, "mode": "interactive"})
+                self.configured = self.settings.model_copy(
+                    update={"max_rounds": event.max_rounds, "mode": "interactive"}
+                )
 
     def _complete(self, current: Round, event: records.RoundCompleted) -> None:
         checked = event.checked
@@ -254,11 +267,16 @@ class ProbeState:
         outcomes = [current.outcome(asked) for asked in current.drafted.asked]
         vague = outcomes.count("vague")
         if outcomes:
-            self._say(6, f"Answers captured: {len(outcomes) - vague - outcomes.count('skipped')} answered, {vague} vague")
+            self._say(
+                6, f"Answers captured: {len(outcomes) - vague - outcomes.count('skipped')} answered, {vague} vague"
+            )
         unclear = counted(sum(atom.type is AtomType.AMBIGUITY for atom in current.atoms), "ambiguity", "ambiguities")
         self._say(7, f"Extraction: {counted(len(current.atoms), 'atom')} classified, {unclear}")
         hidden = sum(conflict.fact is not None for conflict in checked.conflicts)
-        self._say(8, f"Cross-check: {counted(hidden, 'hidden assumption')}, {counted(len(checked.conflicts) - hidden, 'contradiction')}")
+        self._say(
+            8,
+            f"Cross-check: {counted(hidden, 'hidden assumption')}, {counted(len(checked.conflicts) - hidden, 'contradiction')}",
+        )
 
     def _say(self, phase: int, text: str) -> None:
         self.log.append(f"Phase {phase}: {text}")

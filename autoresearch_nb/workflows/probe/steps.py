@@ -90,7 +90,9 @@ def _play(state: ProbeState, current: Round) -> Steps[None]:
         yield records.AtomsReviewed(atoms=atoms, enough=reply.action == FINISH)
     checked = records.Checked()
     if current.atoms or current.drafted.kind == "brief":
-        checked = yield from work(f"check-{current.key}", "Checking the answers", records.Checked, partial(cross_check, state, current))
+        checked = yield from work(
+            f"check-{current.key}", "Checking the answers", records.Checked, partial(cross_check, state, current)
+        )
     net_new = sum(atom.type.is_net_new and atom.id not in checked.duplicates for atom in current.atoms)
     yield records.RoundCompleted(checked=checked, net_new=net_new, counts=stopping.enters_window(state, current))
 
@@ -103,7 +105,9 @@ def _capture(state: ProbeState, current: Round) -> Steps[None]:
         yield records.AnswersCaptured(answers={name: answer.text for name, answer in found.items()}, self_answers=found)
     else:
         reply = yield from ask(forms.round_form(state, current))
-        yield records.AnswersCaptured(answers={name: reply.text(name) for name in reply.answers}, enough=reply.action == FINISH)
+        yield records.AnswersCaptured(
+            answers={name: reply.text(name) for name in reply.answers}, enough=reply.action == FINISH
+        )
 
 
 def _check_reopening(reply: Reply) -> None:

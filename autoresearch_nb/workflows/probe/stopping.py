@@ -24,7 +24,9 @@ def verdict(state: ProbeState) -> Finished | None:
     if not rounds:
         return None
     if rounds[-1].enough:
-        return Finished(status=Status.BOUNDED, reason=f"Written up at the user's request after round {rounds[-1].number}.")
+        return Finished(
+            status=Status.BOUNDED, reason=f"Written up at the user's request after round {rounds[-1].number}."
+        )
     locked = len(rounds) >= _LOCKED_ROUNDS and all(map(_is_all_excluded, rounds[-_LOCKED_ROUNDS:]))
     if len(state.window) == WINDOW and max(state.window) < settings.threshold:
         reason = f"{WINDOW} rounds in a row each gave fewer than {counted(settings.threshold, 'net-new atom')}"
@@ -32,13 +34,20 @@ def verdict(state: ProbeState) -> Finished | None:
             reason += f"; in {empty} of them no persona had a question left that was worth asking"
         return Finished(status=Status.SATURATED, reason=f"{reason}.")
     if rounds[-1].number >= settings.max_rounds:
-        return Finished(status=Status.BOUNDED, reason=f"The limit of {counted(settings.max_rounds, 'round')} was reached.")
+        return Finished(
+            status=Status.BOUNDED, reason=f"The limit of {counted(settings.max_rounds, 'round')} was reached."
+        )
     if locked:
-        reason = f"Every atom of {_LOCKED_ROUNDS} rounds in a row was out of scope. Broaden the topic, or choose another."
+        reason = (
+            f"Every atom of {_LOCKED_ROUNDS} rounds in a row was out of scope. Broaden the topic, or choose another."
+        )
         return Finished(status=Status.SCOPE_LOCKED, reason=reason)
     is_silent = len(rounds) >= _SILENT_ROUNDS and all(entry.is_silent for entry in rounds[-_SILENT_ROUNDS:])
     if settings.mode == "autonomous" and (is_silent or not (rounds[-1].drafted.asked or rounds[-1].counts)):
-        return Finished(status=Status.BOUNDED, reason="The code and the brief answer no more questions. The rest are listed as open.")
+        return Finished(
+            status=Status.BOUNDED,
+            reason="The code and the brief answer no more questions. The rest are listed as open.",
+        )
     if is_silent:
         return Finished(status=Status.BOUNDED, reason=f"{_SILENT_ROUNDS} rounds in a row had no usable answer.")
     return None

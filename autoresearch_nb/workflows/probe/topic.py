@@ -10,8 +10,7 @@ from autoresearch_nb.text.words import load_data, measure_words, shorten, stem, 
 
 # These say that something changes, and leave it to their object to say what.
 _GENERIC = frozenset(
-    "add allow build create cut design develop enable ensure fix get implement improve increase introduce let lower "
-    "make optimise optimize provide raise reduce set speed support update use write".split()
+    ["add", "allow", "build", "create", "cut", "design", "develop", "enable", "ensure", "fix", "get", "implement", "improve", "increase", "introduce", "let", "lower", "make", "optimise", "optimize", "provide", "raise", "reduce", "set", "speed", "support", "update", "use", "write"]
 )
 _HINTS = re.compile(
     r"(?i)\b(?:real-?time|multi-\w+|on-prem\w*|async\w*|idempotent|offline|event-driven|distributed|serverless|gdpr|"
@@ -57,17 +56,23 @@ def _domains(text: str) -> list[str]:
 
 
 def parse_topic(text: str) -> Topic:
-    first = re.sub(r"(?i)^(?:(?:we|i) (?:need|want|have|plan|would like) to|let'?s|please) ", "", grammar.sentences(text)[0])
+    first = re.sub(
+        r"(?i)^(?:(?:we|i) (?:need|want|have|plan|would like) to|let'?s|please) ", "", grammar.sentences(text)[0]
+    )
     first = re.sub(r"(?i)^(rate|fine) (limit|tune)\b(?! [a-z]+$)", r"\1-\2", first).rstrip(".!")
     words = first.split()
     actor, action, rest = _roles(words) if not first.endswith("?") else ([], "", words)
     end = next((at for at, word in enumerate(rest) if at and word.lower() in word_list("prepositions")), len(rest))
     target, tail = rest[:end], " ".join(rest[end:])
     is_generic = not action or action in _GENERIC
-    modifiers = re.findall(r"(?i)\b(?:with|without|via|using|under|within) (.+?)(?= (?:with|without|via|using|to|for|in)\b|$)", tail)
+    modifiers = re.findall(
+        r"(?i)\b(?:with|without|via|using|under|within) (.+?)(?= (?:with|without|via|using|to|for|in)\b|$)", tail
+    )
     slots = {"work": _work(words, actor, action, target, is_generic)}
     if actor and len(actor) <= 2:
-        name = " ".join(word.lower() if word.istitle() else word for word in actor if word.lower() not in word_list("determiners"))
+        name = " ".join(
+            word.lower() if word.istitle() else word for word in actor if word.lower() not in word_list("determiners")
+        )
         if name and name not in word_list("stop"):
             slots["actors"] = name if grammar.singular(name.split()[-1]) else f"{name}s"
     # In "Add retries to webhook deliveries" the things that questions are about come last.
@@ -96,13 +101,18 @@ def _roles(words: list[str]) -> tuple[list[str], str, list[str]]:
         return [], "", words
     verb = grammar.finite_verb(words)
     parts = set(grammar.lemmas(lower[0]))
-    names_a_thing = lower[-1] in word_list("heads") or lower[1].endswith("ing") and len(words) == 2
+    names_a_thing = lower[-1] in word_list("heads") or (lower[1].endswith("ing") and len(words) == 2)
     has_determiner = lower[1] in word_list("determiners")
     if grammar.is_base_verb(lower[0]) and lower[0] not in word_list("auxiliaries"):
         is_command = lower[0] in word_list("commands") | _GENERIC and (lower[0] in _GENERIC or not names_a_thing)
         if has_determiner or parts == {"VERB"} or (is_command and (verb is None or lower[0] in _GENERIC or verb > 2)):
             return [], lower[0], words[1:]
-    if lower[0].endswith("ing") and parts == {"VERB"} and not names_a_thing and (has_determiner or _plural(words[1:2]) or len(words) > 2):
+    if (
+        lower[0].endswith("ing")
+        and parts == {"VERB"}
+        and not names_a_thing
+        and (has_determiner or _plural(words[1:2]) or len(words) > 2)
+    ):
         return [], grammar.lemmas(lower[0])["VERB"][0], words[1:]
     if verb is None and len(words) > 2 and grammar.singular(lower[1]) and "VERB" in grammar.lemmas(lower[1]):
         verb = 1 if lower[2] not in word_list("prepositions") | word_list("stop") else None  # "User resets password"

@@ -1,0 +1,39 @@
+# Needs only Python 3.11 or later, git and make. Everything is installed inside this folder.
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Makes the "python3" kernel this environment's, even if the user has one of that name.
+export JUPYTER_PREFER_ENV_PATH := 1
+
+.PHONY: setup lab demo test lint
+
+setup: .venv/.synced
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet --disable-pip-version-check uv
+
+.venv/.synced: $(UV) pyproject.toml uv.lock
+	$(UV) sync --frozen --all-extras --compile-bytecode --python .tools/bin/python
+	touch $@
+
+lab: setup
+	AUTORESEARCH_REPO="$(CURDIR)/examples/shop" $(BIN)/autoresearch-nb lab . $(LAB_ARGS)
+
+demo: setup
+	mkdir -p build
+	$(BIN)/papermill notebooks/probe.ipynb build/demo.ipynb --no-progress-bar --log-level WARNING --stdout-file build/demo.txt \
+		-p topic "Retry failed webhook deliveries with backoff" -p repo examples/shop \
+		-p brief examples/brief.md -p mode autonomous
+	@echo "The executed notebook is build/demo.ipynb."
+	@cat build/demo.txt
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
