@@ -108,7 +108,7 @@ def relevant_files(topic: str, repo: str | Path = ".", limit: int = 20) -> pd.Da
 
 
 def find_conflicts(statements: Iterable[str]) -> pd.DataFrame:
-    """The pairs of statements that cannot both hold: their positions `a` and `b`, the `reason`, and a `score` up to 1."""
+    """The pairs of statements that cannot both hold: positions `a` and `b`, the `reason`, and a `score` up to 1."""
     import sys
     import warnings
 

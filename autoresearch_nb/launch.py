@@ -48,11 +48,9 @@ def find_run(
     options = workflow.options.parse(given)
     workflow.check(options, attended)
     folder = Path(str(out)).expanduser().resolve() if out else None
-    if folder:
-        found = _named_run(workflow, options, folder)
-    else:
-        found = _earlier_run(workflow, options) if attach else None
-    if found:
+    if folder and (found := _named_run(workflow, options, folder)):
+        return found, True
+    if attach and not folder and (found := _earlier_run(workflow, options)):
         return found, True
     journal = Journal.new(
         workflow=name,

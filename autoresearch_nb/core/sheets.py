@@ -50,10 +50,8 @@ def answers_for(form: Form, entries: Iterable[Entry]) -> dict[str, str]:
 def read_sheet(path: Path, question_ids: str) -> list[Entry]:
     """The answers that are filled in."""
     text = read_text(path, "answers file")
-    if path.suffix.lower() in (".yml", ".yaml", ".json"):
-        entries = _from_yaml(text, path)
-    else:
-        entries = _from_table(text, path)
+    is_yaml = path.suffix.lower() in (".yml", ".yaml", ".json")
+    entries = _from_yaml(text, path) if is_yaml else _from_table(text, path)
     for entry in entries:
         if entry.id is not None and not re.fullmatch(question_ids, entry.id):
             raise InputError(f"{entry.where}: {entry.id!r} is not a question id. Ids look like r1q1.")

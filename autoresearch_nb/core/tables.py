@@ -73,7 +73,8 @@ def _rows(
         for cells in reader:
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise InputError(
-                    f"{source}, line {number}: more cells than columns. Put quotes around text that holds {delimiter!r}."
+                    f"{source}, line {number}: more cells than columns. Put quotes around text that holds "
+                    f"{delimiter!r}."
                 )
             if any(cell.strip() for cell in cells):
                 padded = [*map(_unguard, cells), *[""] * len(header)]

@@ -27,7 +27,8 @@ _MEASURED_IN = {
 }
 _VERSION = re.compile(r"(?i)\b(python|node|go|rust|ruby|postgres|mysql|redis)(?:\.?js|ql)? ?v?(\d+(?:\.\d+)?)")
 _THROUGH_A_QUEUE = re.compile(
-    r"(?i)\b(?:writes?|inserts?|updates?|mutations?)\b.*\b(?:(?:through|via|on|onto|into) (?:\w+ ){0,3}(?:queue|broker|outbox|bus|kafka)|queued)\b"
+    r"(?i)\b(?:writes?|inserts?|updates?|mutations?)\b.*\b(?:(?:through|via|on|onto|into) (?:\w+ ){0,3}(?:queue|broker"
+    r"|outbox|bus|kafka)|queued)\b"
 )
 _NO_DIRECT_WRITE = re.compile(r"(?i)\bdirect(?:ly)?\b.*\b(?:writ|insert)|\b(?:writ|insert).*\bdirectly\b")
 

@@ -29,25 +29,40 @@ _SKIPPED_FOLDERS = frozenset(
      *(".ssh", ".aws", ".gnupg", ".secrets", ".terraform"))
 )  # fmt: skip
 _SKIPPED_SUFFIXES = frozenset(
-    ["png", "jpg", "jpeg", "gif", "ico", "svg", "webp", "pdf", "zip", "gz", "tgz", "bz2", "xz", "tar", "whl", "jar", "class", "so", "dll", "dylib", "exe", "o", "a", "pyc", "mo", "po", "pot", "woff", "woff2", "ttf", "eot", "otf", "mp3", "mp4", "wav", "db", "sqlite", "sqlite3", "parquet", "npy", "npz", "pkl", "pt", "onnx", "safetensors", "bin", "csv", "tsv", "jsonl", "log", "map", "lock", "sum", "snap", "pem", "key", "crt", "p12", "pfx", "jks", "keystore", "tfstate", "tfvars", "env"]
+    "png jpg jpeg gif ico svg webp pdf zip gz tgz bz2 xz tar whl jar class so dll dylib exe o a pyc mo po pot woff "
+    "woff2 ttf eot otf mp3 mp4 wav db sqlite sqlite3 parquet npy npz pkl pt onnx safetensors bin csv tsv jsonl log "
+    "map lock sum snap pem key crt p12 pfx jks keystore tfstate tfvars env".split()
 )
 _SKIPPED_NAMES = re.compile(
     r"(?i)\.min\.(js|css)$|_pb2(_grpc)?\.pyi?$|\.pb\.go$|[._]generated\.|-lock\.(json|yaml)$|^pkg-info$"
     r"|^(licen[sc]e|copying|authors|notice)(\.(md|txt|rst))?$"
-    r"|^\.env(?!\.(example|sample|template)$)(\.|rc$|$)|^id_(rsa|dsa|ecdsa|ed25519)|^\.(netrc|npmrc|pypirc|pgpass|htpasswd)$"
+    r"|^\.env(?!\.(example|sample|template)$)(\.|rc$|$)|^id_(rsa|dsa|ecdsa|ed25519)|^\.(netrc|npmrc|pypirc|pgpass"
+    r"|htpasswd)$"
     r"|^\.?(git-)?(secrets?|credentials?)(\.(json|ya?ml|toml|ini|txt))?$"
 )
 _GENERATED = re.compile(
     rb"(?i)@generated|generated\b.{0,80}do not (edit|modify)|do not (edit|modify).{0,80}\bgenerated"
 )
 _ROLES: list[tuple[Role, re.Pattern[str]]] = [
-    ("test", re.compile(r"(?i)(^|/)(tests?|__tests__|\w+_tests|testdata|e2e|fixtures)/|(^|/)(test_|conftest\.|tests\.)|[._](test|spec)\.\w+$")),
+    (
+        "test",
+        re.compile(
+            r"(?i)(^|/)(tests?|__tests__|\w+_tests|testdata|e2e|fixtures)/|(^|/)(test_|conftest\.|tests\.)|[._](test"
+            r"|spec)\.\w+$"
+        ),
+    ),
     ("changelog", re.compile(r"(?i)(^|/)(changelog|changes|history|news|releases?)(/|(\.(md|rst|txt))?$)")),
     ("migration", re.compile(r"(?i)(^|/)(migrations?|migrate|versions)/v?\d")),
-    ("config", re.compile(r"(?i)(^|/)(requirements[^/]*\.txt|dockerfile[^/]*|go\.mod|\.[^/.]+|\.env\.\w+)$|\.(toml|ya?ml|ini|cfg|conf|json|xml|properties)$")),
+    (
+        "config",
+        re.compile(
+            r"(?i)(^|/)(requirements[^/]*\.txt|dockerfile[^/]*|go\.mod|\.[^/.]+|\.env\.\w+)$|\.(toml|ya?ml|ini|cfg"
+            r"|conf|json|xml|properties)$"
+        ),
+    ),
     ("docs", re.compile(r"(?i)(^|/)docs?/|\.(md|mdx|rst|txt|adoc|html|css|scss)$")),
     ("example", re.compile(r"(?i)(^|/)(examples?|samples?|demos?|benchmarks?)/")),
-]  # fmt: skip
+]
 
 
 @lru_cache(maxsize=200_000)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def _git(root: Path, *arguments: str) -> str:
-    command = [
+    command: list[str | Path] = [
         "git",
         "--no-optional-locks",
         "--literal-pathspecs",

@@ -9,7 +9,8 @@ from autoresearch_nb.text.claims import field_sentence
 from autoresearch_nb.text.words import shorten
 
 _ASSIGNMENT = re.compile(
-    r"""^\s*(?:[\w<>\[\]-]+\s+){0,4}?["'$@]?([A-Za-z_][\w.-]*)["']?\s*(?::\s*\w+\s*=|=>|:=|[:=])\s*([^#;\n]*?)\s*[,;]?\s*(?:(?:#|//).*)?$"""
+    r"""^\s*(?:[\w<>\[\]-]+\s+){0,4}?["'$@]?([A-Za-z_][\w.-]*)["']?"""
+    r"""\s*(?::\s*\w+\s*=|=>|:=|[:=])\s*([^#;\n]*?)\s*[,;]?\s*(?:(?:#|//).*)?$"""
 )
 _DEFINE = re.compile(r"^\s*(?:#define|ENV|ARG)\s+(\w+)\s+(\S+)\s*$")
 _ROUTE = re.compile(
@@ -22,8 +23,10 @@ _NEW_PARAGRAPH = re.compile(r"[-*+] |\d+\. |:\w[^:]*:(?: |$)|@\w+ |(?:TODO|FIXME
 _TODO = re.compile(r"(TODO|FIXME|HACK|XXX)\b(?:\([^)]*\))?[:\s-]*(.{8,})")
 _RULE = re.compile(
     r"(?i)\b(?:never|always|only|must|not|no|by default|cannot|at most|at least|up to|instead|because|deliberately|"
-    r"on purpose|intentionally|safe|twice|once|within|guarantee\w*)\b|n't\b|\b\d+ ?(?:ms|s|sec\w*|min\w*|hours?|days?|times|[KMG]B)\b"
+    r"on purpose|intentionally|safe|twice|once|within|guarantee\w*)\b|n't\b|\b\d+ ?(?:ms|s|sec\w*|min\w*|hours?|days?"
+    r"|times|[KMG]B)\b"
 )
+_COLUMN = re.compile(r"""(?i)\s*(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""")
 _ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions?)/|(?:^|[/_-])adr[_-]")
 
 Paragraph = list[tuple[int, str]]
@@ -72,12 +75,9 @@ def sql_facts(path: str, source: str) -> Iterator[Fact]:
             yield Fact(shape="index", sentence=sentence, at=_at(path, number, line), owner=match[2])
         elif match := re.search(r"""(?i)create table (?:if not exists )?["`]?([\w.]+)""", line):
             table = match[1]
-        elif table and (
-            match := re.match(r"""(?i)\s*(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""", line)
-        ):
-            if rule := field_sentence(f"`{table}.{match[1]}`", match[2]):
-                at = _at(path, number, line)
-                yield Fact(shape="field", sentence=f"{rule}.", at=at, name=match[1], value=match[2], owner=table)
+        elif table and (match := _COLUMN.match(line)) and (rule := field_sentence(f"`{table}.{match[1]}`", match[2])):
+            at = _at(path, number, line)
+            yield Fact(shape="field", sentence=f"{rule}.", at=at, name=match[1], value=match[2], owner=table)
         if ";" in line:
             table = ""
 

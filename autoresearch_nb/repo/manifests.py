@@ -34,14 +34,27 @@ _IMAGES = {
 _IMAGE = re.compile(rf"""(?:^FROM|image:)\s+["']?(?:\S+/)?({"|".join(_IMAGES)}):(\d+(?:\.\d+)?)""")
 # A file's name, its lists of runtime dependencies, and one entry of such a list.
 _DEPENDENCIES = [
-    (r"pyproject|setup\.py", r"(?ms)^\s*(?:dependencies|install_requires|requires)\s*=\s*\[(?!\W*(?:setuptools|hatchling|flit|poetry|wheel))(.*?)\]\s*,?\s*$", r"""["']([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*([^"';]*)(?:;.*)?["']"""),
+    (
+        r"pyproject|setup\.py",
+        r"(?ms)^\s*(?:dependencies|install_requires|requires)\s*=\s*\[(?!\W*(?:setuptools|hatchling|flit|poetry"
+        r"|wheel))(.*?)\]\s*,?\s*$",
+        r"""["']([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*([^"';]*)(?:;.*)?["']""",
+    ),
     (r"setup\.cfg", r"(?ms)^install_requires\s*=(.*?)^\S", r"(?m)^\s+([A-Za-z][\w.-]*)\s*([^;\n]*)"),
-    (r"requirements(?![^/]*(?:dev|test|doc))", r"(?s)(.+)", r"(?m)^([A-Za-z][\w.-]*)(?:\[[^\]]*\])?[ ]*((?:[<>=!~][^;#\\\n]*)?)(?![+:\w])"),
-    (r"\.toml", r"(?ms)^\[(?:tool\.poetry\.)?dependencies\](.*?)(?:^\[|\Z)", r'(?m)^(?!python\b)([\w-]+)\s*=[^"\n]*"([^"]*)"'),
+    (
+        r"requirements(?![^/]*(?:dev|test|doc))",
+        r"(?s)(.+)",
+        r"(?m)^([A-Za-z][\w.-]*)(?:\[[^\]]*\])?[ ]*((?:[<>=!~][^;#\\\n]*)?)(?![+:\w])",
+    ),
+    (
+        r"\.toml",
+        r"(?ms)^\[(?:tool\.poetry\.)?dependencies\](.*?)(?:^\[|\Z)",
+        r'(?m)^(?!python\b)([\w-]+)\s*=[^"\n]*"([^"]*)"',
+    ),
     (r"package\.json", r'(?s)"dependencies"\s*:\s*\{(.*?)\}', r'"([^"]+)"\s*:\s*"([^"]*)"'),
     (r"go\.mod", r"(?s)(.+)", r"(?m)^(?:require)?[ \t]+(\S+) (v\S+)$"),
     (r"(?i)gemfile", r"(?s)(.+)", r"""(?m)^gem ["']([\w-]+)["'](?:, ["']([^"']*)["'])?"""),
-]  # fmt: skip
+]
 
 
 def is_manifest(path: str) -> bool:

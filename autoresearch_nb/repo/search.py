@@ -30,7 +30,8 @@ _ROLE_WEIGHTS = {
 }
 _ONLY_NAMES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _COMPOUND = re.compile(r"\b\w*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_])\w*")
-_DEFINES = r"(?m)^\W*(?:export |async |pub |public )*(?:class|def|function|func(?: \([^)]*\))?|type|fn|const|interface) {0}\b|^{0} *[:=]"
+_DEFINES = r"(?m)^\W*(?:export |async |pub |public )*(?:class|def|function|func(?: \([^)]*\))?|type|fn|const|interface)"
+    r" {0}\b|^{0} *[:=]"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Hit:
 
 
 class Index:
-    """Which identifiers each file holds, and how often. An identifier is split into words only when a query needs it."""
+    """Which identifiers each file holds, and how often. One is split into words only when a query needs it."""
 
     def __init__(self, root: Path) -> None:
         self.root = root

@@ -198,7 +198,7 @@ class Outline:
             table = f" to `{statement[1] or statement[2]}`" if statement else " to the database"
             sentence = f"{where} writes directly{table} with `{callee}`."
             return Fact(shape="write", sentence=sentence, at=self._at(node), name=callee, owner=owner)
-        if callee.endswith("sleep") or callee.endswith("Sleep"):
+        if callee.endswith(("sleep", "Sleep")):
             return setting("sleep", arguments[1:-1], self._at(node), owner, f"{where} sleeps for {{value}}")
         if re.search(r"(?:^|\.)Index$", callee):
             sentence = f"There is an index: `{shorten(_text(node), 90)}`."

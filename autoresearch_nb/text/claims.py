@@ -18,7 +18,8 @@ from autoresearch_nb.text.words import (
 )
 
 _NEGATION = re.compile(
-    r"(?i)\b(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer|later) than)|n['’]t\b"
+    r"(?i)\b(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer"
+    r"|later) than)|n['’]t\b"
 )
 _ASSIGNMENT = re.compile(
     r"(?:(?:const|let|var|export|final|static)\s+)*([A-Za-z_][\w.]*)\s*(?::\s*\w+\s*)?:?=\s*(.+?);?"

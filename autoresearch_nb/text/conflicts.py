@@ -71,7 +71,7 @@ def _candidates(claims: list[Claim], models: Models | None, first_new: int) -> d
         for term in sorted(claim.wider):
             holders[term].append(index)
     vectors = models.embed([claim.text for claim in claims]) if models else None
-    pairs = {}
+    pairs: dict[tuple[int, int], float] = {}
     for index in range(first_new, len(claims)):
         shared: dict[int, float] = defaultdict(float)
         for term in sorted(claims[index].terms):
@@ -136,11 +136,13 @@ def _clashing_numbers(a: Claim, b: Claim) -> tuple[Quantity, Quantity] | None:
     pairs = [(x, y) for x, y in _comparable(a, b) if same_count(x.noun, y.noun)]
     if not pairs or (a.negated != b.negated and not any("not " in q.text for pair in pairs for q in pair)):
         return None
-    if a.measures and b.measures and not a.measures & b.measures and not _same_measure(a, b, pairs[0]):
+    if not _same_measure(a, b, pairs[0]):
         return None
     if a.about - b.about and b.about - a.about:
         return None  # reads and writes, free and paid: each names something that the other does not
-    if not (a.about & b.about or a.measures & b.measures or (pairs[0][0].noun and pairs[0][0].noun == pairs[0][1].noun)):
+    if not (
+        a.about & b.about or a.measures & b.measures or (pairs[0][0].noun and pairs[0][0].noun == pairs[0][1].noun)
+    ):
         return None
     if a.about == b.about and len(a.quantities) == len(b.quantities) > 1:
         pairs = [pair for pair in zip(a.quantities, b.quantities, strict=True) if pair in pairs]
@@ -149,8 +151,20 @@ def _clashing_numbers(a: Claim, b: Claim) -> tuple[Quantity, Quantity] | None:
 
 
 def _same_measure(a: Claim, b: Claim, pair: tuple[Quantity, Quantity]) -> bool:
-    # Only a time can measure several things about one subject: its timeout, its delay, its lifetime.
-    return pair[0].dimension != "time" and pair[0].noun == pair[1].noun
+    """Only a time can measure several things about one subject: its timeout, its delay, its lifetime."""
+    if pair[0].dimension != "time":
+        return not (a.measures and b.measures) or bool(a.measures & b.measures) or pair[0].noun == pair[1].noun
+    if "attempts" in a.measures & b.measures:
+        # The wait between attempts, the timeout of one and the span of all are three different times.
+        return _time_of_attempts(a) == _time_of_attempts(b)
+    return not (a.measures and b.measures) or bool(a.measures & b.measures)
+
+
+def _time_of_attempts(claim: Claim) -> str:
+    if "delay" in claim.measures or re.search(r"(?i)\b(?:between|every)\b", claim.text):
+        return "wait"
+    is_one = "timeout" in claim.measures or re.search(r"(?i)\b(?:each|single|one|per) (?:attempt|try)", claim.text)
+    return "one" if is_one else "all"
 
 
 def agree(x: Quantity, y: Quantity, a: Claim, b: Claim) -> bool:
@@ -177,13 +191,8 @@ def _two_versions(a: Claim, b: Claim) -> tuple[str, float] | None:
         return None
     edits = [(first[i:j], second[k:m]) for kind, i, j, k, m in matcher.get_opcodes() if kind != "equal"]
     weights = Counter(_edit_kind(old, new) for old, new in edits)
-    if (
-        (weights["sibling"]
-        and not weights["logic"])
-        or weights["sibling"] > 1
-        or (a.subject - b.subject
-        and b.subject - a.subject)
-    ):
+    are_siblings = weights["sibling"] > (1 if weights["logic"] else 0)
+    if are_siblings or (a.subject - b.subject and b.subject - a.subject):
         return None
     if not weights["logic"] + weights["quality"] + weights["detail"]:
         return None

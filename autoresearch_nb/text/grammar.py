@@ -14,7 +14,8 @@ _SUBORDINATE = frozenset(("that", "which", "who", "whose", "when", "if", "where"
 _SUBJECTS = frozenset(("we", "they", "i", "you", "it", "he", "she", "nobody", "everyone", "nothing", "people"))
 _OPENERS = frozenset(("just", "please", "simply", "only", "also", "then", "always", "never", "still"))
 _CONDITION = re.compile(
-    r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\"|[^,:\"])*[,:] +"
+    r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\""
+    r"|[^,:\"])*[,:] +"
 )
 
 

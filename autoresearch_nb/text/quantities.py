@@ -50,7 +50,8 @@ NUMBER_WORDS = {word: number for number, word in enumerate(_NAMED.split())} | {
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, " hundred": 1e2, " thousand": 1e3, " million": 1e6, " billion": 1e9}
 _NUMBER = rf"\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|\d+(?:\.\d+)?|(?i:{'|'.join(NUMBER_WORDS)})\b"
 _AMOUNT = re.compile(
-    rf"(?<![\w.:/#-])(?P<currency>[$€£])?(?P<number>{_NUMBER}|(?i:twice|an?(?= (?:second|minute|hour|day|week|month|year)\b)))"
+    rf"(?<![\w.:/#-])(?P<currency>[$€£])?(?P<number>{_NUMBER}|(?i:twice|an?(?= (?:second|minute|hour|day|week|month"
+    r"|year)\b)))"
     rf"(?:(?:\s?[-–]\s?| to |(?P<and> and ))(?P<upper>{_NUMBER}))?(?P<scale>(?:{'|'.join(_SCALES)})\b)?(?![.:/]?\d|xx)"
 )
 _AFTER = re.compile(r"[ -]?(%|[^\W\d]+(?:-[^\W\d]+)?)")

@@ -12,6 +12,7 @@ from autoresearch_nb.workflows.probe.extraction import Statement, judge, read_an
 from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomsExtracted, AtomType, Resolution, SelfAnswer
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
+_BY_OUTCOME: dict[str, Resolution] = {"answered": "reworded", "not applicable": "dismissed"}
 # What people write in place of picking an option.
 _IN_OTHER_WORDS: list[tuple[str, Resolution]] = [
     (r"(?:keep )?(?:the )?(?:first|former|earlier|1|a)(?: one)?", "kept first"),
@@ -73,13 +74,9 @@ def extract_round(state: ProbeState, current: Round) -> AtomsExtracted:
         if own and own.basis == "brief":
             outcome, statements = "answered", []  # its atoms were taken from the brief itself
         if asked.conflict:
-            resolution = _resolution(asked, answer) or {"answered": "reworded", "not applicable": "dismissed"}.get(
-                outcome
-            )
-            outcome, statements = (
-                "answered" if resolution else "skipped",
-                statements if resolution == "reworded" else [],
-            )
+            resolution = _resolution(asked, answer) or _BY_OUTCOME.get(outcome)
+            outcome = "answered" if resolution else "skipped"
+            statements = statements if resolution == "reworded" else []
             event.resolutions |= {asked.conflict: resolution} if resolution else {}
         values = config_from_answer(asked, answer, outcome)
         if asked.fills in ("direction", "verify"):

@@ -10,21 +10,27 @@ from autoresearch_nb.workflows.probe.records import AtomType
 
 _PERIOD = r"(?:milestone|release|version|phase|sprint|iteration|quarter|project|round|time|work|change)"
 _OUT_OF_SCOPE = re.compile(
-    rf"(?i)out[ -]of[ -]scope|not (?:in|within|part of the) scope|\bnot (?:in |for |part of )?(?:this|the first) {_PERIOD}"
-    rf"|\bnon-goal|\b(?:deferred|postponed|descoped)\b|\b(?:later|future|next) {_PERIOD}\b|\b(?:for|until|comes?) (?:later|v2)\b"
-    r"|(?:\bnot\b|n't\b|\bno\b).*\b(?:for now|yet|this time)\W*$|\bwe(?: won't| will not|'re not| are not)(?: going to)? (?:do|build|support|cover|touch)"
+    r"(?i)out[ -]of[ -]scope|not (?:in|within|part of the) scope|\bnot (?:in |for |part of )?(?:this"
+    rf"|the first) {_PERIOD}"
+    rf"|\bnon-goal|\b(?:deferred|postponed|descoped)\b|\b(?:later|future|next) {_PERIOD}\b|\b(?:for|until"
+    r"|comes?) (?:later|v2)\b"
+    r"|(?:\bnot\b|n't\b|\bno\b).*\b(?:for now|yet|this time)\W*$|\bwe(?: won't| will not|'re not"
+    r"| are not)(?: going to)? (?:do|build|support|cover|touch)"
     r"|\bleav\w+ (?:\w+ ){0,3}out\b"
 )
 _RISK = re.compile(r"(?i)\b(?:might|could|risks?|risky|danger\w*|worr\w+|afraid|concern\w*|chance that)\b")
 _MAY = re.compile(
-    r"(?i)\bmay (?:not )?(?:\w+ )?(?:fail|break|sunset|change|leave|lose|slip|disappear|crash|corrupt|exceed|go|run out|stop|drop|overload|ignore|cause|become|get|double)\b"
+    r"(?i)\bmay (?:not )?(?:\w+ )?(?:fail|break|sunset|change|leave|lose|slip|disappear|crash|corrupt|exceed|go"
+    r"|run out|stop|drop|overload|ignore|cause|become|get|double)\b"
 )
 _ASSUMPTION = re.compile(
-    r"(?i)\b(?:assum\w+|presum\w+|we (?:expect|believe|trust)|will (?:stay|remain)|is the only|are the only|today|currently"
+    r"(?i)\b(?:assum\w+|presum\w+|we (?:expect|believe|trust)|will (?:stay|remain)|is the only|are the only|today"
+    r"|currently"
     r"|last (?:week|month|quarter|year))\b"
 )
 _CONSTRAINT = re.compile(
-    r"(?i)\b(?:no|not|never|cannot|only|at most|within|limit(?:ed)?|capped|budget|deadline|unchanged|stays?|without|max(?:imum)?)\b|n't\b"
+    r"(?i)\b(?:no|not|never|cannot|only|at most|within|limit(?:ed)?|capped|budget|deadline|unchanged|stays?|without"
+    r"|max(?:imum)?)\b|n't\b"
 )
 _REQUIREMENT = re.compile(r"(?i)\b(?:must|shall|should|needs? to|ha(?:s|ve) to)\b")
 _FIRM_ANYWAY = frozenset(("depends", "whatever", "as needed", "as usual", "the usual", "looks good", "sounds good"))
@@ -55,7 +61,7 @@ def own_type(text: str) -> AtomType | None:
 
 
 def classify(text: str, expected: AtomType = AtomType.REQUIREMENT) -> AtomType:
-    """`expected` is what the question was after. "Nobody reads the logs", given as a risk, is one in spite of its "no"."""
+    """`expected` is what the question was after. "No one reads logs", given as a risk, is one despite its "no"."""
     own = own_type(text)
     is_descriptive = expected in (AtomType.ASSUMPTION, AtomType.RISK)
     is_rule = _REQUIREMENT.search(text) or re.match(r"(?i)(?:no|don't|do not|never|at most)\b", text)

@@ -9,10 +9,12 @@ from autoresearch_nb.workflows.probe.records import Asked, AtomType, Outcome
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 _PROGRAMS = frozenset(
-    ["bash", "bundle", "cargo", "cat", "curl", "deno", "dotnet", "go", "gradle", "grep", "hyperfine", "java", "jest", "jq", "make", "mvn", "mypy", "node", "nox", "npm", "npx", "papermill", "pnpm", "poetry", "pytest", "python", "python3", "rg", "ruff", "sh", "tox", "uv", "wc", "yarn"]
+    "bash bundle cargo cat curl deno dotnet go gradle grep hyperfine java jest jq make mvn mypy node nox npm npx "
+    "papermill pnpm poetry pytest python python3 rg ruff sh tox uv wc yarn".split()
 )
 _METRIC = re.compile(
-    r"(?i)(?:\bsuccess (?:is|will be) measured (?:by|as|in)|\bwe measure success (?:by|as)|\bthe (?:success )?metric is|^\W*metric:) +(.+)"
+    r"(?i)(?:\bsuccess (?:is|will be) measured (?:by|as|in)|\bwe measure success (?:by|as)"
+    r"|\bthe (?:success )?metric is|^\W*metric:) +(.+)"
 )
 _SUGGESTED_ITERATIONS = {"shallow": 10, "standard": 25, "deep": 50}
 

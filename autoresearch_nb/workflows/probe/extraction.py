@@ -18,7 +18,8 @@ _NOTHING = re.compile(
     r"|(?:already (?:covered|answered|said)|(?:same )?as (?:above|before)|see above|that's (?:all|it))"
 )
 _YES = re.compile(
-    r"y|yes|yep|yeah|ok|okay|sure|fine|right|correct|true|confirm(?:ed)?|agreed?|keep(?: it)?(?: as (?:it )?is)?|same|unchanged"
+    r"y|yes|yep|yeah|ok|okay|sure|fine|right|correct|true|confirm(?:ed)?|agreed?|keep(?: it)?(?: as (?:it )?is)?|same"
+    r"|unchanged"
 )
 _LEAD_IN = re.compile(
     r"(?i)^(?:yes|yeah|yep|no|ok|okay|well|also|and|but|plus|actually|basically)[,:] +|^(?:also|and|but) +"

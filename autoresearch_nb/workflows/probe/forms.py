@@ -38,14 +38,46 @@ def setup_form(names: Sequence[str], suggestions: Suggestions) -> Form:
         return Question(id=name, text=text, kind="choice", options=choices, default=choices[default])
 
     questions = [
-        Question(id="topic", text="What should be probed?", why="A goal, design, feature or research question, best with a verb and its object.", options=suggestions.topics),
-        choice("mode", "Who answers?", ["interactive: I answer the questions", "autonomous: answer from the code and the brief"], 0),
-        choice("depth", "How deep?", ["shallow: at most 5 rounds", "standard: at most 15 rounds", "deep: at most 30 rounds"], 1),
-        choice("personas", "How many personas?", ["3: a quick probe", "6: standard", "8: thorough"], 1).model_copy(update={"other": "Or another number from 3 to 8"}),
-        choice("saturation_threshold", "Below how many net-new atoms does a round count toward saturation?", ["1: strict", "2: standard", "3: lenient"], 1),
-        Question(id="scope", text="Which files should be read?", why="Globs, one a line. Leave it empty for the whole project.", options=suggestions.scopes),
-        Question(id="chain", text="Which stages should the handoff name as next?", why="Leave it empty for the report alone.", options=["plan", "predict", "reason", "scenario,debug,fix"]),
-    ]  # fmt: skip
+        Question(
+            id="topic",
+            text="What should be probed?",
+            why="A goal, design, feature or research question, best with a verb and its object.",
+            options=suggestions.topics,
+        ),
+        choice(
+            "mode",
+            "Who answers?",
+            ["interactive: I answer the questions", "autonomous: answer from the code and the brief"],
+            0,
+        ),
+        choice(
+            "depth",
+            "How deep?",
+            ["shallow: at most 5 rounds", "standard: at most 15 rounds", "deep: at most 30 rounds"],
+            1,
+        ),
+        choice("personas", "How many personas?", ["3: a quick probe", "6: standard", "8: thorough"], 1).model_copy(
+            update={"other": "Or another number from 3 to 8"}
+        ),
+        choice(
+            "saturation_threshold",
+            "Below how many net-new atoms does a round count toward saturation?",
+            ["1: strict", "2: standard", "3: lenient"],
+            1,
+        ),
+        Question(
+            id="scope",
+            text="Which files should be read?",
+            why="Globs, one a line. Leave it empty for the whole project.",
+            options=suggestions.scopes,
+        ),
+        Question(
+            id="chain",
+            text="Which stages should the handoff name as next?",
+            why="Leave it empty for the report alone.",
+            options=["plan", "predict", "reason", "scenario,debug,fix"],
+        ),
+    ]
     return Form(
         key="setup",
         title="Set up the probe",

@@ -186,7 +186,8 @@ class ProbeState:
                 self.atoms[TOPIC] = Atom(id=TOPIC, round=0, persona="Topic", source=TOPIC, text=text, type=kind)
                 self._say(
                     1,
-                    f"Seed captured: {counted(len(topic.text.split()), 'token')}, {counted(len(topic.hints), 'scope hint')}",
+                    f"Seed captured: {counted(len(topic.text.split()), 'token')}, "
+                    f"{counted(len(topic.hints), 'scope hint')}",
                 )
                 self._say(2, f"Personas activated: {len(names)} active ({', '.join(names)})")
             case records.Grounded(grounding=found):
@@ -275,7 +276,8 @@ class ProbeState:
         hidden = sum(conflict.fact is not None for conflict in checked.conflicts)
         self._say(
             8,
-            f"Cross-check: {counted(hidden, 'hidden assumption')}, {counted(len(checked.conflicts) - hidden, 'contradiction')}",
+            f"Cross-check: {counted(hidden, 'hidden assumption')}, "
+            f"{counted(len(checked.conflicts) - hidden, 'contradiction')}",
         )
 
     def _say(self, phase: int, text: str) -> None:

@@ -10,7 +10,8 @@ from autoresearch_nb.text.words import load_data, measure_words, shorten, stem, 
 
 # These say that something changes, and leave it to their object to say what.
 _GENERIC = frozenset(
-    ["add", "allow", "build", "create", "cut", "design", "develop", "enable", "ensure", "fix", "get", "implement", "improve", "increase", "introduce", "let", "lower", "make", "optimise", "optimize", "provide", "raise", "reduce", "set", "speed", "support", "update", "use", "write"]
+    "add allow build create cut design develop enable ensure fix get implement improve increase introduce let lower "
+    "make optimise optimize provide raise reduce set speed support update use write".split()
 )
 _HINTS = re.compile(
     r"(?i)\b(?:real-?time|multi-\w+|on-prem\w*|async\w*|idempotent|offline|event-driven|distributed|serverless|gdpr|"
@@ -146,7 +147,8 @@ def _work(words: list[str], actor: list[str], action: str, target: list[str], is
             rest = target
         if len(rest) <= _LONGEST_PHRASE and not re.search(r"[,:;]", " ".join(rest)):
             return " ".join([grammar.inflect(action, "VBG"), *rest])
-    elif not action and len(words) <= _LONGEST_PHRASE and re.fullmatch(r"[\w /'-]+", text := " ".join(words)):
-        if all(word.lower() not in word_list("auxiliaries") | {"how", "why", "what"} for word in words):
-            return f"the work on {grammar.mid_sentence(text)}" if text.isascii() else f'the work on "{text}"'
-    return f'the work on "{shorten(" ".join(words), 60)}"' if len(words) <= _LONGEST_PHRASE else "this work"
+    text = " ".join(words)
+    asks = {word.lower() for word in words} & (word_list("auxiliaries") | {"how", "why", "what"})
+    if not action and not asks and len(words) <= _LONGEST_PHRASE and re.fullmatch(r"[A-Za-z0-9_ /'-]+", text):
+        return f"the work on {grammar.mid_sentence(text)}"
+    return f'the work on "{shorten(text, 60)}"' if len(words) <= _LONGEST_PHRASE else "this work"
