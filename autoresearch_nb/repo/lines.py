@@ -14,7 +14,8 @@ _ASSIGNMENT = re.compile(
 )
 _DEFINE = re.compile(r"^\s*(?:#define|ENV|ARG)\s+(\w+)\s+(\S+)\s*$")
 _ROUTE = re.compile(
-    r"""(?i)^\s*(?:@|#\[|\[Http|Route::)?(get|post|put|patch|delete|request)(?:Mapping)?[ (]+(?:\w+ ?= ?)?["'](/[^"']*)["']"""
+    r"""(?i)^\s*(?:@|#\[|\[Http|Route::)?(get|post|put|patch|delete|request)(?:Mapping)?"""
+    r"""[ (]+(?:\w+ ?= ?)?["'](/[^"']*)["']"""
 )
 _OPENAPI_PATH = re.compile(r"""^ {2,4}["']?(/[^\s"':]*)["']?:""")
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?![!\[]|define|include|if|endif)|//+|--\s|/\*+|^\s*\*\s)(.*)")

@@ -30,8 +30,10 @@ _ROLE_WEIGHTS = {
 }
 _ONLY_NAMES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _COMPOUND = re.compile(r"\b\w*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_])\w*")
-_DEFINES = r"(?m)^\W*(?:export |async |pub |public )*(?:class|def|function|func(?: \([^)]*\))?|type|fn|const|interface)"
+_DEFINES = (
+    r"(?m)^\W*(?:export |async |pub |public )*(?:class|def|function|func(?: \([^)]*\))?|type|fn|const|interface)"
     r" {0}\b|^{0} *[:=]"
+)
 
 
 @dataclass(frozen=True)
