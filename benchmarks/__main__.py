@@ -1,0 +1,49 @@
+"""Prints each figure beside its target. Exits with 1 if a target is missed, and with 2 if an input is."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+from benchmarks import conflicts, grounding, latency
+from benchmarks.figures import CannotMeasureError, Figure
+
+
+def main() -> int:
+    @cache
+    def django() -> Path:
+        if given.django and not (given.django / "django").is_dir():
+            raise CannotMeasureError(f"{given.django} is not an unpacked source distribution of Django.")
+        return Path(given.django or grounding.fetch_django()).resolve()
+
+    benchmarks: dict[str, Callable[[], Iterator[Figure]]] = {
+        "specs": lambda: conflicts.consistent_specs(given.data),
+        "pairs": lambda: conflicts.statement_pairs(given.data),
+        "lists": lambda: conflicts.requirement_lists(given.data),
+        "questions": lambda: conflicts.question_pairs(given.data),
+        "django": lambda: grounding.accuracy(given.data, django()),
+        "ranking-speed": lambda: grounding.speed(given.data, django()),
+        "ranking-scale": lambda: grounding.scaling(given.data, django()),
+        "conflict-scale": latency.conflict_scaling,
+        "turnaround": lambda: latency.turnaround(django()),
+    }
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds conflicts/ and grounding/")
+    parser.add_argument("--only", action="append", choices=benchmarks, help="run this one; may be repeated")
+    parser.add_argument("--django", type=Path, help="Django 4.0's unpacked sdist (default: downloaded into build/)")
+    given = parser.parse_args()
+    code = 0
+    for name in given.only or benchmarks:
+        try:
+            for figure in benchmarks[name]():
+                print(figure, flush=True)
+                code = max(code, int(not figure.is_met))
+        except CannotMeasureError as error:
+            print(f"{name}: {error}", file=sys.stderr)
+            code = 2
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())
