@@ -11,7 +11,7 @@ from autoresearch_nb.core.effects import Progress
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.kernel import is_interactive_kernel
 from autoresearch_nb.core.tables import ledger
-from autoresearch_nb.run import Run, read_answers
+from autoresearch_nb.run import Run, in_background, read_answers
 from autoresearch_nb.ui.terminal import Printer
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ def probe(
     saturation_threshold: int | None = None,
     scope: str | Sequence[str] | None = None,
     chain: str | Sequence[str] | None = None,
+    model: str | None = None,
+    budget: int | str | None = None,
     out: str | Path | None = None,
     answers: str | Path | None = None,
     fresh: bool = False,
@@ -53,10 +55,14 @@ def probe(
         saturation_threshold: A round with fewer net-new atoms counts toward saturation. Default: 2.
         scope: Globs for the files to read. Default: the whole project.
         chain: Stages to name in handoff.json as the next ones.
+        model: "provider:name", a server's URL, "claude", "codex", "gemini", a command, or "none".
+            Default: AUTORESEARCH_MODEL.
+        budget: Stop when the model has used this much: tokens, or dollars as "2usd".
         out: The run's folder. If it holds a run with the same options, that run goes on.
         answers: A YAML file of answers by question id, or a filled-in questions-asked.tsv.
         fresh: In a notebook, start a new run even if there is one with these options.
-        wait: False returns at once, and leaves the work to the background.
+        wait: False leaves the work to the background, and True waits for it. By default only a model's work in
+            JupyterLab goes to the background.
     """
     given = {
         name: value for name, value in locals().items() if name not in ("out", "answers", "fresh", "wait", "unknown")
@@ -81,7 +87,7 @@ def _start(
     if not controller.busy:
         entries = read_answers(controller, answers) if answers else controller.driver.filled_sheets()
         printer = Printer(controller, phases=False)  # for the download; the controller holds it only weakly
-        controller.advance(attended=attended, background=wait is False, entries=entries)
+        controller.advance(attended=attended, background=in_background(controller, wait), entries=entries)
         controller.listeners.discard(printer)
     if existed and attended:
         verb = "Opened the finished" if controller.status.finished else "Continuing the"

@@ -47,12 +47,17 @@ def resume(
     answers: Answers = None,
     finish: Annotated[bool, Parameter(help="Ask nothing more, and write the run up.")] = False,
     reopen: Annotated[bool, Parameter(help="Give a finished run more rounds.")] = False,
+    model: Annotated[str | None, Parameter(help="Go on with this model, or with none.")] = None,
+    budget: Annotated[str | None, Parameter(help="Go on with this budget: 200k (tokens), 2usd or none.")] = None,
     json: Json = False,
 ) -> int:
     """Go on with a run, from the answers in its folder, in a file, or at the prompt."""
     from autoresearch_nb.launch import open_run
+    from autoresearch_nb.run import choose_model
 
-    return _drive(open_run(run), answers, json=json, finish=finish, reopen=reopen)
+    controller = open_run(run)
+    choose_model(controller, model, budget)
+    return _drive(controller, answers, json=json, finish=finish, reopen=reopen)
 
 
 def stop(run: Folder, /, *, json: Json = False) -> int:
@@ -98,6 +103,7 @@ def reproduce(run: Folder, /, *, json: Json = False) -> int:
 def _workflow_command(name: str) -> Callable[..., int]:
     """A command whose flags are the workflow's options. They arrive as text, and the options validate them."""
     from autoresearch_nb import launch
+    from autoresearch_nb.core.options import Options
 
     def command(*words: str, out: Out = None, answers: Answers = None, json: Json = False, **flags: Any) -> int:
         if words and flags.get(subject):
@@ -109,7 +115,7 @@ def _workflow_command(name: str) -> Callable[..., int]:
         return _drive(controller, answers, json=json)
 
     fields = launch.workflow_named(name).options.model_fields
-    subject = next(option for option in fields if option not in ("repo", "chain"))
+    subject = next(option for option in fields if option not in Options.model_fields)
     _, *common, _ = inspect.signature(command, eval_str=True).parameters.values()
     words = Annotated[str, Parameter(name=subject.upper(), help=fields[subject].description)]
     parameters = [inspect.Parameter("words", inspect.Parameter.VAR_POSITIONAL, annotation=words)]

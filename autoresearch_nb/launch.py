@@ -8,17 +8,19 @@ from typing import Any
 
 from autoresearch_nb.core import journal as journals
 from autoresearch_nb.core.control import Controller
-from autoresearch_nb.core.driver import Driver
+from autoresearch_nb.core.driver import Driver, Services
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.folders import run_folders
 from autoresearch_nb.core.journal import Journal
 from autoresearch_nb.core.options import Options
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.workflow import Workflow
+from autoresearch_nb.llm.judge import judge_for
 from autoresearch_nb.repo import git
 from autoresearch_nb.ui import static
 
 WORKFLOWS = ("probe",)
+_SERVICES = Services(page=static.page, judge_for=judge_for)
 
 _live: list[Controller] = []
 """The runs of an interactive kernel, so that running a cell again finds its run and not a copy of it."""
@@ -37,20 +39,23 @@ def open_run(path: str | Path) -> Controller:
     if live := next((controller for controller in _live if controller.driver.folder == folder), None):
         return live
     journal = Journal.open(folder)
-    return Controller(Driver(workflow_named(journal.header.get("workflow", "")), journal, static.page))
+    return Controller(Driver(workflow_named(journal.header.get("workflow", "")), journal, _SERVICES))
 
 
 def find_run(
     name: str, given: Mapping[str, Any], *, out: str | Path | None, attended: bool, attach: bool
 ) -> tuple[Controller, bool]:
-    """The run for these options, and whether it existed already. Nothing is written."""
+    """The run for these options, and whether it existed already. A new one has no folder yet."""
     workflow = workflow_named(name)
     options = workflow.options.parse(given)
     workflow.check(options, attended)
     folder = Path(str(out)).expanduser().resolve() if out else None
-    if folder and (found := _named_run(workflow, options, folder)):
-        return found, True
-    if attach and not folder and (found := _earlier_run(workflow, options)):
+    if options.model:
+        judge_for(options.model)
+    found = _named_run(workflow, options, folder) if folder else None
+    if found or (attach and not folder and (found := _earlier_run(workflow, options))):
+        if not found.busy:
+            found.driver.choose_model(options.model, options.budget)
         return found, True
     journal = Journal.new(
         workflow=name,
@@ -59,7 +64,7 @@ def find_run(
         commit=git.head(options.repo),
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
-    return Controller(Driver(workflow, journal, static.page, folder)), False
+    return Controller(Driver(workflow, journal, _SERVICES, folder)), False
 
 
 def remember(controller: Controller) -> None:
@@ -70,7 +75,9 @@ def remember(controller: Controller) -> None:
 
 def _differences(controller: Controller, options: Options) -> list[str]:
     theirs = controller.driver.history.options.model_dump()
-    return [name for name, value in options.model_dump().items() if theirs.get(name) != value]
+    # A run can change its model. One that the caller did not name is never used, nor is one dropped in silence.
+    free = {"budget", "model"} if "model" in options.model_fields_set else {"budget"}
+    return [name for name, value in options.model_dump(exclude=free).items() if theirs.get(name) != value]
 
 
 def _named_run(workflow: Workflow, options: Options, folder: Path) -> Controller | None:

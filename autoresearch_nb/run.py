@@ -10,6 +10,7 @@ from autoresearch_nb.core import replay, sheets
 from autoresearch_nb.core.control import Controller
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.kernel import is_interactive_kernel
+from autoresearch_nb.core.options import Options
 from autoresearch_nb.core.questions import FINISH, REOPEN, Form, Question
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.ui import static
@@ -99,11 +100,24 @@ class Run:
         self._controller.stop()
         return self
 
-    def resume(self, answers: str | Path | None = None, *, wait: bool = True) -> Run:
-        """Go on, with the answers in a file, or with those filled into the run's own folder."""
+    def resume(
+        self,
+        answers: str | Path | None = None,
+        *,
+        model: str | None = None,
+        budget: int | str | None = None,
+        wait: bool | None = None,
+    ) -> Run:
+        """Go on, with the answers in a file, or with those filled into the run's own folder.
+
+        `model` and `budget` replace the run's own; "none" removes either.
+        """
         self._controller.wait()
+        choose_model(self._controller, model, budget)
         entries = self._driver.filled_sheets() if answers is None else read_answers(self._controller, answers)
-        self._controller.advance(attended=is_interactive_kernel(), background=not wait, entries=entries)
+        self._controller.advance(
+            attended=is_interactive_kernel(), background=in_background(self._controller, wait), entries=entries
+        )
         return self
 
     def wait(self, timeout: float | None = None) -> Run:
@@ -161,6 +175,17 @@ class Run:
         # A widget dies with its kernel, so the finished run takes its place as HTML that a saved notebook keeps.
         handle = display(panel.widget, display_id=True)
         panel.on_finish = lambda: handle.update(still(), raw=True)
+
+
+def in_background(controller: Controller, wait: bool | None) -> bool:
+    """A model takes long, and a kernel with a person in front of it should stay free."""
+    return is_interactive_kernel() and bool(controller.driver.history.options.model) if wait is None else not wait
+
+
+def choose_model(controller: Controller, model: str | None, budget: int | str | None) -> None:
+    now = controller.driver.history.options
+    chosen = Options.parse({"model": model or now.model or "none", "budget": now.budget if budget is None else budget})
+    controller.driver.choose_model(chosen.model, chosen.budget)
 
 
 def read_answers(controller: Controller, path: str | Path) -> list[sheets.Entry]:

@@ -8,6 +8,7 @@ import contextlib
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from filelock import FileLock, Timeout
 
 from autoresearch_nb.core import journal as journals
 from autoresearch_nb.core import sheets
-from autoresearch_nb.core.effects import Ask, Event, Progress, Tick, Work
+from autoresearch_nb.core.consulting import Judge, consult_all
+from autoresearch_nb.core.effects import Ask, Consult, Event, ModelChosen, Progress, Tick, Work
 from autoresearch_nb.core.errors import AutoresearchError, Cancelled, InputError, RunError
 from autoresearch_nb.core.folders import make_run_folder
 from autoresearch_nb.core.history import History
@@ -24,6 +26,7 @@ from autoresearch_nb.core.journal import Journal
 from autoresearch_nb.core.questions import Form, Reply
 from autoresearch_nb.core.report import Report
 from autoresearch_nb.core.status import Status
+from autoresearch_nb.core.usage import Usage
 from autoresearch_nb.core.views import MANIFEST, Views
 from autoresearch_nb.core.workflow import Standing, Workflow
 
@@ -31,18 +34,24 @@ _LOCK = ".lock"
 _STOP_REQUEST = ".stop"
 _LOCK_WAIT_SECONDS = 5
 
-Page = Callable[[Report, Standing, Form | None], str]
+
+@dataclass(frozen=True)
+class Services:
+    """What the driver needs of the layers above it."""
+
+    page: Callable[[Report, Standing, Form | None], str]
+    judge_for: Callable[[str], Judge]
 
 
 class Driver:
-    def __init__(self, workflow: Workflow, journal: Journal, page: Page, out: Path | None = None) -> None:
+    def __init__(self, workflow: Workflow, journal: Journal, services: Services, out: Path | None = None) -> None:
         self.workflow = workflow
         self.journal = journal
         self.history = History(workflow, journal)
         self.notices: list[str] = []
         self.tick: Tick = lambda progress: None
         self.cancel = threading.Event()
-        self._page = page
+        self._services = services
         self._out = out
         self._fold = threading.RLock()  # other threads read the state while one advances it
         self._lock: FileLock | None = None
@@ -67,11 +76,23 @@ class Driver:
             status, reason = Status.RUNNING, ""
         else:
             status, reason = Status.USER_INTERRUPT, "Its process ended in the middle of a step."
-        return Standing(status, reason, header["created"], header["commit"])
+        return Standing(status, reason, header["created"], header["commit"], history.usage)
 
     def report(self) -> Report:
         with self._fold:
-            return self.workflow.report(self.history.state, self.standing())
+            report, usage = self.workflow.report(self.history.state, self.standing()), self.history.usage
+        if not usage.calls:
+            return report
+        used = {"tokens": usage.tokens} | ({"cost_usd": round(usage.cost, 4)} if usage.unpriced < usage.calls else {})
+        return replace(report, figures=report.figures | used, notes=[*report.notes, f"Model use: {usage}."])
+
+    def choose_model(self, model: str | None, budget: str | None) -> None:
+        options = self.history.options
+        if (model, budget) != (options.model, options.budget):
+            if model:
+                self._services.judge_for(model)
+            with self._holding_lock():
+                self._record_event(ModelChosen(model=model, budget=budget))
 
     def advance(
         self, reply: tuple[str, Reply] | None = None, *, attended: bool = False, entries: Sequence[sheets.Entry] = ()
@@ -139,13 +160,15 @@ class Driver:
                 break
             if isinstance(step, Event):
                 value = None
-                self._record(type="event", name=type(step).__name__, data=step.model_dump(mode="json"))
+                self._record_event(step)
                 if self.history.state.worth_keeping:
                     self._save()
             elif isinstance(step, Work):
                 value = self._perform(step)
+            elif isinstance(step, Consult):
+                value = self._consult(step)
             elif step.key in self.history.results:
-                value = Reply.model_validate(self.history.results[step.key])
+                value = self.history.result_of(step)
             else:
                 value, reply = self._answer(step, reply, attended, entries), None
                 if value is None:
@@ -159,8 +182,29 @@ class Driver:
             self._tick(Progress(work.title))
             result = work.result.dump_python(work.do(self._tick), mode="json")
             self._record(type="result", key=work.key, value=result)
-        # Even a fresh result is read back from its record, so a resumed run sees exactly what this one does.
-        return work.result.validate_python(self.history.results[work.key])
+        return self.history.result_of(work)
+
+    def _consult(self, consult: Consult) -> Any:
+        history, model = self.history, self.history.options.model
+        if requests := [request for request in consult.requests if request.key not in history.results]:
+            assert model is not None
+            self._tick(Progress(consult.title))
+            try:
+                judge = self._services.judge_for(model)
+            except InputError as error:
+                raise RunError(f"{error} Then resume.") from None  # the answers that led here are recorded
+            self._save()  # replies cost money, so a crash must not lose them
+
+            def tick(done: int) -> None:
+                self._tick(Progress(consult.title + (f" ({done} of {len(requests)})" if done else "")))
+
+            with contextlib.closing(consult_all(judge, requests, history.options.budget, history.spent, tick)) as news:
+                for item in news:
+                    if isinstance(item, Usage):
+                        self._record(type="usage", usage=item.model_dump(exclude_defaults=True))
+                    else:
+                        self._record(type="result", key=item[0], value=item[1].model_dump(mode="json"))
+        return history.result_of(consult)
 
     def _answer(self, ask: Ask, reply: Reply | None, attended: bool, entries: Sequence[sheets.Entry]) -> Reply | None:
         form = ask.form
@@ -201,6 +245,9 @@ class Driver:
         with self._fold:
             self.journal.append(record)
             self.history.catch_up()
+
+    def _record_event(self, event: Event) -> None:
+        self._record(type="event", name=type(event).__name__, data=event.model_dump(mode="json"))
 
     def _stop(self) -> None:
         history = self.history
@@ -250,7 +297,7 @@ class Driver:
         files: dict[str, str | None] = {**self.workflow.files(self.history.state, standing)}
         files[sheets.NAME] = sheets.blank_sheet(form) if form and form.need == "required" else None
         # The page is the one slow view, and whoever is answering has something better in front of them.
-        files["report.html"] = self._page(self.report(), standing, form) if page else None
+        files["report.html"] = self._services.page(self.report(), standing, form) if page else None
         try:
             self.notices += Views(self.folder).write(files, sheets=(sheets.NAME, self.workflow.answer_table))
         except OSError as error:

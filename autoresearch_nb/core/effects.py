@@ -1,18 +1,26 @@
 """What a workflow's steps yield: effects for the driver to perform, and events for it to record."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
 
 from autoresearch_nb.core.questions import Form, Reply
 
 T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
 
 
 class Event(BaseModel):
     """A fact about a run. It is stored under its class name, so a released name must not change."""
+
+
+class ModelChosen(Event):
+    """The user gave a run another model or budget. It comes from outside the steps, which restart after it."""
+
+    model: str | None
+    budget: str | None
 
 
 @dataclass(frozen=True)
@@ -48,12 +56,36 @@ class Work:
     result: TypeAdapter[Any]
 
 
-Steps: TypeAlias = Generator[Ask | Work | Event, Any, T]
+@dataclass(frozen=True)
+class Request(Generic[M]):
+    """A piece of judgement that is wanted of a model."""
+
+    key: str
+    prompt: str
+    reply: type[M]
+    check: Callable[[M], str] = lambda reply: ""
+    """What is wrong with a well-formed reply, if anything. The model gets one chance to mend it."""
+
+
+@dataclass(frozen=True)
+class Consult:
+    """Requests that are made at the same time. Each reply is recorded by itself."""
+
+    title: str
+    requests: Sequence[Request[Any]]
+
+
+Steps: TypeAlias = Generator[Ask | Work | Consult | Event, Any, T]
 
 
 def ask(form: Form, check: Callable[[Reply], object] | None = None) -> Steps[Reply]:
     reply: Reply = yield Ask(form, check)
     return reply
+
+
+def consult(title: str, requests: Sequence[Request[M]]) -> Steps[list[M]]:
+    replies: list[M] = yield Consult(title, requests)
+    return replies
 
 
 def work(key: str, title: str, result: type[T], do: Callable[[Tick], T]) -> Steps[T]:

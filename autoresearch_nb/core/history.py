@@ -2,21 +2,30 @@
 
 from typing import Any
 
-from autoresearch_nb.core.effects import Event
+from autoresearch_nb.core.effects import Ask, Consult, Event, ModelChosen, Work
 from autoresearch_nb.core.journal import Journal, Record
-from autoresearch_nb.core.questions import Form
+from autoresearch_nb.core.options import Options
+from autoresearch_nb.core.questions import Form, Reply
 from autoresearch_nb.core.status import Status
-from autoresearch_nb.core.workflow import Workflow
+from autoresearch_nb.core.usage import Usage, overspent
+from autoresearch_nb.core.workflow import State, Workflow
+
+
+def apply(state: State, event: Event) -> None:
+    if isinstance(event, ModelChosen):
+        state.options = state.options.model_copy(update=event.model_dump())
+    else:
+        state.apply(event)
 
 
 class History:
     def __init__(self, workflow: Workflow, journal: Journal) -> None:
         self.journal = journal
         try:
-            self.options = workflow.options.model_validate(journal.header["options"])
+            self.first_options = workflow.options.model_validate(journal.header["options"])
         except (KeyError, ValueError):
             raise journal.damaged(1) from None
-        self.state = workflow.start(self.options)
+        self.state = workflow.start(self.first_options)
         self.events: list[Event] = []
         self.results: dict[str, Any] = {}
         self.forms: dict[str, Form] = {}
@@ -24,9 +33,23 @@ class History:
         self.drafts: dict[str, str] = {}
         """Answers typed into the pending form and not yet submitted."""
         self.halt: tuple[Status, str] | None = None
-        self._event_types = {kind.__name__: kind for kind in workflow.events}
+        self.usage = self.spent = Usage()
+        """All that the model has used, and the part that counts against the budget."""
+        self._event_types = {kind.__name__: kind for kind in workflow.events} | {ModelChosen.__name__: ModelChosen}
         self._folded = 1
         self.catch_up()
+
+    @property
+    def options(self) -> Options:
+        options: Options = self.state.options
+        return options
+
+    def result_of(self, effect: Ask | Work | Consult) -> Any:
+        """Even a fresh result is read back from its record, so a resumed run sees exactly what the first one did."""
+        if isinstance(effect, Consult):
+            return [request.reply.model_validate(self.results[request.key]) for request in effect.requests]
+        value = self.results[effect.key]
+        return effect.result.validate_python(value) if isinstance(effect, Work) else Reply.model_validate(value)
 
     def catch_up(self) -> None:
         for record in self.journal.records[self._folded :]:
@@ -41,7 +64,12 @@ class History:
             case "event":
                 event = self._event_types[record["name"]].model_validate(record["data"])
                 self.events.append(event)
-                self.state.apply(event)
+                apply(self.state, event)
+                if isinstance(event, ModelChosen):
+                    self.spent = Usage()
+            case "usage":
+                used = Usage.model_validate(record["usage"])
+                self.usage, self.spent = self.usage + used, self.spent + used
             case "intent":
                 if "form" in record:
                     self.pending = self.forms[record["key"]] = Form.model_validate(record["form"])
@@ -54,6 +82,8 @@ class History:
             case "halt":
                 self.halt = Status(record["status"]), record["reason"]
             case "resume":
+                if self.halt and self.halt[1] == overspent(self.options.budget, self.spent):
+                    self.spent = Usage()
                 self.halt = None
             case unknown:
                 raise KeyError(unknown)

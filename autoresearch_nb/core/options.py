@@ -1,6 +1,7 @@
 """The options that every workflow takes, and their errors as single lines."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -8,6 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.usage import parse_budget
 
 CHAIN_TARGETS = (
     *("probe", "plan", "loop", "converge", "research", "blueprint"),
@@ -38,6 +40,27 @@ class Options(BaseModel):
 
     repo: Path = Field(default_factory=default_repo, description="The project's folder. Default: the current one.")
     chain: CommaList = Field([], description="Stages to name in handoff.json as the next ones, such as plan,loop.")
+    model: str | None = Field(
+        None,
+        description="provider:name, a server's URL, claude, codex, gemini, a command, or none. "
+        "Default: AUTORESEARCH_MODEL.",
+    )
+    budget: str | None = Field(None, description="Stop when the model has used this much: 200k (tokens) or 2usd.")
+
+    @field_validator("model")
+    @classmethod
+    def _model_without_key(cls, model: str | None) -> str | None:
+        if model and re.match(r"\w+://(?:[^/#]*@|[^#]*\?)", model):
+            raise ValueError("the address would be stored, so it must hold no key. Set AUTORESEARCH_API_KEY instead.")
+        return None if model is None or model.strip().lower() in ("", "none") else model.strip()
+
+    @field_validator("budget")
+    @classmethod
+    def _amount(cls, budget: str | None) -> str | None:
+        if budget is None or budget.lower() == "none":
+            return None
+        parse_budget(budget)
+        return budget
 
     @field_validator("chain")
     @classmethod
@@ -57,6 +80,8 @@ class Options(BaseModel):
         values = {name: value for name, value in given.items() if value is not None and value != ""}
         repo = values.get("repo") or default_repo()
         values["repo"] = Path(str(repo)).expanduser().resolve()
+        if default_model := os.environ.get("AUTORESEARCH_MODEL"):
+            values.setdefault("model", default_model)
         try:
             return cls.model_validate(values)
         except ValidationError as error:

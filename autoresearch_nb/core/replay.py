@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb.core.disk import digest
-from autoresearch_nb.core.effects import Event, Work
-from autoresearch_nb.core.history import History
-from autoresearch_nb.core.questions import Reply
+from autoresearch_nb.core.effects import Consult, Event, ModelChosen
+from autoresearch_nb.core.history import History, apply
 from autoresearch_nb.core.workflow import Workflow
 
 
@@ -43,16 +42,20 @@ def _digest_now(path: Path) -> str | None:
 
 
 def _first_difference(workflow: Workflow, history: History) -> str | None:
-    state = workflow.start(history.options)
+    state = workflow.start(history.first_options)
     steps = workflow.steps(state)
     for number, recorded in enumerate(history.events, 1):
+        if isinstance(recorded, ModelChosen):
+            apply(state, recorded)
+            steps = workflow.steps(state)
+            continue
         where = f"Event {number} ({type(recorded).__name__})"
         step = next(steps, None)
         while step is not None and not isinstance(step, Event):
-            if step.key not in history.results:
-                return f"{where} differs: the rules now need {step.key!r}, which the run did not record."
-            result = history.results[step.key]
-            step = steps.send(step.result.validate_python(result) if isinstance(step, Work) else Reply(**result))
+            keys = [request.key for request in step.requests] if isinstance(step, Consult) else [step.key]
+            if missing := [key for key in keys if key not in history.results]:
+                return f"{where} differs: the rules now need {missing[0]!r}, which the run did not record."
+            step = steps.send(history.result_of(step))
         if step is None or type(step) is not type(recorded):
             return f"{where} differs: the rules now give {type(step).__name__ if step else 'nothing'}."
         if difference := _compare(recorded.model_dump(mode="json"), step.model_dump(mode="json"), ""):

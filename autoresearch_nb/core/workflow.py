@@ -8,11 +8,13 @@ from autoresearch_nb.core.effects import Event, Steps, Tick
 from autoresearch_nb.core.options import Options
 from autoresearch_nb.core.report import Report
 from autoresearch_nb.core.status import Status
+from autoresearch_nb.core.usage import Usage
 
 
 class State(Protocol):
     """A pure fold of a run's events."""
 
+    options: Any
     log: list[str]
 
     def apply(self, event: Event) -> None: ...
@@ -42,6 +44,7 @@ class Standing:
     reason: str
     created: str
     commit: str | None
+    usage: Usage
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,17 @@ def _plain(ax: Axes, xlabel: str, *, empty: bool) -> Axes:
     return ax
 
 
+def _room_for_rounds(ax: Axes, steps: "pd.Series[int]") -> None:
+    first = min([1, *steps])
+    ax.set_xlim(first - 0.6, max([first + 3, *steps]) + 0.6)
+
+
 def counts(frame: pd.DataFrame, *, x: str, y: str, threshold: float, ax: Axes) -> Axes:
     """Bars against a threshold. Those below it have another colour, and every bar is labelled so that 0 shows."""
     bars = ax.bar(frame[x], frame[y], color=[GREEN if value < threshold else BLUE for value in frame[y]], width=0.7)
     ax.bar_label(bars, fontsize="small", padding=1)
     ax.axhline(threshold, color=GREY, linestyle="--", linewidth=1, label="threshold")
+    _room_for_rounds(ax, frame[x])
     ax.set_ylim(0, 1.3 * max([threshold, *frame[y]]))
     ax.yaxis.set_major_locator(MaxNLocator(integer=True, nbins=5))
     ax.legend(frameon=False, fontsize="small", loc="upper right")
@@ -34,7 +40,7 @@ def trajectory(frame: pd.DataFrame, *, x: str, y: str, ax: Axes) -> Axes:
     if not frame.empty:
         last = frame[x].iloc[-1], frame[y].iloc[-1]
         ax.annotate(f"{last[1]:g}", last, xytext=(0, 6), textcoords="offset points", ha="center", fontsize="small")
-        ax.set_xlim(frame[x].min() - 0.5, frame[x].max() + 0.5)
+    _room_for_rounds(ax, frame[x])
     ax.set_ylim(0, 1.15 * max([1, *frame[y]]))
     return _plain(ax, x, empty=frame.empty)
 

@@ -62,15 +62,13 @@ class Field:
                 (NOT_APPLICABLE, "Not applicable", "Close it. It is not asked again."),
             )
         }
-        styled(self.toggles[SKIP], "ar-push")
+        aside = styled(widgets.HBox(list(self.toggles.values())), "ar-push")
         offers = [] if is_choice else [self._offer(option) for option in question.options]
-        row = styled(widgets.HBox([*offers, *(self.toggles.values() if skippable else ())]), "ar-row")
+        row = styled(widgets.HBox([*offers, *[aside] * skippable]), "ar-row")
         inputs = [self.choice] * is_choice + [self.text] * (not is_choice or bool(question.other))
         self.first_input = inputs[0]
         self.widget = styled(widgets.VBox([widgets.HTML(static.question(question)), *inputs, row]), "ar-card")
-        self._unused = [
-            part for part in (self.choice, self.text, *self.toggles.values()) if part not in (*inputs, *row.children)
-        ]
+        self._unused = [part for part in (self.choice, self.text, aside) if part not in (*inputs, *row.children)]
         self._set_aside()
         for toggle in self.toggles.values():
             toggle.observe(self._toggled, "value")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from autoresearch_nb.core.markup import to_html
 from autoresearch_nb.core.questions import Form, Question
-from autoresearch_nb.core.report import Block, Note, Plot, Prose, Report
+from autoresearch_nb.core.report import Block, Note, Plot, Prose, Report, figure_text
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.workflow import Standing
 
@@ -30,7 +30,7 @@ def paragraph(text: str, kind: str = "") -> str:
 
 def header(report: Report, status: Status, reason: str) -> str:
     figures = " ".join(
-        f'<span class="ar-figure">{name.replace("_", " ")} <b>{value:g}</b></span>'
+        f'<span class="ar-figure">{name.replace("_", " ")} <b>{figure_text(value)}</b></span>'
         for name, value in report.figures.items()
     )
     told = "" if status in (Status.NEEDS_ANSWERS, Status.RUNNING) else reason

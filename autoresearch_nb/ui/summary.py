@@ -5,6 +5,7 @@ import shlex
 from autoresearch_nb.core import sheets
 from autoresearch_nb.core.driver import Driver
 from autoresearch_nb.core.markup import printable
+from autoresearch_nb.core.report import figure_text
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.views import Views
 
@@ -29,7 +30,9 @@ def summary(driver: Driver) -> str:
                 f"  {question.id} {f'[{question.asked_by}] ' if question.asked_by else ''}{question.text}{places}"
             )
     if driver.folder is not None:
-        lines.append(", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in report.figures.items()))
+        lines.append(
+            ", ".join(f"{name.replace('_', ' ')} {figure_text(value)}" for name, value in report.figures.items())
+        )
         lines += ["Files:", *(f"  {path}" for path in Views(driver.folder).paths)]
     lines.append(next_step(driver))
     return printable("\n".join(filter(None, lines)))

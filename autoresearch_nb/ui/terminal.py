@@ -1,9 +1,11 @@
 """A run at the terminal: progress, and prompts for any form. It all goes to stderr, so stdout holds only the result."""
 
 import contextlib
+import queue
 import re
 import string
 import sys
+import threading
 
 from rich.console import Console
 from rich.padding import Padding
@@ -83,6 +85,8 @@ class Prompts:
     def converse(self) -> None:
         """Ask until the run ends or the user stops it."""
         controller = self._controller
+        if controller.status is Status.NEEDS_ANSWERS:
+            self._warm_up()
         while controller.status is Status.NEEDS_ANSWERS and (form := controller.form):
             answers: dict[str, str | Rows] = {}
             action = None
@@ -102,6 +106,19 @@ class Prompts:
                 self._say(str(error), "red")
                 if controller.form == form:
                     controller.driver.save_draft(form.key, dict.fromkeys(answers, ""))
+
+    def _warm_up(self) -> None:
+        """Slow preparation goes on while the user reads. A download is announced, and gets its bar if it is awaited."""
+        first: queue.SimpleQueue[Progress] = queue.SimpleQueue()
+
+        def prepare() -> None:
+            self._controller.driver.workflow.warm_up(lambda progress: first.put(progress) if progress.total else None)
+            first.put(Progress(""))
+
+        threading.Thread(target=prepare, daemon=True, name="autoresearch-warm-up").start()
+        with contextlib.suppress(queue.Empty):
+            if (progress := first.get(timeout=1)).total:
+                self._say(f"{progress.text}, while you answer.")
 
     def _fill(self, form: Form, answers: dict[str, str | Rows]) -> None:
         self._say(f"\n{form.title}", "bold")

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from autoresearch_nb.core.questions import Rows
 from autoresearch_nb.workflows.probe import requeue
@@ -55,22 +55,28 @@ def _atom(name: str, number: int, persona: str, source: str, statement: Statemen
     )
 
 
-def extract_brief(state: ProbeState) -> AtomsExtracted:
+def extract_brief(state: ProbeState, statements: Sequence[Statement] | None = None) -> AtomsExtracted:
     brief = state.options.brief or ""
     atoms = [
         _atom(name, 0, "Brief", "brief", statement)
-        for statement, name in zip(read_prose(brief), _atom_ids(state), strict=False)
+        for statement, name in zip(statements or read_prose(brief), _atom_ids(state), strict=False)
     ]
     return AtomsExtracted(atoms=atoms, config=config_from_prose(brief))
 
 
-def extract_round(state: ProbeState, current: Round) -> AtomsExtracted:
+def extract_round(
+    state: ProbeState, current: Round, readings: Mapping[str, list[Statement]] | None = None
+) -> AtomsExtracted:
+    """`readings` holds a model's statements, for the answers that it has read."""
     event = AtomsExtracted()
     names = _atom_ids(state)
     for asked in current.drafted.asked:
         answer = current.captured.answers.get(asked.id, "")
         own = current.captured.self_answers.get(asked.id)
         outcome, statements = read_answer(asked, answer)
+        if readings and asked.id in readings:
+            statements = [statement for statement in statements if statement.restates] + readings[asked.id]
+            outcome = "answered" if any(statement.type.is_settled for statement in statements) else "vague"
         if own and own.basis == "brief":
             outcome, statements = "answered", []  # its atoms were taken from the brief itself
         if asked.conflict:
@@ -78,7 +84,7 @@ def extract_round(state: ProbeState, current: Round) -> AtomsExtracted:
             outcome = "answered" if resolution else "skipped"
             statements = statements if resolution == "reworded" else []
             event.resolutions |= {asked.conflict: resolution} if resolution else {}
-        values = config_from_answer(asked, answer, outcome)
+        values = config_from_answer(asked, answer, outcome) if asked.fills or not own else {}
         if asked.fills in ("direction", "verify"):
             statements = [] if values else statements  # part of the metric, and no constraint of its own
         event.outcomes[asked.id] = outcome
@@ -87,6 +93,8 @@ def extract_round(state: ProbeState, current: Round) -> AtomsExtracted:
             atom = _atom(next(names), current.number, asked.persona, asked.id, statement)
             atom.restates = asked.shown[-1].at if statement.restates else None
             atom.confidence = own.confidence if own else None
+            if atom.confidence == "low" and atom.type.is_net_new:
+                atom.type = AtomType.ASSUMPTION
             event.atoms.append(atom)
     return event
 

@@ -60,12 +60,15 @@ def own_type(text: str) -> AtomType | None:
     return AtomType.REQUIREMENT if _REQUIREMENT.search(text) else None
 
 
+def is_demand(text: str) -> bool:
+    return bool(_REQUIREMENT.search(text) or re.match(r"(?i)(?:no(?! one)|don't|do not|never|at most)\b", text))
+
+
 def classify(text: str, expected: AtomType = AtomType.REQUIREMENT) -> AtomType:
     """`expected` is what the question was after. "No one reads logs", given as a risk, is one despite its "no"."""
     own = own_type(text)
     is_descriptive = expected in (AtomType.ASSUMPTION, AtomType.RISK)
-    is_rule = _REQUIREMENT.search(text) or re.match(r"(?i)(?:no|don't|do not|never|at most)\b", text)
-    if own is None or (is_descriptive and own is AtomType.CONSTRAINT and not is_rule):
+    if own is None or (is_descriptive and own is AtomType.CONSTRAINT and not is_demand(text)):
         return expected
     return own
 

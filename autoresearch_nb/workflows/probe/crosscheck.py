@@ -38,7 +38,7 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
     index = index_of(root)
     topic = state.settings.topic.text
     checker = Checker(index, topic, state.grounding.core, models)
-    for atom in [state.atoms[TOPIC]] * (current.number == 0) + _claims(fresh):
+    for atom in [state.atoms[TOPIC]] * (current.number == 0) + claims(fresh):
         tick(Progress("Checking the answers against the project"))
         source = state.source_of(atom)
         shown = source.shown if source else []
@@ -48,13 +48,13 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
         )
         if changed:
             checked.changes.append(Change(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
-        elif mismatch and not _is_decided(state, mismatch.fact):
+        elif mismatch and not is_decided(state, mismatch.fact, checked.changes):
             conflict = Conflict(
                 id=next(names), round=current.number, atom=atom.id, fact=mismatch.fact, reason=mismatch.reason
             )
             checked.conflicts.append(conflict)
-    atoms = _claims(held, with_exclusions=True) + _claims(fresh, with_exclusions=True)
-    first_new = len(_claims(held, with_exclusions=True))
+    atoms = claims(held, with_exclusions=True) + claims(fresh, with_exclusions=True)
+    first_new = len(claims(held, with_exclusions=True))
     pause = lambda: tick(Progress("Checking the answers against each other"))  # noqa: E731
     for found in find_conflicts([atom.text for atom in atoms], models, first_new=first_new, pause=pause):
         if found.score >= _MIN_SCORE:
@@ -65,7 +65,7 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
     return checked
 
 
-def _claims(atoms: Sequence[Atom], *, with_exclusions: bool = False) -> list[Atom]:
+def claims(atoms: Sequence[Atom], *, with_exclusions: bool = False) -> list[Atom]:
     """A risk says what might happen, so nothing contradicts it."""
     left_out = {AtomType.RISK} if with_exclusions else {AtomType.RISK, AtomType.OUT_OF_SCOPE}
     return [atom for atom in atoms if atom.type not in left_out]
@@ -87,7 +87,7 @@ def _changed_setting(atom: Atom, shown: Sequence[Fact]) -> Fact | None:
     return None
 
 
-def _is_decided(state: ProbeState, fact: Fact) -> bool:
+def is_decided(state: ProbeState, fact: Fact, changes: Sequence[Change]) -> bool:
     """Whether the user has already chosen to change this line."""
     chosen = [conflict.fact for conflict in state.hidden_assumptions if conflict.resolution == "change the code"]
-    return _was_shown(fact, [*filter(None, chosen), *(change.fact for change in state.changes)])
+    return _was_shown(fact, [*filter(None, chosen), *(change.fact for change in (*state.changes, *changes))])

@@ -1,6 +1,7 @@
 """Phase 10: the eight files of a probe."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -29,7 +30,13 @@ def open_questions(state: ProbeState) -> list[str]:
     conflicts = [requeue.conflict_question(state, conflict).original for conflict in state.open_conflicts]
     vague = [requeue.clarification(state, atom).original for atom in state.active if not atom.type.is_settled]
     skipped = [asked.original for asked in state.unanswered() if not asked.conflict and not asked.clarifies]
-    return list(dict.fromkeys(conflicts + vague + skipped))
+    # The reader of a spec is seldom the one who was asked.
+    spoken = re.compile(r'(?:In round \d+ y|Y)ou said (?=")')
+    texts = (
+        spoken.sub("It was said that ", re.sub(r'and in round \d+ you said (?=")', "and also ", text))
+        for text in conflicts + vague + skipped
+    )
+    return list(dict.fromkeys(texts))
 
 
 def _paragraphs(sentences: Iterable[str], size: int = _SENTENCES_IN_A_PARAGRAPH) -> str:
@@ -57,8 +64,15 @@ def _environment() -> Environment:
 
 
 def page(name: str, state: ProbeState, standing: Standing) -> str:
-    def statements(kind: AtomType) -> list[str]:
-        return [_in_spec(atom) for atom in state.settled if atom.type is kind]
+    def statements(kind: AtomType) -> str:
+        worded = [
+            (text, ids)
+            for text, ids in (state.worded.paragraphs if state.worded else ())
+            if state.atoms[ids[0]].type is kind
+        ]
+        said = {name for _, ids in worded for name in ids}
+        plain = _paragraphs(_in_spec(atom) for atom in state.settled if atom.type is kind and atom.id not in said)
+        return "\n\n".join(filter(None, [*(to_markdown(text) for text, _ in worded), plain]))
 
     code_work = [
         (state.atoms[change.atom], change.fact) for change in state.changes if change.atom not in state.retired
@@ -79,7 +93,7 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
             code_work=code_work,
             open_questions=open_questions(state),
             rounds=[entry for entry in state.completed if entry.number or entry.atoms],
-            asked_rounds=sum(bool(entry.drafted.asked) for entry in state.completed),
+            asked_rounds=sum(bool(entry.drafted.asked) and not entry.is_silent for entry in state.completed),
             personas=list(ledgers.contributions(state).index),
         )
     )

@@ -8,7 +8,7 @@ from autoresearch_nb.text import grammar
 from autoresearch_nb.text.claims import opposite_words
 from autoresearch_nb.text.quantities import find_quantities
 from autoresearch_nb.text.words import stem_list, terms, word_list
-from autoresearch_nb.workflows.probe.classify import classify, hedge_in, own_type, vague_word_in
+from autoresearch_nb.workflows.probe.classify import classify, hedge_in, is_demand, own_type, vague_word_in
 from autoresearch_nb.workflows.probe.records import Asked, AtomType, Outcome
 
 _NOT_APPLICABLE = re.compile(r"n/?a|not (?:applicable|relevant)|does(?:n't| not) apply|irrelevant")
@@ -55,20 +55,26 @@ def read_answer(asked: Asked, answer: str) -> tuple[Outcome, list[Statement]]:
     if asked.keeps and asked.keeps in answer:
         statements.append(_confirmation(asked))
         answer = answer.replace(asked.keeps, "")
-    parts = [part for sentence in grammar.sentences(answer) for part in _parts(_LEAD_IN.sub("", sentence))]
+    parts = [part for sentence in grammar.sentences(answer) for part in _parts(_LEAD_IN.sub("", sentence), asked)]
     # "Probably fine. Keep it for 30 days." commits itself after all.
-    firm = [part for part in parts if not _says_nothing(part)]
+    firm = [part for part in parts if not says_nothing(part)]
     for place, part in enumerate(firm or parts[: not statements]):
         statements.append(_statement(asked, part, is_first=place == 0))
     return "answered" if any(statement.type.is_settled for statement in statements) else "vague", statements
 
 
-def read_prose(text: str) -> list[Statement]:
-    """The statements of a brief. Headings, code blocks and questions are not statements."""
+def prose_sentences(text: str) -> list[str]:
+    """Headings, code blocks and questions are not statements."""
     body = re.sub(r"(?ms)^\s*```.*?```|^#+ [^\n]*|^[^\n]+\n[=-]{3,}$|\*\*", "", text)
-    sentences = [sentence for sentence in grammar.sentences(body) if not sentence.endswith(("?", ":"))]
+    return [sentence for sentence in grammar.sentences(body) if not sentence.endswith(("?", ":"))]
+
+
+def read_prose(text: str) -> list[Statement]:
+    """The statements of a brief."""
     found = []
-    for part in (part for sentence in sentences for part in grammar.clauses(sentence) if len(part.split()) > 1):
+    for part in (
+        part for sentence in prose_sentences(text) for part in grammar.clauses(sentence) if len(part.split()) > 1
+    ):
         is_history = re.search(r"(?i)\b(?:was|were|had|did)\b", part)
         found.append(
             judge(grammar.as_sentence(part), part, AtomType.ASSUMPTION if is_history else AtomType.REQUIREMENT)
@@ -86,7 +92,7 @@ def judge(text: str, said: str, expected: AtomType) -> Statement:
     return Statement(text, kind, said)
 
 
-def _says_nothing(part: str) -> bool:
+def says_nothing(part: str) -> bool:
     bare = part.lower().rstrip(".!")
     hedge = hedge_in(part, AtomType.RISK)
     return bool(hedge or _YES.fullmatch(bare) or _NOTHING.fullmatch(bare))
@@ -101,12 +107,20 @@ def _confirmation(asked: Asked) -> Statement:
     return Statement(text, AtomType.CONSTRAINT, asked.keeps, restates=True)
 
 
-def _parts(sentence: str) -> list[str]:
+def _parts(sentence: str, asked: Asked) -> list[str]:
     """One statement each: the clauses of a sentence, the amounts of a list, the two sides of an either-or."""
     pieces = re.split(r", +(?:and +)?| +and +| +(?=(?:over|within|in) )", sentence)
     if len(pieces) > 1 and all(map(_is_only_an_amount, pieces)):
         return pieces
+    if asked.type in (AtomType.ASSUMPTION, AtomType.RISK) and not is_demand(sentence):
+        return [sentence]  # an account of what happens is one statement, however many steps it has
     clauses = grammar.clauses(sentence)
+    first, joint, second = re.split(r"(, (?:and|but) |$)", sentence, maxsplit=1)
+    if len(clauses) == 1 and joint and not grammar.split_condition(sentence)[0]:
+        # A short answer, and then an afterthought that is a sentence of its own.
+        clauses = (
+            [first, second] if (grammar.shape(first), grammar.shape(second)) == ("fragment", "clause") else clauses
+        )
     sides = re.split(r"(?i) (?:and|but|yet) ", sentence, maxsplit=1)
     if (
         len(clauses) == 1
@@ -165,7 +179,9 @@ def _in_context(asked: Asked, part: str, *, is_first: bool) -> tuple[str, bool]:
     if grammar.split_condition(part)[0] and shape != "fragment":
         return part, True
     if shape == "fragment":
-        is_rule = (len(words) > 2 and words[0].lower() == "no") or own_type(part) is AtomType.OUT_OF_SCOPE
+        is_rule = (len(words) > 2 and words[0].lower() == "no" and "than" not in words[:3]) or own_type(
+            part
+        ) is AtomType.OUT_OF_SCOPE
         return (part, True) if is_rule else (_completed(asked.say, part), False)
     if asked.say.endswith(", {}") and (leans_back or (is_first and not _UNIVERSAL.search(part)) or len(words) < 3):
         return asked.say[:-2] + grammar.mid_sentence(part), False

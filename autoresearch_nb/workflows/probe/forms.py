@@ -115,7 +115,14 @@ def findings(state: ProbeState) -> list[str]:
     """What the user should know of the project before answering anything."""
     grounding, lines = state.grounding, []
     if grounding.exists:
-        lines.append(" ".join(["Part of this exists.", *(f"{fact.sentence} ({fact.at})" for fact in grounding.exists)]))
+        lines.append(
+            " ".join(
+                [
+                    "Part of this exists.",
+                    *(f"{fact.sentence.removesuffix('.')} ({fact.at})." for fact in grounding.exists),
+                ]
+            )
+        )
     if state.grounded and not grounding.facts:
         lines.append("Nothing in the project bears on this topic, so the questions do not cite code.")
     elif grounding.absent:

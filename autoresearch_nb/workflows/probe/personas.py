@@ -14,6 +14,16 @@ SUCCESS = "Success-Criteria Auditor"
 CONSTRAINTS = "Constraint Excavator"
 
 PERSONAS = (SKEPTIC, EDGE_CASES, SCOPE, AMBIGUITY, CONTRADICTIONS, PRIOR_ART, SUCCESS, CONSTRAINTS)
+FOCUS = {
+    SKEPTIC: "You doubt the premises: what is taken for granted, and what follows if it is wrong.",
+    EDGE_CASES: "You look for the empty, huge, repeated, simultaneous and failing cases.",
+    SCOPE: "You draw the line between what belongs to this work and what must stay untouched.",
+    AMBIGUITY: "You turn each word that two people would read differently into a number or a definition.",
+    CONTRADICTIONS: "You find wishes that pull against each other or against the code, and make the owner choose.",
+    PRIOR_ART: "You ask what has been built, decided or tried before, and what must survive of it.",
+    SUCCESS: "You ask how a machine could tell that the work has succeeded.",
+    CONSTRAINTS: "You dig out the unspoken limits of load, cost, law, compatibility and infrastructure.",
+}
 _ADVERSARIAL = (SKEPTIC, CONTRADICTIONS, EDGE_CASES)
 _TEMPLATES: dict[Domain, tuple[str, ...]] = {
     "software": (EDGE_CASES, CONTRADICTIONS, SCOPE, CONSTRAINTS),

@@ -137,6 +137,8 @@ class Checked(BaseModel):
     conflicts: list[Conflict] = []
     changes: list[Change] = []
     level: str = ""
+    set_aside: list[str] = []
+    """What a model gave that failed its checks. The other records have the same field."""
 
 
 class Configured(Event):
@@ -153,6 +155,7 @@ class RoundDrafted(Event):
     asked: list[Asked] = []
     candidates: int = 0
     dropped: list[str] = []
+    set_aside: list[str] = []
 
 
 class AnswersCaptured(Event):
@@ -166,6 +169,7 @@ class AtomsExtracted(Event):
     atoms: list[Atom] = []
     resolutions: dict[str, Resolution] = {}
     config: dict[str, str] = {}
+    set_aside: list[str] = []
 
 
 class AtomsReviewed(Event):
@@ -180,6 +184,12 @@ class RoundCompleted(Event):
     """Whether the round enters the saturation window."""
 
 
+class SpecWorded(Event):
+    paragraphs: list[tuple[str, list[str]]] = []
+    """Each with the ids of the atoms that it states."""
+    set_aside: list[str] = []
+
+
 class Finished(Event):
     status: Status
     reason: str
@@ -191,5 +201,5 @@ class Reopened(Event):
 
 EVENTS = (
     *(Configured, Grounded, RoundDrafted, AnswersCaptured, AtomsExtracted, AtomsReviewed, RoundCompleted),
-    *(Finished, Reopened),
+    *(SpecWorded, Finished, Reopened),
 )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from autoresearch_nb.core.report import Block, Note, Plot, Prose, Report, Section, Table
 from autoresearch_nb.core.tables import ledger
 from autoresearch_nb.core.workflow import Standing
-from autoresearch_nb.text.words import join
+from autoresearch_nb.text.words import counted, join
 from autoresearch_nb.workflows.probe import documents, forms, ledgers
 from autoresearch_nb.workflows.probe.state import WINDOW, ProbeState
 
@@ -38,6 +38,10 @@ def report(state: ProbeState, standing: Standing) -> Report:
         "open_questions": len(documents.open_questions(state)),
     }
     notes = [f"Judgement: {state.level}."]
+    if state.set_aside:
+        notes.append(
+            f"{counted(len(state.set_aside), 'reply', 'replies')} of the model failed a check: see summary.md."
+        )
     if state.settings.chain:
         notes.append(f"handoff.json names {join(state.settings.chain)} as next. No stage after the probe is run.")
     sections = _sections(state, standing, tables)

@@ -31,9 +31,10 @@ def _where(atom: Atom) -> str:
 def conflict_question(state: ProbeState, conflict: Conflict) -> Asked:
     atom = state.atoms[conflict.atom]
     if fact := conflict.fact:
+        today = grammar.mid_sentence(fact.sentence).replace('."', '"')
         question = Question(
             id="",
-            text=f"{_where(atom)} {_quoted(atom)}. The project says otherwise. {fact.sentence} Which should hold?",
+            text=f"{_where(atom)} {_quoted(atom)}, but {today}. Which should hold?",
             asked_by=SKEPTIC,
             why="Accepted in silence, this would overturn something that is already built.",
             kind="choice",
@@ -70,8 +71,9 @@ def clarification(state: ProbeState, atom: Atom) -> Asked:
         text = f'You answered "{shorten(atom.said, 120)}", which cannot be built or tested. {source.original}'
         question = source.question.model_copy(update={"text": text})
         return source.model_copy(update={"question": question, "clarifies": atom.id, "times": times})
-    said = f"{_where(atom)} {_quoted(atom)}."
-    say = f'In {_quoted(atom)}, "{atom.vague}" means {{}}'
+    own_words = atom.model_copy(update={"text": atom.said}) if len(atom.said.split()) > 3 else atom
+    said = f"{_where(atom)} {_quoted(own_words)}."
+    say = f'In {_quoted(own_words)}, "{atom.vague}" means {{}}'
     if atom.type is AtomType.CONTRADICTION:
         text, say = f"{said} You marked that as a contradiction. Which side of it holds?", "{}"
     elif atom.is_hedge or not atom.vague:

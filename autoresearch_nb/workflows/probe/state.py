@@ -67,6 +67,8 @@ class ProbeState:
         self.ending: tuple[Status, str] | None = None
         self.reopenings: list[int] = []
         """How many entries `rounds` had at each reopening."""
+        self.worded: records.SpecWorded | None = None
+        self.set_aside: list[str] = []
         self.log: list[str] = []
 
     @property
@@ -178,6 +180,8 @@ class ProbeState:
         return (self.configured.scope if self.configured else []) or self.grounding.core
 
     def apply(self, event: Event) -> None:
+        record = event.checked if isinstance(event, records.RoundCompleted) else event
+        self.set_aside += getattr(record, "set_aside", [])
         match event:
             case records.Configured(settings=settings):
                 self.configured = settings
@@ -212,6 +216,8 @@ class ProbeState:
                 current.stage, current.atoms, current.enough = "reviewed", event.atoms, current.enough or event.enough
             case records.RoundCompleted():
                 self._complete(self.rounds[-1], event)
+            case records.SpecWorded():
+                self.worded = event
             case records.Finished():
                 self.ending = event.status, event.reason
                 self.rounds[-1].tally = tally = self.tally()
@@ -220,7 +226,7 @@ class ProbeState:
                     10, f"Handoff complete: {counted(tally.constraints, 'constraint')}, {hidden}, status={event.status}"
                 )
             case records.Reopened():
-                self.ending = None
+                self.ending = self.worded = None
                 self.reopenings.append(len(self.rounds))
                 self.configured = self.settings.model_copy(
                     update={"max_rounds": event.max_rounds, "mode": "interactive"}

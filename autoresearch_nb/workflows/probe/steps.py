@@ -5,9 +5,11 @@ from functools import partial
 from autoresearch_nb.core.effects import Steps, ask, work
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.questions import FINISH, REOPEN, Reply
-from autoresearch_nb.repo.files import list_files, top_folders
+from autoresearch_nb.repo.files import top_folders
 from autoresearch_nb.repo.grounding import Grounding, ground, open_todos
+from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.workflows.probe import answers, forms, personas, records, stopping
+from autoresearch_nb.workflows.probe.assisted import prose, questions, self_answers, statements, verdicts
 from autoresearch_nb.workflows.probe.crosscheck import cross_check
 from autoresearch_nb.workflows.probe.drafting import draft
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
@@ -31,9 +33,11 @@ def steps(state: ProbeState) -> Steps[None]:
             yield from ask(forms.reopen_form(state), _check_reopening)
             yield records.Reopened(max_rounds=max(state.settings.max_rounds, state.round_number + _ROUNDS_ON_REOPENING))
         elif (ending := stopping.verdict(state)) is None:
-            yield synthesise(state, [asked for persona in state.settings.personas for asked in draft(state, persona)])
+            yield (yield from _draft(state))
         elif stopping.wants_closing(state, ending) and (closing := closing_batch(state)):
             yield records.RoundDrafted(number=state.round_number + 1, kind="closing", asked=closing)
+        elif state.options.model and state.worded is None:
+            yield (yield from prose.word_spec(state))
         else:
             yield ending
 
@@ -47,7 +51,7 @@ def _configure(state: ProbeState) -> Steps[None]:
             "suggestions",
             "Looking at the project",
             forms.Suggestions,
-            lambda tick: forms.Suggestions(topics=open_todos(root), scopes=top_folders(list_files(root))),
+            lambda tick: forms.Suggestions(topics=open_todos(root), scopes=top_folders(index_of(root).paths)),
         )
         form = forms.setup_form(names, suggestions)
         reply = yield from ask(form, partial(forms.check_setup, options, form))
@@ -75,12 +79,25 @@ def _ground(state: ProbeState) -> Steps[None]:
     yield records.Grounded(grounding=grounding)
 
 
+def _draft(state: ProbeState) -> Steps[records.RoundDrafted]:
+    if state.options.model:
+        return (yield from questions.draft_round(state))
+    return synthesise(state, [asked for persona in state.settings.personas for asked in draft(state, persona)])
+
+
+def _extract(state: ProbeState, current: Round) -> Steps[records.AtomsExtracted]:
+    is_brief = current.drafted.kind == "brief"
+    if state.options.model:
+        return (yield from statements.extract_brief(state) if is_brief else statements.extract_round(state, current))
+    return answers.extract_brief(state) if is_brief else answers.extract_round(state, current)
+
+
 def _play(state: ProbeState, current: Round) -> Steps[None]:
     """Phases 6 to 9, from whichever of them the round has reached."""
     if current.stage == "drafted":
         yield from _capture(state, current)
     if current.stage == "answered":
-        yield answers.extract_brief(state) if current.drafted.kind == "brief" else answers.extract_round(state, current)
+        yield (yield from _extract(state, current))
     if current.stage == "extracted":
         reply = Reply()
         if current.atoms and current.drafted.asked and state.settings.mode == "interactive" and not current.enough:
@@ -93,6 +110,8 @@ def _play(state: ProbeState, current: Round) -> Steps[None]:
         checked = yield from work(
             f"check-{current.key}", "Checking the answers", records.Checked, partial(cross_check, state, current)
         )
+        if state.options.model:
+            checked = yield from verdicts.judge_findings(state, current, checked)
     net_new = sum(atom.type.is_net_new and atom.id not in checked.duplicates for atom in current.atoms)
     yield records.RoundCompleted(checked=checked, net_new=net_new, counts=stopping.enters_window(state, current))
 
@@ -101,7 +120,10 @@ def _capture(state: ProbeState, current: Round) -> Steps[None]:
     if not current.drafted.asked:
         yield records.AnswersCaptured()
     elif state.settings.mode == "autonomous":
-        found = answers.answer_from_evidence(state, current.drafted.asked)
+        if state.options.model:
+            found = yield from self_answers.answer_round(state, current)
+        else:
+            found = answers.answer_from_evidence(state, current.drafted.asked)
         yield records.AnswersCaptured(answers={name: answer.text for name, answer in found.items()}, self_answers=found)
     else:
         reply = yield from ask(forms.round_form(state, current))

@@ -1,0 +1,79 @@
+"""A model's view of the project: it names what to search and read, and code does it and checks what it then cites.
+
+Only files that a search would read can be reached, and only with their secrets redacted.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.repo.files import in_scope
+from autoresearch_nb.repo.reading import read
+from autoresearch_nb.repo.search import Index, index_of
+from autoresearch_nb.text.words import shorten, terms
+
+Place = Annotated[str, Field(max_length=200, description="path:line")]
+
+_PLACE = re.compile(r"`?(?:\./)?(.+?)(?::(\d{1,9})(?:-\d+)?)?`?")
+_MAX_CHARACTERS = 5000
+
+
+class Lookups(BaseModel):
+    search: list[Annotated[str, Field(max_length=80)]] = Field(
+        max_length=4, description="Words or names to search for."
+    )
+    read: list[Place] = Field(max_length=4, description="Places to read around.")
+
+
+def look_up(root: Path, lookups: Lookups, scope: Sequence[str]) -> str:
+    """Numbered lines of the project, for a prompt."""
+    index = index_of(root)
+    allowed = set(in_scope(root, index.paths, scope))
+    places = (_split(place) for place in lookups.read)
+    wanted = [(path, line, 12) for path, line in places if path in allowed]
+    wanted += ((path, line, 2) for query in lookups.search for path, line in _search(index, query, scope))
+    shown: dict[str, dict[int, str]] = {}
+    room = _MAX_CHARACTERS
+    for path, line, around in wanted:
+        lines = read(root, path).lines
+        for number in range(max(1, line - around // 2), min(len(lines), line + around) + 1):
+            text = lines[number - 1].rstrip()[:160]
+            if text and room > 0 and number not in shown.get(path, ()):
+                shown.setdefault(path, {})[number] = text
+                room -= len(text) + 6
+    return "\n".join(
+        f"{path}\n" + "\n".join(f"{number}: {text}" for number, text in sorted(lines.items()))
+        for path, lines in shown.items()
+    )
+
+
+def _search(index: Index, query: str, scope: Sequence[str]) -> Iterator[tuple[str, int]]:
+    wanted = set(terms(query))
+    for hit in index.rank(query, 3, scope):
+        lines = read(index.root, hit.path).lines
+        fits = [len(wanted & set(terms(text))) + (query in text) for text in lines]
+        if any(fits):
+            yield hit.path, fits.index(max(fits)) + 1
+
+
+def _split(place: str) -> tuple[str, int]:
+    match = _PLACE.fullmatch(place.strip())
+    return (match[1], int(match[2] or 0)) if match else ("", 0)
+
+
+def check_citations(root: Path, places: Iterable[str]) -> tuple[list[Evidence], list[str]]:
+    """The cited lines that exist, quoted from the file and not from the model, and the citations that do not."""
+    known = set(index_of(root).paths)
+    found, false = [], []
+    for place in dict.fromkeys(filter(str.strip, places)):
+        path, line = _split(place)
+        lines = read(root, path).lines if path in known else []
+        if 1 <= line <= len(lines) and lines[line - 1].strip():
+            found.append(Evidence(path=path, line=line, quote=shorten(lines[line - 1], 160)))
+        else:
+            false.append(place)
+    return found, false

@@ -1,0 +1,35 @@
+"""What a model is told: the prompts, and the lines of the project that it asked to see."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autoresearch_nb.core.effects import Request, Steps, consult, work
+from autoresearch_nb.llm.project import Lookups, look_up
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.probe.state import ProbeState
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("autoresearch_nb.workflows.probe.assisted", "prompts")
+    environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["short"] = shorten
+    return environment
+
+
+def prompt(name: str, state: ProbeState, **values: Any) -> str:
+    return _environment().get_template(f"{name}.jinja").render(state=state, **values).strip()
+
+
+def excerpts(state: ProbeState, key: str, purpose: str) -> Steps[str]:
+    """One round of searching and reading. Under a key that was used before, it costs nothing."""
+    if not state.grounding.files:
+        return ""
+    request = Request(f"lookups-{key}", prompt("look", state, purpose=purpose), Lookups)
+    (lookups,) = yield from consult("The model is looking at the project", [request])
+    root, scope = state.options.repo, state.settings.scope
+    return (
+        yield from work(f"excerpts-{key}", "Reading for the model", str, lambda tick: look_up(root, lookups, scope))
+    )

@@ -1,0 +1,56 @@
+"""Phase 10 with a model: it words the spec's sections. A section that loses or adds a fact keeps the plain wording."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from pydantic import BaseModel, Field
+
+from autoresearch_nb.core.effects import Request, Steps, consult
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.probe.assisted.context import prompt
+from autoresearch_nb.workflows.probe.assisted.statements import numbers, share_in
+from autoresearch_nb.workflows.probe.records import AtomType, SpecWorded
+from autoresearch_nb.workflows.probe.state import ProbeState
+
+_STATEMENTS_IN_A_PARAGRAPH = 10
+
+
+class Wording(BaseModel):
+    paragraph: str = Field(max_length=1900)
+
+
+def _fault(statements: Sequence[str], topic: str, reply: Wording) -> str:
+    given = " ".join(statements)
+    if wrong := (numbers(given) ^ numbers(reply.paragraph)) - (numbers(topic) - numbers(given)):
+        return f"the number {min(wrong)} was {'left out' if min(wrong) in numbers(given) else 'made up'}"
+    if lost := next((text for text in statements if share_in(text, reply.paragraph) < 0.6), None):
+        return f'it does not say "{shorten(lost, 80)}"'
+    return "it adds claims of its own" if share_in(reply.paragraph, f"{given} {topic}") < 0.55 else ""
+
+
+def word_spec(state: ProbeState) -> Steps[SpecWorded]:
+    groups = []
+    for kind in AtomType:
+        # What is only inferred keeps the sentence that says so.
+        atoms = [atom for atom in state.settled if atom.type is kind and atom.confidence in (None, "high")]
+        groups += [
+            atoms[at : at + _STATEMENTS_IN_A_PARAGRAPH] for at in range(0, len(atoms), _STATEMENTS_IN_A_PARAGRAPH)
+        ]
+    groups = [group for group in groups if len(group) > 1]
+    requests = [
+        Request(
+            f"word-{'-'.join(atom.id for atom in group)}",
+            prompt("word", state, atoms=group),
+            Wording,
+            partial(_fault, [atom.text for atom in group], state.settings.topic.text),
+        )
+        for group in groups
+    ]
+    replies = yield from consult("The model is writing the spec", requests)
+    event = SpecWorded()
+    for group, request, reply in zip(groups, requests, replies, strict=True):
+        if fault := request.check(reply):
+            event.set_aside.append(f"The model's paragraph of type {group[0].type} was not used ({fault}).")
+        else:
+            event.paragraphs.append((reply.paragraph, [atom.id for atom in group]))
+    return event

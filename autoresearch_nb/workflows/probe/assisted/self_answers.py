@@ -1,0 +1,57 @@
+"""Phase 6 in autonomous mode with a model. How sure an answer is depends on the evidence that code can confirm."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from autoresearch_nb.core.effects import Request, Steps, consult, work
+from autoresearch_nb.llm.project import Place, check_citations
+from autoresearch_nb.workflows.probe.answers import answer_from_evidence
+from autoresearch_nb.workflows.probe.assisted.context import excerpts, prompt
+from autoresearch_nb.workflows.probe.assisted.statements import is_quoted
+from autoresearch_nb.workflows.probe.records import Asked, Confidence, SelfAnswer
+from autoresearch_nb.workflows.probe.state import ProbeState, Round
+
+_LOWER: dict[Confidence, Confidence] = {"high": "med", "med": "low", "low": "low"}
+
+
+class Answer(BaseModel):
+    answer: str = Field(max_length=800, description="Empty if only a person can know.")
+    evidence: list[Place] = Field(max_length=4)
+    brief_quote: str = Field(max_length=400, description="The words of the brief that answer it, if any.")
+    confidence: Confidence
+
+
+def answer_round(state: ProbeState, current: Round) -> Steps[dict[str, SelfAnswer]]:
+    found = answer_from_evidence(state, current.drafted.asked)
+    rest = [asked for asked in current.drafted.asked if asked.id not in found]
+    if not rest:
+        return found
+    code = yield from excerpts(
+        state, current.key, "to answer these:\n" + "\n".join(f"- {asked.original}" for asked in rest)
+    )
+    requests = [
+        Request(f"answer-{asked.id}", prompt("answer", state, code=code, asked=asked), Answer) for asked in rest
+    ]
+    replies = yield from consult("The model is answering", requests)
+    checked = yield from work(
+        f"cited-{current.key}", "Checking citations", dict[str, SelfAnswer], lambda tick: _weigh(state, rest, replies)
+    )
+    return found | checked
+
+
+def _weigh(state: ProbeState, questions: Sequence[Asked], replies: Sequence[Answer]) -> dict[str, SelfAnswer]:
+    found = {}
+    for asked, reply in zip(questions, replies, strict=True):
+        evidence, false = check_citations(state.options.repo, reply.evidence)
+        in_brief = len(reply.brief_quote.split()) > 2 and is_quoted(reply.brief_quote, state.options.brief or "")
+        confidence = reply.confidence if evidence or in_brief else "low"
+        basis = ", ".join(map(str, evidence)) or ("brief" if in_brief else "no evidence")
+        if false and basis != "brief":
+            basis += f" ({len(false)} false citation{'s' * (len(false) > 1)} dropped)"
+        confidence = _LOWER[confidence] if false else confidence
+        # A guess is no value for a config, least of all a guessed command.
+        if reply.answer.strip() and not (asked.fills and confidence == "low"):
+            text = reply.brief_quote if basis == "brief" else reply.answer.strip()
+            found[asked.id] = SelfAnswer(text=text, confidence=confidence, basis=basis)
+    return found
