@@ -7,7 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from autoresearch_nb.api import find_conflicts, load, probe, relevant_files
+    from autoresearch_nb.api.analysis import find_conflicts, relevant_files
+    from autoresearch_nb.api.batches import batch
+    from autoresearch_nb.api.logs import compare, explore_results, read_results
+    from autoresearch_nb.api.workflows import load, probe
     from autoresearch_nb.core.errors import AutoresearchError, InputError, RunError
     from autoresearch_nb.core.status import Status
     from autoresearch_nb.run import Run
@@ -19,17 +22,24 @@ __all__ = [
     "Run",
     "RunError",
     "Status",
+    "batch",
     "check_parameters",
+    "compare",
+    "explore_results",
     "find_conflicts",
     "load",
     "probe",
+    "read_results",
     "relevant_files",
 ]
 
 _HOMES = {
     **dict.fromkeys(("AutoresearchError", "InputError", "RunError"), "core.errors"),
+    **dict.fromkeys(("find_conflicts", "relevant_files"), "api.analysis"),
+    **dict.fromkeys(("compare", "explore_results", "read_results"), "api.logs"),
     "Run": "run",
     "Status": "core.status",
+    "batch": "api.batches",
     "check_parameters": "runner.parameters",
 }
 
@@ -37,7 +47,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api.workflows')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,4 @@
-"""The `autoresearch-nb` command. It imports a workflow only when one is named, so that `--help` is quick."""
+"""The commands that start a run or move it on."""
 
 from __future__ import annotations
 
@@ -6,38 +6,19 @@ import inspect
 import json as json_module
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict
-from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import Parameter
 
-from autoresearch_nb.core.errors import AutoresearchError, InputError
+from autoresearch_nb.cli.common import Answers, Folder, Json, Out, print_result
+from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.status import Status
 
 if TYPE_CHECKING:
     from autoresearch_nb.core.control import Controller
-
-_BAD_INPUT = 2
-_WORKFLOWS = {"probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper."}
-
-Folder = Annotated[Path, Parameter(help="The run's folder.")]
-Json = Annotated[bool, Parameter(help="Print the result as one JSON object.")]
-Answers = Annotated[Path | None, Parameter(help="Answers as YAML by question id, or as a filled-in table.")]
-Out = Annotated[Path | None, Parameter(help="The run's folder. If it holds the same run, that run goes on.")]
-
-
-def lab(
-    folder: Annotated[Path, Parameter(help="The project's folder.")] = Path(),
-    /,
-    *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
-) -> int:
-    """Open JupyterLab on a project, with the notebooks copied in where they are missing."""
-    from autoresearch_nb.runner.lab import open_lab
-
-    open_lab(folder, jupyter_arguments)
 
 
 def resume(
@@ -66,41 +47,20 @@ def stop(run: Folder, /, *, json: Json = False) -> int:
 
     controller = open_run(run)
     controller.stop()
-    _print_result(controller, json)
-    return 0
-
-
-def show(
-    run: Folder,
-    /,
-    *,
-    plot: Annotated[Path | None, Parameter(help="Save the run's charts to this PNG, SVG or PDF file.")] = None,
-    json: Json = False,
-) -> int:
-    """Print where a run stands. Nothing is started."""
-    from autoresearch_nb.launch import open_run
-    from autoresearch_nb.run import Run
-
-    controller = open_run(run)
-    if plot:
-        try:
-            Run(controller).plot().savefig(plot, dpi=150)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot save the plot to {plot}: {error}") from None
-    _print_result(controller, json)
+    print_result(controller, json)
     return 0
 
 
 def reproduce(run: Folder, /, *, json: Json = False) -> int:
     """Replay a run from its record. Exits with 4 if today's rules lead somewhere else."""
-    from autoresearch_nb.api import load
+    from autoresearch_nb.api.workflows import load
 
     result = load(run).reproduce()
     print(json_module.dumps(asdict(result) | {"identical": result.identical}) if json else result)
     return 0 if result.identical else Status.ERROR.exit_code
 
 
-def _workflow_command(name: str) -> Callable[..., int]:
+def workflow_command(name: str) -> Callable[..., int]:
     """A command whose flags are the workflow's options. They arrive as text, and the options validate them."""
     from autoresearch_nb import launch
     from autoresearch_nb.core.options import Options
@@ -153,55 +113,5 @@ def _drive(
             Prompts(controller, printer).converse()
     except KeyboardInterrupt:
         controller.stop()
-    _print_result(controller, json)
+    print_result(controller, json)
     return controller.status.exit_code
-
-
-def _print_result(controller: Controller, as_json: bool) -> None:
-    from autoresearch_nb.ui.summary import summary
-
-    driver = controller.driver
-    if not as_json:
-        print(summary(driver))
-        return
-    standing, form = driver.standing(), controller.form
-    result = {
-        "workflow": driver.workflow.name,
-        "status": standing.status,
-        "path": str(driver.folder) if driver.folder else None,
-        "reason": standing.reason,
-        **driver.report().figures,
-        "questions": [question.model_dump(mode="json") for question in form.questions] if form else [],
-    }
-    print(json_module.dumps(result))
-
-
-def _app(arguments: Sequence[str]) -> App:
-    app = App(
-        name="autoresearch-nb",
-        help="Pin down what you want, then improve one number.",
-        version=lambda: metadata.version("autoresearch-nb"),
-        default_parameter=Parameter(negative=(), show_default=False),
-        help_format="plaintext",
-        result_action="return_value",
-    )
-    for name, description in _WORKFLOWS.items():
-        app.command(_workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
-    for command in (lab, resume, stop, show, reproduce):
-        app.command(command)
-    return app
-
-
-def run_command(arguments: Sequence[str]) -> int:
-    try:
-        return _app(arguments)(list(arguments), exit_on_error=False, print_error=False) or 0
-    except CycloptsError as error:
-        message, code = f"{' '.join(str(error).split())} See autoresearch-nb --help.", _BAD_INPUT
-    except AutoresearchError as error:
-        message, code = str(error), _BAD_INPUT if isinstance(error, InputError) else Status.ERROR.exit_code
-    print(f"autoresearch-nb: {' '.join(message.splitlines())}", file=sys.stderr)
-    return code
-
-
-def main() -> NoReturn:
-    sys.exit(run_command(sys.argv[1:]))

@@ -1,0 +1,55 @@
+"""The probe's two analyses, for use by themselves."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autoresearch_nb.core.effects import Progress
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.tables import ledger
+from autoresearch_nb.repo.files import check_repo
+from autoresearch_nb.repo.search import index_of
+from autoresearch_nb.text import conflicts
+from autoresearch_nb.text.embedded import load_models
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def relevant_files(topic: str, repo: str | Path = ".", limit: int = 20) -> pd.DataFrame:
+    """The project's files that have most to do with a topic, best first: `path` and `score`."""
+    root = Path(repo).expanduser().resolve()
+    check_repo(root)
+    if not isinstance(topic, str) or not isinstance(limit, int) or limit < 1:
+        raise InputError("relevant_files takes a topic as text, and a limit from 1.")
+    hits = index_of(root).rank(topic, limit)
+    return ledger({"path": "string", "score": "float64"}, ((hit.path, round(hit.score, 3)) for hit in hits))
+
+
+def find_conflicts(statements: Iterable[str]) -> pd.DataFrame:
+    """The pairs of statements that cannot both hold: positions `a` and `b`, the `reason`, and a `score` up to 1."""
+    if isinstance(statements, str):
+        raise InputError("find_conflicts takes a list of statements, not one text. Split it first.")
+    texts = list(statements)
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise InputError(f"Statement {position} is {text!r}, not text. Leave it out, or give it as a string.")
+    announced: list[str] = []
+
+    def announce(progress: Progress) -> None:
+        if progress.total and not announced:
+            announced.append(progress.text)
+            print(progress.text, file=sys.stderr)
+
+    models, problem = load_models(announce)
+    if models is None:
+        warnings.warn(f"Conflicts are found by rules alone: {problem}.", stacklevel=2)
+    found = (
+        (conflict.a, conflict.b, conflict.reason, conflict.score)
+        for conflict in conflicts.find_conflicts(texts, models)
+    )
+    return ledger({"a": "int64", "b": "int64", "reason": "string", "score": "float64"}, found)

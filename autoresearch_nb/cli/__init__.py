@@ -1,0 +1,66 @@
+"""The `autoresearch-nb` command. It imports a workflow only when one is named, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import inspect
+import json as json_module
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from autoresearch_nb.cli.batch import batch
+from autoresearch_nb.cli.runs import reproduce, resume, stop, workflow_command
+from autoresearch_nb.cli.show import show
+from autoresearch_nb.core.errors import AutoresearchError, InputError
+from autoresearch_nb.core.status import Status
+
+_BAD_INPUT = 2
+_WORKFLOWS = {"probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper."}
+
+
+def lab(
+    folder: Annotated[Path, Parameter(help="The project's folder.")] = Path(),
+    /,
+    *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
+) -> int:
+    """Open JupyterLab on a project, with the notebooks copied in where they are missing."""
+    from autoresearch_nb.runner.lab import open_lab
+
+    open_lab(folder, jupyter_arguments)
+
+
+def _app(arguments: Sequence[str]) -> App:
+    app = App(
+        name="autoresearch-nb",
+        help="Pin down what you want, then improve one number.",
+        version=lambda: metadata.version("autoresearch-nb"),
+        default_parameter=Parameter(negative=(), show_default=False),
+        help_format="plaintext",
+        result_action="return_value",
+    )
+    for name, description in _WORKFLOWS.items():
+        app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
+    for command in (lab, resume, stop, show, reproduce, batch):
+        app.command(command)
+    return app
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    try:
+        return _app(arguments)(list(arguments), exit_on_error=False, print_error=False) or 0
+    except CycloptsError as error:
+        message, code = f"{' '.join(str(error).split())} See autoresearch-nb --help.", _BAD_INPUT
+    except AutoresearchError as error:
+        message, code = str(error), _BAD_INPUT if isinstance(error, InputError) else Status.ERROR.exit_code
+    print(f"autoresearch-nb: {' '.join(message.splitlines())}", file=sys.stderr)
+    return code
+
+
+def main() -> NoReturn:
+    sys.exit(run_command(sys.argv[1:]))

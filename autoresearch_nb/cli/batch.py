@@ -1,0 +1,5 @@
+"""The `batch` command."""
+
+
+def batch() -> int:
+    raise NotImplementedError
