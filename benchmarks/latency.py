@@ -75,7 +75,7 @@ def turnaround(django: Path) -> Iterator[Figure]:
         held = len(run.ledgers["constraints"])
         if held < 100 or not run.questions:
             raise CannotMeasureError(f"The probe holds {held} atoms and is {run.status}, so no round can be timed.")
-        waits = []
+        waits: list[float] = []
         while run.questions and len(waits) < 3:
             answers = {
                 question.id: question.options[0] if question.kind == "choice" else next(fresh)

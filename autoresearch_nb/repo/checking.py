@@ -13,8 +13,9 @@ from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.manifests import is_manifest
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index
+from autoresearch_nb.text.amounts import agree
 from autoresearch_nb.text.claims import Claim, opposite_words, read_claim
-from autoresearch_nb.text.conflicts import agree, find_conflicts
+from autoresearch_nb.text.conflicts import find_conflicts
 from autoresearch_nb.text.embedded import Models
 from autoresearch_nb.text.quantities import NUMBER_WORDS, Quantity
 from autoresearch_nb.text.words import measure_words, measures, shorten, split_words, stem_list, terms
@@ -25,6 +26,10 @@ _MEASURED_IN = {
     "count": {"attempts", "concurrency", "batch", "length"},
     "count/time": {"rate"},
 }
+_CONTAINERS = frozenset(terms("options config settings"))
+# A statement says "requests" where the code has whichever client it makes them with.
+_ANY_CALL = frozenset(terms("request operation"))
+_NETWORK = frozenset(terms("http httpx aiohttp urlopen fetch axios client url"))
 _VERSION = re.compile(r"(?i)\b(python|node|go|rust|ruby|postgres|mysql|redis)(?:\.?js|ql)? ?v?(\d+(?:\.\d+)?)")
 _THROUGH_A_QUEUE = re.compile(
     r"(?i)\b(?:writes?|inserts?|updates?|mutations?)\b.*\b(?:(?:through|via|on|onto|into) (?:\w+ ){0,3}(?:queue|broker"
@@ -98,11 +103,15 @@ class Checker:
                 yield Mismatch(fact, f"it rules out `{fact.name}`, which is in use")
 
     def _settings(self, claim: Claim, facts: list[Fact]) -> Iterator[Mismatch]:
-        for quantity in claim.quantities:
+        for quantity in (quantity for quantity in claim.quantities if quantity not in claim.thresholds):
             fits = [
-                (fit, fact) for fact in facts if fact.shape == "setting" and (fit := self._fit(claim, quantity, fact))
+                (fit, fact)
+                for fact in facts
+                if fact.shape == "setting" and (fit := self._fit(claim, quantity, fact)) > 0
             ]
             best = [fact for fit, fact in fits if fit == max(fit for fit, _ in fits)]
+            if not any(fact.quantity for fact in best):  # left unset in one place, it may be set in another
+                best += [fact for _, fact in fits if fact.quantity and fact.quantity.value == quantity.value]
             if best and not any(_satisfies(fact, quantity, claim) for fact in best):
                 fact = min(best, key=lambda fact: fact.quantity is None)
                 yield Mismatch(fact, f'it says "{quantity.text}"')
@@ -113,7 +122,9 @@ class Checker:
         setting = fact.quantity
         if setting.dimension != quantity.dimension if setting else not measures(fact.name) & kinds & {"timeout"}:
             return 0
-        own = set(terms(fact.name)) - stem_list("light") - stem_list("units")
+        if setting and setting.value < 0:
+            return 0  # a marker for "off", and no amount
+        own = set(terms(fact.name)) - stem_list("light") - stem_list("units") - _CONTAINERS
         qualifiers = own - measure_words(*kinds, "size", *claim.measures)
         stated = (measures(quantity.noun) if quantity.dimension == "count" else set()) or set(claim.measures)
         if "lifetime" in stated and qualifiers:
@@ -125,18 +136,20 @@ class Checker:
         if not same_measure or (claim.negated and "not " not in quantity.text):
             return 0
         on_topic = (
-            not claim.about
+            not claim.about - _ANY_CALL
             or bool(claim.about & self._topic_terms)
             or bool(claim.terms & self._topic_terms & measure_words())
         )
         foreign = qualifiers - claim.wider - claim.condition - (self._topic_terms if on_topic else set())
         if len(foreign) > len(qualifiers & claim.subject):
             return 0  # POOL_TIMEOUT is not the timeout of a request
-        place = set(terms(f"{fact.at.path} {fact.owner} {fact.at.quote}")) & claim.about
+        around = set(terms(f"{fact.at.path} {fact.owner} {fact.sentence} {fact.at.quote}"))
+        place = (around | (_ANY_CALL if around & _NETWORK else set())) & claim.about
         return (
             3 * len(qualifiers & claim.wider)
             - len(foreign)
             + len(place)
+            + (on_topic and bool(own & self._topic_terms))
             + 2 * (on_topic and (fact.at.path in self._core or bool(qualifiers)))
         )
 
@@ -194,6 +207,9 @@ def _satisfies(fact: Fact, quantity: Quantity, claim: Claim) -> bool:
     if setting is None:
         return False
     words = split_words(fact.name)
+    is_ceiling = {"max", "limit"} & set(words) and setting.dimension != "time" and "attempts" not in measures(fact.name)
+    if is_ceiling and quantity.text.lower().startswith("up to") and not claim.negated:
+        quantity = replace(quantity, low=quantity.high)  # "up to 100" promises that 100 will work
     # Under a maximum of 10 MB, a 5 MB file is fine, but a promised limit of 5 MB is not kept.
     if (
         {"max", "limit"} & set(words)

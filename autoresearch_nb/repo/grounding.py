@@ -1,9 +1,10 @@
 """What a project already says about a topic: its best files, and their facts weighed for relevance."""
 
+import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -22,9 +23,11 @@ from autoresearch_nb.text.words import measure_words, measures, shorten, split_w
 
 MAX_FILES = 20
 _MAX_FACTS_OF_A_SHAPE = 12
+_MAX_FACTS = {"history": 5, "note": 8}  # quotations are long, and repeat each other
 _MIN_RELEVANCE = 0.25
 # A topic about one of these has to reckon with the settings of the others.
 _KIN = [{"attempts", "timeout", "delay"}, {"rate", "concurrency", "batch"}, {"lifetime", "size"}]
+_EXPIRY = frozenset(terms("expire expiry expiration lifetime ttl"))
 
 
 class Grounding(BaseModel):
@@ -43,10 +46,13 @@ class Grounding(BaseModel):
 class _Topic:
     """A topic's words, each weighted by how rare it is in this project."""
 
-    def __init__(self, index: Index, text: str) -> None:
+    def __init__(self, index: Index, text: str, lead: Sequence[str]) -> None:
         self.terms = [term for term in terms(text) if term not in stem_list("light")] or terms(text)
         self.anchor = ""
+        known = [term for term in lead if index.holders(term)]
+        self._lead = set([term for term in known if term not in stem_list("light")][:1] or known)
         self.measures = measures(" ".join(self.terms)) - {"latency", "cost"}
+        self.kin = self.measures.union(*(group for group in _KIN if group & self.measures))
         self._weights = {term: 0.5 + index.rarity(term) for term in self.terms if index.holders(term)}
 
     def coverage(self, text: str) -> float:
@@ -54,6 +60,10 @@ class _Topic:
         return sum(weight for term, weight in self._weights.items() if term in found) / (
             sum(self._weights.values()) or 1
         )
+
+    def is_named_in(self, text: str) -> bool:
+        """Whether a text has the word that tells this topic from others, provided that the project uses it at all."""
+        return not self._lead or bool(self._lead & _stems(text))
 
     def density(self, text: str) -> float:
         counts = Counter(map(stem, split_words(text)))
@@ -65,13 +75,14 @@ class _Topic:
 def _stems(text: str) -> set[str]:
     """`tries_left`, `MAX_ATTEMPTS` and "attempted 3 times" are about retrying; "attempt to parse" is not."""
     counts_tries = re.search(r"\b(?:attempts|tries|retries)\b|\b(?:attempted|tried) \d", " ".join(split_words(text)))
-    return set(terms(text)) | (measure_words("attempts") if counts_tries else set())
+    found = set(terms(text))
+    return found | (measure_words("attempts") if counts_tries else set()) | (_EXPIRY if found & _EXPIRY else set())
 
 
 def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tick: Tick) -> Grounding:
     """`lead` holds the stems that a name must have for the topic to count as partly built."""
     index = index_of(root)
-    topic = _Topic(index, text)
+    topic = _Topic(index, text, lead)
     hits = index.rank(text, MAX_FILES, scope)
     weights = {hit.path: 0.5 + 0.5 * hit.score / hits[0].score for hit in hits}
     tick(Progress("Reading the most relevant files"))
@@ -97,11 +108,10 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
         weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, nearby, scope)} | dict.fromkeys(
             core, 1.0
         )
+    used = _constants_in(index, core)
+    weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, _homes(index, topic, used), scope)}
     paths = sorted(weights, key=lambda path: -weights[path])[:MAX_FILES]
     facts = [fact.model_copy(update={"relevance": 0.8}) for fact in followed]
-    used = {
-        name for path in core for line in read(root, path).lines for name in re.findall(r"\b[A-Z][A-Z_\d]{3,}\b", line)
-    }
     for path in paths:
         tick(Progress(f"Reading {path}"))
         for fact in read(root, path).facts:
@@ -121,6 +131,18 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
         absent=_absent(index, text),
         test_command=test_command(root, index.paths),
     )
+
+
+def _constants_in(index: Index, core: Sequence[str]) -> set[str]:
+    """The constants that the core files name. `app.session_lifetime` reads the setting `SESSION_LIFETIME`."""
+    text = "\n".join(line for path in core for line in read(index.root, path).lines)
+    return {name.upper() for name in re.findall(r"\b[A-Z][A-Z_\d]{3,}\b|(?<=\.)[a-z]+(?:_[a-z]+){2,}\b", text)}
+
+
+def _homes(index: Index, topic: _Topic, constants: set[str]) -> list[str]:
+    """Where those of the constants that bear on the topic are defined; such a file may have none of its words."""
+    wanted = [name for name in sorted(constants) if measures(name) & topic.kin or topic.coverage(name)]
+    return [path for name in wanted[:10] for path in index.definers(name)[:1]]
 
 
 def _anchor(index: Index, topic: _Topic, weights: dict[str, float]) -> tuple[Definition | None, Definition | None]:
@@ -151,7 +173,9 @@ def _relevance(fact: Fact, topic: _Topic, *, is_core: bool) -> float:
         coverage = topic.coverage(fact.value)
         if shared > (1 if fact.shape == "decision" else 2):
             coverage = max(coverage, 0.7 if fact.shape == "decision" else 0.5)
-        if coverage < 0.45 or shared < min(2, len(topic.terms)):
+        # An ADR may bind the work without naming it. Any other such remark is about something else.
+        is_aside = fact.shape != "decision" and not topic.is_named_in(fact.value)
+        if is_aside or coverage < 0.45 or shared < min(2, len(topic.terms)):
             return 0.3 if is_core and fact.shape == "todo" else 0.0
         return coverage * (1.0 if is_core or fact.shape != "note" else 0.8)
     if part in ("docs", "migration") and fact.shape not in ("field", "index"):
@@ -160,7 +184,7 @@ def _relevance(fact: Fact, topic: _Topic, *, is_core: bool) -> float:
     if fact.shape not in ("setting", "flag", "codes"):
         return named + 0.3 * is_core
     # PUSHOVER_RETRY_DELAY has a topic word in it, and belongs to something else.
-    kin = topic.measures.union(*(group for group in _KIN if group & topic.measures))
+    kin = topic.kin
     foreign = set(terms(fact.name)) - set(topic.terms) - measure_words(*kin) - stem_list("light") - stem_list("units")
     if is_core:
         related = 0.55 if measures(fact.name) & kin else 0.35 if fact.shape != "flag" else 0.0
@@ -175,7 +199,7 @@ def _history(root: Path, paths: Sequence[str], topic: _Topic) -> Iterator[Fact]:
         for commit, date, subject in git.recent_commits(root, path):
             is_revert = bool(re.match(r"(?i)revert|roll ?back|back out", subject))
             coverage = topic.coverage(subject)
-            if coverage >= (0.2 if is_revert else 0.5):
+            if (coverage >= 0.2) if is_revert else (coverage >= 0.5 and topic.is_named_in(subject)):
                 text = shorten(redact(subject), 140)
                 yield Fact(
                     shape="history",
@@ -194,7 +218,7 @@ def _best(facts: list[Fact]) -> list[Fact]:
         if (
             fact.relevance >= _MIN_RELEVANCE
             and fact.sentence not in kept
-            and shapes[fact.shape] < _MAX_FACTS_OF_A_SHAPE
+            and shapes[fact.shape] < _MAX_FACTS.get(fact.shape, _MAX_FACTS_OF_A_SHAPE)
         ):
             kept[fact.sentence] = fact
             shapes[fact.shape] += 1
@@ -214,9 +238,25 @@ def _already_built(
     if built := next((d for d in [anchor, *nearby] if d and names_it(d.name)), None):
         sentence = f"There is a {'class' if built.is_class else 'function'} `{built.full_name}`."
         signs.append(Fact(shape="link", name="definition", sentence=sentence, at=built.at))
+    if not signs:
+        signs += itertools.islice(_uses(index, core, names_it), 1)
     if signs:
         signs += [f for f in facts if f.shape == "note" and f.at.path in core and names_it(f.value)][:1]
     return signs
+
+
+def _uses(index: Index, core: list[str], names_it: Callable[[str], bool]) -> Iterator[Fact]:
+    """Options and attributes that the core files read under the topic's own name."""
+    for path in core:
+        for line, text in enumerate(read(index.root, path).lines, 1):
+            names = (
+                []
+                if re.match(r"\s*(?:#|//|/?\*)", text)
+                else re.findall(r"(?:self|this|options|config)\.(?:[\w#]+\.)*(\w+)", text)
+            )
+            if name := next(filter(names_it, names), None):
+                at = Evidence(path=path, line=line, quote=shorten(text, 160))
+                yield Fact(shape="link", name="definition", sentence=f"The code already uses `{name}`.", at=at)
 
 
 def _absent(index: Index, text: str) -> list[str]:

@@ -21,13 +21,14 @@ _OPENAPI_PATH = re.compile(r"""^ {2,4}["']?(/[^\s"':]*)["']?:""")
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?![!\[]|define|include|if|endif)|//+|--\s|/\*+|^\s*\*\s)(.*)")
 _MARKERS = re.compile(r'''^\s*(?:[rb]?"""|[rb]?\'\'\'|#+:?|//+|/\*+|\*+(?!\S)|>)?\s*|\s*(?:"""|\'\'\'|\*/)\s*$''')
 _NEW_PARAGRAPH = re.compile(r"[-*+] |\d+\. |:\w[^:]*:(?: |$)|@\w+ |(?:TODO|FIXME|HACK|XXX)\b")
-_TODO = re.compile(r"(TODO|FIXME|HACK|XXX)\b(?:\([^)]*\))?[:\s-]*(.{8,})")
+_TODO = re.compile(r"(TODO|FIXME|HACK|XXX)\b(?:\([^)]*\))?[:\s-]*(\w.{7,}|`.{7,})")
 _RULE = re.compile(
     r"(?i)\b(?:never|always|only|must|not|no|by default|cannot|at most|at least|up to|instead|because|deliberately|"
     r"on purpose|intentionally|safe|twice|once|within|guarantee\w*)\b|n't\b|\b\d+ ?(?:ms|s|sec\w*|min\w*|hours?|days?"
     r"|times|[KMG]B)\b"
 )
 _COLUMN = re.compile(r"""(?i)\s*(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""")
+SQL_WRITE = re.compile(r"(?i)\b(?:insert\s+(?:or \w+ )?into|delete\s+from)\s+(\w+)|\bupdate\s+(\w+)\s+set\b")
 _ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions?)/|(?:^|[/_-])adr[_-]")
 
 Paragraph = list[tuple[int, str]]
@@ -51,6 +52,9 @@ def code_facts(path: str, source: str) -> Iterator[Fact]:
             fact = _route(f"{route[1].upper().replace('REQUEST', '')} {route[2]}".strip(), _at(path, number, line))
         elif is_openapi and (route := _OPENAPI_PATH.match(line)):
             fact = _route(route[1], _at(path, number, line))
+        elif (write := SQL_WRITE.search(line)) and re.search(r"[\"']", line[: write.start()]):
+            sentence = f"The code writes directly to `{write[1] or write[2]}`."
+            fact = Fact(shape="write", sentence=sentence, at=_at(path, number, line))
         elif section := re.match(r"\[+([\w. :-]+)\]+\s*$", line):
             parents = [(-1, section[1])]
         elif match := _DEFINE.match(line) or _ASSIGNMENT.match(line):
@@ -124,7 +128,8 @@ def _paragraphs(lines: Iterable[tuple[int, str]], *, headings: bool = False) -> 
     paragraph: Paragraph = []
     for number, line in lines:
         is_heading = headings and line.startswith("#")
-        text = line if is_heading else _MARKERS.sub("", line)
+        # In prose a star opens a list item; in a comment it is the margin.
+        text = line if is_heading else _MARKERS.sub("", re.sub(r"^\s*\* ", "- ", line) if headings else line)
         if not re.search(r"\w", text) or text.startswith(
             (">>", "|", "..", "type:", "noqa", "pragma", "pylint:", "eslint")
         ):

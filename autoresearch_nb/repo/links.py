@@ -58,6 +58,13 @@ def relatives(index: Index, anchor: Definition, bases: Sequence[Definition]) -> 
         yield _link("relatives", sentence, names, [anchor.at, *(child.at for child in children)], anchor.name)
 
 
+def _may_be(callee: str, target: Definition) -> bool:
+    """`Object.create` is not a call of the project's own `create`, and `orders.create` is if orders.py holds it."""
+    qualifier, _, name = callee.rpartition(".")
+    is_reachable = not qualifier or target.owner or target.is_class or qualifier.rpartition(".")[2] in target.at.path
+    return name == target.name and bool(is_reachable)
+
+
 def _users(index: Index, target: Definition) -> list[tuple[Definition, Evidence]]:
     found = []
     if len(index.definers(target.name)) != 1:
@@ -66,7 +73,7 @@ def _users(index: Index, target: Definition) -> list[tuple[Definition, Evidence]
         reading = read(index.root, path)
         for definition in reading.definitions:
             inside = path == target.at.path and target.at.line <= definition.at.line <= target.last_line
-            line = next((at for callee, at in definition.calls if callee.rpartition(".")[2] == target.name), None)
+            line = next((at for callee, at in definition.calls if _may_be(callee, target)), None)
             if line and not inside:
                 found.append((definition, Evidence(path=path, line=line, quote=shorten(reading.lines[line - 1], 160))))
     return found

@@ -16,7 +16,7 @@ _MANIFEST = re.compile(
 # A file's name, a line in it that bounds a runtime, the runtime, and the comparison that a bare version implies.
 _RUNTIMES = [
     (r"toml|setup\.", r"""(?:requires-python|python_requires|^python)\s*=\s*["']?([^"'\n]*\d)""", "Python", "=="),
-    (r"package\.json", r'"node"\s*:\s*"([^"]+)"', "Node", "=="),
+    (r"package\.json", r'"node"\s*:\s*"([\s<>=^~v]*\d[^"]*)"', "Node", "=="),
     (r"go\.mod", r"^go (\d[\d.]*)", "Go", ">="),
     (r"(?i)cargo\.toml", r'rust-version\s*=\s*"([\d.]+)"', "Rust", ">="),
     (r"\.python-version", r"^(\d+\.\d+)", "Python", "=="),

@@ -9,6 +9,7 @@ from tree_sitter import Language, Node, Parser
 
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo.facts import Definition, Fact, is_tunable, setting
+from autoresearch_nb.repo.lines import SQL_WRITE
 from autoresearch_nb.text.claims import field_sentence
 from autoresearch_nb.text.words import join, shorten
 
@@ -26,7 +27,13 @@ _ASSIGNMENTS = (
     *("assignment", "variable_declarator", "assignment_expression", "public_field_definition", "field_definition"),
     *("const_spec", "var_spec", "short_var_declaration", "assignment_statement"),
 )
-_DEFAULTS = ("default_parameter", "typed_default_parameter", "assignment_pattern", "required_parameter")
+_DEFAULTS = (
+    *("default_parameter", "typed_default_parameter"),
+    *("assignment_pattern", "object_assignment_pattern", "required_parameter"),
+)
+_LAMBDAS = ("arrow_function", "function_expression", "func_literal", "lambda")
+# The number that applies when nothing else is given: `options.timeout ?? 30`, `config.get("timeout", 30)`.
+_FALLBACK = re.compile(r"[\w.?#]+ (?:\?\?|\|\||or) (\d[\d_. *]*)|[\w.]+\.(?:get|pop)\([^,]+, (\d[\d_. *]*)\)")
 _ARGUMENTS = ("keyword_argument", "pair", "keyed_element")
 _CALLS = ("call", "call_expression", "new_expression")
 _ENVIRONMENT = re.compile(
@@ -39,7 +46,6 @@ _WRITE = re.compile(
     r"(?i)(?:^|\.)(?:\w*(?:db|database|session|repo|repository|collection|table|objects|prisma\.\w+|knex\(.*\)))"
     r"\.(?:insert\w*|create|bulk_create|add|save|update\w*|upsert)$"
 )
-_SQL_WRITE = re.compile(r"(?i)\b(?:insert\s+(?:or \w+ )?into|delete\s+from)\s+(\w+)|\bupdate\s+(\w+)\s+set\b")
 
 
 @cache
@@ -54,6 +60,28 @@ def _text(node: Node | None) -> str:
 
 def _field(node: Node, *names: str) -> Node | None:
     return next(filter(None, map(node.child_by_field_name, names)), None)
+
+
+def _is_stub(function: Node) -> bool:
+    """Whether a Python function is abstract, or only a signature."""
+    body = _field(function, "body") if function.type == "function_definition" else None
+    statements = [_text(node) for node in body.named_children if node.type != "comment"] if body else []
+    statements = [text for text in statements if not re.match(r"r?[\"']", text)]
+    return bool(body) and all(re.match(r"raise NotImplementedError|pass$|\.\.\.$", text) for text in statements)
+
+
+def _default(name: str, value: str, at: Evidence, owner: str) -> Fact | None:
+    where = owner.removesuffix(".__init__").removesuffix(".constructor")
+    return setting(name, value, at, owner, "`{name}` defaults to {value}" + (f" in `{where}`" if where else ""))
+
+
+def _holder(entry: Node) -> str:
+    """The name of the object or dictionary that an entry stands in."""
+    outer = entry.parent.parent if entry.parent else None
+    if outer is None or outer.type not in (*_ASSIGNMENTS, "pair"):
+        return ""
+    name = _text(_field(outer, "left", "name", "key", "property")).strip("\"'").rpartition(".")[2]
+    return name if name.isidentifier() and name != "exports" else ""
 
 
 class Outline:
@@ -74,7 +102,10 @@ class Outline:
             if definition := self._definition(node, owner):
                 self.definitions.append(definition)
                 owner, in_function = definition.full_name, not definition.is_class
+                if _is_stub(node):
+                    continue  # its defaults and its docstring describe no behaviour
             else:
+                in_function = in_function or node.type in _LAMBDAS
                 self.facts += filter(None, self._read(node, owner, in_function))
             stack += [(child, owner, in_function) for child in reversed(node.named_children)]
         self.definitions = [self._with_calls(definition) for definition in self.definitions]
@@ -89,8 +120,8 @@ class Outline:
 
     def _definition(self, node: Node, owner: str) -> Definition | None:
         kind = node.type
-        if kind == "variable_declarator":
-            value = _field(node, "value")
+        if kind in ("variable_declarator", "assignment_expression"):
+            value = _field(node, "value", "right")
             if not value or value.type not in ("arrow_function", "function_expression"):
                 return None
         elif kind not in _CLASSES and kind not in _FUNCTIONS:
@@ -99,8 +130,13 @@ class Outline:
             owner = receiver[1]
         parents = _field(node, "superclasses") or next((c for c in node.children if c.type == "class_heritage"), None)
         listed = re.sub(r"\[.*?\]|<.*?>|\w+\s*=\s*[\w.]+|\bextends\b|\bimplements\b.*|\w+\.", "", _text(parents))
+        name = _text(_field(node, "name", "left")).rpartition(".")[2]
+        if name == "exports":  # module.exports = function send() {}
+            name = _text(_field(_field(node, "right") or node, "name"))
+        if not name:
+            return None
         return Definition(
-            name=_text(_field(node, "name")),
+            name=name,
             owner=owner,
             is_class=kind in _CLASSES,
             at=self._at(node),
@@ -117,8 +153,7 @@ class Outline:
         elif kind in _DEFAULTS:
             name, value = _text(_field(node, "name", "left", "pattern")), _text(_field(node, "value", "right"))
             if is_tunable(name):
-                where = owner.removesuffix(".__init__").removesuffix(".constructor") or "a function"
-                yield setting(name, value, self._at(node), owner, f"`{{name}}` defaults to {{value}} in `{where}`")
+                yield _default(name, value, self._at(node), owner)
         elif kind in _ARGUMENTS:
             yield self._argument(node, owner)
         elif kind in _CALLS:
@@ -138,6 +173,8 @@ class Outline:
         if variable := _ENVIRONMENT.search(value):
             key, default = (group for group in variable.groups() if group)
             return setting(name, default, at, owner, f"`{{name}}` is {{value}} unless the environment sets `{key}`")
+        if (fallback := _FALLBACK.fullmatch(value)) and (is_tunable(name) or name.isupper()):
+            return _default(name, fallback[1] or fallback[2], at, owner)
         if re.match(r"[\w.]*(?:Field|[Cc]olumn|Key)\(", value) and not in_function:
             label = f"{owner}.{name}" if owner else name
             rule = field_sentence(f"`{label}`", value)
@@ -148,13 +185,19 @@ class Outline:
             phrase = f"`{owner}.{{name}}` is {{value}}" if owner else "`{name}` is {value}"
             return setting(name, value, at, owner, phrase) if not name.startswith("__") else None
         if (is_tunable(name) or name.isupper()) and value not in ("0", "0.0", "None", "null", "nil"):
-            return setting(name, value, at, owner, f"`{owner}` sets `{{name}}` to {{value}}")
+            return setting(
+                name, value, at, owner, f"{f'`{owner}`' if owner else 'A function'} sets `{{name}}` to {{value}}"
+            )
         return None
 
     def _argument(self, node: Node, owner: str) -> Fact | None:
         name, value = _text(_field(node, "name", "key")).strip("\"'"), _text(_field(node, "value"))
         if len(value) > 60 or not name.isidentifier() or not is_tunable(name):
             return None
+        if fallback := _FALLBACK.fullmatch(value):
+            return _default(name, fallback[1] or fallback[2], self._at(node), owner)
+        if holder := _holder(node):
+            return setting(f"{holder}.{name}", value, self._at(node), owner)
         call = node.parent
         for _ in range(3):
             if call and call.type not in (*_CALLS, "composite_literal"):
@@ -166,7 +209,9 @@ class Outline:
         )
         if re.search(r"(?:Field|[Cc]olumn)$", callee):
             return None  # read as a field
-        if re.fullmatch(r"[\w.]+", callee):
+        if re.fullmatch(r"[\w.]+", callee) and call and call.type == "composite_literal":
+            return setting(name, value, self._at(node), owner, f"`{callee}.{{name}}` is set to {{value}}")
+        if re.fullmatch(r"[\w.]+", callee) and not name.isupper():
             phrase = f"`{owner}` calls `{callee}`" if owner else f"`{callee}` is called"
             return setting(name, value, self._at(node), owner, f"{phrase} with `{{name}}` set to {{value}}")
         return setting(name, value, self._at(node), owner)
@@ -193,7 +238,7 @@ class Outline:
             return Fact(
                 shape="route", sentence=f"The project serves `{name}`.", at=self._at(node), name=name, owner=owner
             )
-        statement = _SQL_WRITE.search(arguments) if re.search(r"(?i)exec|query|run|raw", callee) else None
+        statement = SQL_WRITE.search(arguments) if re.search(r"(?i)exec|query|run|raw", callee) else None
         if statement or _WRITE.search(callee):
             table = f" to `{statement[1] or statement[2]}`" if statement else " to the database"
             sentence = f"{where} writes directly{table} with `{callee}`."

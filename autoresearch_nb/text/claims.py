@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from autoresearch_nb.text import grammar
-from autoresearch_nb.text.quantities import Quantity, find_quantities, setting_quantity
+from autoresearch_nb.text.quantities import Quantity, find_period, find_quantities, setting_quantity
 from autoresearch_nb.text.words import (
     any_of,
     measure_words,
@@ -21,6 +21,16 @@ _NEGATION = re.compile(
     r"(?i)\b(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer"
     r"|later) than)|n['’]t\b"
 )
+_STATUS_QUO = re.compile(
+    r"(?i)\b(?:today|currently|at present|at the moment|right now|so far)\b(?!'s)|^(?:the )?baseline\b"
+)
+_LABEL = re.compile(r"(?i)\b[a-z]*\d[\w.]*\b|\bown\b")
+_ASPECT = re.compile(
+    r"(?i)\b(?:p\d\d+|median|average|mean|peak|burst|total|idle|inactiv|first|second(?= [a-z]{5})|third|initial|extra"
+    r"|added|overhead|before|(?:(?<=turns )|(?<=switches ))o(?:n|ff))"
+)
+_NOBODY = frozenset(terms("nobody nothing none"))
+_SELECTS = re.compile(r"(?i)(?:over|under|above|below|up to|\w+ than) ")
 _ASSIGNMENT = re.compile(
     r"(?:(?:const|let|var|export|final|static)\s+)*([A-Za-z_][\w.]*)\s*(?::\s*\w+\s*)?:?=\s*(.+?);?"
 )
@@ -43,6 +53,16 @@ class Claim:
     measures: frozenset[str]
     quantities: tuple[Quantity, ...]
     negated: bool
+    names: frozenset[str]
+    """The terms that name a product or a place of one of the `kinds`."""
+    labels: frozenset[str]
+    """Words that pick out a case and have no stem: "404", "5xx", "own"."""
+    aspects: frozenset[str]
+    """Which of a thing's several numbers is meant: the median, the total, the first."""
+    thresholds: tuple[Quantity, ...]
+    """The quantities that say which things are meant, as in "orders over $50"."""
+    period: Quantity | None
+    is_status_quo: bool
 
     def covered_by(self, other: "Claim") -> float:
         """The share of this statement that the other speaks of too."""
@@ -76,30 +96,48 @@ def read_claim(statement: str) -> Claim:
         else:
             text = f"{field_sentence(f'The {name}', code[2]) or text}."
     text = re.sub(r'"[^" ]+ [^"]+"', "", text)  # a quoted phrase is mentioned, not claimed
-    plain = text.replace("`", "")
+    text = re.sub(r"(?i) \([^()]*\b(?:not|only)\b[^()]*\)", "", text)  # nor does an aside deny or limit the whole
+    plain = re.sub(r"(?i)\b(is|are|be) non-?(\w+)able\b", r"\1 not \2ed", text.replace("`", ""))
     if quantities is None:
         quantities = find_quantities(text)
-    rest = plain
+    period = find_period(plain)
+    rest = plain.replace(period.text, " ") if period else plain
     for quantity in quantities:
-        rest = rest.replace(quantity.text, " ")
+        rest = rest.replace(quantity.amount or quantity.text, " ")
+    rest = re.sub(r"(?i)\b(?:\w+ than|below|above|tops|or (?:less|fewer))\b", " ", rest)
+    labels = frozenset(label.lower() for label in _LABEL.findall(rest))
     words = grammar.tokens(plain)
     # A note such as "Mobile app: not now" has no verb, and its subject stands before the mark.
     label = re.match(r"([^:—–]+?)\s*(?::|[—–]| - )", plain)
     verb = grammar.finite_verb(words) or (len(grammar.tokens(label[1])) if label else 0)
-    own = frozenset(terms(plain))
-    kinds = frozenset(kind for kind, names in _kind_patterns().items() if names.search(plain))
+    subject = " ".join(words[:verb])
+    own = frozenset(terms(plain)) | labels
+    named = {kind: names.findall(plain) for kind, names in _kind_patterns().items()}
+    kinds = frozenset(kind for kind, names in named.items() if names)
+    unmeasured = frozenset(terms(rest)) - measure_words() - stem_list("units") - stem_list("measuring")
+    aspects = {aspect.lower().replace("inactiv", "idle") for aspect in _ASPECT.findall(rest)}
+    if any(quantity.per for quantity in quantities) and re.search(r"(?i)\b(?:per|each)\b", rest):
+        aspects.add("each")  # one caller's rate, and not that of all
+    selecting = " ".join([subject, *re.findall(r"(?i)\b(?:when|if|while|unless)\b.*", plain)])
+    implied = {"fail"} if "retry" in own else set()  # only what has failed is retried
     return Claim(
         text=plain,
         condition=frozenset(terms(condition)) | frozenset(re.findall(r"\d\w*", condition)),
         terms=own,
-        core=own - stem_list("light"),
-        wider=_with_synonyms(own | frozenset(terms(" ".join(kinds)))),
+        core=own - (stem_list("light") - stem_list("actions")) - _NOBODY,
+        wider=_with_synonyms(own | frozenset(terms(" ".join(kinds))) | implied),
         kinds=kinds,
-        subject=frozenset(terms(" ".join(words[:verb]))) - stem_list("light"),
-        about=frozenset(terms(rest)) - stem_list("light") - measure_words() - stem_list("units"),
+        subject=frozenset(terms(subject)) - stem_list("light") - _NOBODY,
+        about=(unmeasured | labels) - stem_list("light"),
         measures=frozenset(measures(plain)),
         quantities=tuple(quantities),
         negated=len(_NEGATION.findall(plain)) % 2 == 1,
+        names=frozenset(terms(" ".join(name for names in named.values() for name in names))),
+        labels=labels,
+        aspects=frozenset(aspects),
+        thresholds=tuple(q for q in quantities if _SELECTS.match(q.text) and f" {q.text}" in selecting),
+        period=period,
+        is_status_quo=bool(_STATUS_QUO.search(statement)),
     )
 
 
@@ -121,7 +159,10 @@ def _with_synonyms(stems: frozenset[str]) -> frozenset[str]:
 
 @cache
 def _opposite_patterns() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
-    return [(any_of(phrases(one)), any_of(phrases(other))) for one, other in vocabulary()["opposites"]]
+    def forms(listing: str) -> re.Pattern[str]:
+        return any_of([form for word in phrases(listing) for form in (word, f"{word}s")])
+
+    return [(forms(one), forms(other)) for one, other in vocabulary()["opposites"]]
 
 
 def opposite_words(first: str, second: str) -> tuple[str, str] | None:

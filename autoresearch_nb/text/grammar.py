@@ -17,6 +17,14 @@ _CONDITION = re.compile(
     r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\""
     r"|[^,:\"])*[,:] +"
 )
+_AFFIRMATIONS = (
+    (r"(?:cannot|can't)\b", "can"),
+    (r"won't\b", "will"),
+    (r"(?:do(?:es)? not|do(?:es)?n't|not|never) ", ""),
+    (r"(\w+)n't\b", r"\1"),
+    (r"no(?:ne)?\b", "some"),
+    (r"no(body|thing)\b", r"some\1"),
+)
 
 
 @lru_cache(maxsize=50_000)
@@ -127,6 +135,13 @@ def split_condition(text: str) -> tuple[str, str]:
     """("When the queue is full", "drop it") from "When the queue is full, drop it"."""
     match = _CONDITION.match(text)
     return (match[0].rstrip(",: "), text[match.end() :]) if match else ("", text)
+
+
+def affirmed(text: str) -> str:
+    """The statement without its negation."""
+    for negative, positive in _AFFIRMATIONS:
+        text = re.sub(rf"(?i)\b{negative}", positive, text.replace("’", "'"))
+    return as_sentence(text)
 
 
 def _split_outside_code(pattern: str, text: str) -> list[str]:

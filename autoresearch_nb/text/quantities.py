@@ -35,6 +35,26 @@ _UNITS: dict[str, tuple[str, float]] = {
     **dict.fromkeys(("€", "eur", "euro"), ("euros", 1)),
     **dict.fromkeys(("£", "gbp"), ("pounds", 1)),
 }
+# Only for statements: in a name, "meter" or "g" is hardly ever a unit.
+_PHYSICAL: dict[str, tuple[str, float]] = {
+    **{name: ("mass", size) for name, size in {"mg": 1e-3, "g": 1, "gram": 1, "kg": 1e3, "kilogram": 1e3}.items()},
+    **dict.fromkeys(("m", "metre", "meter"), ("distance", 1)),
+    **dict.fromkeys(("km", "kilometre", "kilometer"), ("distance", 1e3)),
+    **{name: ("distance", size) for name, size in {"mm": 1e-3, "cm": 1e-2, "feet": 0.3048, "mile": 1609.3}.items()},
+}
+_ADVERBS = {
+    "hourly": "h",
+    "daily": "d",
+    "nightly": "d",
+    "weekly": "wk",
+    "monthly": "mo",
+    "yearly": "yr",
+    "annually": "yr",
+}
+_PERIOD = re.compile(
+    rf"(?i)\b(?:(?:once (?:per|an?|every|each)|every) (?:(?P<number>\d+) )?(?P<unit>[a-z]+)"
+    rf"|(?P<adverb>{'|'.join(_ADVERBS)})(?=[.,;]|$| (?:at|by|in|on|to|and)\b))"
+)
 # A megabyte may be 10**6 or 2**20 bytes, and a month 30 or 31 days: such differences are not disagreements.
 _TOLERANCE = {"size": 0.1, "time": 0.02}
 _NAMED = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -88,6 +108,8 @@ class Quantity:
     """The number and its unit, without "at most" and the like."""
     open_low: bool = False
     open_high: bool = False
+    per: float = 0
+    """The seconds over which a rate was stated."""
 
     @property
     def value(self) -> float:
@@ -133,17 +155,35 @@ def find_quantities(text: str) -> list[Quantity]:
     return found
 
 
+def find_period(text: str) -> Quantity | None:
+    """How often something happens: "every 6 hours", "once a week", "nightly"."""
+    for match in _PERIOD.finditer(text):
+        name = _ADVERBS[match["adverb"].lower()] if match["adverb"] else match["unit"].replace("night", "day")
+        if (unit := _unit(name)) and unit[0] == "time":
+            length = unit[1] * int(match["number"] or 1)
+            exact = Quantity(length, length, "time", match[0], span=match.span())
+            # To do it at least daily, the gap is at most a day.
+            if bound := re.search(r"(?i)\bat (least|most) $", text[: match.start()]):
+                return replace(exact, low=0) if bound[1].lower() == "least" else replace(exact, high=math.inf)
+            return exact
+    return None
+
+
 def _read(text: str, match: re.Match[str], floor: int) -> Quantity | None:
     before, end = text[floor : match.start()], match.end()
     word = _AFTER.match(text, end)
     unit = _unit(match["currency"] or (word[1] if word else ""))
-    noun = ""
+    if word and not unit:
+        unit = ("time", 60) if word[0] == "m" else _PHYSICAL.get(word[1].removesuffix("s"))  # 5m, but 5 m
+    if match["number"].lower() == "a" and word and word[1] == "second" and _counted_noun(text, word.end())[0]:
+        return None  # a second reminder
+    noun, over = "", 0.0
     if unit and word and not match["currency"]:
         end = word.end()
     elif match["number"].lower() == "twice":
         noun = "tim"
     elif word and word[1].lower() in ("rps", "qps"):
-        unit, noun, end = ("count/time", 1), "request", word.end()
+        unit, noun, end, over = ("count/time", 1), "request", word.end(), 1
     elif not unit:
         noun, end = _counted_noun(text, end)
         if _is_a_name(match, before, noun):
@@ -152,11 +192,10 @@ def _read(text: str, match: re.Match[str], floor: int) -> Quantity | None:
     size *= _SCALES.get(match["scale"], 1)
     per = _PER.match(text, end)
     if per and dimension != "time" and (period := _unit(per[1])) and period[0] == "time":
-        dimension, size, end = f"{dimension}/time", size / period[1], per.end()
+        dimension, size, end, over = f"{dimension}/time", size / period[1], per.end(), period[1]
     low, high = _number(match["number"]) * size, _number(match["upper"] or match["number"]) * size
-    exact = Quantity(
-        low, high, dimension, text[match.start() : end], noun, (match.start(), end), text[match.start() : end]
-    )
+    wording = text[match.start() : end]
+    exact = Quantity(low, high, dimension, wording, noun, (match.start(), end), wording, per=over)
     return exact if match["upper"] else _bounded(exact, text, before)
 
 
@@ -176,7 +215,7 @@ def _counted_noun(text: str, start: int) -> tuple[str, int]:
 def _is_a_name(match: re.Match[str], before: str, noun: str) -> bool:
     number = match["number"]
     if not number[0].isdigit():
-        return not noun or number.lower() in ("one", "zero")
+        return not noun or number.lower() in ("one", "zero") or match.string.startswith("-", match.end())
     previous = re.search(r"([\w.+#]+) $", before)
     if previous and previous[1][0].isupper() and not _ORDINARY.fullmatch(previous[1]):
         if previous[1].lower() not in word_list("stop") and not (noun and match.start() == len(previous[0])):
@@ -223,7 +262,9 @@ def setting_quantity(name: str, value: str, bare_time: str = "s") -> Quantity | 
     elif unit is None and not {"factor", "multiplier", "ratio", "count", "jitter"} & set(words):
         if measured & {"timeout", "delay", "lifetime"}:
             unit = bare_time
-        elif "size" in measured and not measured & {"batch", "concurrency"} and number >= 1024:
+        elif "size" in measured and number >= 1024 and (not measured & {"batch", "concurrency"} or "chunk" in words):
+            unit = "byte" if "chunk" not in words or number % 1024 == 0 else None
+        elif re.search(r"1024 ?\* ?1024|<< ?[123]0\b", value):
             unit = "byte"
     if unit and (found := _unit(unit)):
         amount = number * found[1]

@@ -38,8 +38,13 @@ light: >-
   file finish first get give go happen keep last least let limit long make max maximum min minimum need never new now
   number one project provide put require return run set since size stay support system take thing time today top total
   use value way work
+# Light words that still tell one permission from another: to change a thing is not to see it.
+actions: call change return set
 
 units: ms millis millisecond second sec minute hour day week month year kb mb gb left
+
+# Verbs that attach a number to a thing, and do not change what is measured.
+measuring: accept contain handle hold indefinitely forever permit possible reach unlimited weigh
 
 # What a number measures. A word may hint at more than one.
 measures:
@@ -59,12 +64,31 @@ synonyms:
   - database db datastore
   - dependency library package
   - delete remove erase purge
-  - edit modify revise amend alter
+  - edit change modify revise amend alter
   - store save persist
   - admin administrator
   - send deliver
   - retry reattempt resend
   - display show
+  - restore recover
+  - buy purchase
+  - cancel abort
+  - log record
+# Words of one row divide a subject into cases, so a rule for one says nothing of the next.
+cases:
+  - successful failed unsuccessful
+  - left right up down top bottom
+  - horizontal vertical horizontally vertically
+  - incoming outgoing inbound outbound
+  - internal external
+  - minimum maximum average
+  - first last next previous
+  - new existing old
+  - daily weekly monthly yearly annual
+  - valid invalid
+  - open closed
+  - approved rejected cancelled pending completed
+  - created updated deleted added removed changed
 # Names of one kind are rivals: "only" one of them rules out the rest. Case matters here.
 kinds:
   database: Postgres PostgreSQL MySQL MariaDB SQLite Oracle SQL_Server MongoDB DynamoDB Cassandra Redis
@@ -73,10 +97,11 @@ kinds:
   desktop: Linux Windows macOS
   mobile: iOS Android iPhone iPad
   browser: Chrome Firefox Safari
+  language: Python Java JavaScript TypeScript Go Rust Ruby PHP Kotlin Swift Scala
   region: EU US USA UK Europe Asia China Canada Australia India
 
 opposites:
-  - [synchronous synchronously blocking, asynchronous asynchronously async eventually_consistent]
+  - [synchronous synchronously blocking, asynchronous asynchronously async in_the_background eventually_consistent]
   - [strongly_consistent, eventually_consistent]
   - [immutable read-only readonly append-only, edit editable mutable modify]
   - [automatic automatically, manual manually by_hand]
@@ -86,12 +111,27 @@ opposites:
   - [enabled on_by_default opt-out, disabled off_by_default opt-in]
   - [zero_downtime always_available always_on, offline outage maintenance_window]
   - [stateless, stateful]
-  - [encrypted, plaintext plain_text unencrypted]
+  - [encrypted hashed, plaintext plain_text unencrypted]
   - [anonymous anonymously guest guests, authenticated log_in logged_in sign_in signed_in]
   - [own separate dedicated, share shared]
-  - [allowed permitted, forbidden prohibited banned]
+  - [allow allowed permit permitted, forbid forbidden prohibit prohibited prevent disallow banned]
   - [accept accepted, reject rejected refuse refused]
   - [case-sensitive, case-insensitive]
+  - [ascending oldest_first, descending newest_first]
+  - [include included, exclude excluded]
+  - [visible shown, hidden invisible]
+  - [locked, unlocked]
+  - [compressed lossy, uncompressed lossless]
+  - [permanent permanently irreversible, temporary temporarily reversible]
+  - [unique, duplicate have_the_same]
+  - [exactly_one only_one a_single, multiple several more_than_one]
+  - [at_least_once, at_most_once]
+  - [lower_is_better minimise minimize, higher_is_better maximise maximize]
+  - [on_premises on-premises on-prem self-hosted, cloud AWS Azure GCP]
+  - [client-side on_the_client in_the_browser, server-side on_the_server]
+  - [UTC, local_time]
+  - [open_source open-source, proprietary closed-source]
+  - [is_free are_free free_of_charge, cost is_paid are_paid]
 
 # Words that promise a quality and give no way to check it.
 vague: >-

@@ -9,6 +9,10 @@ import yaml
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _GLUED = re.compile(r"(?i)(?=size\b|timeout\b)(?<=max|min|ool|buf|ead|unk|tch|ect)")  # poolsize, readtimeout
+_IRREGULAR = {
+    "kept": "keep", "sent": "send", "held": "hold", "shown": "show", "written": "write", "taken": "take",
+    "given": "give", "chosen": "choose", "bought": "buy", "sold": "sell", "seen": "see", "used": "use",
+}  # fmt: skip
 
 
 def load_data(package: str, name: str) -> Any:
@@ -50,6 +54,7 @@ def split_words(text: str) -> list[str]:
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     """The same string for a word's inflections. It is for matching, and need not be a word."""
+    word = _IRREGULAR.get(word, word)
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
