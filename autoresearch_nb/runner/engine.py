@@ -1,0 +1,211 @@
+"""Runs one job through papermill, and says truly how it ended."""
+
+import ast
+import asyncio
+import contextlib
+import json
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+from papermill.clientwrap import PapermillNotebookClient  # type: ignore[import-untyped]
+from papermill.engines import NotebookExecutionManager  # type: ignore[import-untyped]
+from papermill.translators import PythonTranslator, papermill_translators  # type: ignore[import-untyped]
+
+from autoresearch_nb.core.disk import write_atomically
+from autoresearch_nb.core.errors import AutoresearchError, Cancelled
+from autoresearch_nb.core.markup import printable, to_markdown
+from autoresearch_nb.runner import kernels
+from autoresearch_nb.runner.figures import figures_of
+from autoresearch_nb.runner.forking import ForkServer
+from autoresearch_nb.runner.job import COMPLETED, ERROR, INTERRUPTED, OWN_FOLDER, TIMEOUT, Job, Outcome
+from autoresearch_nb.runner.notebook import INJECTED, NOTICE, PARAMETERS
+
+_SAVE_SECONDS = 10
+_GRACE_SECONDS = 3
+"""How long a cell has to unwind after an interrupt, before its kernel is killed."""
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+_READ_RUN = "__import__('json').dumps([run.status, run.reason, run.figures], default=lambda number: number.item())"
+
+
+class _Python(PythonTranslator):  # type: ignore[misc]
+    @classmethod
+    def translate_escaped_str(cls, value: str) -> str:
+        return repr(value)  # papermill would spell out every letter beyond ASCII as an escape
+
+
+class _Manager(NotebookExecutionManager):  # type: ignore[misc]
+    def save(self, **_: Any) -> None:
+        """papermill calls this twice for each cell, which can cost as much as the cell. A timer saves instead."""
+
+
+def execute(job: Job, server: ForkServer | None, stopped: Callable[[], bool]) -> Outcome:
+    """Blocks, and needs a thread with no event loop. Whatever goes wrong is in the outcome."""
+    return asyncio.run(_Execution(job, stopped).run(server))
+
+
+def _parameterized(job: Job) -> nbformat.NotebookNode:
+    notebook: nbformat.NotebookNode = nbformat.v4.upgrade(nbformat.from_dict(json.loads(job.notebook)))
+    values = job.parameters | ({job.output_parameter: job.output_dir} if job.output_parameter else {})
+    notebook.metadata.papermill = {"parameters": values}
+    if values:
+        is_python = job.language == "python"
+        translator = _Python if is_python else papermill_translators.find_translator(job.kernel, job.language)
+        cell = nbformat.v4.new_code_cell(translator.codify(values), metadata={"tags": [INJECTED]})
+        tagged = max(at for at, other in enumerate(notebook.cells) if PARAMETERS in other.metadata.get("tags", []))
+        notebook.cells.insert(tagged + 1, cell)
+    return notebook
+
+
+class _Execution:
+    def __init__(self, job: Job, stopped: Callable[[], bool]) -> None:
+        self._job = job
+        self._stopped = stopped
+        self._notebook = _parameterized(job)
+        self._manager = _Manager(self._notebook, progress_bar=False, autosave_cell_every=0)
+        self._halt: Outcome | None = None
+        self._place = ""
+
+    async def run(self, server: ForkServer | None) -> Outcome:
+        job, began = self._job, time.monotonic()
+        cwd = job.output_dir if job.cwd == OWN_FOLDER else job.cwd
+        self._manager.notebook_start()
+        try:
+            Path(job.output_dir).mkdir(parents=True, exist_ok=True)
+            async with kernels.started(job, cwd, server, self._stopped) as kernel:
+                outcome = await self._run_in(kernel)
+        except Cancelled:
+            outcome = Outcome(INTERRUPTED, "Stopped before the first cell.")
+        except AutoresearchError as error:
+            outcome = Outcome(ERROR, str(error))
+        except Exception as error:  # one row's trouble, whatever it is, must not end the others
+            outcome = Outcome(ERROR, f"{type(error).__name__}: {error}")
+        outcome = replace(outcome, error=_one_line(outcome.error), elapsed=round(time.monotonic() - began, 2), cwd=cwd)
+        self._finish(outcome)
+        return outcome
+
+    async def _run_in(self, kernel: kernels.Kernel) -> Outcome:
+        self._notebook.metadata.language_info = kernel.info.get("language_info", {"name": self._job.language})
+        self._notebook.metadata.kernelspec = {
+            "name": kernel.manager.kernel_name,
+            "display_name": kernel.spec.display_name,
+            "language": kernel.spec.language,
+        }
+        client = PapermillNotebookClient(self._manager, km=kernel.manager, record_timing=False, iopub_timeout=600)
+        client.kc = kernel.client
+        watch = asyncio.create_task(self._watch(kernel))
+        try:
+            error = await self._run_cells(client, kernel)
+            run = await self._read_run(kernel) if self._job.workflow and not error and not self._halt else None
+        finally:
+            watch.cancel()
+        if self._halt:
+            return self._halt
+        if error:
+            return Outcome(ERROR, error)
+        return run or Outcome(COMPLETED, figures=figures_of(self._notebook))
+
+    async def _run_cells(self, client: Any, kernel: kernels.Kernel) -> str:
+        """The error, if there is one. A cell that did not end is never marked as completed."""
+        cells = self._notebook.cells
+        last = max(at for at, cell in enumerate(cells) if cell.cell_type == "code" and cell.source.strip())
+        for at, cell in enumerate(cells):
+            if self._halt:
+                break
+            count = client.code_cells_executed + 1
+            self._place = f"cell [{count}]"
+            self._manager.cell_start(cell, at)
+            error = ""
+            try:
+                await client.async_execute_cell(cell, at)
+            except CellExecutionError as failure:
+                error = f"{failure.ename}: {failure.evalue}".removesuffix(": ") + f" (in {self._place})"
+                if failure.ename == "SystemExit" and failure.evalue in ("", "0", "None"):
+                    error = (
+                        "" if at == last else f"sys.exit() in {self._place} ended the notebook before its last cell."
+                    )
+            except DeadKernelError:
+                error = f"The kernel died in {self._place} {await kernel.ending()}."
+            if error or self._halt:
+                self._manager.cell_exception(cell, at)
+            self._manager.cell_complete(cell, at)
+            if error:
+                return error
+        return ""
+
+    async def _watch(self, kernel: kernels.Kernel) -> None:
+        """Saves on a timer, and ends the row at its time limit or when the batch is stopped."""
+        began = saved = time.monotonic()
+        limit = self._job.timeout
+        while self._halt is None:
+            await asyncio.sleep(0.05)
+            now = time.monotonic()
+            if self._stopped():
+                self._halt = Outcome(INTERRUPTED, f"Stopped in {self._place}.")
+            elif limit is not None and now - began > limit:
+                self._halt = Outcome(TIMEOUT, f"The time limit of {limit:g} s ran out in {self._place}.")
+            elif now - saved > _SAVE_SECONDS:
+                with contextlib.suppress(OSError):  # the last save reports it
+                    self._save()
+                saved = time.monotonic()
+        # An interrupt comes first: its traceback shows where the time went, and a workflow records its stop.
+        family = kernel.family()
+        try:
+            await kernel.manager.interrupt_kernel()
+            await asyncio.sleep(_GRACE_SECONDS)
+        finally:
+            await kernel.kill(family)
+
+    async def _read_run(self, kernel: kernels.Kernel) -> Outcome:
+        """A workflow's notebook runs to its end whatever became of the run, so the run itself is asked."""
+        request = kernel.client.execute("", silent=True, store_history=False, user_expressions={"run": _READ_RUN})
+        reply = asyncio.ensure_future(kernel.client._async_recv_reply(request))
+        while not (await asyncio.wait([reply], timeout=0.5))[0]:
+            if not await kernel.manager.is_alive():
+                reply.cancel()
+                return Outcome(ERROR, f"The kernel died after the last cell {await kernel.ending()}.")
+        answer = reply.result()["content"].get("user_expressions", {}).get("run", {})
+        if answer.get("status") != "ok":
+            return Outcome(ERROR, f"The notebook ended without a {self._job.workflow} run in the variable `run`.")
+        status, reason, figures = json.loads(ast.literal_eval(answer["data"]["text/plain"]))
+        error = reason if status in (ERROR, INTERRUPTED) else ""
+        return Outcome(status, error, reason, figures | figures_of(self._notebook))
+
+    def _finish(self, outcome: Outcome) -> None:
+        notebook = self._notebook
+        # papermill's own ending would mark the cells that never ran as completed.
+        now = self._manager.now()
+        notebook.metadata.papermill.update(
+            end_time=now.isoformat(), duration=outcome.elapsed, exception=bool(outcome.error), cwd=outcome.cwd
+        )
+        for cell in notebook.cells:
+            if cell.cell_type == "code":
+                cell.outputs = _readable(cell.outputs)
+        if outcome.error:
+            text = f"> **{to_markdown(outcome.status)}** {to_markdown(outcome.error)}"
+            notebook.cells.insert(0, nbformat.v4.new_markdown_cell(text, metadata={"tags": [NOTICE]}))
+        self._save()
+
+    def _save(self) -> None:
+        write_atomically(Path(self._job.saved_as), nbformat.v4.writes(self._notebook).encode(errors="replace") + b"\n")
+
+
+def _readable(outputs: list[Any]) -> list[Any]:
+    """Without widgets, which are blank once their kernel has gone, and with a stream's pieces joined."""
+    kept: list[Any] = []
+    for output in outputs:
+        output.get("data", {}).pop(_WIDGET, None)
+        if output.output_type == "stream" and kept and kept[-1].get("name") == output.name:
+            kept[-1].text += output.text
+        else:
+            kept.append(output)
+    return kept
+
+
+def _one_line(text: str, limit: int = 600) -> str:
+    line = " ".join(printable(text).split())
+    return line if len(line) <= limit else f"{line[: limit - 100]} … {line[-97:]}"

@@ -1,0 +1,89 @@
+"""A process that imports the slow libraries once, and then forks a kernel whenever it is asked.
+
+multiprocessing's own fork server will not do: it imports the caller's script again, there is only one of it, and a
+daemon such as a Dask worker may not start it. This one reads a JSON request a line, and answers each with a line.
+"""
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import select
+import sys
+from pathlib import Path
+from typing import Any
+
+_IDLE_SECONDS = 60
+_KERNEL_MODULES = (
+    "ipykernel.kernelapp",
+    "ipykernel.debugger",
+    "IPython.core.completerlib",
+    "IPython.extensions.storemagic",
+)
+
+
+def main() -> None:
+    # Whatever an import prints must not be taken for a reply.
+    requests, replies = os.dup(0), os.dup(1)
+    _redirect(os.devnull)
+    for name in (*_KERNEL_MODULES, *sys.argv[1:]):
+        with contextlib.suppress(Exception):  # the notebook's own import will say what is wrong
+            importlib.import_module(name)
+    gc.freeze()  # a collection would touch every page, and so copy it into each kernel
+    if request := _serve(requests, replies):
+        _become_kernel(request)
+
+
+def _serve(requests_fd: int, replies_fd: int) -> dict[str, Any] | None:
+    """Returns its request in a forked child, and None in the server when there is no more to do."""
+    kernels: set[int] = set()
+    loaded = {name.partition(".")[0] for name in sys.modules} - sys.stdlib_module_names
+    with os.fdopen(requests_fd, "rb") as requests, os.fdopen(replies_fd, "wb", buffering=0) as replies:
+        while select.select([requests], [], [], None if kernels else _IDLE_SECONDS)[0] and (
+            line := requests.readline()
+        ):
+            request: dict[str, Any] = json.loads(line)
+            reply = None
+            if "poll" in request:
+                pid, status = os.waitpid(request["poll"], os.WNOHANG)
+                if pid:
+                    kernels.remove(pid)
+                    reply = os.waitstatus_to_exitcode(status)
+            elif not _overrides(Path(request["cwd"]), loaded):
+                if (reply := os.fork()) == 0:
+                    return request
+                kernels.add(reply)
+            replies.write(json.dumps(reply).encode() + b"\n")
+    return None
+
+
+def _overrides(cwd: Path, loaded: set[str]) -> bool:
+    """Whether a new kernel would take something from this folder that is already loaded from elsewhere."""
+    for name in loaded:
+        for local in (cwd / f"{name}.py", cwd / name / "__init__.py"):
+            if local.is_file() and str(local) != getattr(sys.modules.get(name), "__file__", None):
+                return True
+    return "matplotlib" in loaded and (cwd / "matplotlibrc").exists()
+
+
+def _redirect(log: str) -> None:
+    with Path(os.devnull).open("rb") as nothing, Path(log).open("ab") as output:
+        os.dup2(nothing.fileno(), 0)
+        os.dup2(output.fileno(), 1)
+        os.dup2(output.fileno(), 2)
+
+
+def _become_kernel(request: dict[str, Any]) -> None:
+    from ipykernel.kernelapp import IPKernelApp
+
+    os.setsid()
+    _redirect(request["log"])
+    os.chdir(request["cwd"])
+    os.environ.clear()
+    os.environ.update(request["environment"], JPY_PARENT_PID=str(os.getppid()))
+    # Python reseeds `random` after a fork. Left alone, numpy would give every row the same numbers.
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()
+    sys.argv = ["ipykernel_launcher", *request["arguments"]]
+    IPKernelApp.launch_instance(parent_handle=os.getppid())

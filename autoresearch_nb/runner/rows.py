@@ -1,0 +1,193 @@
+"""The rows of a batch, from a file, a DataFrame, a list or a grid, checked against the notebook's parameters."""
+
+import itertools
+import math
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.tables import read_table
+from autoresearch_nb.runner.notebook import Parameter
+from autoresearch_nb.runner.values import Loader, Written, convert, plain
+
+MAX_ROWS = 100_000
+_EMPTY = object()
+"""A cell that was left empty, so that the default applies. None is a value like any other."""
+
+Given = tuple[str, Mapping[Any, Any]]
+"""Where a row stands, for messages, and its cells."""
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    cells: dict[str, Any]
+    """Its labels and its own parameters, as the results show them."""
+    parameters: dict[str, Any]
+    """What the notebook gets: with the common parameters, and without the labels."""
+
+
+def read_rows(
+    source: Any, known: Mapping[str, Parameter], common: Mapping[str, Any], labels: Sequence[str]
+) -> list[Row]:
+    try:
+        shared = {name: convert(_parameter(name, known), value) for name, value in common.items()}
+    except InputError as error:
+        raise InputError(f"common (--set): {error}") from None
+    rows, problems = [], []
+    for place, cells in _given_rows(source, known, labels):
+        try:
+            rows.append(_row(place, cells, known, labels, shared))
+        except InputError as error:
+            problems.append((place, str(error)))
+    refuse(problems)
+    if not rows:
+        raise InputError(
+            f"{source if isinstance(source, str | Path) else 'parameters'} has no rows. Give at least one."
+        )
+    columns = list(dict.fromkeys(name for row in rows for name in row.cells))
+    for label in labels:
+        if label not in columns:
+            raise InputError(f"labels: no row has a {label!r}. {suggest(label, columns)}")
+    return rows
+
+
+def refuse(problems: Sequence[tuple[str, str]]) -> None:
+    """Raises for the first of the rows' problems, and says where other ones are."""
+    if problems:
+        (place, problem), *rest = problems
+        others = [other.rpartition(", ")[2] for other, text in rest if text != problem]
+        more = f" Also to mend: {', '.join(others[:5])}{', …' * (len(others) > 5)}." if others else ""
+        raise InputError(f"{place}: {problem}{more}")
+
+
+def _row(
+    place: str, given: Mapping[Any, Any], known: Mapping[str, Parameter], labels: Sequence[str], shared: dict[str, Any]
+) -> Row:
+    cells = {}
+    for name, value in given.items():
+        if name in labels and name not in known:
+            cells[name] = plain(name, value)
+            continue
+        parameter = _parameter(name, known, " To keep a column without passing it, name it in labels (--label).")
+        if value is not _EMPTY:
+            cells[name] = convert(parameter, value)
+    passed = {name: value for name, value in cells.items() if name in known}
+    return Row(place, {name: cells[name] for name in [*labels, *cells] if name in cells}, shared | passed)
+
+
+def _parameter(name: Any, known: Mapping[str, Parameter], more: str = "") -> Parameter:
+    if name not in known:
+        mend = suggest(str(name), known) if known else "Give it a default in the parameters cell."
+        raise InputError(f"the notebook has no parameter {name!r}. {mend}{more}")
+    return known[name]
+
+
+def _given_rows(source: Any, known: Mapping[str, Parameter], labels: Sequence[str]) -> Iterable[Given]:
+    if isinstance(source, str | Path):
+        path = Path(source).expanduser()
+        text = read_text(path, "table")
+        if path.suffix.lower() in (".yml", ".yaml", ".json"):
+            return _listed(_read_yaml(text, path), f"{path}, ")
+        rows = _read_delimited(text, path, [*known, *labels])
+    elif hasattr(source, "columns") and hasattr(source, "iloc"):
+        rows = _frame_rows(source, known)
+    else:
+        return _listed(source, "")
+    return (
+        (place, {name: value for name, value in cells.items() if value is not _EMPTY or name not in labels})
+        for place, cells in rows
+    )
+
+
+def _listed(source: Any, prefix: str) -> Iterator[Given]:
+    if isinstance(source, Mapping):
+        source = _grid(source, prefix)
+    if isinstance(source, str | bytes) or not isinstance(source, Iterable):
+        raise InputError(
+            f"{prefix.removesuffix(', ') or 'parameters'} is neither a list of rows nor a grid. Give a table's path, "
+            "a DataFrame, rows as [{alpha: 1}, {alpha: 2}], or a grid as {alpha: [1, 2]}."
+        )
+    for number, cells in enumerate(source, 1):
+        if not isinstance(cells, Mapping):
+            raise InputError(f"{prefix}row {number}: {cells!r} names no parameter. Write a row as {{name: value}}.")
+        if number > MAX_ROWS:
+            raise InputError(f"{prefix}row {number}: a batch takes at most {MAX_ROWS:,} rows. Split it.")
+        yield f"{prefix}row {number}", cells
+
+
+def _grid(grid: Mapping[Any, Any], prefix: str) -> Iterator[dict[Any, Any]]:
+    """Every combination. The last name changes fastest."""
+    axes = []
+    for name, values in grid.items():
+        if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+            values = [values]
+        axes.append(sorted(values, key=str) if isinstance(values, set | frozenset) else list(values))
+        if not axes[-1]:
+            raise InputError(
+                f"{prefix}the grid has no value for {name}, and so no rows. Give one, or leave {name} out."
+            )
+    if (size := math.prod(map(len, axes))) > MAX_ROWS:
+        raise InputError(f"{prefix}the grid has {size:,} combinations, and a batch takes {MAX_ROWS:,}. Split it.")
+    return (dict(zip(grid, values, strict=True)) for values in itertools.product(*axes) if grid)
+
+
+def _read_yaml(text: str, path: Path) -> Any:
+    try:
+        # YAML forbids the tabs that JSON is often indented with.
+        loaded = yaml.load(text.replace("\t", " ") if path.suffix.lower() == ".json" else text, Loader)
+    except yaml.YAMLError as error:
+        mark, problem = (
+            getattr(error, "problem_mark", None),
+            getattr(error, "problem", None) or "a character is not text",
+        )
+        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem}. Correct the file.") from None
+    return [] if loaded is None else loaded
+
+
+def _frame_rows(frame: Any, known: Mapping[str, Parameter]) -> Iterator[Given]:
+    import pandas as pd
+
+    frame = frame.reset_index([name for name in frame.index.names if name in known and name not in frame.columns] or [])
+    if not frame.columns.is_unique:
+        raise InputError(
+            f"The DataFrame has two columns named {frame.columns[frame.columns.duplicated()][0]}. Drop one."
+        )
+    # By column, since a row of an int and a float would make floats of both.
+    columns = {name: column.array for name, column in frame.items()}
+    for at, label in enumerate(frame.index):
+        cells = {}
+        for name, column in columns.items():
+            value = column[at]
+            if pd.api.types.is_scalar(value) and pd.isna(value):
+                value = _EMPTY
+            elif isinstance(value, float) and value.is_integer() and name in known and known[name].kind is int:
+                value = int(value)  # one missing value makes floats of a whole column
+            cells[name] = value
+        yield f"the row with index {label!r}", cells
+
+
+def _column_key(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def _read_delimited(text: str, path: Path, names: Collection[str]) -> Iterator[Given]:
+    spelling = {_column_key(name): name for name in names}
+    tables = [table for key in spelling if (table := read_table(text, [key], str(path))) is not None]
+    if not tables:
+        raise InputError(f"{path} has no header that names a parameter. Start it with some of: {', '.join(names)}.")
+    for number, cells in min(tables, key=lambda table: table[0][0] if table else math.inf):
+        yield (
+            f"{path}, line {number}",
+            {
+                spelling.get(key, key): Written(cell) if cell.strip() else _EMPTY
+                for key, cell in cells.items()
+                if key or cell.strip()
+            },
+        )
