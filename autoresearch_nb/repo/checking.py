@@ -29,7 +29,7 @@ _MEASURED_IN = {
 _CONTAINERS = frozenset(terms("options config settings"))
 # A statement says "requests" where the code has whichever client it makes them with.
 _ANY_CALL = frozenset(terms("request operation"))
-_NETWORK = frozenset(terms("http httpx aiohttp urlopen fetch axios client url"))
+_NETWORK = frozenset(terms("http httpx aiohttp urlopen fetch axios url"))
 _VERSION = re.compile(r"(?i)\b(python|node|go|rust|ruby|postgres|mysql|redis)(?:\.?js|ql)? ?v?(\d+(?:\.\d+)?)")
 _THROUGH_A_QUEUE = re.compile(
     r"(?i)\b(?:writes?|inserts?|updates?|mutations?)\b.*\b(?:(?:through|via|on|onto|into) (?:\w+ ){0,3}(?:queue|broker"
@@ -124,6 +124,8 @@ class Checker:
             return 0
         if setting and setting.value < 0:
             return 0  # a marker for "off", and no amount
+        if quantity.dimension == "size" and ("batch" in claim.measures) != ("batch" in measures(fact.name)):
+            return 0
         own = set(terms(fact.name)) - stem_list("light") - stem_list("units") - _CONTAINERS
         qualifiers = own - measure_words(*kinds, "size", *claim.measures)
         stated = (measures(quantity.noun) if quantity.dimension == "count" else set()) or set(claim.measures)
@@ -145,6 +147,12 @@ class Checker:
             return 0  # POOL_TIMEOUT is not the timeout of a request
         around = set(terms(f"{fact.at.path} {fact.owner} {fact.sentence} {fact.at.quote}"))
         place = (around | (_ANY_CALL if around & _NETWORK else set())) & claim.about
+        if fact.at.path not in self._core:
+            # Away from the topic's code, a limit must be set, and be set on the statement's own subject.
+            is_unset = setting.value == 0 and setting.dimension == "time" if setting else bool(qualifiers)
+            subject = claim.subject & claim.about
+            if is_unset or (subject and not on_topic and not subject & (place | own)):
+                return 0
         return (
             3 * len(qualifiers & claim.wider)
             - len(foreign)

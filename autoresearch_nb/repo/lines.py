@@ -12,7 +12,7 @@ _ASSIGNMENT = re.compile(
     r"""^\s*(?:[\w<>\[\]-]+\s+){0,4}?["'$@]?([A-Za-z_][\w.-]*)["']?"""
     r"""\s*(?::\s*\w+\s*=|=>|:=|[:=])\s*([^#;\n]*?)\s*[,;]?\s*(?:(?:#|//).*)?$"""
 )
-_DEFINE = re.compile(r"^\s*(?:#define|ENV|ARG)\s+(\w+)\s+(\S+)\s*$")
+_DEFINE = re.compile(r"^\s*(?:(?:#define|ENV|ARG)\s+|(?=[a-z]+_\w+\s+\d\w*;?\s*$))(\w+)\s+([^\s;]+);?\s*$")
 _ROUTE = re.compile(
     r"""(?i)^\s*(?:@|#\[|\[Http|Route::)?(get|post|put|patch|delete|request)(?:Mapping)?"""
     r"""[ (]+(?:\w+ ?= ?)?["'](/[^"']*)["']"""
@@ -78,11 +78,14 @@ def sql_facts(path: str, source: str) -> Iterator[Fact]:
         if match := re.search(r"(?i)create (unique )?index .*?\bon\s+(\w+)\s*(?:using \w+\s*)?\(([^)]*)\)", line):
             sentence = f"`{match[2]}` has {'a unique' if match[1] else 'an'} index on `{match[3]}`."
             yield Fact(shape="index", sentence=sentence, at=_at(path, number, line), owner=match[2])
-        elif match := re.search(r"""(?i)create table (?:if not exists )?["`]?([\w.]+)""", line):
-            table = match[1]
-        elif table and (match := _COLUMN.match(line)) and (rule := field_sentence(f"`{table}.{match[1]}`", match[2])):
-            at = _at(path, number, line)
-            yield Fact(shape="field", sentence=f"{rule}.", at=at, name=match[1], value=match[2], owner=table)
+        else:
+            columns = line
+            if match := re.search(r"""(?i)create table (?:if not exists )?["`]?([\w.]+)[^(]*\(?(.*)""", line):
+                table, columns = match[1], match[2]
+            for column in map(_COLUMN.match, re.split(r",(?!\s*\d)", columns) if table else ()):
+                if column and (rule := field_sentence(f"`{table}.{column[1]}`", column[2])):
+                    at = _at(path, number, line)
+                    yield Fact(shape="field", sentence=f"{rule}.", at=at, name=column[1], value=column[2], owner=table)
         if ";" in line:
             table = ""
 
@@ -115,7 +118,9 @@ def prose_facts(path: str, source: str, *, changelog: bool) -> Iterator[Fact]:
     in_decision = False
     for paragraph in _paragraphs(enumerate(blanked.split("\n"), 1), headings=True):
         if paragraph[0][1].startswith("#"):
-            in_decision = bool(_ADR.search(path) and re.match(r"(?i)#+ *decision(?: outcome)?\W*$", paragraph[0][1]))
+            in_decision = bool(
+                _ADR.search(path) and re.match(r"(?i)#+ *(?:[\d.]+ )?decision(?: outcome)?\W*$", paragraph[0][1])
+            )
         elif in_decision:
             yield from _quoted(path, paragraph, "decision", "A decision record says")
         elif changelog:

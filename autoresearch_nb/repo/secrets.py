@@ -10,7 +10,13 @@ _PATTERNS = [
     re.compile(pattern)
     for pattern in (
         rf"""(?i)({_NAME}["']?\s*(?::\s*\w+\s*=|:=|=>|[:=,])\s*b?["'])[^"'\s]{{4,}}(?=["'])""",
-        rf"(?im)^(\s*(?:export |ENV |- )?{_NAME}\s*[:=]\s*)(?=[^\s(]*\d)[^\s\"'(]{{6,}}\s*$",
+        r"""(?i)((?:password|passphrase|secret)\s*=\s*["'])\w[^"'\n]{3,}(?=["'])""",
+        # Without quotes, a value with a digit in it is no variable. MAX_TOKENS = 100000 is a limit.
+        rf"(?im)^([ \t]*(?:(?:export |- )?{_NAME}[ \t]*[:=]|(?:ENV|ARG) {_NAME}[ =])[ \t]*)"
+        r"(?=[^\s(]*\d)(?!(?<=tokens = )|(?<=tokens[:=] )|(?<=tokens=))[^\s\"'(]{6,}(?=[ \t]*$)",
+        # Nor is a word in the forms of an environment file or of YAML, unless it names a type.
+        rf"(?m)^([ \t]*(?:export |ENV |- )?(?=[A-Z_\d]+=)(?i:{_NAME})(?<!TOKENS)=)[A-Za-z_-]{{4,}}(?=[ \t]*$)",
+        r"(?im)^([ \t]*[\w.-]*(?:password|secret): +)(?!\w*(?:str|string|bytes|null|none|true|false)$)[a-z_-]{4,}$",
         r"(://[^/\s:@]+:)[^/\s@]+(?=@)",
         r"(?i)(\b(?:bearer|basic) )(?=\S*\d)[\w.~+/=-]{16,}",
         r"()\b(?:sk|pk|rk)[-_](?=[\w-]*\d)[\w-]{16,}",

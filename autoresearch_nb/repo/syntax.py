@@ -148,6 +148,8 @@ class Outline:
         kind = node.type
         if kind == "comment" or (kind == "expression_statement" and node.children[0].type == "string"):
             self.comments.append((node.start_point[0] + 1, _text(node), owner))
+        elif field := self._declared_field(node, owner):
+            yield field
         elif kind in _ASSIGNMENTS:
             yield self._assignment(node, owner, in_function)
         elif kind in _DEFAULTS:
@@ -163,6 +165,23 @@ class Outline:
             if caught and owner:
                 sentence = f"`{owner}` catches {join([f'`{name}`' for name in caught])}."
                 yield Fact(shape="handler", sentence=sentence, at=self._at(node), value=" ".join(caught), owner=owner)
+
+    def _declared_field(self, node: Node, owner: str) -> Fact | None:
+        """A field whose limits stand in a decorator, a chain of validators or a struct tag."""
+        if node.type == "public_field_definition":
+            rules = " ".join(_text(child) for child in node.children if child.type == "decorator")
+        elif node.type == "field_declaration" and re.search(r"\bstring$", _text(_field(node, "type"))):
+            rules = _text(_field(node, "tag"))
+        elif node.type == "pair" and re.match(r"\w+\.string\(\)", _text(_field(node, "value"))):
+            rules = _text(_field(node, "value"))
+        else:
+            return None
+        rules = re.sub(r"(?i)(?:\b(max|min)=|\.(max|min)\(|@(max|min)length\()", r"\1\2\3_length=", rules)
+        rules = re.sub(r"[\",.]required\b", " required=true", rules)
+        name = _text(_field(node, "name", "key"))
+        rule = field_sentence(f"`{owner}.{name}`" if owner else f"`{name}`", rules.replace("size:", "max_length="))
+        at = self._at(node)
+        return Fact(shape="field", sentence=f"{rule}.", at=at, name=name, value=rules, owner=owner) if rule else None
 
     def _assignment(self, node: Node, owner: str, in_function: bool) -> Fact | None:
         target = _text(_field(node, "left", "name", "property"))

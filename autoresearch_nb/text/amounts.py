@@ -25,7 +25,7 @@ def clash(a: Claim, b: Claim) -> tuple[str, str] | None:
         return words
     if words := _against_no_limit(b, a):
         return words[1], words[0]
-    numbers = _clashing_numbers(a, b)
+    numbers = _two_triggers(a, b) or _clashing_numbers(a, b)
     return (numbers[0].text, numbers[1].text) if numbers else None
 
 
@@ -39,6 +39,14 @@ def _against_no_limit(endless: Claim, other: Claim) -> tuple[str, str] | None:
             is_total = limit.dimension != "time" or not other.measures & {"delay", "timeout", "latency"}
             return (words[0], limit.text) if is_total and limit != other.period else None
     return None
+
+
+def _two_triggers(a: Claim, b: Claim) -> tuple[Quantity, Quantity] | None:
+    """The same rule, set off at two different levels."""
+    if a.terms != b.terms or a.negated != b.negated or len(a.thresholds) != len(b.thresholds):
+        return None
+    pairs = zip(a.thresholds, b.thresholds, strict=True)
+    return next(((x, y) for x, y in pairs if x.dimension == y.dimension and x.value != y.value), None)
 
 
 def _clashing_numbers(a: Claim, b: Claim) -> tuple[Quantity, Quantity] | None:
@@ -105,6 +113,8 @@ def agree(x: Quantity, y: Quantity, a: Claim, b: Claim) -> bool:
         # 10 a second and 10,000 a day are a burst and a quota.
         burst, quota = sorted((x, y), key=lambda rate: rate.per)
         return quota.value < burst.high < math.inf
+    if ("budget" in a.terms) != ("budget" in b.terms):
+        return y.low <= x.high if "budget" in a.terms else x.low <= y.high  # a budget need not be used up
     # Three retries are four attempts.
     retries = ["retry" in claim.terms and q.noun not in ("attempt", "try") for q, claim in ((x, a), (y, b))]
     if x.dimension == "count" and retries[0] != retries[1]:

@@ -17,6 +17,7 @@ _BEFORE = re.compile(r"(?i)\b(?:before|until)\b")
 _AFTER = re.compile(r"(?i)\b(?:after|once)\b")
 _WITHOUT = re.compile(r"(?i)\bwithout (.+)")
 _PERMITTED = re.compile(r"\b(?:can|cannot|may)(?: not)? (?:be )?([a-z]+)")
+_NOTHING_ELSE = "one allows nothing else, and the other asks for something else"
 _RULES_OUT = "one rules out what the other asks for"
 
 
@@ -45,6 +46,8 @@ def certain_cause(a: Claim, b: Claim) -> tuple[str, float] | None:
         }
         if rest <= a.core & b.core and (rest or a.subject == b.subject):
             return f'"{words[0]}" and "{words[1]}" exclude each other', 0.8
+    if _takes_a_reserved_right(a, b) or _takes_a_reserved_right(b, a):
+        return _NOTHING_ELSE, 0.7
     return _two_values(a, b)
 
 
@@ -63,7 +66,7 @@ def possible_cause(a: Claim, b: Claim) -> Suspicion | None:
             return Suspicion(f'"{words[0]}" and "{words[1]}" exclude each other')
     for one, other in ((a, b), (b, a)) if not a.negated else ():
         if _allows_nothing_else(one, other):
-            return Suspicion("one allows nothing else, and the other asks for something else")
+            return Suspicion(_NOTHING_ELSE)
         if _does_without(one, other):
             return Suspicion("one does without what the other requires")
     return None
@@ -111,10 +114,8 @@ def _opposites(a: Claim, b: Claim) -> tuple[str, str] | None:
 
 def _object_of(word: str, claim: Claim) -> set[str]:
     """What directly follows a word: the tax in "prices include tax"."""
-    following = re.match(
-        r" (?:the |an? |all )?(?!(?:by|for|from|in|on|to|with)\b)(\w+(?: \w+)?)", claim.text.partition(word)[2]
-    )
-    return set(terms(following[1])) if following else set()
+    following = re.match(r" (?:the |an? |all )?((\w+)(?: \w+)?)", claim.text.partition(word)[2])
+    return set(terms(following[1])) if following and terms(following[2]) else set()
 
 
 def _ruled_out(denial: Claim, other: Claim) -> Suspicion | None:
@@ -157,6 +158,14 @@ def _allows_nothing_else(whole: Claim, other: Claim) -> bool:
     if not before:
         frame = one.core - one.subject
     return len(frame) > 1 and frame <= other.wider and bool(one.core - other.wider) and bool(other.core - one.wider)
+
+
+def _takes_a_reserved_right(one: Claim, other: Claim) -> bool:
+    """Only some may do a thing, and others may do the very same."""
+    if one.negated or other.negated or not re.match(r"(?i)only .* (?:can|may) ", one.text):
+        return False
+    right = one.core - one.subject
+    return bool(right and other.subject) and right == other.core - other.subject and not other.subject & one.wider
 
 
 def _does_without(one: Claim, other: Claim) -> bool:

@@ -24,13 +24,13 @@ _NEGATION = re.compile(
 _STATUS_QUO = re.compile(
     r"(?i)\b(?:today|currently|at present|at the moment|right now|so far)\b(?!'s)|^(?:the )?baseline\b"
 )
-_LABEL = re.compile(r"(?i)\b[a-z]*\d[\w.]*\b|\bown\b")
+_LABEL = re.compile(r"(?i)\b[a-z]*\d[\w.]*\b|\bown\b|(?<=[a-z] )(?-i:[A-HJ-Z])\b(?!-)")
 _ASPECT = re.compile(
     r"(?i)\b(?:p\d\d+|median|average|mean|peak|burst|total|idle|inactiv|first|second(?= [a-z]{5})|third|initial|extra"
     r"|added|overhead|before|(?:(?<=turns )|(?<=switches ))o(?:n|ff))"
 )
 _NOBODY = frozenset(terms("nobody nothing none"))
-_SELECTS = re.compile(r"(?i)(?:over|under|above|below|up to|\w+ than) ")
+_SELECTS = re.compile(r"(?i)(?:over|under|above|below|exceeds?|up to|\w+ than) ")
 _ASSIGNMENT = re.compile(
     r"(?:(?:const|let|var|export|final|static)\s+)*([A-Za-z_][\w.]*)\s*(?::\s*\w+\s*)?:?=\s*(.+?);?"
 )
@@ -119,10 +119,11 @@ def read_claim(statement: str) -> Claim:
     if any(quantity.per for quantity in quantities) and re.search(r"(?i)\b(?:per|each)\b", rest):
         aspects.add("each")  # one caller's rate, and not that of all
     selecting = " ".join([subject, *re.findall(r"(?i)\b(?:when|if|while|unless)\b.*", plain)])
+    negation = ["not"] if _NEGATION.search(condition) else []
     implied = {"fail"} if "retry" in own else set()  # only what has failed is retried
     return Claim(
         text=plain,
-        condition=frozenset(terms(condition)) | frozenset(re.findall(r"\d\w*", condition)),
+        condition=frozenset([*terms(condition), *re.findall(r"\d\w*", condition), *negation]),
         terms=own,
         core=own - (stem_list("light") - stem_list("actions")) - _NOBODY,
         wider=_with_synonyms(own | frozenset(terms(" ".join(kinds))) | implied),

@@ -85,6 +85,8 @@ def _are_related(a: Claim, b: Claim, cosine: float) -> bool:
 def _different_cases(a: Claim, b: Claim) -> bool:
     if a.condition - b.condition and b.condition - a.condition:
         return True
+    if a.condition and b.condition and ("not" in a.condition) != ("not" in b.condition):
+        return True
     if any(x.dimension == y.dimension and not x.overlaps(y) for x in a.thresholds for y in b.thresholds):
         return True
     return a.is_status_quo != b.is_status_quo  # how it is today says nothing against how it should be

@@ -91,6 +91,7 @@ _CAPABILITY = re.compile(r"(?i)\b(?:support|handle|sustain|serve|scale|able to)"
 _NEGATION = re.compile(r"(?i)\b(?:not|never|no|cannot)\b|n['’]t\b")
 _STATUS_CODES = frozenset(status.value for status in HTTPStatus)
 _STATUS_NOUNS = frozenset(map(stem, ("response", "status", "error", "code", "reply")))
+_NUMBERED = frozenset("version port line status python node step phase stage tier level option".split())
 _ORDINARY = re.compile(r"(?i)(?:max|maximum|min|minimum|allow|retry|keep|wait|use|support|around|roughly|exactly)")
 
 
@@ -217,10 +218,11 @@ def _is_a_name(match: re.Match[str], before: str, noun: str) -> bool:
     if not number[0].isdigit():
         return not noun or number.lower() in ("one", "zero") or match.string.startswith("-", match.end())
     previous = re.search(r"([\w.+#]+) $", before)
-    if previous and previous[1][0].isupper() and not _ORDINARY.fullmatch(previous[1]):
-        if previous[1].lower() not in word_list("stop") and not (noun and match.start() == len(previous[0])):
-            return True
-    elif previous and previous[1].lower() in ("version", "port", "line", "status", "python", "node", "step", "phase"):
+    if previous and previous[1].lower() in _NUMBERED:
+        return True
+    is_capital = previous and previous[1][0].isupper() and not _ORDINARY.fullmatch(previous[1])
+    opens_the_sentence = previous and noun and match.start() == len(previous[0])
+    if previous and is_capital and previous[1].lower() not in word_list("stop") and not opens_the_sentence:
         return True
     if number.isdigit() and int(number) in _STATUS_CODES and not match["scale"]:
         return noun in _STATUS_NOUNS or (not noun and int(number) % 100 != 0) or before.lower().endswith(" a ")
@@ -249,8 +251,11 @@ def _bounded(exact: Quantity, text: str, before: str) -> Quantity:
 def setting_quantity(name: str, value: str, bare_time: str = "s") -> Quantity | None:
     """What `NAME = value` sets. The unit comes from the value, or the name, or else the language's habit."""
     words = split_words(name)
-    number, unit = _evaluate(value.strip().strip("\"'"))
-    if number is None:
+    value = value.strip().strip("\"'")
+    if "size" in measures(name) or "memory" in words:
+        value = re.sub(r"(?i)^(\d+)([kmg])i?$", r"\1\2b", value)  # 8m is no time here
+    number, unit = _evaluate(value)
+    if number is None or (words[:1] == ["status"] and number in _STATUS_CODES):
         return None
     measured = measures(name)
     named = next((word for word in reversed(words) if _unit(word) and word not in ("min", "d", "s", "h")), None)
@@ -277,6 +282,8 @@ def _evaluate(value: str) -> tuple[float | None, str | None]:
     unit = None
     if match := re.fullmatch(r"[\w.]*timedelta\((\w+)\s*=\s*([^,]+)\)", value):
         unit, value = match[1], match[2]
+    elif match := re.fullmatch(r"Duration(?:\.of|::from_)(\w+)\((.+)\)|TimeSpan\.From(\w+)\((.+)\)", value):
+        unit, value = match[1] or match[3], match[2] or match[4]
     elif match := re.search(r"\btime\.(\w+)", value):
         unit, value = match[1], value.replace(match[0], "1")
     elif (match := re.fullmatch(r"([\d.]+) ?([a-zA-Z]+)", value)) and (match[2] == "m" or _unit(match[2])):

@@ -51,7 +51,7 @@ measures:
   attempts: attempt retry try tries redeliver redelivery resend
   timeout: timeout time_out deadline
   delay: backoff back_off delay wait sleep pause interval cooldown apart
-  lifetime: ttl expire expiry expiration lifetime retention retain keep delete purge valid stale age last
+  lifetime: ttl expire expiry expiration lifetime retention retain keep delete purge valid stale age last live
   latency: latency respond return finish complete load take
   size: size byte payload
   length: length len character char
@@ -98,6 +98,7 @@ kinds:
   mobile: iOS Android iPhone iPad
   browser: Chrome Firefox Safari
   language: Python Java JavaScript TypeScript Go Rust Ruby PHP Kotlin Swift Scala
+  tongue: English French German Spanish Italian Portuguese Dutch Chinese Japanese Arabic
   region: EU US USA UK Europe Asia China Canada Australia India
 
 opposites:
@@ -107,16 +108,17 @@ opposites:
   - [automatic automatically, manual manually by_hand]
   - [optional optionally, mandatory required compulsory]
   - [public publicly, private privately]
-  - [offline, online connection]
+  - [offline, online connection connected internet]
+  - [backward_compatible backward_compatibility backwards_compatible, breaking_change]
   - [enabled on_by_default opt-out, disabled off_by_default opt-in]
   - [zero_downtime always_available always_on, offline outage maintenance_window]
   - [stateless, stateful]
-  - [encrypted hashed, plaintext plain_text unencrypted]
-  - [anonymous anonymously guest guests, authenticated log_in logged_in sign_in signed_in]
+  - [encrypt encrypted hashed, plaintext plain_text unencrypted]
+  - [anonymous anonymously guest unauthenticated, authenticated authentication log_in logged_in sign_in signed_in]
   - [own separate dedicated, share shared]
   - [allow allowed permit permitted, forbid forbidden prohibit prohibited prevent disallow banned]
   - [accept accepted, reject rejected refuse refused]
-  - [case-sensitive, case-insensitive]
+  - [case-sensitive case_sensitive, case-insensitive case_insensitive]
   - [ascending oldest_first, descending newest_first]
   - [include included, exclude excluded]
   - [visible shown, hidden invisible]
