@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Makes the "python3" kernel this environment's, even if the user has one of that name.
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: setup lab demo test lint
+.PHONY: setup lab demo test lint bench
 
 setup: .venv/.synced
 
@@ -31,6 +31,9 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest
+
+bench: setup
+	$(BIN)/python -m benchmarks $(DATA)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,7 @@ class Driver:
         self.tick: Tick = lambda progress: None
         self.cancel = threading.Event()
         self._services = services
+        self._judge_for = cache(services.judge_for)  # a judge remembers what its server does not support
         self._out = out
         self._fold = threading.RLock()  # other threads read the state while one advances it
         self._lock: FileLock | None = None
@@ -90,7 +92,7 @@ class Driver:
         options = self.history.options
         if (model, budget) != (options.model, options.budget):
             if model:
-                self._services.judge_for(model)
+                self._judge_for(model)
             with self._holding_lock():
                 self._record_event(ModelChosen(model=model, budget=budget))
 
@@ -190,7 +192,7 @@ class Driver:
             assert model is not None
             self._tick(Progress(consult.title))
             try:
-                judge = self._services.judge_for(model)
+                judge = self._judge_for(model)
             except InputError as error:
                 raise RunError(f"{error} Then resume.") from None  # the answers that led here are recorded
             self._save()  # replies cost money, so a crash must not lose them

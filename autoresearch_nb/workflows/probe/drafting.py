@@ -43,6 +43,7 @@ def floor(state: ProbeState) -> float:
 
 def draft(state: ProbeState, persona: str) -> list[Asked]:
     asked = {earlier.intent for _, earlier in state.askings()}
+    decided = {earlier.keeps for entry, earlier in state.askings() if entry.outcome(earlier) == "answered"}
     candidates = []
     for template in bank(persona):
         if template.id in asked or template.fills in state.config:
@@ -54,7 +55,7 @@ def draft(state: ProbeState, persona: str) -> list[Asked]:
         answerable = candidate.settled or bool(covering(state, candidate))
         if state.settings.mode == "autonomous":
             candidate.relevance += 0.5 * answerable
-        elif covering(state, candidate):
+        elif covering(state, candidate) or (candidate.keeps and candidate.keeps in decided):
             continue
         if persona == CONSTRAINTS and template.id == "unwritten-rules" and len(state.settings.topic.hints) < 2:
             candidate.relevance = 2.0  # a topic that names few limits is asked for its unspoken ones first

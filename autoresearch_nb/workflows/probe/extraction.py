@@ -51,6 +51,10 @@ def read_answer(asked: Asked, answer: str) -> tuple[Outcome, list[Statement]]:
         return "vague", [_hedge(asked, answer.strip(), answer.strip())]
     if _NOTHING.fullmatch(bare):
         return "nothing", []
+    if asked.fills == "metric" and not hedge_in(answer, asked.type):
+        name, *rest = grammar.sentences(answer)
+        text = name if re.search(r"(?i)\bmeasured?\b|\bmetric\b", name) else _completed(asked.say, name)
+        return "answered", [Statement(grammar.as_sentence(text), asked.type, name), *read_prose("\n".join(rest))]
     statements = []
     if asked.keeps and asked.keeps in answer:
         statements.append(_confirmation(asked))
@@ -173,8 +177,9 @@ def _statement(asked: Asked, part: str, *, is_first: bool) -> Statement:
 
 def _in_context(asked: Asked, part: str, *, is_first: bool) -> tuple[str, bool]:
     """The part with as much of its question as it needs, and whether it needed none."""
-    shape = grammar.shape(part)
     words = grammar.tokens(part)
+    # GET and DELETE are names here, and no orders.
+    shape = "fragment" if re.match(r"[A-Z]{2,}(?:,| and | or |\W*$)", part) else grammar.shape(part)
     leans_back = bool(_BACK_REFERENCE.search(" ".join(words[: 1 if shape == "clause" else 3])))
     if grammar.split_condition(part)[0] and shape != "fragment":
         return part, True

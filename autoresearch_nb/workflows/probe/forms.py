@@ -119,7 +119,7 @@ def findings(state: ProbeState) -> list[str]:
             " ".join(
                 [
                     "Part of this exists.",
-                    *(f"{fact.sentence.removesuffix('.')} ({fact.at})." for fact in grounding.exists),
+                    *(f"{fact.clause} ({fact.at})." for fact in grounding.exists),
                 ]
             )
         )

@@ -82,6 +82,7 @@ class Asked(BaseModel):
     original: str = ""
     """The text of its first asking."""
     relevance: float = 0.0
+    by_model: bool = False
 
     @property
     def id(self) -> str:

@@ -17,6 +17,9 @@ _HINTS = re.compile(
     r"(?i)\b(?:real-?time|multi-\w+|on-prem\w*|async\w*|idempotent|offline|event-driven|distributed|serverless|gdpr|"
     r"hipaa|soc ?2|pci|production|backward[s -]+compatible|encrypted|zero-downtime)\b"
 )
+_FRAME = re.compile(
+    r"(?i)^(?:(?:we|i) (?:need|want|have|plan|would like) to|let'?s|please|how to|(?:how )?(?:should|can|do) (?:we|i)) "
+)
 _LONGEST_PHRASE = 7
 
 
@@ -57,9 +60,8 @@ def _domains(text: str) -> list[str]:
 
 
 def parse_topic(text: str) -> Topic:
-    first = re.sub(
-        r"(?i)^(?:(?:we|i) (?:need|want|have|plan|would like) to|let'?s|please) ", "", grammar.sentences(text)[0]
-    )
+    first, framed = _FRAME.subn("", grammar.sentences(text)[0])
+    first = first.rstrip("?") if framed else first
     first = re.sub(r"(?i)^(rate|fine) (limit|tune)\b(?! [a-z]+$)", r"\1-\2", first).rstrip(".!")
     words = first.split()
     actor, action, rest = _roles(words) if not first.endswith("?") else ([], "", words)
@@ -151,4 +153,4 @@ def _work(words: list[str], actor: list[str], action: str, target: list[str], is
     asks = {word.lower() for word in words} & (word_list("auxiliaries") | {"how", "why", "what"})
     if not action and not asks and len(words) <= _LONGEST_PHRASE and re.fullmatch(r"[A-Za-z0-9_ /'-]+", text):
         return f"the work on {grammar.mid_sentence(text)}"
-    return f'the work on "{shorten(text, 60)}"' if len(words) <= _LONGEST_PHRASE else "this work"
+    return f'the work on "{shorten(text, 60)}"' if len(words) <= 4 else "this work"

@@ -111,5 +111,6 @@ def _as_asked(state: ProbeState, persona: str, draft: Draft, place: int, vetted:
         say=f'To "{text.replace("{}", "{ }")}" the answer is {{}}',
         shown=[fact for fact in state.grounding.facts if str(fact.at) in cited],
         original=text,
+        by_model=True,
         relevance=_RELEVANCE[max(1, draft.importance - bool(false))],
     )

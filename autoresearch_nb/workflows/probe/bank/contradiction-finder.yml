@@ -161,7 +161,7 @@
 - id: requirement-cost
   after: requirement
   weight: -0.1
-  ask: 'You said "{said}". What that works today gets worse because of it?'
+  ask: 'You said "{said}". What gets worse than it is today because of that?'
   why: Every gain displaces something.
   say: 'The price of "{said}" is {}'
   type: Risk

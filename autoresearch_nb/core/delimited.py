@@ -1,0 +1,165 @@
+"""The one reader of delimited text: where a table starts, what divides its cells, and where each row ends."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+DELIMITERS = "\t;,|"
+_SEARCHED_LINES = 200
+_BLOCK = 1000  # rows
+_BREAKS = "\r\n"
+_LINE_END = r"(?:\r\n?|\n)"
+_LINE = re.compile(rf"[^\r\n]*{_LINE_END}|[^\r\n]+")
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    names: list[str]
+    """The header's cells as they are written. All are empty if the table has no header."""
+    above: list[str]
+    """The lines before the table: titles and comments."""
+    offset: int
+    line: int
+    """Where the rows start: a position in the text, and a line number."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """Lines that are each one well-formed row of the table's width."""
+
+    line: int
+    text: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class Record:
+    """Any other row. If a quote is out of place, it is one line, and its quotes are taken for text."""
+
+    line: int
+    text: str
+    cells: list[str]
+    is_well_quoted: bool
+
+
+def column_name(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().strip('"').lower())
+
+
+def is_comment(line: str) -> bool:
+    return re.match(r'\s*"?#+ ', line) is not None
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    line = line.rstrip("\r\n")
+    try:
+        return next(csv.reader([line], delimiter=delimiter, strict=True), [])
+    except csv.Error:
+        return line.split(delimiter)
+
+
+def _first_lines(text: str) -> list[str]:
+    return [line[0] for line in itertools.islice(_LINE.finditer(text), _SEARCHED_LINES)]
+
+
+def _layout(lines: Sequence[str], at: int, delimiter: str, *, is_header: bool) -> Layout:
+    cells, first_row = cells_of(lines[at], delimiter), at + is_header
+    names = cells if is_header else [""] * len(cells)
+    return Layout(delimiter, names, list(lines[:at]), sum(map(len, lines[:first_row])), first_row + 1)
+
+
+def find_header(text: str, rate: Callable[[list[str]], int]) -> Layout | None:
+    """The first of the lines whose column names `rate` highest, if that is above 0. It settles the delimiter."""
+    lines = _first_lines(text)
+    rated = [
+        (rate([column_name(name) for name in cells_of(line, delimiter)]), at, delimiter)
+        for at, line in enumerate(lines)
+        for delimiter in DELIMITERS
+    ]
+    rating, at, delimiter = max(rated, key=lambda entry: entry[0], default=(0, 0, ""))
+    return _layout(lines, at, delimiter, is_header=True) if rating > 0 else None
+
+
+def find_by_shape(text: str, is_header: Callable[[list[str]], bool]) -> Layout | None:
+    """For a table with unknown names, or none: the first delimiter that gives most of the lines one width."""
+    lines = _first_lines(text)
+    body = [at for at, line in enumerate(lines) if line.strip(DELIMITERS + " \r\n") and not is_comment(line)]
+    for delimiter in "\t;|,":  # commas come last, as prose and decimals have them too
+        rows = {at: cells_of(lines[at], delimiter) for at in body}
+        widths = Counter(len(cells) for cells in rows.values() if sum(map(bool, cells)) > 1)
+        if 2 * widths.total() > len(rows) and 2 * max(widths.values()) >= widths.total():
+            width = widths.most_common(1)[0][0]
+            at = next(at for at, cells in rows.items() if len(cells) == width and sum(map(bool, cells)) > 1)
+            return _layout(lines, at, delimiter, is_header=is_header(rows[at]))
+    return None
+
+
+def scan(
+    text: str, layout: Layout, *, apart: str = "(?!)", is_quoting_trusted: bool = True
+) -> Iterator[Block | Record]:
+    """The rows, in order. Regular ones come in blocks, which a fast parser can take whole.
+
+    A line that starts like the pattern `apart` is never in a block. A program that knows nothing of quoting may leave
+    a quote open, so unless `is_quoting_trusted`, a quoted cell cannot reach over a line that is a row by itself.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    mark, width = re.escape(layout.delimiter), len(layout.names)
+
+    def row(stops: str, last_stops: str, quoted_stops: str) -> str:
+        quoted = rf'"[^"{quoted_stops}]*+(?:""[^"{quoted_stops}]*+)*+"'
+        cells = [rf'(?>(?!")[^{each}]*+|{quoted})' for each in [*[stops] * (width - 1), last_stops]]
+        return rf"(?!{apart}){mark.join(cells)}{_LINE_END}"
+
+    exact = re.compile(rf"(?:{row(mark + _BREAKS, mark + _BREAKS, _BREAKS)}){{0,{_BLOCK}}}+")
+    # A search for one character is four times as fast. It may run past a line's end, which the counts then show.
+    quick = re.compile(rf"(?:{row(mark, chr(10), '')}){{{_BLOCK}}}+")
+    offset, line, count = layout.offset, layout.line, 0
+    while offset < len(text):
+        found = quick.match(text, offset) if count == _BLOCK else None
+        if not found or _count_lines(found[0]) != _BLOCK or found[0].count(layout.delimiter) != _BLOCK * (width - 1):
+            found = exact.match(text, offset)
+            count = _count_lines(found[0]) if found else 0
+        part = (
+            Block(line, found[0], count) if found and count else _record(text, offset, line, layout, is_quoting_trusted)
+        )
+        yield part
+        offset += len(part.text)
+        line += count or _count_lines(part.text)
+
+
+def _count_lines(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+
+
+def _record(text: str, offset: int, line: int, layout: Layout, is_quoting_trusted: bool) -> Record:
+    taken: list[str] = []
+
+    def looks_whole(one_line: str) -> bool:
+        return len(one_line.split(layout.delimiter)) == len(layout.names)
+
+    def lines() -> Iterator[str]:
+        for found in _LINE.finditer(text, offset):
+            if taken and not is_quoting_trusted and looks_whole(taken[0]) and looks_whole(found[0]):
+                return
+            taken.append(found[0])
+            yield found[0]
+
+    try:
+        cells = next(csv.reader(lines(), delimiter=layout.delimiter, strict=True))
+    except (csv.Error, StopIteration):
+        return Record(line, taken[0], taken[0].rstrip("\r\n").split(layout.delimiter), is_well_quoted=False)
+    return Record(line, "".join(taken), cells, is_well_quoted=True)
+
+
+def records(text: str, layout: Layout) -> Iterator[Record]:
+    """Every row by itself."""
+    for part in scan(text, layout):
+        if isinstance(part, Record):
+            yield part
+            continue
+        for number, found in enumerate(_LINE.finditer(part.text), part.line):
+            yield Record(number, found[0], cells_of(found[0], layout.delimiter), is_well_quoted=True)
