@@ -17,7 +17,9 @@ def comparable(a: Claim, b: Claim) -> list[tuple[Quantity, Quantity]]:
 
 def clash(a: Claim, b: Claim) -> tuple[str, str] | None:
     """The wording of an amount in each statement, if the two are of one thing and cannot both hold."""
-    if (a.about - b.about and b.about - a.about) or a.aspects != b.aspects:
+    # What one counts, the other may name: MAX_PLAYERS, and "10 players".
+    counted = {quantity.noun for quantity in (*a.quantities, *b.quantities)}
+    if (a.about - b.about - counted and b.about - a.about - counted) or a.aspects != b.aspects:
         return None  # reads and writes, the median and the worst case: each is about something that the other is not
     if a.period and b.period and a.about & b.about and not (a.negated or b.negated or a.period.overlaps(b.period)):
         return a.period.text, b.period.text
@@ -57,7 +59,8 @@ def _clashing_numbers(a: Claim, b: Claim) -> tuple[Quantity, Quantity] | None:
     ]
     if not pairs or (a.negated != b.negated and not any("not " in q.text for pair in pairs for q in pair)):
         return None
-    if not (a.about & b.about or a.measures & b.measures or (pairs[0][0].noun and pairs[0][1].noun)):
+    nouns = {quantity.noun for quantity in pairs[0]}
+    if not (a.about & b.about or a.measures & b.measures or "" not in nouns or nouns & (a.about | b.about)):
         return None
     if a.about == b.about and len(a.quantities) == len(b.quantities) > 1:
         pairs = [pair for pair in zip(a.quantities, b.quantities, strict=True) if pair in pairs]

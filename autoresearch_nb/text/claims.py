@@ -1,7 +1,8 @@
 """A statement taken apart for comparison: what it is about, under which condition, and what it says of that."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from autoresearch_nb.text import grammar
@@ -92,6 +93,8 @@ def read_claim(statement: str) -> Claim:
     if code := _ASSIGNMENT.fullmatch(text):
         name = " ".join(split_words(code[1]))
         if quantity := setting_quantity(code[1], code[2]):
+            if {"max", "limit"} & set(name.split()) and not measures(name) & {"attempts", "timeout", "lifetime"}:
+                quantity = replace(quantity, low=-math.inf)  # anything under a maximum is fine
             text, quantities = f"The {name} is {quantity.text}.", [quantity]
         else:
             text = f"{field_sentence(f'The {name}', code[2]) or text}."

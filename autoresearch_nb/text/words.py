@@ -69,9 +69,16 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, each once, in order."""
+    return list(_cached_terms(text) if len(text) < 500 else _terms(text))
+
+
+def _terms(text: str) -> tuple[str, ...]:
     stop = word_list("stop")
     words = split_words(re.sub(r"(?i)\btime[sd]?[ -]out\b", "timeout", text))
-    return list(dict.fromkeys(stem(w) for w in words if w not in stop and len(w) > 1 and not w.isdigit()))
+    return tuple(dict.fromkeys(stem(w) for w in words if w not in stop and len(w) > 1 and not w.isdigit()))
+
+
+_cached_terms = lru_cache(maxsize=20_000)(_terms)  # a round asks about the same statements and names many times
 
 
 @cache

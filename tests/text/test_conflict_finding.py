@@ -12,6 +12,7 @@ BY_RULE = [
     ("Backups run hourly.", "Backups run every 6 hours.", '"hourly" and "every 6 hours"'),
     ("Jobs are retried indefinitely.", "A job gets at most 5 attempts.", '"indefinitely" and "at most 5 attempts"'),
     ("The API allows 100 calls per minute.", "The API allows 1 call per second.", "cannot both hold"),
+    ("MAX_PLAYERS = 4", "A match has 10 players.", '"4" and "10 players"'),
     ("MAX_ATTEMPTS = 2", "A job gets 6 attempts.", '"2" and "6 attempts"'),
     ("It beeps when the load exceeds 5 kg.", "It beeps when the load exceeds 8 kg.", '"exceeds 5 kg" and "exceeds 8'),
     ("Only nurses can view charts.", "Porters can view charts.", "one allows nothing else"),
@@ -28,7 +29,7 @@ BY_RULE = [
     ),
 ]
 BY_MODEL = [
-    ("The budget is $10k.", "It will cost $50k.", '"$10k" and "$50k"'),
+    ("The budget is $10k.", "It will cost $50k.", "cannot both hold"),
     ("We only support Chrome.", "The site must work in Safari.", "one allows nothing else"),
     ("POST requests are never retried.", "All requests are retried.", "one rules out"),
     ("A failed test call is never retried.", "Test calls are retried.", "one rules out"),
@@ -79,6 +80,7 @@ COMPATIBLE = {
         "The kiosk shall log every failed login attempt with a timestamp.",
     ),
     "a negated condition": ("If the key is not valid, it is rejected.", "If the key is valid, it is accepted."),
+    "under a maximum": ("MAX_PLAYERS = 4", "A match has 2 players."),
     "numbered things": ("Phase 1 takes 2 weeks.", "Phase 2 takes 6 weeks."),
     "lettered things": ("Plan A gets 10 seats.", "Plan B gets 50 seats."),
     "within a budget": ("The budget is $10k.", "Hosting costs $200."),
