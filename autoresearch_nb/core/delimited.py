@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 DELIMITERS = "\t;,|"
-_SEARCHED_LINES = 200
+_SEARCHED_LINES = 100
 _BLOCK = 1000  # rows
 _BREAKS = "\r\n"
 _LINE_END = r"(?:\r\n?|\n)"
@@ -79,6 +79,7 @@ def find_header(text: str, rate: Callable[[list[str]], int]) -> Layout | None:
         (rate([column_name(name) for name in cells_of(line, delimiter)]), at, delimiter)
         for at, line in enumerate(lines)
         for delimiter in DELIMITERS
+        if delimiter in line or delimiter == DELIMITERS[0]
     ]
     rating, at, delimiter = max(rated, key=lambda entry: entry[0], default=(0, 0, ""))
     return _layout(lines, at, delimiter, is_header=True) if rating > 0 else None

@@ -1,13 +1,12 @@
-"""Ledgers as typed frames and as TSV, and the one reader for tables that come back from a spreadsheet."""
+"""Ledgers as typed frames and as TSV, and tables that come back from a spreadsheet as unchanged text."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb.core.delimited import Layout, column_name, find_header, records
 from autoresearch_nb.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def _cell(value: Any) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[\t\r\n",;]', text) else text
 
 
-def _unguard(cell: str) -> str:
+def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -49,39 +48,23 @@ def read_table(text: str, required: Sequence[str], source: str) -> list[tuple[in
     The header settles the delimiter, and whatever stands above it is a title. Column names are lower-cased.
     Returns None if there is no such header.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = io.StringIO(text, newline="").readlines()
-    for start, line in enumerate(lines[:50]):
-        for delimiter in "\t;,|":
-            header = [_column_name(name) for name in next(csv.reader([line], delimiter=delimiter), [])]
-            if set(required) <= set(header):
-                return _rows(lines, start, header, delimiter, source)
-    return None
+    layout = find_header(text, lambda names: set(required) <= set(names))
+    if layout is None:
+        return None
+    header = [column_name(name) for name in layout.names]
+    return [(line, dict(zip(header, cells, strict=True))) for line, cells in text_rows(text, layout, source)]
 
 
-def _column_name(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().strip('"').lower())
-
-
-def _rows(
-    lines: list[str], start: int, header: list[str], delimiter: str, source: str
-) -> list[tuple[int, dict[str, str]]]:
-    reader = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True)
-    rows = []
-    number = start + 2
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise InputError(
-                    f"{source}, line {number}: more cells than columns. Put quotes around text that holds "
-                    f"{delimiter!r}."
-                )
-            if any(cell.strip() for cell in cells):
-                padded = [*map(_unguard, cells), *[""] * len(header)]
-                rows.append((number, dict(zip(header, padded, strict=False))))
-            number = start + 2 + reader.line_num
-    except csv.Error:
-        raise InputError(
-            f'{source}, line {number}: a quote is out of place. Put the whole cell in quotes, and write "" inside it.'
-        ) from None
-    return rows
+def text_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not blank, each with its line number and a cell for every column. A broken row is an error."""
+    width = len(layout.names)
+    for record in records(text, layout):
+        where = f"{source}, line {record.line}"
+        if not record.is_well_quoted:
+            raise InputError(f'{where}: a quote is out of place. Put the whole cell in quotes, and write "" inside it.')
+        if any(cell.strip() for cell in record.cells[width:]):
+            raise InputError(
+                f"{where}: more cells than columns. Put quotes around text that holds {layout.delimiter!r}."
+            )
+        if any(cell.strip() for cell in record.cells):
+            yield record.line, [*map(unguard, record.cells), *[""] * width][:width]
