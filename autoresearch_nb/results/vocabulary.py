@@ -1,0 +1,62 @@
+"""What the words in a log mean."""
+
+import re
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, Literal
+
+import yaml
+
+from autoresearch_nb.core.delimited import column_name
+
+Direction = Literal["higher", "lower"]
+DIRECTIONS: tuple[Direction, ...] = ("higher", "lower")
+
+
+@cache
+def _data() -> Any:
+    return yaml.safe_load(files("autoresearch_nb.results").joinpath("vocabulary.yml").read_text(encoding="utf-8"))
+
+
+@cache
+def words(*keys: str) -> tuple[str, ...]:
+    entry = _data()
+    for key in keys:
+        entry = entry[key]
+    return tuple(entry.split() if isinstance(entry, str) else entry)
+
+
+@cache
+def known_names() -> frozenset[str]:
+    """The names by which a header is told from a row."""
+    roles = (name for role in _data()["columns"] for name in words("columns", role))
+    return frozenset((*roles, *words("labels"), "delta", "guard"))
+
+
+def has_word(name: str, *keys: str) -> bool:
+    return not set(re.split(r"[\W_]+", name)).isdisjoint(words(*keys))
+
+
+@lru_cache(maxsize=4096)
+def decision(text: str) -> str | None:
+    """baseline, keep, discard or crash. A remark may follow, as in "keep (reworked)", but "keep-candidate" is none."""
+    found = re.match(r"\W*([^\W\d][\w -]*)", text)
+    word = column_name(re.split(r" - ", found[1])[0]) if found else ""
+    return next((status for status in _data()["statuses"] if word in words("statuses", status)), None)
+
+
+def direction_in(text: str) -> Direction | None:
+    """The direction that a setting gives: a word by itself, or "lower is better" anywhere."""
+    phrase = re.search(r"(?i)([a-z]+)[ _-]is[ _-]better", text)
+    word = column_name(phrase[1] if phrase else text)
+    return next((direction for direction in DIRECTIONS if word in words("directions", direction)), None)
+
+
+def direction_by_name(name: str) -> Direction | None:
+    name = column_name(name)
+    if name.count("_") > 5:  # a sentence, in which any word may turn up
+        return None
+    if any(re.search(rf"{rate}(?![a-z])", name) for rate in words("rates")):
+        return "higher"
+    fitting = [direction for direction in DIRECTIONS if has_word(name, "better_when", direction)]
+    return fitting[0] if len(fitting) == 1 else None

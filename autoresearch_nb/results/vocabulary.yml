@@ -1,0 +1,60 @@
+# The words by which a log is read. Names are in lower case, with _ for a space or a hyphen.
+
+# Whole column names for each role, the likeliest first.
+columns:
+  iteration: >-
+    iteration iter run round gen generation experiment exp trial attempt step cycle experiment_id exp_id run_id
+    trial_id candidate_id iteration_id run_number exp_num id index no num #
+  metric: metric metric_value metric_after primary_metric new_metric
+  likely_metric: score value objective result
+  status: status decision verdict outcome result action state accepted kept keep improved
+  description: >-
+    description desc change change_summary change_description changes idea hypothesis experiment summary note notes
+    detail details comment comments message name label strategy
+  direction: metric_direction direction best_direction
+  metric_name: metric_name primary_metric_name
+  segment: segment session
+  noise: noise metric_std std stdev stddev sd sigma
+  readings: readings samples
+
+# A status column of one of these names may hold yes and no.
+yes_or_no: accepted kept keep improved
+"yes": "1 1.0 true yes y"
+"no": "0 0.0 false no n"
+
+# Words within a column's name.
+labels: commit sha hash ref id branch tag timestamp date datetime at seed version parent confidence
+derived: >-
+  delta diff improvement change gain before old prev previous baseline best guard threshold target std stdev stddev
+  stderr noise readings
+costs: >-
+  memory mem vram ram gb mb time seconds secs sec s minutes min mins duration elapsed runtime wall usd cost params
+  steps epochs n num
+
+statuses:
+  baseline: baseline base initial init
+  keep: keep kept accept accepted improved adopt adopted promote promoted
+  discard: discard discarded revert reverted reject rejected rollback rolled_back regressed
+  crash: crash crashed error errored exception oom timeout timed_out
+# A crash if there is no number, and otherwise a verdict on the number.
+failures: fail failed failure
+# Nothing was measured, so a 0 only fills the cell.
+unmeasured: no_op noop hook_blocked metric_error skip skipped interrupted invalid pending running blocked
+
+directions:
+  lower: lower lower_is_better lower_better low min minimize minimise minimum down decrease less smaller
+  higher: higher higher_is_better higher_better high max maximize maximise maximum up increase more larger greater
+
+# Words in a metric's name that tell its direction. "score" is not among them: many scores are better when lower.
+better_when:
+  lower: >-
+    loss bpb bpc ppl perplexity nll error errors err mse rmse mae mape rmsle wer cer fid latency time duration seconds
+    secs ms us µs μs ns runtime memory size bytes kb mb cost gas failures failing failed defects bugs warnings
+    violations regret drawdown brier logloss allocations allocs
+  higher: >-
+    accuracy acc auc auroc f1 precision recall bleu rouge ndcg mrr map iou miou dice psnr ssim r2 reward sharpe profit
+    coverage throughput speedup fps qps rps tps tflops gflops mfu passed passing pass success win elo
+# An amount in a unit of time is a speed.
+rates: per_s per_sec per_second /s /sec
+
+missing: ["", "-", "--", "---", "—", "–", "?", n/a, N/A, na, NA, nan, NaN, NAN, none, None, NONE, "null", "NULL", "#N/A"]
