@@ -193,6 +193,8 @@ def _perform(planned: Batch, pool: Pool, settings: Settings, caught: list[int]) 
     views, meter = Views(planned.store.folder), meter_for(planned, shown=settings.progress)
     due = time.monotonic() + 1
     try:
+        if settings.hide_code:
+            planned.store.drop_pages(but=[entry.name for entry in planned.entries if entry.reused])
         for entry in planned.entries:
             if entry.reused and not caught:
                 _write_page(planned, entry, settings.hide_code)
@@ -206,7 +208,7 @@ def _perform(planned: Batch, pool: Pool, settings: Settings, caught: list[int]) 
                 _write_index(planned, views)
                 due = float("inf")
     finally:
-        pool.stop()
+        pool.close()  # after an error too, no kernel may go on writing once the folder is free
         meter.close()
         for notice in _write_index(planned, views):
             print(notice, file=sys.stderr)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb.core.disk import digest
-from autoresearch_nb.runner.job import INTERRUPTED, NEEDS_ANSWERS, PENDING, Job, Outcome
+from autoresearch_nb.runner.job import NEEDS_ANSWERS, PENDING, Job, Outcome
 from autoresearch_nb.runner.pools import Pool
 from autoresearch_nb.runner.rows import Row
 from autoresearch_nb.runner.store import Record, Store, row_name
@@ -45,7 +45,6 @@ class Batch:
         self.store = store
         self.common = common
         self.entries: list[Entry] = []
-        self.running: dict[str, Entry] = {}
 
     def load(self, rows: Sequence[Row], dependencies: Sequence[Any], *, force: bool) -> None:
         """`dependencies` has, for each row, all else that its outcome depends on."""
@@ -77,30 +76,26 @@ class Batch:
     def run(self, pool: Pool, stopped: Callable[[], bool]) -> Iterator[Entry | None]:
         """Yields each row as it ends, and None several times a second."""
         waiting = deque(entry for entry in self.entries if not entry.reused)
+        running: dict[str, Entry] = {}
 
         def fill() -> None:
-            while waiting and len(self.running) < pool.room and not stopped():
+            while waiting and len(running) < pool.room and not stopped():
                 entry = waiting.popleft()
                 self.store.make_way(entry.key, entry.record, keep_outputs=entry.continues)
                 pool.submit(self._job(entry))
-                self.running[entry.name] = entry
+                running[entry.name] = entry
 
-        try:
-            fill()
-            while self.running:
-                if stopped():
-                    pool.stop()
-                yield None
-                for name, outcome in pool.collect():
-                    entry = self.running.pop(name)
-                    run_digest = self.store.run_digest(name) if self.template.workflow else ""
-                    self.update(entry, outcome=outcome, run_digest=run_digest)
-                    fill()  # first, so that no kernel waits while a page is made
-                    yield entry
-        finally:
-            for entry in self.running.values():
-                entry.record = replace(entry.record, outcome=Outcome(INTERRUPTED, "The batch ended before this row."))
-            self.running.clear()
+        fill()
+        while running:
+            if stopped():
+                pool.stop()
+            yield None
+            for name, outcome in pool.collect():
+                entry = running.pop(name)
+                run_digest = self.store.run_digest(name) if self.template.workflow else ""
+                self.update(entry, outcome=outcome, run_digest=run_digest)
+                fill()  # first, so that no kernel waits while a page is made
+                yield entry
 
     def update(self, entry: Entry, **changes: Any) -> None:
         entry.record = replace(entry.record, **changes)

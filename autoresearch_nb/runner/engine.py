@@ -3,6 +3,7 @@
 import ast
 import asyncio
 import contextlib
+import itertools
 import json
 import time
 from collections.abc import Callable
@@ -51,7 +52,8 @@ def execute(job: Job, server: ForkServer | None, stopped: Callable[[], bool]) ->
 def _parameterized(job: Job) -> nbformat.NotebookNode:
     notebook: nbformat.NotebookNode = nbformat.v4.upgrade(nbformat.from_dict(json.loads(job.notebook)))
     values = job.parameters | ({job.output_parameter: job.output_dir} if job.output_parameter else {})
-    notebook.metadata.papermill = {"parameters": values}
+    # A notebook is strict JSON, which has no NaN.
+    notebook.metadata.papermill = {"parameters": json.loads(json.dumps(values), parse_constant=str)}
     if values:
         is_python = job.language == "python"
         translator = _Python if is_python else papermill_translators.find_translator(job.kernel, job.language)
@@ -76,8 +78,10 @@ class _Execution:
         self._manager.notebook_start()
         try:
             Path(job.output_dir).mkdir(parents=True, exist_ok=True)
-            async with kernels.started(job, cwd, server, self._stopped) as kernel:
-                outcome = await self._run_in(kernel)
+            try:
+                outcome = await self._attempt(cwd, server)
+            except kernels.StartError:  # no cell has run, and it may only have lost a race for a TCP port
+                outcome = await self._attempt(cwd, server)
         except Cancelled:
             outcome = Outcome(INTERRUPTED, "Stopped before the first cell.")
         except AutoresearchError as error:
@@ -87,6 +91,10 @@ class _Execution:
         outcome = replace(outcome, error=_one_line(outcome.error), elapsed=round(time.monotonic() - began, 2), cwd=cwd)
         self._finish(outcome)
         return outcome
+
+    async def _attempt(self, cwd: str, server: ForkServer | None) -> Outcome:
+        async with kernels.started(self._job, cwd, server, self._stopped) as kernel:
+            return await self._run_in(kernel)
 
     async def _run_in(self, kernel: kernels.Kernel) -> Outcome:
         self._notebook.metadata.language_info = kernel.info.get("language_info", {"name": self._job.language})
@@ -103,6 +111,7 @@ class _Execution:
             run = await self._read_run(kernel) if self._job.workflow and not error and not self._halt else None
         finally:
             watch.cancel()
+            await asyncio.gather(watch, return_exceptions=True)
         if self._halt:
             return self._halt
         if error:
@@ -162,8 +171,7 @@ class _Execution:
 
     async def _read_run(self, kernel: kernels.Kernel) -> Outcome:
         """A workflow's notebook runs to its end whatever became of the run, so the run itself is asked."""
-        request = kernel.client.execute("", silent=True, store_history=False, user_expressions={"run": _READ_RUN})
-        reply = asyncio.ensure_future(kernel.client._async_recv_reply(request))
+        reply = asyncio.ensure_future(kernel.client.execute("", True, user_expressions={"run": _READ_RUN}, reply=True))
         while not (await asyncio.wait([reply], timeout=0.5))[0]:
             if not await kernel.manager.is_alive():
                 reply.cancel()
@@ -197,12 +205,13 @@ class _Execution:
 def _readable(outputs: list[Any]) -> list[Any]:
     """Without widgets, which are blank once their kernel has gone, and with a stream's pieces joined."""
     kept: list[Any] = []
-    for output in outputs:
-        output.get("data", {}).pop(_WIDGET, None)
-        if output.output_type == "stream" and kept and kept[-1].get("name") == output.name:
-            kept[-1].text += output.text
+    for stream, group in itertools.groupby(outputs, lambda output: output.get("name")):
+        if stream:
+            kept.append(nbformat.v4.new_output("stream", name=stream, text="".join(piece.text for piece in group)))
         else:
-            kept.append(output)
+            kept += group
+    for output in kept:
+        output.get("data", {}).pop(_WIDGET, None)
     return kept
 
 

@@ -20,7 +20,7 @@ _START = "import sys; sys.path[:] = filter(None, sys.path); from autoresearch_nb
 _PLOTTING = ("matplotlib.pyplot", "matplotlib.backends.backend_agg", "PIL.PngImagePlugin")
 _LIBRARIES = {
     r"\b(numpy|pandas|matplotlib|seaborn|scipy|sklearn)\b": ("numpy", "numpy.random"),
-    r"\b(pandas|seaborn)\b": ("pandas", "pandas.io.formats.html"),
+    r"\b(pandas|seaborn)\b": ("pandas", "pandas.io.formats.html", "pandas.io.formats.string"),
     r"\b(matplotlib|seaborn)\b|\.plot\b": _PLOTTING,
     r"(?s)\bpandas\b.*\.(plot|hist|boxplot)\b": ("pandas.plotting._matplotlib",),
 }

@@ -31,6 +31,10 @@ _LONGEST_SOCKET_PATH = 100
 _WATCHDOG = 'read _; kill -s KILL -- "-$0"; rm -rf -- "$1"'
 
 
+class StartError(RunError):
+    """A kernel never became ready."""
+
+
 def _specs(kernel: str | None) -> KernelSpecManager:
     # With no folders to look in, only this interpreter's kernel is left, whatever JUPYTER_PATH holds.
     return KernelSpecManager(kernel_dirs=[]) if kernel is None else KernelSpecManager()
@@ -52,7 +56,11 @@ def find_spec(kernel: str | None) -> KernelSpec:
 def is_ours(spec: KernelSpec) -> bool:
     """Whether the kernelspec starts a plain ipykernel in this interpreter."""
     program, *arguments = [word for word in spec.argv if word != "-Xfrozen_modules=off"] or [""]
-    if arguments != ["-m", "ipykernel_launcher", "-f", "{connection_file}"] or spec.env or _has_provisioner(spec):
+    if (
+        arguments != ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        or spec.env
+        or not _is_local_ipykernel(spec)
+    ):
         return False
     # Links are not followed out of the folder: every virtual environment's python leads to the same file.
     path, own = Path(program), Path(sys.executable)
@@ -60,9 +68,11 @@ def is_ours(spec: KernelSpec) -> bool:
     return is_beside or program in ("python", "python3", f"python3.{sys.version_info.minor}")
 
 
-def _has_provisioner(spec: KernelSpec) -> bool:
-    chosen = spec.metadata.get("kernel_provisioner", {}).get("provisioner_name", "local-provisioner")
-    return bool(chosen != "local-provisioner")
+def _is_local_ipykernel(spec: KernelSpec) -> bool:
+    """Started by a Python itself, and not through ssh, a container or a provisioner."""
+    provisioner = spec.metadata.get("kernel_provisioner", {}).get("provisioner_name", "local-provisioner")
+    is_ipykernel = not {"ipykernel", "ipykernel_launcher"}.isdisjoint(spec.argv)
+    return is_ipykernel and Path(spec.argv[0]).name.startswith("python") and provisioner == "local-provisioner"
 
 
 def will_fork(job: Job) -> bool:
@@ -111,7 +121,7 @@ class Kernel:
 
     def __init__(self, job: Job, scratch: Path) -> None:
         self.spec = find_spec(job.kernel)
-        self.is_ipython = any("ipykernel" in word for word in self.spec.argv) and not _has_provisioner(self.spec)
+        self.is_ipython = _is_local_ipykernel(self.spec)
         self.log = scratch / "log"
         self.info: dict[str, Any] = {}
         self.manager = AsyncKernelManager(
@@ -139,9 +149,9 @@ class Kernel:
                 raise Cancelled
             if not await self.manager.is_alive():
                 last_words = self.log.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise RunError(f"The kernel ended as it started {await self.ending()}. {last_words}")
+                raise StartError(f"The kernel ended as it started {await self.ending()}. {last_words}")
             if time.monotonic() > deadline:
-                raise RunError(f"The kernel did not answer within {_START_SECONDS} s of its start.")
+                raise StartError(f"The kernel did not answer within {_START_SECONDS} s of its start.")
 
         # A client that connects too early sleeps before it tries again.
         while self.manager.transport == "ipc" and not Path(f"{self.manager.ip}-{self.manager.iopub_port}").exists():
@@ -157,6 +167,14 @@ class Kernel:
                 # Output is lost until the subscription has gone through.
                 await self.client.get_iopub_msg(timeout=0.1)
                 return
+
+    async def ask_to_exit(self) -> None:
+        """An orderly exit flushes the files that the notebook left open, and runs its atexit hooks."""
+        if self.is_ipython:
+            # After a shutdown request, ipykernel 7 often deadlocks with its own control thread.
+            self.client.execute("__import__('IPython').get_ipython().ask_exit()", silent=True, store_history=False)
+        else:
+            await self.manager.request_shutdown()
 
     async def wait_for_exit(self, seconds: float, stopped: Callable[[], bool] = lambda: False) -> None:
         deadline = time.monotonic() + seconds
@@ -214,6 +232,5 @@ async def started(job: Job, cwd: str, server: ForkServer | None, stopped: Callab
         yield kernel
         if await manager.is_alive():
             family += kernel.family()
-            # An orderly exit flushes the files that the notebook left open, and runs its atexit hooks.
-            await manager.request_shutdown()
+            await kernel.ask_to_exit()
             await kernel.wait_for_exit(_EXIT_SECONDS, stopped)

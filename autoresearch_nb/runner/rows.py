@@ -1,5 +1,6 @@
 """The rows of a batch, from a file, a DataFrame, a list or a grid, checked against the notebook's parameters."""
 
+import contextlib
 import itertools
 import math
 import re
@@ -10,9 +11,10 @@ from typing import Any
 
 import yaml
 
+from autoresearch_nb.core.delimited import DELIMITERS, column_name, find_header
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError, suggest
-from autoresearch_nb.core.tables import read_table
+from autoresearch_nb.core.tables import text_rows
 from autoresearch_nb.runner.notebook import Parameter
 from autoresearch_nb.runner.values import Loader, Written, convert, plain
 
@@ -51,10 +53,6 @@ def read_rows(
         raise InputError(
             f"{source if isinstance(source, str | Path) else 'parameters'} has no rows. Give at least one."
         )
-    columns = list(dict.fromkeys(name for row in rows for name in row.cells))
-    for label in labels:
-        if label not in columns:
-            raise InputError(f"labels: no row has a {label!r}. {suggest(label, columns)}")
     return rows
 
 
@@ -147,7 +145,9 @@ def _read_yaml(text: str, path: Path) -> Any:
             getattr(error, "problem_mark", None),
             getattr(error, "problem", None) or "a character is not text",
         )
-        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem}. Correct the file.") from None
+        mend = "Indent with spaces." if "'\\t'" in problem else "Put quotes around text that holds a colon or a sign."
+        mend = "Remove one." if problem.endswith("twice") else mend
+        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem}. {mend}") from None
     return [] if loaded is None else loaded
 
 
@@ -173,21 +173,50 @@ def _frame_rows(frame: Any, known: Mapping[str, Parameter]) -> Iterator[Given]:
         yield f"the row with index {label!r}", cells
 
 
-def _column_key(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
-
-
 def _read_delimited(text: str, path: Path, names: Collection[str]) -> Iterator[Given]:
-    spelling = {_column_key(name): name for name in names}
-    tables = [table for key in spelling if (table := read_table(text, [key], str(path))) is not None]
-    if not tables:
-        raise InputError(f"{path} has no header that names a parameter. Start it with some of: {', '.join(names)}.")
-    for number, cells in min(tables, key=lambda table: table[0][0] if table else math.inf):
-        yield (
-            f"{path}, line {number}",
-            {
-                spelling.get(key, key): Written(cell) if cell.strip() else _EMPTY
-                for key, cell in cells.items()
-                if key or cell.strip()
-            },
-        )
+    keys = {column_name(name) for name in names}
+    layout = find_header(text, lambda header: len(keys.intersection(header)))
+    if layout is None:
+        first = re.split(f"[{DELIMITERS}\\r\\n]", text.strip(), maxsplit=1)[0][:40]
+        if not first:
+            return
+        mend = suggest(first, names) if names else "Give the parameters cell some."
+        raise InputError(f"{path} has no header that names a parameter: it starts with {first!r}. {mend}")
+    header = [_spelt(written.strip(), names) for written in layout.names]
+    if twice := [name for name in header if name and header.count(name) > 1]:
+        raise InputError(f"{path}, line {layout.line - 1}: two columns are named {twice[0]}. Remove one.")
+    # Spaces belong to the text, unless the header shows that they are there to line the columns up.
+    is_padded = any(written != written.strip() for written in layout.names)
+    lines = [
+        (line, cells)
+        for line, cells in text_rows(text, layout, str(path))
+        # The header comes again where two tables were joined, and a fence ends one that was copied from Markdown.
+        if (cells != layout.names or len(header) == 1) and "".join(cells).strip() != "```"
+    ]
+    if _ends_in_total([cells for _, cells in lines]):
+        raise InputError(f"{path}, line {lines[-1][0]}: this is the total of the rows above, and no row. Remove it.")
+    for line, cells in lines:
+        row = {}
+        for name, cell in zip(header, cells, strict=True):
+            if name:
+                row[name] = Written(cell.strip() if is_padded else cell) if cell.strip() else _EMPTY
+            elif cell.strip():
+                raise InputError(f"{path}, line {line}: {cell!r} is in a column with no name. Name it, or remove it.")
+        yield f"{path}, line {line}", row
+
+
+def _ends_in_total(rows: list[list[str]]) -> bool:
+    if len(rows) < 3 or not re.fullmatch(r"(?i)(grand )?(totals?|sum):?", rows[-1][0].strip()):
+        return False
+    for column in zip(*rows, strict=True):
+        with contextlib.suppress(ValueError):
+            *parts, last = (float(cell.replace(",", ".")) for cell in column)
+            if last and math.isclose(sum(parts), last, rel_tol=1e-3):
+                return True
+    return False
+
+
+def _spelt(written: str, names: Collection[str]) -> str:
+    """The name as the notebook spells it. `Batch Size` is `batch_size`, and `N` is `n` unless there are both."""
+    alike = [name for name in names if column_name(name) == column_name(written)]
+    return alike[0] if len(alike) == 1 else written

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -99,6 +99,11 @@ class Store:
 
     def write(self, key: str, record: Record) -> None:
         write_atomically(self.folder / _RECORDS / f"{key}.json", json.dumps(asdict(record)).encode())
+
+    def drop_pages(self, but: Iterable[str]) -> None:
+        """Pages of rows from other calls may show code. They are made again when they are wanted."""
+        for page in set(self.page("").parent.glob("*.html")).difference(map(self.page, but)):
+            page.unlink()
 
     def make_way(self, key: str, record: Record, *, keep_outputs: bool) -> None:
         """Moves what an earlier attempt left to `replaced/`: it may have cost hours, or hold the user's answers."""

@@ -96,8 +96,8 @@ def plain(name: str, value: Any) -> Any:
     if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
         return {str(key): plain(name, item) for key, item in value.items()}
     raise InputError(
-        f"{name} is a {type(value).__name__} that cannot be written into a notebook. Use text, numbers, lists and "
-        "mappings with text keys, or save it to a file and pass the path."
+        f"{name} is of the type {type(value).__name__}, which cannot be written into a notebook. Use text, numbers, "
+        "lists and mappings with text keys, or save it to a file and pass the path."
     )
 
 
@@ -136,7 +136,8 @@ def _number(parameter: Parameter, text: str) -> int | float | None:
     if not _NUMBER.fullmatch(text):
         return None
     if (grouped := _GROUPED.fullmatch(text)) and (grouped[1] == "," or is_int):
-        whole, fraction = text.replace(grouped[1], ""), text.replace(",", ".") + "0"
+        whole, fraction = text.replace(grouped[1], ""), str(float(text.replace(",", ".")))
+        fraction += "0" * (is_int and _GROUPED.fullmatch(fraction) is not None)
         raise InputError(f"{name}: {text} can be read in two ways. Write {whole} or {fraction}.")
     number = float(text.replace(",", "."))
     if re.match(r"[+-]?0\d", text) or not math.isfinite(number):

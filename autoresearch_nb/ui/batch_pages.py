@@ -19,9 +19,10 @@ from autoresearch_nb.runner.figures import GLUE
 from autoresearch_nb.runner.job import NEEDS_ANSWERS, PENDING, UNFINISHED
 from autoresearch_nb.runner.notebook import NOTICE
 from autoresearch_nb.runner.results import Results
-from autoresearch_nb.text.words import counted
+from autoresearch_nb.text.words import counted, shorten
 from autoresearch_nb.ui import static
 
+_TITLE_LENGTH = 90
 _SORTING = """<script>
 for (const head of document.querySelectorAll("th")) head.onclick = () => {
   const body = head.closest("table").tBodies[0], sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
@@ -45,9 +46,13 @@ def text_of(value: Any, *, exact: bool = True) -> str:
 
 def describe(entry: Entry) -> str:
     """A row in a few words."""
-    words = ", ".join(f"{name}={text_of(value)}" for name, value in entry.row.cells.items()) or "the defaults"
-    line = " ".join(words.split())
-    return line if len(line) <= 90 else f"{line[:89]}…"
+    first, *rest = [f"{name}={text_of(value)}" for name, value in entry.row.cells.items()] or ["the defaults"]
+    line = shorten(first, _TITLE_LENGTH)
+    for part in rest:
+        if len(line) + len(part) > _TITLE_LENGTH:
+            return f"{line}, …"
+        line += f", {' '.join(part.split())}"
+    return line
 
 
 def _document(title: str, body: str, style: str = "", kind: str = "") -> str:

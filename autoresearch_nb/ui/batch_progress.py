@@ -1,16 +1,20 @@
 """A batch's progress: a bar in a notebook or at a terminal, and a line for each row in a log."""
 
+import contextlib
+import os
 import shlex
 import time
 from collections import Counter
 from html import escape
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
-from autoresearch_nb.core.kernel import shell
+from autoresearch_nb.core.kernel import is_interactive_kernel, shell
 from autoresearch_nb.core.markup import printable
 from autoresearch_nb.runner.batch import Batch, Entry
 from autoresearch_nb.runner.job import NEEDS_ANSWERS, PENDING
@@ -136,21 +140,29 @@ class _Notebook(Meter):
             self._handle.update(self._content([self._standing(note), _opening(self._batch)]), raw=True)
 
     def close(self) -> None:
-        self._handle.update(self._content(summary(self._batch)), raw=True)
+        self._handle.update(self._content(summary(self._batch), _index_link(self._batch)), raw=True)
 
-    def _content(self, lines: list[str]) -> dict[str, str]:
+    def _content(self, lines: list[str], link: str = "") -> dict[str, str]:
         first, *rest = lines
         failures = self._failures[:_MOST_FAILURES]
         if more := len(self._failures) - len(failures):
             failures.append(f"And {more} more: see the column `error`.")
         bar = (
             f'<p><progress value="{self._done}" max="{self._total}" aria-label="Rows done" style="width:14em">'
-            f"</progress> <b>{self._done}/{self._total}</b> &ensp;{escape(first)}</p>"
+            f"</progress> <b>{self._done}/{self._total}</b> &ensp;{escape(first)} {link}</p>"
         )
         below = [static.paragraph(line, "ar-problem") for line in failures]
         below += [static.paragraph(line, "ar-dim") for line in rest]
         html = f'{static.style()}<div class="ar ar-static">{bar}{"".join(below)}</div>'
         return {"text/html": html, "text/plain": "\n".join([first, *failures, *rest])}
+
+
+def _index_link(batch: Batch) -> str:
+    """Jupyter follows a link from the notebook's folder, which is where its kernel starts."""
+    with contextlib.suppress(ValueError):  # another drive
+        relative = Path(os.path.relpath(batch.store.folder / "index.html")).as_posix()
+        return f'<a href="{quote(relative)}">Open the index</a>' * is_interactive_kernel()
+    return ""
 
 
 def _opening(batch: Batch) -> str:
