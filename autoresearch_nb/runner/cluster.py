@@ -52,6 +52,8 @@ class ClusterPool:
         self._dask: Any = distributed
         self._owns_client = not isinstance(scheduler, distributed.Client)
         try:
+            if isinstance(scheduler, str):
+                self._dask.comm.resolve_address(scheduler)  # given a malformed one, a Client cannot even be closed
             self._client = (
                 self._dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
                 if self._owns_client

@@ -3,7 +3,6 @@
 import ast
 import asyncio
 import contextlib
-import itertools
 import json
 import time
 from collections.abc import Callable
@@ -15,28 +14,21 @@ import nbformat
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from papermill.clientwrap import PapermillNotebookClient  # type: ignore[import-untyped]
 from papermill.engines import NotebookExecutionManager  # type: ignore[import-untyped]
-from papermill.translators import PythonTranslator, papermill_translators  # type: ignore[import-untyped]
 
 from autoresearch_nb.core.disk import write_atomically
 from autoresearch_nb.core.errors import AutoresearchError, Cancelled
 from autoresearch_nb.core.markup import printable, to_markdown
 from autoresearch_nb.runner import kernels
+from autoresearch_nb.runner.cells import parameterized, readable
 from autoresearch_nb.runner.figures import figures_of
 from autoresearch_nb.runner.forking import ForkServer
 from autoresearch_nb.runner.job import COMPLETED, ERROR, INTERRUPTED, OWN_FOLDER, TIMEOUT, Job, Outcome
-from autoresearch_nb.runner.notebook import INJECTED, NOTICE, PARAMETERS
+from autoresearch_nb.runner.notebook import NOTICE
 
 _SAVE_SECONDS = 10
 _GRACE_SECONDS = 3
 """How long a cell has to unwind after an interrupt, before its kernel is killed."""
-_WIDGET = "application/vnd.jupyter.widget-view+json"
 _READ_RUN = "__import__('json').dumps([run.status, run.reason, run.figures], default=lambda number: number.item())"
-
-
-class _Python(PythonTranslator):  # type: ignore[misc]
-    @classmethod
-    def translate_escaped_str(cls, value: str) -> str:
-        return repr(value)  # papermill would spell out every letter beyond ASCII as an escape
 
 
 class _Manager(NotebookExecutionManager):  # type: ignore[misc]
@@ -49,25 +41,11 @@ def execute(job: Job, server: ForkServer | None, stopped: Callable[[], bool]) ->
     return asyncio.run(_Execution(job, stopped).run(server))
 
 
-def _parameterized(job: Job) -> nbformat.NotebookNode:
-    notebook: nbformat.NotebookNode = nbformat.v4.upgrade(nbformat.from_dict(json.loads(job.notebook)))
-    values = job.parameters | ({job.output_parameter: job.output_dir} if job.output_parameter else {})
-    # A notebook is strict JSON, which has no NaN.
-    notebook.metadata.papermill = {"parameters": json.loads(json.dumps(values), parse_constant=str)}
-    if values:
-        is_python = job.language == "python"
-        translator = _Python if is_python else papermill_translators.find_translator(job.kernel, job.language)
-        cell = nbformat.v4.new_code_cell(translator.codify(values), metadata={"tags": [INJECTED]})
-        tagged = max(at for at, other in enumerate(notebook.cells) if PARAMETERS in other.metadata.get("tags", []))
-        notebook.cells.insert(tagged + 1, cell)
-    return notebook
-
-
 class _Execution:
     def __init__(self, job: Job, stopped: Callable[[], bool]) -> None:
         self._job = job
         self._stopped = stopped
-        self._notebook = _parameterized(job)
+        self._notebook = parameterized(job)
         self._manager = _Manager(self._notebook, progress_bar=False, autosave_cell_every=0)
         self._halt: Outcome | None = None
         self._place = ""
@@ -112,6 +90,9 @@ class _Execution:
         finally:
             watch.cancel()
             await asyncio.gather(watch, return_exceptions=True)
+        for cell in self._notebook.cells:
+            if cell.cell_type == "code":
+                cell.outputs = readable(cell.outputs, client)
         if self._halt:
             return self._halt
         if error:
@@ -122,6 +103,8 @@ class _Execution:
         """The error, if there is one. A cell that did not end is never marked as completed."""
         cells = self._notebook.cells
         last = max(at for at, cell in enumerate(cells) if cell.cell_type == "code" and cell.source.strip())
+        replies: list[Any] = []
+        client.on_cell_executed = lambda execute_reply, **_: replies.append(execute_reply["content"])
         for at, cell in enumerate(cells):
             if self._halt:
                 break
@@ -133,12 +116,10 @@ class _Execution:
                 await client.async_execute_cell(cell, at)
             except CellExecutionError as failure:
                 error = f"{failure.ename}: {failure.evalue}".removesuffix(": ") + f" (in {self._place})"
-                if failure.ename == "SystemExit" and failure.evalue in ("", "0", "None"):
-                    error = (
-                        "" if at == last else f"sys.exit() in {self._place} ended the notebook before its last cell."
-                    )
             except DeadKernelError:
                 error = f"The kernel died in {self._place} {await kernel.ending()}."
+            if replies and _is_exit(replies.pop()):
+                error = "" if at == last else f"An exit in {self._place} ended the notebook before its last cell."
             if error or self._halt:
                 self._manager.cell_exception(cell, at)
             self._manager.cell_complete(cell, at)
@@ -190,9 +171,6 @@ class _Execution:
         notebook.metadata.papermill.update(
             end_time=now.isoformat(), duration=outcome.elapsed, exception=bool(outcome.error), cwd=outcome.cwd
         )
-        for cell in notebook.cells:
-            if cell.cell_type == "code":
-                cell.outputs = _readable(cell.outputs)
         if outcome.error:
             text = f"> **{to_markdown(outcome.status)}** {to_markdown(outcome.error)}"
             notebook.cells.insert(0, nbformat.v4.new_markdown_cell(text, metadata={"tags": [NOTICE]}))
@@ -202,17 +180,11 @@ class _Execution:
         write_atomically(Path(self._job.saved_as), nbformat.v4.writes(self._notebook).encode(errors="replace") + b"\n")
 
 
-def _readable(outputs: list[Any]) -> list[Any]:
-    """Without widgets, which are blank once their kernel has gone, and with a stream's pieces joined."""
-    kept: list[Any] = []
-    for stream, group in itertools.groupby(outputs, lambda output: output.get("name")):
-        if stream:
-            kept.append(nbformat.v4.new_output("stream", name=stream, text="".join(piece.text for piece in group)))
-        else:
-            kept += group
-    for output in kept:
-        output.get("data", {}).pop(_WIDGET, None)
-    return kept
+def _is_exit(reply: dict[str, Any]) -> bool:
+    """Whether a cell called `sys.exit(0)` or IPython's `exit()`, either of which papermill takes for success."""
+    if reply.get("ename") == "SystemExit":
+        return reply.get("evalue") in ("", "0", "None")
+    return any(payload.get("source") == "ask_exit" for payload in reply.get("payload", []))
 
 
 def _one_line(text: str, limit: int = 600) -> str:

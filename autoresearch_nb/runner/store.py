@@ -33,6 +33,8 @@ def row_name(cells: Mapping[str, Any], key: str) -> str:
             str(value).replace("+", "") if is_number else slug(str(value)) if re.search(r"[^\W_]", str(value)) else ""
         )
         parts.append(f"{slug(name)}-{text}" if text else slug(name))
+    while len(parts) > 1 and len("_".join(parts).encode()) > _NAME_BYTES:
+        parts.pop()
     start = "_".join(parts).encode()[:_NAME_BYTES].decode(errors="ignore").rstrip("-_.")
     return f"{start or 'defaults'}_{key}"
 

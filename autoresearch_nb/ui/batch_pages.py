@@ -23,6 +23,7 @@ from autoresearch_nb.text.words import counted, shorten
 from autoresearch_nb.ui import static
 
 _TITLE_LENGTH = 90
+_CELL_LENGTH = 300
 _SORTING = """<script>
 for (const head of document.querySelectorAll("th")) head.onclick = () => {
   const body = head.closest("table").tBodies[0], sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
@@ -70,7 +71,8 @@ def _tone(status: str) -> str:
 
 
 def _facts(values: Mapping[str, Any]) -> str:
-    items = "".join(f"<dt>{escape(name)}</dt><dd>{escape(text_of(value))}</dd>" for name, value in values.items())
+    texts = {name: text_of(value) for name, value in values.items() if value is not None}
+    items = "".join(f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in texts.items())
     return f"<dl>{items}</dl>" if items else ""
 
 
@@ -93,7 +95,9 @@ def index_page(batch: Batch, results: Results) -> str:
             value = results.columns[name][at]
             kind = f"ar-short {_tone(value)}" if name == "status" else kinds[name]
             number = f' data-n="{value}"' if isinstance(value, int | float) else ""
-            cells.append(f'<td class="{kind}"{number}>{escape(text_of(value, exact=name in results.values))}</td>')
+            text = text_of(value, exact=name in results.values)
+            text = shorten(text, _CELL_LENGTH) if len(text) > _CELL_LENGTH else text
+            cells.append(f'<td class="{kind}"{number}>{escape(text)}</td>')
         lines.append(f"<tr>{''.join(cells)}</tr>\n")
     body = (
         f'<div class="ar"><h1 class="batch-title">{escape(title)}</h1><p>{counts}</p>{_facts(batch.common)}'
@@ -131,7 +135,9 @@ def row_page(batch: Batch, entry: Entry, *, hide_code: bool) -> str:
         f'<p class="ar-dim">Ran for {outcome.elapsed:g} s in {escape(outcome.cwd)}</p></div>'
     )
     try:
-        cells = _cells(batch.store.notebook(entry.name), outcome.cwd, hide_code)
+        cells = _cells(
+            batch.store.notebook(entry.name), outcome.cwd, hide_code, hide_prose=bool(batch.template.workflow)
+        )
     except Exception as error:  # an output that nbconvert cannot draw must not cost the row its result
         cells = f"<p>The notebook cannot be shown here ({escape(type(error).__name__)}). Open it in Jupyter.</p>"
     return _document(title, f"{header}<main>{cells}</main>", _code_colours())
@@ -159,11 +165,16 @@ def _exporter(hide_code: bool) -> Any:
     )
 
 
-def _cells(path: Path, cwd: str, hide_code: bool) -> str:
+def _cells(path: Path, cwd: str, hide_code: bool, *, hide_prose: bool) -> str:
+    """A workflow's prose says which buttons to press, and a page has none."""
     import nbformat
 
     notebook = nbformat.v4.reads(path.read_text(encoding="utf-8"))
-    notebook.cells = [cell for cell in notebook.cells if NOTICE not in cell.metadata.get("tags", [])]
+    notebook.cells = [
+        cell
+        for cell in notebook.cells
+        if cell.cell_type == "code" or not (hide_prose or NOTICE in cell.metadata.get("tags", []))
+    ]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if _tidy(output, hide_code)]

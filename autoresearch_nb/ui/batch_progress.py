@@ -1,6 +1,5 @@
 """A batch's progress: a bar in a notebook or at a terminal, and a line for each row in a log."""
 
-import contextlib
 import os
 import shlex
 import time
@@ -15,14 +14,15 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
 from autoresearch_nb.core.kernel import is_interactive_kernel, shell
-from autoresearch_nb.core.markup import printable
+from autoresearch_nb.core.markup import printable, to_html
 from autoresearch_nb.runner.batch import Batch, Entry
-from autoresearch_nb.runner.job import NEEDS_ANSWERS, PENDING
+from autoresearch_nb.runner.job import INTERRUPTED, NEEDS_ANSWERS, PENDING
 from autoresearch_nb.text.words import counted
 from autoresearch_nb.ui import static
 from autoresearch_nb.ui.batch_pages import describe
 
 _MOST_FAILURES = 5
+_MOST_LINKS = 100
 
 
 def summary(batch: Batch) -> list[str]:
@@ -59,7 +59,7 @@ class Meter:
         self._began = self._last_ended = time.monotonic()
 
     def ended(self, entry: Entry) -> None:
-        if entry.outcome.status != PENDING:
+        if entry.outcome.status not in (PENDING, INTERRUPTED):
             self._done += 1
             self._statuses[entry.outcome.status] += 1
             self._last_ended = time.monotonic()
@@ -140,29 +140,37 @@ class _Notebook(Meter):
             self._handle.update(self._content([self._standing(note), _opening(self._batch)]), raw=True)
 
     def close(self) -> None:
-        self._handle.update(self._content(summary(self._batch), _index_link(self._batch)), raw=True)
+        self._handle.update(self._content(summary(self._batch), _page_links(self._batch)), raw=True)
 
-    def _content(self, lines: list[str], link: str = "") -> dict[str, str]:
+    def _content(self, lines: list[str], links: str = "") -> dict[str, str]:
         first, *rest = lines
         failures = self._failures[:_MOST_FAILURES]
         if more := len(self._failures) - len(failures):
             failures.append(f"And {more} more: see the column `error`.")
         bar = (
             f'<p><progress value="{self._done}" max="{self._total}" aria-label="Rows done" style="width:14em">'
-            f"</progress> <b>{self._done}/{self._total}</b> &ensp;{escape(first)} {link}</p>"
+            f"</progress> <b>{self._done}/{self._total}</b> &ensp;{escape(first)}</p>"
         )
         below = [static.paragraph(line, "ar-problem") for line in failures]
         below += [static.paragraph(line, "ar-dim") for line in rest]
-        html = f'{static.style()}<div class="ar ar-static">{bar}{"".join(below)}</div>'
+        html = f'{static.style()}<div class="ar ar-static">{bar}{"".join(below)}{links}</div>'
         return {"text/html": html, "text/plain": "\n".join([first, *failures, *rest])}
 
 
-def _index_link(batch: Batch) -> str:
-    """Jupyter follows a link from the notebook's folder, which is where its kernel starts."""
-    with contextlib.suppress(ValueError):  # another drive
-        relative = Path(os.path.relpath(batch.store.folder / "index.html")).as_posix()
-        return f'<a href="{quote(relative)}">Open the index</a>' * is_interactive_kernel()
-    return ""
+def _page_links(batch: Batch) -> str:
+    """JupyterLab opens a page that a notebook links to, but does not follow the links in the index."""
+    shown = [entry for entry in batch.entries if entry.record.page][:_MOST_LINKS]
+    try:
+        # From the notebook's folder, which is where its kernel starts.
+        targets = [quote(Path(os.path.relpath(batch.store.page(entry.name))).as_posix()) for entry in shown]
+    except ValueError:  # another drive
+        return ""
+    links = "".join(
+        f'<p><a href="{target}">{to_html(describe(entry))}</a> <span class="ar-dim">{entry.outcome.status}</span></p>'
+        for target, entry in zip(targets, shown, strict=True)
+    )
+    title = "Each row's page" if len(shown) == len(batch.entries) else f"Pages of {counted(len(shown), 'row')}"
+    return f"<details><summary>{title}</summary>{links}</details>" if links and is_interactive_kernel() else ""
 
 
 def _opening(batch: Batch) -> str:

@@ -147,5 +147,6 @@ def test_a_scheduler_that_cannot_be_used_is_refused(notebook, refusal, monkeypat
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
         assert f"No Dask scheduler answers at {address}." in refusal(path, [{}], scheduler=address)
+        assert "No Dask scheduler answers" in refusal(path, [{}], scheduler=address.replace("tcp", "http"))
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert '-m pip install "autoresearch-nb[cluster]"' in refusal(path, [{}], scheduler=address)

@@ -66,18 +66,18 @@ def test_each_way_to_fail_is_told_and_stops_no_other_row(notebook):
     path = notebook(
         "code = ''", "import os, sys\nprint('METRIC early=1')", "exec(code)", "print('METRIC late=2')\nsys.exit(0)"
     )
-    codes = ["1 / 0", "sys.exit(0)", "os._exit(7)", "os.kill(os.getpid(), 9)", "input()", "pass"]
+    codes = ["1 / 0", "sys.exit(0)", "os._exit(7)", "os.kill(os.getpid(), 9)", "input()", "exit()", "pass"]
     results = ar.batch(path, {"code": codes}, jobs=3)
-    assert results["status"].tolist() == ["ERROR"] * 5 + ["COMPLETED"]
+    assert results["status"].tolist() == ["ERROR"] * 6 + ["COMPLETED"]
     assert results["error"][:4].tolist() == [
         "ZeroDivisionError: division by zero (in cell [4])",
-        "sys.exit() in cell [4] ended the notebook before its last cell.",
+        "An exit in cell [4] ended the notebook before its last cell.",
         "The kernel died in cell [4] (exit code 7).",
         "The kernel died in cell [4] (signal 9: killed, perhaps for want of memory).",
     ]
     assert results["error"][4].startswith("StdinNotImplementedError")
-    assert results["early"].tolist() == [pd.NA] * 5 + [1]
-    for saved in results["notebook"][:5]:
+    assert results["early"].tolist() == [pd.NA] * 6 + [1]
+    for saved in results["notebook"][:6]:
         assert cell_statuses(saved) == ["completed"] * 3 + ["failed", "pending"]
     assert "division by zero" in executed(results["notebook"][0]).cells[0].source
 
@@ -105,7 +105,7 @@ def test_the_time_limit_ends_a_row_and_all_that_it_started(notebook, processes):
 def test_forked_kernels_share_nothing_and_leave_nothing(notebook, here):
     path = notebook(
         "n = 0\noutput_dir = None",
-        "import builtins, os, random, numpy as np, pandas as pd, ipywidgets\n"
+        "import builtins, os, random, numpy as np, pandas as pd\n"
         "print(f'METRIC draws={np.random.randint(2**31)}/{random.random()} used={hasattr(pd, \"used\")}')\n"
         "print(f'METRIC cwd={os.getcwd()}')\n"
         "pd.used = True\n"
@@ -115,7 +115,7 @@ def test_forked_kernels_share_nothing_and_leave_nothing(notebook, here):
         "assert get_ipython().kernel.parent.transport == 'ipc'\n"
         "os.chdir('/')",
         IS_FORKED,
-        "pd.Series([1, 2]).plot(); ipywidgets.IntSlider(7)",
+        "pd.Series([1, 2]).plot()",
         name="study/analysis.ipynb",
     )
     (here / "study/helper.py").write_text("TEN = 10")
@@ -131,7 +131,32 @@ def test_forked_kernels_share_nothing_and_leave_nothing(notebook, here):
     assert set(psutil.Process().children()) == children
     saved = executed(results["notebook"][0])
     assert [sorted(output.data) for output in saved.cells[-1].outputs] == [["text/plain"], ["image/png", "text/plain"]]
+
+
+def test_widgets_are_saved_as_they_last_looked(notebook):
+    path = notebook(
+        "n = 0",
+        "from tqdm.auto import tqdm\nfor _ in tqdm(range(3)): pass",
+        "import ipywidgets\nipywidgets.interact(lambda k=7: print(f'METRIC square={k * k}'));",
+    )
+    results = ar.batch(path, [{}])
+    saved = executed(results["notebook"][0])
+    (bar,), (controls, printed) = (cell.outputs for cell in saved.cells[1:])
+    assert bar.data["text/plain"].split()[:2] == ["100%", "3/3"]
+    assert (controls.data, printed.text) == ({"text/plain": "k: 7"}, "METRIC square=49\n")
+    assert results["square"][0] == 49
     assert "widgets" not in saved.metadata
+
+
+@pytest.mark.parametrize(
+    ("language", "written"),
+    [("R", 'city = "Zürich $5"\nn = 2\nfast = FALSE\n'), ("julia", 'city = "Zürich \\$5"\nn = 2\nfast = false\n')],
+)
+def test_other_languages_get_their_values_unchanged(notebook, kernelspec, language, written):
+    kernelspec("other", argv=["/bin/sh", "-c", "exit 1"], language=language)
+    Path("rows.csv").write_text("city,n,fast\nZürich $5,2,no\n", encoding="utf-8")
+    results = ar.batch(notebook('city <- "Oslo"\nn = 1L # rows\nfast <- TRUE', kernel="other"), "rows.csv")
+    assert executed(results["notebook"][0]).cells[-1].source == f"# Parameters\n{written}"
 
 
 @forks
