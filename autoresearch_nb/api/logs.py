@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import glob
 import math
 import os
@@ -19,7 +20,7 @@ from autoresearch_nb.results.source import Settings, Source, listed
 from autoresearch_nb.results.tidy import tidy
 from autoresearch_nb.results.vocabulary import Direction, direction_in
 from autoresearch_nb.run import Run
-from autoresearch_nb.ui.results import Comparison, Results
+from autoresearch_nb.ui.results import Comparison, Results, Still
 
 if TYPE_CHECKING:
     from autoresearch_nb.ui.explorer import Explorer
@@ -66,10 +67,11 @@ def explore_results(
     *,
     segment: int | None = None,
     follow: bool = False,
-) -> Explorer | Results | Comparison:
+) -> Explorer | Still:
     """A picker for the logs under a folder (None: the project's), or for those that are named.
 
-    With nobody at the kernel, it returns what the picker would show first: the newest log, or the named ones compared.
+    Its `shown` is the log or the comparison in view: at first the newest log, or the named ones compared. With nobody
+    at the kernel, that is displayed without the controls.
     """
     from autoresearch_nb.core.options import default_repo
 
@@ -77,16 +79,18 @@ def explore_results(
     is_search = len(given) == 1 and _is_plain_folder(given[0])
 
     def find() -> list[Path]:
-        return (files.find_logs(given[0]) or [files.EXAMPLE]) if is_search else _expanded(given)
+        return _readable_first(files.find_logs(given[0])) if is_search else _expanded(given)
 
     if not is_interactive_kernel():
         found = find()
         if len(found) > 1 and not is_search:
-            return _compared(found, metric, direction)
+            if segment is not None:
+                raise InputError("segment: it applies to one log, and several are named. Leave it out, or name one.")
+            return Still(_compared(found, metric, direction))
         results = open_results(found[0], metric=metric, direction=direction, segment=segment)
         if is_search and found[0] == files.EXAMPLE:
             results.name = f"No log was found under {given[0]}, so this is {results.name}"
-        return results
+        return Still(results)
     from autoresearch_nb.ui.explorer import Explorer
 
     find()  # a wrong path is an error of the call, and not a message in the picker
@@ -122,6 +126,15 @@ def open_results(
     name = files.short_names([path])[0]
     results = Results(tidy(source, name, metric or None, way), path, name, noise=noise, of_rounds=of_rounds)
     return results if segment is None else results.segment(segment)
+
+
+def _readable_first(found: list[Path]) -> list[Path]:
+    """What is shown first must open. If nothing does, that is the example."""
+    for at, path in enumerate(found[:10]):
+        with contextlib.suppress(InputError):
+            open_results(path)
+            return [path, *found[:at], *found[at + 1 :]]
+    return [files.EXAMPLE, *found]
 
 
 def _rounds(folder: Path) -> Source:

@@ -18,9 +18,10 @@ from autoresearch_nb.plots.lettering import families
 Points = NDArray[np.float64]
 
 _CELL = 2.0  # the side of a cell of the grid, in points, as are the lengths below
-_NEAREST, _FARTHEST = 5.0, 120.0
+_NEAREST, _FARTHEST = 5.0, 85.0
 _DOT_COST = 4.0  # covering one cell of a faint dot is as bad as a leader that is this much longer
 _CROSSING_COST = 60.0
+_GRAZING_COST = 150.0  # for a leader that lies wholly on lines and other points
 _TRIES = 400
 
 
@@ -59,6 +60,7 @@ class _Room:
         paths = point + (ends[cheapest, None] - point) * np.linspace(0.08, 0.97, 80)[:, None]
         cells = self.cells(paths)
         totals = costs[cheapest] + _CROSSING_COST * self.leaders[cells].any(axis=1)
+        totals += _GRAZING_COST * (self.taken[cells] & ~self.leaders[cells])[:, 12:].mean(axis=1)
         totals[self.labels[cells].any(axis=1)] = np.inf
         if not np.isfinite(totals).any():
             return None

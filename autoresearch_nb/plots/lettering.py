@@ -1,5 +1,6 @@
 """Users' text on a chart: short, on one line, and in glyphs that some installed font has."""
 
+import re
 from functools import cache
 
 import matplotlib
@@ -30,6 +31,6 @@ def lettering(text: str, limit: int, otherwise: str = "") -> str:
     line = " ".join(printable(text).split())
     line = line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
     fonts = [_glyphs(font_manager.findfont(font_manager.FontProperties(family=[name]))) for name in families()]
-    drawable = "".join(char for char in line if any(ord(char) in glyphs for glyphs in fonts))
-    # Two dollar signs would open a formula.
-    return (drawable.strip() if len(drawable) > 0.8 * len(line) else otherwise).replace("$", r"\$")
+    drawable = "".join(char if any(ord(char) in glyphs for glyphs in fonts) else "\0" for char in line)
+    line = otherwise if otherwise and drawable.count("\0") > 0.2 * len(line) else re.sub("\0+", "…", drawable)
+    return line.replace("$", r"\$")  # two dollar signs would open a formula

@@ -14,7 +14,7 @@ from autoresearch_nb.plots.lettering import families, lettering
 from autoresearch_nb.plots.scale import fit_y
 
 RED = "#e0552d"
-_MOST_LABELS, _STRETCHES = 30, 8
+_MOST_LABELS, _STRETCHES = 30, 10
 _CROWD = 1000  # more marks than this go into an SVG as one image
 
 
@@ -43,12 +43,14 @@ def progress(
 
     lines = _running_best(ax, rows, is_kept, direction, noise) if direction else []
     _draw_kept(ax, kept, keep_label)
-    faint_label = "discard" if (others["status"] == "discard").all() else "not kept" if len(kept) > 1 else "other"
+    faint_label = (
+        "discard" if (others["status"] == "discard").all() else "not kept" if keep_label == "keep" else "other"
+    )
     _marks(ax, shown, faint_label, GREY, size=16, alpha=0.5, zorder=1)
     _on_edge(ax, others[others["y"] > high], 0.985, "above scale", GREY, "^")
     _on_edge(ax, others[others["y"] < low], 0.03, "below scale", GREY, "v")
     _on_edge(ax, rows[is_crash], 0, "crash", RED, "x")
-    _on_edge(ax, rows[~is_measured & ~is_crash], 0, "no metric", GREY, "|")
+    _on_edge(ax, rows[~is_measured & ~is_crash], 0, "no metric", GREY, "o")
     _label(ax, kept, direction, shown, lines)
 
     if rows.empty:
@@ -90,7 +92,7 @@ def _running_best(
         y = np.append(best[moved], best.iloc[-1])
         ax.plot(x, y, drawstyle="steps-post", color=GREEN, linewidth=1.8, label="running best", zorder=2.5)
         if noise:
-            band = {"color": GREEN, "alpha": 0.16, "linewidth": 0, "label": f"noise ±{noise:.2g}"}
+            band = {"color": GREEN, "alpha": 0.16, "linewidth": 0, "label": f"noise ±{float(f'{noise:.2g}'):g}"}
             ax.fill_between(x, y - noise, y + noise, step="post", rasterized=len(x) > _CROWD, **band)  # type: ignore[arg-type]
         lines.append(np.column_stack([x.repeat(2)[1:], y.repeat(2)[:-1]]))
     for end in list(ends.values())[:-1]:
@@ -122,14 +124,15 @@ def _on_edge(ax: Axes, rows: pd.DataFrame, height: float, label: str, colour: st
     is_crowd = len(rows) > 200
     label = f"{label} ({len(rows):,})" if is_crowd else label
     stroke = 0 if marker in "^v" else 0.6 if is_crowd else 1.3
-    placing = {"transform": ax.get_xaxis_transform(), "clip_on": False, "in_layout": False, "zorder": 4}
+    placing: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "clip_on": False, "in_layout": False, "zorder": 4}
+    placing["fillstyle"] = "none" if marker == "o" else "full"
     _marks(
         ax,
         rows.assign(y=height),
         label,
         colour,
         size=32,
-        alpha=max(0.1, min(0.9, 200 / (len(rows) + 1))),
+        alpha=max(0.35, min(0.9, 200 / (len(rows) + 1))),
         marker=marker,
         markeredgewidth=stroke,
         **placing,
@@ -168,7 +171,7 @@ def name_axes(ax: Axes, x: str, metric: str, direction: str | None) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def legend_below(ax: Axes, entry_width: float = 1.15) -> None:
+def legend_below(ax: Axes, entry_width: float = 1.05) -> None:
     """Under the axes, where it covers neither data nor a title. `entry_width` is in inches."""
     handles, labels = ax.get_legend_handles_labels()
     entries = dict(zip(labels, handles, strict=True))

@@ -11,7 +11,7 @@ import pandas as pd
 from autoresearch_nb.core.delimited import column_name
 from autoresearch_nb.results.numbers import is_missing, is_number, numbers
 from autoresearch_nb.results.source import Source, lines_named
-from autoresearch_nb.results.vocabulary import decision, has_word, words
+from autoresearch_nb.results.vocabulary import decision, is_label, words
 
 _SAMPLE = 400  # rows, spread over the log, that settle what a column is
 
@@ -64,8 +64,12 @@ def find_roles(frame: pd.DataFrame) -> Roles:
     status = _status(frame, samples, numeric)
     texts = [name for name in samples if name != status and (name not in numeric or not samples[name])]
     described = [name for name in named(frame, "description") if name in texts]
-    wordy = [name for name in texts if _is_unnamed(name) or _share(samples[name], lambda text: " " in text) > 0.5]
-    wordy = [name for name in wordy if not has_word(name, "labels")]
+    wordy = [
+        name
+        for name in texts
+        if _is_unnamed(name) or _share(samples[name], re.compile(r"[^\W\d] | [^\W\d]").search) > 0.5
+    ]
+    wordy = [name for name in wordy if not is_label(name)]
     longest = max(wordy, key=lambda name: sum(map(len, samples[name])), default=None)
     description = next((name for name in described if samples[name]), next(iter(described), longest))
     counters = [name for name in named(frame, "iteration") if name not in (status, description)]
@@ -87,7 +91,7 @@ def _is_numeric(name: str, cells: "pd.Series[Any]", texts: list[str]) -> bool:
     if _share(texts, lambda text: re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,40}|0\d+", text)) > 0.3:
         return False  # hashes, of which some look like numbers
     # A metric's column may hold a word wherever the run failed.
-    return _share(texts, is_number) >= (0.1 if name in words("columns", "metric") else 0.5)
+    return _share(texts, is_number) >= (0.1 if name in (*words("columns", "metric"), "score") else 0.5)
 
 
 def _counts_rows(name: str, texts: list[str]) -> bool:

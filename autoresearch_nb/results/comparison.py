@@ -11,7 +11,7 @@ import pandas as pd
 from autoresearch_nb.core.markup import printable
 from autoresearch_nb.results.log import Log
 from autoresearch_nb.results.source import listed
-from autoresearch_nb.results.summary import number
+from autoresearch_nb.results.summary import number, share
 from autoresearch_nb.results.tidy import COLUMNS
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Logs:
                 "gain": f"{number(row['gain_percent'], 3)}%"
                 if pd.notna(row["gain_percent"])
                 else number(row["gain"], 4),
-                "keep rate": f"{row['keep_rate']:.0%}" if pd.notna(row["keep_rate"]) else "",
+                "keep rate": share(row["keep_rate"]) if pd.notna(row["keep_rate"]) else "",
                 "plateau": "yes" * row["plateau"],
             }
             for row in rows

@@ -48,9 +48,11 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read the log {path}: {error.strerror}. Check the path.") from None
-    # A log that is being written may end in half a character, which must not decide the encoding.
-    torn = _HALF_CHARACTER.search(data[-3:])
-    text = decode(data[: -len(torn[0])] if torn and b"\0" not in data[:200] else data)
+    if data[:400].count(0) < len(data[:400]) / 20:  # so it is not UTF-16
+        # A crash may leave zeros in a log, and one that is being written may end in half a character.
+        torn = _HALF_CHARACTER.search(data[-3:])
+        data = (data[: -len(torn[0])] if torn else data).replace(b"\0", b"")
+    text = decode(data)
     if text is None:
         raise InputError(f"The log {path} is not text. Save it as text (from a spreadsheet: CSV or TSV).")
     return text

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from autoresearch_nb.results.vocabulary import Direction, direction_by_name, has_word, words
+from autoresearch_nb.results.vocabulary import Direction, direction_by_name, has_word, is_label, words
 
 Values = NDArray[np.float64]
 
@@ -52,8 +52,11 @@ def choose_metric(
     """The columns that may be the metric, the likeliest first. More than one means that it is ambiguous."""
     if certain := [name for name in (*words("columns", "metric"), *declared) if name in candidates]:
         return certain[:1]
-    usable = [name for name in candidates if not has_word(name, "labels")]
-    usable = [name for name in usable if not has_word(name, "derived")] or usable
+    usable = [name for name in candidates if not is_label(name)]
+    plain = [name for name in usable if not has_word(name, "derived")]
+    # A gain may be the metric itself, if it comes first and only costs follow.
+    is_derived_all = usable[:1] != plain[:1] and all(has_word(name, "costs") for name in plain)
+    usable = usable if is_derived_all else plain
     filled = [name for name in usable if np.isfinite(values(name)).any()]
     if not filled:
         return usable[:1]

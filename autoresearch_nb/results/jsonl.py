@@ -18,7 +18,7 @@ _METRIC_GROUPS = ("metrics", "results", "scores")  # their members become column
 
 def is_json(text: str) -> bool:
     # A log that was cut at the top starts in the middle of a line, so the second line may be the first whole one.
-    return re.match(r'(?:\s*(?:#|//).*\n)*\s*(?:\[\s*[{\]]|\{\s*["}])|.*\}\s*\n\s*\{"', text[:100_000]) is not None
+    return re.match(r'(?:\s*(?:#|//|```).*\n)*\s*(?:\[\s*[{\]]|\{\s*["}])|.*\}\s*\n\s*\{"', text[:100_000]) is not None
 
 
 def _name(key: str) -> str:
@@ -32,7 +32,7 @@ def _renamed(entry: Mapping[str, Any]) -> Entry:
 def _objects(text: str, skipped: dict[int, str]) -> Iterator[tuple[int, Entry]]:
     """Each object with its line number. Objects that are printed over several lines are taken too."""
     decoder, start, line, counted_to = json.JSONDecoder(strict=False), 0, 1, 0
-    filled = re.compile(r"[^\s,\[\]\0\x1a]")
+    filled = re.compile(r"[^\s,\[\]\x1a]")
     while found := filled.search(text, start):
         line += text.count("\n", counted_to, found.start())
         counted_to = found.start()
@@ -48,7 +48,7 @@ def _objects(text: str, skipped: dict[int, str]) -> Iterator[tuple[int, Entry]]:
             entry, start = None, line_end
         if isinstance(entry, dict):
             yield line, _renamed(entry)
-        elif not text.startswith(("#", "//"), counted_to):
+        elif not text.startswith(("#", "//", "```"), counted_to):
             skipped[line] = "half written" if line_end == len(text) and entry is None else "not a JSON object"
             start = max(start, line_end)
 

@@ -15,9 +15,10 @@ from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.results.course import Course
 from autoresearch_nb.results.doubts import Noise, doubts, find_noise
 from autoresearch_nb.results.source import lines_named, listed
-from autoresearch_nb.results.summary import Summary, summarise
+from autoresearch_nb.results.summary import Summary, number, summarise
 from autoresearch_nb.results.tidy import Tidy
 from autoresearch_nb.results.vocabulary import Direction
+from autoresearch_nb.text.words import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -173,7 +174,7 @@ class Log:
         # Where not all fit: the last, and then the longest.
         longest = sorted(panels[:-1], key=lambda panel: -sum(len(each.rows) for each in panel))[: _MOST_PANELS - 1]
         shown = [*sorted(longest, key=lambda panel: panel[0].segment.number), panels[-1]]
-        figure = new_figure(10, 5 if len(shown) == 1 else 3.4 * len(shown))
+        figure = new_figure(10, 3.4 * len(shown) if len(shown) > 1 else 4.6 if self.kept <= 12 else 5.8)
         for ax, courses in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
             judged = [self._judgement(course) for course in courses]
             frame = pd.concat([_drawn(course, doubted) for course, (_, doubted) in zip(courses, judged, strict=True)])
@@ -197,13 +198,14 @@ class Log:
         first, last = courses[0].segment, courses[-1].segment
         span = f"segment {first.number}" if first is last else f"segments {first.number} to {last.number}"
         name = self.name if len(self.name) <= 60 else f"…{self.name[-59:]}"
+        runs = sum(len(each.rows) for each in courses)
         parts = [
             name if len(self._courses) == 1 else f"{name}, {span}",
-            f"{sum(len(each.rows) for each in courses):,} runs",
+            f"{runs:,} {'round' if self._of_rounds else 'run'}{'s' * (runs != 1)}",
         ]
         if len(courses) == 1 and courses[0].best is not None:
-            parts.append(f"{courses[0].baseline:g} → {courses[0].best:g}")
-        return "  ·  ".join(parts + [f"{left_out} more metrics not shown"] * bool(left_out))
+            parts.append(f"{number(courses[0].baseline)} → {number(courses[0].best)}")
+        return "  ·  ".join(parts + [f"{counted(left_out, 'more metric')} not shown"] * bool(left_out))
 
     def __repr__(self) -> str:
         return repr(self.summary())

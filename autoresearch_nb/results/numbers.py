@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from autoresearch_nb.results.vocabulary import words
+from autoresearch_nb.results.vocabulary import narrow, words
 
 Mark = Literal[".", ","]
 
 _SPELT = re.compile(
     r"[~≈*]*(?P<open>\()?(?P<sign>[-+−–]?)\s*[$€£¥]?\s*(?P<late_sign>[-−]?)"
-    r"(?P<digits>\d[\d.,'’]*(?:\s\d{3}[\d.,]*)*|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?"
+    r"(?P<digits>\d[\d.,'’]*(?:\s\d{3}[\d.,]*)*|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?)"
     r"(?:\s*(?:±|\+/-)\s*[\d.,]+)?\s*(?P<unit>%+|[$€£¥]|[a-zA-Zµμ×]{1,7}(?:/[a-z]+)?)?(?(open)\))\**"
 )
 _GROUPED = {
@@ -27,12 +27,16 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in words("missing")
 
 
+def _spelt(cell: str) -> re.Match[str] | None:
+    return _SPELT.fullmatch(narrow(cell).strip())
+
+
 def _digits(found: re.Match[str]) -> str:
     return re.sub(r"[\s'’]", "", found["digits"])
 
 
 def is_number(cell: str) -> bool:
-    found = _SPELT.fullmatch(cell.strip())
+    found = _spelt(cell)
     return found is not None and any(pattern.fullmatch(_digits(found)) for pattern in _GROUPED.values())
 
 
@@ -40,7 +44,7 @@ def decimal_mark(cells: Iterable[str]) -> Mark | None:
     """The mark that most cells need, of those that can be read in one way only. 1,234 tells nothing."""
     votes: Counter[Mark] = Counter()
     for cell in cells:
-        if found := _SPELT.fullmatch(cell.strip()):
+        if found := _spelt(cell):
             point, comma = (_GROUPED[mark].fullmatch(_digits(found)) is not None for mark in ".,")
             if point != comma:
                 votes["." if point else ","] += 1
@@ -49,7 +53,7 @@ def decimal_mark(cells: Iterable[str]) -> Mark | None:
 
 def _number(cell: str, mark: Mark) -> tuple[float, str]:
     """The value, and the unit that it is written in."""
-    found = _SPELT.fullmatch(cell.strip())
+    found = _spelt(cell)
     if found is None:
         return np.nan, ""
     digits = _digits(found)
@@ -58,7 +62,7 @@ def _number(cell: str, mark: Mark) -> tuple[float, str]:
     if not fitting:
         return np.nan, ""
     plain = digits.replace(",", "") if fitting[0] == "." else digits.replace(".", "").replace(",", ".")
-    is_negative = found["open"] or found["late_sign"] or found["sign"] not in ("", "+")
+    is_negative = found["open"] or found["late_sign"] or found["last_sign"] or found["sign"] not in ("", "+")
     unit = (found["unit"] or "").lower().replace("%%", "%").strip("$€£¥")
     return float(plain + (found["exponent"] or "")) * (-1 if is_negative else 1), unit
 

@@ -20,7 +20,11 @@ _TOP = 5
 def number(value: float | None, digits: int = 6) -> str:
     if value is None or math.isnan(value):
         return ""
-    return f"{value:,.0f}" if 10 ** min(digits, 6) - 1 < abs(value) < 1e15 else f"{value:.{digits}g}"
+    return f"{value:,.0f}" if 10**digits - 1 < abs(value) < 1e15 else f"{value:,.{digits}g}"
+
+
+def share(value: float) -> str:
+    return f"{value:.0%}" if value >= 0.01 else f"{100 * value:.2g}%"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +68,7 @@ class Summary:
 
     def sentences(self) -> list[str]:
         counts = listed((f"{count:,} {shorten(word, 24)}" for word, count in self.statuses.items() if word), 6)
-        rate = "" if self.keep_rate is None else f" Keep rate {self.keep_rate:.0%}."
+        rate = "" if self.keep_rate is None else f" Keep rate {share(self.keep_rate)}."
         told = [
             self._metric(),
             self._result(),
@@ -93,9 +97,9 @@ class Summary:
             return f"{start}."
         if not self.gain:
             return f"{start}, and nothing better {'kept' if self.best_is_kept else 'measured'}."
-        share = "" if self.gain_percent is None else f" ({number(self.gain_percent, 3)}%)"
+        percent = "" if self.gain_percent is None else f" ({number(self.gain_percent, 3)}%)"
         best = f"best{'' if self.best_is_kept else ' measured'} {number(self.best)} at #{self.best_iteration}"
-        return f"{start}, {best}: a gain of {number(self.gain, 4)}{share}."
+        return f"{start}, {best}: a gain of {number(self.gain, 4)}{percent}."
 
     def __repr__(self) -> str:
         lines = [self.name, *self.sentences()]

@@ -24,7 +24,7 @@ from autoresearch_nb.core.delimited import (
 from autoresearch_nb.core.tables import unguard
 from autoresearch_nb.results.numbers import decimal_mark, is_missing, is_number
 from autoresearch_nb.results.source import Settings, Source
-from autoresearch_nb.results.vocabulary import decision, direction_in, has_word, known_names, words
+from autoresearch_nb.results.vocabulary import decision, direction_in, is_label, known_names, words
 
 # What stands where a tab was meant: the two characters that `echo` leaves of \t, or spaces.
 _FALSE_TABS = (re.compile(r"\\t"), re.compile(r" {2,}"), re.compile(" +"))
@@ -52,7 +52,9 @@ def _known(names: list[str]) -> int:
 
 
 def _find(text: str) -> Layout | None:
-    by_shape = find_by_shape(text, lambda cells: not any(is_number(cell) or decision(cell) for cell in cells))
+    by_shape = find_by_shape(
+        text, lambda cells: not any(is_number(cell) or cell in ("discard", "crash") for cell in cells)
+    )
     layout = find_header(text, lambda names: _known(names) >= 2)
     if layout is None:
         # Some writers put the header in a comment.
@@ -106,6 +108,10 @@ class _Reader:
         frame = pd.concat(self._frames) if len(self._frames) > 1 else self._frames[0]
         unused = [name for name in frame if re.fullmatch(r"column_\d+", str(name)) and frame[name].isna().all()]
         source.frame = frame.drop(columns=unused) if unused else frame
+        if not any(layout.names):  # only a difference is written with a plus
+            source.not_metrics = {
+                name for name in frame.columns if frame[name].head(200).astype(str).str.match(r"\+").any()
+            }
         return source
 
     def _read_rows(self) -> Layout | None:
@@ -135,12 +141,12 @@ class _Reader:
         return _names(cells) == self._names or _known(names) >= max(3, len(names) / 2)
 
     def _add(self, text: str, lines: NDArray[np.int64]) -> None:
-        self._data.write(text.replace("\0", "").encode(errors="replace"))
+        self._data.write(text.encode(errors="replace"))
         self._lines.append(lines)
 
     def _take(self, record: Record) -> None:
         filled = [cell for cell in record.cells if cell.strip()]
-        if not record.text.strip(f'-=:|{self._layout.delimiter} "\r\n\x1a\0'):
+        if not record.text.strip(f'-=:|{self._layout.delimiter} "\r\n\x1a'):
             return
         if is_comment(record.text) or (record.text.startswith("#") and len(filled) < len(self._names) / 2 + 1):
             settings = self._settings.updated(_declared(record.cells, self._layout.delimiter))
@@ -175,7 +181,8 @@ class _Reader:
             end = start + len(cells) - width + 1
             glue = " " if self._layout.delimiter == "\t" or len(filled) == 1 else self._layout.delimiter
             is_shifted = any(map(decision, cells[start:end])) and not (status is not None and decision(cells[status]))
-            if is_shifted or all(map(is_number, cells[start:end])) or is_number(cells[start]):
+            # A number at either end may be half of one with a decimal comma.
+            if is_shifted or is_number(cells[start]) or (end < len(cells) and is_number(cells[end - 1])):
                 return "more cells than columns"
             cells[start:end] = [glue.join(cells[start:end])]
         return cells + [""] * (width - len(cells))
@@ -229,9 +236,7 @@ def _plain_columns(data: bytes, delimiter: str, names: list[str]) -> list[str]:
             unfit[name] += not (is_missing(cell) or re.fullmatch(r"[-+]?(0|[1-9]\d*)(\.\d+)?([eE][-+]\d+)?", cell))
     texts = (*words("columns", "status"), *words("columns", "description"))
     return [
-        name
-        for name in names
-        if not (unfit[name] or name in texts or name.startswith("column_") or has_word(name, "labels"))
+        name for name in names if not (unfit[name] or name in texts or name.startswith("column_") or is_label(name))
     ]
 
 

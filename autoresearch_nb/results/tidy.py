@@ -17,7 +17,7 @@ from autoresearch_nb.results.columns import Roles, as_numbers
 from autoresearch_nb.results.inference import Decisions, choose_metric, infer_direction
 from autoresearch_nb.results.segments import Segment, declared, segment_numbers
 from autoresearch_nb.results.source import Settings, Source, lines_named
-from autoresearch_nb.results.vocabulary import Direction, has_word, words
+from autoresearch_nb.results.vocabulary import Direction, is_label, words
 
 COLUMNS = ("iteration", "metric", "status", "description", "segment")
 _EVIDENCE = 20_000  # rows that are enough to infer from
@@ -70,7 +70,7 @@ def tidy(source: Source, name: str, metric: str | None, direction: Direction | N
     ours = rows[list(COLUMNS)].astype({"status": str})
     whole = pd.concat([ours, _others(source, roles, rows, column), rows.index.to_series(name="line")], axis=1)
     whole.index = pd.RangeIndex(len(whole))
-    numeric = [each for each in candidates if not has_word(each, "labels")]
+    numeric = [each for each in candidates if not is_label(each)]
     open_choices = choices if len(choices) > 1 and not metric else []
     return Tidy(whole, segments, column, open_choices, numeric, dict(sorted(source.skipped.items())), source.notes)
 
@@ -242,7 +242,7 @@ def _others(source: Source, roles: Roles, rows: pd.DataFrame, metric: str | None
 def _typed(source: Source, name: str, roles: Roles) -> "pd.Series[Any]":
     """As numbers if that loses nothing."""
     cells = source.frame[name]
-    if name in roles.numeric and columns.is_text(cells) and not has_word(name, "labels"):
+    if name in roles.numeric and columns.is_text(cells) and not is_label(name):
         values = as_numbers(source, name)
         cells = cells if columns.unread_lines(source, name, values) else values
     is_whole = cells.dtype.kind == "f" and len(cells) > 0 and ((cells.round() == cells) & (cells.abs() < 2**53)).all()

@@ -11,6 +11,7 @@ from autoresearch_nb.core.delimited import column_name
 
 Direction = Literal["higher", "lower"]
 DIRECTIONS: tuple[Direction, ...] = ("higher", "lower")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 @cache
@@ -33,6 +34,15 @@ def known_names() -> frozenset[str]:
     return frozenset((*roles, *words("labels"), "delta", "guard"))
 
 
+def is_label(name: str) -> bool:
+    return name.rpartition("_")[2] in words("labels") or name.startswith("timestamp")
+
+
+def narrow(text: str) -> str:
+    """With ASCII for the full-width forms that Chinese and Japanese keyboards give."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
+
+
 def has_word(name: str, *keys: str) -> bool:
     return not set(re.split(r"[\W_]+", name)).isdisjoint(words(*keys))
 
@@ -40,9 +50,10 @@ def has_word(name: str, *keys: str) -> bool:
 @lru_cache(maxsize=4096)
 def decision(text: str) -> str | None:
     """baseline, keep, discard or crash. A remark may follow, as in "keep (reworked)", but "keep-candidate" is none."""
-    found = re.match(r"\W*([^\W\d][\w -]*)", text)
+    found = re.match(r"\W*([^\W\d][\w -]*)", narrow(text))
     word = column_name(re.split(r" - ", found[1])[0]) if found else ""
-    return next((status for status in _data()["statuses"] if word in words("statuses", status)), None)
+    exact = (status for status in _data()["statuses"] if word in words("statuses", status))
+    return next(exact, None) or next((status for status in ("discard", "crash") if word.startswith(f"{status}_")), None)
 
 
 def direction_in(text: str) -> Direction | None:

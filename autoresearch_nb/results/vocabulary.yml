@@ -22,10 +22,12 @@ yes_or_no: accepted kept keep improved
 "yes": "1 1.0 true yes y"
 "no": "0 0.0 false no n"
 
-# Words within a column's name.
-labels: commit sha hash ref id branch tag timestamp date datetime at seed version parent confidence
+# The last word in the name of a column that is no measurement: parent_id is one, and branch_coverage is not.
+labels: commit sha hash ref id branch tag timestamp ts date datetime at utc seed version parent confidence
+
+# Words anywhere in a column's name.
 derived: >-
-  delta diff improvement change gain before old prev previous baseline best guard threshold target std stdev stddev
+  delta diff improvement change gain before old prev previous baseline guard threshold std stdev stddev
   stderr noise readings
 costs: >-
   memory mem vram ram gb mb time seconds secs sec s minutes min mins duration elapsed runtime wall usd cost params
@@ -33,8 +35,8 @@ costs: >-
 
 statuses:
   baseline: baseline base initial init
-  keep: keep kept accept accepted improved adopt adopted promote promoted
-  discard: discard discarded revert reverted reject rejected rollback rolled_back regressed
+  keep: keep kept accept accepted improved adopt adopted promote promoted best new_best
+  discard: discard discarded revert reverted reject rejected rollback rolled_back regressed worse no_improvement
   crash: crash crashed error errored exception oom timeout timed_out
 # A crash if there is no number, and otherwise a verdict on the number.
 failures: fail failed failure

@@ -16,12 +16,17 @@ from autoresearch_nb.ui.results import Comparison, Results, heading, sections
 from autoresearch_nb.ui.tabs import Tabs
 
 POLL_SECONDS = 1.0
+AUTOMATIC = ""  # a menu whose value is None shows nothing
 
 Reader = Callable[..., Results]
 
 
 def _menu(label: str) -> Any:
-    return widgets.Dropdown(description=label, style={"description_width": "initial"}, layout={"width": "17em"})
+    return widgets.Dropdown(description=label, style={"description_width": "initial"}, layout={"width": "14.5em"})
+
+
+def _chosen(menu: Any) -> Any:
+    return None if menu.value == AUTOMATIC else menu.value
 
 
 def _offer(menu: Any, options: Sequence[tuple[str, Any]], chosen: Any) -> None:
@@ -34,8 +39,7 @@ class Explorer:
     """`find` lists the logs, and `read` opens one with the keywords of `read_results`."""
 
     def __init__(self, find: Callable[[], list[Path]], read: Reader, folder: Path, **choices: Any) -> None:
-        self.shown: Results | Comparison | None = None
-        """What the picker shows now."""
+        self._shown: Results | Comparison | None = None
         self._find, self._read, self._folder = find, read, folder
         self._added: list[Path] = []
         self._stamps: list[tuple[int, int]] = []
@@ -62,6 +66,13 @@ class Explorer:
             menu.observe(lambda _: self._react(), "value")
         self.follow.observe(lambda _: self._follow(), "value")
 
+    @property
+    def shown(self) -> Results | Comparison:
+        """What the picker shows now."""
+        if self._shown is None:
+            raise InputError("The picker shows no log. Choose one in it, then run this again.")
+        return self._shown
+
     def close(self) -> None:
         self._stopped.set()
         close(self.widget)
@@ -71,7 +82,7 @@ class Explorer:
         if select_all:
             self.files.value = [path for _, path in self.files.options]
         for menu, value in ((self.metric, metric), (self.direction, direction), (self.segment, segment)):
-            _offer(menu, [("automatic", None), *[(str(value), value)] * (value is not None)], value)
+            _offer(menu, [("automatic", AUTOMATIC), *[(str(value), value)] * (value is not None)], value)
 
     def _list(self) -> None:
         paths, chosen = list(dict.fromkeys([*self._added, *self._find()])), self.files.value
@@ -88,7 +99,7 @@ class Explorer:
             self._forget_choices()
 
     def _forget_choices(self) -> None:
-        self.metric.value = self.direction.value = self.segment.value = None
+        self.metric.value = self.direction.value = self.segment.value = AUTOMATIC
 
     def _react(self, change: Callable[[], None] = lambda: None) -> None:
         with self._drawing:
@@ -112,39 +123,40 @@ class Explorer:
             if not paths:
                 raise InputError("No log is chosen. Click one in the list, or type its path.")
             names = {path: name for name, path in self.files.options}
-            logs = [self._read(path, metric=self.metric.value, direction=self.direction.value) for path in paths]
+            logs = [self._read(path, metric=_chosen(self.metric), direction=_chosen(self.direction)) for path in paths]
         except InputError:
-            self.shown, self._view.value = None, ""  # figures of another log would mislead
+            self._shown, self._view.value = None, ""  # figures of another log would mislead
             self._tabs.widget.layout.display = "none"
             raise
         for log, path in zip(logs, paths, strict=True):
             log.name = names[path]
         self._offer_choices(logs)
         if len(logs) > 1:
-            self.shown = Comparison({log.name: log for log in logs})
-            self._view.value = self.shown.html()
+            self._shown = Comparison({log.name: log for log in logs})
+            self._view.value = self._shown.html()
             self._tabs.widget.layout.display = "none"
             return
-        self.shown = log = logs[0] if self.segment.value is None else logs[0].segment(self.segment.value)
+        self._shown = log = logs[0] if _chosen(self.segment) is None else logs[0].segment(self.segment.value)
         summary = log.summary()
         self._view.value = heading(log.name, summary.sentences(), summary.notes) + static.block(log.chart)
         self._tabs.update(sections(log, summary))
 
     def _offer_choices(self, logs: list[Results]) -> None:
-        only, metric, direction = logs[0] if len(logs) == 1 else None, self.metric.value, self.direction.value
+        only, metric, direction = logs[0] if len(logs) == 1 else None, _chosen(self.metric), _chosen(self.direction)
         shared = [name for name in logs[0].numeric_columns if all(name in log.numeric_columns for log in logs)]
         shared += [metric] * (metric not in (None, *shared))
         found = f" ({only.metric_name})" if only and only.metric and not metric else ""
-        _offer(self.metric, [(f"automatic{found}", None), *((name, name) for name in shared)], metric)
+        _offer(self.metric, [(f"automatic{found}", AUTOMATIC), *((name, name) for name in shared)], metric)
         found = f" ({only.direction})" if only and only.direction and not direction else ""
-        _offer(self.direction, [(f"automatic{found}", None), *((way, way) for way in DIRECTIONS)], direction)
+        _offer(self.direction, [(f"automatic{found}", AUTOMATIC), *((way, way) for way in DIRECTIONS)], direction)
         segments = only.segments.to_dict("records") if only else []
         labels = [
             (f"{row['segment']}: {row['title'] or row['metric']} ({row['runs']})", row["segment"]) for row in segments
         ]
-        chosen = self.segment.value
-        chosen = labels[chosen][1] if chosen is not None and -len(labels) <= chosen < 0 else chosen
-        _offer(self.segment, [("all" if only else "last", None), *labels], chosen)
+        chosen = _chosen(self.segment)
+        if only and chosen is not None:
+            chosen = only.segment(chosen).course.segment.number  # -1 becomes the number of the last
+        _offer(self.segment, [("all" if only else "last", AUTOMATIC), *labels], chosen)
         self.segment.disabled = len(segments) < 2
 
     def _follow(self) -> None:
@@ -159,7 +171,7 @@ class Explorer:
                 self._react()
 
     def __repr__(self) -> str:
-        return repr(self.shown) if self.shown else "No log is shown."
+        return repr(self._shown) if self._shown else "No log is shown."
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return {**self.widget._repr_mimebundle_(), "text/plain": repr(self)}

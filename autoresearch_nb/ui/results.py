@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from autoresearch_nb.core.kernel import is_interactive_kernel
@@ -16,7 +18,8 @@ _MOST_ROWS = 500  # in one table on a page
 
 
 def heading(title: str, sentences: list[str], notes: list[str]) -> str:
-    paragraphs = [static.paragraph(" ".join(sentences)), *(static.paragraph(note, "ar-notice") for note in notes)]
+    paragraphs = [static.paragraph(" ".join(part)) for part in (sentences[:2], sentences[2:])]
+    paragraphs += (static.paragraph(note, "ar-notice") for note in notes)
     return f'<h2 class="ar-title">{to_html(title)}</h2>{"".join(paragraphs)}'
 
 
@@ -97,3 +100,16 @@ class Comparison(Logs):
 
     def _ipython_display_(self) -> None:
         _display(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Still:
+    """Stands in for the picker where nobody could use it."""
+
+    shown: Results | Comparison
+
+    def __repr__(self) -> str:
+        return repr(self.shown)
+
+    def _ipython_display_(self) -> None:
+        _display(self.shown)
