@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from autoresearch_nb.api.analysis import find_conflicts, relevant_files
     from autoresearch_nb.api.batches import batch
     from autoresearch_nb.api.logs import compare, explore_results, read_results
-    from autoresearch_nb.api.workflows import load, probe
+    from autoresearch_nb.api.workflows import load, loop, plan, probe
     from autoresearch_nb.core.errors import AutoresearchError, InputError, RunError
     from autoresearch_nb.core.status import Status
     from autoresearch_nb.run import Run
@@ -28,6 +28,8 @@ __all__ = [
     "explore_results",
     "find_conflicts",
     "load",
+    "loop",
+    "plan",
     "probe",
     "read_results",
     "relevant_files",

@@ -1,5 +1,9 @@
 """Finds the run that a call means: a new one, the one that `out` names, or in a notebook the one it started before."""
 
+import subprocess
+import sys
+import threading
+import time
 from collections.abc import Mapping
 from datetime import datetime
 from importlib import import_module, metadata
@@ -8,10 +12,12 @@ from typing import Any
 
 from autoresearch_nb.core import journal as journals
 from autoresearch_nb.core.control import Controller
+from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.driver import Driver, Services
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.folders import run_folders
 from autoresearch_nb.core.journal import Journal
+from autoresearch_nb.core.kernel import is_interactive_kernel
 from autoresearch_nb.core.options import Options
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.workflow import Workflow
@@ -19,7 +25,7 @@ from autoresearch_nb.llm.judge import judge_for
 from autoresearch_nb.repo import git
 from autoresearch_nb.ui import static
 
-WORKFLOWS = ("probe",)
+WORKFLOWS = ("probe", "plan", "loop")
 _SERVICES = Services(page=static.page, judge_for=judge_for)
 
 _live: list[Controller] = []
@@ -39,7 +45,7 @@ def open_run(path: str | Path) -> Controller:
     if live := next((controller for controller in _live if controller.driver.folder == folder), None):
         return live
     journal = Journal.open(folder)
-    return Controller(Driver(workflow_named(journal.header.get("workflow", "")), journal, _SERVICES))
+    return Controller(Driver(workflow_named(journal.header.get("workflow", "")), journal, _SERVICES), _following)
 
 
 def find_run(
@@ -54,7 +60,7 @@ def find_run(
         judge_for(options.model)
     found = _named_run(workflow, options, folder) if folder else None
     if found or (attach and not folder and (found := _earlier_run(workflow, options))):
-        if not found.busy:
+        if found.status is not Status.RUNNING:
             found.driver.choose_model(options.model, options.budget)
         return found, True
     journal = Journal.new(
@@ -64,7 +70,42 @@ def find_run(
         commit=git.head(options.repo),
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
-    return Controller(Driver(workflow, journal, _SERVICES, folder)), False
+    return Controller(Driver(workflow, journal, _SERVICES, folder), _following), False
+
+
+def _following(driver: Driver) -> Controller | None:
+    handoff = driver.workflow.handoff(driver.history.state)
+    if handoff is None or driver.folder is None:
+        return None
+    # Named after the run before it, so that asking twice finds the same one.
+    out = driver.history.options.repo / handoff.workflow / f"{driver.folder.name}-{digest(bytes(driver.folder))[:4]}"
+    if journals.is_run_folder(out):
+        return open_run(out)
+    controller, _ = find_run(handoff.workflow, handoff.options, out=out, attended=False, attach=False)
+    if handoff.detach:
+        detach(controller)
+    if is_interactive_kernel():
+        remember(controller)
+    return controller
+
+
+def detach(controller: Controller) -> None:
+    """From now on, the run is advanced by a process that outlives this one."""
+    driver = controller.driver
+
+    def start() -> None:
+        driver.settle()
+        assert driver.folder is not None
+        command = [sys.executable, "-P", "-m", "autoresearch_nb", "resume", str(driver.folder)]
+        known = len(driver.journal.records)
+        with (driver.folder / "detached.log").open("ab") as log:
+            child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+        threading.Thread(target=child.wait, daemon=True, name="autoresearch-reaper").start()
+        while child.returncode is None and len(driver.journal.records) == known:
+            time.sleep(0.05)
+            driver.refresh()
+
+    controller.detach = start
 
 
 def remember(controller: Controller) -> None:

@@ -56,6 +56,12 @@ class Run:
         return list(form.questions) if form else []
 
     @property
+    def next(self) -> Run | None:
+        """The run that this one started, such as the loop of a plan."""
+        following = self._current().next
+        return Run(following) if following else None
+
+    @property
     def figures(self) -> dict[str, int | float]:
         """The headline numbers, such as `score`."""
         return self._current().driver.report().figures
@@ -118,10 +124,11 @@ class Run:
         self._controller.advance(
             attended=is_interactive_kernel(), background=in_background(self._controller, wait), entries=entries
         )
+        self._controller.hand_over(attended=is_interactive_kernel(), background=in_background(self._controller, wait))
         return self
 
     def wait(self, timeout: float | None = None) -> Run:
-        """Block until work in the background has ended or needs answers."""
+        """Block until work in the background, or in another process, has ended or needs answers."""
         self._controller.wait(timeout)
         return self
 
@@ -146,7 +153,9 @@ class Run:
         form: Form | None = self._controller.form
         if form is None:
             raise InputError(f"The run is {self.status} and waits for no answers. Resume it first.")
-        self._controller.submit(form, answers, action, attended=attended)
+        is_long = self._driver.workflow.is_long and is_interactive_kernel()
+        self._controller.submit(form, answers, action, attended=attended, background=is_long and action == REOPEN)
+        self._controller.hand_over(attended=is_interactive_kernel(), background=is_long)
         return self
 
     def __repr__(self) -> str:
@@ -156,7 +165,7 @@ class Run:
         driver = self._current().driver
         standing = driver.standing()
         saved = f"Saved in `{self.path}`." if self.path else ""
-        more = " `run.reopen()` gives more rounds, and `run.panel()` the live tabs." if standing.status.finished else ""
+        more = " `run.reopen()` goes on, and `run.panel()` the live tabs." if standing.status.finished else ""
         notices = [*driver.notices, next_step(driver), saved + more * is_interactive_kernel()]
         return static.run(driver.report(), standing, driver.history.pending, notices)
 
@@ -168,6 +177,8 @@ class Run:
 
         if not is_interactive_kernel() or self.status.finished:
             display(still(), raw=True)
+            if self.next and self.next.path:
+                display(self.next)
             return
         from autoresearch_nb.ui.panel import Panel
 
@@ -178,8 +189,9 @@ class Run:
 
 
 def in_background(controller: Controller, wait: bool | None) -> bool:
-    """A model takes long, and a kernel with a person in front of it should stay free."""
-    return is_interactive_kernel() and bool(controller.driver.history.options.model) if wait is None else not wait
+    """A kernel with a person in front of it should stay free during long work."""
+    is_slow = controller.driver.workflow.is_long or bool(controller.driver.history.options.model)
+    return is_interactive_kernel() and is_slow if wait is None else not wait
 
 
 def choose_model(controller: Controller, model: str | None, budget: int | str | None) -> None:

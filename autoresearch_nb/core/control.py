@@ -1,6 +1,8 @@
 """Drives a run for a front: in this thread or in the background, telling whoever listens what changes."""
 
+import math
 import threading
+import time
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
@@ -20,8 +22,12 @@ class Listener(Protocol):
 
 
 class Controller:
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, follow: Callable[[Driver], "Controller | None"] = lambda driver: None) -> None:
         self.driver = driver
+        self.detach: Callable[[], None] | None = None
+        """If set, `advance` leaves the work to a process of its own, which this starts."""
+        self._follow = follow
+        self._next: Controller | None = None
         self.problem = ""
         """Why the last piece of background work was refused."""
         self.listeners: weakref.WeakSet[Listener] = weakref.WeakSet()
@@ -42,12 +48,25 @@ class Controller:
         """What can be answered now."""
         return None if self.busy else self.driver.history.pending
 
+    @property
+    def next(self) -> "Controller | None":
+        """The run that this one has handed over to. Until it is advanced, it has no folder."""
+        self._next = self._next or (self._follow(self.driver) if self.status.finished else None)
+        return self._next
+
+    def hand_over(self, *, attended: bool, background: bool) -> None:
+        if (following := self.next) and following.driver.folder is None and not following.busy:
+            following.advance(attended=attended, background=background)
+
     def tell_progress(self, progress: Progress) -> None:
         for listener in list(self.listeners):
             listener.on_progress(progress)
 
     def advance(self, *, attended: bool, background: bool = False, entries: Sequence[Entry] = ()) -> None:
-        self._run(lambda: self.driver.advance(attended=attended, entries=entries), background)
+        if self.detach and not entries:
+            self._run(self.detach, background=False)
+        else:
+            self._run(lambda: self.driver.advance(attended=attended, entries=entries), background)
 
     def submit(
         self, form: Form, answers: Mapping[str, Any], action: str | None, *, attended: bool, background: bool = False
@@ -60,12 +79,21 @@ class Controller:
             self.driver.cancel.set()
             if background:
                 return
-            self.wait()
+            while self.busy:
+                time.sleep(0.02)
         self._run(self.driver.stop, background)
 
     def wait(self, timeout: float | None = None) -> None:
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         if self._worker is not None and self._worker is not threading.current_thread():
             self._worker.join(timeout)
+        while self.is_elsewhere and time.monotonic() < deadline:
+            time.sleep(0.2)
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether another process is working on the run."""
+        return not self.busy and self.status is Status.RUNNING
 
     def _run(self, work: Callable[[], None], background: bool) -> None:
         if not self._working.acquire(blocking=False):

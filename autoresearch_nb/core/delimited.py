@@ -10,7 +10,8 @@ from dataclasses import dataclass
 DELIMITERS = "\t;,|"
 _SEARCHED_LINES = 100
 _BLOCK = 1000  # rows
-_BREAKS = "\r\n"
+_BYTES = bytes(range(256))
+_QUOTED = r'[^"\r\n]*+(?:""[^"\r\n]*+)*+"'  # what follows the opening quote of a cell on one line
 _LINE_END = r"(?:\r\n?|\n)"
 _LINE = re.compile(rf"[^\r\n]*{_LINE_END}|[^\r\n]+")
 
@@ -108,28 +109,38 @@ def scan(
     a quote open, so unless `is_quoting_trusted`, a quoted cell cannot reach over a line that is a row by itself.
     """
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    mark, width = re.escape(layout.delimiter), len(layout.names)
-
-    def row(stops: str, last_stops: str, quoted_stops: str) -> str:
-        quoted = rf'"[^"{quoted_stops}]*+(?:""[^"{quoted_stops}]*+)*+"'
-        cells = [rf'(?>(?!")[^{each}]*+|{quoted})' for each in [*[stops] * (width - 1), last_stops]]
-        return rf"(?!{apart}){mark.join(cells)}{_LINE_END}"
-
-    exact = re.compile(rf"(?:{row(mark + _BREAKS, mark + _BREAKS, _BREAKS)}){{0,{_BLOCK}}}+")
-    # A search for one character is four times as fast. It may run past a line's end, which the counts then show.
-    quick = re.compile(rf"(?:{row(mark, chr(10), '')}){{{_BLOCK}}}+")
-    offset, line, count = layout.offset, layout.line, 0
+    mark = re.escape(layout.delimiter)
+    cell = rf'(?>(?!")[^{mark}\r\n]*+|"{_QUOTED})'
+    regular = re.compile(rf"(?:(?!{apart}){mark.join([cell] * len(layout.names))}{_LINE_END}){{0,{_BLOCK}}}+")
+    offset, line, size = layout.offset, layout.line, 0
     while offset < len(text):
-        found = quick.match(text, offset) if count == _BLOCK else None
-        if not found or _count_lines(found[0]) != _BLOCK or found[0].count(layout.delimiter) != _BLOCK * (width - 1):
-            found = exact.match(text, offset)
-            count = _count_lines(found[0]) if found else 0
-        part = (
-            Block(line, found[0], count) if found and count else _record(text, offset, line, layout, is_quoting_trusted)
-        )
+        # After a full block, the next stretch is likely to be regular too, and there is a quicker test for that.
+        stretch = text[offset : text.find("\n", offset + size) + 1] if size else ""
+        count = _count_if_regular(stretch, layout, apart) if stretch else 0
+        if not count:
+            stretch = found[0] if (found := regular.match(text, offset)) else ""
+            count = _count_lines(stretch)
+            size = len(stretch) if count == _BLOCK else 0
+        part = Block(line, stretch, count) if count else _record(text, offset, line, layout, is_quoting_trusted)
         yield part
         offset += len(part.text)
         line += count or _count_lines(part.text)
+
+
+def _count_if_regular(lines: str, layout: Layout, apart: str) -> int:
+    """The number of rows, or 0. Without its cells, a regular table is one line of delimiters over and over."""
+    mark, bare = re.escape(layout.delimiter), lines.replace("\r\n", "\n") if "\r" in lines else lines
+    if re.search(rf"\n(?:{apart})", f"\n{bare}"):
+        return 0
+    if '"' in bare:
+        opening = rf'"(?<![^{mark}\n]")'
+        bare = re.sub(rf"{opening}{_QUOTED}(?=[{mark}\n])", "", bare)
+        if re.search(opening, bare):
+            return 0
+    row = (layout.delimiter * (len(layout.names) - 1) + "\n").encode()
+    skeleton = bare.encode(errors="replace").translate(None, _BYTES.translate(None, row + b"\r"))
+    count = len(skeleton) // len(row)
+    return count if skeleton == row * count else 0
 
 
 def _count_lines(text: str) -> int:

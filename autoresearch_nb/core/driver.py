@@ -7,6 +7,7 @@ answer, stopping and crashing are all the same to a run, and any process can tak
 import contextlib
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -19,7 +20,18 @@ from filelock import FileLock, Timeout
 from autoresearch_nb.core import journal as journals
 from autoresearch_nb.core import sheets
 from autoresearch_nb.core.consulting import Judge, consult_all
-from autoresearch_nb.core.effects import Ask, Consult, Event, ModelChosen, Progress, Tick, Work
+from autoresearch_nb.core.effects import (
+    Ask,
+    Consult,
+    Event,
+    ModelChosen,
+    Progress,
+    Refused,
+    Stock,
+    TakeStock,
+    Tick,
+    Work,
+)
 from autoresearch_nb.core.errors import AutoresearchError, Cancelled, InputError, RunError
 from autoresearch_nb.core.folders import make_run_folder
 from autoresearch_nb.core.history import History
@@ -34,6 +46,7 @@ from autoresearch_nb.core.workflow import Standing, Workflow
 _LOCK = ".lock"
 _STOP_REQUEST = ".stop"
 _LOCK_WAIT_SECONDS = 5
+_VIEWS_SHARE = 0.02  # of a long run's time, for keeping its files current
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,7 @@ class Driver:
         self._fold = threading.RLock()  # other threads read the state while one advances it
         self._lock: FileLock | None = None
         self._advancing = False
+        self._views_due = 0.0
 
     @property
     def folder(self) -> Path | None:
@@ -70,15 +84,18 @@ class Driver:
 
     def standing(self) -> Standing:
         history, header = self.history, self.journal.header
-        if ending := history.halt or history.state.ending:
+        # A long run has not ended before its process has cleared up and written its files.
+        if self.workflow.is_long and self._busy_elsewhere():
+            status, reason = Status.RUNNING, ""
+        elif ending := history.halt or history.state.ending:
             status, reason = ending
-        elif history.pending:
+        elif history.pending and not self._advancing:
             status, reason = Status.NEEDS_ANSWERS, f"Waiting at: {history.pending.title}."
         elif self._advancing or self._busy_elsewhere():
             status, reason = Status.RUNNING, ""
         else:
             status, reason = Status.USER_INTERRUPT, "Its process ended in the middle of a step."
-        return Standing(status, reason, header["created"], header["commit"], history.usage)
+        return Standing(status, reason, header["created"], header["commit"], history.usage, self.folder)
 
     def report(self) -> Report:
         with self._fold:
@@ -122,6 +139,7 @@ class Driver:
                 self._record(type="halt", status=Status.ERROR, reason=reason)
                 self._save()
             finally:
+                self.workflow.leave(self.history.state)
                 self._advancing = False
                 self.cancel.clear()
                 self._write_views(page=not (attended and self.standing().status is Status.NEEDS_ANSWERS))
@@ -135,6 +153,11 @@ class Driver:
                 self._stop()
                 self._write_views()
 
+    def settle(self) -> None:
+        """Give a new run its folder without starting it, so that another process can."""
+        with self._holding_lock():
+            self._save()
+
     def save_draft(self, form_key: str, answers: dict[str, str]) -> None:
         with self._holding_lock():
             if self.history.pending and self.history.pending.key == form_key:
@@ -145,7 +168,7 @@ class Driver:
         if self.folder is None:
             return []
         views = Views(self.folder)
-        names = [name for name in (sheets.NAME, self.workflow.answer_table) if views.edited(name)]
+        names = [name for name in (sheets.NAME, self.workflow.answer_table) if name and views.edited(name)]
         return [entry for name in names for entry in sheets.read_sheet(self.folder / name, self.workflow.question_ids)]
 
     def _advance(self, reply: Reply | None, attended: bool, entries: Sequence[sheets.Entry]) -> None:
@@ -153,6 +176,10 @@ class Driver:
             self._record(type="resume")
         steps = self.workflow.steps(self.history.state)
         value: Any = None
+        began = time.monotonic() - self.history.seconds
+        self._views_due = time.monotonic() + 1
+        # An entry answers once: a question that comes back needs another answer.
+        unused = list(entries)
         while True:
             if reply is None and self._stop_requested():
                 raise Cancelled
@@ -165,22 +192,31 @@ class Driver:
                 self._record_event(step)
                 if self.history.state.worth_keeping:
                     self._save()
+                if isinstance(step, Refused):
+                    raise RunError(step.reason)
+                self._keep_views_current()
             elif isinstance(step, Work):
                 value = self._perform(step)
             elif isinstance(step, Consult):
                 value = self._consult(step)
             elif step.key in self.history.results:
                 value = self.history.result_of(step)
+            elif isinstance(step, TakeStock):
+                value = Stock(seconds=time.monotonic() - began, usage=self.history.usage)
+                self._record(type="result", key=step.key, value=value.model_dump(mode="json"))
             else:
-                value, reply = self._answer(step, reply, attended, entries), None
+                value, reply = self._answer(step, reply, attended and not entries, unused), None
                 if value is None:
                     break
+                unused = [e for e in unused if not any(e.answers(asked, step.form) for asked in step.form.questions)]
         self._note_unused(entries)
         self._save()
 
     def _perform(self, work: Work) -> Any:
         if work.key not in self.history.results:
-            self._record(type="intent", key=work.key)
+            self._record(type="intent", key=work.key, title=work.title)
+            if self.folder:
+                self.workflow.enter(self.history.state, self.folder)
             self._tick(Progress(work.title))
             result = work.result.dump_python(work.do(self._tick), mode="json")
             self._record(type="result", key=work.key, value=result)
@@ -190,6 +226,7 @@ class Driver:
         history, model = self.history, self.history.options.model
         if requests := [request for request in consult.requests if request.key not in history.results]:
             assert model is not None
+            self._record(type="intent", key=requests[0].key, title=consult.title)
             self._tick(Progress(consult.title))
             try:
                 judge = self._judge_for(model)
@@ -214,7 +251,7 @@ class Driver:
             self._record(type="intent", key=form.key, form=form.model_dump(mode="json", exclude_defaults=True))
         if reply is None and (answers := sheets.answers_for(form, entries)):
             reply = form.accept(self.history.drafts | answers)
-        if reply is None and form.need == "optional" and (entries or not attended):
+        if reply is None and form.need == "optional" and not attended:
             reply = Reply()
         if reply is not None:
             if ask.check:
@@ -236,9 +273,12 @@ class Driver:
         self.notices.append(f"Answers not used, since the run has not asked their questions ({len(unused)}): {names}.")
 
     def _tick(self, progress: Progress) -> None:
+        if progress.usage:
+            self._record(type="usage", usage=progress.usage.model_dump(exclude_defaults=True))
         if self._stop_requested():
             raise Cancelled
-        self.tick(progress)
+        if progress.text:
+            self.tick(progress)
 
     def _stop_requested(self) -> bool:
         return self.cancel.is_set() or (self.folder is not None and (self.folder / _STOP_REQUEST).exists())
@@ -292,16 +332,22 @@ class Driver:
                 f"Cannot make a run folder in {self._out or parent}: {error.strerror}. Name another place with `out`."
             ) from None
 
+    def _keep_views_current(self) -> None:
+        if self.workflow.is_long and (began := time.monotonic()) >= self._views_due:
+            self._write_views(page=False)
+            self._views_due = began + min(60, (time.monotonic() - began) / _VIEWS_SHARE)
+
     def _write_views(self, *, page: bool = True) -> None:
         if self.folder is None:
             return
         standing, form = self.standing(), self.history.pending
-        files: dict[str, str | None] = {**self.workflow.files(self.history.state, standing)}
+        files: dict[str, str | bytes | None] = {**self.workflow.files(self.history.state, standing)}
         files[sheets.NAME] = sheets.blank_sheet(form) if form and form.need == "required" else None
         # The page is the one slow view, and whoever is answering has something better in front of them.
         files["report.html"] = self._services.page(self.report(), standing, form) if page else None
         try:
-            self.notices += Views(self.folder).write(files, sheets=(sheets.NAME, self.workflow.answer_table))
+            notices = Views(self.folder).write(files, sheets=(sheets.NAME, self.workflow.answer_table))
+            self.notices += [notice for notice in notices if notice not in self.notices]
         except OSError as error:
             raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
 

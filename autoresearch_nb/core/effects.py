@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from pydantic import BaseModel, TypeAdapter
 
 from autoresearch_nb.core.questions import Form, Reply
+from autoresearch_nb.core.usage import Usage
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -23,12 +24,21 @@ class ModelChosen(Event):
     budget: str | None
 
 
+class Refused(Event):
+    """The run cannot go on until the user mends something. It ends as an error, and resuming tries again."""
+
+    reason: str
+
+
 @dataclass(frozen=True)
 class Progress:
     text: str
+    """Empty for work that only listens for a stop."""
     done: int = 0
     total: int = 0
     """Bytes, for a download; 0 when the size of the work is unknown."""
+    usage: Usage | None = None
+    """What an agent has just used."""
 
 
 Tick: TypeAlias = Callable[[Progress], None]
@@ -65,6 +75,8 @@ class Request(Generic[M]):
     reply: type[M]
     check: Callable[[M], str] = lambda reply: ""
     """What is wrong with a well-formed reply, if anything. The model gets one chance to mend it."""
+    otherwise: M | None = None
+    """Stands in when no reply is usable. Without it, that is an error."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +87,19 @@ class Consult:
     requests: Sequence[Request[Any]]
 
 
-Steps: TypeAlias = Generator[Ask | Work | Consult | Event, Any, T]
+class Stock(BaseModel):
+    seconds: float = 0.0
+    """The time for which the run has been working."""
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True)
+class TakeStock:
+    key: str
+
+
+Effect: TypeAlias = Ask | Work | Consult | TakeStock
+Steps: TypeAlias = Generator[Effect | Event, Any, T]
 
 
 def ask(form: Form, check: Callable[[Reply], object] | None = None) -> Steps[Reply]:
@@ -86,6 +110,11 @@ def ask(form: Form, check: Callable[[Reply], object] | None = None) -> Steps[Rep
 def consult(title: str, requests: Sequence[Request[M]]) -> Steps[list[M]]:
     replies: list[M] = yield Consult(title, requests)
     return replies
+
+
+def take_stock(key: str) -> Steps[Stock]:
+    stock: Stock = yield TakeStock(f"stock-{key}")
+    return stock
 
 
 def work(key: str, title: str, result: type[T], do: Callable[[Tick], T]) -> Steps[T]:

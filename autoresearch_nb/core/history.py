@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from autoresearch_nb.core.effects import Ask, Consult, Event, ModelChosen, Work
+from autoresearch_nb.core.effects import Consult, Effect, Event, ModelChosen, Refused, Stock, TakeStock, Work
 from autoresearch_nb.core.journal import Journal, Record
 from autoresearch_nb.core.options import Options
 from autoresearch_nb.core.questions import Form, Reply
@@ -33,9 +33,13 @@ class History:
         self.drafts: dict[str, str] = {}
         """Answers typed into the pending form and not yet submitted."""
         self.halt: tuple[Status, str] | None = None
+        self.step = ""
+        """The title of the last piece of work that was begun."""
+        self.seconds = 0.0
         self.usage = self.spent = Usage()
         """All that the model has used, and the part that counts against the budget."""
-        self._event_types = {kind.__name__: kind for kind in workflow.events} | {ModelChosen.__name__: ModelChosen}
+        kinds: list[type[Event]] = [ModelChosen, Refused, *workflow.events]
+        self._event_types = {kind.__name__: kind for kind in kinds}
         self._folded = 1
         self.catch_up()
 
@@ -44,12 +48,14 @@ class History:
         options: Options = self.state.options
         return options
 
-    def result_of(self, effect: Ask | Work | Consult) -> Any:
+    def result_of(self, effect: Effect) -> Any:
         """Even a fresh result is read back from its record, so a resumed run sees exactly what the first one did."""
         if isinstance(effect, Consult):
             return [request.reply.model_validate(self.results[request.key]) for request in effect.requests]
         value = self.results[effect.key]
-        return effect.result.validate_python(value) if isinstance(effect, Work) else Reply.model_validate(value)
+        if isinstance(effect, Work):
+            return effect.result.validate_python(value)
+        return (Stock if isinstance(effect, TakeStock) else Reply).model_validate(value)
 
     def catch_up(self) -> None:
         for record in self.journal.records[self._folded :]:
@@ -71,10 +77,13 @@ class History:
                 used = Usage.model_validate(record["usage"])
                 self.usage, self.spent = self.usage + used, self.spent + used
             case "intent":
+                self.step = record.get("title", "")
                 if "form" in record:
                     self.pending = self.forms[record["key"]] = Form.model_validate(record["form"])
             case "result":
                 self.results[record["key"]] = record["value"]
+                if record["key"].startswith("stock-"):
+                    self.seconds = record["value"]["seconds"]
                 if self.pending and self.pending.key == record["key"]:
                     self.pending, self.drafts = None, {}
             case "draft":

@@ -92,7 +92,9 @@ class Journal:
                     file.seek(self._size)
                     file.write(line)
                     file.flush()
-                    os.fsync(file.fileno())
+                    # An intent or an event follows from the results before it, so a power cut cannot lose it.
+                    if record["type"] not in ("intent", "event"):
+                        os.fsync(file.fileno())
             except OSError as error:
                 raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
             self._size += len(line)

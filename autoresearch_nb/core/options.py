@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
@@ -37,6 +37,9 @@ class Options(BaseModel):
     """Base of each workflow's options. Keywords, flags and notebook parameters all come from these fields."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    subject: ClassVar[str]
+    """The option that a command takes without a flag."""
 
     repo: Path = Field(default_factory=default_repo, description="The project's folder. Default: the current one.")
     chain: CommaList = Field([], description="Stages to name in handoff.json as the next ones, such as plan,loop.")
@@ -94,7 +97,7 @@ class Options(BaseModel):
         if first["type"] == "value_error":
             return f"{name}: {first['ctx']['error']}"
         rule = first["msg"].replace("Input should", "it should").partition(", unable")[0]
-        return f"{name}={first['input']!r} cannot be used: {rule}. {cls.model_fields[name].description}"
+        return f"{name}={first['input']!r} cannot be used: {rule}. {cls.model_fields[name].description or ''}"
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb.core.disk import digest
-from autoresearch_nb.core.effects import Consult, Event, ModelChosen
+from autoresearch_nb.core.effects import Consult, Event, ModelChosen, Refused
 from autoresearch_nb.core.history import History, apply
 from autoresearch_nb.core.workflow import Workflow
 
@@ -61,6 +61,8 @@ def _first_difference(workflow: Workflow, history: History) -> str | None:
         if difference := _compare(recorded.model_dump(mode="json"), step.model_dump(mode="json"), ""):
             return f"{where} differs at {difference}."
         state.apply(step)
+        if isinstance(step, Refused):
+            steps = workflow.steps(state)
     return None
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def figure_text(value: float) -> str:
-    return f"{value:,}" if isinstance(value, int) else f"{value:g}"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.6g}"
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,22 @@ class Plot:
     description: str
 
 
-Block = Note | Prose | Table | Plot
+@dataclass(frozen=True)
+class Code:
+    text: str
+    is_diff: bool = False
+
+
+@dataclass(frozen=True)
+class Pages:
+    """Many pages of which a live front shows the chosen one, and a static one the `featured` few."""
+
+    labels: list[str]
+    page: Callable[[int], list[Block]]
+    featured: list[int]
+
+
+Block = Note | Prose | Table | Plot | Code | Pages
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,9 @@ class Usage(BaseModel, frozen=True):
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: value + getattr(other, name) for name, value in self})
 
+    def __sub__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: value - getattr(other, name) for name, value in self})
+
     def __str__(self) -> str:
         price = (
             "price unknown" if self.unpriced == self.calls else f"{'at least ' * bool(self.unpriced)}${self.cost:.4f}"

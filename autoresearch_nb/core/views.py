@@ -27,7 +27,7 @@ class Views:
         path = self.folder / name
         return path.is_file() and digest(path.read_bytes()) not in self._written.get(name, [])
 
-    def write(self, files: Mapping[str, str | None], sheets: Collection[str] = ()) -> list[str]:
+    def write(self, files: Mapping[str, str | bytes | None], sheets: Collection[str] = ()) -> list[str]:
         """Bring files up to date (None removes one), and say what became of those that the user had edited.
 
         An edited file stays, and ours goes beside it. A sheet that was filled in makes way for the next one.
@@ -35,7 +35,7 @@ class Views:
         notices = []
         changes: dict[str, bytes | None] = {}
         for name, text in files.items():
-            data = None if text is None else text.encode(errors="replace")
+            data = text.encode(errors="replace") if isinstance(text, str) else text
             if data is not None and self._is_current(name, data):
                 continue
             if self.edited(name) and name in sheets:

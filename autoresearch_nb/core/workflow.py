@@ -1,7 +1,8 @@
 """The shape of a workflow. Fronts and storage know nothing more about one than this."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from autoresearch_nb.core.effects import Event, Steps, Tick
@@ -45,6 +46,16 @@ class Standing:
     created: str
     commit: str | None
     usage: Usage
+    folder: Path | None
+
+
+@dataclass(frozen=True)
+class Handoff:
+    """A run that the user has agreed should follow."""
+
+    workflow: str
+    options: dict[str, Any]
+    detach: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,12 +68,19 @@ class Workflow:
     steps: Callable[[Any], Steps[None]]
     """Goes on from any state. Each phase ends in one event, so a restart repeats no event."""
     report: Callable[[Any, Standing], Report]
-    files: Callable[[Any, Standing], dict[str, str]]
+    files: Callable[[Any, Standing], Mapping[str, str | bytes]]
     check: Callable[[Any, bool], None]
     """Refuses options that cannot work here, given whether somebody is there to answer."""
     question_ids: str
     """A pattern for every id that the workflow can ask, to catch slips in an answers file."""
-    answer_table: str
+    answer_table: str = ""
     """The ledger that can be filled in with a spreadsheet."""
-    warm_up: Callable[[Tick], object]
+    warm_up: Callable[[Tick], object] = lambda tick: None
     """Slow preparation that can be done while the user reads."""
+    is_long: bool = False
+    """Whether it works for long without a question, so that its files and its panel must keep up meanwhile."""
+    enter: Callable[[Any, Path], None] = lambda state, folder: None
+    """Tells the state where its work can keep files."""
+    leave: Callable[[Any], None] = lambda state: None
+    """Releases what its work has held, whenever the run ends or waits."""
+    handoff: Callable[[Any], "Handoff | None"] = lambda state: None

@@ -52,16 +52,54 @@ def _from_gemini(output: str) -> Completion:
 class Preset:
     judging: str
     """The arguments with which it can change nothing."""
+    editing: str
+    """Those with which it can edit the files of its folder, and do no more."""
     read: Callable[[str], Completion]
 
 
 PRESETS = {
     "claude": Preset(
-        "--print --output-format json --no-session-persistence --strict-mcp-config --tools ''", _from_claude
+        "--print --output-format json --no-session-persistence --strict-mcp-config --tools ''",
+        "--print --output-format json --no-session-persistence --permission-mode acceptEdits",
+        _from_claude,
     ),
-    "codex": Preset("exec --json --sandbox read-only --skip-git-repo-check --ephemeral", _from_codex),
-    "gemini": Preset("--output-format json --skip-trust --approval-mode default --policy no-tools.toml", _from_gemini),
+    "codex": Preset(
+        "exec --json --sandbox read-only --skip-git-repo-check --ephemeral",
+        "exec --json --sandbox workspace-write --ephemeral",
+        _from_codex,
+    ),
+    "gemini": Preset(
+        "--output-format json --skip-trust --approval-mode default --policy no-tools.toml",
+        "--output-format json --skip-trust --approval-mode auto_edit",
+        _from_gemini,
+    ),
 }
+
+
+def preset_for(command: str) -> Preset | None:
+    """With any argument but --model, a command is run as it is typed."""
+    match = re.fullmatch(r"(\w+)( --model[ =]\S+)?", command)
+    return PRESETS.get(match[1]) if match else None
+
+
+def editing_command(command: str) -> str:
+    name, _, rest = command.partition(" ")
+    return f"{name} {preset.editing} {rest}" if (preset := preset_for(command)) else command
+
+
+def read_outcome(preset: Preset | None, outcome: processes.Outcome) -> Completion:
+    """Raises `RunError`, in the agent's own words, if it failed."""
+    said = " ".join((outcome.stderr.strip() or outcome.stdout.strip()).splitlines()[-6:])
+    try:
+        completion = preset.read(outcome.stdout) if preset else Completion(outcome.stdout)
+    except RunError as error:
+        said = str(error)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        said = said if outcome.code else f"its output is not in the expected form: {said}"
+    else:
+        if outcome.code == 0:
+            return completion
+    raise RunError(f"failed (exit {outcome.code}: {shorten(said, 300) or 'no output'}).")
 
 
 class Agent:
@@ -76,7 +114,7 @@ class Agent:
                 f"model: {command!r} is not a command that is installed. Give provider:name (such as ollama:qwen3), "
                 f"a server's URL, one of {', '.join(PRESETS)}, or a command that reads a prompt from stdin."
             )
-        self._preset = PRESETS.get(words[0]) if re.fullmatch(r"\w+( --model[ =]\S+)?", command) else None
+        self._preset = preset_for(command)
         self._words = words
 
     def __call__(self, prompt: str, schema: dict[str, Any], pulse: Callable[[], None]) -> Completion:
@@ -90,14 +128,7 @@ class Agent:
                 outcome = processes.run(command, cwd=Path(folder), stdin=prompt, timeout=timeout(), pulse=pulse)
         if outcome.code is None:
             raise RunError(too_slow())
-        said = " ".join((outcome.stderr.strip() or outcome.stdout.strip()).splitlines()[-6:])
         try:
-            completion = self._preset.read(outcome.stdout) if self._preset else Completion(outcome.stdout)
+            return read_outcome(self._preset, outcome)
         except RunError as error:
-            said = str(error)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            said = said if outcome.code else f"its output is not in the expected form: {said}"
-        else:
-            if outcome.code == 0:
-                return completion
-        raise RunError(f"failed (exit {outcome.code}: {shorten(said, 300) or 'no output'}). Mend that, then resume.")
+            raise RunError(f"{error} Mend that, then resume.") from None

@@ -61,8 +61,8 @@ def _judge(model: str, backend: Backend, request: Request[Any], meter: Meter) ->
                 return reply
             doubted = reply
         prompt = f"{asking}\n\nYour last reply could not be used: {redact(fault)}. Give a new one."
-    if doubted:
-        return doubted
+    if last_resort := doubted or request.otherwise:
+        return last_resort
     raise RunError(
         f"The model {model} gave no usable reply in {ATTEMPTS} tries: {fault}. Resume to try again, or with another "
         "model."

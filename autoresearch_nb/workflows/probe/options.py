@@ -23,6 +23,8 @@ _KEY = re.compile(rf"(?m)(?:^[ \t]*|(?<=\s)(?=[A-Z]))((?i:{_INLINE})):[ \t]*")
 
 
 class ProbeOptions(Options):
+    subject = "topic"
+
     topic: str | None = Field(None, max_length=2000, description="What to probe: a goal, design, feature or question.")
     brief: str | None = Field(None, max_length=100_000, description="What is already known: a text file, or the text.")
     mode: Mode = Field("interactive", description="interactive asks you; autonomous answers from the code and brief.")

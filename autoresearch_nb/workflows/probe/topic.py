@@ -1,7 +1,7 @@
 """A topic taken apart: who does what to what, and the phrases that let a question speak of it."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from pydantic import BaseModel
 
@@ -47,9 +47,10 @@ def _cues(kind: str) -> dict[str, frozenset[str]]:
     return {name: frozenset(terms(words)) for name, words in listed.items()}
 
 
-def themes_in(text: str) -> list[str]:
+@lru_cache(maxsize=5000)
+def themes_in(text: str) -> tuple[str, ...]:
     found = set(terms(re.sub(r"(?i)rate[ -]limit\w*", "ratelimit", re.sub(r"(?i)\b(log|sign)[ -]in\b", "login", text))))
-    return [name for name, cues in _cues("themes").items() if cues & found]
+    return tuple(name for name, cues in _cues("themes").items() if cues & found)
 
 
 def _domains(text: str) -> list[str]:
@@ -92,7 +93,7 @@ def parse_topic(text: str) -> Topic:
         hints=list(dict.fromkeys([*_HINTS.findall(text), *modifiers])),
         lead=head if is_generic else terms(action) + (head[-1:] if "retry" not in themes_in(action) else []),
         slots=slots,
-        themes=themes_in(text),
+        themes=list(themes_in(text)),
         domains=_domains(text),
     )
 

@@ -12,6 +12,7 @@ from autoresearch_nb.workflows.probe.assisted.statements import is_quoted
 from autoresearch_nb.workflows.probe.records import Asked, Confidence, SelfAnswer
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
+_COMMANDS = ("verify", "guard")  # a loop would run them, so they must come from the user
 _LOWER: dict[Confidence, Confidence] = {"high": "med", "med": "low", "low": "low"}
 
 
@@ -24,7 +25,7 @@ class Answer(BaseModel):
 
 def answer_round(state: ProbeState, current: Round) -> Steps[dict[str, SelfAnswer]]:
     found = answer_from_evidence(state, current.drafted.asked)
-    rest = [asked for asked in current.drafted.asked if asked.id not in found]
+    rest = [asked for asked in current.drafted.asked if asked.id not in found and asked.fills not in _COMMANDS]
     if not rest:
         return found
     code = yield from excerpts(
@@ -50,7 +51,7 @@ def _weigh(state: ProbeState, questions: Sequence[Asked], replies: Sequence[Answ
         if false and basis != "brief":
             basis += f" ({len(false)} false citation{'s' * (len(false) > 1)} dropped)"
         confidence = _LOWER[confidence] if false else confidence
-        # A guess is no value for a config, least of all a guessed command.
+        # A guess is no value for a config.
         if reply.answer.strip() and not (asked.fills and confidence == "low"):
             text = reply.brief_quote if basis == "brief" else reply.answer.strip()
             found[asked.id] = SelfAnswer(text=text, confidence=confidence, basis=basis)

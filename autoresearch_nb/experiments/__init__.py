@@ -1,0 +1,1 @@
+"""What plan and loop share: the config, a private copy of the project, and measuring a change in it."""

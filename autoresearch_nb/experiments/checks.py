@@ -1,0 +1,259 @@
+"""The checks before a night is spent: verify runs, its noise is known, it reads the scope, and the guard passes."""
+
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.disk import digest
+from autoresearch_nb.core.effects import Progress, Steps, Tick, work
+from autoresearch_nb.core.errors import InputError, RunError
+from autoresearch_nb.experiments import metric, protection, screen, snapshot
+from autoresearch_nb.experiments.constants import Constant, find_constants, select
+from autoresearch_nb.experiments.environment import has_editable_install
+from autoresearch_nb.experiments.noise import Noise
+from autoresearch_nb.experiments.rig import Reading, Rig, as_command
+from autoresearch_nb.experiments.settings import Measured, Settings
+from autoresearch_nb.repo.files import check_repo, role, top_folders
+from autoresearch_nb.text.words import join
+
+SLOW = 30
+VERY_SLOW = 120
+DRY_RUN_SECONDS = 3600
+PULSE = Progress("")
+
+_BROKEN = b"!)(]} this file was broken on purpose, to see whether verify notices\n"
+_MAX_TEXT_BYTES = 30_000_000
+_COMMANDS = ("verify", "guard", "holdout")
+
+
+class UnfitError(Exception):
+    """A check failed. The message says what to mend, and `part` which command."""
+
+    def __init__(self, part: str, message: str) -> None:
+        super().__init__(message)
+        self.part = part
+
+
+class Layout(BaseModel):
+    rules: protection.Rules
+    editable: list[str]
+    constants: list[Constant]
+    """All that could be tuned, marked or not."""
+    regions: dict[str, list[str]]
+    """The protected lines of the editable files that have any."""
+    lines: int
+    notes: list[str]
+
+
+def commands_of(settings: Settings) -> dict[str, str | None]:
+    return {name: as_command(command) if (command := getattr(settings, name)) else None for name in _COMMANDS}
+
+
+def check_settings(settings: Settings) -> None:
+    """What can be refused without running anything."""
+    check_repo(settings.repo)
+    snapshot.locate(settings.repo)
+    for name, command in (commands_of(settings) | {"agent": settings.agent}).items():
+        screen.refuse_if_dangerous(name, command or "", settings.repo)
+    if settings.guard_direction and not settings.guard:
+        raise InputError("guard_direction: there is no guard for it. Give a `guard` that prints a number.")
+    if missing := [path for path in settings.link if not (settings.repo / path).exists()]:
+        raise InputError(f"link: {missing[0]} does not exist in {settings.repo}. Give a path from that folder.")
+    if settings.scope:
+        select(lay_out(settings, settings.repo, snapshot.project_files(settings.repo)).constants, settings.tune)
+
+
+def refuse_credentials(settings: Settings) -> None:
+    for name, command in (commands_of(settings) | {"agent": settings.agent}).items():
+        if not settings.accept and screen.has_credential(command or ""):
+            raise InputError(
+                f"{name}: the command seems to hold a credential, which would be stored with the run. "
+                "Use an environment variable, or give `accept` if it is none."
+            )
+
+
+def warnings_for(settings: Settings) -> list[str]:
+    found = (
+        (name, screen.screen(command or "", settings.repo, settings.goal or ""))
+        for name, command in commands_of(settings).items()
+    )
+    return [f"{name}: {warning}" for name, findings in found for warning in findings.warnings]
+
+
+def count_lines(root: Path, paths: Sequence[str]) -> int:
+    return sum(len((root / path).read_bytes().splitlines()) for path in paths if (root / path).is_file())
+
+
+def scope_warnings(paths: Sequence[str]) -> Iterator[str]:
+    if len(paths) > 100:
+        yield f"{len(paths)} files are too many for a model to read, so narrow the scope"
+    elif len(paths) > 50:
+        yield f"{len(paths)} files are a lot for a model to read"
+    if {"test", "source"} <= set(map(role, paths)):
+        yield "it mixes tests and source, and the tests will be protected"
+
+
+def lay_out(settings: Settings, root: Path, paths: Sequence[str]) -> Layout:
+    for glob in settings.scope:
+        if not glob.startswith("!") and not protection.matching(paths, [glob]):
+            example = next(iter([*top_folders(paths), *paths]), "*.py")
+            raise InputError(
+                f"scope: {glob!r} matches no file that git would track in {settings.repo}. Use one such as {example}"
+            )
+    rules = protection.rules_for(root, paths, settings.scope, settings.protect, commands_of(settings))
+    within = protection.matching(paths, settings.scope)
+    editable = [path for path in within if not rules.objection(path)]
+    if not editable:
+        raise InputError(
+            f"scope: nothing in it may change ({rules.objection(within[0]) if within else 'it is empty'}). Name other "
+            "files."
+        )
+    notes = [f"Scope: {warning}." for warning in scope_warnings(within)]
+    notes += (f"{path} is {rules.files[path]}, so it cannot change." for path in within if path in rules.files)
+    for path in sorted(protection.files_run_by(commands_of(settings)["verify"], editable)):
+        if not protection.regions(path, (root / path).read_text(errors="replace")):
+            notes.append(
+                f"{path} also computes the metric. Protect that part, or a proposer could change how it is measured."
+            )
+    texts = [path for path in editable if (root / path).is_file() and (root / path).stat().st_size < _MAX_TEXT_BYTES]
+    marked = ((path, (root / path).read_bytes().decode(errors="surrogateescape")) for path in texts)
+    regions = {path: lines for path, text in marked if "protect" in text and (lines := protection.regions(path, text))}
+    constants = find_constants(root, texts[:500])
+    return Layout(
+        rules=rules,
+        editable=editable,
+        constants=constants,
+        regions=regions,
+        lines=count_lines(root, editable),
+        notes=notes,
+    )
+
+
+def layout_in(rig: Rig, settings: Settings, tick: Tick) -> Layout:
+    workspace = rig.prepare(rig.untouched, tick)
+    try:
+        return lay_out(settings, workspace.path, workspace.files())
+    except InputError as error:
+        raise RunError(str(error)) from None  # the project has changed since its options were checked
+
+
+def dry_run(
+    rig: Rig, key: str, command: str, name: str | None, timeout: float | None, serial: int = 0, title: str = ""
+) -> Steps[Reading]:
+    def do(tick: Tick) -> Reading:
+        rig.prepare(rig.untouched, tick)
+        log = f"checks/{key}.log"
+        reading = rig.read(
+            command, name, timeout=timeout or DRY_RUN_SECONDS, log=log, tick=tick, serial=serial, keep_output=not serial
+        )
+        if reading.status == "crash" and (large := rig.workspace.inputs.left_out):
+            reading.problem += f" ({join(large)} is too large to copy; if verify only reads it, name it in `link`)"
+        return reading
+
+    return (yield from work(key, title or f"Running {command[:80]}", Reading, do))
+
+
+def mends(command: str, reading: Reading) -> list[tuple[metric.Figure, str]]:
+    """Each number in a dry run's output, with the command that prints it alone."""
+    if figures := metric.figures_in(reading.stdout):
+        return [(figure, command if "papermill" in command else metric.mend(command, figure)) for figure in figures]
+    return [(figure, metric.mend(command, figure, from_stderr=True)) for figure in metric.figures_in(reading.stderr)]
+
+
+def fingerprint(tree: str, verify: str, settings: Settings) -> str:
+    return digest("\0".join([tree, verify, settings.metric or "", *settings.scope]).encode(errors="replace"))
+
+
+def calibrate(rig: Rig, key: str, verify: str, settings: Settings, known: Measured) -> Steps[Measured]:
+    """Repeat the baseline until its noise is known. Equal readings mean that there is none."""
+    readings, times = list(known.readings), [known.seconds]
+    is_slow = known.seconds > SLOW
+    while len(readings) < ((3 if is_slow else 6) if len(set(readings)) > 1 else 2 if is_slow else 3):
+        count = len(readings)
+        title = f"Measuring the noise: reading {count + 1}"
+        reading = yield from dry_run(
+            rig, f"{key}-baseline-{count}", verify, settings.metric or "", settings.timeout, count, title
+        )
+        if reading.value is None:
+            raise UnfitError(
+                "verify", f"Verify is not reliable: on the same code it worked, and then failed ({reading.problem})."
+            )
+        readings.append(reading.value)
+        times.append(reading.seconds)
+    return known.model_copy(update={"readings": readings, "seconds": statistics.median(times)})
+
+
+def prove(rig: Rig, key: str, verify: str, settings: Settings, layout: Layout, measured: Measured) -> Steps[list[str]]:
+    """Break the scope in the copy. A verify that reads it must then fail, or give another number."""
+    noise = Noise.of(measured.readings)
+
+    def is_noticed(paths: Sequence[str], command: str, name: str, tick: Tick) -> bool:
+        workspace = rig.prepare(rig.untouched, tick)
+        for path in (workspace.path / path for path in paths):
+            if not path.is_symlink():
+                path.write_bytes(_BROKEN * (2 if path.read_bytes().count(b"\n") == 1 else 1))
+        limit = settings.timeout or max(SLOW, 3 * measured.seconds)
+        reading = rig.read(
+            command, settings.metric or "", timeout=limit, log=f"checks/{key}-{name}.log", tick=tick, serial=99
+        )
+        return reading.value is None or abs(reading.value - noise.level) > min(noise.margin(3, 1), 8 * noise.sigma)
+
+    title = "Checking that verify reads the scope"
+    trouble = yield from work(f"{key}-proof", title, str, partial(_doubt, rig, verify, settings, layout, is_noticed))
+    if trouble and noise.level == 0 and not noise.sigma:
+        return ["The metric is 0 with or without the scope, so it could not be shown that verify reads it."]
+    if trouble:
+        raise UnfitError("verify", trouble)
+    return []
+
+
+def _doubt(
+    rig: Rig,
+    verify: str,
+    settings: Settings,
+    layout: Layout,
+    is_noticed: Callable[[Sequence[str], str, str, Tick], bool],
+    tick: Tick,
+) -> str:
+    paths = layout.editable
+    is_editable = has_editable_install(settings.repo, rig.workspace.environment)
+    # A script in the scope would notice that it is broken, and hide that the package comes from elsewhere.
+    packaged = [
+        path for path in paths if path.endswith(".py") and (settings.repo / path).with_name("__init__.py").exists()
+    ]
+    if is_noticed(packaged if is_editable and packaged else paths, verify, "broken", tick):
+        return ""
+    same = "Verify does not measure the loop's copy: it gave the same number with the scope's files broken."
+    if is_editable:
+        folder = "src" if any(path.startswith("src/") for path in paths) else "."
+        return f"{same} An editable install leads it to the original. Put `export PYTHONPATH={folder};` in front of it."
+    return f"{same} It may read a stale result file, an installed copy or an absolute path, or the scope may be wrong."
+
+
+def check_guards(rig: Rig, key: str, settings: Settings) -> Steps[dict[str, float]]:
+    """The baselines of a guard that prints a number, and of the holdout."""
+    values: dict[str, float] = {}
+    for part, command in commands_of(settings).items():
+        if command and part != "verify":
+            name = None if part == "guard" and not settings.guard_direction else settings.metric or ""
+            reading = yield from dry_run(rig, f"{key}-{part}", command, name, None, title=f"Running the {part}")
+            if reading.problem:
+                raise UnfitError(part, f"The {part} fails on the untouched project: {reading.problem}.")
+            values |= {f"{part}_seconds": reading.seconds} | ({} if reading.value is None else {part: reading.value})
+    return values
+
+
+def speed_notes(seconds: float) -> list[str]:
+    return [f"A reading takes {duration(seconds)}, so the loop will be slow."] if seconds > SLOW else []
+
+
+def duration(seconds: float) -> str:
+    size, unit = next(
+        ((size, unit) for size, unit in ((3600, "hour"), (60, "minute")) if seconds >= 1.5 * size or seconds == size),
+        (1, "second"),
+    )
+    amount = f"{seconds / size:.2g}" if seconds / size < 10 else f"{seconds / size:.0f}"
+    return f"{amount} {unit}{'s' * (amount != '1')}"

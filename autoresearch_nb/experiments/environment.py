@@ -1,0 +1,53 @@
+"""The environment in which the user's commands run: theirs, without what a kernel or this package has added."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+_FROM_A_KERNEL = ("JPY_", "PYDEVD_", "AUTORESEARCH_", "CLICOLOR", "FORCE_COLOR", "MPLBACKEND")
+_FROM_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+def without_git_state() -> dict[str, str]:
+    """Inside a git hook these point at the user's index, which must never be ours."""
+    return {name: value for name, value in os.environ.items() if name not in _FROM_GIT}
+
+
+def project_venv(repo: Path) -> Path | None:
+    """The environment that the user activated, or else the project's own."""
+    active = os.environ.get("VIRTUAL_ENV")
+    if active and Path(active).resolve() != Path(sys.prefix).resolve():
+        return Path(active)
+    return next((repo / name for name in (".venv", "venv", "env") if (repo / name / "pyvenv.cfg").is_file()), None)
+
+
+def users_environment(repo: Path, copy: Path) -> dict[str, str]:
+    environment = {name: value for name, value in without_git_state().items() if not name.startswith(_FROM_A_KERNEL)}
+    path = [str(copy / "node_modules/.bin")] * (repo / "node_modules").is_dir() + os.get_exec_path()
+    if venv := project_venv(repo):
+        path.insert(0, str(venv / "bin"))
+        environment["VIRTUAL_ENV"] = str(venv)
+    # Ours comes last, for a user who has no `python` or `papermill` of their own.
+    environment["PATH"] = os.pathsep.join([*path, str(Path(sys.executable).parent)])
+    if entries := environment.get("PYTHONPATH"):
+        moved = (
+            str(copy / Path(e).relative_to(repo)) if Path(e).is_relative_to(repo) else e
+            for e in entries.split(os.pathsep)
+        )
+        environment["PYTHONPATH"] = os.pathsep.join(moved)
+    # Left to itself, `uv run` would point the user's editable install at the copy.
+    return environment | {"PWD": str(copy), "UV_NO_SYNC": "1"}
+
+
+def has_editable_install(repo: Path, environment: dict[str, str]) -> bool:
+    """Whether the Python on the PATH imports from the project's own folder, wherever it is run."""
+    python = shutil.which("python", path=environment["PATH"]) or shutil.which("python3", path=environment["PATH"])
+    packages = Path(python).parent.parent.glob("lib/python*/site-packages") if python else ()
+    links = (
+        link
+        for folder in packages
+        for pattern in ("*.pth", "*.egg-link", "__editable__*.py")
+        for link in folder.glob(pattern)
+    )
+    return any(str(repo) in link.read_text(errors="replace") for link in links)

@@ -1,0 +1,130 @@
+"""The loop's own git worktree. Each step names the code that it needs there, so it can be rebuilt at any time."""
+
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from autoresearch_nb.core import processes
+from autoresearch_nb.core.disk import digest
+from autoresearch_nb.experiments.environment import users_environment
+from autoresearch_nb.experiments.inputs import Inputs
+from autoresearch_nb.experiments.snapshot import Snapshot, git, identity, names, text
+
+_DIFF = ("diff-index", "--cached", "--no-renames", "--binary", "--full-index", "--raw", "--patch", "-z")
+_HOOK_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Version:
+    """Some code: a commit, with or without a patch on top."""
+
+    commit: str
+    patch: bytes = b""
+
+
+@dataclass(frozen=True)
+class Changed:
+    path: str
+    """From the project's folder."""
+    old_blob: str
+    new_blob: str
+    is_regular: bool
+
+
+class Workspace:
+    def __init__(self, snapshot: Snapshot, run: Path, linked: Collection[str]) -> None:
+        self.snapshot = snapshot
+        self._home = home_of(run)
+        self.top = self._home / snapshot.top.name
+        self.path = self.top / snapshot.prefix
+        self.environment = users_environment(snapshot.top / snapshot.prefix, self.path)
+        self._holds: Version | None = None
+        self._files: tuple[str, frozenset[str]] = "", frozenset()
+        self._added: frozenset[str] = frozenset()
+        self.close()  # what a killed process left
+        self._home.mkdir(parents=True)
+        git(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", self.top, snapshot.commit)
+        self.inputs = Inputs(
+            snapshot.top, self.top, snapshot.inputs, [posixpath.normpath(snapshot.prefix + path) for path in linked]
+        )
+        for path in snapshot.inputs:
+            if (snapshot.top / path).is_dir() and not any((snapshot.top / path).iterdir()):
+                (self.top / path).mkdir(parents=True, exist_ok=True)
+        # Inputs are no part of any diff, whether or not the user's own rules would ignore them here.
+        patterns = ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in snapshot.inputs]
+        (self._home / "ignore").write_bytes(
+            os.fsencode("\n".join([*patterns, "__pycache__/", ".*_cache/", ".ipynb_checkpoints/"]))
+        )
+
+    def close(self) -> None:
+        if self._home.exists():
+            git(self.snapshot.top, "worktree", "remove", "--force", "--force", self.top, check=False)
+            shutil.rmtree(self._home, ignore_errors=True)
+
+    def prepare(self, version: Version, pulse: Callable[[], None]) -> None:
+        """Exactly this code and the inputs, with nothing from an earlier reading."""
+        if self._holds != version:
+            # Detaching first means that no branch moves, whatever an agent may have checked out.
+            git(self.top, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", version.commit)
+            if self._files[0] != version.commit:
+                self._files = version.commit, frozenset(names(git(self.top, "ls-files", "-z")))
+            self._added = frozenset()
+            if version.patch:
+                self.inputs.sweep(self._files[1], pulse)
+                git(self.top, "apply", "--index", "--whitespace=nowarn", "-", stdin=version.patch)
+                self._added = frozenset(names(git(self.top, "ls-files", "-z")))
+        self.inputs.sweep(self._files[1] | self._added if self._added else self._files[1], pulse)
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._holds = None  # whoever asked is about to run or change something
+
+    def files(self) -> list[str]:
+        """Those of the commit in hand, from the project's folder."""
+        prefix = self.snapshot.prefix
+        return sorted(path.removeprefix(prefix) for path in self._files[1] if path.startswith(prefix))
+
+    def capture(self, commit: str) -> tuple[bytes, list[Changed]]:
+        """The real difference between the commit and the files as they now are."""
+        git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", "add", "--all")
+        listing, _, patch = git(self.top, *_DIFF, commit).partition(b"\0\0")
+        fields = os.fsdecode(listing).split("\0") if listing else []
+        changes, paths = [], fields[1::2]
+        for entry, path in zip(fields[::2], paths, strict=True):
+            _, mode, old, new, _ = entry.split()
+            relative = posixpath.relpath(f"/{path}", f"/{self.snapshot.prefix}")
+            changes.append(Changed(relative, old.strip("0") and old, new.strip("0") and new, mode[:2] in ("10", "00")))
+        self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files[1]
+        return patch, changes
+
+    def blob(self, name: str) -> str:
+        return git(self.top, "cat-file", "blob", name).decode(errors="surrogateescape") if name else ""
+
+    def run(
+        self, command: str, timeout: float | None, pulse: Callable[[], None], stdin: str = "", **variables: str
+    ) -> processes.Outcome:
+        return processes.run(
+            command, cwd=self.path, stdin=stdin, timeout=timeout, environment=self.environment | variables, pulse=pulse
+        )
+
+    def commit(self, version: Version, message: str, pulse: Callable[[], None]) -> tuple[str, str]:
+        """The new commit; or none, and what the project's hooks said against it."""
+        self.prepare(version, pulse)
+        tree = git(self.top, "write-tree")
+        command = (
+            "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
+        )
+        outcome = self.run(command, _HOOK_SECONDS, pulse, message, **identity(self.top))
+        if outcome.code != 0:
+            return "", (outcome.stdout + outcome.stderr).strip() or "it gave no reason"
+        if git(self.top, "rev-parse", "HEAD^{tree}") != tree:
+            return "", "it changed the files after they were measured"
+        return text(git(self.top, "rev-parse", "HEAD")), ""
+
+
+def home_of(run: Path) -> Path:
+    """Outside the project, so that no tool finds the original by looking upward, and the user's tools see nothing."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "autoresearch_nb" / "worktrees" / digest(os.fsencode(run))

@@ -1,0 +1,193 @@
+"""One iteration: propose, measure, guard, and keep or not."""
+
+from collections.abc import Callable
+from functools import partial
+
+from autoresearch_nb.core.disk import digest
+from autoresearch_nb.core.effects import Steps, Tick, work
+from autoresearch_nb.core.errors import RunError
+from autoresearch_nb.core.report import figure_text
+from autoresearch_nb.experiments import noise as noises
+from autoresearch_nb.experiments import snapshot
+from autoresearch_nb.experiments.checks import PULSE, SLOW, UnfitError, commands_of
+from autoresearch_nb.experiments.rig import Reading
+from autoresearch_nb.experiments.workspace import Version
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.loop.ledgers import stem_of
+from autoresearch_nb.workflows.loop.proposing import propose
+from autoresearch_nb.workflows.loop.records import Attempted, Proposal, Row
+from autoresearch_nb.workflows.loop.state import LoopState
+
+REWORKS = 2
+
+Code = Callable[[], Version]
+"""Called only when work is really done, so that a replay needs no patch."""
+
+
+def read(
+    state: LoopState, name: str, code: Code, title: str, *, part: str = "verify", serial: int = 0
+) -> Steps[Reading]:
+    options, start = state.options, state.start
+
+    def do(tick: Tick) -> Reading:
+        command = start.verify if part == "verify" else commands_of(options)[part] or ""
+        usual = max(SLOW, 3 * start.baselines.get(f"{part}_seconds", start.measured.seconds))
+        timeout = options.timeout if options.timeout and part == "verify" else usual
+        metric = None if part == "guard" and not options.guard_direction else options.metric
+        state.rig.prepare(code(), tick)
+        return state.rig.read(command, metric, timeout=timeout, log=f"{name}.log", tick=tick, serial=serial)
+
+    return (yield from work(f"{name}-{state.refusals}", title, Reading, do))
+
+
+def read_kept(state: LoopState, name: str, row: Row, title: str, serial: int) -> Steps[tuple[float, float]]:
+    """The value and the seconds for code that has worked before. If it fails now, the fault is not a candidate's."""
+    for again in ("", "-again"):
+        reading = yield from read(state, name + again, partial(Version, row.commit), title, serial=serial)
+        if reading.value is not None:
+            return reading.value, reading.seconds
+    raise UnfitError("verify", f"Verify now fails on code where it worked before: {reading.problem}.")
+
+
+def attempt(state: LoopState) -> Steps[Attempted | Proposal]:
+    """A proposal comes back only if it is the proposer's last word."""
+    number, feedback = len(state.rows), ""
+    event = Attempted(row=Row(iteration=number, time="", status="no-op", description=""), noise=state.noise)
+    can_rework = state.start.proposer in ("agent", "function", "model")
+    for rework in range(1 + REWORKS * can_rework):
+        stem = stem_of(number, rework)
+        proposal = yield from propose(state, stem, feedback)
+        if rework and (proposal.is_last or proposal.status or proposal.result in event.row.results):
+            break  # the guard's failure stands
+        if proposal.is_last:
+            return proposal
+        spent = event.row.model_dump(include={"iteration", "readings", "seconds", "results"})
+        status = proposal.status or "discard"
+        event.row = Row(
+            **spent,
+            **proposal.model_dump(include={"time", "description", "reason", "values"}),
+            status=status,
+            tries=rework + 1,
+        )
+        event.row.has_patch = bool(proposal.patch)
+        if proposal.status is None:
+            yield from _try(state, stem, proposal, event)
+        if event.row.guard != "fail":
+            break
+        feedback = (
+            f"Your change ({shorten(proposal.description, 200)}) improved the metric but was undone: "
+            f"{event.row.reason}.\n"
+            f"{event.row.tail}\nMake the same gain in another way."
+        )
+    return event
+
+
+def _try(state: LoopState, stem: str, proposal: Proposal, event: Attempted) -> Steps[None]:
+    row, code = event.row, partial(_candidate, state, stem, proposal)
+    row.results.append(proposal.result)
+    verdict = yield from _compare(state, stem, code, event)
+    if verdict is None or not verdict.is_better:
+        return
+    yield from _guard(state, stem, code, proposal, row)
+    if row.guard == "fail":
+        return
+    title = f"Attempt {row.iteration}: committing"
+    row.commit, refusal = yield from work(f"{stem}commit", title, tuple[str, str], partial(_commit, state, code, row))
+    if refusal:
+        row.status, row.reason = "hook-blocked", f"a commit hook refused it: {shorten(refusal, 200)}"
+        return
+    row.status, event.noise = "keep (reworked)" if row.tries > 1 else "keep", verdict.promoted()
+    if state.options.holdout:
+        held = yield from read(
+            state,
+            f"{stem}holdout",
+            partial(Version, row.commit),
+            f"Attempt {row.iteration}: the holdout",
+            part="holdout",
+        )
+        row.holdout = held.value
+
+
+def _candidate(state: LoopState, stem: str, proposal: Proposal) -> Version:
+    assert state.rig.folder is not None
+    path = state.rig.folder / f"{stem}change.patch"
+    if not path.is_file() or digest(patch := path.read_bytes()) != proposal.patch:
+        raise RunError(f"{path} is missing or has been changed. Restore it, then resume.")
+    return Version(state.best.commit, patch)
+
+
+def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps[noises.Verdict | None]:
+    """Fills in the row. A failed reading gives no verdict, and no metric."""
+    options, row, sign = state.options, event.row, state.options.sign
+    test = noises.compare(event.noise, cap=min(options.readings, noises.MAX_READINGS), min_delta=options.min_delta)
+    side = next(test)
+    while True:
+        row.readings += 1
+        title, serial = f"Attempt {row.iteration}: reading {row.readings}", state.readings + row.readings + 100
+        if side == "incumbent":
+            value, seconds = yield from read_kept(
+                state, f"{stem}best-{row.readings}", state.best, f"{title}, of the best so far", serial
+            )
+            event.incumbent.append(value)
+        else:
+            reading = yield from read(
+                state,
+                f"{stem}verify-{row.readings}",
+                code,
+                f"{title}, of {shorten(row.description, 60)}",
+                serial=serial,
+            )
+            if reading.value is None:
+                row.status = "crash" if reading.status == "crash" else "metric-error"
+                row.reason, row.tail, row.seconds = reading.problem, reading.tail, row.seconds + reading.seconds
+                return None
+            value, seconds = reading.value, reading.seconds
+        row.seconds += seconds
+        try:
+            side = test.send(sign * value)
+        except StopIteration as end:
+            verdict: noises.Verdict = end.value
+            break
+    row.metric, row.delta = (float(f"{sign * number:.12g}") + 0.0 for number in (verdict.value, verdict.gain))
+    event.noise, row.sigma = verdict.noise, verdict.noise.sigma
+    if not verdict.is_better:
+        small = "the gain is below min_delta" if verdict.gain > 0 else "worse" if verdict.gain else "no better"
+        row.reason = f"within the noise of {row.sigma:.2g}" if verdict.within_noise else small
+    return verdict
+
+
+def _guard(state: LoopState, stem: str, code: Code, proposal: Proposal, row: Row) -> Steps[None]:
+    options, fault = state.options, ""
+    if options.max_lines and proposal.lines > options.max_lines:
+        fault = f"the scope grows to {proposal.lines} lines, and may have {options.max_lines}"
+    elif options.guard:
+        reading = yield from read(state, f"{stem}guard", code, f"Attempt {row.iteration}: the guard", part="guard")
+        row.guard_metric, row.tail, row.seconds = reading.value, reading.tail, row.seconds + reading.seconds
+        fault = f"the guard failed ({reading.problem})" if reading.problem else ""
+        if reading.value is not None:
+            base, sign = state.start.baselines["guard"], 1 if options.guard_direction == "higher" else -1
+            if sign * (base - reading.value) > abs(base) * (options.guard_threshold / 100 + 1e-12):
+                fault = f"the guard's number went from {figure_text(base)} to {figure_text(reading.value)}"
+    if options.guard or options.max_lines:
+        row.guard, row.reason = "fail" if fault else "pass", fault
+
+
+def _commit(state: LoopState, code: Code, row: Row, tick: Tick) -> tuple[str, str]:
+    assert row.metric is not None
+    figures = f"{state.options.metric}: {figure_text(state.level)} -> {figure_text(row.metric)}"
+    message = f"experiment: {shorten(row.description, 100)}\n\n{figures} (attempt {row.iteration})\n"
+    top, branch = state.start.snapshot.top, f"refs/heads/{state.start.branch}"
+    # Moving a branch that the user has checked out would change their HEAD under them.
+    if f"branch {branch}\n".encode() in snapshot.git(top, "worktree", "list", "--porcelain"):
+        raise RunError(
+            f"{state.start.branch} is checked out, so the loop cannot add to it. Switch to another, then resume."
+        )
+    now, _, subject = snapshot.text(
+        snapshot.git(top, "log", "-1", "--format=%H%x00%b", branch, "--", check=False)
+    ).partition("\0")
+    if now and now != state.best.commit and f"(attempt {row.iteration})" not in subject:
+        raise RunError(f"{state.start.branch} has commits that are not the loop's. Rename it, then resume.")
+    commit, refusal = state.rig.workspace.commit(code(), message, lambda: tick(PULSE))
+    if commit:
+        snapshot.git(top, "update-ref", branch, commit)
+    return commit, refusal

@@ -1,0 +1,91 @@
+"""Looks at the real diff of a proposal, and decides whether it is to be measured at all."""
+
+import re
+from collections.abc import Sequence
+
+from autoresearch_nb.core.disk import digest
+from autoresearch_nb.experiments import notebooks, protection
+from autoresearch_nb.experiments.checks import count_lines
+from autoresearch_nb.experiments.constants import SEED
+from autoresearch_nb.experiments.workspace import Changed, Workspace
+from autoresearch_nb.text.words import join
+from autoresearch_nb.workflows.loop.records import Outcome, Proposal
+from autoresearch_nb.workflows.loop.state import LoopState
+
+_NUMBER = re.compile(r"(?<![\w.])\d+")
+
+
+def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
+    workspace, commit = state.rig.workspace, state.best.commit
+    patch, changes = workspace.capture(commit)
+    if _restore_outputs(workspace, changes):
+        patch, changes = workspace.capture(commit)
+    if patch:
+        state.rig.save(f"{stem}change.patch", patch)
+        proposal.patch = digest(patch)
+    proposal.result = digest(repr([(change.path, change.new_blob) for change in changes]).encode())
+    proposal.description = proposal.description or (
+        f"changed {join([c.path for c in changes[:3]])}" if changes else "nothing"
+    )
+    if proposal.status is None and (verdict := _verdict(state, proposal, patch, changes)):
+        proposal.status, proposal.reason = verdict
+    if proposal.status is None and state.options.max_lines:
+        paths = {*workspace.files(), *(change.path for change in changes)}
+        proposal.lines = count_lines(
+            workspace.path, [path for path in paths if not state.start.layout.rules.objection(path)]
+        )
+    return proposal
+
+
+def _text(workspace: Workspace, change: Changed) -> str:
+    return (workspace.path / change.path).read_bytes().decode(errors="surrogateescape") if change.new_blob else ""
+
+
+def _restore_outputs(workspace: Workspace, changes: Sequence[Changed]) -> bool:
+    """Running a notebook is no change to it."""
+    restored = False
+    for change in changes:
+        if change.path.endswith(".ipynb") and change.old_blob and change.new_blob and change.is_regular:
+            text = _text(workspace, change)
+            if (plain := notebooks.without_new_outputs(workspace.blob(change.old_blob), text)) != text:
+                (workspace.path / change.path).write_bytes(plain.encode(errors="surrogateescape"))
+                restored = True
+    return restored
+
+
+def _verdict(
+    state: LoopState, proposal: Proposal, patch: bytes, changes: Sequence[Changed]
+) -> tuple[Outcome, str] | None:
+    workspace, layout = state.rig.workspace, state.start.layout
+    if not changes:
+        return "no-op", "no file changed"
+    for change in changes:
+        if objection := layout.rules.objection(change.path):
+            return "rejected", objection
+        if not change.is_regular:
+            return "rejected", f"{change.path} is a link"
+        if (
+            change.path in layout.regions
+            and protection.regions(change.path, _text(workspace, change)) != layout.regions[change.path]
+        ):
+            return "rejected", f"it changes a protected part of {change.path}"
+    if _changes_only_seeds(patch.decode(errors="replace")):
+        return "discard", "it only changes a seed, so any gain would be noise"
+    earlier = state.tried.get(proposal.result)
+    # A search never repeats itself, though a part of its change may.
+    if earlier and not proposal.values and not proposal.description.lower().startswith("retry:"):
+        return "duplicate", f"the same change as attempt {earlier.iteration} ({earlier.status})"
+    return None
+
+
+def _changes_only_seeds(patch: str) -> bool:
+    lines = [line for line in patch.split("\n") if not line.startswith(("+++ ", "--- "))]
+    old, new = ([line[1:] for line in lines if line.startswith(sign)] for sign in "-+")
+    if not old or [_NUMBER.sub("0", line) for line in old] != [_NUMBER.sub("0", line) for line in new]:
+        return False
+    for was, line in zip(old, new, strict=True):
+        for before, after in zip(_NUMBER.finditer(was), _NUMBER.finditer(line), strict=True):
+            name = re.search(r"(\w+)(?:\s*:\s*int)?\W*$", line[: after.start()])
+            if before[0] != after[0] and not (name and SEED.search(name[1])):
+                return False
+    return True

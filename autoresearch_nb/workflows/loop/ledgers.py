@@ -1,0 +1,90 @@
+"""A loop's table, and its gain."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from autoresearch_nb.core.tables import ledger
+from autoresearch_nb.workflows.loop.state import LoopState
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COLUMNS = {
+    "iteration": "int64",
+    "timestamp": "string",
+    "commit": "string",
+    "metric": "float64",
+    "delta": "float64",
+    "guard": "string",
+    "guard-metric": "float64",
+    "status": "string",
+    "description": "string",
+    "reason": "string",
+    "readings": "int64",
+    "noise": "float64",
+    "seconds": "float64",
+    "holdout": "float64",
+    "patch": "string",
+}
+
+
+def patch_of(iteration: int, tries: int) -> str:
+    return f"{stem_of(iteration, tries - 1)}change.patch"
+
+
+def stem_of(iteration: int, rework: int = 0) -> str:
+    """How the names of one try's files begin, in the run's folder."""
+    return f"attempts/{iteration:04d}/{f'rework-{rework}-' * bool(rework)}"
+
+
+def results(state: LoopState) -> pd.DataFrame:
+    rows = (
+        (
+            *(
+                row.iteration,
+                row.time,
+                row.commit[:7],
+                row.metric,
+                row.delta,
+                row.guard,
+                row.guard_metric,
+            ),
+            *(
+                row.status,
+                row.description,
+                row.reason,
+                row.readings,
+                float(f"{row.sigma:.3g}"),
+                round(row.seconds, 3),
+                row.holdout,
+            ),
+            patch_of(row.iteration, row.tries) if row.has_patch else "",
+        )
+        for row in state.rows
+    )
+    return ledger(_COLUMNS, rows)
+
+
+@dataclass(frozen=True)
+class Gain:
+    baseline: float
+    best: float
+    amount: float
+    """Above 0 for an improvement, whichever way is better."""
+    margin: float | None
+    """Half of the 95% interval. None while the best code has only the readings for which it was chosen."""
+
+
+def gain(state: LoopState) -> Gain:
+    sign, noise = state.options.sign, state.noise
+    before, after = state.start.measured.readings, state.fresh
+    if state.pairs:
+        before, after = ([pair[side] for pair in state.pairs] for side in (0, 1))
+        noise = noise.with_repeats(before).with_repeats(after)
+    if len(state.keeps) == 1 or not noise.sigma:
+        baseline, best = state.keeps[0].metric or 0.0, state.best.metric or 0.0
+        return Gain(baseline, best, float(f"{sign * (best - baseline):.12g}") + 0.0, 0.0)
+    (baseline, first), (best, second) = noise.centre(before), noise.centre(after or [state.level])
+    return Gain(baseline, best, sign * (best - baseline), noise.margin(1.96, first, second) if after else None)

@@ -1,0 +1,62 @@
+"""What an agent or a model is told. Its size is bounded, however long the run. The holdout is never in it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from autoresearch_nb.core.report import figure_text
+from autoresearch_nb.experiments import notebooks
+from autoresearch_nb.repo.secrets import redact
+from autoresearch_nb.text.words import shorten, terms
+from autoresearch_nb.workflows.loop.records import Row
+from autoresearch_nb.workflows.loop.state import LoopState
+
+FILE_CHARACTERS = 12_000
+_RECENT, _KEPT, _STUCK = 12, 8, 5
+
+
+def _line(row: Row) -> str:
+    value = "" if row.metric is None else f" ({figure_text(row.metric)})"
+    why = f". Why: {shorten(row.reason, 140)}" if row.reason else ""
+    return f"- {row.status}{value}: {shorten(row.description, 140)}{why}"
+
+
+def task(state: LoopState, feedback: str) -> str:
+    options, editable = state.options, state.start.layout.editable
+    rows = state.rows[1:][-_RECENT:]
+    earlier = [row for row in state.keeps[1:][-_KEPT:] if row.iteration < rows[0].iteration]
+    more = f" and {len(editable) - 30} more" * (len(editable) > 30)
+    parts = [
+        f"Goal: {options.goal}",
+        f"Metric: {options.metric}, where {options.direction} is better. It is now {figure_text(state.level)}.",
+        f"It is measured by: {shorten(options.verify or '', 400)}",
+        f"This must keep passing: {shorten(options.guard, 400)}" if options.guard else "",
+        f"You may change only: {shorten(', '.join(editable[:30]), 1500)}{more}.",
+        "Do not change tests, how the metric is computed, protected regions or random seeds. Such a change is "
+        "rejected.",
+        shorten("Constraints: " + " ".join(options.approach), 2000) if options.approach else "",
+        "\n".join(["Tried so far:", *map(_line, earlier + rows)]) if rows else "",
+        f"The end of the last attempt's output:\n{rows[-1].tail}" if rows and rows[-1].tail and not feedback else "",
+        "Several attempts in a row gained nothing. Try something of another kind." * (state.since_gain > _STUCK),
+        feedback,
+        "Make one small change that has not been tried.",
+    ]
+    return redact("\n".join(filter(None, parts)))
+
+
+def files(root: Path, paths: Sequence[str], goal: str, turn: int) -> str:
+    """As much of the scope as fits. Of a larger one, each attempt sees another part."""
+    texts = {}
+    for path in (path for path in paths[:300] if (root / path).is_file()):
+        text = (root / path).read_text(errors="replace")
+        if "\0" not in text:
+            texts[path] = redact(notebooks.as_script(text) if path.endswith(".ipynb") else text)
+    wanted = set(terms(goal))
+    pages, room = [""], FILE_CHARACTERS
+    for path in sorted(texts, key=lambda path: -len(wanted & set(terms(f"{path} {texts[path][:5000]}")))):
+        heading = f"\n--- {path}\n"
+        for line in texts[path].splitlines(keepends=True):
+            if room < min(len(line), 2000):
+                pages, room, heading = [*pages, ""], FILE_CHARACTERS, heading or f"\n--- {path} (continued)\n"
+            pages[-1] += heading + line[:2000]
+            room, heading = room - len(heading + line[:2000]), ""
+    return pages[turn % len(pages)]

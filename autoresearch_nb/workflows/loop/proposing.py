@@ -1,0 +1,190 @@
+"""Gets one change from whoever proposes. Whatever they say that they did, only the real diff counts."""
+
+import contextlib
+import shlex
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from autoresearch_nb.core.effects import Progress, Request, Steps, Tick, ask, consult, work
+from autoresearch_nb.core.errors import InputError, RunError
+from autoresearch_nb.core.questions import FINISH, Action, Form, Question
+from autoresearch_nb.core.usage import Usage
+from autoresearch_nb.experiments import protection, snapshot
+from autoresearch_nb.experiments.checks import PULSE
+from autoresearch_nb.experiments.constants import write_values
+from autoresearch_nb.experiments.workspace import Version
+from autoresearch_nb.llm import agents
+from autoresearch_nb.repo.secrets import redact
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.loop import edits, functions, ledgers, prompt, search
+from autoresearch_nb.workflows.loop.inspection import inspect_change
+from autoresearch_nb.workflows.loop.records import Proposal
+from autoresearch_nb.workflows.loop.starting import now
+from autoresearch_nb.workflows.loop.state import LoopState
+
+AGENT_SECONDS = 3600
+_FOR_AN_AGENT = "Edit the files here. Do not commit or ask anything. End with one line that describes the change."
+
+Maker = Callable[[Path, Proposal, Tick], None]
+"""Changes the files under a path, and describes that in the proposal."""
+
+
+def propose(state: LoopState, stem: str, feedback: str) -> Steps[Proposal]:
+    """`stem` names the try: its files in the run's folder start with it."""
+    number = len(state.rows)
+    make: Maker
+    match state.start.proposer:
+        case "optuna":
+            make = partial(_search, state)
+        case "agent":
+            make = partial(_run_agent, state, stem, feedback)
+        case "function":
+            make = partial(_call, state, feedback)
+        case "model" if state.options.model:
+            make = yield from _ask_model(state, stem, feedback)
+        case _:
+            reply = yield from ask(_manual_form(state, stem))
+            make = partial(_copy_users_files, state, reply.text("description"), reply.action == FINISH)
+    return (
+        yield from work(
+            f"{stem}-propose", f"Attempt {number}: making a change", Proposal, partial(_make, state, stem, make)
+        )
+    )
+
+
+def _make(state: LoopState, stem: str, make: Maker, tick: Tick) -> Proposal:
+    workspace = state.rig.prepare(Version(state.best.commit), tick)
+    proposal = Proposal(time=now())
+    with _holdout_hidden(state, workspace.path):
+        make(workspace.path, proposal, tick)
+    proposal.description = shorten(redact(proposal.description), 300)
+    return proposal if proposal.is_last else inspect_change(state, stem, proposal)
+
+
+@contextlib.contextmanager
+def _holdout_hidden(state: LoopState, root: Path) -> Iterator[None]:
+    """Takes away the files that only the holdout's command names."""
+    options, hidden = state.options, {}
+    if options.holdout and state.start.proposer in ("agent", "function"):
+        shared = f"{options.verify} {options.guard}"
+        named = {word.rpartition("=")[2] for word in options.holdout.split()} | protection.files_run_by(
+            options.holdout, state.rig.workspace.files()
+        )
+        for name in (name.strip("\"'") for name in named):
+            path = root / name
+            is_ours = path.resolve().is_relative_to(root.resolve()) and name not in state.start.layout.editable
+            if name not in shared and is_ours and path.is_file() and not path.is_symlink():
+                hidden[path] = path.read_bytes(), path.stat().st_mode
+                path.unlink()
+    try:
+        yield
+    finally:
+        for path, (content, mode) in hidden.items():
+            if not path.exists() and path.parent.is_dir():
+                path.write_bytes(content)
+                path.chmod(mode)
+
+
+def _search(state: LoopState, root: Path, proposal: Proposal, tick: Tick) -> None:
+    constants = state.start.constants
+    values = search.next_values(constants, state.rows, state.options.sign, seed=len(state.rows))
+    if values is None:
+        proposal.is_last, proposal.reason = True, "Every combination of the constants has been tried."
+        return
+    held = state.best.values or {constant.key: constant.text for constant in constants}
+    changed = [constant for constant in constants if values[constant.key] != held[constant.key]]
+    write_values(root, {constant.key: values[constant.key] for constant in changed})
+    proposal.values = values
+    proposal.description = ", ".join(f"{constant.name} = {values[constant.key]}" for constant in changed)
+
+
+def _call(state: LoopState, feedback: str, root: Path, proposal: Proposal, tick: Tick) -> None:
+    try:
+        function = functions.find(state.options.proposer or "")
+    except InputError as error:
+        raise RunError(str(error)) from None
+    history, task = (
+        lambda: ledgers.results(state).drop(columns="holdout", errors="ignore"),
+        partial(prompt.task, state, feedback),
+    )
+    try:
+        said = function(functions.Attempt(root, len(state.rows), state.level, feedback, history, task))
+    except StopIteration:
+        proposal.is_last, proposal.reason = True, "The proposer has nothing more to try."
+    except Exception as error:  # the user's code; the loop goes on
+        proposal.status, proposal.reason = (
+            "crash",
+            f"the proposer failed: {type(error).__name__}: {shorten(str(error), 200)}",
+        )
+    else:
+        proposal.description = said if isinstance(said, str) else ""
+
+
+def _run_agent(state: LoopState, stem: str, feedback: str, root: Path, proposal: Proposal, tick: Tick) -> None:
+    agent = state.options.agent or ""
+    task = f"{prompt.task(state, feedback)}\n{_FOR_AN_AGENT}\n"
+    outcome = state.rig.workspace.run(agents.editing_command(agent), AGENT_SECONDS, lambda: tick(PULSE), task)
+    state.rig.save(f"{stem}agent.log", f"{task}\n$ {agent}\n{outcome.stderr}{outcome.stdout}")
+    try:
+        if outcome.code is None:
+            raise RunError(f"was ended after {AGENT_SECONDS} seconds.")
+        said = agents.read_outcome(agents.preset_for(agent), outcome)
+    except RunError as error:
+        proposal.status, proposal.reason = "crash", redact(f"the agent {error}".rstrip("."))
+    else:
+        proposal.description = next(reversed(said.text.strip().splitlines()), "")
+        tick(Progress("", usage=Usage.of_call(said.tokens, said.cost, task + said.text)))
+
+
+def _ask_model(state: LoopState, stem: str, feedback: str) -> Steps[Maker]:
+    def read(tick: Tick) -> str:
+        workspace = state.rig.prepare(Version(state.best.commit), tick)
+        paths = [path for path in workspace.files() if not state.start.layout.rules.objection(path)]
+        return prompt.files(workspace.path, paths, state.options.goal or "", len(state.rows) - 1)
+
+    shown = yield from work(f"{stem}-files", "Reading the scope", str, read)
+    nothing = edits.Change(description="the model gave no usable reply", edits=[])
+    request = Request(
+        f"{stem}-edit",
+        f"The files:{shown}\n\n{prompt.task(state, feedback)}",
+        edits.Change,
+        partial(edits.fault, shown),
+        nothing,
+    )
+    (change,) = yield from consult(f"Attempt {len(state.rows)}: the model is thinking", [request])
+
+    def make(root: Path, proposal: Proposal, tick: Tick) -> None:
+        proposal.description = change.description
+        try:
+            edits.apply(root, change)
+        except (edits.EditError, OSError, ValueError) as error:
+            proposal.status, proposal.reason = "rejected", str(error)
+
+    return make
+
+
+def _manual_form(state: LoopState, stem: str) -> Form:
+    scope = shlex.join(state.options.scope)
+    return Form(
+        key=f"{stem}-manual",
+        title=f"Attempt {len(state.rows)}",
+        intro=f"Edit `{scope}` in your project, and save. Your files are measured as they are, and never changed.",
+        questions=[Question(id="description", text="What did you change?")],
+        submit="Measure this",
+        actions=[Action(name=FINISH, label="Enough, finish")],
+    )
+
+
+def _copy_users_files(
+    state: LoopState, description: str, is_last: bool, root: Path, proposal: Proposal, tick: Tick
+) -> None:
+    repo = state.options.repo
+    proposal.description, proposal.is_last = description, is_last
+    proposal.reason = "Finished at the user's request." * is_last
+    for path in protection.matching({*snapshot.project_files(repo), *state.rig.workspace.files()}, state.options.scope):
+        (root / path).unlink(missing_ok=True)
+        if (repo / path).is_file():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(repo / path, root / path, follow_symlinks=False)

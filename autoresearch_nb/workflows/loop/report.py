@@ -1,0 +1,193 @@
+"""What a loop shows and writes."""
+
+from __future__ import annotations
+
+import io
+import json
+import shlex
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autoresearch_nb.core.report import Block, Code, Note, Pages, Plot, Report, Section, Table, figure_text
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.core.tables import write_tsv
+from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb.experiments.settings import CONFIG
+from autoresearch_nb.text.words import counted, shorten
+from autoresearch_nb.workflows.loop import ledgers
+from autoresearch_nb.workflows.loop.records import Row
+from autoresearch_nb.workflows.loop.state import LoopState
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_SHOWN_ROWS, _SHOWN_CHARACTERS, _SAME = 500, 12_000, 5
+
+
+def _figures(state: LoopState) -> dict[str, int | float]:
+    gain, attempts = ledgers.gain(state), state.rows[1:]
+    figures = {"baseline": gain.baseline, "best": gain.best, "gain": gain.amount}
+    if gain.margin:
+        figures |= {"gain_low": gain.amount - gain.margin, "gain_high": gain.amount + gain.margin}
+    measured = sum(row.metric is not None for row in attempts)
+    return figures | {
+        "attempts": len(attempts),
+        "kept": len(state.keeps) - 1,
+        "measured": measured,
+        "unmeasured": len(attempts) - measured,
+    }
+
+
+def _findings(state: LoopState) -> list[str]:
+    gain, options = ledgers.gain(state), state.options
+    if len(state.keeps) == 1:
+        counts = Counter(row.status for row in state.rows[1:])
+        notes = [
+            f"Nothing has been kept ({', '.join(f'{count} {status}' for status, count in counts.items())})."
+        ] * bool(counts)
+    else:
+        share = f" ({gain.amount / abs(gain.baseline):.1%})" if gain.baseline else ""
+        interval = f" ± {gain.margin:.2g} (95% interval, from readings taken after the choice)" if gain.margin else ""
+        doubt = " It has not been measured afresh, so it may be too high." * (gain.margin is None)
+        doubt += " That is within the noise." * bool(gain.margin and gain.amount <= gain.margin)
+        notes = [
+            f"{options.metric} went from {figure_text(gain.baseline)} to {figure_text(gain.best)}: a gain of "
+            f"{gain.amount:.4g}{share}{interval}.{doubt}"
+        ]
+    if len(state.keeps) > 1 and (before := state.keeps[0].holdout) is not None:
+        after = state.best.holdout
+        carried = after is not None and options.sign * (after - before) >= gain.amount / 2
+        went = "fails on the best code" if after is None else f"went from {figure_text(before)} to {figure_text(after)}"
+        notes.append(
+            f"The holdout {went}." + " Less than half of the gain carries over: it looks overfitted." * (not carried)
+        )
+    if state.same_value >= _SAME:
+        notes.append(
+            f"{state.same_value} different changes in a row gave exactly the same number. Check that verify depends "
+            "on them."
+        )
+    return notes
+
+
+def _taking(state: LoopState) -> str:
+    start = state.start
+    if not start.snapshot.is_dirty:
+        return f"To take the result, run `git merge {shlex.quote(start.branch)}`"
+    # The branch begins with a commit of work that the user has not committed, so merging would clash with it.
+    apply = "git apply" if not start.snapshot.prefix else f"git -C {shlex.quote(str(start.snapshot.top))} apply"
+    diff = f"git diff --binary {start.snapshot.commit[:10]} {shlex.quote(start.branch)}"
+    return f"To take the result into your uncommitted work, run `{diff} | {apply}`"
+
+
+def report(state: LoopState, standing: Standing) -> Report:
+    table, title = ledgers.results(state), state.options.goal or ""
+    if state.begun is None:
+        notes = ["The output of the checks is in checks/ in the run's folder."] * (standing.status is Status.ERROR)
+        return Report(title, notes=notes, ledgers={"results": table})
+    rows, notes = list(state.rows), _findings(state)
+    if len(state.keeps) > 1 and standing.status is not Status.RUNNING:
+        notes.append(_taking(state))
+    elif not standing.status.finished:
+        notes += state.start.notes
+    columns = [
+        "iteration",
+        "status",
+        "metric",
+        "delta",
+        "description",
+        "reason",
+        "readings",
+        *["holdout"] * bool(state.options.holdout),
+    ]
+    labels = [f"{row.iteration} · {row.status} · {shorten(row.description, 90)}" for row in rows[1:]]
+    pages = Pages(
+        labels, lambda at: _page(standing.folder, rows[at + 1]), [row.iteration - 1 for row in state.keeps[1:][-20:]]
+    )
+    setup: list[Block] = [
+        *map(Note, [f"The results go to the branch `{state.start.branch}`.", *state.start.notes]),
+        Code(state.options.as_yaml()),
+    ]
+    sections = [
+        Section(
+            "Trajectory", [Plot(partial(_figure, state, table), f"{state.options.metric} by attempt")], expanded=True
+        ),
+        Section("Attempts", [Table(table[columns][::-1][:_SHOWN_ROWS], filters=("status",))], len(rows) - 1),
+        Section("Diffs and logs", [pages]),
+        Section("Setup", setup),
+    ]
+    return Report(title, _figures(state), notes, sections, {"results": table})
+
+
+def _page(folder: Path | None, row: Row) -> list[Block]:
+    blocks: list[Block] = [
+        Note(f"{row.status}: {row.reason}" if row.reason else f"{row.status}, after {counted(row.readings, 'reading')}")
+    ]
+    files = (
+        sorted(
+            (folder / ledgers.stem_of(row.iteration)).glob("*"), key=lambda path: (path.suffix != ".patch", path.name)
+        )
+        if folder
+        else []
+    )
+    # Repeats of a reading differ only in their number.
+    for path in (
+        path
+        for path in files
+        if not path.match("*best-*") and not path.match("verify-[2-9].log") and not path.match("verify-??.log")
+    ):
+        text = path.read_text(errors="replace")
+        is_patch = path.suffix == ".patch"
+        if is_patch:
+            text = "\n".join(line for line in text.split("\n") if not line.startswith(("index ", "diff --git")))
+        if len(text) > _SHOWN_CHARACTERS:
+            text = f"{text[:_SHOWN_CHARACTERS]}\n…" if is_patch else f"…\n{text[-_SHOWN_CHARACTERS:]}"
+        blocks += [Note(f"`{path.name}`"), Code(text.rstrip(), is_diff=is_patch)]
+    return blocks
+
+
+def _figure(state: LoopState, table: pd.DataFrame) -> Figure:
+    from autoresearch_nb.plots.figure import new_figure
+    from autoresearch_nb.plots.progress import progress
+
+    figure, options = new_figure(10, 4.4), state.options
+    frame = table.assign(status=table.status.replace("keep (reworked)", "keep"))
+    progress(
+        frame,
+        direction=options.direction,
+        metric=options.metric or "",
+        noise=state.noise.sigma or None,
+        ax=figure.subplots(),
+    )
+    return figure
+
+
+def files(state: LoopState, standing: Standing) -> dict[str, str | bytes]:
+    options = state.options
+    if state.begun is None:
+        return {CONFIG: options.as_yaml()}
+    table, image = ledgers.results(state), io.BytesIO()
+    _figure(state, table).savefig(image, format="png", dpi=120)
+    handoff = {
+        "version": "2.1.0",
+        "source": "loop",
+        "timestamp": standing.created,
+        "status": standing.status,
+        "reason": standing.reason,
+        "results_tsv": "results.tsv",
+        "branch": state.start.branch,
+        "base": state.start.snapshot.commit,
+        **_figures(state),
+        "findings": [row.description for row in state.keeps[1:]],
+        "config": options.config_keys(),
+        "chain_targets": options.chain,
+    }
+    cells = table.astype(object).where(table.notna(), "")
+    return {
+        "results.tsv": f"# metric_direction: {options.direction}_is_better\n{write_tsv(cells)}",
+        "progress.png": image.getvalue(),
+        CONFIG: options.as_yaml(),
+        "handoff.json": json.dumps(handoff, indent=2, ensure_ascii=False) + "\n",
+    }

@@ -1,0 +1,109 @@
+"""From a config to a baseline: the snapshot, and the same checks that plan makes."""
+
+import itertools
+from datetime import UTC, datetime
+from functools import partial
+
+from autoresearch_nb.core.effects import Steps, Tick, ask, work
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.folders import slug
+from autoresearch_nb.core.questions import Form, Question
+from autoresearch_nb.experiments import checks, metric, snapshot
+from autoresearch_nb.experiments.checks import Layout, UnfitError
+from autoresearch_nb.experiments.constants import select
+from autoresearch_nb.experiments.forecast import forecast
+from autoresearch_nb.experiments.rig import as_command
+from autoresearch_nb.experiments.settings import Measured
+from autoresearch_nb.experiments.snapshot import Snapshot
+from autoresearch_nb.text.words import join
+from autoresearch_nb.workflows.loop.options import BUILT_IN, LoopOptions
+from autoresearch_nb.workflows.loop.records import Proposer, Started
+from autoresearch_nb.workflows.loop.state import LoopState
+
+_ACCEPT = "Run them anyway"
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def start(state: LoopState) -> Steps[Started]:
+    options, rig, key = state.options, state.rig, f"start-{state.refusals + 1}"
+    if not options.accept and (warnings := checks.warnings_for(options)):
+        question = Question(id="accept", text="Should these commands run?", kind="choice", options=[_ACCEPT, "No"])
+        reply = yield from ask(
+            Form(key=f"{key}-accept", title="Risky commands", intro="\n".join(warnings), questions=[question])
+        )
+        if reply.text("accept") != _ACCEPT:
+            raise UnfitError("verify", "The commands were not accepted, so nothing was run.")
+    taken = yield from work(f"{key}-snapshot", "Taking a snapshot", Snapshot, lambda tick: snapshot.take(options.repo))
+    rig.use(taken, options.link)
+    layout = yield from work(f"{key}-layout", "Making the loop's copy", Layout, partial(checks.layout_in, rig, options))
+    constants = select(layout.constants, options.tune)
+    proposer = _proposer(options, bool(constants))
+    if proposer == "optuna" and not constants:
+        raise UnfitError("tune", "No constant in the scope is marked. Put `# tune` after one, or name it in `tune`.")
+    verify, measured, notes = yield from _first_reading(state, key, taken)
+    measured = yield from checks.calibrate(rig, key, verify, options, measured)
+    if not measured.proven:
+        notes += yield from checks.prove(rig, key, verify, options, layout, measured)
+    baselines = yield from checks.check_guards(rig, key, options)
+    branch, time, hooks = yield from work(
+        f"{key}-branch", "Making the branch", tuple[str, str, list[str]], partial(_branch, state, taken)
+    )
+    return Started(
+        snapshot=taken,
+        layout=layout,
+        verify=verify,
+        measured=measured,
+        baselines=baselines,
+        proposer=proposer,
+        constants=constants,
+        branch=branch,
+        time=time,
+        notes=[*forecast(options, measured), *checks.speed_notes(measured.seconds), *layout.notes, *notes, *hooks],
+    )
+
+
+def _proposer(options: LoopOptions, has_constants: bool) -> Proposer:
+    if options.proposer:
+        return next((name for name in BUILT_IN if name == options.proposer), "function")
+    return "agent" if options.agent else "model" if options.model else "optuna" if has_constants else "manual"
+
+
+def _first_reading(state: LoopState, key: str, taken: Snapshot) -> Steps[tuple[str, Measured, list[str]]]:
+    options = state.options
+    verify, name = metric.counting_to_zero(as_command(options.verify or "")), options.metric or ""
+    fingerprint = checks.fingerprint(taken.tree, verify, options)
+    if options.measured and options.measured.of == fingerprint:
+        return verify, options.measured, ["The baseline's readings are those that plan took."]
+    reading = yield from checks.dry_run(
+        state.rig, f"{key}-verify", verify, name, options.timeout, title="Running verify"
+    )
+    value, notes = reading.value, []
+    if reading.status == "metric-error":
+        mends = dict(checks.mends(verify, reading))
+        if figure := metric.best_figure(list(mends), name):
+            verify, value = mends[figure], figure.value
+            notes.append(f"Verify printed more than a number, so it was mended to `{verify}`")
+        elif labels := [figure.label for figure in mends if figure.label][:8]:
+            raise UnfitError("verify", f"Verify prints several numbers. Set `metric` to one of {join(labels, 'or')}.")
+    if value is None:
+        raise UnfitError("verify", f"Verify fails on the untouched project: {reading.problem}.")
+    return verify, Measured(of=fingerprint, readings=[value], seconds=reading.seconds), notes
+
+
+def _branch(state: LoopState, taken: Snapshot, tick: Tick) -> tuple[str, str, list[str]]:
+    workspace = state.rig.prepare(state.rig.untouched, tick)
+    hook = workspace.run("git hook run --ignore-missing pre-commit", 600, lambda: tick(checks.PULSE))
+    is_refused = hook.code != 0 and "is not a git command" not in hook.stderr
+    notes = ["The pre-commit hook fails on the untouched project, so it may block every gain."] * is_refused
+    assert state.rig.folder is not None
+    stem = f"autoresearch/{slug(state.rig.folder.name, 70)}"
+    if snapshot.git(taken.top, "rev-parse", "--verify", "-q", "refs/heads/autoresearch", check=False):
+        stem = stem.replace("/", "-")  # git cannot have a branch and a folder of branches with one name
+    for name in itertools.chain([stem], (f"{stem}-{number}" for number in range(2, 1000))):
+        if not snapshot.git(taken.top, "rev-parse", "--verify", "-q", f"refs/heads/{name}", check=False):
+            snapshot.git(taken.top, "update-ref", f"refs/heads/{name}", taken.commit, "")
+            return name, now(), notes
+    raise InputError(f"There are too many branches named {stem}. Delete some.")

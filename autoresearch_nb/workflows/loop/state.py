@@ -1,0 +1,115 @@
+"""A loop as the fold of its events. Each event costs the same however many came before."""
+
+from autoresearch_nb.core.effects import Event, Refused, Stock
+from autoresearch_nb.core.report import figure_text
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.experiments.noise import Noise
+from autoresearch_nb.experiments.rig import Rig
+from autoresearch_nb.workflows.loop import records
+from autoresearch_nb.workflows.loop.options import LoopOptions
+from autoresearch_nb.workflows.loop.records import Row
+
+
+class LoopState:
+    def __init__(self, options: LoopOptions) -> None:
+        self.options = options
+        self.rig = Rig()
+        self.worth_keeping = False
+        self.begun: records.Started | None = None
+        self.rows: list[Row] = []
+        self.keeps: list[Row] = []
+        """The baseline, and each row that replaced it."""
+        self.noise = Noise()
+        self.fresh: list[float] = []
+        """Readings of the best code from after it was chosen."""
+        self.pairs: list[tuple[float, float]] = []
+        self.tried: dict[str, Row] = {}
+        self.readings = 0
+        self.since_gain = self.unmeasured = self.failed_readings = self.same_value = 0
+        """Each counts attempts in a row."""
+        self.refusals = self.reopenings = 0
+        self.stretch: tuple[int, Stock] = 0, Stock()
+        """The iteration and the stock from which the limits count."""
+        self.ending: tuple[Status, str] | None = None
+        self.log: list[str] = []
+
+    @property
+    def name(self) -> str | None:
+        return self.options.goal
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        return {}  # it reads only its own snapshot
+
+    @property
+    def start(self) -> records.Started:
+        assert self.begun is not None
+        return self.begun
+
+    @property
+    def best(self) -> Row:
+        return self.keeps[-1]
+
+    @property
+    def level(self) -> float:
+        """The best code's metric."""
+        return self.options.sign * self.noise.level
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case records.Opened():
+                self.worth_keeping = True
+            case Refused():
+                self.refusals += 1
+            case records.Started():
+                self._begin(event)
+            case records.Attempted():
+                self._add(event)
+            case records.Finished():
+                self.ending, self.pairs = (event.status, event.reason), event.pairs
+            case records.Reopened():
+                self.ending, self.stretch = None, (len(self.rows) - 1, event.stock)
+                self.since_gain = self.unmeasured = 0
+                self.reopenings += 1
+
+    def _begin(self, event: records.Started) -> None:
+        self.begun = event
+        readings = event.measured.readings
+        self.noise = Noise.of([self.options.sign * value for value in readings])
+        row = Row(
+            iteration=0,
+            time=event.time,
+            status="baseline",
+            description="the project as it was",
+            metric=self.level,
+            delta=0,
+            commit=event.snapshot.commit,
+            guard="pass" if self.options.guard else "",
+            guard_metric=event.baselines.get("guard"),
+            holdout=event.baselines.get("holdout"),
+            readings=len(readings),
+            seconds=event.measured.seconds * len(readings),
+            sigma=self.noise.sigma,
+        )
+        self.rows, self.keeps, self.readings = [row], [row], len(readings)
+        self.log += [f"Baseline: {self.options.metric} is {figure_text(self.level)}", *event.notes]
+
+    def _add(self, event: records.Attempted) -> None:
+        row, was_read = event.row, event.row.readings > 0
+        self.rows.append(row)
+        self.noise = event.noise
+        self.readings += row.readings
+        self.tried |= dict.fromkeys(row.results, row)
+        self.fresh += event.incumbent
+        if row.is_kept:
+            self.keeps.append(row)
+            self.fresh, self.pairs = [], []
+        self.since_gain = 0 if row.is_kept else self.since_gain + (row.metric is not None)
+        self.unmeasured = 0 if row.metric is not None else self.unmeasured + 1
+        if was_read:
+            self.failed_readings = 0 if row.metric is not None else self.failed_readings + 1
+            self.same_value = self.same_value + 1 if row.delta == 0 else 0
+        value = "" if row.metric is None else f" {figure_text(row.metric)}"
+        self.log.append(
+            f"{row.iteration} {row.status}{value}: {row.description}{f' ({row.reason})' * bool(row.reason)}"
+        )

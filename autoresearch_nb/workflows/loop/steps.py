@@ -1,0 +1,96 @@
+"""The loop: checks, then attempts until a limit is reached, then a fresh measure of the gain."""
+
+from autoresearch_nb.core.effects import Refused, Steps, ask, take_stock
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.questions import REOPEN, Action, Form, Reply
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.core.usage import overspent
+from autoresearch_nb.experiments.checks import SLOW, UnfitError, duration
+from autoresearch_nb.text.words import counted
+from autoresearch_nb.workflows.loop import records
+from autoresearch_nb.workflows.loop.attempt import attempt, read_kept
+from autoresearch_nb.workflows.loop.ledgers import stem_of
+from autoresearch_nb.workflows.loop.starting import start
+from autoresearch_nb.workflows.loop.state import LoopState
+
+_UNMEASURED = 45
+_FAILURES = 3  # in a row, after which verify itself is suspected
+
+
+def steps(state: LoopState) -> Steps[None]:
+    if not state.worth_keeping:
+        yield records.Opened()
+    try:
+        if state.begun is None:
+            yield (yield from start(state))
+        state.rig.use(state.start.snapshot, state.options.link)
+        while True:
+            yield (yield from _reopen(state) if state.ending else _next(state))
+    except UnfitError as error:
+        yield Refused(reason=str(error))
+
+
+def _next(state: LoopState) -> Steps[records.Attempted | records.Finished]:
+    ending = yield from _limit(state)
+    if ending is None:
+        if state.failed_readings and state.failed_readings % _FAILURES == 0 and state.rows[-1].readings:
+            yield from read_kept(
+                state, f"{stem_of(len(state.rows) - 1)}recheck", state.best, "Checking verify itself", 0
+            )
+        outcome = yield from attempt(state)
+        if isinstance(outcome, records.Attempted):
+            return outcome
+        ending = records.Finished(status=Status.COMPLETE, reason=outcome.reason)
+    ending.pairs = yield from _confirm(state)
+    return ending
+
+
+def _limit(state: LoopState) -> Steps[records.Finished | None]:
+    options, (first, before), reason = state.options, state.stretch, None
+    if options.iterations and len(state.rows) - 1 - first >= options.iterations:
+        reason = f"The limit of {counted(options.iterations, 'attempt')} was reached."
+    elif options.hours or options.budget:
+        stock = yield from take_stock(f"{len(state.rows)}-{state.reopenings}")
+        if options.hours and stock.seconds - before.seconds >= options.hours * 3600:
+            reason = f"The limit of {duration(options.hours * 3600)} was reached."
+        elif spent := overspent(options.budget, stock.usage - before.usage):
+            reason = spent.partition(" Resume ")[0]
+    if reason is None and not options.iterations and state.unmeasured >= _UNMEASURED:
+        reason = f"{_UNMEASURED} attempts in a row gave nothing to measure. The last: {state.rows[-1].reason}."
+    if reason:
+        return records.Finished(status=Status.BOUNDED, reason=reason)
+    if options.plateau and state.since_gain >= options.plateau and state.start.proposer != "manual":
+        return records.Finished(
+            status=Status.SATURATED,
+            reason=f"A plateau: {counted(options.plateau, 'measured attempt')} in a row gained nothing.",
+        )
+    return None
+
+
+def _confirm(state: LoopState) -> Steps[list[tuple[float, float]]]:
+    """The readings that won a place were lucky on average, so the gain is measured on new ones."""
+    pairs = []
+    count = min(state.options.readings, 2 if state.start.measured.seconds > SLOW else 5)
+    for number in range(count if state.noise.sigma and len(state.keeps) > 1 else 0):
+        values = {}
+        # The order alternates, so that drift favours neither.
+        for side, row in [("baseline", state.keeps[0]), ("best", state.best)][:: -1 if number % 2 else 1]:
+            name, title = (
+                f"final/{state.best.iteration}-{side}-{number + 1}",
+                f"Measuring the gain afresh: {number + 1} of {count}",
+            )
+            values[side], _ = yield from read_kept(
+                state, name, row, title, state.readings + 200 + 2 * number + (side == "best")
+            )
+        pairs.append((values["baseline"], values["best"]))
+    return pairs
+
+
+def _reopen(state: LoopState) -> Steps[records.Reopened]:
+    def check(reply: Reply) -> None:
+        if reply.action != REOPEN:
+            raise InputError("The loop has finished and waits for no answers. Reopen it for more attempts.")
+
+    actions = [Action(name=REOPEN, label="Run as much again")]
+    yield from ask(Form(key=f"finished-{state.reopenings}", title="Finished", need="offer", actions=actions), check)
+    return records.Reopened(stock=(yield from take_stock(f"reopened-{state.reopenings}")))

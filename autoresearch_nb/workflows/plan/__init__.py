@@ -1,0 +1,20 @@
+"""The plan wizard: from a goal to a loop's config whose commands have been run and checked."""
+
+from autoresearch_nb.core.workflow import Workflow
+from autoresearch_nb.workflows.plan import options, report, state, steps
+
+WORKFLOW = Workflow(
+    name="plan",
+    options=options.PlanOptions,
+    events=state.EVENTS,
+    start=state.PlanState,
+    steps=steps.steps,
+    report=report.report,
+    files=report.files,
+    check=options.check,
+    question_ids="goal|scope|metric|direction|guard|holdout|accept|tune|launch",
+    is_long=True,
+    enter=lambda state, folder: state.rig.keep_files_in(folder),
+    leave=lambda state: state.rig.close(),
+    handoff=report.handoff,
+)

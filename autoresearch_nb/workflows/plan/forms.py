@@ -1,0 +1,270 @@
+"""The wizard's questions, each with the reading of its answer."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.questions import Form, Question
+from autoresearch_nb.core.report import figure_text
+from autoresearch_nb.experiments import checks, metric
+from autoresearch_nb.experiments.forecast import forecast
+from autoresearch_nb.text.words import join, shorten, terms
+from autoresearch_nb.workflows.plan.state import Offer, PlanState
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One question: the config's values for each choice, and for an answer in the user's own words."""
+
+    title: str
+    id: str
+    text: str
+    choices: Mapping[str, Values]
+    other: str = ""
+    read: Callable[[str], Values] | None = None
+    intro: str = ""
+    default: str = ""
+    submit: str = "Continue"
+
+    def form(self, key: str) -> Form:
+        kind: Literal["choice", "text"] = "choice" if self.choices else "text"
+        question = Question(
+            id=self.id, text=self.text, kind=kind, options=list(self.choices), other=self.other, default=self.default
+        )
+        return Form(key=key, title=self.title, intro=self.intro, questions=[question], submit=self.submit)
+
+    def values(self, answer: str) -> Values:
+        answer = answer.strip() or self.default
+        if answer in self.choices:
+            return self.choices[answer]
+        if not answer or self.read is None or answer.lower() in ("skip", "n/a", "tbd"):
+            raise InputError(f"The plan cannot go on without this: {self.text}")
+        return self.read(answer.strip("`"))
+
+
+def goal() -> Step:
+    kinds = (
+        "Code quality: fewer lint and type errors",
+        "Performance: make it faster",
+        "Content: better readability",
+        "Refactoring: fewer lines",
+    )
+    choices = {kind: {"goal": kind} for kind in kinds}
+    return Step(
+        "The goal",
+        "goal",
+        "What do you want to improve?",
+        choices,
+        "Or say it in your own words",
+        lambda text: {"goal": text},
+    )
+
+
+def scope(state: PlanState) -> Step:
+    assert state.surveyed is not None
+    choices = {label: {"scope": globs} for label, globs in state.surveyed.tooling.scopes.items()}
+    intro = "Next, the plan runs the project's likely benchmarks in a private copy, to offer only metrics that work."
+    return Step(
+        "The scope",
+        "scope",
+        "Which files may the loop change?",
+        choices,
+        "Or your own globs",
+        lambda text: {"scope": text.splitlines()},
+        intro=intro * (state.settings.verify is None),
+        default=next(iter(choices), ""),
+    )
+
+
+def chosen(state: PlanState, offer: Offer, direction: str | None) -> Values:
+    """The reading that was taken is the first of the baseline."""
+    assert state.surveyed is not None
+    values: Values = {"verify": offer.verify, "metric": offer.name} | ({"direction": direction} if direction else {})
+    fingerprint = checks.fingerprint(
+        state.surveyed.snapshot.tree, offer.verify, state.settings.model_copy(update=values)
+    )
+    return values | {"measured": {"of": fingerprint, "readings": [offer.value], "seconds": offer.seconds}}
+
+
+def verify(state: PlanState) -> Step:
+    assert state.suggested is not None
+    choices = {}
+    for offer in (offer for offer in state.suggested.offers if offer.verify != state.refused):
+        direction = state.options.direction or offer.direction
+        better = f", {direction} is better" if direction else ""
+        cost = f"{checks.duration(offer.seconds)}, from {shorten(offer.source, 60)}"
+        label = f"{offer.name}: now {figure_text(offer.value)}{better} ({cost})"
+        choices[label] = chosen(state, offer, direction)
+    tried = (
+        [f"Tried, and it did not work: {failure}" for failure in state.suggested.failures] if not state.problem else []
+    )
+    return Step(
+        "The metric",
+        "metric",
+        "Which number tells whether things got better?" if choices else "Which command prints the number to improve?",
+        choices,
+        "Or your own command, or a notebook, that prints the number",
+        lambda text: {
+            "verify": text,
+            "measured": None,
+            "metric": state.options.metric,
+            "direction": state.options.direction,
+        },
+        intro="\n".join(filter(None, [state.problem, state.problem and f"It was: `{state.refused}`", *tried])),
+        default=next(iter(choices), ""),
+    )
+
+
+def direction(state: PlanState, offers: list[Offer], seen: str) -> Step:
+    """Also settles which number is meant, where the output has several."""
+    choices = {}
+    for offer in offers[:6]:
+        ways = sorted(("higher", "lower"), key=lambda way: way != metric.usual_direction(offer.name))
+        for way in [known] if (known := state.settings.direction) else ways:
+            label = (
+                f"{offer.name}, now {figure_text(offer.value)}: {way} is better"
+                if len(offers) > 1
+                else f"{way.title()} is better"
+            )
+            choices[label] = chosen(state, offer, way)
+    first = offers[0]
+    text = (
+        "Which number is the metric?"
+        if len(offers) > 1
+        else f"The {first.name} is now {figure_text(first.value)}. Which way is better?"
+    )
+    return Step("The direction", "direction", text, choices, intro=seen)
+
+
+def guard(state: PlanState) -> Step:
+    assert state.surveyed is not None
+    assert state.checked is not None
+    settings, tooling = state.settings, state.surveyed.tooling
+    tests = tooling.tests if tooling.tests != state.refused else None
+    is_smaller = bool({"simplify", "refactor", "lin"} & set(terms(f"{settings.goal} {settings.metric}")))
+    if tests and is_smaller and "TypeScript" in tooling.tools:
+        tests += " && tsc --noEmit"
+    ceiling = math.ceil(state.checked.layout.lines * 1.1)
+    passing = {f"Tests must pass: {tests}": {"guard": tests}} if tests else {}
+    lines = {
+        f"Lines: the scope may not grow past {ceiling}{', and the tests must pass' * bool(tests)}": {
+            "guard": tests,
+            "max_lines": ceiling,
+        }
+    }
+    none = {f"No guard{' (no test runner was found)' * (not tooling.tests)}": {"guard": None}}
+    is_tests = bool(re.search("coverage|failing", settings.metric or ""))
+    wants_lines = "simpl" in (settings.goal or "").lower() and settings.metric != "lines"
+    choices = (
+        lines | passing | none
+        if wants_lines
+        else none | passing | lines
+        if is_tests or not tests
+        else passing | lines | none
+    )
+    other = "Or your own command. If it prints a number to hold, add its direction and tolerance: (lower, 5%)"
+    return Step(
+        "The guard",
+        "guard",
+        "What must not get worse meanwhile?",
+        choices,
+        other,
+        _own_guard,
+        state.problem,
+        next(iter(choices)),
+    )
+
+
+def _own_guard(text: str) -> Values:
+    match = re.fullmatch(r"(?is)(.+?)`?\s+\((higher|lower)(?: is better)?(?:,? *([\d.]+) ?%)?\)", text)
+    return (
+        {"guard": match[1], "guard_direction": match[2], "guard_threshold": match[3] or 0} if match else {"guard": text}
+    )
+
+
+def holdout(state: PlanState) -> Step:
+    return Step(
+        "The holdout",
+        "holdout",
+        "What should the holdout be?",
+        {"No holdout": {"holdout": None}},
+        "Or another command",
+        lambda text: {"holdout": text},
+        state.problem,
+    )
+
+
+def accept(warnings: list[str]) -> Step:
+    choices: dict[str, Values] = {"Run them anyway": {"accept": True}, "No, change them": {"accept": False}}
+    return Step("Risky commands", "accept", "Should these commands run?", choices, intro="\n".join(warnings))
+
+
+def tune(state: PlanState) -> Step:
+    assert state.checked is not None
+    constants = state.checked.layout.constants[:12]
+    choices: dict[str, Values] = {
+        "All of them": {"tune": {constant.key: constant.space for constant in constants}},
+        "None: I make the changes myself, and the loop measures them": {"tune": {}},
+    }
+    found = "\n".join(
+        f"`{constant.name} = {constant.text}` in {constant.path}, from {constant.space}" for constant in constants
+    )
+    example = f"Or some of them, one a line, with ranges if you like: {constants[0].name}={constants[0].space}"
+    return Step(
+        "What to search",
+        "tune",
+        "There is no model or agent. Which of these numbers should be searched?",
+        choices,
+        example,
+        lambda text: {"tune": text},
+        found,
+        "All of them",
+    )
+
+
+def launch(state: PlanState) -> Step:
+    assert state.checked is not None
+    settings, measured = state.settings, state.checked.measured
+    limits = [f"{settings.iterations} attempts"] * bool(settings.iterations) + [
+        checks.duration((settings.hours or 0) * 3600)
+    ] * bool(settings.hours)
+    slow = f", accepting {checks.duration(measured.seconds)} for each reading" * (measured.seconds > checks.VERY_SLOW)
+    extent = f"for at most {join(limits)}" if limits else "until it stops improving"
+    choices: dict[str, Values] = {
+        f"Launch now, {extent}{slow}": {"launch": "here"},
+        f"Detached: launch {extent}{slow}, in a process that outlives this one": {"launch": "detached"},
+        "Config only: I will launch it later": {"launch": "no"},
+    }
+    intro = "\n".join([*forecast(settings, measured), *state.checked.notes])
+    other = "Or launch with limits, such as: 40 attempts, 8 hours, 3 readings, detached"
+    return Step(
+        "Ready",
+        "launch",
+        "The config is checked. Launch the loop?",
+        choices,
+        other,
+        _own_launch,
+        intro,
+        list(choices)[-1],
+        "Finish",
+    )
+
+
+def _own_launch(text: str) -> Values:
+    """Only what is plainly consent launches."""
+    if text.lower() in ("yes", "no"):
+        return {"launch": "here" if text.lower() == "yes" else "no"}
+    values: Values = {"launch": "here"}
+    for part in re.split(r"\s*(?:,|\band\b)\s*", text.lower()):
+        if match := re.fullmatch(r"([\d.]+) ?(attempts?|iterations?|h|hours?|readings?)?", part):
+            values[{"h": "hours", "r": "readings"}.get((match[2] or "a")[0], "iterations")] = match[1]
+        elif part == "detached":
+            values["launch"] = part
+        else:
+            raise InputError(f"{part!r} is not a limit. Write some of: 40 attempts, 8 hours, 3 readings, detached.")
+    return values

@@ -1,0 +1,89 @@
+"""What a plan shows and writes."""
+
+import json
+import shlex
+
+from autoresearch_nb.core.report import Block, Code, Note, Report, Section, Table
+from autoresearch_nb.core.tables import ledger
+from autoresearch_nb.core.workflow import Handoff, Standing
+from autoresearch_nb.experiments.forecast import forecast
+from autoresearch_nb.experiments.noise import Noise
+from autoresearch_nb.experiments.settings import CONFIG, Settings
+from autoresearch_nb.workflows.plan.state import PlanState
+
+
+def block(settings: Settings) -> str:
+    """The config as text to paste to an agent, or into `loop`."""
+    keys = {
+        "Goal": " ".join((settings.goal or "").split()),
+        "Scope": ", ".join(settings.scope),
+        "Metric": f"{settings.metric} ({settings.direction})",
+        "Verify": settings.verify,
+        "Guard": settings.guard,
+        "Guard-Direction": settings.guard_direction,
+        "Guard-Threshold": f"{settings.guard_threshold:g}" if settings.guard_direction else None,
+        "Max-Lines": settings.max_lines,
+        "Iterations": settings.iterations,
+    }
+    return "\n".join(["$autoresearch", *(f"{key}: {value}" for key, value in keys.items() if value)])
+
+
+def report(state: PlanState, standing: Standing) -> Report:
+    settings = state.settings
+    offers = state.suggested.offers if state.suggested else []
+    columns = {"metric": "string", "value": "float64", "seconds": "float64", "verify": "string"}
+    tables = {"metrics": ledger(columns, ((offer.name, offer.value, offer.seconds, offer.verify) for offer in offers))}
+    if state.surveyed is None and state.step <= 1:
+        return Report(settings.goal or "New plan", ledgers=tables)
+    figures: dict[str, int | float] = {}
+    ready: list[Block] = []
+    notes = []
+    if state.checked and state.baselines is not None:
+        measured = state.checked.measured
+        noise = Noise.of(measured.readings)
+        figures = {
+            "baseline": noise.level,
+            "noise": float(f"{noise.sigma:.2g}"),
+            "seconds": round(measured.seconds, 2),
+            "files": len(state.checked.layout.editable),
+        }
+        ready = [Note("To paste to an agent:"), Code(block(settings)), *map(Note, forecast(settings, measured))]
+    if state.finished and state.finished.launch == "no" and standing.folder:
+        notes.append(f"To launch it, run `autoresearch-nb loop {shlex.quote(str(standing.folder))}` or `ar.loop(run)`")
+    sections = [
+        Section("Config", [Code(settings.as_yaml(measured=False)), *ready], expanded=True),
+        Section("Checks", [*map(Note, state.log), Table(tables["metrics"], "")]),
+    ]
+    return Report(settings.goal or "", figures, notes, sections, tables)
+
+
+def files(state: PlanState, standing: Standing) -> dict[str, str]:
+    settings = state.settings
+    if state.checked is None or state.baselines is None:
+        return {}
+    handoff = {
+        "version": "2.1.0",
+        "source": "plan",
+        "timestamp": standing.created,
+        "status": standing.status,
+        "baseline": Noise.of(state.checked.measured.readings).level,
+        "config": settings.config_keys(),
+        "config_path": CONFIG,
+        "chain_targets": settings.chain,
+    }
+    return {
+        CONFIG: settings.as_yaml(),
+        "command.txt": block(settings) + "\n",
+        "handoff.json": json.dumps(handoff, indent=2, ensure_ascii=False) + "\n",
+    }
+
+
+def handoff(state: PlanState) -> Handoff | None:
+    if state.finished is None or state.finished.launch == "no":
+        return None
+    settings = state.settings
+    return Handoff(
+        "loop",
+        settings.config_keys() | {"repo": settings.repo, "model": settings.model or "none"},
+        state.finished.launch == "detached",
+    )

@@ -1,0 +1,180 @@
+"""The wizard's phases. Each asks only for what is missing, and a command that fails its check is asked for again."""
+
+from functools import partial
+
+from autoresearch_nb.core.effects import Event, Steps, Tick, ask, work
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.experiments import checks, metric, snapshot
+from autoresearch_nb.experiments.checks import Layout, UnfitError
+from autoresearch_nb.experiments.constants import select
+from autoresearch_nb.experiments.rig import Reading, as_command
+from autoresearch_nb.text.words import shorten, terms
+from autoresearch_nb.workflows.plan import forms, tooling
+from autoresearch_nb.workflows.plan.options import PlanOptions
+from autoresearch_nb.workflows.plan.state import (
+    Checked,
+    Decided,
+    Finished,
+    GuardsChecked,
+    Offer,
+    PlanState,
+    Rejected,
+    Suggested,
+    Surveyed,
+)
+
+MAX_QUESTIONS = 6
+_IDEAS, _OFFERS = 4, 6
+
+
+def steps(state: PlanState) -> Steps[None]:
+    while state.finished is None:
+        try:
+            yield (yield from _next(state, f"step-{state.step}"))
+        except UnfitError as error:
+            yield Rejected(part=error.part, reason=str(error))
+
+
+def _next(state: PlanState, key: str) -> Steps[Event]:
+    settings = state.settings
+    if settings.goal is None:
+        return (yield from _decide(state, key, forms.goal()))
+    if state.surveyed is None:
+        return (yield from work(key, "Looking at the project", Surveyed, partial(_survey, settings)))
+    state.rig.use(state.surveyed.snapshot, settings.link)
+    if not settings.scope:
+        return (yield from _decide(state, key, forms.scope(state)))
+    if settings.verify is None:
+        return (yield from _decide(state, key, forms.verify(state)) if state.suggested else _suggest(state, key))
+    if state.problem:
+        return (yield from _decide(state, key, forms.guard(state) if state.again == "guard" else forms.holdout(state)))
+    if not settings.accept and (warnings := checks.warnings_for(settings)):
+        event = yield from _decide(state, key, forms.accept(warnings))
+        if not event.values["accept"]:
+            raise UnfitError(warnings[0].partition(":")[0], warnings[0])
+        return event
+    if state.checked is None:
+        return (yield from _check_verify(state, key))
+    if not state.is_given("guard") and not settings.max_lines:
+        return (yield from _decide(state, key, forms.guard(state)))
+    if state.baselines is None:
+        return GuardsChecked(baselines=(yield from checks.check_guards(state.rig, key, settings)))
+    constants = state.checked.layout.constants
+    if constants and not (settings.model or settings.agent or state.is_given("tune") or select(constants, {})):
+        step = forms.tune(state)
+        if state.asked < MAX_QUESTIONS - 1 and settings.launch is None:
+            return (yield from _decide(state, key, step))
+        return Decided(
+            values=step.values(""), note="The numbers that were found are searched: see `tune` in the config."
+        )
+    if settings.launch is not None:
+        return Finished(launch="here" if settings.launch else "no")
+    limits = dict((yield from _decide(state, key, forms.launch(state))).values)
+    return Finished(launch=limits.pop("launch"), limits=limits)
+
+
+def _decide(state: PlanState, key: str, step: forms.Step) -> Steps[Decided]:
+    def check(answer: str) -> None:
+        values = {name: value for name, value in step.values(answer).items() if name != "launch"}
+        known = {name: value for name, value in state.settings.stored().items() if name not in values}
+        settings = PlanOptions.with_config(None, known | values)
+        checks.check_settings(settings)
+        if step.id != "accept":
+            checks.refuse_credentials(settings)
+        if not settings.goal or (step.id == "scope" and not settings.scope):
+            raise InputError(f"The plan cannot go on without this: {step.text}")
+
+    reply = yield from ask(step.form(f"{key}-{step.id}"), lambda reply: check(reply.text(step.id)))
+    return Decided(values=step.values(reply.text(step.id)), asked=1)
+
+
+def _survey(settings: PlanOptions, tick: Tick) -> Surveyed:
+    found = tooling.survey(settings.repo, snapshot.project_files(settings.repo), settings.goal or "")
+    return Surveyed(snapshot=snapshot.take(settings.repo), tooling=found)
+
+
+def _offers(command: str, reading: Reading, name: str) -> list[Offer]:
+    """One for each number that the saved output holds."""
+    offer = partial(Offer, seconds=reading.seconds, source=command)
+    if reading.value is not None and (name or "METRIC" not in reading.stdout):
+        return [offer(name=name or "metric", verify=command, value=reading.value, direction=None)]
+    found = dict(checks.mends(command, reading)) if reading.status != "crash" else {}
+    meant = metric.best_figure(list(found), name) if name else None
+    return [
+        offer(
+            name=(name if meant and found[figure] != command else figure.label) or "metric",
+            verify=found[figure],
+            value=figure.value,
+            direction=metric.usual_direction(figure.label),
+        )
+        for figure in ([meant] if meant else found)
+    ]
+
+
+def _suggest(state: PlanState, key: str) -> Steps[Suggested]:
+    assert state.surveyed is not None
+    settings, found = state.settings, state.surveyed.tooling
+    goal = f"{settings.goal} {settings.metric or ''}"
+
+    def think(tick: Tick) -> list[tooling.Idea]:
+        return tooling.ideas(settings.repo, snapshot.project_files(settings.repo), goal, settings.scope, found)[:_IDEAS]
+
+    event, seconds = Suggested(offers=[], failures=[]), 0.0
+    for number, idea in enumerate(
+        (yield from work(f"{key}-ideas", "Choosing metrics to try", list[tooling.Idea], think))
+    ):
+        if event.offers and seconds > checks.SLOW:
+            break
+        title = f"Trying {idea.name or idea.command}"
+        reading = yield from checks.dry_run(
+            state.rig, f"{key}-idea-{number}", idea.command, idea.name, settings.timeout, title=title
+        )
+        seconds += reading.seconds
+        offers = _offers(idea.command, reading, idea.name) if not idea.name or reading.value is not None else []
+        # What a script prints about the goal comes first, then what is known to be a measure.
+        offers.sort(key=lambda offer: (-len(set(terms(offer.name)) & set(terms(goal))), offer.direction is None))
+        event.offers += [
+            offer.model_copy(update={"direction": idea.direction or offer.direction}) for offer in offers[:3]
+        ]
+        event.failures += [f"{idea.name or idea.command} ({shorten(reading.problem, 140)})"] * (not offers)
+    event.offers = event.offers[:_OFFERS]
+    return event
+
+
+def _check_verify(state: PlanState, key: str) -> Steps[Event]:
+    assert state.surveyed is not None
+    settings, rig, measured = state.settings, state.rig, state.settings.measured
+    verify = metric.counting_to_zero(as_command(settings.verify or ""))
+    if measured is None or measured.of != checks.fingerprint(state.surveyed.snapshot.tree, verify, settings):
+        reading = yield from checks.dry_run(
+            rig, f"{key}-verify", verify, settings.metric or "", settings.timeout, title="Running verify"
+        )
+        offers = _offers(verify, reading, settings.metric or "")
+        if not offers:
+            raise UnfitError("verify", f"That is no mechanical metric: {reading.problem}.\n{_tail(reading)}".strip())
+        if len(offers) > 1 or settings.direction is None:
+            return (yield from _decide(state, key, forms.direction(state, offers, _tail(reading))))
+        mended = f"Verify printed more than a number, so it was mended to `{offers[0].verify}`" * (
+            offers[0].verify != verify
+        )
+        return Decided(values=forms.chosen(state, offers[0], None), note=mended)
+    if settings.direction is None:
+        offer = Offer(
+            name=settings.metric or "",
+            verify=verify,
+            value=measured.readings[0],
+            seconds=measured.seconds,
+            direction=None,
+            source=verify,
+        )
+        return (yield from _decide(state, key, forms.direction(state, [offer], "")))
+    layout = yield from work(f"{key}-layout", "Reading the scope", Layout, partial(checks.layout_in, rig, settings))
+    measured = yield from checks.calibrate(rig, key, verify, settings, measured)
+    notes = [] if measured.proven else (yield from checks.prove(rig, key, verify, settings, layout, measured))
+    notes += [*checks.speed_notes(measured.seconds), *layout.notes]
+    return Checked(layout=layout, measured=measured.model_copy(update={"proven": True}), notes=notes)
+
+
+def _tail(reading: Reading) -> str:
+    lines = (reading.stdout.strip() or reading.stderr.strip()).splitlines()[-3:]
+    return "\n".join(["Its output ends with:", *(f"`{shorten(line, 160)}`" for line in lines)]) if lines else ""

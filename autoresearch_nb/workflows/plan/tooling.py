@@ -1,0 +1,157 @@
+"""What a project is built with, and the scopes and metrics that follow from that and a goal."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from autoresearch_nb.experiments import protection
+from autoresearch_nb.experiments.checks import scope_warnings
+from autoresearch_nb.experiments.rig import as_command
+from autoresearch_nb.experiments.settings import Direction
+from autoresearch_nb.repo.files import read_source, role
+from autoresearch_nb.repo.manifests import test_command
+from autoresearch_nb.repo.search import index_of
+from autoresearch_nb.text.words import counted, load_data, terms
+
+_MARKERS = {
+    "Python": r"\.(py|ipynb)$",
+    "Node": r"^package\.json$",
+    "TypeScript": r"^tsconfig\.json$",
+    "Go": r"^go\.mod$",
+    "Rust": r"^Cargo\.toml$",
+    "Make": r"^Makefile$",
+    "ML": r"(^|/)(train|fit)\w*\.(py|ipynb)$",
+    "prose": r"\.(md|rst|txt)$",
+}
+_RUNNERS = {"py": "python", "js": "node", "mjs": "node", "sh": "bash", "R": "Rscript"}
+_MEASURES = r"(?:train|fit|bench|eval|score|measure|verify|readability)"
+_CODE = re.compile(r"\.(py|ipynb|[cm]?[jt]sx?|go|rs|rb|java|kt|c|cc|cpp|h|R|jl|sql|css|sh)$")
+
+
+class Tooling(BaseModel):
+    tools: list[str]
+    tests: str | None
+    scopes: dict[str, list[str]]
+    """Globs, by the words in which they are offered."""
+
+
+class Idea(BaseModel):
+    """A metric that may work here. With no `name`, it is a script whose output will show what it measures."""
+
+    command: str
+    name: str = ""
+    direction: Direction | None = None
+    cues: str = ""
+    needs: list[str] = []
+
+
+@cache
+def _ideas() -> list[Idea]:
+    return [Idea(**entry) for entry in load_data("autoresearch_nb.workflows.plan", "metrics.yml")]
+
+
+def survey(root: Path, paths: Sequence[str], goal: str) -> Tooling:
+    tools = [name for name, marker in _MARKERS.items() if any(re.search(marker, path) for path in paths)]
+    tests = test_command(root, paths)
+    tests = f"python -m {tests}" if tests and tests.startswith("pytest") else tests  # which puts the copy on the path
+    return Tooling(
+        tools=tools + ["pytest"] * ("pytest" in (tests or "")), tests=tests, scopes=dict(_scopes(root, paths, goal))
+    )
+
+
+def _scopes(root: Path, paths: Sequence[str], goal: str) -> Iterator[tuple[str, list[str]]]:
+    words = set(terms(goal))
+    is_prose = bool(words & set(terms("readability readable word prose documentation docs article seo content")))
+    part = "test" if words & set(terms("coverage")) else "docs" if is_prose else "source"
+    wanted = [path for path in paths if role(path) == part and (part != "source" or _CODE.search(path))] or list(paths)
+    marked = [path for path in wanted[:2000] if re.search(r"(?:#|//) *tune\b", read_source(root, path))]
+    ranked = [
+        hit.path
+        for hit in index_of(root).rank(goal, 30)
+        if hit.path in wanted and not re.search("bench|eval", hit.path)
+    ]
+    trainers = [path for path in wanted if re.search(_MARKERS["ML"], path)]
+    folders = sorted(
+        {path.partition("/")[0] for path in wanted if "/" in path},
+        key=lambda top: -sum(p.startswith(f"{top}/") for p in wanted),
+    )
+    suffixes = sorted({f"*{posixpath.splitext(path)[1]}" for path in wanted if posixpath.splitext(path)[1]})
+    offers = [
+        (marked[:5], "has constants marked for tuning"),
+        (trainers[:1], "the training script"),
+        (ranked[:1], "closest to the goal"),
+        *(([f"{folder}/**"], f"a folder of {part if part != 'test' else 'tests'}") for folder in folders[:2]),
+        (suffixes, "the entire project; use with caution"),
+    ]
+    seen = []
+    for globs, why in offers:
+        if globs and (within := protection.matching(paths, globs)) not in seen:
+            seen.append(within)
+            warnings = "".join(f"; {warning}" for warning in scope_warnings(within))
+            yield f"{', '.join(globs)} ({counted(len(within), 'file')}: {why}{warnings})", globs
+
+
+def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], tooling: Tooling) -> list[Idea]:
+    """The likeliest first. None has been run yet."""
+    within = protection.matching(paths, scope)
+    pathspecs = [
+        f":(glob){glob}" if "**" in glob else glob for glob in (g.replace("!", ":!", g.startswith("!")) for g in scope)
+    ]
+    package = read_source(root, "package.json")
+    quoted = re.search(r"[`\"']([^`\"']+)[`\"']", goal)
+    url = re.search(r"https?://\S+", goal)
+    slots = {
+        "files": f"git ls-files -z -- {shlex.join(pathspecs)} | xargs -0",
+        "tests": tooling.tests,
+        "pattern": shlex.quote(quoted[1]) if quoted else "TODO",
+        "url": shlex.quote(url[0]) if url and (root / "node_modules/.bin/lighthouse").exists() else None,
+        "build": "npm run build"
+        if '"build"' in package
+        else "go build ./..."
+        if "Go" in tooling.tools
+        else "cargo build"
+        if "Rust" in tooling.tools
+        else None,
+    }
+    kinds = {*tooling.tools, "code" if any(map(_CODE.search, within)) else "text"}
+    fitting = []
+    for idea in (idea for idea in _ideas() if set(idea.needs) <= kinds):
+        if all(slots[name] for name in re.findall(r"<(\w+)>", idea.command)):
+            command = re.sub(r"<(\w+)>", lambda match: slots[match[1]] or "", idea.command)
+            name = idea.name.replace("<pattern>", quoted[1] if quoted else "TODO")
+            fitting.append(idea.model_copy(update={"command": command, "name": name}))
+    words = set(terms(goal))
+    cued = sorted(
+        (idea for idea in fitting if words & set(terms(idea.cues))),
+        key=lambda idea: -len(words & set(terms(idea.cues))),
+    )
+    scripts = list(_scripts(root, paths, within, package))
+    # A project's own benchmark says more than a general measure, unless the goal names that measure.
+    is_named = bool(cued) and bool(words & set(terms(cued[0].name)) - set(terms("time test error")))
+    general = [idea for idea in fitting if idea.name in ("lines", "words", "failing tests") and idea not in cued]
+    return cued if is_named else (scripts[:2] + cued) or general
+
+
+def _scripts(root: Path, paths: Sequence[str], within: Sequence[str], package: str) -> Iterator[Idea]:
+    for path in sorted(paths, key=lambda path: (not re.search("bench|eval", path), path not in within, len(path))):
+        suffix = path.rpartition(".")[2]
+        if suffix == "ipynb" and path in within:
+            yield Idea(command=as_command(path))
+        elif suffix in _RUNNERS and path.count("/") <= 1 and role(path) != "test":
+            text = read_source(root, path)
+            if (
+                re.search(rf"(?:^|[/_-]){_MEASURES}", path) and re.search(r"print|console\.log|echo|log", text)
+            ) or "METRIC " in text:
+                yield Idea(command=shlex.join([_RUNNERS[suffix], path]))
+    yield from (
+        Idea(command=f"make -s {name}")
+        for name in re.findall(rf"(?m)^({_MEASURES}\w*):", read_source(root, "Makefile"))
+    )
+    yield from (
+        Idea(command=f"npm run -s {name}") for name in re.findall(rf'"({_MEASURES}[\w:-]*)"\s*:\s*"[a-z]', package)
+    )
