@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from autoresearch_nb import launch
+from autoresearch_nb import launch as launcher
+from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.kernel import is_interactive_kernel
+from autoresearch_nb.core.status import Status
 from autoresearch_nb.run import Run, in_background, read_answers
 from autoresearch_nb.ui.terminal import Printer
 
@@ -64,6 +66,59 @@ def probe(
     return _start("probe", given | unknown, out, answers, fresh, wait)
 
 
+def plan(
+    goal: str | Path | Run | None = None,
+    *,
+    launch: bool | None = None,
+    out: str | Path | None = None,
+    answers: str | Path | None = None,
+    fresh: bool = False,
+    wait: bool | None = None,
+    **config: Any,
+) -> Run:
+    """Turn a goal into a loop's config whose commands have been run and checked.
+
+    Args:
+        goal: What to improve, or a probe: its run or its folder.
+        launch: True starts the loop once the checks pass, and False only writes the config. By default it asks.
+        **config: Any keyword of `loop` that is a key of the config. What is given is not asked.
+
+    `out`, `answers`, `fresh` and `wait` are as for `probe`. A loop that was launched is `run.next`.
+    """
+    return _start("plan", {"goal": goal, "launch": launch, **config}, out, answers, fresh, wait)
+
+
+def loop(
+    config: str | Path | Run | Mapping[str, Any] | None = None,
+    *,
+    proposer: str | Callable[[Any], str | None] | None = None,
+    detach: bool = False,
+    out: str | Path | None = None,
+    answers: str | Path | None = None,
+    fresh: bool = False,
+    wait: bool | None = None,
+    **keys: Any,
+) -> Run:
+    """Try changes in a private copy of the project, and keep on a branch those that really improve one number.
+
+    Args:
+        config: A YAML file, a plan or a probe (its run or its folder), or a mapping.
+        proposer: "optuna", "manual", "model", or a function that edits the files under the path that it is given and
+            returns a description. By default: `agent`, else `model`, else Optuna if a constant is marked, else manual.
+        detach: Run in a process of its own, which outlives this one.
+        **keys: Keys of the config, which override it. It needs goal, scope, metric, direction and verify. The others
+            are guard, guard_direction, guard_threshold, max_lines, holdout, protect, link, tune, agent, model, budget,
+            iterations, hours, patience, timeout, readings, min_delta, approach and repo.
+
+    `out`, `answers`, `fresh` and `wait` are as for `probe`.
+    """
+    if detach and callable(proposer):
+        raise InputError(
+            'proposer: a detached loop cannot reach a function in this process. Name it as "file.py:name".'
+        )
+    return _start("loop", {"config": config, "proposer": proposer, **keys}, out, answers, fresh, wait, detach)
+
+
 def _start(
     name: str,
     given: Mapping[str, Any],
@@ -71,17 +126,22 @@ def _start(
     answers: str | Path | None,
     fresh: bool,
     wait: bool | None,
+    detach: bool = False,
 ) -> Run:
     attended = is_interactive_kernel()
-    controller, existed = launch.find_run(
+    controller, existed = launcher.find_run(
         name, given, out=out, attended=attended or bool(answers), attach=attended and not fresh
     )
     if attended:
-        launch.remember(controller)
-    if not controller.busy:
+        launcher.remember(controller)
+    if detach:
+        launcher.detach(controller)
+    if controller.status is not Status.RUNNING:
         entries = read_answers(controller, answers) if answers else controller.driver.filled_sheets()
         printer = Printer(controller, phases=False)  # for the download; the controller holds it only weakly
-        controller.advance(attended=attended, background=in_background(controller, wait), entries=entries)
+        background = in_background(controller, wait) and not controller.status.finished
+        controller.advance(attended=attended, background=background, entries=entries)
+        controller.hand_over(attended=attended, background=in_background(controller, wait))
         controller.listeners.discard(printer)
     if existed and attended:
         verb = "Opened the finished" if controller.status.finished else "Continuing the"
@@ -91,4 +151,4 @@ def _start(
 
 def load(path: str | Path) -> Run:
     """Open a run's folder. Nothing is started or written."""
-    return Run(launch.open_run(path))
+    return Run(launcher.open_run(path))

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import inspect
-import json as json_module
-import signal
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -21,7 +17,11 @@ from autoresearch_nb.core.errors import AutoresearchError, InputError
 from autoresearch_nb.core.status import Status
 
 _BAD_INPUT = 2
-_WORKFLOWS = {"probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper."}
+_WORKFLOWS = {
+    "probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper.",
+    "plan": "Turn a goal into a loop's config whose commands have been run and checked.",
+    "loop": "Try changes in a private copy, and keep on a branch those that really improve one number.",
+}
 
 
 def lab(

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from autoresearch_nb.core.control import Controller
 
 
+Detach = Annotated[bool, Parameter(help="Work in a process of its own, and return at once.")]
+
+
 def resume(
     run: Folder,
     /,
@@ -29,14 +32,17 @@ def resume(
     finish: Annotated[bool, Parameter(help="Ask nothing more, and write the run up.")] = False,
     reopen: Annotated[bool, Parameter(help="Give a finished run more rounds.")] = False,
     model: Annotated[str | None, Parameter(help="Go on with this model, or with none.")] = None,
+    detach: Detach = False,
     budget: Annotated[str | None, Parameter(help="Go on with this budget: 200k (tokens), 2usd or none.")] = None,
     json: Json = False,
 ) -> int:
     """Go on with a run, from the answers in its folder, in a file, or at the prompt."""
-    from autoresearch_nb.launch import open_run
+    from autoresearch_nb import launch
     from autoresearch_nb.run import choose_model
 
-    controller = open_run(run)
+    controller = launch.open_run(run)
+    if detach:
+        launch.detach(controller)
     choose_model(controller, model, budget)
     return _drive(controller, answers, json=json, finish=finish, reopen=reopen)
 
@@ -63,25 +69,29 @@ def reproduce(run: Folder, /, *, json: Json = False) -> int:
 def workflow_command(name: str) -> Callable[..., int]:
     """A command whose flags are the workflow's options. They arrive as text, and the options validate them."""
     from autoresearch_nb import launch
-    from autoresearch_nb.core.options import Options
 
-    def command(*words: str, out: Out = None, answers: Answers = None, json: Json = False, **flags: Any) -> int:
+    def command(
+        *words: str, out: Out = None, answers: Answers = None, detach: Detach = False, json: Json = False, **flags: Any
+    ) -> int:
         if words and flags.get(subject):
             raise InputError(f"The {subject} is given twice. Give it in quotes, or with --{subject}.")
         flags[subject] = " ".join(words) or flags.get(subject)
         if brief := flags.get("brief"):
             flags["brief"] = Path(brief)
         controller, _ = launch.find_run(name, flags, out=out, attended=_has_user() or bool(answers), attach=False)
+        if detach:
+            launch.detach(controller)
         return _drive(controller, answers, json=json)
 
-    fields = launch.workflow_named(name).options.model_fields
-    subject = next(option for option in fields if option not in Options.model_fields)
+    options = launch.workflow_named(name).options
+    fields, subject = {key: field for key, field in options.model_fields.items() if field.description}, options.subject
     _, *common, _ = inspect.signature(command, eval_str=True).parameters.values()
+    common = [parameter for parameter in common if parameter.name != "detach" or name == "loop"]
     words = Annotated[str, Parameter(name=subject.upper(), help=fields[subject].description)]
     parameters = [inspect.Parameter("words", inspect.Parameter.VAR_POSITIONAL, annotation=words)]
     for option, field in fields.items():
-        is_list = isinstance(field.default, list)
-        kind = bool if field.annotation is bool else list[str] if is_list else str
+        is_list = isinstance(field.default, list | dict)
+        kind = bool if field.annotation in (bool, bool | None) else list[str] if is_list else str
         flag = Annotated[kind | None, Parameter(help=field.description, show=option != subject)]  # type: ignore[valid-type]
         parameters.append(inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag))
     command.__signature__ = inspect.Signature([*parameters, *common])  # type: ignore[attr-defined]
@@ -97,6 +107,7 @@ def _drive(
     controller: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False
 ) -> int:
     from autoresearch_nb.run import Run, read_answers
+    from autoresearch_nb.ui.summary import summary
     from autoresearch_nb.ui.terminal import Printer, Prompts
 
     printer = Printer(controller)
@@ -106,12 +117,16 @@ def _drive(
     try:
         if reopen:
             Run(controller).reopen()
-        controller.advance(attended=attended, entries=entries)
+        else:
+            controller.advance(attended=attended, entries=entries)
         if finish:
             Run(controller).finish()
         if attended:
             Prompts(controller, printer).converse()
     except KeyboardInterrupt:
         controller.stop()
+    if (following := controller.next) and following.driver.folder is None:
+        printer.say(summary(controller.driver))
+        return _drive(following, None, json=json)
     print_result(controller, json)
     return controller.status.exit_code

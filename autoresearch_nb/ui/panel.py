@@ -1,6 +1,7 @@
 """The live panel of a run. Its callbacks only hand work over, so the kernel stays free and Stop is heard."""
 
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -27,6 +28,8 @@ class Panel:
         self._form: Form | None = None
         self._fields: dict[str, Field | TableField] = {}
         self._blank_confirmed = self._wants_focus = False
+        self._follower: threading.Thread | None = None
+        self._next = widgets.VBox()
         self._drawing = threading.RLock()
         self._header, self._heading, self._message, self._footer, self._step = (widgets.HTML() for _ in range(5))
         self._bar = widgets.FloatProgress(max=1, layout={"display": "none"})
@@ -43,7 +46,7 @@ class Panel:
             progress,
             self._tabs.widget,
         ]
-        self.widget: Any = styled(widgets.VBox([widgets.HTML(static.style()), *parts, self._footer]), "ar")
+        self.widget: Any = styled(widgets.VBox([widgets.HTML(static.style()), *parts, self._footer, self._next]), "ar")
         self.widget.panel = self  # the controller holds listeners weakly, so the widget keeps its panel alive
         controller.listeners.add(self)
         self.on_change()
@@ -65,28 +68,67 @@ class Panel:
     def on_change(self) -> None:
         with self._drawing:
             self._guarded(self._draw)
-            if self._controller.status.finished and self.on_finish:
-                finish, self.on_finish = self.on_finish, None
-                self._guarded(finish)
+            if self._controller.status.finished:
+                self._guarded(self._finish)
+
+    def _finish(self) -> None:
+        controller = self._controller
+        if controller.next is None:
+            finish, self.on_finish = self.on_finish, None
+            if finish:
+                finish()
+        elif not self._next.children:
+            controller.hand_over(attended=True, background=True)
+            self._tabs.update([])
+            self._next.children = [Panel(controller.next).widget]
+
+    def _follow(self) -> None:
+        """Keeps the figures and tabs current while the run works, here or in another process."""
+        controller, seen = self._controller, -1
+        while self.widget.comm is not None:
+            began = time.monotonic()
+            with self._drawing:
+                if controller.is_elsewhere:
+                    self._guarded(controller.driver.refresh)
+                    self.on_progress(Progress(controller.driver.history.step))
+                if controller.status is not Status.RUNNING:
+                    self._follower = None
+                    self._guarded(controller.driver.refresh)
+                    self.on_change()
+                    return
+                if seen != (seen := len(controller.driver.history.events)):
+                    self._guarded(self._draw_report)
+            # Drawing takes time from whatever is being measured.
+            time.sleep(max(1, 5 * (time.monotonic() - began)))
 
     def _draw(self) -> None:
         controller, driver = self._controller, self._controller.driver
-        if controller.busy:
+        if controller.status is Status.RUNNING:
             self._show_buttons([button("Stop", self._stop)])
             self._message.value = ""
             self.on_progress(Progress("Working"))
+            if self._follower is None and (driver.workflow.is_long or controller.is_elsewhere or not self._form):
+                self._follower = threading.Thread(target=self._follow, daemon=True, name="autoresearch-panel")
+                self._follower.start()
             return
-        report, standing = driver.report(), driver.standing()
-        notices = "".join(static.paragraph(notice, "ar-notice") for notice in driver.notices)
-        self._header.value = static.header(report, standing.status, standing.reason) + notices
+        standing = driver.standing()
         self._message.value = static.paragraph(controller.problem, "ar-problem")
         halted = standing.status in (Status.USER_INTERRUPT, Status.ERROR)
         self._show_form(None if halted else controller.form)
         self._show_buttons([button("Resume", self._resume, button_style="primary")] if halted else self._form_buttons())
         self.on_progress(Progress(""))
+        self._draw_report()
+
+    def _draw_report(self) -> None:
+        driver = self._controller.driver
+        report = driver.report()
+        notices = "".join(static.paragraph(notice, "ar-notice") for notice in driver.notices)
+        self._header.value = static.header(report, self._controller.status, driver.standing().reason) + notices
+        if driver.history.pending is None and self._controller.busy:
+            self._show_form(None)
         self._tabs.update(report.sections)
         saved = [f"Saved in {driver.folder}."] if driver.folder else []
-        self._footer.value = static.paragraph(" ".join([*report.notes, *saved]), "ar-dim")
+        self._footer.value = "".join(static.paragraph(note, "ar-dim") for note in [*report.notes, *saved])
 
     def _show_form(self, form: Form | None) -> None:
         if form == self._form:
@@ -113,7 +155,7 @@ class Panel:
             timer = threading.Timer(_FOCUS_DELAY, next(iter(self._fields.values())).first_input.focus)
             timer.daemon = True
             timer.start()
-        self._wants_focus = False
+        self._wants_focus &= form is None
 
     def _form_buttons(self) -> list[Any]:
         form = self._form

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from autoresearch_nb.core.markup import to_html
+from autoresearch_nb.core.markup import printable, to_html
 from autoresearch_nb.core.questions import Form, Question
-from autoresearch_nb.core.report import Block, Note, Plot, Prose, Report, figure_text
+from autoresearch_nb.core.report import Block, Code, Note, Pages, Plot, Prose, Report, figure_text
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.workflow import Standing
 
@@ -77,6 +78,14 @@ def _cell(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
+def code(content: Code) -> str:
+    kinds = {"+": "ar-added", "-": "ar-removed"} if content.is_diff else {}
+    lines = (
+        f'<span class="{kinds.get(line[:1], "")}">{escape(line)}</span>' for line in printable(content.text).split("\n")
+    )
+    return f'<pre class="ar-code">{chr(10).join(lines)}</pre>'
+
+
 def block(content: Block) -> str:
     if isinstance(content, Note):
         return paragraph(content.text)
@@ -85,6 +94,11 @@ def block(content: Block) -> str:
 
         rendered = MarkdownIt("commonmark", {"html": False}).render(content.markdown)
         return f'<div class="ar-prose">{rendered.replace("$", "<span>$</span>")}</div>'
+    if isinstance(content, Code):
+        return code(content)
+    if isinstance(content, Pages):
+        pages = ((content.labels[at], "".join(map(block, content.page(at)))) for at in content.featured)
+        return "".join(f"<details><summary>{escape(label)}</summary>{body}</details>" for label, body in pages)
     if isinstance(content, Plot):
         from autoresearch_nb.plots.figure import to_svg
 
@@ -96,6 +110,7 @@ def run(
     report: Report, standing: Standing, form: Form | None, notices: Sequence[str] = (), *, expand: bool = False
 ) -> str:
     parts = [header(report, standing.status, standing.reason), *(paragraph(notice, "ar-notice") for notice in notices)]
+    parts += map(paragraph, report.notes)
     if form and form.need == "required":
         parts.append(form_heading(form))
         for asked in form.questions:
@@ -106,11 +121,13 @@ def run(
         body = "".join(map(block, section.blocks))
         opened = " open" if expand or section.expanded else ""
         parts.append(f"<details{opened}><summary>{escape(section.label)}</summary>{body}</details>")
-    parts += (paragraph(note, "ar-dim") for note in report.notes)
     return f'{style()}<div class="ar ar-static">{"".join(parts)}</div>'
 
 
 def page(report: Report, standing: Standing, form: Form | None) -> str:
+    if standing.status is Status.NEEDS_ANSWERS:  # drawing would double the wait between two rounds
+        plain = [section for section in report.sections if not any(isinstance(part, Plot) for part in section.blocks)]
+        report = replace(report, sections=plain)
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'

@@ -4,9 +4,11 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from autoresearch_nb.core.report import Section, Table
+from autoresearch_nb.core.report import Block, Pages, Section, Table
 from autoresearch_nb.ui import static
 from autoresearch_nb.ui.fields import styled
+
+_MOST_PAGES = 1000
 
 
 class _Page:
@@ -20,8 +22,10 @@ class _Page:
         }
         self._search = styled(widgets.Text(description="Filter by text", placeholder="Filter by text"), "ar-unseen")
         self._body = styled(widgets.HTML(), "ar-scroll")
-        controls = [*self._filters.values(), self._search]
-        self.widget = widgets.VBox([styled(widgets.HBox(controls if columns else []), "ar-row"), self._body])
+        self._picker = styled(widgets.Dropdown(description="Show", layout={"width": "100%"}), "ar-unseen")
+        controls = [*self._filters.values(), self._search] if columns else []
+        controls += [self._picker] * any(isinstance(block, Pages) for block in section.blocks)
+        self.widget = widgets.VBox([styled(widgets.HBox(controls), "ar-row"), self._body])
         for control in controls:
             control.observe(lambda _: self._draw(), "value")
 
@@ -35,15 +39,27 @@ class _Page:
                 chosen = box.value if box.value in values else ""
                 box.options = [(f"Any {name}", ""), *((value, value) for value in values)]
                 box.value = chosen
+            if isinstance(block, Pages):
+                self._offer(block)
         self.stale = False
         self._draw()
 
+    def _offer(self, pages: Pages) -> None:
+        """The newest is first, and stays in view until the user picks another."""
+        picked = self._picker.value if self._picker.index else None
+        numbered = list(enumerate(pages.labels))[-_MOST_PAGES:]
+        self._picker.options = [(label, at) for at, label in reversed(numbered)]
+        if numbered:
+            self._picker.value = picked if picked in dict(numbered) else numbered[-1][0]
+
+    def _shown(self, block: Block) -> list[Block]:
+        if isinstance(block, Pages):
+            return [] if self._picker.value is None else block.page(self._picker.value)
+        return [self._filtered(block) if isinstance(block, Table) and block.filters else block]
+
     def _draw(self) -> None:
         if not self.stale:
-            blocks = (
-                self._filtered(block) if isinstance(block, Table) and block.filters else block
-                for block in self.section.blocks
-            )
+            blocks = (shown for block in self.section.blocks for shown in self._shown(block))
             self._body.value = "".join(map(static.block, blocks))
 
     def _filtered(self, table: Table) -> Table:

@@ -1,0 +1,74 @@
+import sys
+
+import pexpect
+import pytest
+
+import autoresearch_nb as ar
+
+TOPIC = "Retry failed webhook deliveries with backoff"
+
+
+@pytest.fixture
+def terminal(shop, rules_only):
+    children = []
+
+    def spawn(*arguments):
+        words = ["-m", "autoresearch_nb", *map(str, arguments)]
+        children.append(
+            pexpect.spawn(sys.executable, words, cwd=shop, encoding="utf-8", timeout=120, dimensions=(50, 300))
+        )
+        return children[-1]
+
+    yield spawn
+    for child in children:
+        child.close(force=True)
+
+
+def type_in(child, *lines):
+    for line in lines:
+        child.expect(r"\n(\x1b\[[?\d]*\w)*> $")
+        child.sendline(line)
+
+
+def exit_code(child):
+    child.expect(pexpect.EOF)
+    return child.wait()
+
+
+def the_run(shop):
+    (folder,) = (shop / "probe").iterdir()
+    return ar.load(folder)
+
+
+def test_setup_a_round_its_atoms_and_enough(terminal, shop):
+    child = terminal("probe")
+    type_in(child, TOPIC, "", "a", "", "", "", "")
+    child.expect("Round 1 of at most 5")
+    type_in(child, "", "a", "No new tables", "5", "n/a")
+    child.expect("Atoms of round 1")
+    type_in(child, "1 drop", "1 risk", "", "/enough")
+    assert exit_code(child) == 0
+    assert the_run(shop).ledgers["constraints"][["atom", "type"]].to_numpy().tolist() == [
+        ["No new tables.", "Risk"],
+        ["A webhook delivery gets at most 5 attempts.", "Constraint"],
+    ]
+
+
+def test_ctrl_c_before_any_answer_leaves_nothing(terminal, shop):
+    child = terminal("probe", TOPIC)
+    child.expect("> $")
+    child.sendintr()
+    assert exit_code(child) == 1
+    assert not (shop / "probe").exists()
+
+
+def test_a_kill_in_the_middle_of_a_round_keeps_what_was_typed(terminal, shop):
+    child = terminal("probe", TOPIC)
+    type_in(child, "Servers restart at night")
+    child.expect("r1q2")
+    child.kill(9)
+    child = terminal("resume", the_run(shop).path)
+    child.expect("r1q2")
+    type_in(child, "/enough")
+    assert exit_code(child) == 0
+    assert the_run(shop).ledgers["questions-asked"].answer[0] == "Servers restart at night"

@@ -1,0 +1,124 @@
+"""A scripted OpenAI-compatible server on loopback."""
+
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+SUBJECTS = {
+    "Skeptic": "Which outage showed that three attempts are too few?",
+    "Edge-Case Hunter": "What happens to a payload that is empty?",
+    "Scope Sentinel": "Which channels besides webhooks belong to this work?",
+}
+
+
+def kind_of(prompt):
+    schema = json.loads(prompt.partition("in this schema:\n")[2].splitlines()[0])
+    return next(iter(schema["properties"]))
+
+
+def sensible(prompt):
+    """A plain and valid reply to each kind of request."""
+    match kind_of(prompt):
+        case "search":
+            return {"search": ["timeout"], "read": ["shop/channels.py:7"]}
+        case "questions":
+            text = SUBJECTS.get(re.search(r"You are the ([^,]+),", prompt)[1])
+            draft = {
+                "question": text,
+                "why": "It matters.",
+                "suggested_answers": [],
+                "evidence": ["shop/channels.py:7"],
+            }
+            return {"questions": [draft | {"importance": 4}] if text else []}
+        case "statements":
+            lines = prompt.split('"""')[1].strip().splitlines()
+            return {
+                "statements": [{"quote": s, "statement": s, "type": "Constraint", "vague_phrase": ""} for s in lines]
+            }
+        case "verdicts":
+            pairs = re.findall(r"(?m)^Pair (\d+)", prompt)
+            return {"verdicts": [{"pair": int(pair), "reason": "", "verdict": "compatible"} for pair in pairs]}
+        case "answer":
+            return {"answer": "", "evidence": [], "brief_quote": "", "confidence": "low"}
+        case "paragraph":
+            return {"paragraph": "Also, " + " ".join(re.findall(r"(?m)^- (.*)", prompt))}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        prompt = body["messages"][-1]["content"]
+        self.server.requests.append({"prompt": prompt, "body": body, "key": self.headers["Authorization"]})
+        script = self.server.scripts.get(kind_of(prompt)) or self.server.scripts.get("any")
+        reply = script(prompt) if script else None
+        reply = sensible(prompt) if reply is None else reply
+        if isinstance(reply, int):
+            return self.send(reply, {"error": {"message": self.server.complaint}})
+        text, finish = (
+            reply if isinstance(reply, tuple) else (reply if isinstance(reply, str) else json.dumps(reply), "stop")
+        )
+        choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}
+        usage = {"prompt_tokens": 900, "completion_tokens": 100, "total_tokens": 1000}
+        return self.send(
+            200,
+            {
+                "id": "1",
+                "object": "chat.completion",
+                "created": 1,
+                "model": body["model"],
+                "choices": [choice],
+                "usage": usage,
+            },
+        )
+
+    def send(self, status, content):
+        data = json.dumps(content).encode()
+        self.send_response(status)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(data),
+            "Retry-After-Ms": 1,
+        }.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    """`scripts` maps a reply's first field, or "any", to a function of the prompt.
+
+    It returns a reply, raw text, (text, finish reason), an HTTP status, or None for the sensible reply.
+    """
+
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.requests, self.scripts, self.complaint = [], {}, "scripted"
+        self.released = threading.Event()
+
+    def prompts(self, kind):
+        return [request["prompt"] for request in self.requests if kind_of(request["prompt"]) == kind]
+
+    def hang(self, prompt):
+        self.released.wait(120)
+
+    def handle_error(self, *_):
+        pass  # a client that has stopped waiting
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with Server() as serving:
+        threading.Thread(target=serving.serve_forever, args=(0.05,), daemon=True).start()
+        yield serving
+        serving.released.set()
+        serving.shutdown()

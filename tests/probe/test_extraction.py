@@ -1,0 +1,120 @@
+import pytest
+
+from autoresearch_nb.workflows.probe.classify import classify
+from autoresearch_nb.workflows.probe.config import command_in, direction_in
+from autoresearch_nb.workflows.probe.extraction import read_answer, read_prose
+from autoresearch_nb.workflows.probe.records import Asked, Question
+
+
+def asked(say="The limit is {}", kind="Constraint", **fields):
+    return Asked(question=Question(id="q", text="?"), intent="q", say=say, type=kind, **fields)
+
+
+def atoms(question, answer):
+    return [(statement.text, statement.type) for statement in read_answer(question, answer)[1]]
+
+
+ATTEMPTS = asked(numbers={"count": "A call gets at most {} attempts", "time": "All attempts fall within {}"})
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        (ATTEMPTS, "5", [("A call gets at most 5 attempts.", "Constraint")]),
+        (
+            ATTEMPTS,
+            "5, over 10 min tops",
+            [("A call gets at most 5 attempts.", "Constraint"), ("All attempts fall within 10 min.", "Constraint")],
+        ),
+        (
+            asked("When it fails, {}", "Requirement"),
+            "raise the last error",
+            [("When it fails, raise the last error.", "Requirement")],
+        ),
+        (
+            asked("The safe calls are {}", "Assumption"),
+            "GET, PUT and DELETE",
+            [("The safe calls are GET, PUT and DELETE.", "Assumption")],
+        ),
+        (
+            asked("This leaves out {}", "Out-of-scope"),
+            "the mobile app",
+            [("This leaves out the mobile app.", "Out-of-scope")],
+        ),
+        (
+            asked(),
+            "No Celery or Redis, and other alerts can't get slow",
+            [("No Celery or Redis.", "Constraint"), ("Other alerts can't get slow.", "Ambiguity")],
+        ),
+        (
+            asked("The case is {}", "Assumption"),
+            "The server restarts and all 3 attempts fail.",
+            [("The server restarts and all 3 attempts fail.", "Assumption")],
+        ),
+        (asked(numbers={"time": "It times out after {}"}), "30", [("The limit is 30.", "Ambiguity")]),
+        (
+            asked("Success is measured by {}", "Requirement", fills="metric"),
+            "the share of runs that fail, lower is better",
+            [("Success is measured by the share of runs that fail, lower is better.", "Requirement")],
+        ),
+    ],
+)
+def test_an_answer_becomes_statements_that_stand_alone(question, answer, expected):
+    assert atoms(question, answer) == expected
+
+
+@pytest.mark.parametrize("answer", ["sounds good", "Probably fine.", "TBD", "I think so", "it depends", "yes"])
+def test_a_hedge_is_never_a_constraint(answer):
+    outcome, statements = read_answer(asked(), answer)
+    assert (outcome, [statement.type for statement in statements]) == ("vague", ["Ambiguity"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"), [("", "skipped"), ("Skip", "skipped"), ("N/A", "not applicable"), ("None.", "nothing")]
+)
+def test_answers_without_a_statement(answer, outcome):
+    assert read_answer(asked(), answer) == (outcome, [])
+
+
+def test_yes_confirms_what_the_code_does():
+    assert atoms(asked(keeps="Keep as it is: `TRIES` is 3"), "yes") == [("As today, `TRIES` is 3.", "Constraint")]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Exports must include the order date", "Requirement"),
+        ("We assume that clocks are in sync", "Assumption"),
+        ("No paid services", "Constraint"),
+        ("The carrier might retire its feed in May", "Risk"),
+        ("Tablets are not in this release", "Out-of-scope"),
+    ],
+)
+def test_types(text, kind):
+    assert classify(text) == kind
+
+
+def test_a_brief_gives_its_statements_and_not_its_headings_code_or_questions():
+    brief = "# Plan\n\n- Exports must be CSV.\n- No new tables.\n\nWho owns this?\n\n```\nrun this now\n```\n"
+    assert [statement.text for statement in read_prose(brief)] == ["Exports must be CSV.", "No new tables."]
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("run `make bench` please", "make bench"),
+        ("pytest -q tests", "pytest -q tests"),
+        ("make sure the tests pass", None),
+        ("ask Dana", None),
+    ],
+)
+def test_prose_is_never_taken_for_a_command(text, command):
+    assert command_in(text) == command
+
+
+def test_a_direction_is_never_guessed_from_a_name():
+    assert [direction_in(text) for text in ("error rate", "error rate, lower is better", "maximise recall")] == [
+        None,
+        "lower",
+        "higher",
+    ]
