@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.figures import CannotMeasureError, Figure, seconds
+from benchmarks.figures import CannotMeasureError, Figure, read_rows, seconds
 
 _ROWS, _MANY_ROWS, _JOBS = 24, 500, 2
 _CELLS = (
@@ -45,6 +45,8 @@ def _with_papermill(notebook: Path, out: Path) -> None:
         papermill.execute_notebook(notebook, out / f"{seed}.ipynb", {"seed": seed}, progress_bar=False)
 
     out.mkdir()
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)  # each kernel on TCP prints a warning
     with ThreadPoolExecutor(_JOBS) as threads:
         list(threads.map(run, range(_ROWS)))
 
@@ -100,9 +102,12 @@ def endurance() -> Iterator[Figure]:
             with contextlib.suppress(psutil.Error):
                 samples.append((len(list(out.glob("pages/*.html"))), *_lasting_use(psutil.Process(caller))))
         took, left = work.result(), len(psutil.Process(caller).children(recursive=True))
+        times = [float(row["elapsed"]) for row in read_rows(out / "results.tsv")]
+    slowest = max(times) / statistics.median(times)
     early, late = ([sample for sample in samples if first <= sample[0] < first + 50] for first in (50, 440))
     for at, what, unit in ((1, "memory", 1e6), (2, "open files", 1)):
         before, after = (statistics.median(sample[at] for sample in part) / unit for part in (early, late))
         detail = f"{after:.0f} / {before:.0f}{' MB' * (at == 1)}"
         yield Figure(f"rows 440-490 / rows 50-100: {what}", after / before, at_most=1.1, detail=detail)
+    yield Figure("slowest / median row: time", slowest, at_most=5)
     yield Figure("processes left after 500 rows", left, at_most=0, detail=f"all completed in {took:.0f} s")

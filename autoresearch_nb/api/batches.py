@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import signal
 import sys
 import time
@@ -91,11 +92,11 @@ def run_batch(source: str | Path, parameters: Any, settings: Settings) -> tuple[
     template = _template(notebook, settings)
     known = notebook.parameters(template.language)
     rows = read_rows(parameters, known, settings.common, settings.labels)
-    dependencies = _dependencies(notebook, template, rows, settings)
     stems = [notebook.path.stem, *([Path(parameters).stem] if isinstance(parameters, str | Path) else [])]
     folder = settings.out or default_repo() / "batch" / "-".join(dict.fromkeys(map(slug, stems)))
     common = {name: convert(known[name], value) for name, value in settings.common.items()}
     planned = Batch(notebook.path, template, Store(folder.expanduser().resolve()), common)
+    dependencies = _dependencies(notebook, planned, rows, settings)
     with contextlib.closing(_pool(template, settings)) as pool, planned.store.held(), deferred_signals() as caught:
         try:
             planned.load(rows, dependencies, force=settings.force)
@@ -113,8 +114,8 @@ def _template(notebook: Notebook, settings: Settings) -> Job:
     # A cluster's kernels are its own affair.
     language = (notebook.language if settings.scheduler is not None else find_spec(kernel).language).lower()
     if language != "python":
-        from papermill.exceptions import PapermillException  # type: ignore[import-untyped]
-        from papermill.translators import papermill_translators  # type: ignore[import-untyped]
+        from papermill.exceptions import PapermillException
+        from papermill.translators import papermill_translators
 
         language = "R" if language == "r" else language
         try:
@@ -144,9 +145,14 @@ def _template(notebook: Notebook, settings: Settings) -> Job:
     )
 
 
-def _dependencies(notebook: Notebook, template: Job, rows: Sequence[Row], settings: Settings) -> list[Any]:
+def _dependencies(notebook: Notebook, planned: Batch, rows: Sequence[Row], settings: Settings) -> list[Any]:
     """For each row, what must be unchanged for its result to stand. Finding that out also checks the row."""
-    inputs = Inputs([str(pattern) for pattern in settings.inputs])
+    template, folder = planned.template, planned.store.folder
+    inputs = Inputs([str(pattern) for pattern in settings.inputs], folder)
+    cwd = template.cwd
+    if cwd != OWN_FOLDER:
+        with contextlib.suppress(ValueError):  # another drive
+            cwd = os.path.relpath(cwd, folder)  # so that the project can be moved
     found, problems, folders = [], [], set()
     for row in rows:
         try:
@@ -154,9 +160,9 @@ def _dependencies(notebook: Notebook, template: Job, rows: Sequence[Row], settin
                 if chosen in folders:
                     raise InputError(f"out: another row has {chosen} too. Leave it out, and each run gets a folder.")
                 folders.add(chosen)
-            options = _checked_options(template, row, settings) if template.workflow else None
-            files = inputs.of(row.parameters | row.cells)
-            found.append([notebook.digest, template.kernel, str(settings.cwd or ""), files, options])
+            # A workflow's options hold all that it takes from its working directory.
+            setting = _checked_options(template, row, settings) if template.workflow else cwd
+            found.append([notebook.digest, template.kernel, setting, inputs.of(row.parameters | row.cells)])
         except InputError as error:
             problems.append((row.place, str(error)))
     refuse(problems)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import nbformat
-from papermill.translators import (  # type: ignore[import-untyped]
+from papermill.translators import (
     JuliaTranslator,
     PythonTranslator,
     RTranslator,

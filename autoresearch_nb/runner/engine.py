@@ -12,8 +12,8 @@ from typing import Any
 
 import nbformat
 from nbclient.exceptions import CellExecutionError, DeadKernelError
-from papermill.clientwrap import PapermillNotebookClient  # type: ignore[import-untyped]
-from papermill.engines import NotebookExecutionManager  # type: ignore[import-untyped]
+from papermill.clientwrap import PapermillNotebookClient
+from papermill.engines import NotebookExecutionManager
 
 from autoresearch_nb.core.disk import write_atomically
 from autoresearch_nb.core.errors import AutoresearchError, Cancelled

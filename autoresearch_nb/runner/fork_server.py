@@ -7,6 +7,7 @@ daemon such as a Dask worker may not start it. This one reads a JSON request a l
 import contextlib
 import gc
 import importlib
+import io
 import json
 import os
 import select
@@ -33,9 +34,21 @@ def main() -> None:
     for name in (*_KERNEL_MODULES, *sys.argv[1:]):
         with contextlib.suppress(Exception):  # the notebook's own import will say what is wrong
             importlib.import_module(name)
+    if "matplotlib.pyplot" in sys.modules:
+        with contextlib.suppress(Exception):
+            _draw_once()
     gc.freeze()  # a collection would touch every page, and so copy it into each kernel
     if request := _serve(requests, replies):
         _become_kernel(request)
+
+
+def _draw_once() -> None:
+    """The first plot of a process spends a third of its time choosing fonts. pyplot knows nothing of this one."""
+    from matplotlib.figure import Figure
+
+    figure = Figure()
+    figure.subplots().bar(["a"], [1])
+    figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
 
 
 def _serve(requests_fd: int, replies_fd: int) -> dict[str, Any] | None:
@@ -67,7 +80,7 @@ def _overrides(cwd: Path, loaded: set[str]) -> bool:
         for local in (cwd / f"{name}.py", cwd / name / "__init__.py"):
             if local.is_file() and str(local) != getattr(sys.modules.get(name), "__file__", None):
                 return True
-    return "matplotlib" in loaded and (cwd / "matplotlibrc").exists()
+    return False
 
 
 def _redirect(log: str) -> None:

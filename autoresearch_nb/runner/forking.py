@@ -10,7 +10,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from autoresearch_nb.runner.job import Job
+from autoresearch_nb.runner.job import OWN_FOLDER, Job
 
 # macOS has fork, but its system libraries do not survive one.
 CAN_FORK = sys.platform == "linux"
@@ -51,6 +51,8 @@ class ForkServer:
 
     def __init__(self, job: Job) -> None:
         self._command = [sys.executable, "-c", _START, *modules_for(job)]
+        # Where a new kernel would look for a matplotlibrc, and for the relative folders in PYTHONPATH.
+        self._cwd = sys.prefix if job.cwd == OWN_FOLDER else job.cwd
         self._environment = kernel_environment(job)
         # ipykernel would set this, but by then matplotlib has been imported.
         if not self._environment.get("MPLBACKEND"):
@@ -67,7 +69,7 @@ class ForkServer:
                 self._process = subprocess.Popen(
                     self._command,
                     env=self._environment,
-                    cwd=sys.prefix,
+                    cwd=self._cwd,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,

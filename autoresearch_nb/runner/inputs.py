@@ -19,8 +19,9 @@ _NOT_INPUT = (".git", "__pycache__", ".ipynb_checkpoints", ".venv")
 class Inputs:
     """Files, folders and globs, in which `{name}` stands for a row's value. Each file is read once."""
 
-    def __init__(self, patterns: Sequence[str]) -> None:
+    def __init__(self, patterns: Sequence[str], out: Path) -> None:
         self._patterns = patterns
+        self._out = out
         self._by_pattern: dict[str, str] = {}
         self._by_file: dict[Path, str] = {}
 
@@ -28,13 +29,14 @@ class Inputs:
         def fill(match: re.Match[str]) -> str:
             return str(values[match[1]]) if match[1] in values else match[0]
 
-        return sorted(self.digest(re.sub(r"\{(\w+)\}", fill, pattern)) for pattern in self._patterns)
+        return sorted(self._digest(re.sub(r"\{(\w+)\}", fill, pattern)) for pattern in self._patterns)
 
-    def digest(self, pattern: str) -> str:
+    def _digest(self, pattern: str) -> str:
         if pattern not in self._by_pattern:
             path = Path(pattern).expanduser()
             found = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
             files = sorted({file.resolve() for match in found for file in _files(match)})
+            files = [file for file in files if not file.is_relative_to(self._out)]
             if not files and not path.is_dir():
                 raise InputError(f"inputs: nothing matches {pattern}. Check the path, which starts at {Path.cwd()}.")
             # By name and not by path, so that moving the project changes nothing.

@@ -27,6 +27,13 @@ from autoresearch_nb.runner.job import Job
 _START_SECONDS = 120
 _EXIT_SECONDS = 10
 _LONGEST_SOCKET_PATH = 100
+# After a shutdown request, ipykernel 7 often deadlocks with its own control thread. Left to itself, ask_exit idles
+# for a tenth of a second.
+_EXIT = """\
+_shell = __import__("IPython").get_ipython()
+_shell.ask_exit()
+_shell.kernel.io_loop.call_later(0.01, _shell.kernel.io_loop.stop)
+"""
 # Its input ends when this process does, however that happens, and it then ends the kernel's group.
 _WATCHDOG = 'read _; kill -s KILL -- "-$0"; rm -rf -- "$1"'
 
@@ -171,8 +178,7 @@ class Kernel:
     async def ask_to_exit(self) -> None:
         """An orderly exit flushes the files that the notebook left open, and runs its atexit hooks."""
         if self.is_ipython:
-            # After a shutdown request, ipykernel 7 often deadlocks with its own control thread.
-            self.client.execute("__import__('IPython').get_ipython().ask_exit()", silent=True, store_history=False)
+            self.client.execute(_EXIT, silent=True, store_history=False)
         else:
             await self.manager.request_shutdown()
 

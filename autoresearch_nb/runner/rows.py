@@ -19,6 +19,7 @@ from autoresearch_nb.runner.notebook import Parameter
 from autoresearch_nb.runner.values import Loader, Written, convert, plain
 
 MAX_ROWS = 100_000
+_OR_LABEL = "To keep a column without passing it, name it in labels (--label)."
 _EMPTY = object()
 """A cell that was left empty, so that the default applies. None is a value like any other."""
 
@@ -39,7 +40,9 @@ def read_rows(
     source: Any, known: Mapping[str, Parameter], common: Mapping[str, Any], labels: Sequence[str]
 ) -> list[Row]:
     try:
-        shared = {name: convert(_parameter(name, known), value) for name, value in common.items()}
+        if unknown := [name for name in common if name not in known]:
+            raise InputError(_unknown(unknown[0], known))
+        shared = {name: convert(known[name], value) for name, value in common.items()}
     except InputError as error:
         raise InputError(f"common (--set): {error}") from None
     rows, problems = [], []
@@ -70,21 +73,17 @@ def _row(
 ) -> Row:
     cells = {}
     for name, value in given.items():
-        if name in labels and name not in known:
-            cells[name] = plain(name, value)
-            continue
-        parameter = _parameter(name, known, " To keep a column without passing it, name it in labels (--label).")
+        if name not in known and name not in labels:
+            raise InputError(f"{_unknown(name, known)} {_OR_LABEL}")
         if value is not _EMPTY:
-            cells[name] = convert(parameter, value)
+            cells[name] = convert(known[name], value) if name in known else plain(name, value)
     passed = {name: value for name, value in cells.items() if name in known}
     return Row(place, {name: cells[name] for name in [*labels, *cells] if name in cells}, shared | passed)
 
 
-def _parameter(name: Any, known: Mapping[str, Parameter], more: str = "") -> Parameter:
-    if name not in known:
-        mend = suggest(str(name), known) if known else "Give it a default in the parameters cell."
-        raise InputError(f"the notebook has no parameter {name!r}. {mend}{more}")
-    return known[name]
+def _unknown(name: Any, known: Mapping[str, Parameter]) -> str:
+    mend = suggest(str(name), known) if known else "Give it a default in the parameters cell."
+    return f"the notebook has no parameter {name!r}. {mend}"
 
 
 def _given_rows(source: Any, known: Mapping[str, Parameter], labels: Sequence[str]) -> Iterable[Given]:
@@ -93,15 +92,8 @@ def _given_rows(source: Any, known: Mapping[str, Parameter], labels: Sequence[st
         text = read_text(path, "table")
         if path.suffix.lower() in (".yml", ".yaml", ".json"):
             return _listed(_read_yaml(text, path), f"{path}, ")
-        rows = _read_delimited(text, path, [*known, *labels])
-    elif hasattr(source, "columns") and hasattr(source, "iloc"):
-        rows = _frame_rows(source, known)
-    else:
-        return _listed(source, "")
-    return (
-        (place, {name: value for name, value in cells.items() if value is not _EMPTY or name not in labels})
-        for place, cells in rows
-    )
+        return _read_delimited(text, path, known, labels)
+    return _frame_rows(source, known) if hasattr(source, "columns") and hasattr(source, "iloc") else _listed(source, "")
 
 
 def _listed(source: Any, prefix: str) -> Iterator[Given]:
@@ -173,7 +165,8 @@ def _frame_rows(frame: Any, known: Mapping[str, Parameter]) -> Iterator[Given]:
         yield f"the row with index {label!r}", cells
 
 
-def _read_delimited(text: str, path: Path, names: Collection[str]) -> Iterator[Given]:
+def _read_delimited(text: str, path: Path, known: Mapping[str, Parameter], labels: Sequence[str]) -> Iterator[Given]:
+    names = list(dict.fromkeys([*known, *labels]))
     keys = {column_name(name) for name in names}
     layout = find_header(text, lambda header: len(keys.intersection(header)))
     if layout is None:
@@ -185,6 +178,8 @@ def _read_delimited(text: str, path: Path, names: Collection[str]) -> Iterator[G
     header = [_spelt(written.strip(), names) for written in layout.names]
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise InputError(f"{path}, line {layout.line - 1}: two columns are named {twice[0]}. Remove one.")
+    if unknown := [name for name in header if name and name not in names]:
+        raise InputError(f"{path}, line {layout.line - 1}: {_unknown(unknown[0], known)} {_OR_LABEL}")
     # Spaces belong to the text, unless the header shows that they are there to line the columns up.
     is_padded = any(written != written.strip() for written in layout.names)
     lines = [

@@ -109,7 +109,7 @@ def test_a_parameters_cell_may_hold_magics(read):
         (
             "t.tsv",
             "city\talpah\nLima\t1\n",
-            "t.tsv, line 2: the notebook has no parameter 'alpah'. Did you mean alpha?",
+            "t.tsv, line 1: the notebook has no parameter 'alpah'. Did you mean alpha?",
         ),
         ("t.tsv", "citty\nLima\n", "no header that names a parameter: it starts with 'citty'. Did you mean city?"),
         ("t.tsv", "alpha\n1\nfast\n2\nslow\n", "line 3: alpha takes a number, not 'fast'."),
@@ -141,6 +141,7 @@ def test_a_bad_table_is_refused(notebook, refusal, name, text, message):
     ("rows", "options", "message"),
     [
         ([{"code": object()}], {}, "row 1: code is of the type object, which cannot be written into a notebook"),
+        ([{}, {"sead": 1}], {}, "row 2: the notebook has no parameter 'sead'. Did you mean seed?"),
         ([{"code": {1: 2}}], {}, "mappings with text keys"),
         ({"seed": range(1000), "code": range(1000)}, {}, "the grid has 1,000,000 combinations"),
         ("missing.tsv", {}, "Cannot read the table missing.tsv"),

@@ -169,6 +169,26 @@ def test_a_warm_start_changes_nothing_that_a_notebook_can_set(notebook, here):
 
 
 @forks
+def test_a_forked_kernel_reads_its_folder_s_settings(notebook, here, monkeypatch):
+    code = "import matplotlib.pyplot as plt, mine\nprint('METRIC dpi=%g' % plt.rcParams['savefig.dpi'])"
+    path = notebook("n = 0", code, IS_FORKED, name="study/analysis.ipynb")
+    (here / "study/matplotlibrc").write_text("savefig.dpi: 33")
+    (here / "study/src").mkdir()
+    (here / "study/src/mine.py").touch()
+    monkeypatch.setenv("PYTHONPATH", "src")
+    assert ar.batch(path, [{}])[["error", "dpi", "forked"]].values.tolist() == [["", 33, True]]
+
+
+def test_a_twin_in_another_folder_is_another_notebook_and_outputs_are_not_inputs(notebook, here):
+    code = "import pathlib\npathlib.Path(output_dir, 'made.txt').touch()\nprint('METRIC v=' + open('v.txt').read())"
+    first, second = (notebook("output_dir = ''", code, name=f"{folder}/analysis.ipynb") for folder in "ab")
+    (here / "a/v.txt").write_text("1")
+    (here / "b/v.txt").write_text("2")
+    results = pd.concat(ar.batch(path, [{}], inputs="**/*.txt") for path in (first, first, second))
+    assert results[["v", "reused"]].values.tolist() == [[1, False], [1, True], [2, False]]
+
+
+@forks
 def test_a_batch_outlives_its_fork_server(notebook):
     path = notebook("n = 0", IS_FORKED, "import os, time\nif n == 0: os.kill(os.getppid(), 9); time.sleep(600)")
     results = ar.batch(path, {"n": [0, 1]}, jobs=1)
