@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from benchmarks import conflicts, grounding, latency
+from benchmarks import batches, conflicts, grounding, latency, logs, loop
 from benchmarks.figures import CannotMeasureError, Figure
 
 
@@ -27,9 +27,15 @@ def main() -> int:
         "ranking-scale": lambda: grounding.scaling(given.data, django()),
         "conflict-scale": latency.conflict_scaling,
         "turnaround": lambda: latency.turnaround(django()),
+        "loop-noise": loop.noise,
+        "loop-speed": loop.iteration_cost,
+        "logs": lambda: logs.accuracy(given.data),
+        "log-speed": logs.speed,
+        "batch-speed": batches.throughput,
+        "batch-endurance": batches.endurance,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds conflicts/ and grounding/")
+    parser.add_argument("data", type=Path, help="the folder that holds conflicts/, grounding/ and results-logs/")
     parser.add_argument("--only", action="append", choices=benchmarks, help="run this one; may be repeated")
     parser.add_argument("--django", type=Path, help="Django 4.0's unpacked sdist (default: downloaded into build/)")
     given = parser.parse_args()

@@ -1,8 +1,12 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 import autoresearch_nb as ar
@@ -73,3 +77,82 @@ def command(capsys):
         return code, *capsys.readouterr()
 
     return run
+
+
+class Project:
+    """A git repository whose metric, unless a test says otherwise, is the number in value.txt."""
+
+    def __init__(self, path):
+        self.path = path
+        path.mkdir()
+        self.git("init", "-q", "-b", "main")
+        self.write({"value.txt": "10\n", "notes.md": "notes\n"}, commit=True)
+
+    def git(self, *arguments):
+        who = ["-c", "user.name=Test", "-c", "user.email=test@localhost"]
+        done = subprocess.run(["git", *who, *arguments], cwd=self.path, capture_output=True, text=True, check=True)
+        return done.stdout.strip()
+
+    def write(self, files, *, commit=False, root=None):
+        for name, text in files.items():
+            path = Path(root or self.path, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+        if commit:
+            self.git("add", "-A")
+            self.git("commit", "-qm", "Work")
+        return self
+
+    def config(self, **keys):
+        usual = {
+            "goal": "Lower it",
+            "scope": "value.txt",
+            "metric": "value",
+            "direction": "lower",
+            "verify": "cat value.txt",
+        }
+        return usual | {"repo": self.path} | keys
+
+    def loop(self, *changes, **keys):
+        """Each change is a number for value.txt, files to write, or a function of the attempt."""
+        waiting = iter(changes)
+
+        def proposer(attempt):
+            change = next(waiting)
+            if callable(change):
+                return change(attempt)
+            self.write(change if isinstance(change, dict) else {"value.txt": f"{change}\n"}, root=attempt.path)
+            return f"try {change}"
+
+        return ar.loop(**self.config(**{"proposer": proposer} | keys))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    return Project(tmp_path / "my pröject")
+
+
+@pytest.fixture
+def wait_until():
+    def wait(condition):
+        for _ in range(1200):
+            if condition():
+                return
+            time.sleep(0.05)
+        pytest.fail("It did not happen within a minute.")
+
+    return wait
+
+
+@pytest.fixture
+def is_gone():
+    def gone(pid):
+        try:
+            return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return gone

@@ -86,7 +86,7 @@ def _figure(line: str, match: re.Match[str]) -> Figure | None:
     before, after = line[: match.start()], line[match.end() :]
     # The unit is part of the pattern, so that 342ms turning into 1.2s gives no number, and not a record.
     unit = re.match(r" ?(?:%|(?:[nµum]?s|sec|[kKMG]i?B)\b)|[^\W\d]+", after)
-    tail = _escaped(unit[0]) if unit else "([^0-9.]|$)"
+    tail = _escaped(unit[0]) if unit else r"([^0-9.eE]|\.[^0-9]|\.?$)"
     if not re.search(r"\w", before):
         noun = re.match(r" +([^\W\d][\w/]*)", after) if not unit else None
         tail = _escaped(noun[0]) if noun else tail if unit else "[^[:alnum:]]*$"

@@ -23,6 +23,7 @@ _REFRESH = 6  # readings of other code after which the incumbent is read again
 _GROUPS = 20
 _PROMISING = 0.55  # in standard deviations: a candidate below this is not read again
 _SURE = 2.4  # in standard errors
+_SMALLEST = 1.5  # in standard deviations: a gain inside the spread of the readings is not kept
 _LIKELY = 2.0
 _STRAY = 4.0
 
@@ -120,14 +121,15 @@ def compare(noise: Noise, *, cap: int = MAX_READINGS, min_delta: float = 0.0) ->
         gain, is_last = value - level, spent >= cap
         # Three readings, of which all but one are ahead by themselves: one stray reading cannot win.
         is_backed = len(values) >= 3 and sorted(values)[1] - level > learnt.sigma
-        is_better = gain > max(min_delta, learnt.margin(_SURE, count, references)) and is_backed
+        needed = max(learnt.margin(_SURE, count, references), _SMALLEST * noise.sigma)
+        is_better = gain > max(min_delta, needed) and is_backed
         if is_last and cap < 7:  # the user has traded certainty for time
             is_better = gain > max(min_delta, _LIKELY * learnt.sigma * math.sqrt(1 / count + 1 / references))
         # Two readings far apart leave open which of them is the stray one.
         hope = max(values) - level if len(values) == 2 and count < 2 else gain
         bar = learnt.sigma * (_PROMISING + 0.17 * (len(values) - 1))
         if is_better or is_last or hope <= max(min_delta, bar):
-            within = not is_better and abs(gain) <= learnt.margin(_SURE, count, references)
+            within = not is_better and abs(gain) <= needed
             return Verdict(is_better, value, gain, within, learnt, tuple(values[1:]))
         if spent + 1 < cap:
             noise, spent = noise.with_incumbent((yield "incumbent")), spent + 1

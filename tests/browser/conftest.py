@@ -33,6 +33,12 @@ class Lab:
     def command(self, name, **arguments):
         self.page.evaluate("([name, args]) => { window.jupyterapp.commands.execute(name, args) }", [name, arguments])
 
+    def switch_to(self, notebook):
+        self.command("application:close-all")
+        expect(self.page.locator(".jp-Notebook")).to_have_count(0)
+        self.command("docmanager:open", path=f"notebooks/{notebook}.ipynb")
+        self.wait_for_kernel()
+
     def run_all(self):
         self.command("notebook:run-all-cells")
 

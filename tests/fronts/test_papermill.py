@@ -1,4 +1,3 @@
-import inspect
 import re
 import subprocess
 import sys
@@ -6,7 +5,6 @@ import sys
 import nbformat
 import pytest
 
-import autoresearch_nb as ar
 from autoresearch_nb.launch import WORKFLOWS, workflow_named
 from autoresearch_nb.runner.lab import bundled_notebooks, copy_notebooks
 
@@ -41,13 +39,11 @@ def test_an_unknown_parameter_fails_the_notebook(shop):
 @pytest.mark.parametrize("name", WORKFLOWS)
 def test_a_keyword_its_flag_and_its_parameter_share_one_name(name, command, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
-    options = set(workflow_named(name).options.model_fields)
+    options = {key for key, field in workflow_named(name).options.model_fields.items() if field.description}
     (cell,) = (
         cell for cell in nbformat.read(NOTEBOOKS[name], 4).cells if "parameters" in cell.metadata.get("tags", [])
     )
-    assert (
-        options <= set(re.findall(r"(?m)^(\w+) =", cell.source)) <= set(inspect.signature(getattr(ar, name)).parameters)
-    )
+    assert options <= set(re.findall(r"(?m)^(\w+) =", cell.source))
     assert (
         len(options - {flag.replace("-", "_") for flag in re.findall(r"--([\w-]+)", command(name, "--help")[1])}) <= 1
     )

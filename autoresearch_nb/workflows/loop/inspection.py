@@ -81,7 +81,7 @@ def _verdict(
 def _changes_only_seeds(patch: str) -> bool:
     lines = [line for line in patch.split("\n") if not line.startswith(("+++ ", "--- "))]
     old, new = ([line[1:] for line in lines if line.startswith(sign)] for sign in "-+")
-    if not old or [_NUMBER.sub("0", line) for line in old] != [_NUMBER.sub("0", line) for line in new]:
+    if old == new or [_NUMBER.sub("0", line) for line in old] != [_NUMBER.sub("0", line) for line in new]:
         return False
     for was, line in zip(old, new, strict=True):
         for before, after in zip(_NUMBER.finditer(was), _NUMBER.finditer(line), strict=True):

@@ -1,0 +1,114 @@
+import json
+import shlex
+import sys
+
+import nbformat
+import pytest
+
+import autoresearch_nb as ar
+
+
+def statuses(run):
+    return list(run.ledgers["results"].status[1:])
+
+
+def test_optuna_finds_the_best_and_knows_when_nothing_is_left(project):
+    project.write({"f.py": "X = 1  # tune: 1..4\nMODE = 'a'  # tune: a, b\nprint((X - 3) ** 2 + (MODE == 'a'))\n"})
+    run = project.loop(proposer=None, scope="f.py", verify="python f.py")
+    assert (run.status, run.figures["attempts"], run.figures["best"]) == ("COMPLETE", 7, 0)
+
+
+def test_the_users_own_edits(project):
+    run = project.loop(proposer=None)
+    project.write({"value.txt": "7\n", "notes.md": "also edited"})
+    run.answer({"description": "seven"})
+    project.write({"value.txt": "8\n"})
+    run.answer({"description": "eight"}).finish()
+    assert (run.status, statuses(run), (project.path / "value.txt").read_text()) == (
+        "COMPLETE",
+        ["keep", "discard"],
+        "8\n",
+    )
+
+
+def test_an_agent_gets_a_bounded_prompt_and_its_last_line_is_the_description(project, tmp_path, command):
+    verify = 'yes so much output | head -2000 >&2; [ "$(cat value.txt)" = 10 ] && echo 10'
+    agent = f"cat > {tmp_path}/prompt; echo $$ > value.txt; echo thinking; yes $$ | head -300 | xargs"
+    (tmp_path / "c.yml").write_text(json.dumps(project.config(verify=verify, repo=str(project.path))))
+    code, out, _ = command("loop", tmp_path / "c.yml", "--agent", agent, "--iterations", 30, "--json")
+    prompt = (tmp_path / "prompt").read_text()
+    assert (code, json.loads(out)["attempts"]) == (0, 30)
+    assert len(prompt) < 8000
+    assert "crash: " in prompt
+    assert "Why: exit code 1" in prompt
+    assert not ar.load(json.loads(out)["path"]).ledgers["results"].description.str.contains("thinking").any()
+
+
+@pytest.fixture
+def model(tmp_path):
+    """A command that gives each reply in turn."""
+
+    def scripted(*replies):
+        (tmp_path / "replies").write_text("".join(json.dumps(reply) + "\n" for reply in replies))
+        code = f"import pathlib; p = pathlib.Path({str(tmp_path / 'replies')!r}); a, _, b = p.read_text().partition(chr(10)); print(a); p.write_text(b)"
+        return shlex.join([sys.executable, "-c", code])
+
+    return scripted
+
+
+def edit(path, old, new):
+    return {"description": f"{old} to {new}", "edits": [{"path": path, "old": old, "new": new}]}
+
+
+def test_a_models_edits_are_applied_by_code_and_chatter_is_no_stop(project, model):
+    replies = [
+        edit("value.txt", "10", "8"),
+        *["Shall I continue?"] * 3,
+        edit("../escape.txt", "", "x"),
+        edit("value.txt", "8", "6"),
+    ]
+    run = project.loop(proposer=None, model=model(*replies), iterations=4)
+    assert statuses(run) == ["keep", "no-op", "rejected", "keep"]
+    assert run.reproduce().identical
+
+
+def test_a_budget_ends_the_loop(project, model):
+    run = project.loop(proposer=None, model=model(edit("value.txt", "10", "8")), budget=10)
+    assert (run.status, statuses(run)) == ("BOUNDED", ["keep"])
+    assert "budget" in run.reason
+
+
+@pytest.fixture
+def notebook(project):
+    cells = [
+        nbformat.v4.new_code_cell("x = 1  # tune: 1, 3", metadata={"tags": ["parameters"]}),
+        nbformat.v4.new_code_cell(
+            "print('epoch 9'); print(f'val loss: {(x - 3) ** 2}')", metadata={"tags": ["protected"]}
+        ),
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), project.path / "train.ipynb")
+    return project.write({}, commit=True)
+
+
+def test_a_notebook_is_tuned_through_papermill(notebook):
+    run = notebook.loop(proposer=None, scope="train.ipynb", verify=None, metric="val loss")
+    assert (run.figures["baseline"], run.figures["best"]) == (4, 0)
+    assert notebook.git("diff", "--shortstat", "main", notebook.git("branch", "--list", "autoresearch/*")).endswith(
+        "1 insertion(+), 1 deletion(-)"
+    )
+
+
+def test_outputs_are_no_change_and_a_tagged_cell_is_protected(notebook):
+    def change(source):
+        def proposer(attempt):
+            book = nbformat.read(attempt / "train.ipynb", 4)
+            book.cells[0].outputs, book.cells[0].execution_count = [nbformat.v4.new_output("stream", text="hi")], 3
+            book.cells[1].source = source or book.cells[1].source
+            nbformat.write(book, attempt / "train.ipynb")
+
+        return proposer
+
+    assert statuses(
+        notebook.loop(change(None), change("print(0)"), scope="train.ipynb", verify="wc -c < train.ipynb")
+    ) == ["no-op", "rejected"]
