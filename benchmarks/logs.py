@@ -1,8 +1,10 @@
 """Reading logs: real ones against model-labelled values, and a million rows against pandas."""
 
 import math
+import statistics
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ import pandas as pd
 
 from autoresearch_nb.api.logs import open_results
 from autoresearch_nb.core.errors import InputError
-from benchmarks.figures import Figure, read_rows, seconds
+from benchmarks.figures import Figure, read_rows
 
 ROWS = 1_000_000
 _CELLS = ("metric_column", "direction", "runs", "kept", "baseline", "best_kept")
@@ -43,8 +45,8 @@ def accuracy(data: Path) -> Iterator[Figure]:
     yield Figure("real logs: share of cells right", 1 - len(wrong) / cells, at_least=1, detail=detail)
 
 
-def _layouts() -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """A name, the comment on top, and the rows."""
+def _layouts() -> Iterator[tuple[str, str, str, pd.DataFrame]]:
+    """A name, the delimiter, the comment on top, and the rows."""
     random = np.random.default_rng(0)
     values = (2 - np.arange(ROWS) / ROWS + random.exponential(0.01, ROWS)).round(6)
     status = np.where(values == np.minimum.accumulate(values), "keep", "discard")
@@ -54,12 +56,13 @@ def _layouts() -> Iterator[tuple[str, str, pd.DataFrame]]:
     text = [f"set the learning rate of layer {row % 48} to {rate:.5f}" for row, rate in enumerate(random.random(ROWS))]
     memory = random.uniform(20, 80, ROWS).round(1)
     first = {"commit": commit, "val_bpb": np.where(crashed, 0, values), "memory_gb": memory}
-    yield "5 columns", "", pd.DataFrame({**first, "status": status, "description": text})
+    yield "5 columns, TSV", "\t", "", pd.DataFrame({**first, "status": status, "description": text})
     first = {"iteration": range(ROWS), "commit": commit, "metric": np.where(crashed, np.nan, values)}
     more = {"delta": np.diff(values, prepend=2).round(6), "guard": "pass", "guard-metric": "-", "status": status}
     quoted = [f'{line}, the "usual" way' if row % 3 == 0 else line for row, line in enumerate(text)]
     yield (
-        "8 columns, quotes",
+        "8 columns, quoted CSV",
+        ",",
         "# metric_direction: lower_is_better\n",
         pd.DataFrame({**first, **more, "description": quoted}),
     )
@@ -68,18 +71,23 @@ def _layouts() -> Iterator[tuple[str, str, pd.DataFrame]]:
 def speed() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "results.tsv")
-        for name, comment, frame in _layouts():
-            path.write_text(comment + frame.to_csv(sep="\t", index=False, lineterminator="\n"), encoding="utf-8")
-            yield _against_pandas(name, path, skip=bool(comment))
+        for name, delimiter, comment, frame in _layouts():
+            path.write_text(comment + frame.to_csv(sep=delimiter, index=False, lineterminator="\n"), encoding="utf-8")
+            yield _against_pandas(name, path, delimiter, skip=comment.count("\n"))
 
 
-def _against_pandas(name: str, path: Path, skip: int) -> Figure:
-    # In turn, and the best of each, so that a busy moment hits neither alone.
-    pairs = [
-        (seconds(lambda: open_results(path).best), seconds(lambda: pd.read_csv(path, sep="\t", skiprows=int(skip))))
-        for _ in range(3)
-    ]
-    ours, theirs = map(min, zip(*pairs, strict=True))
-    return Figure(
-        f"a million rows / read_csv, {name}", ours / theirs, at_most=3, detail=f"{ours:.2f} s / {theirs:.2f} s"
+def _processor_seconds(work: Callable[[], object]) -> float:
+    """Both readers use one thread, and waiting for a busy machine is the fault of neither."""
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def _against_pandas(name: str, path: Path, delimiter: str, skip: int) -> Figure:
+    ratios = sorted(
+        _processor_seconds(lambda: open_results(path).best)
+        / _processor_seconds(lambda: pd.read_csv(path, sep=delimiter, skiprows=skip))
+        for _ in range(7)
     )
+    detail = f"from {ratios[0]:.1f} to {ratios[-1]:.1f} in {len(ratios)} pairs"
+    return Figure(f"million rows / pandas, {name}", statistics.median(ratios), at_most=3, detail=detail)

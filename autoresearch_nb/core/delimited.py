@@ -11,7 +11,6 @@ DELIMITERS = "\t;,|"
 _SEARCHED_LINES = 100
 _BLOCK = 1000  # rows
 _BYTES = bytes(range(256))
-_QUOTED = r'[^"\r\n]*+(?:""[^"\r\n]*+)*+"'  # what follows the opening quote of a cell on one line
 _LINE_END = r"(?:\r\n?|\n)"
 _LINE = re.compile(rf"[^\r\n]*{_LINE_END}|[^\r\n]+")
 
@@ -110,7 +109,7 @@ def scan(
     """
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     mark = re.escape(layout.delimiter)
-    cell = rf'(?>(?!")[^{mark}\r\n]*+|"{_QUOTED})'
+    cell = rf'(?>(?!")[^{mark}\r\n]*+|"[^"\r\n]*+(?:""[^"\r\n]*+)*+")'
     regular = re.compile(rf"(?:(?!{apart}){mark.join([cell] * len(layout.names))}{_LINE_END}){{0,{_BLOCK}}}+")
     offset, line, size = layout.offset, layout.line, 0
     while offset < len(text):
@@ -130,17 +129,15 @@ def scan(
 def _count_if_regular(lines: str, layout: Layout, apart: str) -> int:
     """The number of rows, or 0. Without its cells, a regular table is one line of delimiters over and over."""
     mark, bare = re.escape(layout.delimiter), lines.replace("\r\n", "\n") if "\r" in lines else lines
-    if re.search(rf"\n(?:{apart})", f"\n{bare}"):
+    if "\r" in bare or re.search(rf"\n(?:{apart})", f"\n{bare}"):
         return 0
-    if '"' in bare:
-        opening = rf'"(?<![^{mark}\n]")'
-        bare = re.sub(rf"{opening}{_QUOTED}(?=[{mark}\n])", "", bare)
-        if re.search(opening, bare):
-            return 0
+    count, opening = bare.count("\n"), rf'"(?<![^{mark}\n]")'
+    if '"' in bare:  # a quoted cell that reaches over a line's end takes it along, which the count then shows
+        bare = re.sub(rf'{opening}[^"]*+(?:""[^"]*+)*+"(?=[{mark}\n])', "", bare)
+    if '"' in bare and re.search(opening, bare):
+        return 0
     row = (layout.delimiter * (len(layout.names) - 1) + "\n").encode()
-    skeleton = bare.encode(errors="replace").translate(None, _BYTES.translate(None, row + b"\r"))
-    count = len(skeleton) // len(row)
-    return count if skeleton == row * count else 0
+    return count if bare.encode(errors="replace").translate(None, _BYTES.translate(None, row)) == row * count else 0
 
 
 def _count_lines(text: str) -> int:

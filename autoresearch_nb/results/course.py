@@ -35,7 +35,7 @@ class Course:
     @cached_property
     def is_judged(self) -> bool:
         """Whether the log says what it kept. Some only record numbers."""
-        return bool(self._having("keep").any() or self._having("discard").any())
+        return any(status in ("keep", "discard") for status in np.asarray(self.rows["status"]))
 
     @cached_property
     def kept(self) -> pd.DataFrame:

@@ -46,8 +46,9 @@ def find_noise(course: Course, metric: str | None) -> Noise | None:
         return Noise(course.segment.noise, "as stated")
     spreads = [name for name in (f"{metric}_std", f"std_{metric}") if name in rows] or named(rows, "noise")
     for name in spreads:
-        if rows[name].dtype.kind in "fi" and (rows[name] > 0).any():
-            return Noise(float(rows[name][rows[name] > 0].median()), f"from the column `{name}`")
+        if rows[name].dtype.kind in "fi" and (rows[name] >= 0).any():
+            known = rows[name][rows[name] > 0]  # 0 often stands for a single reading
+            return Noise(float(known.median()) if len(known) else 0.0, f"from the column `{name}`")
     for name in named(rows, "readings"):
         cells = rows[name].dropna().tail(2000).astype(str)
         parts = cells.str.strip("[]").str.split(r"[\s;|]+|,\s|,(?=\d*\.)", regex=True).explode()
@@ -74,7 +75,10 @@ def doubts(course: Course, noise: Noise | None) -> "pd.Series[str]":
     if course.segment.direction:
         misses = -course.gains[(course.measured["status"] == "discard") & (course.gains <= 0)]
         if noise:
-            reasons[gains < 2 * noise.size] = "within noise"
+            # A value that comes from several readings is surer than one reading.
+            is_counted = "readings" in keeps and keeps["readings"].dtype.kind in "fi"
+            readings = keeps["readings"].fillna(1).clip(lower=1) if is_counted else 1
+            reasons[gains < 2 * noise.size / readings**0.5] = "within noise"
         elif len(misses) >= 2:
             # No measure of noise, but a gain is suspect if discards lose as little. Exact ties show that there is none.
             is_small = (gains <= misses.quantile(0.25) * (1 + 1e-9)) & (gains <= _NEAR_MISS_SHARE * sizes)

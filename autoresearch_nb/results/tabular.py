@@ -28,6 +28,7 @@ from autoresearch_nb.results.vocabulary import decision, direction_in, is_label,
 
 # What stands where a tab was meant: the two characters that `echo` leaves of \t, or spaces.
 _FALSE_TABS = (re.compile(r"\\t"), re.compile(r" {2,}"), re.compile(" +"))
+_BATCH = 4_000_000  # characters; reusing this much memory is faster than holding a second copy of the log
 _SAMPLE = 10_000  # characters that settle the decimal mark, and which columns are plain numbers
 
 
@@ -82,14 +83,16 @@ def _position(names: list[str], role: str) -> int | None:
 
 
 class _Reader:
-    """Gathers the rows as well-formed text, which pandas then parses in one go."""
+    """Gathers the rows as well-formed text, which pandas then parses in batches."""
 
     def __init__(self, text: str, layout: Layout) -> None:
         self._text, self._layout = text, layout
         self._names = _names(layout.names)
         self._source = Source(pd.DataFrame())
         self._settings = Settings()
-        self._data = io.BytesIO()
+        self._pieces: list[bytes] = []
+        self._size = 0
+        self._plain: list[str] | None = None
         self._lines: list[NDArray[np.int64]] = []
         self._frames: list[pd.DataFrame] = []
 
@@ -104,8 +107,8 @@ class _Reader:
         mark = decimal_mark(cell for line in sample for cell in cells_of(line, layout.delimiter))
         source.mark, source.is_mark_known = mark or ("," if layout.delimiter == ";" else "."), mark is not None
         while following := self._read_rows():
-            self._layout, self._names = following, _names(following.names)
-        frame = pd.concat(self._frames) if len(self._frames) > 1 else self._frames[0]
+            self._layout, self._names, self._plain = following, _names(following.names), None
+        frame = _joined(self._frames)
         unused = [name for name in frame if re.fullmatch(r"column_\d+", str(name)) and frame[name].isna().all()]
         source.frame = frame.drop(columns=unused) if unused else frame
         if not any(layout.names):  # only a difference is written with a plus
@@ -132,8 +135,7 @@ class _Reader:
                 if _names(part.cells) != self._names:
                     following = replace(layout, names=part.cells, offset=offset, line=part.line + 1)
                     break
-        self._frames.append(self._parse())
-        self._data, self._lines = io.BytesIO(), []
+        self._flush()
         return following
 
     def _is_header(self, cells: list[str]) -> bool:
@@ -141,8 +143,15 @@ class _Reader:
         return _names(cells) == self._names or _known(names) >= max(3, len(names) / 2)
 
     def _add(self, text: str, lines: NDArray[np.int64]) -> None:
-        self._data.write(text.encode(errors="replace"))
+        self._pieces.append(text.encode(errors="replace"))
         self._lines.append(lines)
+        self._size += len(text)
+        if self._size > _BATCH:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._frames.append(self._parse())
+        self._pieces, self._lines, self._size = [], [], 0
 
     def _take(self, record: Record) -> None:
         filled = [cell for cell in record.cells if cell.strip()]
@@ -188,11 +197,13 @@ class _Reader:
         return cells + [""] * (width - len(cells))
 
     def _parse(self) -> pd.DataFrame:
-        data, names, delimiter = self._data.getvalue(), self._names, self._layout.delimiter
+        data, names, delimiter = b"".join(self._pieces), self._names, self._layout.delimiter
         if not data:
             return pd.DataFrame(columns=names, dtype=object, index=pd.Index([], dtype="int64"))
         # pandas converts only the columns that are plainly numbers. A hash such as 12e4567 stays text.
-        plain = _plain_columns(data, delimiter, names) if self._source.mark == "." else []
+        if self._plain is None:
+            self._plain = _plain_columns(data, delimiter, names) if self._source.mark == "." else []
+        plain = self._plain
         try:
             frame = _read_csv(data, delimiter, names, plain)
         except ValueError:  # further down, one of them holds a word
@@ -205,6 +216,18 @@ class _Reader:
         return frame
 
 
+def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """A column that is text in one frame becomes text in all."""
+    frames = [frame for frame in frames if len(frame)] or frames[-1:]
+    texts = {name for frame in frames for name in frame.columns if frame[name].dtype == object}
+    for frame in frames:
+        for name in texts.intersection(frame.select_dtypes(float).columns):
+            frame[name] = (
+                frame[name].map(lambda value: str(value).removesuffix(".0"), na_action="ignore").astype(object)
+            )
+    return pd.concat(frames)
+
+
 def _read_csv(data: bytes, delimiter: str, names: list[str], plain: list[str]) -> pd.DataFrame:
     return pd.read_csv(
         io.BytesIO(data),
@@ -215,6 +238,7 @@ def _read_csv(data: bytes, delimiter: str, names: list[str], plain: list[str]) -
         keep_default_na=False,
         na_values={name: list(words("missing")) if name in plain else [""] for name in names},
         skip_blank_lines=False,
+        low_memory=False,
     )
 
 

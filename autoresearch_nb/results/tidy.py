@@ -129,7 +129,7 @@ def _restarts(frame: pd.DataFrame, column: str | None, counts: "pd.Series[float]
 
 def _note_doubles(source: Source, column: str, rows: pd.DataFrame) -> None:
     labels = source.frame[column]
-    if pd.Index(labels).is_unique:
+    if not columns.is_text(labels) and (labels.diff().iloc[1:] > 0).all():
         return
     again = (
         pd.DataFrame({"label": labels, "segment": rows["segment"]})[rows["status"] != "baseline"].dropna().duplicated()

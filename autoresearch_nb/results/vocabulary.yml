@@ -14,7 +14,7 @@ columns:
   direction: metric_direction direction best_direction
   metric_name: metric_name primary_metric_name
   segment: segment session
-  noise: noise metric_std std stdev stddev sd sigma
+  noise: noise metric_std std stdev stddev sd
   readings: readings samples
 
 # A status column of one of these names may hold yes and no.

@@ -209,3 +209,9 @@ def test_a_metric_whose_name_has_a_word_of_another_role(read, name):
 def test_a_header_of_unknown_names(read):
     log = read("epoch,error\n1,0.5\n2,0.4\n3,0.3\n")
     assert (log.metric, log.direction, list(log.frame["iteration"])) == ("error", "lower", [1, 2, 3])
+
+
+@pytest.mark.parametrize(("noise", "readings", "doubted"), [(1, 1, True), (1, 9, False), (0, 1, False)])
+def test_many_readings_or_no_noise_make_a_small_gain_sure(read, noise, readings, doubted):
+    rows = [f"2000|baseline|a|3|{noise}", f"1999|keep|b|{readings}|{noise}"]
+    assert bool(doubts(read(LOWER + table(*rows, header="metric|status|description|readings|noise")))) is doubted

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb.results import tabular
 
 PLAIN = """\
 commit|val_loss|memory_gb|status|description
@@ -211,7 +212,17 @@ def test_a_header_alone_is_an_empty_log(read):
     assert log.frame["metric"].dtype == float
 
 
-def test_odd_rows_deep_in_a_long_log(read):
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_quoted_cells_deep_in_a_long_log(read, end):
+    rows = [f'{at},{9000 - at},keep,"a, ""b"" {at}"' for at in range(5000)]
+    rows[2500], rows[4200] = '2500,6500,keep,"left open', "# metric_direction: higher"
+    log = read(end.join(["iteration,metric,status,description", *rows, ""]))
+    assert (log.runs, log.skipped, list(log.segments["runs"])) == (4999, {}, [4200, 799])
+    assert list(log.frame["description"][2499:2502]) == ['a, "b" 2499', '"left open', 'a, "b" 2501']
+
+
+def test_odd_rows_deep_in_a_long_log(read, monkeypatch):
+    monkeypatch.setattr(tabular, "_BATCH", 30_000)
     rows = [f"{at}|{9000 - at}|keep|step {at}\n" for at in range(6000)]
     rows[2500], rows[3700], rows[4900] = "2500|6500|keep|a|tab\n", "prose\n", "4900|oops|discard|x\n"
     # One line is a cell short and the next a cell over, so that only the line ends give them away.
@@ -312,3 +323,8 @@ def test_bad_paths(tmp_path, write):
     write(PLAIN, "b/results.tsv")
     with pytest.raises(ar.InputError, match=r"holds several logs: a/results\.tsv, b/results\.tsv"):
         ar.read_results(tmp_path)
+
+
+def test_a_column_that_holds_a_word_only_after_a_new_header(read):
+    log = read(HEADER + "0|5.5|baseline|a\n1|1e-7|keep|b\niteration|status|metric\n2|crash|oom\n3|discard|7\n")
+    assert metrics(log) == [5.5, 1e-7, None, 7]
