@@ -55,7 +55,7 @@ def _with_batch(notebook: Path, out: Path, rows: int = _ROWS, jobs: int = _JOBS)
     import autoresearch_nb as ar
 
     results = ar.batch(notebook, {"seed": range(rows)}, jobs, out=out, progress=False)
-    if (results["status"] != "COMPLETED").any() or results["mean"].nunique() != rows:
+    if (results["status"] != "COMPLETE").any() or results["mean"].nunique() != rows:
         raise CannotMeasureError(f"Not every row gave its own result: {results['error'].max()}")
 
 

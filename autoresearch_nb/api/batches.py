@@ -176,6 +176,8 @@ def _checked_options(template: Job, row: Row, settings: Settings) -> Any:
 
     workflow = launch.workflow_named(str(template.workflow))
     answers = row.parameters.get("answers")
+    if row.parameters.get("detach"):
+        raise InputError("detach: nothing that a row starts outlives it. Leave detach out.")
     # The row's paths start where its kernel will.
     with contextlib.chdir(template.cwd) if settings.cwd else contextlib.nullcontext():
         given = {name: value for name, value in row.parameters.items() if name in workflow.options.model_fields}

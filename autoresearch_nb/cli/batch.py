@@ -50,7 +50,7 @@ def batch(
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
     from autoresearch_nb.api.batches import run_batch
-    from autoresearch_nb.runner.job import COMPLETED
+    from autoresearch_nb.runner.job import COMPLETE
     from autoresearch_nb.runner.results import results_of
     from autoresearch_nb.runner.settings import Settings
     from autoresearch_nb.runner.values import Written
@@ -73,7 +73,7 @@ def batch(
         waits = unfinished == {Status.NEEDS_ANSWERS}
         status = Status.USER_INTERRUPT if caught else Status.NEEDS_ANSWERS if waits else Status.ERROR
     if json:
-        result = {"workflow": "batch", "status": status or COMPLETED, "path": str(done.store.folder)}
+        result = {"workflow": "batch", "status": status or COMPLETE, "path": str(done.store.folder)}
         print(json_module.dumps(result | {"rows": results_of(done).records()}))
     else:
         print("\n".join(summary(done)))

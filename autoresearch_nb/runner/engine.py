@@ -22,7 +22,7 @@ from autoresearch_nb.runner import kernels
 from autoresearch_nb.runner.cells import parameterized, readable
 from autoresearch_nb.runner.figures import figures_of
 from autoresearch_nb.runner.forking import ForkServer
-from autoresearch_nb.runner.job import COMPLETED, ERROR, INTERRUPTED, OWN_FOLDER, TIMEOUT, Job, Outcome
+from autoresearch_nb.runner.job import COMPLETE, ERROR, INTERRUPTED, OWN_FOLDER, TIMEOUT, Job, Outcome
 from autoresearch_nb.runner.notebook import NOTICE
 
 _SAVE_SECONDS = 10
@@ -97,7 +97,7 @@ class _Execution:
             return self._halt
         if error:
             return Outcome(ERROR, error)
-        return run or Outcome(COMPLETED, figures=figures_of(self._notebook))
+        return run or Outcome(COMPLETE, figures=figures_of(self._notebook))
 
     async def _run_cells(self, client: Any, kernel: kernels.Kernel) -> str:
         """The error, if there is one. A cell that did not end is never marked as completed."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from autoresearch_nb.core.status import Status
 
-COMPLETED = "COMPLETED"
+COMPLETE = "COMPLETE"
 TIMEOUT = "TIMEOUT"
 PENDING = "PENDING"
 ERROR = Status.ERROR.value

@@ -64,7 +64,7 @@ def test_outputs_come_back_and_a_row_sees_the_caller_s_thread_settings(cluster, 
     )
     rows = {"code": ["010", "no", "12e4567"]}
     results = ar.batch(path, rows, scheduler=cluster.address)
-    assert results["status"].tolist() == ["COMPLETED", "ERROR", "COMPLETED"]
+    assert results["status"].tolist() == ["COMPLETE", "ERROR", "COMPLETE"]
     assert [Path(folder, "deep/code.txt").read_text() for folder in results["output_dir"]] == rows["code"]
     assert results.loc[0, ["threads", "folder"]].tolist() == ["unset", results["output_dir"][0]]
     assert results["forked"][0] == (sys.platform == "linux")
@@ -99,8 +99,8 @@ def test_every_row_ends_once_when_a_worker_is_killed(cluster, lingering, process
     Path("go").touch()
     printed, progress = command.communicate()
     rows = json.loads(printed)["rows"]
-    assert [(row["n"], row["status"], row["double"]) for row in rows] == [(n, "COMPLETED", 2 * n) for n in range(6)]
-    assert progress.count("COMPLETED") == len(list(Path("out/notebooks").iterdir())) == 6
+    assert [(row["n"], row["status"], row["double"]) for row in rows] == [(n, "COMPLETE", 2 * n) for n in range(6)]
+    assert progress.count("COMPLETE") == len(list(Path("out/notebooks").iterdir())) == 6
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -124,7 +124,7 @@ def test_a_row_that_kills_every_worker_is_an_error(cluster, notebook):
         "if n: worker.kill(); time.sleep(600)",
     )
     results = ar.batch(path, {"n": [1, 0]}, jobs=1, scheduler=cluster.address)
-    assert results["status"].tolist() == ["ERROR", "COMPLETED"]
+    assert results["status"].tolist() == ["ERROR", "COMPLETE"]
     assert results["error"][0].startswith("Every worker that took this row died.")
 
 

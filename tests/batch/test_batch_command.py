@@ -31,12 +31,12 @@ def test_exit_codes_and_json(notebook, capsys):
     assert (result["workflow"], result["status"]) == ("batch", "ERROR")
     assert result["path"] == str(Path("batch/analysis-rows").resolve())
     found = [[row[name] for name in ("id", "status", "share", "seen", "gap")] for row in result["rows"]]
-    assert found == [["A", "COMPLETED", 0.5, "'010'", None], ["B", "ERROR", None, None, None]]
+    assert found == [["A", "COMPLETE", 0.5, "'010'", None], ["B", "ERROR", None, None, None]]
     assert "/2] ERROR id=B, n=0: ZeroDivisionError" in printed.err
 
     Path("rows.csv").write_text("id,n\nA,4\n")
     assert run_command(arguments) == 0
-    assert capsys.readouterr().out.startswith("1 row (all from an earlier call): 1 COMPLETED.\nResults: ")
+    assert capsys.readouterr().out.startswith("1 row (all from an earlier call): 1 COMPLETE.\nResults: ")
 
     assert run_command([*arguments, "--set", "scale"]) == 2
     assert capsys.readouterr().err == "autoresearch-nb: --set scale has no value. Write it as --set NAME=VALUE.\n"
@@ -52,9 +52,9 @@ def test_ctrl_c_leaves_true_statuses_and_the_next_call_does_the_rest(lingering, 
         ar.batch(lingering, "rows.tsv", out="out")
     for _ in range(2):  # to the whole group, as a terminal sends it, and twice, as people do
         os.killpg(command.pid, signal.SIGINT)
-    assert command.communicate()[0].startswith("3 rows: 1 COMPLETED, 1 USER_INTERRUPT, 1 PENDING.")
+    assert command.communicate()[0].startswith("3 rows: 1 COMPLETE, 1 USER_INTERRUPT, 1 PENDING.")
     assert command.returncode == 1
-    assert statuses() == ["COMPLETED", "USER_INTERRUPT", "PENDING"]
+    assert statuses() == ["COMPLETE", "USER_INTERRUPT", "PENDING"]
     processes.until(lambda: all(map(processes.is_gone, pids)))
     Path("go").touch()
     results = ar.batch(lingering, "rows.tsv", out="out")

@@ -31,7 +31,7 @@ def test_pages_index_and_table(notebook):
     index = parsed(folder / "index.html")
     shown = [[cell.get_text() for cell in row.find_all("td")] for row in index.select("tbody tr")]
     assert [row[:5] for row in shown] == [
-        ["Row 1", HOSTILE, "4", "COMPLETED", "0.25"],
+        ["Row 1", HOSTILE, "4", "COMPLETE", "0.25"],
         ["Row 2", "=1+1", "0", "ERROR", ""],
     ]
     assert shown[1][-1] == "ZeroDivisionError: division by zero (in cell [4])"
@@ -46,7 +46,7 @@ def test_pages_index_and_table(notebook):
 
     with (folder / "results.tsv").open(encoding="utf-8", newline="") as file:
         first, second = csv.DictReader(file, delimiter="\t")
-    assert (first["status_parameter"], first["status"], first["'@share"]) == (HOSTILE, "COMPLETED", "0.25")
+    assert (first["status_parameter"], first["status"], first["'@share"]) == (HOSTILE, "COMPLETE", "0.25")
     assert (second["status_parameter"], second["'@share"]) == ("'=1+1", "")
     assert str(folder / first["page"]) == results["page"][0]
 
@@ -59,7 +59,7 @@ def test_pages_index_and_table(notebook):
         assert "secret_recipe" not in Path(page_path).read_text(encoding="utf-8")
         assert parsed(page_path).find("img")
     assert (folder / "results.tsv").read_text() == "my notes"
-    assert "COMPLETED" in (folder / "results.new.tsv").read_text(encoding="utf-8")
+    assert "COMPLETE" in (folder / "results.new.tsv").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_values_arrive_unchanged_and_figures_become_columns(notebook):
     ]
     assert results["seen"].tolist() == [[text, n] for n, text in enumerate(texts)]
     assert results["half"].tolist() == [0, 0.5, 1, 1.5, 2]
-    assert set(results["status"]) == {"COMPLETED"}
+    assert set(results["status"]) == {"COMPLETE"}
     assert {Path(saved).parent for saved in results["notebook"]} == {Path(results.attrs["path"], "notebooks")}
     assert "é" in executed(results["notebook"][3]).cells[1].source
 
@@ -68,7 +68,7 @@ def test_each_way_to_fail_is_told_and_stops_no_other_row(notebook):
     )
     codes = ["1 / 0", "sys.exit(0)", "os._exit(7)", "os.kill(os.getpid(), 9)", "input()", "exit()", "pass"]
     results = ar.batch(path, {"code": codes}, jobs=3)
-    assert results["status"].tolist() == ["ERROR"] * 6 + ["COMPLETED"]
+    assert results["status"].tolist() == ["ERROR"] * 6 + ["COMPLETE"]
     assert results["error"][:4].tolist() == [
         "ZeroDivisionError: division by zero (in cell [4])",
         "An exit in cell [4] ended the notebook before its last cell.",
@@ -192,7 +192,7 @@ def test_a_twin_in_another_folder_is_another_notebook_and_outputs_are_not_inputs
 def test_a_batch_outlives_its_fork_server(notebook):
     path = notebook("n = 0", IS_FORKED, "import os, time\nif n == 0: os.kill(os.getppid(), 9); time.sleep(600)")
     results = ar.batch(path, {"n": [0, 1]}, jobs=1)
-    assert results["status"].tolist() == ["ERROR", "COMPLETED"]
+    assert results["status"].tolist() == ["ERROR", "COMPLETE"]
     assert results["forked"][1]
 
 
@@ -215,7 +215,7 @@ def test_a_kernel_on_tcp_that_fails_to_start_is_tried_again(notebook, kernelspec
     script = 'if [ -e tried ]; then exec "$0" -m ipykernel_launcher -f "$1"; fi; touch tried; exit 1'
     kernelspec("wrapped", argv=["/bin/sh", "-c", script, sys.executable, "{connection_file}"])
     path = notebook("n = 0", "print('METRIC transport=' + get_ipython().kernel.parent.transport)", kernel="wrapped")
-    assert ar.batch(path, [{}])[["status", "transport"]].values.tolist() == [["COMPLETED", "tcp"]]
+    assert ar.batch(path, [{}])[["status", "transport"]].values.tolist() == [["COMPLETE", "tcp"]]
 
 
 def test_a_long_row_s_notebook_is_saved_as_it_goes(notebook, monkeypatch):
@@ -227,7 +227,7 @@ def test_a_long_row_s_notebook_is_saved_as_it_goes(notebook, monkeypatch):
         "while not any('half' + 'way' in saved.read_text() for saved in pathlib.Path().glob('out/notebooks/[!.]*')):\n"
         "    time.sleep(0.05)",
     )
-    assert ar.batch(path, [{}], out="out", timeout=120)["status"][0] == "COMPLETED"
+    assert ar.batch(path, [{}], out="out", timeout=120)["status"][0] == "COMPLETE"
 
 
 def test_each_row_can_work_in_its_own_folder(notebook):

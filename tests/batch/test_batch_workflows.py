@@ -1,6 +1,7 @@
 """Our own notebooks in a batch."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -50,6 +51,17 @@ def test_status_and_figures_come_from_the_run_and_answers_are_taken_up(shop, ker
     assert again["hidden_assumptions"][0] == 0
     assert (again["status"][1], again["constraints"][1]) == ("BOUNDED", waiting.figures["constraints"])
     assert again["constraints"][1] > results["constraints"][1]
+
+
+def test_loops_run_side_by_side_on_one_project(refusal):
+    project = shutil.copytree(ROOT / "examples/forecast", "forecast", ignore=shutil.ignore_patterns("loop", "plan"))
+    git = ["git", "-C", project, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        subprocess.run([*git, *arguments], check=True, capture_output=True)
+    common = {"config": project}
+    assert "Leave detach out" in refusal("loop", [{"detach": True}], common=common)
+    results = ar.batch("loop", {"iterations": [1, 2]}, jobs=2, common=common)
+    assert results[["status", "attempts"]].values.tolist() == [["BOUNDED", 1], ["BOUNDED", 2]]
 
 
 def test_the_batch_notebook_ranks_a_backlog_under_plain_papermill(shop, processes):
