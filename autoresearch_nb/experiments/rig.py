@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 from typing import Literal
 
@@ -35,7 +36,10 @@ class Reading(BaseModel):
 
 def as_command(verify: str) -> str:
     """A notebook stands for running it."""
-    if not verify.endswith(".ipynb") or re.search(r"(?<!\\) .*\.ipynb.* |^\S*(?:papermill|python|jupyter)\S* ", verify):
+    is_command = " " in verify and (
+        re.search(r"[<>|;&=]| -", verify) or shutil.which(verify.split()[0]) or "papermill " in verify
+    )
+    if is_command or not verify.endswith(".ipynb"):
         return verify
     folder = str(Path(verify).parent)
     return shlex.join(["papermill", verify, "-", "--no-progress-bar", *(["--cwd", folder] if folder != "." else [])])

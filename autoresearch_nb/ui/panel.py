@@ -60,7 +60,7 @@ class Panel:
         self.on_progress(Progress(""))
 
     def on_progress(self, progress: Progress) -> None:
-        amount = f": {progress.done / 1e6:.0f} MB" if progress.total else "…" * bool(progress.text)
+        amount = f": {progress.done / 1e6:.0f} MB" if progress.total else "…" * (progress.text[-1:] not in ("", "…"))
         self._step.value = static.paragraph(progress.text + amount, "ar-dim")
         self._bar.layout.display = None if progress.total else "none"
         self._bar.value = progress.done / (progress.total or 1)
@@ -126,7 +126,7 @@ class Panel:
         self._header.value = static.header(report, self._controller.status, driver.standing().reason) + notices
         if driver.history.pending is None and self._controller.busy:
             self._show_form(None)
-        self._tabs.update(report.sections)
+        self._tabs.update([] if self._next.children else report.sections)
         saved = [f"Saved in {driver.folder}."] if driver.folder else []
         self._footer.value = "".join(static.paragraph(note, "ar-dim") for note in [*report.notes, *saved])
 

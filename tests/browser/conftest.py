@@ -34,7 +34,7 @@ class Lab:
         self.page.evaluate("([name, args]) => { window.jupyterapp.commands.execute(name, args) }", [name, arguments])
 
     def switch_to(self, notebook):
-        self.command("application:close-all")
+        self.page.evaluate("() => window.jupyterapp.shell.currentWidget.dispose()")
         expect(self.page.locator(".jp-Notebook")).to_have_count(0)
         self.command("docmanager:open", path=f"notebooks/{notebook}.ipynb")
         self.wait_for_kernel()

@@ -24,7 +24,9 @@ def judge(baseline, candidate, **options):
     try:
         asked.append(next(test))
         while True:
-            asked.append(test.send(candidate if asked[-1] == "candidate" else baseline[len(asked) % len(baseline)]))
+            asked.append(
+                test.send(candidate if asked[-1] == "candidate" else baseline[asked.count("incumbent") % len(baseline)])
+            )
     except StopIteration as end:
         return end.value, asked
 
@@ -36,7 +38,7 @@ def test_a_deterministic_metric_costs_one_reading():
 
 
 def test_a_gain_inside_the_spread_of_the_baseline_is_noise():
-    verdict, _ = judge([-0.9700, -0.9704, -0.9702], -0.9699)
+    verdict, _ = judge([-0.9700, -0.9704] * 3, -0.9699)
     assert (verdict.is_better, verdict.within_noise) == (False, True)
 
 

@@ -124,10 +124,10 @@ def test_a_branch_that_the_user_has_checked_out_is_not_moved(project):
         project.git("checkout", "-q", project.git("branch", "--list", "autoresearch/*"))
         (attempt / "value.txt").write_text("1")
 
-    run = project.loop(look)
+    run = project.loop(5, look)
     assert (run.status, project.git("status", "--porcelain", "-uno")) == ("ERROR", "")
     project.git("checkout", "-q", "main")
-    assert statuses(run.resume()) == ["keep"]
+    assert statuses(run.resume()) == ["keep", "keep"]
 
 
 @pytest.mark.parametrize(

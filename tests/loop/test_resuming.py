@@ -41,7 +41,7 @@ def test_sigkill_before_each_record_loses_and_doubles_nothing(project, tmp_path)
     run = ar.load(tmp_path / "run").resume()
     columns = ["iteration", "status", "metric", "readings"]
     assert run.ledgers["results"][columns].equals(whole.ledgers["results"][columns])
-    assert project.git("rev-list", "--count", "main..autoresearch/run") == "2"
+    assert project.git("rev-list", "--count", "main.." + project.git("branch", "--list", "autoresearch/run*")) == "2"
     assert len(project.git("worktree", "list").splitlines()) == 1
     assert run.reproduce().identical
 

@@ -4,8 +4,8 @@ import itertools
 from datetime import UTC, datetime
 from functools import partial
 
+from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Steps, Tick, ask, work
-from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.folders import slug
 from autoresearch_nb.core.questions import Form, Question
 from autoresearch_nb.experiments import checks, metric, snapshot
@@ -49,7 +49,7 @@ def start(state: LoopState) -> Steps[Started]:
         notes += yield from checks.prove(rig, key, verify, options, layout, measured)
     baselines = yield from checks.check_guards(rig, key, options)
     branch, time, hooks = yield from work(
-        f"{key}-branch", "Making the branch", tuple[str, str, list[str]], partial(_branch, state, taken)
+        f"{key}-branch", "Trying the commit hooks", tuple[str, str, list[str]], partial(_branch, state, taken)
     )
     return Started(
         snapshot=taken,
@@ -98,12 +98,14 @@ def _branch(state: LoopState, taken: Snapshot, tick: Tick) -> tuple[str, str, li
     hook = workspace.run("git hook run --ignore-missing pre-commit", 600, lambda: tick(checks.PULSE))
     is_refused = hook.code != 0 and "is not a git command" not in hook.stderr
     notes = ["The pre-commit hook fails on the untouched project, so it may block every gain."] * is_refused
-    assert state.rig.folder is not None
-    stem = f"autoresearch/{slug(state.rig.folder.name, 70)}"
-    if snapshot.git(taken.top, "rev-parse", "--verify", "-q", "refs/heads/autoresearch", check=False):
-        stem = stem.replace("/", "-")  # git cannot have a branch and a folder of branches with one name
-    for name in itertools.chain([stem], (f"{stem}-{number}" for number in range(2, 1000))):
-        if not snapshot.git(taken.top, "rev-parse", "--verify", "-q", f"refs/heads/{name}", check=False):
-            snapshot.git(taken.top, "update-ref", f"refs/heads/{name}", taken.commit, "")
-            return name, now(), notes
-    raise InputError(f"There are too many branches named {stem}. Delete some.")
+    folder = state.rig.folder
+    assert folder is not None
+    # The branch is made at the first gain, so its name must be one that no other run would choose meanwhile.
+    own = "" if folder.parent == state.options.repo / "loop" else f"-{digest(bytes(folder))[:4]}"
+    taken_names = snapshot.text(
+        snapshot.git(taken.top, "for-each-ref", "--format=%(refname:strip=2)", "refs/heads")
+    ).split()
+    # git cannot have a branch and a folder of branches with one name.
+    stem = f"autoresearch{'-' if 'autoresearch' in taken_names else '/'}{slug(folder.name, 80)}{own}"
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken_names), now(), notes

@@ -128,7 +128,7 @@ def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], too
     words = set(terms(goal))
     cued = sorted(
         (idea for idea in fitting if words & set(terms(idea.cues))),
-        key=lambda idea: -len(words & set(terms(idea.cues))),
+        key=lambda idea: -len(words & set(terms(f"{idea.cues} {idea.name}"))),
     )
     scripts = list(_scripts(root, paths, within, package))
     # A project's own benchmark says more than a general measure, unless the goal names that measure.
