@@ -28,6 +28,8 @@ _MIN_RELEVANCE = 0.25
 # A topic about one of these has to reckon with the settings of the others.
 _KIN = [{"attempts", "timeout", "delay"}, {"rate", "concurrency", "batch"}, {"lifetime", "size"}]
 _EXPIRY = frozenset(terms("expire expiry expiration lifetime ttl"))
+_OFFERS = re.compile(r"(?i)^(?!.*(?:\bnot?\b|n't|\bnever\b)).*\b(?:allows?|supports?|lets?|enables?)\b")
+_EMPTY = frozenset(terms("make fix improve good better best nice nicer thing stuff"))
 
 
 class Grounding(BaseModel):
@@ -49,6 +51,7 @@ class _Topic:
     def __init__(self, index: Index, text: str, lead: Sequence[str]) -> None:
         self.terms = [term for term in terms(text) if term not in stem_list("light")] or terms(text)
         self.anchor = ""
+        self._whole_lead = set(lead) if len(set(lead)) > 1 else set()
         known = [term for term in lead if index.holders(term)]
         self._lead = set([term for term in known if term not in stem_list("light")][:1] or known)
         self.measures = measures(" ".join(self.terms)) - {"latency", "cost"}
@@ -65,6 +68,10 @@ class _Topic:
         """Whether a text has the word that tells this topic from others, provided that the project uses it at all."""
         return not self._lead or bool(self._lead & _stems(text))
 
+    def is_spelt_out_in(self, text: str) -> bool:
+        """Whether a text has both the topic's verb and its object, as `PASSWORD_RESET_TIMEOUT` does."""
+        return bool(self._whole_lead) and self._whole_lead <= _stems(text)
+
     def density(self, text: str) -> float:
         counts = Counter(map(stem, split_words(text)))
         return sum(w * counts[t] / (counts[t] + 2) for t, w in self._weights.items()) / (
@@ -76,6 +83,7 @@ def _stems(text: str) -> set[str]:
     """`tries_left`, `MAX_ATTEMPTS` and "attempted 3 times" are about retrying; "attempt to parse" is not."""
     counts_tries = re.search(r"\b(?:attempts|tries|retries)\b|\b(?:attempted|tried) \d", " ".join(split_words(text)))
     found = set(terms(text))
+    found |= {term.removesuffix("ion") for term in found if term.endswith("ation")}  # "rotation" is about rotating
     return found | (measure_words("attempts") if counts_tries else set()) | (_EXPIRY if found & _EXPIRY else set())
 
 
@@ -83,7 +91,8 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
     """`lead` holds the stems that a name must have for the topic to count as partly built."""
     index = index_of(root)
     topic = _Topic(index, text, lead)
-    hits = index.rank(text, MAX_FILES, scope)
+    # "Make it better" names nothing, and a line with the word "better" in it is no prior art.
+    hits = index.rank(text, MAX_FILES, scope) if set(terms(text)) - _EMPTY else []
     weights = {hit.path: 0.5 + 0.5 * hit.score / hits[0].score for hit in hits}
     tick(Progress("Reading the most relevant files"))
     anchor, function = _anchor(index, topic, weights)
@@ -127,7 +136,7 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
         files={path: digest((root / path).read_bytes()) for path in dict.fromkeys(paths + manifests)},
         core=core,
         facts=facts,
-        exists=_already_built(index, facts, anchor, core, lead),
+        exists=_already_built(index, facts, anchor, core, lead) or _announced(facts, topic),
         absent=_absent(index, text),
         test_command=test_command(root, index.paths),
     )
@@ -169,8 +178,13 @@ def _relevance(fact: Fact, topic: _Topic, *, is_core: bool) -> float:
     if part in ("test", "example") or fact.shape in ("handler", "runtime", "dependency"):
         return 0.0
     if fact.shape in ("note", "history", "todo", "decision"):
-        shared = len(_stems(fact.value) & set(topic.terms)) + bool(topic.anchor and topic.anchor in fact.value)
-        coverage = topic.coverage(fact.value)
+        # A comment in the closest code need not repeat the name of the function that it stands in.
+        in_anchor = is_core and fact.owner == topic.anchor and topic.coverage(fact.value)
+        text = f"{fact.value} {fact.owner}" if in_anchor else fact.value
+        shared = len(_stems(text) & set(topic.terms)) + bool(topic.anchor and topic.anchor in fact.value)
+        coverage = topic.coverage(text)
+        if topic.is_spelt_out_in(fact.value):
+            coverage = max(coverage, 0.55)
         if shared > (1 if fact.shape == "decision" else 2):
             coverage = max(coverage, 0.7 if fact.shape == "decision" else 0.5)
         # An ADR may bind the work without naming it. Any other such remark is about something else.
@@ -186,6 +200,8 @@ def _relevance(fact: Fact, topic: _Topic, *, is_core: bool) -> float:
     # PUSHOVER_RETRY_DELAY has a topic word in it, and belongs to something else.
     kin = topic.kin
     foreign = set(terms(fact.name)) - set(topic.terms) - measure_words(*kin) - stem_list("light") - stem_list("units")
+    if topic.is_spelt_out_in(fact.name) and not foreign - measure_words():
+        return max(named, 0.9)
     if is_core:
         related = 0.55 if measures(fact.name) & kin else 0.35 if fact.shape != "flag" else 0.0
         in_anchor = 0.05 * (fact.owner.partition(".")[0] == topic.anchor)
@@ -196,15 +212,24 @@ def _relevance(fact: Fact, topic: _Topic, *, is_core: bool) -> float:
 def _history(root: Path, paths: Sequence[str], topic: _Topic) -> Iterator[Fact]:
     """Reverts and earlier tries in the history of the files that would change."""
     for path in paths:
-        for commit, date, subject in git.recent_commits(root, path):
+        commits = list(git.recent_commits(root, path))
+        subjects = {subject for _, _, subject in commits}
+        for commit, date, subject in commits:
+            if f'Revert "{subject}"' in subjects:
+                continue  # nothing of it is left, and its revert is quoted
             is_revert = bool(re.match(r"(?i)revert|roll ?back|back out", subject))
             coverage = topic.coverage(subject)
-            if (coverage >= 0.2) if is_revert else (coverage >= 0.5 and topic.is_named_in(subject)):
+            is_a_try = topic.is_named_in(subject) and len(_stems(subject) & set(topic.terms)) >= min(
+                2, len(topic.terms)
+            )
+            if (coverage >= 0.2) if is_revert else (coverage >= 0.5 and is_a_try):
                 text = shorten(redact(subject), 140)
+                undone = re.fullmatch(r'Revert (".*")', text)
                 yield Fact(
                     shape="history",
                     name="revert" if is_revert else "commit",
-                    sentence=f'Commit {commit} of {date} says: "{text}"',
+                    sentence=f"Commit {commit} of {date} "
+                    + (f"reverted {undone[1]}." if undone else f'says: "{text}"'),
                     value=text,
                     at=Evidence(path=path, line=0, quote=f"{commit} {text}"),
                     relevance=round(min(1, coverage + 0.5 * is_revert), 2),
@@ -243,6 +268,12 @@ def _already_built(
     if signs:
         signs += [f for f in facts if f.shape == "note" and f.at.path in core and names_it(f.value)][:1]
     return signs
+
+
+def _announced(facts: list[Fact], topic: _Topic) -> list[Fact]:
+    """The code may have its own name for a feature that its documents call by the topic's."""
+    notes = (fact for fact in facts if fact.shape == "note" and role(fact.at.path) == "docs")
+    return [note for note in notes if topic.is_spelt_out_in(note.value) and _OFFERS.search(note.value)][:1]
 
 
 def _uses(index: Index, core: list[str], names_it: Callable[[str], bool]) -> Iterator[Fact]:

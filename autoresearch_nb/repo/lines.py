@@ -24,8 +24,8 @@ _NEW_PARAGRAPH = re.compile(r"[-*+] |\d+\. |:\w[^:]*:(?: |$)|@\w+ |(?:TODO|FIXME
 _TODO = re.compile(r"(TODO|FIXME|HACK|XXX)\b(?:\([^)]*\))?[:\s-]*(\w.{7,}|`.{7,})")
 _RULE = re.compile(
     r"(?i)\b(?:never|always|only|must|not|no|by default|cannot|at most|at least|up to|instead|because|deliberately|"
-    r"on purpose|intentionally|safe|twice|once|within|guarantee\w*)\b|n't\b|\b\d+ ?(?:ms|s|sec\w*|min\w*|hours?|days?"
-    r"|times|[KMG]B)\b"
+    r"on purpose|intentionally|without|safe|twice|once|within|guarantee\w*)\b|n't\b"
+    r"|\b\d+ ?(?:ms|s|sec\w*|min\w*|hours?|days?|times|[KMG]B)\b"
 )
 _COLUMN = re.compile(r"""(?i)\s*(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""")
 SQL_WRITE = re.compile(r"(?i)\b(?:insert\s+(?:or \w+ )?into|delete\s+from)\s+(\w+)|\bupdate\s+(\w+)\s+set\b")
@@ -126,7 +126,9 @@ def prose_facts(path: str, source: str, *, changelog: bool) -> Iterator[Fact]:
         elif changelog:
             yield from _quoted(path, paragraph, "history", "The changelog says")
         else:
-            yield from _quoted(path, paragraph, "note", "The documentation says")
+            is_template = bool(re.search(r"(?:^|/)templates?/", path))
+            lead = "The project tells its users" if is_template else "The documentation says"
+            yield from _quoted(path, paragraph, "note", lead)
 
 
 def _paragraphs(lines: Iterable[tuple[int, str]], *, headings: bool = False) -> Iterator[Paragraph]:
@@ -158,10 +160,14 @@ def _quoted(path: str, paragraph: Paragraph, shape: Shape, lead: str, owner: str
     joined = "\n".join(text for _, text in paragraph)
     for match in re.finditer(r"(?s)\S.*?(?:(?<!\be\.g)(?<!\bi\.e)[.!?](?=\s+[A-Z`]|\Z)|\Z)", joined):
         text = re.sub(
-            r"(?::\w+)+:(?=`)| <[\w.]+>(?=`)|\*\*|\\(?=\W)|\]\([^)]*\)|\[(?=[^\]]*\]\()", "", " ".join(match[0].split())
+            r"(?::\w+)+:(?=`)|(?<=`)~(?:\w+\.)*| <[\w.]+>(?=`)|\*\*|\\(?=\W)|\]\([^)]*\)|\[(?=[^\]]*\]\()",
+            "",
+            " ".join(match[0].split()),
         ).replace("``", "`")
         is_prose = (
-            4 <= len(text.split()) <= 45 and re.match(r"[A-Za-z`]", text) and not re.search(r"[={};]\s*$| = |://", text)
+            4 <= len(text.split()) <= 45
+            and re.match(r"[A-Za-z`]", text)
+            and not re.search(r"[={};]\s*$| = |://|\{\{", text)
         )
         if is_prose and (shape != "note" or _RULE.search(text)):
             number, line = paragraph[joined.count("\n", 0, match.start())]

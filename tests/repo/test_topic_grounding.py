@@ -112,6 +112,32 @@ def test_reverts_and_earlier_tries_come_from_git(root, write_project, commit_all
     assert history == {'Revert "Retry bookings"': "revert", "Retry failed bookings": "commit"}
 
 
+def test_a_reverted_commit_is_shown_only_as_its_revert(root, write_project, commit_all):
+    commit_all(root, "Start")
+    for number, subject in enumerate(["Retry failed bookings", 'Revert "Retry failed bookings"']):
+        write_project({"post/parcels.py": (root / "post/parcels.py").read_text() + f"\n# {number}"})
+        commit_all(root, subject)
+    (sentence,) = [fact.sentence for fact in look(root).facts if fact.name in ("revert", "commit")]
+    assert sentence.endswith(' reverted "Retry failed bookings".')
+
+
+def test_a_setting_named_after_the_topic_counts_wherever_it_stands(write_project):
+    files = {
+        "site/forms.py": "class PinResetForm:\n    def send(self):\n        return reset_pin_by_email(link)",
+        "site/defaults.py": "PIN_RESET_TIMEOUT = 3600",
+        "site/templates/mail.html": "This is only a PIN reset link by email for {{ name }}.\n\nA PIN reset link works once.",
+    }
+    grounding = look(write_project(files), "User resets PIN via email link", ("reset", "pin"))
+    assert grounding.exists[0].name == "PIN_RESET_TIMEOUT"
+    assert sentences(grounding, "note") == ['The project tells its users: "A PIN reset link works once."']
+
+
+@pytest.mark.parametrize(("verb", "count"), [("allows", 1), ("does not allow", 0)])
+def test_the_documents_can_show_that_a_feature_exists(write_project, verb, count):
+    root = write_project({"docs/config.md": f"`OLD_KEYS` {verb} key rotation without a restart."})
+    assert len(look(root, "Rotate keys", ("rotat", "key")).exists) == count
+
+
 def test_scope_limits_the_code_that_would_change(root):
     assert look(root, scope=["post/parcels.py"]).core == ["post/parcels.py"]
 
