@@ -33,7 +33,10 @@ class Entry:
 
 def _fingerprint(text: str) -> str:
     # Spreadsheets change quotes, dashes, spaces and sometimes accents; letters and digits survive.
-    return re.sub(r"[^a-z0-9]", "", text.lower())
+    plain = re.sub(r"[^a-z0-9]", "", text.lower())
+    letters = re.sub(r"[\W_]", "", text.lower())
+    # A model may ask in another script, where that would leave nothing to tell two questions apart.
+    return plain if len(plain) >= 20 or 2 * len(plain) >= len(letters) else letters
 
 
 def answers_for(form: Form, entries: Iterable[Entry]) -> dict[str, str]:

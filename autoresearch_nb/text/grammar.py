@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from autoresearch_nb.text.words import word_list
+from autoresearch_nb.text.words import measure_words, stem, word_list
 
 Shape = Literal["clause", "imperative", "fragment"]
 
@@ -203,5 +203,6 @@ def mid_sentence(text: str) -> str:
     text = text.strip().removesuffix(".")
     first = re.match(r"[A-Z][a-z]*(?![\w])", text)
     common = first and (lemmas(first[0]) or first[0].lower() in word_list("stop") | word_list("commands"))
+    common = common or (first and stem(first[0].lower()) in measure_words())
     named = first and (first[0] in ("I", "May", "March", "Python", "Go", "Slack", "Windows", "Celery", "Stripe"))
     return text[0].lower() + text[1:] if common and not named else text

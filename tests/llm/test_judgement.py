@@ -124,12 +124,29 @@ def test_an_autonomous_answer_is_only_as_sure_as_its_evidence(start, server, evi
     assert ("Merchants restart" in (run.path / "hidden-assumptions.md").read_text()) is (not evidence)
 
 
-@pytest.mark.parametrize("paragraph", ["Payloads are signed and kept for 60 days.", "Payloads are kept for 30 days."])
+@pytest.mark.parametrize(
+    "paragraph", ["Payloads of at most 1 MB are kept for 60 days.", "Payloads are kept for 30 days."]
+)
 def test_prose_that_changes_or_drops_a_fact_is_not_used(start, server, paragraph):
     server.scripts["paragraph"] = lambda prompt: {"paragraph": paragraph}
-    run = start(model=server.url).finish({"r1q1": "Payloads are signed", "r1q2": "Payloads are kept for 30 days"})
-    assert "Payloads are signed. Payloads are kept for 30 days." in (run.path / "probe-spec.md").read_text()
+    answers = {"r1q1": "Payloads are at most 1 MB", "r1q2": "Payloads are kept for 30 days"}
+    run = start(model=server.url).finish(answers)
+    assert "Payloads are at most 1 MB. Payloads are kept for 30 days." in (run.path / "probe-spec.md").read_text()
     assert "was not used" in summary(run)
+
+
+def test_prose_that_loses_a_denial_is_not_used(start, server):
+    server.scripts["paragraph"] = lambda prompt: {"paragraph": "Payloads are signed and logged."}
+    run = start(model=server.url).finish({"r1q1": "Payloads are signed", "r1q2": "Payloads are not logged"})
+    assert "Payloads are not logged." in (run.path / "probe-spec.md").read_text()
+    assert "loses the denial" in summary(run)
+
+
+def test_a_reading_that_loses_a_denial_is_not_used(start, server):
+    found = {"quote": "retry a 404", "statement": "Retry a 404", "type": "Requirement", "vague_phrase": ""}
+    server.scripts["statements"] = lambda prompt: {"statements": [found]}
+    run = start(model=server.url).finish({"r1q1": "Never retry a 404"})
+    assert list(run.ledgers["constraints"].atom) == ["Never retry a 404."]
 
 
 def test_secrets_reach_no_prompt_and_no_file(start, server, shop, monkeypatch):

@@ -82,12 +82,34 @@ def test_open_questions_are_told_from_closed_ones(text, is_open):
         ("Admin deploys ML model to production with rollback support", True, "this work"),
         ("Retry failed requests with backoff", True, "retrying failed requests"),
         ("Should we use event sourcing for orders?", True, "using event sourcing for orders"),
+        ("Write a migration guide for version 3", True, "the migration guide"),
+        ("make it better", False, "making it better"),
         ("We need to cache product pages", True, "caching product pages"),
     ],
 )
 def test_topics(text, clear, work):
     topic = parse_topic(text)
     assert (topic.is_clear, topic.slots["work"]) == (clear, work)
+
+
+@pytest.mark.parametrize(
+    ("text", "themes", "domains"),
+    [
+        ("Cache product prices", ["cache"], ["software"]),
+        ("Write a migration guide for version 3", ["writing"], ["content"]),
+        ("Launch a paid tier for small teams", ["pricing"], ["business"]),
+        ("Should we move from Postgres to DynamoDB?", ["choice", "migration"], ["software"]),
+        ("Rotate the signing key without logging users out", ["keys"], ["software"]),
+    ],
+)
+def test_a_topic_calls_up_only_its_own_themes(text, themes, domains):
+    assert (parse_topic(text).themes, parse_topic(text).domains) == (themes, domains)
+
+
+def test_unless_names_only_themes_and_questions_that_exist():
+    templates = [template for persona in PERSONAS for template in bank(persona)]
+    known = {name for template in templates for name in (template.id, *template.theme)}
+    assert {name for template in templates for name in template.unless} <= known
 
 
 def test_personas_are_taken_in_order_after_the_adversarial_and_the_domain_ones():

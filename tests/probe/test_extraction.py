@@ -63,6 +63,52 @@ def test_an_answer_becomes_statements_that_stand_alone(question, answer, expecte
     assert atoms(question, answer) == expected
 
 
+@pytest.mark.parametrize(
+    ("say", "answer", "expected"),
+    [
+        ("The wait is {}", "0.5s then x2, cap at 8s", ["The wait is 0.5s then x2, cap at 8s."]),
+        ("The wait is {}", "1s, 8s max", ["The wait is 1s, 8s max."]),
+        ("The price allowed is {}", "2x is fine", ["The price allowed: 2x is fine."]),
+        ("What callers notice is {}", "nothing, must be opt-in", ["What callers notice: nothing, must be opt-in."]),
+        ("The reason was {}", "redis fell over again", ["The reason: redis fell over again."]),
+        ("Tried before: {}", "donations, didnt work", ["Tried before: donations, didn't work."]),
+        ("An example: {}", "GET gets 503, we wait, 200", ["An example: GET gets 503, we wait, 200."]),
+        (
+            "What may change is {}",
+            "features, dont touch the split",
+            ["What may change is features.", "Don't touch the split."],
+        ),
+        ("It is for {}", "ppl w/ a `w/` in deps.txt", ["It is for people with a `w/` in deps.txt."]),
+        ("The failures are {}", "Timeouts and 429", ["The failures are timeouts and 429."]),
+    ],
+)
+def test_a_terse_answer_keeps_its_meaning(say, answer, expected):
+    question = asked(say, numbers={"time": "The first wait is {}"})
+    assert [text for text, _ in atoms(question, answer)] == expected
+
+
+def test_tries_are_attempts_and_retries_are_not():
+    assert atoms(ATTEMPTS, "3 tries") == [("A call gets at most 3 attempts.", "Constraint")]
+    assert atoms(ATTEMPTS, "3 retries") == [("The limit: 3 retries.", "Constraint")]
+
+
+def test_a_brief_keeps_what_its_headings_and_tables_say():
+    brief = (
+        "## Non-goals\r\n- A dashboard\r\n\r\nExports are CSV.\r\n\r\n**Risks**\r\nPartners get duplicates.\r\n"
+        "#\xa0Sizes\r| Setting | Value |\n|---|---|\n| Max payload | 1 MB |\n\n"
+        "Assumptions:\nClocks agree.\n\nRows are sorted.\n\n## 5. Open questions\n1. Pricing for partners"
+    )
+    assert [(statement.text, statement.type) for statement in read_prose(brief)] == [
+        ("Out of scope: a dashboard.", "Out-of-scope"),
+        ("Exports are CSV.", "Requirement"),
+        ("Risk: partners get duplicates.", "Risk"),
+        ("Max payload: 1 MB.", "Constraint"),
+        ("Assumption: clocks agree.", "Assumption"),
+        ("Rows are sorted.", "Requirement"),
+        ("To be decided: pricing for partners.", "Ambiguity"),
+    ]
+
+
 @pytest.mark.parametrize("answer", ["sounds good", "Probably fine.", "TBD", "I think so", "it depends", "yes"])
 def test_a_hedge_is_never_a_constraint(answer):
     outcome, statements = read_answer(asked(), answer)
@@ -70,14 +116,22 @@ def test_a_hedge_is_never_a_constraint(answer):
 
 
 @pytest.mark.parametrize(
-    ("answer", "outcome"), [("", "skipped"), ("Skip", "skipped"), ("N/A", "not applicable"), ("None.", "nothing")]
+    ("answer", "outcome"),
+    [
+        ("", "skipped"),
+        ("Skip", "skipped"),
+        ("N/A", "not applicable"),
+        ("None.", "nothing"),
+        ("dont have one", "nothing"),
+    ],
 )
 def test_answers_without_a_statement(answer, outcome):
     assert read_answer(asked(), answer) == (outcome, [])
 
 
-def test_yes_confirms_what_the_code_does():
-    assert atoms(asked(keeps="Keep as it is: `TRIES` is 3"), "yes") == [("As today, `TRIES` is 3.", "Constraint")]
+@pytest.mark.parametrize("answer", ["yes", "leave it", "no change"])
+def test_yes_confirms_what_the_code_does(answer):
+    assert atoms(asked(keeps="Keep as it is: `TRIES` is 3"), answer) == [("As today, `TRIES` is 3.", "Constraint")]
 
 
 @pytest.mark.parametrize(

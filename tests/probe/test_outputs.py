@@ -102,3 +102,26 @@ def test_the_plot_shows_the_ledger(start, reply):
     assert [bar.get_height() for bar in bars.patches] == [2, 0]
     assert list(score.lines[0].get_ydata()) == list(run.ledgers["rounds"].score)
     assert sum(bar.get_width() for bar in personas.patches) == 2
+
+
+def test_the_spec_goes_by_subject_and_puts_conflicts_before_a_few_open_questions(start):
+    brief = (
+        "We lost 40 deliveries last month. Payloads are at most 1 MB. When all attempts fail, tell the merchant. "
+        "It must run on Python 3.8.\n# Out of scope\n- Pagers\n- A dashboard\n# Risks\n- Partners get duplicates"
+    )
+    run = start(mode="autonomous", brief=brief)
+    spec = dict(re.findall(r"(?ms)^## (.*?)\n\n(.*?)\n*(?=^## |\Z)", (run.path / "probe-spec.md").read_text()))
+    assert "We lost 40 deliveries last month." in spec["Goal"]
+    assert spec["Constraints"].split("\n\n") == [
+        "**Limits.** Payloads are at most 1 MB.",
+        "**In special cases.** When all attempts fail, tell the merchant.",
+        "**How it is built.** It must run on Python 3.8.",
+    ]
+    assert (spec["Risks"], spec["Out-of-scope"]) == (
+        "Partners get duplicates.",
+        "Out of scope: pagers and a dashboard.",
+    )
+    lead, *shown = spec["Open Questions"].split("\n\n")
+    listed = json.loads((run.path / "handoff.json").read_text())["open_questions"]
+    assert (len(shown), "Python 3.8" in shown[0]) == (7, True)
+    assert lead.endswith(f"has the other {len(listed) - 7}.")

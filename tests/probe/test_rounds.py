@@ -89,7 +89,7 @@ def test_changing_a_number_that_the_question_showed_is_a_decision_and_not_hidden
     run = reply(start(), {"attempt-count": "5"})
     assert atoms(run) == ["A webhook delivery gets at most 5 attempts."]
     assert run.figures["hidden_assumptions"] == 0
-    assert "At shop/channels.py:7, `MAX_ATTEMPTS` is 3; from now on" in (run.path / "probe-spec.md").read_text()
+    assert "Today `MAX_ATTEMPTS` is 3 (shop/channels.py:7); from now on" in (run.path / "probe-spec.md").read_text()
 
 
 def test_saying_it_twice_counts_once(start, reply):
@@ -173,3 +173,17 @@ def test_autonomous_mode_invents_nothing(start):
     ]
     assert list(run.ledgers["hidden-assumptions"].location) == ["shop/channels.py:7"]
     assert run.figures["open_questions"] > 5
+
+
+def test_a_vague_topic_is_asked_what_it_means_and_cites_no_code(start):
+    run = start("make it better")
+    assert any(text.startswith('The topic says "better".') for text in texts(run))
+    assert not [question for question in run.questions if question.evidence]
+
+
+def test_a_document_is_not_probed_as_a_change_to_the_code(start, reply):
+    run = start("Write a guide to webhook retries")
+    while run.questions[0].id != "metric":
+        assert not any("attempt" in text or "closest code" in text for text in texts(run))
+        reply(run)
+    assert [question.id for question in run.questions] == ["metric", "direction"]

@@ -16,6 +16,8 @@ from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import counted, join
 from autoresearch_nb.workflows.probe import ledgers, requeue
 from autoresearch_nb.workflows.probe.config import draft_config
+from autoresearch_nb.workflows.probe.drafting import covering
+from autoresearch_nb.workflows.probe.outline import Part, merged, outline, part_of
 from autoresearch_nb.workflows.probe.records import Atom, AtomType
 from autoresearch_nb.workflows.probe.state import ProbeState
 
@@ -25,16 +27,22 @@ _HANDOFF_FORMAT = "2.1.0"
 _SENTENCES_IN_A_PARAGRAPH = 6
 
 
-def open_questions(state: ProbeState) -> list[str]:
-    """What nobody has settled: conflicts, vague statements, and questions without an answer."""
+def _unsettled(state: ProbeState) -> list[str]:
     conflicts = [requeue.conflict_question(state, conflict).original for conflict in state.open_conflicts]
     vague = [requeue.clarification(state, atom).original for atom in state.active if not atom.type.is_settled]
-    skipped = [asked.original for asked in state.unanswered() if not asked.conflict and not asked.clarifies]
+    return list(dict.fromkeys(conflicts + vague))
+
+
+def open_questions(state: ProbeState) -> list[str]:
+    """What nobody has settled: conflicts, vague statements, then questions without an answer, weightiest first."""
+    waiting = [asked for asked in state.unanswered() if not asked.conflict and not asked.clarifies]
+    waiting = [asked for asked in waiting if not covering(state, asked)]
+    skipped = [asked.original for asked in sorted(waiting, key=lambda asked: -asked.relevance)]
     # The reader of a spec is seldom the one who was asked.
     spoken = re.compile(r'(?:In round \d+ y|Y)ou said (?=")')
     texts = (
         spoken.sub("It was said that ", re.sub(r'and in round \d+ you said (?=")', "and also ", text))
-        for text in conflicts + vague + skipped
+        for text in _unsettled(state) + skipped
     )
     return list(dict.fromkeys(texts))
 
@@ -64,14 +72,13 @@ def _environment() -> Environment:
 
 
 def page(name: str, state: ProbeState, standing: Standing) -> str:
-    def statements(kind: AtomType) -> str:
-        worded = [
-            (text, ids)
-            for text, ids in (state.worded.paragraphs if state.worded else ())
-            if state.atoms[ids[0]].type is kind
-        ]
-        said = {name for _, ids in worded for name in ids}
-        plain = _paragraphs(_in_spec(atom) for atom in state.settled if atom.type is kind and atom.id not in said)
+    parts = outline(state) if name == "probe-spec.md" else {}
+    paragraphs = state.worded.paragraphs if state.worded else []
+    said = {name for _, ids in paragraphs for name in ids}
+
+    def statements(part: Part) -> str:
+        worded = [(text, ids) for text, ids in paragraphs if part_of(state, state.atoms[ids[0]]) is part]
+        plain = _paragraphs(merged(_in_spec(atom) for atom in parts[part] if atom.id not in said))
         return "\n\n".join(filter(None, [*(to_markdown(text) for text, _ in worded), plain]))
 
     code_work = [
@@ -87,11 +94,13 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
             state=state,
             standing=standing,
             statements=statements,
+            parts=Part,
             types=AtomType,
             tally=state.tally(),
             config=draft_config(state),
             code_work=code_work,
             open_questions=open_questions(state),
+            unsettled=len(_unsettled(state)),
             rounds=[entry for entry in state.completed if entry.number or entry.atoms],
             asked_rounds=sum(bool(entry.drafted.asked) and not entry.is_silent for entry in state.completed),
             personas=list(ledgers.contributions(state).index),

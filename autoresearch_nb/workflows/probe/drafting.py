@@ -9,7 +9,7 @@ from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.links import listing
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.claims import read_claim
-from autoresearch_nb.text.words import join, measures, shorten
+from autoresearch_nb.text.words import join, measures, shorten, terms
 from autoresearch_nb.workflows.probe.personas import CONSTRAINTS
 from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomType
 from autoresearch_nb.workflows.probe.state import ProbeState
@@ -44,9 +44,10 @@ def floor(state: ProbeState) -> float:
 def draft(state: ProbeState, persona: str) -> list[Asked]:
     asked = {earlier.intent for _, earlier in state.askings()}
     decided = {earlier.keeps for entry, earlier in state.askings() if entry.outcome(earlier) == "answered"}
+    ruling_out = asked | set(state.settings.topic.themes)
     candidates = []
     for template in bank(persona):
-        if template.id in asked or template.fills in state.config:
+        if template.id in asked or template.fills in state.config or ruling_out.intersection(template.unless):
             continue
         basis = next(_bases(state, template), None)
         if basis is None:
@@ -80,11 +81,16 @@ def covering(state: ProbeState, asked: Asked) -> list[Atom]:
 
 def _bases(state: ProbeState, template: Template) -> Iterator[_Basis]:
     topic = state.settings.topic
-    if template.theme:
+    if template.theme and template.domain:
+        if set(template.theme) & set(topic.themes) and set(template.domain) & set(topic.domains):
+            yield _Basis(_RELEVANCE["domain"])
+    elif template.theme:
         if set(template.theme) & set(topic.themes):
             yield _Basis(_RELEVANCE["theme"])
         # One mention in passing does not make a theme.
-        elif sum(bool(set(template.theme) & set(themes_in(atom.said))) for atom in _own_atoms(state)) > 1:
+        elif "writing" not in topic.themes and (
+            sum(bool(set(template.theme) & set(themes_in(atom.said))) for atom in _own_atoms(state)) > 1
+        ):
             yield _Basis(_RELEVANCE["later theme"], dict.fromkeys(("thing", "things", "a_thing"), ""))
     elif template.needs:
         yield from _from_code(state, template.needs)
@@ -103,12 +109,17 @@ def _bases(state: ProbeState, template: Template) -> Iterator[_Basis]:
 
 
 def _from_code(state: ProbeState, need: str) -> Iterator[_Basis]:
-    grounding = state.grounding
+    grounding, topic = state.grounding, state.settings.topic
     if need == "metric":
         if state.config.get("metric"):
             yield _Basis(_RELEVANCE["theme"])
+    elif need == "vague":
+        if topic.vague:
+            yield _Basis(_RELEVANCE["theme"], {"name": topic.vague})
     elif need == "absent":
-        if grounding.core and len(grounding.absent) == 1 and "retry" not in state.settings.topic.themes:
+        # A verb or a term of the trade needs no definition for being new to the project.
+        is_known = any(themes_in(word) or terms(word) == terms(topic.action) for word in grounding.absent)
+        if grounding.core and len(grounding.absent) == 1 and not is_known:
             yield _Basis(_RELEVANCE["theme"], {"name": grounding.absent[0]})
     elif need == "exists":
         if grounding.exists:
@@ -211,7 +222,9 @@ def _today(state: ProbeState, shows: str) -> Fact | None:
 
 
 def _write(state: ProbeState, persona: str, template: Template, basis: _Basis) -> Asked:
-    slots = {name: value for name, value in (state.settings.topic.slots | basis.slots).items() if value}
+    # A run that was begun before there was a slot `effort` has none.
+    given = {"effort": "this work"} | state.settings.topic.slots | basis.slots
+    slots = {name: value for name, value in given.items() if value}
     facts, keeps = list(basis.facts), ""
     today = facts[0] if template.shows == "itself" else _today(state, template.shows) if template.shows else None
     if today and template.shows != "itself":

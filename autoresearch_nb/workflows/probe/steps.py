@@ -76,6 +76,10 @@ def _ground(state: ProbeState) -> Steps[None]:
     topic = state.settings.topic
     look = partial(ground, state.options.repo, topic.text, topic.lead, state.settings.scope)
     grounding = yield from work("grounding", "Searching the project", Grounding, look)
+    if "writing" in topic.themes:
+        # Code that shares a document's words is not about to change, and does not mean that the document exists.
+        quotations = [fact for fact in grounding.facts if fact.shape in ("note", "history", "decision", "runtime")]
+        grounding = grounding.model_copy(update={"core": [], "exists": [], "absent": [], "facts": quotations})
     yield records.Grounded(grounding=grounding)
 
 

@@ -70,6 +70,8 @@ def closing_batch(state: ProbeState) -> list[Asked]:
     """Conflicts that there was no round left for, and the measure of success if none has come up."""
     number = state.round_number + 1
     wanted = ["metric", "direction", "verify", "guard"]
+    if "software" not in state.settings.topic.domains and not state.scope_globs:
+        wanted = wanted[:2]  # no command measures a policy or an essay
     if "metric" in state.config or any(asked.fills == "metric" for _, asked in state.askings()):
         wanted = []
     closing = [_named(from_bank(state, SUCCESS, name), name) for name in wanted if name not in state.config]

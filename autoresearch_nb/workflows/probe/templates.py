@@ -29,6 +29,7 @@ class Template(BaseModel):
     weight: float = 0.0
     theme: Names = []
     domain: Names = []
+    unless: Names = []
     needs: str = ""
     after: str = ""
     pair: list[str] = []

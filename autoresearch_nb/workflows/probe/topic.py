@@ -20,6 +20,17 @@ _HINTS = re.compile(
 _FRAME = re.compile(
     r"(?i)^(?:(?:we|i) (?:need|want|have|plan|would like) to|let'?s|please|how to|(?:how )?(?:should|can|do) (?:we|i)) "
 )
+# The thing that these make is a better name for the work than the making of it.
+_MAKING = frozenset("add build create design develop draft implement introduce launch publish write".split())
+_DOCUMENT = re.compile(
+    r"(?i)\b(?:article|post|guide|documentation|docs|paper|essay|tutorial|book|handbook|readme|review|announcement)s?$"
+)
+_CHOICE = re.compile(r"(?i)^(?:should (?:we|i)|(?:decide|choose|evaluate|compare)\b)|\b(?:vs\.?|versus) ")
+_MOVE = re.compile(r"(?i)\b(?:mov|switch|port)(?:e|ing)?\b.* from .+ to ")
+_COMPARATIVE = re.compile(
+    r"(?i)\b(?:better|nicer|cleaner|simpler|easier|safer|more (?:robust|reliable|secure|modern))\b"
+)
+_CREDENTIAL = re.compile(r"(?i)\b(link|token|session|api key|code(?= (?:by|via)\b))s?\b")
 _LONGEST_PHRASE = 7
 
 
@@ -34,27 +45,36 @@ class Topic(BaseModel):
     slots: dict[str, str] = {}
     themes: list[str] = []
     domains: list[str] = []
+    vague: str = ""
+    """A word that promises a change without saying which."""
 
     @property
     def is_clear(self) -> bool:
         """An order has its actor built in, so a verb and its object are enough."""
-        return bool(self.action and self.object)
+        return bool(self.action and self.object) and self.object.split()[0].lower() not in ("it", "things", "stuff")
 
 
 @cache
 def _cues(kind: str) -> dict[str, frozenset[str]]:
     listed = load_data("autoresearch_nb.workflows.probe", "bank/themes.yml")[kind]
-    return {name: frozenset(terms(words)) for name, words in listed.items()}
+    return {name: frozenset(_words(words, cue=True)) for name, words in listed.items()}
+
+
+def _words(text: str, *, cue: bool = False) -> set[str]:
+    """Stems, except that a cue such as "pricing" names an activity, which "prices" does not call up."""
+    activities = set(re.findall(r"\b[a-z]+ing\b", text.lower()))
+    return activities | set(terms(re.sub(r"\b[a-z]+ing\b", "", text) if cue else text))
 
 
 @lru_cache(maxsize=5000)
 def themes_in(text: str) -> tuple[str, ...]:
-    found = set(terms(re.sub(r"(?i)rate[ -]limit\w*", "ratelimit", re.sub(r"(?i)\b(log|sign)[ -]in\b", "login", text))))
+    found = _words(re.sub(r"(?i)rate[ -]limit\w*", "ratelimit", re.sub(r"(?i)\b(log|sign)[ -]in\b", "login", text)))
     return tuple(name for name, cues in _cues("themes").items() if cues & found)
 
 
-def _domains(text: str) -> list[str]:
-    hits = {name: len(cues & set(terms(text))) for name, cues in _cues("domains").items()}
+def _domains(text: str, subjects: list[str]) -> list[str]:
+    hits = {name: len(cues & _words(text)) for name, cues in _cues("domains").items()}
+    hits["product"] += "user" in terms(" ".join(subjects))  # nearly any topic can mention users in passing
     found = [name for name, count in hits.items() if count and 2 * count >= max(hits.values())]
     # Products and security are built in software too; a process or a paper need not be.
     return found if {"business", "content", "software"} & set(found) else [*found, "software"]
@@ -72,7 +92,19 @@ def parse_topic(text: str) -> Topic:
     modifiers = re.findall(
         r"(?i)\b(?:with|without|via|using|under|within) (.+?)(?= (?:with|without|via|using|to|for|in)\b|$)", tail
     )
-    slots = {"work": _work(words, actor, action, target, is_generic)}
+    work = _work(words, actor, action, target, is_generic)
+    is_gerund = not work.startswith(("the ", "this "))
+    slots = {"work": work, "effort": "this work" if is_gerund else work}
+    if is_gerund and len(work.split()) <= 3:
+        slots["effort"] = f"the work on {work}"
+    if credential := _CREDENTIAL.search(text):
+        slots["credential"] = grammar.mid_sentence(credential[1])
+    themes, domains = list(themes_in(text)), _domains(text, actor + target)
+    themes += ["choice"] * bool(_CHOICE.search(text)) + ["migration"] * bool(_MOVE.search(text))
+    if action in ("write", "draft", "publish", "rewrite", "update") and _DOCUMENT.search(" ".join(target)):
+        # A guide to a migration is no migration.
+        themes, domains = ["writing", *(theme for theme in themes if theme == "study")], ["content"]
+    vague = _COMPARATIVE.search(text)
     if actor and len(actor) <= 2:
         name = " ".join(
             word.lower() if word.istitle() else word for word in actor if word.lower() not in word_list("determiners")
@@ -93,8 +125,9 @@ def parse_topic(text: str) -> Topic:
         hints=list(dict.fromkeys([*_HINTS.findall(text), *modifiers])),
         lead=head if is_generic else terms(action) + (head[-1:] if "retry" not in themes_in(action) else []),
         slots=slots,
-        themes=list(themes_in(text)),
-        domains=_domains(text),
+        themes=list(dict.fromkeys(themes)),
+        domains=domains,
+        vague=vague[0] if vague and not re.search(r"\d", text) else "",
     )
 
 
@@ -145,6 +178,10 @@ def _plural(words: list[str]) -> list[str]:
 def _work(words: list[str], actor: list[str], action: str, target: list[str], is_generic: bool) -> str:
     """A singular noun phrase that fits wherever "this work" would."""
     if action and not actor:
+        if action in _MAKING and 1 < len(target) <= 5 and target[0].lower() in ("a", "an", "the"):
+            name = " ".join(target[1:])
+            if re.fullmatch(r"[\w /-]+", name) and not _plural(target) and "and" not in target:
+                return f"the {name}"
         rest = words[1:] if is_generic or len(words) <= 3 or not _plural(target) else target
         if len(rest) > _LONGEST_PHRASE:
             rest = target

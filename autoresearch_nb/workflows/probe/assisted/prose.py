@@ -6,10 +6,12 @@ from functools import partial
 from pydantic import BaseModel, Field
 
 from autoresearch_nb.core.effects import Request, Steps, consult
+from autoresearch_nb.text.grammar import sentences
 from autoresearch_nb.text.words import shorten
 from autoresearch_nb.workflows.probe.assisted.context import prompt
-from autoresearch_nb.workflows.probe.assisted.statements import numbers, share_in
-from autoresearch_nb.workflows.probe.records import AtomType, SpecWorded
+from autoresearch_nb.workflows.probe.assisted.statements import denies, numbers, share_in
+from autoresearch_nb.workflows.probe.outline import outline, part_of
+from autoresearch_nb.workflows.probe.records import SpecWorded
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 _STATEMENTS_IN_A_PARAGRAPH = 10
@@ -25,14 +27,17 @@ def _fault(statements: Sequence[str], topic: str, reply: Wording) -> str:
         return f"the number {min(wrong)} was {'left out' if min(wrong) in numbers(given) else 'made up'}"
     if lost := next((text for text in statements if share_in(text, reply.paragraph) < 0.6), None):
         return f'it does not say "{shorten(lost, 80)}"'
+    for text in filter(denies, statements):
+        if not denies(max(sentences(reply.paragraph), key=partial(share_in, text), default="")):
+            return f'it loses the denial in "{shorten(text, 80)}"'
     return "it adds claims of its own" if share_in(reply.paragraph, f"{given} {topic}") < 0.55 else ""
 
 
 def word_spec(state: ProbeState) -> Steps[SpecWorded]:
     groups = []
-    for kind in AtomType:
+    for held in outline(state).values():
         # What is only inferred keeps the sentence that says so.
-        atoms = [atom for atom in state.settled if atom.type is kind and atom.confidence in (None, "high")]
+        atoms = [atom for atom in held if atom.confidence in (None, "high")]
         groups += [
             atoms[at : at + _STATEMENTS_IN_A_PARAGRAPH] for at in range(0, len(atoms), _STATEMENTS_IN_A_PARAGRAPH)
         ]
@@ -40,7 +45,7 @@ def word_spec(state: ProbeState) -> Steps[SpecWorded]:
     requests = [
         Request(
             f"word-{'-'.join(atom.id for atom in group)}",
-            prompt("word", state, atoms=group),
+            prompt("word", state, atoms=group, part=part_of(state, group[0])),
             Wording,
             partial(_fault, [atom.text for atom in group], state.settings.topic.text),
         )
@@ -50,7 +55,7 @@ def word_spec(state: ProbeState) -> Steps[SpecWorded]:
     event = SpecWorded()
     for group, request, reply in zip(groups, requests, replies, strict=True):
         if fault := request.check(reply):
-            event.set_aside.append(f"The model's paragraph of type {group[0].type} was not used ({fault}).")
+            event.set_aside.append(f"The model's paragraph “{part_of(state, group[0])}” was not used ({fault}).")
         else:
             event.paragraphs.append((reply.paragraph, [atom.id for atom in group]))
     return event

@@ -11,13 +11,17 @@ from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.quantities import NUMBER_WORDS
 from autoresearch_nb.text.words import shorten, terms
-from autoresearch_nb.workflows.probe import answers, extraction
+from autoresearch_nb.workflows.probe import answers, briefs, extraction
 from autoresearch_nb.workflows.probe.assisted.context import prompt
 from autoresearch_nb.workflows.probe.extraction import Statement
 from autoresearch_nb.workflows.probe.records import AtomsExtracted, AtomType
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
 _PASSAGE = 1500  # characters: enough for context, and few enough statements for one reply
+_DENIAL = re.compile(
+    r"(?i)\b(?:not|no(?![,.]| (?:more|less|later|longer) than)|never|none|nothing|nobody|cannot|without|neither|except"
+    r"|exclud\w+|forbid\w*|prohibit\w*|out.of.scope|leaves? out|left out)\b|n['’]t\b"
+)
 
 
 class Found(BaseModel):
@@ -36,6 +40,11 @@ def numbers(text: str) -> set[str]:
     return found | {
         str(NUMBER_WORDS[word]) for word in re.findall("[a-z]+", text.lower()) if NUMBER_WORDS.get(word, 0) > 1
     }
+
+
+def denies(text: str) -> bool:
+    """Comparing key words passes over "not", which is the one word whose loss turns a statement round."""
+    return bool(_DENIAL.search(extraction.spelt_out(text)))
 
 
 def share_in(text: str, other: str) -> float:
@@ -57,6 +66,8 @@ def _fault(answer: str, context: str, reading: Reading) -> str:
             return f"the number {min(invented)} is in neither the answer nor the question"
         if share_in(found.statement, f"{answer} {context}") < 0.5 or share_in(found.quote, found.statement) < 0.4:
             return f'"{shorten(found.statement, 80)}" strays from the words of the answer'
+    if denies(answer) and not any(denies(found.statement) or not found.type.is_net_new for found in reading.statements):
+        return "the answer rules something out, and no statement does"
     if lost := numbers(answer) - numbers(" ".join(found.statement for found in reading.statements)):
         return f"the number {min(lost)} of the answer is in no statement"
     if not reading.statements or share_in(answer, " ".join(found.quote for found in reading.statements)) < 0.5:
@@ -76,7 +87,7 @@ def _statement(found: Found) -> Statement:
 
 def _passages(text: str) -> Iterator[str]:
     passage = ""
-    for sentence in extraction.prose_sentences(text):
+    for sentence in briefs.prose_sentences(text):
         if passage and len(passage) + len(sentence) > _PASSAGE:
             yield passage
             passage = ""

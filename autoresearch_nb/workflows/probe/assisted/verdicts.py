@@ -12,7 +12,7 @@ from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text.embedded import Models, load_models
 from autoresearch_nb.workflows.probe import crosscheck
 from autoresearch_nb.workflows.probe.assisted.context import prompt
-from autoresearch_nb.workflows.probe.assisted.statements import numbers, share_in
+from autoresearch_nb.workflows.probe.assisted.statements import denies, numbers, share_in
 from autoresearch_nb.workflows.probe.records import Checked, Conflict
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
@@ -111,4 +111,4 @@ def judge_findings(state: ProbeState, current: Round, checked: Checked) -> Steps
 
 
 def _adds_nothing(new: str, old: str) -> bool:
-    return numbers(new) == numbers(old) and share_in(new, old) >= 0.6
+    return numbers(new) == numbers(old) and denies(new) == denies(old) and share_in(new, old) >= 0.6

@@ -29,7 +29,7 @@
   numbers: {time: "A single attempt times out after {}"}
   type: Constraint
   offer: [5 seconds, 30 seconds]
-  covers: time[sd]? ?out.*\d
+  covers: time[sd]? ?out\b[^,]*\d
 - id: new-word
   needs: absent
   weight: -0.15
@@ -50,10 +50,11 @@
 - id: credential-lifetime
   theme: auth
   shows: lifetime
-  ask: "For how long does the link, token or session in {work} stay valid?"
+  unless: keys
+  ask: "For how long does the {credential|link, token or session} stay valid?"
   why: Its lifetime is the window that a thief has.
-  say: "The credential's lifetime is {}"
-  numbers: {time: "The link, token or session expires after {}"}
+  say: "The lifetime of the {credential|link, token or session} is {}"
+  numbers: {time: "The {credential|link, token or session} expires after {}"}
   type: Constraint
   offer: [15 minutes, 24 hours]
   covers: (expire|valid).*\d
@@ -126,22 +127,25 @@
   say: "Deletion reaches {}"
 - id: one-example
   weight: 0.12
+  unless: [ml, choice, speed, writing]
   ask: "What is one concrete example of {work} going right, from what goes in to what comes out?"
   why: One example settles what a page of description leaves open.
-  say: "An example of the intended behaviour is {}"
+  say: "An example of the intended behaviour: {}"
 - id: contested-word
   ask: "Which word in the topic would two of your colleagues define differently, and what is your definition?"
   why: People agree on a word and build different things.
   say: "A definition that holds here is {}"
 - id: who-exactly
   weight: 0.05
-  ask: "Who exactly is {work} for? Name a role, not \"users\"."
+  unless: reader
+  ask: "Who is meant to gain from {work}? Name a role, not \"users\"."
   why: Different people want opposite things from one feature.
   say: "This work is for {}"
   type: Assumption
 - id: failure-visible
   domain: software
-  ask: "When {work} goes wrong, what is logged or reported, and to whom?"
+  unless: ml
+  ask: "When {effort} goes wrong, what is logged or reported, and to whom?"
   why: '"Handle errors" can mean anything from ignoring them to waking someone.'
   say: "When this work goes wrong, {}"
   covers: \blog(s|ged)?\b
@@ -155,19 +159,19 @@
   type: Constraint
 - id: sensitive-fields
   domain: security
-  ask: "Which fields count as sensitive in {work}?"
+  ask: "Which fields count as sensitive in {effort}?"
   why: Nothing can be protected until it is listed.
   say: "The sensitive fields are {}"
   type: Constraint
 - id: approved-means
   domain: business
-  ask: "Who has the last word in {work}, and where is their decision recorded?"
+  ask: "Who has the last word in {effort}, and where is their decision recorded?"
   why: '"Approved" can be a nod or a signature.'
   say: "The last word lies with {}"
 - id: reader
   domain: content
   weight: 0.15
-  ask: "What does the reader of {work} already know, and what should they be able to do afterwards?"
+  ask: "What does the reader of {effort} already know, and what should they be able to do afterwards?"
   why: An audience is defined by its starting point and its goal.
   say: "The intended reader is {}"
   type: Assumption
@@ -183,3 +187,23 @@
   ask: 'You said "{said}". From which moment to which is that time counted?'
   why: Two people can measure the same limit and disagree on whether it was met.
   say: 'The time in "{said}" is counted {}'
+- id: vague-topic
+  needs: vague
+  weight: 0.1
+  ask: 'The topic says "{name}". What exactly has to change, and how would someone see that it has?'
+  why: Every later question depends on what this means.
+  say: 'In the topic, "{name}" means: {}'
+- id: old-key-lifetime
+  theme: keys
+  shows: lifetime
+  ask: "For how long is the old key still accepted after the change?"
+  why: Too short locks people out, and too long keeps a stolen key alive.
+  say: "The time for which the old key is accepted is {}"
+  numbers: {time: "The old key is accepted for {} after the change"}
+  type: Constraint
+- id: price-unit
+  theme: pricing
+  ask: "What is the price, and what is it counted in: seats, use or a flat fee, by the month or by the year?"
+  why: The unit decides who pays more as they grow.
+  say: "The price is {}"
+  covers: "[$€£] ?\\d+ ?(/|per|a )"

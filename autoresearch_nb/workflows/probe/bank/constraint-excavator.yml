@@ -1,6 +1,6 @@
 - id: unwritten-rules
   weight: 0.2
-  ask: "Which rule is so obvious to your team that nobody would think of writing it down for {work}?"
+  ask: "Which rule is so obvious to your team that nobody would think of writing it down for {effort}?"
   why: The topic names few limits, and the unspoken ones are those that an outsider breaks.
   say: "An unwritten rule is {}"
   type: Constraint
@@ -20,13 +20,14 @@
   type: Constraint
   covers: budget|[$€£]\d
 - id: approvals
-  ask: "Whose approval does {work} need, and how long does that take?"
+  ask: "Whose approval does {effort} need, and how long does that take?"
   why: Approval is often the longest step.
   say: "Approval is needed from {}"
   type: Constraint
 - id: peak-load
   domain: software
   weight: 0.08
+  unless: ml
   ask: "How many {things|operations} are there each second at the busiest time?"
   why: The peak sizes the design.
   say: "The peak load is {}"
@@ -41,7 +42,7 @@
 - id: rollback
   domain: software
   weight: 0.05
-  ask: "How is {work} switched off again if it misbehaves, and in how many minutes?"
+  ask: "How is {effort} switched off again if it misbehaves, and in how many minutes?"
   why: A change that cannot be undone needs far more care.
   say: "The way to switch it off is {}"
   offer: [A setting that needs no release, Reverting the release]
@@ -57,7 +58,7 @@
 - id: capacity-setting
   needs: capacity
   weight: -0.1
-  ask: "{fact} How much of that may {work} use up?"
+  ask: "{fact} How much of that may {effort} use up?"
   why: New work shares the capacity that is there.
   say: "The share of `{name}` that this work may use is {}"
   type: Constraint
@@ -78,6 +79,7 @@
   type: Constraint
 - id: guess-limit
   theme: auth
+  unless: keys
   ask: "How many failed tries are allowed in an hour, for one account and for one address?"
   why: Without a limit, every secret can be guessed.
   say: "The limit on failed tries is {}"
@@ -119,21 +121,21 @@
   type: Constraint
 - id: accessibility
   domain: product
-  ask: "Which accessibility standard must {work} meet?"
+  ask: "Which accessibility standard must {effort} meet?"
   why: It is cheap at the start and dear afterwards.
   say: "The accessibility standard is {}"
   type: Constraint
   offer: [WCAG 2.2 AA]
 - id: design-system
   domain: product
-  ask: "Which design, brand or app-store rules bind {work}?"
+  ask: "Which design, brand or app-store rules bind {effort}?"
   why: They can veto a finished design.
   say: "The design rules that apply are {}"
   type: Constraint
 - id: regulation
   domain: [security, business]
   weight: 0.1
-  ask: "Which laws, standards or contracts govern {work}?"
+  ask: "Which laws, standards or contracts govern {effort}?"
   why: Compliance stays invisible until it is broken.
   say: "The rules that govern this work are {}"
   type: Constraint

@@ -38,7 +38,7 @@
   say: "When the total time is up during an attempt, {}"
   offer: [The attempt is cut off, The attempt finishes and no other starts]
 - id: log-versus-privacy
-  pair: ['\b(logs?|logged|analytics|track)', '\b(personal|sensitive|secrets?|pii|passwords?|tokens?)\b']
+  pair: ['\b(logs?(?! in| out)|logged(?! in| out)|analytics|track\w*)\b', '\b(personal|sensitive|secrets?|pii|passwords?|tokens?)\b']
   ask: 'You said "{said}", and also "{said2}". What must be kept out of the logs?'
   why: Logs are copied further and kept longer than the data that they describe.
   say: "The logs never hold {}"
@@ -70,6 +70,7 @@
   offer: [They see the new value at once]
 - id: helpful-versus-secret
   theme: auth
+  unless: keys
   ask: "A helpful error tells an attacker which accounts exist. What does someone see for an unknown account?"
   why: Clarity and secrecy cannot both be complete.
   say: "When the account is unknown, {}"
@@ -119,7 +120,7 @@
   offer: [A new version beside the old one]
 - id: what-gives
   weight: 0.05
-  ask: "When the date, the scope and the quality of {work} collide, which one gives way?"
+  ask: "When the date, the scope and the quality of {effort} collide, which one gives way?"
   why: If all three are fixed, the choice is made late and by accident.
   say: "What gives way under pressure is {}"
   type: Constraint
@@ -131,30 +132,33 @@
   type: Risk
 - id: wrong-versus-nothing
   domain: software
-  ask: "In {work}, which is worse: doing something twice or not doing it at all?"
+  theme: [retry, queue, payment, notify, data]
+  ask: "In {effort}, which is worse: doing something twice or not doing it at all?"
   why: After a crash you can rule out only one of them.
   say: "The worse outcome is {}"
   type: Constraint
   offer: [Doing it twice, Not doing it at all]
 - id: novice-versus-expert
   domain: product
-  ask: "Newcomers want guidance and regulars want it out of the way. Whom does {work} favour?"
+  ask: "Newcomers want guidance and regulars want it out of the way. Whom does {effort} favour?"
   why: One screen cannot be best for both.
   say: "The design favours {}"
   offer: [Newcomers, Regular users]
 - id: friction
   domain: security
+  unless: keys
   ask: "Which extra step are you willing to put every honest user through in order to stop an attacker?"
   why: Security and convenience are traded against each other.
   say: "The extra step for honest users is {}"
 - id: control-versus-pace
   domain: business
+  theme: process
   ask: "Checks slow a process down. Which cases may skip them, and up to what amount?"
   why: Control and speed cannot both be total.
   say: "The cases that skip the checks are {}"
 - id: depth-versus-reach
   domain: content
-  ask: "When being exact and being readable collide in {work}, which wins?"
+  ask: "When being exact and being readable collide in {effort}, which wins?"
   why: Experts and newcomers ask for opposite edits.
   say: "When exactness and readability collide, {}"
   type: Constraint
@@ -166,3 +170,14 @@
   say: 'The price of "{said}" is {}'
   type: Risk
   offer: [Nothing]
+- id: revoke-versus-continuity
+  theme: keys
+  ask: "Accepting the old key keeps things working, for a thief too. How is a key withdrawn at once when it has to be?"
+  why: A smooth change and a fast revocation pull against each other.
+  say: "A key is withdrawn at once by {}"
+- id: free-versus-paid
+  theme: pricing
+  ask: "What people get for free is a reason not to pay. What happens to those who use the paid parts for free today?"
+  why: Taking something away costs goodwill, and leaving it costs revenue.
+  say: "For those who use the paid parts for free today, {}"
+  offer: [They keep them, They keep them for 6 months]

@@ -52,16 +52,18 @@
   say: "When the cache is empty or unreachable, {}"
 - id: credential-reuse
   theme: auth
-  ask: "What should happen when an expired or already used credential, link or token is presented?"
+  unless: keys
+  ask: "What should happen when someone presents an expired or already used {credential|link or token}?"
   why: Expiry and replay are the usual ways in.
-  say: "When an expired or used credential is presented, {}"
+  say: "When an expired or used {credential|link or token} is presented, {}"
   offer: [It is refused with the same message as an unknown one]
 - id: other-sessions
   theme: auth
   weight: -0.08
+  unless: keys
   ask: "What happens to a person's open sessions when their credentials or rights change?"
   why: A stolen session outlives the password unless something ends it.
-  say: "When a person's credentials or rights change, {}"
+  say: "When a person's credentials or rights change while they have open sessions, {}"
   offer: [All their other sessions end at once, Open sessions run until they expire]
 - id: broken-upload
   theme: upload
@@ -113,19 +115,22 @@
 - id: empty-input
   domain: software
   weight: -0.08
-  ask: "For {work}, what should happen when the input is empty or missing?"
+  unless: ml
+  ask: "For {effort}, what should happen when the input is empty or missing?"
   why: The empty case is the first one that real use hits.
   say: "When the input is empty or missing, {}"
   offer: [It is rejected with an error that names the field, Nothing happens and no error is raised]
 - id: concurrent
   domain: software
+  theme: [data, queue, payment, api, upload]
   ask: "What should happen when two callers work on the same {thing|record} at the same moment?"
   why: Races do not show in a test that does one thing at a time.
   say: "When two callers work on the same {thing|record} at once, {}"
   offer: [They share no state, The second waits for the first, The second gets a conflict error]
 - id: largest-case
   weight: 0.05
-  ask: "What is the largest case that {work} must cope with, as a number?"
+  unless: writing
+  ask: "What is the largest case that {effort} must cope with? Give a number, and what it counts."
   why: A design for ten is a different design from one for ten million.
   say: "The largest case to cope with is {}"
 - id: abandoned-flow
@@ -148,12 +153,14 @@
 - id: approver-away
   domain: business
   weight: 0.05
+  theme: process
   ask: "What should happen when the person who has to act is away, or is the one who made the request?"
   why: Processes stall on the cases that the diagram leaves out.
   say: "When the responsible person is away or made the request, {}"
   offer: [It goes to their manager]
 - id: sources-disagree
   domain: content
+  theme: study
   ask: "What should happen when two good sources disagree?"
   why: Without a rule, the convenient source wins.
   say: "When two good sources disagree, {}"
@@ -170,3 +177,20 @@
   why: Whatever waits in memory is lost in a restart.
   say: 'If the process restarts during the {amount}, {}'
   offer: [What was pending is lost, What was pending is stored and goes on]
+- id: mixed-keys
+  theme: keys
+  ask: "While the change rolls out, some servers have the new key and some do not. What happens to something that one signs and another reads?"
+  why: A key changes on one machine at a time.
+  say: "While servers hold different keys, {}"
+  offer: [Every server accepts the new key before any server uses it]
+- id: outgrown-plan
+  theme: pricing
+  ask: "What should happen to a customer who outgrows the plan, or stops paying, in the middle of a period?"
+  why: These are the moments at which customers leave or complain.
+  say: "When a customer outgrows the plan or stops paying, {}"
+  offer: [They keep what they have until the period ends]
+- id: reader-off-path
+  theme: writing
+  ask: "Which reader does not fit the main path of {effort}, and where are they sent?"
+  why: The reader with the odd case is the one who needs the text most.
+  say: "For a reader off the main path: {}"

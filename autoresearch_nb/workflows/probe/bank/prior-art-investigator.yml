@@ -3,7 +3,7 @@
   weight: 0.15
   ask: "Something like this was taken back. {fact} What broke then, and what is different now?"
   why: The cause of a revert is a requirement that was learnt the hard way.
-  say: "What broke the earlier try was {}"
+  say: "The earlier try was taken back for this reason: {}"
   type: Risk
 - id: standing-rule
   needs: note
@@ -38,7 +38,7 @@
 - id: flag
   needs: flag
   weight: -0.15
-  ask: "{fact} How should {work} behave when it is switched the other way?"
+  ask: "{fact} How should {effort} behave when it is switched the other way?"
   why: Somebody runs with the other value.
   say: "When `{name}` is switched the other way, {}"
 - id: pinned-tests
@@ -54,15 +54,15 @@
   weight: -0.2
   ask: "The closest code is {value}. Where should the new behaviour live: in it, around it, or somewhere else?"
   why: A second way of doing the same thing has to be maintained too.
-  say: "The new behaviour lives {}"
+  say: "With {value} as the closest code, the new behaviour lives {}"
   type: Constraint
   offer: ["In {value}", "In new code around {value}"]
 - id: runtime
   domain: software
   weight: 0.02
   shows: runtime
-  ask: "Which language and runtime versions must {work} run on?"
-  confirm: "{fact} Confirm that for {work}, or name the versions that differ."
+  ask: "Which language and runtime versions must {effort} run on?"
+  confirm: "{fact} Confirm that for {effort}, or name the versions that differ."
   why: The oldest version decides what can be used.
   say: "The work must run on {}"
   type: Constraint
@@ -71,7 +71,7 @@
   domain: software
   weight: 0.04
   shows: dependencies
-  ask: "Which existing library should {work} build on, and which new ones are allowed?"
+  ask: "Which existing library should {effort} build on, and which new ones are allowed?"
   why: Something installed may do most of this already.
   say: "The libraries to build on are {}"
   type: Constraint
@@ -86,9 +86,10 @@
   offer: [The write stands, The write is rolled back]
 - id: tried-before
   weight: 0.08
+  unless: [reverted, existing-coverage]
   ask: "What has been tried before in place of {work}, and why was it dropped?"
   why: Earlier failures are the cheapest tests that you will get.
-  say: "An earlier try was {}"
+  say: "Tried before: {}"
   type: Assumption
   offer: [Nothing]
 - id: model-to-follow
@@ -151,7 +152,7 @@
   type: Assumption
 - id: past-findings
   domain: security
-  ask: "Which earlier incident or audit finding touches {work}?"
+  ask: "Which earlier incident or audit finding touches {effort}?"
   why: A repeated finding is judged more harshly than a new one.
   say: "An earlier finding in this area is {}"
   type: Risk
@@ -159,12 +160,14 @@
 - id: unofficial-process
   domain: business
   weight: 0.1
+  theme: process
   ask: "Where does what people really do differ from the written process?"
   why: Automating the official version breaks the real one.
   say: "In practice, {}"
   type: Assumption
 - id: existing-tools
   domain: business
+  theme: process
   ask: "Which spreadsheets or systems hold this information today?"
   why: Each one has to be fed, moved or retired.
   say: "Today the information is held in {}"
@@ -183,3 +186,9 @@
   why: A risk with no defence is work that has not been planned.
   say: 'The defence against "{said}" is {}'
   offer: [Nothing]
+- id: goes-stale
+  theme: writing
+  weight: -0.2
+  ask: "Which existing pages does {effort} replace or repeat, and who keeps it up to date?"
+  why: Two texts on one subject soon disagree.
+  say: "For existing pages and upkeep: {}"

@@ -30,18 +30,19 @@
   covers: out of scope|leaves out
 - id: must-not-change
   weight: 0.15
-  ask: "What must work exactly as it does today once {work} is done?"
+  unless: writing
+  ask: "What must work exactly as it does today once {effort} is done?"
   why: This becomes the guard that every change has to pass.
-  say: "What must keep working as it does today is {}"
+  say: "These must keep working as they do today: {}"
   type: Constraint
   covers: unchanged|backward|no change
 - id: smallest-version
   weight: 0.05
-  ask: "What is the smallest version of {work} that you would still release?"
+  ask: "What is the smallest version of {effort} that you would still release?"
   why: It separates the need from the wish list.
   say: "The smallest version worth releasing is {}"
 - id: first-cut
-  ask: "If time runs out, which part of {work} goes first?"
+  ask: "If time runs out, which part of {effort} goes first?"
   why: Deciding under pressure picks the wrong part.
   say: "The first part to drop if time runs out is {}"
   type: Out-of-scope
@@ -63,7 +64,8 @@
   offer: [Anything specific to one user, Error responses]
 - id: account-kinds
   theme: auth
-  ask: "Which kinds of account does {work} cover: ordinary users, admins, service accounts, single sign-on?"
+  unless: keys
+  ask: "Which kinds of account does {effort} cover: ordinary users, admins, service accounts, single sign-on?"
   why: The forgotten kind of account becomes the back door.
   say: "The accounts covered are {}"
 - id: file-types
@@ -92,7 +94,7 @@
 - id: channels
   theme: notify
   weight: -0.2
-  ask: "Which events and which channels does {work} cover?"
+  ask: "Which events and which channels does {effort} cover?"
   why: Each event and channel multiplies the cases to test.
   say: "The events and channels covered are {}"
 - id: api-clients
@@ -105,12 +107,12 @@
   theme: [ml, speed]
   ask: "What may be changed to get a better result, and what is off limits?"
   why: A number is easy to improve by changing how it is measured.
-  say: "What may be changed is {}"
+  say: "What may be changed to get a better result: {}"
   type: Constraint
   offer: [The evaluation code and its data must not change]
 - id: backfill
   theme: [data, privacy]
-  ask: "How far back into existing data does {work} reach?"
+  ask: "How far back into existing data does {effort} reach?"
   why: Old records rarely follow today's rules.
   say: "The existing data that is covered is {}"
   offer: [Only records created from now on, All of it]
@@ -121,13 +123,14 @@
   say: "The release must cover {}"
 - id: configurable
   domain: software
-  ask: "Which parts of {work} can a user configure, and which are fixed?"
+  unless: ml
+  ask: "Which parts of {effort} can a user configure, and which are fixed?"
   why: Every setting is a promise to keep supporting it.
   say: "What a user can configure is {}"
   covers: configur
 - id: not-for
   domain: product
-  ask: "Which group of users is {work} not meant for?"
+  ask: "Which group of users is {effort} not meant for?"
   why: A feature for everyone fits no one.
   say: "This work is not meant for {}"
   type: Out-of-scope
@@ -140,19 +143,22 @@
 - id: process-ends
   domain: business
   weight: 0.1
+  theme: process
   ask: "With which event does the process begin, and with which does it end?"
   why: Without both ends, neighbouring processes get pulled in.
   say: "The process runs {}"
   type: Constraint
 - id: stays-manual
   domain: business
+  theme: process
   ask: "Which steps stay with a person?"
   why: The last tenth of automation costs as much as the rest.
   say: "The steps that stay with a person are {}"
   type: Out-of-scope
 - id: period-covered
   domain: content
-  ask: "Which period, region or field does {work} cover?"
+  theme: study
+  ask: "Which period, region or field does {effort} cover?"
   why: An unbounded subject is never finished.
   say: "The work covers {}"
   type: Constraint
@@ -166,7 +172,25 @@
 - id: excluded-meets
   after: excluded
   weight: -0.05
+  unless: ml
   ask: 'You said "{said}". What should someone who needs that do in the meantime?'
   why: Leaving something out does not stop people from running into it.
   say: 'For those who need what is left out ("{said}"), {}'
   offer: [Nothing changes]
+- id: key-users
+  theme: keys
+  ask: "What else is signed or encrypted with the same key: cookies, links, tokens, stored data?"
+  why: Everything that shares the key breaks with it.
+  say: "The same key also protects {}"
+  type: Assumption
+- id: paid-versus-free
+  theme: pricing
+  ask: "What does a paying customer get that the others do not?"
+  why: The line between the plans is the product.
+  say: "Paying customers get {}"
+- id: other-options
+  theme: choice
+  ask: "Which other options are on the table besides {work}, and which are ruled out?"
+  why: A choice of one option is no choice.
+  say: "The other options are {}"
+  type: Assumption

@@ -1,9 +1,9 @@
 - id: existing-gap
   needs: exists
   weight: 0.1
-  ask: "Part of this exists already. {fact} Which real case does today's behaviour fail?"
+  ask: "Part of this exists already. {fact} In which real case does today's behaviour fall short?"
   why: If what exists covers the need, the cheapest change is none.
-  say: "The case that today's behaviour fails is {}"
+  say: "Today's behaviour falls short in this case: {}"
   type: Assumption
 - id: documented-promise
   needs: note
@@ -14,11 +14,12 @@
   type: Risk
 - id: evidence
   weight: 0.15
+  unless: [existing-gap, reader-stuck, willing-to-pay]
   ask: "Which incident, measurement or request shows that {work} is needed?"
   why: Work without a triggering fact tends to solve a problem that nobody has.
-  say: "The evidence that this work is needed is {}"
+  say: "The need shows in this: {}"
   type: Assumption
-  covers: \b(incident|outage|complain|lost|last (week|month|quarter|year))
+  covers: \b(incident|outage|complain|(we|were|was|got) lost|last (week|month|quarter|year))
 - id: do-nothing
   ask: "What goes wrong, and for whom, if {work} is put off for six months?"
   why: The cost of doing nothing caps what the work may cost.
@@ -33,9 +34,10 @@
   covers: \bassum
 - id: pre-mortem
   weight: 0.12
+  unless: writing
   ask: "Suppose that {work} has been undone a month after release. What is the most likely reason?"
   why: Imagining the failure brings out risks that optimism hides.
-  say: "The most likely reason for undoing this work is {}"
+  say: "The likeliest reason for having to undo this work: {}"
   type: Risk
 - id: cheaper-way
   ask: "What is the cheapest alternative to {work}, and where does it fall short?"
@@ -50,7 +52,7 @@
   say: "The {things|calls} that are safe to send twice are {}"
   type: Assumption
   offer: [Only idempotent ones, Only those with an idempotency key, All of them]
-  covers: idempoten|duplicate|sent twice
+  covers: idempoten|safe to (send|repeat|retry)|duplicates are (fine|ok|harmless)
 - id: retry-storm
   theme: retry
   weight: -0.15
@@ -94,7 +96,7 @@
   offer: [A 2xx response, An explicit acknowledgement from the receiver]
 - id: outside-dependency
   domain: software
-  ask: "Which outside service or library is {work} trusting to behave, and what if it does not?"
+  ask: "Which outside service or library is {effort} trusting to behave, and what if it does not?"
   why: Somebody else's behaviour is an assumption that you cannot test once and forget.
   say: "This work trusts {}"
   type: Assumption
@@ -132,6 +134,7 @@
   type: Risk
 - id: saving-source
   domain: business
+  theme: process
   ask: "Where does the expected saving from {work} come from, in hours or money?"
   why: A benefit that cannot be traced is a hope.
   say: "The expected saving is {}"
@@ -139,13 +142,15 @@
 - id: counter-evidence
   domain: content
   weight: 0.1
-  ask: "Which finding would show that the main claim of {work} is wrong?"
+  theme: study
+  ask: "Which finding would show that the main claim of {effort} is wrong?"
   why: A claim that nothing could refute says nothing.
   say: "The main claim would be refuted by {}"
   type: Risk
 - id: source-bias
   domain: content
-  ask: "Who or what is missing from the sources that {work} draws on?"
+  theme: study
+  ask: "Who or what is missing from the sources that {effort} draws on?"
   why: A gap in the sources becomes a bias in the result.
   say: "The sources leave out {}"
   type: Risk
@@ -168,3 +173,29 @@
   say: 'The figure in "{said}" rests on {}'
   type: Assumption
   offer: [A measurement, A promise to customers, A guess that can change]
+- id: leaked-or-routine
+  theme: keys
+  ask: "Which case is this for: a routine change of key, or a key that has leaked?"
+  why: An old key that is still accepted is convenient in the first case and a hole in the second.
+  say: "The case to design for is {}"
+  type: Assumption
+  offer: [A routine change of key, A leaked key, Both cases]
+- id: willing-to-pay
+  theme: pricing
+  ask: "Who has already said that they would pay, and how much?"
+  why: Interest is free, and a price is the first real test.
+  say: "The evidence that people will pay: {}"
+  type: Assumption
+- id: deciding-fact
+  theme: choice
+  weight: 0.05
+  ask: "Which single finding would make you decide against {work}?"
+  why: A question whose answer nothing could change has been decided already.
+  say: "What would decide against it: {}"
+  type: Risk
+- id: reader-stuck
+  theme: writing
+  ask: "What do readers get wrong, or have to ask about, because {effort} does not exist yet?"
+  why: Their questions are the table of contents.
+  say: "Readers struggle today with this: {}"
+  type: Assumption

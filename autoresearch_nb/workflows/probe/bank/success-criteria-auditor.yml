@@ -53,7 +53,7 @@
   say: "The work is abandoned on {}"
   type: Constraint
 - id: sign-off
-  ask: "Who declares {work} done, and on what evidence?"
+  ask: "Who declares {effort} done, and on what evidence?"
   why: Work that nobody can close stays open.
   say: "The work is signed off by {}"
 - id: recovered-share
@@ -138,6 +138,7 @@
   type: Constraint
 - id: cycle-time
   domain: business
+  theme: process
   ask: "How long does one case take from start to end today, and how long should it take?"
   why: Elapsed time is what the people waiting notice.
   say: "The time for one case is {}"

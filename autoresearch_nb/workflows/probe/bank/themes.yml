@@ -3,7 +3,9 @@ themes:
   cache: cache memoize ttl cdn
   auth: password login authentication authenticate authorization authorize oauth sso mfa 2fa session credential permission signin
   upload: upload attachment
-  payment: payment billing invoice refund checkout subscription charge pricing
+  payment: payment billing invoice refund checkout subscription charge
+  pricing: pricing tier paywall freemium monetize monetise
+  keys: rotate rotation certificate keystore
   search: search autocomplete
   migration: migrate migration upgrade rewrite refactor replace deprecate
   notify: notification notify webhook sms reminder digest newsletter
@@ -15,9 +17,11 @@ themes:
   throttle: throttle quota ratelimit
   privacy: gdpr hipaa pii personal erase anonymize consent privacy retention
   screen: ui ux screen page dashboard form button onboarding wizard theme
+  process: process workflow approval approve procurement expense hiring policy handover escalation
+  study: paper study survey research report essay literature hypothesis
 domains:
   software: api service library database server code bug cache queue retry endpoint cli refactor pipeline deploy test
-  product: user customer ui ux onboarding dashboard screen signup feature app mobile checkout design conversion page
+  product: customer ui ux onboarding dashboard screen signup feature app mobile checkout design conversion page
   security: security auth authentication password login token encrypt permission gdpr hipaa soc2 pci compliance audit secret privacy sso
-  business: approval workflow vendor budget team staff hiring procurement expense sla roi department contract onboard finance sales policy
+  business: pricing tier revenue approval workflow vendor budget team staff hiring procurement expense sla roi department contract onboard finance sales policy
   content: article blog guide documentation docs paper study survey research report essay tutorial course book literature newsletter hypothesis
