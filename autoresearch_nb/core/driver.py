@@ -219,7 +219,7 @@ class Driver:
                 self.workflow.enter(self.history.state, self.folder)
             self._tick(Progress(work.title))
             result = work.result.dump_python(work.do(self._tick), mode="json")
-            self._record(type="result", key=work.key, value=result)
+            self._record(type="result", key=work.key, value=result, is_repeatable=True)
         return self.history.result_of(work)
 
     def _consult(self, consult: Consult) -> Any:
@@ -283,9 +283,9 @@ class Driver:
     def _stop_requested(self) -> bool:
         return self.cancel.is_set() or (self.folder is not None and (self.folder / _STOP_REQUEST).exists())
 
-    def _record(self, **record: Any) -> None:
+    def _record(self, *, is_repeatable: bool = False, **record: Any) -> None:
         with self._fold:
-            self.journal.append(record)
+            self.journal.append(record, is_repeatable=is_repeatable or record["type"] in ("intent", "event"))
             self.history.catch_up()
 
     def _record_event(self, event: Event) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ class Journal:
         self.records = records
         self.folder = folder
         self._size = 0
+        self._synced = 0.0
 
     @classmethod
     def new(cls, **header: Any) -> "Journal":
@@ -83,7 +85,9 @@ class Journal:
             "Restore it from a copy, or delete that line and those after it to keep the rest."
         )
 
-    def append(self, record: Record) -> None:
+    def append(self, record: Record, *, is_repeatable: bool = False) -> None:
+        """Any record outlives the process. Against a power cut, one that could be made again is synced within a
+        second's worth of them, and any other at once."""
         line = _encode(record)
         if self.folder is not None:
             try:
@@ -92,8 +96,8 @@ class Journal:
                     file.seek(self._size)
                     file.write(line)
                     file.flush()
-                    # An intent or an event follows from the results before it, so a power cut cannot lose it.
-                    if record["type"] not in ("intent", "event"):
+                    if not is_repeatable or ("value" in record and time.monotonic() > self._synced + 1):
+                        self._synced = time.monotonic()
                         os.fsync(file.fileno())
             except OSError as error:
                 raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None

@@ -7,8 +7,9 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -17,8 +18,46 @@ MAX_OUTPUT_BYTES = 1_000_000
 """Of longer output, the start and the end are kept."""
 
 _BASH = shutil.which("bash") if os.name == "posix" else None
-# Its input ends when this process does, however that happens, and it then takes the whole group with it.
-_WATCHDOG = "read _; kill -9 0"
+
+
+class _Watchdog:
+    """A shell that is told which process groups are running. Its input ends when this process does, however that
+    happens, and it then ends those groups."""
+
+    _SCRIPT = 'while read -r line; do groups=$line; done; for group in $groups; do kill -9 "-$group"; done'
+
+    def __init__(self) -> None:
+        self._shell: subprocess.Popen[bytes] | None = None
+        self._groups: set[int] = set()
+        self._lock = threading.Lock()
+
+    def tell(self, started: Iterable[int] = (), ended: Iterable[int] = ()) -> None:
+        with self._lock:
+            self._groups = self._groups.union(started).difference(ended)
+            if self._shell is None or self._shell.poll() is not None:
+                quiet = subprocess.DEVNULL
+                self._shell = subprocess.Popen(
+                    ["/bin/sh", "-c", self._SCRIPT],
+                    bufsize=0,
+                    stdin=subprocess.PIPE,
+                    stdout=quiet,
+                    stderr=quiet,
+                    cwd="/",
+                    start_new_session=True,
+                )
+            assert self._shell.stdin is not None
+            self._shell.stdin.write(" ".join(map(str, self._groups)).encode() + b"\n")
+
+    def forget(self) -> None:
+        """A forked child must not hold its parent's pipe open."""
+        if self._shell and self._shell.stdin:
+            self._shell.stdin.close()
+        self._shell, self._groups, self._lock = None, set(), threading.Lock()
+
+
+_watchdog = _Watchdog()
+if os.name == "posix":
+    os.register_at_fork(after_in_child=_watchdog.forget)
 
 
 @dataclass(frozen=True)
@@ -45,7 +84,6 @@ def run(
         tempfile.TemporaryFile() as given,
         tempfile.TemporaryFile("a+b") as out,
         tempfile.TemporaryFile("a+b") as err,
-        _process_group() as group,
     ):
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
@@ -54,31 +92,30 @@ def run(
             command = [_BASH, "-c", command]
         shell = isinstance(command, str)
         child = subprocess.Popen(
-            command, shell=shell, cwd=cwd, env=environment, stdin=given, stdout=out, stderr=err, process_group=group
+            command, shell=shell, cwd=cwd, env=environment, stdin=given, stdout=out, stderr=err, start_new_session=True
         )
-        try:
-            code = _wait(child, started + timeout if timeout else None, pulse)
-        finally:
-            if child.poll() is None:
-                _kill_tree(child.pid)
-            child.wait()
+        with _ending_its_group(child.pid):
+            try:
+                code = _wait(child, started + timeout if timeout else None, pulse)
+            finally:
+                if child.poll() is None:
+                    _kill_tree(child.pid)
+                child.wait()
         return Outcome(code, _read(out), _read(err), time.monotonic() - started)
 
 
 @contextlib.contextmanager
-def _process_group() -> Iterator[int | None]:
+def _ending_its_group(leader: int) -> Iterator[None]:
     if os.name != "posix":
-        yield None
+        yield
         return
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHDOG], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
-    ) as leader:
-        try:
-            yield leader.pid
-        finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(leader.pid, signal.SIGKILL)
+    try:
+        _watchdog.tell(started=[leader])
+        yield
+    finally:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)
+        _watchdog.tell(ended=[leader])
 
 
 def _wait(child: subprocess.Popen[bytes], deadline: float | None, pulse: Callable[[], None]) -> int | None:

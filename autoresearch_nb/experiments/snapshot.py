@@ -23,7 +23,7 @@ _CACHES = re.compile(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.ipynb_checkpoints|\.tox|\.nox|\.hypothesis|\.coverage)(?:/|$)|\.pyc$"
 )
 _GIT = (
-    "git",
+    shutil.which("git") or "git",
     "-c",
     "core.fsmonitor=false",
     "-c",

@@ -48,6 +48,8 @@ class Workspace:
         self.close()  # what a killed process left
         self._home.mkdir(parents=True)
         git(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", self.top, snapshot.commit)
+        self._head = self.top / text(git(self.top, "rev-parse", "--git-path", "HEAD"))
+        self._identity = identity(self.top)
         self.inputs = Inputs(
             snapshot.top, self.top, snapshot.inputs, [posixpath.normpath(snapshot.prefix + path) for path in linked]
         )
@@ -68,8 +70,10 @@ class Workspace:
     def prepare(self, version: Version, pulse: Callable[[], None]) -> None:
         """Exactly this code and the inputs, with nothing from an earlier reading."""
         if self._holds != version:
-            # Detaching first means that no branch moves, whatever an agent may have checked out.
-            git(self.top, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", version.commit)
+            if self._head.read_text().strip() == version.commit:
+                git(self.top, "read-tree", "--reset", "-u", "--no-recurse-submodules", version.commit)
+            else:  # detaching means that no branch moves, whatever an agent may have checked out
+                git(self.top, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", version.commit)
             if self._files[0] != version.commit:
                 self._files = version.commit, frozenset(names(git(self.top, "ls-files", "-z")))
             self._added = frozenset()
@@ -116,12 +120,13 @@ class Workspace:
         command = (
             "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
         )
-        outcome = self.run(command, _HOOK_SECONDS, pulse, message, **identity(self.top))
+        outcome = self.run(command, _HOOK_SECONDS, pulse, message, **self._identity)
         if outcome.code != 0:
             return "", (outcome.stdout + outcome.stderr).strip() or "it gave no reason"
-        if git(self.top, "rev-parse", "HEAD^{tree}") != tree:
+        commit, committed = text(git(self.top, "rev-parse", "HEAD", "HEAD^{tree}")).split()
+        if committed != text(tree):
             return "", "it changed the files after they were measured"
-        return text(git(self.top, "rev-parse", "HEAD")), ""
+        return commit, ""
 
 
 def home_of(run: Path) -> Path:

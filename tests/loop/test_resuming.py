@@ -21,10 +21,10 @@ from autoresearch_nb.core.journal import Journal
 append, Driver._write_views = Journal.append, lambda *_, **__: None
 for count in range(2, int(sys.argv[1])):
     if not (child := os.fork()):
-        def dying(self, record):
+        def dying(self, record, **how):
             if record["type"] != "intent" and sum(r.get("type") != "intent" for r in self.records) >= count:
                 os.kill(os.getpid(), 9)
-            append(self, record)
+            append(self, record, **how)
         Journal.append = dying
         os._exit(run_command(sys.argv[2:]))
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -9, count

@@ -1,5 +1,6 @@
 """One iteration: propose, measure, guard, and keep or not."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -177,15 +178,13 @@ def _commit(state: LoopState, code: Code, row: Row, tick: Tick) -> tuple[str, st
     figures = f"{state.options.metric}: {figure_text(state.level)} -> {figure_text(row.metric)}"
     message = f"experiment: {shorten(row.description, 100)}\n\n{figures} (attempt {row.iteration})\n"
     top, branch = state.start.snapshot.top, f"refs/heads/{state.start.branch}"
-    # Moving a branch that the user has checked out would change their HEAD under them.
-    if f"branch {branch}\n".encode() in snapshot.git(top, "worktree", "list", "--porcelain"):
+    tip = snapshot.text(snapshot.git(top, "for-each-ref", "--format=%(worktreepath)%00%(objectname)%00%(body)", branch))
+    checkout, now, body = tip.split("\0") if tip else ("", state.best.commit, "")
+    if checkout:  # moving it would change the user's HEAD under them
         raise RunError(
             f"{state.start.branch} is checked out, so the loop cannot add to it. Switch to another, then resume."
         )
-    now, _, subject = snapshot.text(
-        snapshot.git(top, "log", "-1", "--format=%H%x00%b", branch, "--", check=False)
-    ).partition("\0")
-    if now and now != state.best.commit and f"(attempt {row.iteration})" not in subject:
+    if now != state.best.commit and not re.search(r"\(attempt \d+\)", body):
         raise RunError(f"{state.start.branch} has commits that are not the loop's. Rename it, then resume.")
     commit, refusal = state.rig.workspace.commit(code(), message, lambda: tick(PULSE))
     if commit:
