@@ -118,6 +118,8 @@ class Run:
 
         `model` and `budget` replace the run's own; "none" removes either.
         """
+        if self._controller.is_elsewhere:
+            return self
         self._controller.wait()
         choose_model(self._controller, model, budget)
         entries = self._driver.filled_sheets() if answers is None else read_answers(self._controller, answers)
