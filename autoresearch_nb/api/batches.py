@@ -24,6 +24,7 @@ from autoresearch_nb.runner.pools import LocalPool, Pool, cores, deferred_signal
 from autoresearch_nb.runner.results import results_of
 from autoresearch_nb.runner.rows import Row, read_rows, refuse
 from autoresearch_nb.runner.settings import Settings
+from autoresearch_nb.runner.startup import import_jsonschema
 from autoresearch_nb.runner.store import Store
 from autoresearch_nb.runner.values import convert
 from autoresearch_nb.ui import batch_pages
@@ -89,6 +90,7 @@ def batch(
 def run_batch(source: str | Path, parameters: Any, settings: Settings) -> tuple[Batch, list[int]]:
     """The batch as it ended, and the signals that stopped it."""
     notebook = read_notebook(source)
+    import_jsonschema()
     template = _template(notebook, settings)
     known = notebook.parameters(template.language)
     rows = read_rows(parameters, known, settings.common, settings.labels)

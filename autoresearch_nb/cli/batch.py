@@ -1,7 +1,6 @@
 """The `batch` command."""
 
 import json as json_module
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -45,9 +44,6 @@ def batch(
 ) -> int:
     """Run a notebook for each row of a table. Running it again does only what is missing, failed or changed."""
     given = {name: value for name, value in locals().items() if name not in ("notebook", "table")}
-
-    # jsonschema would spend two seconds on this grammar, which no notebook needs. The process is ours, so it can go.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
     from autoresearch_nb.api.batches import run_batch
     from autoresearch_nb.runner.job import COMPLETE

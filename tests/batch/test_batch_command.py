@@ -78,3 +78,12 @@ def test_no_kernel_outlives_a_script_that_is_ended(lingering, processes, number,
     assert script.wait() == -number
     assert statuses() == [left]
     processes.until(lambda: all(map(processes.is_gone, pids)))
+
+
+def test_the_slow_grammar_is_loaded_only_when_it_is_used(notebook, processes):
+    script = (
+        f"import sys, autoresearch_nb as ar; ar.batch({notebook('n = 0').name!r}, [{{}}]); import jsonschema\n"
+        "print('rfc3987_syntax' in sys.modules)\n"
+        "print([jsonschema.FormatChecker().conforms(text, 'iri') for text in ('urn:a:b', 'no iri')])"
+    )
+    assert processes.start("-c", script, stdout=subprocess.PIPE).communicate()[0] == "False\n[True, False]\n"
