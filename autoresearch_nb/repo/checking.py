@@ -255,7 +255,11 @@ def places_stating(index: Index, fact: Fact, topic: str) -> list[Evidence]:
     for path in dict.fromkeys(
         [*index.holders(fact.name, exact=True)[:10], *(hit.path for hit in index.rank(topic, 10))]
     ):
-        for line, text in enumerate(read(index.root, path).lines if role(path) != "changelog" else (), 1):
-            if value.search(text) and words & set(terms(text)) and (path, line) != (fact.at.path, fact.at.line):
+        reading = read(index.root, path)
+        # Another constant in the same file may have the same value by chance.
+        taken = {other.at.line for other in reading.facts if other.shape == "setting" and other.name.isupper()}
+        taken = taken | {fact.at.line} if path == fact.at.path else set()
+        for line, text in enumerate(reading.lines if role(path) != "changelog" else (), 1):
+            if value.search(text) and words & set(terms(text)) and line not in taken:
                 found.append(Evidence(path=path, line=line, quote=shorten(text, 160)))
     return found[:4]

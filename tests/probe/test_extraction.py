@@ -79,6 +79,7 @@ def test_an_answer_becomes_statements_that_stand_alone(question, answer, expecte
             ["What may change is features.", "Don't touch the split."],
         ),
         ("It is for {}", "ppl w/ a `w/` in deps.txt", ["It is for people with a `w/` in deps.txt."]),
+        ("When it has a bug, {}", "keep it", ["When it has a bug, keep it."]),
         ("The failures are {}", "Timeouts and 429", ["The failures are timeouts and 429."]),
     ],
 )

@@ -138,6 +138,14 @@ def test_the_documents_can_show_that_a_feature_exists(write_project, verb, count
     assert len(look(root, "Rotate keys", ("rotat", "key")).exists) == count
 
 
+def test_another_constant_with_the_same_value_is_no_copy_of_it(write_project):
+    root = write_project(
+        {"limits.py": "UPLOAD_SIZE = 4096\nFORM_SIZE = 4096  # 4 KB\n", "README.md": "The upload size is 4 KB."}
+    )
+    fact = next(fact for fact in look(root, "Limit upload size", ("upload",)).facts if fact.name == "UPLOAD_SIZE")
+    assert [str(at) for at in places_stating(index_of(root), fact, "Limit upload size")] == ["README.md:1"]
+
+
 def test_scope_limits_the_code_that_would_change(root):
     assert look(root, scope=["post/parcels.py"]).core == ["post/parcels.py"]
 

@@ -22,16 +22,17 @@ _NOTHING = re.compile(
     r"|(?:(?:we|i) )?(?:don't|do not) have (?:one|any)(?: yet)?|there (?:isn't|aren't) (?:one|any)(?: yet)?"
     r"|(?:already (?:covered|answered|said)|(?:same )?as (?:above|before)|see above|that's (?:all|it))"
 )
-_YES = re.compile(
-    r"y|yes|yep|yeah|ok|okay|sure|fine|right|correct|true|confirm(?:ed)?|agreed?|keep(?: it)?(?: as (?:it )?is)?|same"
-    r"|unchanged|leave (?:it|that)(?: as (?:it )?is| alone)?|as (?:it )?is|(?:same )?as (?:today|now)|stays? the same"
+_YES = re.compile(r"y|yes|yep|yeah|ok|okay|sure|fine|right|correct|true|confirm(?:ed)?|agreed?")
+# These confirm what a question showed, and are an ordinary answer to one that showed nothing.
+_AS_IT_IS = re.compile(
+    r"(?:keep|leave)(?: it| that)?(?: as (?:it )?is| alone)?|(?:stays? the )?same|unchanged|as (?:it )?is"
+    r"|(?:same )?as (?:today|now)|no changes?|don't change(?: it)?"
 )
 _LEAD_IN = re.compile(
     r"(?i)^(?:yes|yeah|yep|no|ok|okay|well|also|and|but|plus|actually|basically)[,:] +|^(?:also|and|but) +"
 )
 _FILLERS = frozenset(terms("about around roughly approximately exactly tops overall altogether say"))
 _UNIVERSAL = re.compile(r"(?i)\b(?:must|shall|all|every|always|never|only)\b")
-_NO_CHANGE = re.compile(r"no changes?|don't change(?: it)?")
 _SHORTHAND = [
     (re.compile(rf"`[^`]*`|(?<![\w/.-])({short})(?![\w/-]|\.\w)"), full)
     for short, full in {
@@ -77,7 +78,7 @@ def read_answer(asked: Asked, answer: str) -> tuple[Outcome, list[Statement]]:
         return "skipped", []
     if _NOT_APPLICABLE.fullmatch(bare):
         return "not applicable", []
-    if _YES.fullmatch(bare) or (asked.keeps and _NO_CHANGE.fullmatch(bare)):
+    if _YES.fullmatch(bare) or (asked.keeps and _AS_IT_IS.fullmatch(bare)):
         if asked.keeps:
             return "answered", [_confirmation(asked)]
         return "vague", [_hedge(asked, answer.strip(), answer.strip())]

@@ -191,6 +191,7 @@
   offer: [They keep what they have until the period ends]
 - id: reader-off-path
   theme: writing
+  unless: study
   ask: "Which reader does not fit the main path of {effort}, and where are they sent?"
   why: The reader with the odd case is the one who needs the text most.
   say: "For a reader off the main path: {}"

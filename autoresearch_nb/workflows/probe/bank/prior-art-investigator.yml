@@ -189,6 +189,7 @@
 - id: goes-stale
   theme: writing
   weight: -0.2
+  unless: study
   ask: "Which existing pages does {effort} replace or repeat, and who keeps it up to date?"
   why: Two texts on one subject soon disagree.
   say: "For existing pages and upkeep: {}"

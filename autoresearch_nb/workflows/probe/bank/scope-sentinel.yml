@@ -172,7 +172,7 @@
 - id: excluded-meets
   after: excluded
   weight: -0.05
-  unless: ml
+  unless: [ml, writing]
   ask: 'You said "{said}". What should someone who needs that do in the meantime?'
   why: Leaving something out does not stop people from running into it.
   say: 'For those who need what is left out ("{said}"), {}'

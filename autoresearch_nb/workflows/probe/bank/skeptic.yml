@@ -195,6 +195,7 @@
   type: Risk
 - id: reader-stuck
   theme: writing
+  unless: study
   ask: "What do readers get wrong, or have to ask about, because {effort} does not exist yet?"
   why: Their questions are the table of contents.
   say: "Readers struggle today with this: {}"
