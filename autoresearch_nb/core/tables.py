@@ -25,8 +25,9 @@ def ledger(columns: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> pd.Data
 
 
 def write_tsv(frame: pd.DataFrame) -> str:
-    lines = ["\t".join(frame.columns)]
-    lines += ["\t".join(map(_cell, row)) for row in frame.itertuples(index=False)]
+    cells = frame.astype(object).where(frame.notna(), "")
+    lines = ["\t".join(map(_cell, frame.columns))]
+    lines += ["\t".join(map(_cell, row)) for row in cells.itertuples(index=False)]
     return "\n".join(lines) + "\n"
 
 

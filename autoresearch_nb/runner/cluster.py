@@ -47,7 +47,7 @@ class ClusterPool:
         try:
             import distributed
         except ImportError:
-            command = f'{sys.executable} -m pip install "{_PACKAGE}[cluster]"'
+            command = f"{sys.executable} -m pip install distributed"
             raise InputError(f"A scheduler needs Dask, which is not installed. Install it with: {command}") from None
         self._dask: Any = distributed
         self._owns_client = not isinstance(scheduler, distributed.Client)

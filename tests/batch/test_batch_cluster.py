@@ -149,4 +149,4 @@ def test_a_scheduler_that_cannot_be_used_is_refused(notebook, refusal, monkeypat
         assert f"No Dask scheduler answers at {address}." in refusal(path, [{}], scheduler=address)
         assert "No Dask scheduler answers" in refusal(path, [{}], scheduler=address.replace("tcp", "http"))
         monkeypatch.setitem(sys.modules, "distributed", None)
-        assert '-m pip install "autoresearch-nb[cluster]"' in refusal(path, [{}], scheduler=address)
+        assert "-m pip install distributed" in refusal(path, [{}], scheduler=address)
