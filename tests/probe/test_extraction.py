@@ -80,6 +80,7 @@ def test_an_answer_becomes_statements_that_stand_alone(question, answer, expecte
         ),
         ("It is for {}", "ppl w/ a `w/` in deps.txt", ["It is for people with a `w/` in deps.txt."]),
         ("When it has a bug, {}", "keep it", ["When it has a bug, keep it."]),
+        ("The codes are {}", "502; 503", ["The codes include 502.", "The codes include 503."]),
         ("The failures are {}", "Timeouts and 429", ["The failures are timeouts and 429."]),
     ],
 )

@@ -187,3 +187,10 @@ def test_a_document_is_not_probed_as_a_change_to_the_code(start, reply):
         assert not any("attempt" in text or "closest code" in text for text in texts(run))
         reply(run)
     assert [question.id for question in run.questions] == ["metric", "direction"]
+
+
+@pytest.mark.parametrize("answer", ["Timeouts; 5xx", "- 502\n- 503", "dns errors\nconnection errors\ntls errors"])
+def test_the_items_of_a_list_do_not_contradict_each_other(start, reply, answer):
+    run = reply(start(), {"which-failures": answer})
+    assert len(atoms(run)) > 1
+    assert run.ledgers["contradictions"].empty

@@ -57,8 +57,10 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
     first_new = len(claims(held, with_exclusions=True))
     pause = lambda: tick(Progress("Checking the answers against each other"))  # noqa: E731
     for found in find_conflicts([atom.text for atom in atoms], models, first_new=first_new, pause=pause):
-        if found.score >= _MIN_SCORE:
-            other, atom = atoms[found.a], atoms[found.b]
+        other, atom = atoms[found.a], atoms[found.b]
+        # The items of one answer's list are put into the same sentence, and only look like edits of each other.
+        is_list = atom.round and other.source == atom.source and found.reason.startswith("two versions")
+        if found.score >= _MIN_SCORE and not is_list:
             checked.conflicts.append(
                 Conflict(id=next(names), round=current.number, atom=atom.id, other=other.id, reason=found.reason)
             )

@@ -95,6 +95,9 @@ def read_answer(asked: Asked, answer: str) -> tuple[Outcome, list[Statement]]:
     parts = [part for sentence in grammar.sentences(answer) for part in _parts(_LEAD_IN.sub("", sentence), asked)]
     # "Probably fine. Keep it for 30 days." commits itself after all.
     firm = [part for part in parts if not says_nothing(part)]
+    if asked.say.endswith(" are {}") and sum(grammar.shape(part) == "fragment" for part in firm) > 1:
+        # Each item of a list becomes a statement, and none of them is the whole answer.
+        asked = asked.model_copy(update={"say": asked.say.removesuffix("are {}") + "include {}"})
     for place, part in enumerate(firm or parts[: not statements]):
         statements.append(_statement(asked, part, is_first=place == 0))
     return "answered" if any(statement.type.is_settled for statement in statements) else "vague", statements
