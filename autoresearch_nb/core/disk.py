@@ -37,7 +37,7 @@ def read_text(path: Path, what: str) -> str:
         raise InputError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
     text = decode(data)
     if text is None:
-        raise InputError(f"The {what} {path} is not text. Save it as UTF-8 text (from a spreadsheet: CSV or TSV).")
+        raise InputError(f"The {what} {path} is not text. Save it as plain text; a table, as CSV or TSV.")
     return text
 
 

@@ -144,3 +144,8 @@ def test_redacting_a_private_key_keeps_the_line_numbers(write_project):
 )
 def test_the_test_command_is_suggested(write_project, files, command):
     assert manifests.test_command(write_project(files), files) == command
+
+
+@pytest.mark.parametrize("piece", ["x", "sk-", "eyJ-"])
+def test_a_very_long_word_is_left_as_it_is(piece):
+    assert redact(piece * 200_000) == piece * 200_000

@@ -18,7 +18,7 @@ from autoresearch_nb.workflows.probe.topic import themes_in
 
 DRAFTS_EACH = 2
 
-_RELEVANCE = {"theme": 0.9, "pair": 0.8, "fact": 0.7, "after": 0.72, "later theme": 0.62, "domain": 0.58, "any": 0.48}
+_RELEVANCE = {"theme": 0.9, "pair": 0.85, "fact": 0.7, "after": 0.72, "later theme": 0.62, "domain": 0.58, "any": 0.48}
 _TYPES = {"assumption": AtomType.ASSUMPTION, "risk": AtomType.RISK, "excluded": AtomType.OUT_OF_SCOPE}
 # A report of what has happened is typed as an assumption or a risk too, and cannot "turn out to be false".
 _UNCERTAIN = re.compile(r"(?i)\b(?:assum\w+|belie\w+|expect\w*|trusts|safe|will|might|could|may|likely)\b")

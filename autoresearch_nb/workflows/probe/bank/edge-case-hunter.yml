@@ -172,7 +172,7 @@
   say: 'When a case goes past the limit in "{said}", {}'
 - id: restart
   after: duration
-  weight: 0.08
+  weight: 0.2
   ask: 'You said "{said}". What should happen if the process restarts during that time?'
   why: Whatever waits in memory is lost in a restart.
   say: 'If the process restarts during the {amount}, {}'
