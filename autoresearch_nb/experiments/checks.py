@@ -1,5 +1,6 @@
 """The checks before a night is spent: verify runs, its noise is known, it reads the scope, and the guard passes."""
 
+import re
 import statistics
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,7 +13,7 @@ from autoresearch_nb.core.effects import Progress, Steps, Tick, work
 from autoresearch_nb.core.errors import InputError, RunError
 from autoresearch_nb.experiments import metric, protection, screen, snapshot
 from autoresearch_nb.experiments.constants import Constant, find_constants, select
-from autoresearch_nb.experiments.environment import has_editable_install
+from autoresearch_nb.experiments.environment import site_packages
 from autoresearch_nb.experiments.noise import Noise
 from autoresearch_nb.experiments.rig import Reading, Rig, as_command
 from autoresearch_nb.experiments.settings import Measured, Settings
@@ -105,12 +106,11 @@ def lay_out(settings: Settings, root: Path, paths: Sequence[str]) -> Layout:
             )
     rules = protection.rules_for(root, paths, settings.scope, settings.protect, commands_of(settings))
     within = protection.matching(paths, settings.scope)
-    editable = [path for path in within if not rules.objection(path)]
+    # Writing through a link could reach the user's own file.
+    editable = [path for path in within if not rules.objection(path) and not (root / path).is_symlink()]
     if not editable:
-        raise InputError(
-            f"scope: nothing in it may change ({rules.objection(within[0]) if within else 'it is empty'}). Name other "
-            "files."
-        )
+        why = (rules.objection(within[0]) or f"{within[0]} is a link") if within else "it is empty"
+        raise InputError(f"scope: nothing in it may change ({why}). Name other files.")
     notes = [f"Scope: {warning}." for warning in scope_warnings(within)]
     notes += (f"{path} is {rules.files[path]}, so it cannot change." for path in within if path in rules.files)
     for path in sorted(protection.files_run_by(commands_of(settings)["verify"], editable)):
@@ -147,10 +147,18 @@ def dry_run(
         rig.prepare(rig.untouched, tick)
         log = f"checks/{key}.log"
         reading = rig.read(
-            command, name, timeout=timeout or DRY_RUN_SECONDS, log=log, tick=tick, serial=serial, keep_output=not serial
+            command,
+            name,
+            timeout=timeout or DRY_RUN_SECONDS,
+            log=log,
+            tick=tick,
+            serial=serial,
+            keep_output=not serial,
+            among_others=key.endswith("holdout"),
         )
         if reading.status == "crash" and (large := rig.workspace.inputs.left_out):
             reading.problem += f" ({join(large)} is too large to copy; if verify only reads it, name it in `link`)"
+        reading.outputs = rig.workspace.written()
         return reading
 
     return (yield from work(key, title or f"Running {command[:80]}", Reading, do))
@@ -163,8 +171,10 @@ def mends(command: str, reading: Reading) -> list[tuple[metric.Figure, str]]:
     return [(figure, metric.mend(command, figure, from_stderr=True)) for figure in metric.figures_in(reading.stderr)]
 
 
-def fingerprint(tree: str, verify: str, settings: Settings) -> str:
-    return digest("\0".join([tree, verify, settings.metric or "", *settings.scope]).encode(errors="replace"))
+def fingerprint(taken: snapshot.Snapshot, verify: str, settings: Settings) -> str:
+    return digest(
+        "\0".join([taken.tree, taken.stamp, verify, settings.metric or "", *settings.scope]).encode(errors="replace")
+    )
 
 
 def calibrate(rig: Rig, key: str, verify: str, settings: Settings, known: Measured) -> Steps[Measured]:
@@ -186,23 +196,25 @@ def calibrate(rig: Rig, key: str, verify: str, settings: Settings, known: Measur
     return known.model_copy(update={"readings": readings, "seconds": statistics.median(times)})
 
 
+def _break(root: Path, paths: Sequence[str], times: int = 1) -> None:
+    for path in (root / path for path in paths):
+        path.write_bytes(_BROKEN * times * (2 if path.read_bytes().count(b"\n") == 1 else 1))
+
+
 def prove(rig: Rig, key: str, verify: str, settings: Settings, layout: Layout, measured: Measured) -> Steps[list[str]]:
     """Break the scope in the copy. A verify that reads it must then fail, or give another number."""
     noise = Noise.of(measured.readings)
 
-    def is_noticed(paths: Sequence[str], command: str, name: str, tick: Tick) -> bool:
-        workspace = rig.prepare(rig.untouched, tick)
-        for path in (workspace.path / path for path in paths):
-            if not path.is_symlink():
-                path.write_bytes(_BROKEN * (2 if path.read_bytes().count(b"\n") == 1 else 1))
+    def is_noticed(paths: Sequence[str], times: int, tick: Tick) -> bool:
+        _break(rig.prepare(rig.untouched, tick).path, paths, times)
         limit = settings.timeout or max(SLOW, 3 * measured.seconds)
         reading = rig.read(
-            command, settings.metric or "", timeout=limit, log=f"checks/{key}-{name}.log", tick=tick, serial=99
+            verify, settings.metric or "", timeout=limit, log=f"checks/{key}-broken.log", tick=tick, serial=99
         )
         return reading.value is None or abs(reading.value - noise.level) > min(noise.margin(3, 1), 8 * noise.sigma)
 
     title = "Checking that verify reads the scope"
-    trouble = yield from work(f"{key}-proof", title, str, partial(_doubt, rig, verify, settings, layout, is_noticed))
+    trouble = yield from work(f"{key}-proof", title, str, partial(_doubt, rig, settings, layout, is_noticed))
     if trouble and noise.level == 0 and not noise.sigma:
         return ["The metric is 0 with or without the scope, so it could not be shown that verify reads it."]
     if trouble:
@@ -211,26 +223,46 @@ def prove(rig: Rig, key: str, verify: str, settings: Settings, layout: Layout, m
 
 
 def _doubt(
-    rig: Rig,
-    verify: str,
-    settings: Settings,
-    layout: Layout,
-    is_noticed: Callable[[Sequence[str], str, str, Tick], bool],
-    tick: Tick,
+    rig: Rig, settings: Settings, layout: Layout, is_noticed: Callable[[Sequence[str], int, Tick], bool], tick: Tick
 ) -> str:
     paths = layout.editable
-    is_editable = has_editable_install(settings.repo, rig.workspace.environment)
-    # A script in the scope would notice that it is broken, and hide that the package comes from elsewhere.
     packaged = [
         path for path in paths if path.endswith(".py") and (settings.repo / path).with_name("__init__.py").exists()
     ]
-    if is_noticed(packaged if is_editable and packaged else paths, verify, "broken", tick):
+    # A script in the scope would notice that it is broken, and hide that the package comes from elsewhere.
+    names = {path.removeprefix("src/").partition("/")[0] for path in packaged}
+    is_elsewhere = any(
+        (folder / name).is_dir() for folder in site_packages(rig.workspace.environment) for name in names
+    )
+    if packaged and (is_elsewhere or re.search(r"PYTHONPATH|python\S* -\w*[IE]", settings.verify or "")):
+        paths = packaged
+    # A count, such as of lint errors, may be the same by chance, so the files are broken in a second way.
+    if any(is_noticed(paths, times, tick) for times in (1, 7)):
         return ""
     same = "Verify does not measure the loop's copy: it gave the same number with the scope's files broken."
-    if is_editable:
+    if packaged:
         folder = "src" if any(path.startswith("src/") for path in paths) else "."
-        return f"{same} An editable install leads it to the original. Put `export PYTHONPATH={folder};` in front of it."
+        return (
+            f"{same} If it imports an editable install or an installed copy, put `export PYTHONPATH={folder};` in "
+            "front of it. Otherwise it may read a stale result file, or the scope may be wrong."
+        )
     return f"{same} It may read a stale result file, an installed copy or an absolute path, or the scope may be wrong."
+
+
+def doubts(rig: Rig, key: str, settings: Settings, layout: Layout, baselines: dict[str, float]) -> Steps[list[str]]:
+    """What would let every change pass, or none: a guard that is blind to the scope, or a hook that always refuses."""
+
+    def do(tick: Tick) -> list[str]:
+        hooks = rig.prepare(rig.untouched, tick).refusing_hooks(lambda: tick(PULSE))
+        notes = [f"The {hook} hook fails on the untouched project, so it may block every gain." for hook in hooks]
+        if (guard := commands_of(settings)["guard"]) and not settings.guard_direction:
+            _break(rig.prepare(rig.untouched, tick).path, layout.editable)
+            limit = max(SLOW, 3 * baselines["guard_seconds"])
+            if not rig.read(guard, None, timeout=limit, log=f"checks/{key}-guard-broken.log", tick=tick).problem:
+                notes.append("The guard passes even with the scope's files broken, so it may guard nothing.")
+        return notes
+
+    return (yield from work(f"{key}-doubts", "Trying the guard and the commit hooks", list[str], do))
 
 
 def check_guards(rig: Rig, key: str, settings: Settings) -> Steps[dict[str, float]]:

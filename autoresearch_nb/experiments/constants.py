@@ -13,7 +13,8 @@ from autoresearch_nb.experiments.protection import open_lines
 
 _NUMBER = r"[-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _ASSIGNMENT = re.compile(
-    rf"""(?P<indent>\s*)(?:[\w<>]+\s+){{0,4}}?["']?(?P<name>[A-Za-z_][\w.]*)["']?\s*(?::\s*\w+\s*=|(?:u?int|float|bool|string)\d*\s*=|:=|<-|=|:)\s*"""
+    rf"""(?P<indent>\s*)(?:(?P<macro>\#define\s+)|(?:[\w<>]+\s+){{0,4}}?)["']?(?P<name>[A-Za-z_][\w.]*)["']?"""
+    r"""(?(macro)\s+|\s*(?::\s*\w+\s*=|(?:u?int|float|bool|string)\d*\s*=|:=|<-|=|:)\s*)"""
     rf"""(?P<value>{_NUMBER}|[Tt]rue|[Ff]alse|"[^"\n]*"|'[^'\n]*')\s*[,;]?\s*(?:(?:#|//)(?P<comment>.*))?"""
 )
 _MARK = re.compile(r"(?i)\s*tune\b(?:\s*:\s*|\s*$)(.*?)\s*")

@@ -1,6 +1,7 @@
 """The environment in which the user's commands run: theirs, without what a kernel or this package has added."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -12,6 +13,10 @@ _FROM_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_CO
 def without_git_state() -> dict[str, str]:
     """Inside a git hook these point at the user's index, which must never be ours."""
     return {name: value for name, value in os.environ.items() if name not in _FROM_GIT}
+
+
+def is_environment(path: Path) -> bool:
+    return path.name == "node_modules" or (path / "pyvenv.cfg").is_file() or (path / "conda-meta").is_dir()
 
 
 def project_venv(repo: Path) -> Path | None:
@@ -36,18 +41,30 @@ def users_environment(repo: Path, copy: Path) -> dict[str, str]:
             for e in entries.split(os.pathsep)
         )
         environment["PYTHONPATH"] = os.pathsep.join(moved)
+    # An editable install would lead verify and the guard to the original code.
+    if roots := [str(copy / root.relative_to(repo)) for root in editable_roots(repo, environment)]:
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), *roots]))
     # Left to itself, `uv run` would point the user's editable install at the copy.
     return environment | {"PWD": str(copy), "UV_NO_SYNC": "1"}
 
 
-def has_editable_install(repo: Path, environment: dict[str, str]) -> bool:
-    """Whether the Python on the PATH imports from the project's own folder, wherever it is run."""
+def site_packages(environment: dict[str, str]) -> list[Path]:
     python = shutil.which("python", path=environment["PATH"]) or shutil.which("python3", path=environment["PATH"])
-    packages = Path(python).parent.parent.glob("lib/python*/site-packages") if python else ()
+    return sorted(Path(python).parent.parent.glob("lib/python*/site-packages")) if python else []
+
+
+def editable_roots(repo: Path, environment: dict[str, str]) -> list[Path]:
+    """The project's own folders from which the Python on the PATH imports, wherever it is run."""
     links = (
         link
-        for folder in packages
+        for folder in site_packages(environment)
         for pattern in ("*.pth", "*.egg-link", "__editable__*.py")
         for link in folder.glob(pattern)
     )
-    return any(str(repo) in link.read_text(errors="replace") for link in links)
+    roots = []
+    for link in links:
+        text = link.read_text(errors="replace")
+        # A finder names each package's folder, in quotes. The other kinds name the folder around the packages.
+        named = re.findall(r"""['"](\w+)['"](?:: |, )['"](/[^'"\n]*)/\1(?:/__init__\.py)?['"]""", text)
+        roots += [Path(folder) for _, folder in named] + [Path(line) for line in text.splitlines()]
+    return [root for root in dict.fromkeys(roots) if root.is_relative_to(repo) and ".." not in root.parts]

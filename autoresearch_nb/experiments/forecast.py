@@ -9,6 +9,10 @@ _GAINS = 0.15  # the share of candidates taken to be gains, each of which costs 
 _OVERHEAD = 0.02
 
 
+def _rough(value: float) -> str:
+    return f"{float(f'{value:.2g}'):g}"
+
+
 def forecast(settings: Settings, measured: Measured) -> list[str]:
     sigma, cap = Noise.of(measured.readings).sigma, min(settings.readings, MAX_READINGS)
     rates = simulate(cap, len(measured.readings)) if sigma else None
@@ -20,10 +24,13 @@ def forecast(settings: Settings, measured: Measured) -> list[str]:
     else:
         span = f"{duration(hours * 3600)}, about {float(f'{hours * 3600 / each:.2g}'):,.0f} candidates"
     lines = [f"Forecast: {span}, not counting the proposer and the guard."]
+    if not (settings.iterations or settings.hours or settings.patience):
+        lines[0] += " With no limit set, it ends at the first plateau."
     if rates is None:
         return [*lines, "The metric gave the same number each time, so a candidate costs one reading."]
     lines.append(
-        f"Readings vary by about {sigma:.2g}. With at most {cap} for a candidate, expect to find {rates.found:.0%} of "
-        f"gains of {3 * sigma:.2g}, and to keep {rates.false_keeps:.1f} of 40 changes that do nothing."
+        f"Readings vary by about {_rough(sigma)}. With at most {cap} for a candidate, expect to find "
+        f"{rates.found:.0%} of gains of {_rough(3 * sigma)}, and to keep {rates.false_keeps:.1f} of 40 changes that "
+        "do nothing."
     )
     return lines

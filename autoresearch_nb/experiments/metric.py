@@ -3,22 +3,25 @@
 import math
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from autoresearch_nb.experiments.shell import parse
 from autoresearch_nb.text.words import shorten, split_words, terms
 
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_IN_TEXT = re.compile(rf"(?<![\w.]){_NUMBER}(?![0-9]|\.[0-9])")
-_FOR_SED = r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?"
+_IN_TEXT = re.compile(rf"(?<![\w.])(?:{_NUMBER}(?![0-9]|\.[0-9])|(?:[Nn]a[Nn]|-?inf)\b)")
+# NaN is matched too, or a run that diverged would be scored by its last good epoch.
+_FOR_SED = r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?|[Nn]a[Nn]|-?inf"
+_THOUSANDS = ",([0-9]{3})"
 _METRIC_LINE = re.compile(r"(?m)^METRIC\s+([^\s=]+)=(\S*)\s*$")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _OWN_FAILURE = re.compile(r'"(?:time_?out|timed_out|failed|crashed|error)":\s*true|"(?:ok|success)":\s*false')
 _LOWER = frozenset(
     terms("loss error time latency duration seconds ms size bpb perplexity ppl rmse mse mae cost memory wer warnings")
+    + terms("took elapsed cycles bytes")
 )
-_HIGHER = frozenset(terms("accuracy acc score coverage throughput auc precision recall reward speedup passed bleu"))
+_HIGHER = frozenset(terms("accuracy acc score coverage throughput auc precision recall reward speedup passed bleu ops"))
 
 
 def number(text: str) -> float | None:
@@ -39,7 +42,7 @@ def read_metric(output: str, name: str, *, among_others: bool = False) -> tuple[
             return None, f"it prints {', '.join(lines)}, and `metric` must name one of them"
         text = (named or list(lines.values()))[-1]
     elif among_others and text:
-        figures = [figure for figure in figures_in(text) if _key(figure.label) == _key(name)]
+        figures = [figure for figure in _labelled(text) if _key(figure.label) == _key(name)]
         text = str(figures[0].value) if figures else text.splitlines()[-1].strip()
     value = number(text)
     if value is not None:
@@ -60,6 +63,8 @@ class Figure:
     value: float
     pattern: str = ""
     """For `sed -E`, with the number as group 2. Empty for a METRIC line, which needs no mending."""
+    longer: tuple[str, ...] = ()
+    """Other labels that end with this one, as `val loss` does with `loss`."""
 
 
 def figures_in(output: str) -> list[Figure]:
@@ -67,11 +72,20 @@ def figures_in(output: str) -> list[Figure]:
     text = _COLOUR.sub("", output)
     if lines := dict(_METRIC_LINE.findall(text)):
         return [Figure(key, value) for key, given in lines.items() if (value := number(given)) is not None]
+    figures = _labelled(text)
+    labels = sorted({figure.label for figure in figures})
+    return [
+        replace(figure, longer=tuple(other for other in labels if re.search(rf"\W{re.escape(figure.label)}$", other)))
+        for figure in figures
+        if math.isfinite(figure.value)
+    ]
+
+
+def _labelled(text: str) -> list[Figure]:
     found: dict[str, Figure] = {}
-    for line in (line for line in text.splitlines()[-200:] if len(line) < 400):
+    for line in (re.sub(_THOUSANDS, r"\1", line) for line in text.splitlines()[-200:] if len(line) < 400):
         for match in _IN_TEXT.finditer(line):
-            figure = _figure(line, match)
-            if figure and math.isfinite(figure.value):
+            if figure := _figure(line, match):
                 found.pop(figure.pattern, None)
                 found[figure.pattern] = figure
     return list(reversed(found.values()))
@@ -84,6 +98,8 @@ def _escaped(text: str) -> str:
 
 def _figure(line: str, match: re.Match[str]) -> Figure | None:
     before, after = line[: match.start()], line[match.end() :]
+    if re.match(r"[hm:][0-9]", after) or re.search(r"(?<![\w.])[0-9]+:$", before):
+        return None  # a part of 1m30s or 1:30 is not the time
     # The unit is part of the pattern, so that 342ms turning into 1.2s gives no number, and not a record.
     unit = re.match(r" ?(?:%|(?:[nµum]?s|sec|[kKMG]i?B)\b)|[^\W\d]+", after)
     tail = _escaped(unit[0]) if unit else r"([^0-9.eE]|\.[^0-9]|\.?$)"
@@ -114,8 +130,15 @@ def mend(command: str, figure: Figure, *, from_stderr: bool = False) -> str:
         command = (
             f"({'set +o pipefail; ' * ('|' in command)}{command}{chr(10) * ('#' in command)}){' 2>&1' * from_stderr}"
         )
-    pick = shlex.quote(f"s/{figure.pattern}/\\2/p")
+    edits = [f"s/{_THOUSANDS}/\\1/g", *(f"s/{_escaped(label)}/_/g" for label in figure.longer)]
+    pick = shlex.quote("; ".join([*edits, f"s/{figure.pattern}/\\2/p"]))
     return f"set -o pipefail; {command} | sed -nE -e 'w /dev/stderr' -e {pick} | tail -1"
+
+
+def timed(command: str) -> str:
+    """`time COMMAND` stands for its seconds, which the shell would print as 0m1.5s among other times."""
+    is_timed = re.fullmatch(r"time (?!-)[^;#\n]*[^;#\n&]", command.strip())
+    return f"TIMEFORMAT=%R; {{ time {{ {command.strip()[5:]}; }} >&3 2>&3; }} 3>&2 2>&1" if is_timed else command
 
 
 def counting_to_zero(command: str) -> str:

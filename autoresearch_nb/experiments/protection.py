@@ -63,6 +63,8 @@ def files_run_by(command: str | None, paths: Sequence[str], *, also_read: bool =
         if call.program == "cd" and call.words[1:]:
             folder = posixpath.join(folder, call.words[1])
         named = [executed_file(call) or "", *(name for word in call.words[:3] for name in _SETTINGS.get(word, ()))]
+        if call.words[:2] == ("cargo", "bench"):
+            named += [path for path in paths if path.startswith("benches/")]
         named += [word.rpartition("=")[2] for word in call.words] if also_read else []
         for name in filter(None, named):
             path = posixpath.normpath(posixpath.join(folder, name))
@@ -80,8 +82,20 @@ def rules_for(
         for path in files_run_by(command, paths, also_read=part == "holdout"):
             is_the_work = within == [path] or (part == "verify" and _is_meant_to_change(root, path, scope))
             if not is_the_work and not (part == "holdout" and path in files_run_by(commands["verify"], paths)):
-                rules.files.setdefault(path, "the evaluator" if part == "verify" else f"part of the {part}")
+                role_played = "the evaluator" if part == "verify" else f"part of the {part}"
+                for name in (path, *_evaluators_named_in(root, path, within, scope)):
+                    rules.files.setdefault(name, role_played)
     return rules
+
+
+def _evaluators_named_in(root: Path, path: str, within: Sequence[str], scope: Sequence[str]) -> list[str]:
+    """`make bench`, `npm run bench` and `sh run.sh` only lead to the script that measures."""
+    text = (root / path).read_text(errors="replace") if (root / path).is_file() else ""
+    words = {posixpath.basename(word) for word in re.findall(r"[\w./-]+", text)}
+    # A Makefile names every source, and eval.c is more likely the work than its measure.
+    scripts = (name for name in within if re.search(r"bench|\.(?:py|[cm]?[jt]s|sh|R|rb)$", name))
+    named = (name for name in scripts if posixpath.basename(name) in words and _EVALUATOR.search(name))
+    return [name for name in named if within != [name] and not _is_meant_to_change(root, name, scope)]
 
 
 def _is_meant_to_change(root: Path, path: str, scope: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from autoresearch_nb.core.effects import Progress, Tick
 from autoresearch_nb.core.processes import Outcome
 from autoresearch_nb.experiments import notebooks
-from autoresearch_nb.experiments.metric import read_metric, reports_failure
+from autoresearch_nb.experiments.metric import read_metric, reports_failure, timed
 from autoresearch_nb.experiments.shell import parse
 from autoresearch_nb.experiments.snapshot import Snapshot
 from autoresearch_nb.experiments.workspace import Version, Workspace
@@ -32,6 +32,8 @@ class Reading(BaseModel):
     stdout: str = ""
     stderr: str = ""
     """With `stdout`, kept from a dry run, so that the command can be mended without running it again."""
+    outputs: list[str] = []
+    """What a dry run wrote."""
 
 
 def as_command(verify: str) -> str:
@@ -40,7 +42,7 @@ def as_command(verify: str) -> str:
         re.search(r"[<>|;&=]| -", verify) or shutil.which(verify.split()[0]) or "papermill " in verify
     )
     if is_command or not verify.endswith(".ipynb"):
-        return verify
+        return timed(verify)
     folder = str(Path(verify).parent)
     return shlex.join(["papermill", verify, "-", "--no-progress-bar", *(["--cwd", folder] if folder != "." else [])])
 
@@ -99,6 +101,7 @@ class Rig:
         tick: Tick,
         serial: int = 0,
         keep_output: bool = False,
+        among_others: bool = False,
     ) -> Reading:
         """Run a command on the files as they are. Without `metric`, it only has to pass."""
         outcome = self.workspace.run(command, timeout, lambda: tick(Progress("")), AUTORESEARCH_READING=str(serial))
@@ -117,7 +120,9 @@ class Rig:
         elif metric is not None and reports_failure(both):
             reading.status, reading.problem = "crash", "its output reports a failure"
         elif metric is not None:
-            reading.value, reading.problem = read_metric(stdout, metric, among_others=notebook is not None)
+            reading.value, reading.problem = read_metric(
+                stdout, metric, among_others=among_others or notebook is not None
+            )
             reading.status = "metric-error" if reading.value is None else "ok"
         if reading.problem:
             reading.problem, reading.tail = redact(reading.problem), redact(both[-_TAIL:])

@@ -1,6 +1,7 @@
 """A loop's config: its keys, and the files and folders that it can come from."""
 
 import re
+import textwrap
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -28,6 +29,8 @@ class Measured(BaseModel):
     readings: list[float]
     seconds: float
     proven: bool = False
+    outputs: list[str] = []
+    """What verify writes. An agent that runs it leaves the same, which is no change of its own."""
 
 
 class Settings(Options):
@@ -142,13 +145,13 @@ def read_config(source: Any, options: type[Settings]) -> dict[str, Any]:
 
 
 def _parsed(text: str, where: str) -> Mapping[str, Any]:
-    lines = [
-        line for line in text.splitlines() if line.strip() and not re.match(r"\s*(?:[$/]autoresearch\b|```)", line)
-    ]
+    # Text copied from a page or a chat has no-break spaces, a margin, or a fence around it.
+    text = textwrap.dedent(re.sub(r"(?m)^```.*", "", text.replace("\xa0", " ")))
+    lines = [line for line in text.splitlines() if line.strip() and not re.match(r"\s*(?:[$/]autoresearch\b|#)", line)]
     if lines and all(
-        re.match(r"[A-Z][\w-]*: ", line) for line in lines
+        re.match(r"[A-Z][\w-]*:(?: .*\S| *$)", line) for line in lines
     ):  # a pasted block, whose commands are not quoted
-        return {key: value.strip() for key, _, value in (line.partition(": ") for line in lines)}
+        return {key: _unquoted(value.strip()) for key, _, value in (line.partition(":") for line in lines)}
     try:
         # Every value stays text, so that a command such as `true` or a glob such as 010 is not converted.
         values = yaml.load(text, Loader=yaml.BaseLoader)
@@ -160,6 +163,13 @@ def _parsed(text: str, where: str) -> Mapping[str, Any]:
     if not isinstance(values, dict):
         raise InputError(f"{where} is not a config. It needs the keys goal, scope, metric, direction and verify.")
     return values
+
+
+def _unquoted(value: str) -> str:
+    """Quotes around a whole value are YAML's, and no part of a command or a glob."""
+    if re.fullmatch(r"""'[^']*'|"(?:[^"\\]|\\["\\nt])*\"""", value):
+        return str(yaml.load(value, Loader=yaml.BaseLoader))
+    return value
 
 
 def _known(values: Mapping[str, Any], options: type[Settings], where: str) -> dict[str, Any]:

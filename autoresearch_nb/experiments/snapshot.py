@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from autoresearch_nb.core import journal
 from autoresearch_nb.core.errors import InputError, RunError
 from autoresearch_nb.experiments import notebooks
-from autoresearch_nb.experiments.environment import without_git_state
+from autoresearch_nb.experiments.environment import is_environment, without_git_state
+from autoresearch_nb.experiments.inputs import stamp_of
 
 MAX_UNTRACKED_BYTES = 10_000_000
 """A larger untracked file is data. It is copied for verify, and not stored in git."""
@@ -45,6 +46,8 @@ class Snapshot(BaseModel):
     is_dirty: bool
     inputs: list[str]
     """What git does not hold and verify may need, from the top of the repository."""
+    stamp: str = ""
+    """Of the inputs."""
 
 
 def git(
@@ -101,8 +104,14 @@ def _is_ours(path: Path) -> bool:
     )
 
 
-def is_environment(path: Path) -> bool:
-    return path.name == "node_modules" or (path / "pyvenv.cfg").is_file() or (path / "conda-meta").is_dir()
+def is_empty(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink() and all(entry.is_dir() for entry in path.rglob("*"))
+
+
+def _hidden(top: Path) -> list[str]:
+    """Files marked assume-unchanged or skip-worktree, whose edits git does not report."""
+    marks = (entry.split(" ", 1) for entry in names(git(top, "ls-files", "-z", "-v")))
+    return [path for mark, path in marks if mark in "hSs" and (top / path).is_file()]
 
 
 def sort_files(top: Path) -> tuple[list[str], list[str]]:
@@ -112,6 +121,10 @@ def sort_files(top: Path) -> tuple[list[str], list[str]]:
     staged = [entry.split("\t", 1) for entry in names(git(top, "ls-files", "-z", "--stage"))]
     tracked = {path for _, path in staged}
     inputs = [*ignored, *(path for mode, path in staged if mode.startswith("160000"))]
+    # git holds no empty folder, and a script may count on its checkpoints/.
+    folders = names(git(top, "ls-files", "-z", "--others", "--exclude-standard", "--directory"))
+    inputs += (path for path in folders if is_empty(top / path))
+    changed += _hidden(top)
     work, kinds = [], dict[Path, str]()
     for path in dict.fromkeys(changed):
         around = list(reversed(Path(path).parents))[1:]
@@ -145,6 +158,9 @@ def take(repo: Path) -> Snapshot:
         index = top / text(git(top, "rev-parse", "--git-path", "index"))
         if index.exists():
             shutil.copy2(index, own["GIT_INDEX_FILE"])
+        hidden = b"".join(os.fsencode(path) + b"\0" for path in _hidden(top))
+        for unmark in ("--no-assume-unchanged", "--no-skip-worktree") if hidden else ():
+            git(top, "update-index", unmark, "-z", "--stdin", stdin=hidden, extra=own)
         git(
             top,
             "update-index",
@@ -173,7 +189,9 @@ def take(repo: Path) -> Snapshot:
                 extra=identity(top),
             )
         )
-    return Snapshot(top=top, prefix=prefix, commit=commit, tree=tree, is_dirty=is_dirty, inputs=inputs)
+    return Snapshot(
+        top=top, prefix=prefix, commit=commit, tree=tree, is_dirty=is_dirty, inputs=inputs, stamp=stamp_of(top, inputs)
+    )
 
 
 def project_files(repo: Path) -> list[str]:

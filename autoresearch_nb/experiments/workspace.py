@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import shlex
 import shutil
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -12,10 +13,13 @@ from autoresearch_nb.core import processes
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.experiments.environment import users_environment
 from autoresearch_nb.experiments.inputs import Inputs
-from autoresearch_nb.experiments.snapshot import Snapshot, git, identity, names, text
+from autoresearch_nb.experiments.snapshot import Snapshot, git, identity, is_empty, names, text
+
+SUBJECT = "experiment: "
 
 _DIFF = ("diff-index", "--cached", "--no-renames", "--binary", "--full-index", "--raw", "--patch", "-z")
 _HOOK_SECONDS = 600
+_MAX_WRITTEN = 50
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,13 @@ class Workspace:
         self.inputs = Inputs(
             snapshot.top, self.top, snapshot.inputs, [posixpath.normpath(snapshot.prefix + path) for path in linked]
         )
-        for path in snapshot.inputs:
-            if (snapshot.top / path).is_dir() and not any((snapshot.top / path).iterdir()):
-                (self.top / path).mkdir(parents=True, exist_ok=True)
         # Inputs are no part of any diff, whether or not the user's own rules would ignore them here.
-        patterns = ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in snapshot.inputs]
+        patterns = [
+            "/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in snapshot.inputs if not is_empty(snapshot.top / path)
+        ]
+        patterns += _users_ignores(snapshot.top)  # which this file stands in for
         (self._home / "ignore").write_bytes(
-            os.fsencode("\n".join([*patterns, "__pycache__/", ".*_cache/", ".ipynb_checkpoints/"]))
+            os.fsencode("\n".join([*patterns, "__pycache__/", ".*_cache/", ".coverage", ".ipynb_checkpoints/"]))
         )
 
     def close(self) -> None:
@@ -103,6 +107,12 @@ class Workspace:
         self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files[1]
         return patch, changes
 
+    def written(self) -> list[str]:
+        """The files and new folders that a command has left, which git would take for changes."""
+        status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules")
+        entries = names(git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", *status))
+        return [posixpath.relpath(f"/{entry[3:]}", f"/{self.snapshot.prefix}") for entry in entries[:_MAX_WRITTEN]]
+
     def blob(self, name: str) -> str:
         return git(self.top, "cat-file", "blob", name).decode(errors="surrogateescape") if name else ""
 
@@ -112,6 +122,16 @@ class Workspace:
         return processes.run(
             command, cwd=self.path, stdin=stdin, timeout=timeout, environment=self.environment | variables, pulse=pulse
         )
+
+    def refusing_hooks(self, pulse: Callable[[], None]) -> list[str]:
+        """The project's hooks that refuse a commit like the loop's, though nothing has changed."""
+        message = self._home / "message"
+        message.write_text(f"{SUBJECT}a change\n")
+        refusing = []
+        for hook, given in (("pre-commit", ""), ("commit-msg", shlex.quote(str(message)))):
+            outcome = self.run(f"git hook run --ignore-missing {hook} -- {given}", _HOOK_SECONDS, pulse)
+            refusing += [hook] * (outcome.code != 0 and "is not a git command" not in outcome.stderr)
+        return refusing
 
     def commit(self, version: Version, message: str, pulse: Callable[[], None]) -> tuple[str, str]:
         """The new commit; or none, and what the project's hooks said against it."""
@@ -127,6 +147,12 @@ class Workspace:
         if committed != text(tree):
             return "", "it changed the files after they were measured"
         return commit, ""
+
+
+def _users_ignores(top: Path) -> list[str]:
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    path = top / (text(git(top, "config", "--path", "core.excludesFile", check=False)) or usual)
+    return os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
 
 
 def home_of(run: Path) -> Path:

@@ -51,3 +51,10 @@ def test_bad_searches(constants, wanted, message):
 
 def test_a_windows_path_is_protected_too():
     assert Rules(scope=["**"], globs=["checks/**"]).objection("checks\\a.py") == "checks/a.py is protected"
+
+
+def test_a_macro_is_a_constant(tmp_path):
+    (tmp_path / "a.c").write_text("#define BLOCK 16 // tune: 8, 32\n# OLD = 3\n")
+    assert [(c.name, c.space) for c in find_constants(tmp_path, ["a.c"])] == [("BLOCK", "8, 32")]
+    write_values(tmp_path, {"a.c:BLOCK": "32"})
+    assert (tmp_path / "a.c").read_text().startswith("#define BLOCK 32 //")

@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from autoresearch_nb.core import processes
-from autoresearch_nb.experiments.metric import best_figure, counting_to_zero, figures_in, mend, read_metric
+from autoresearch_nb.experiments.metric import best_figure, counting_to_zero, figures_in, mend, read_metric, timed
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,11 @@ def printing(text):
         ("  12 passed in 0.3s", "passed", "  7 passed in 0.4s", "7"),
         ("took (a/b): 3 s", "anything", "took (a/b): 25 s", "25"),
         ("3\n4", "anything", "5\n6", "6"),
+        ("loss: 0.9\nloss: 0.7", "loss", "loss: 0.1\nloss: nan", "nan"),
+        ("size: 999 bytes", "size", "size: 1,002,003 bytes", "1002003"),
+        ("sum x 1,234.5 ops/sec", "sum x", "sum x 987 ops/sec", "987"),
+        ("loss: 0.2\nval loss: 0.3", "loss", "loss: 0.4\nval loss: 0.5", "0.4"),
+        ("loss 0.2 val/loss 0.3", "loss", "loss 0.4 val/loss 0.5", "0.4"),
     ],
 )
 def test_a_mended_command_finds_the_number_again(output, name, later, value):
@@ -74,6 +79,20 @@ def test_a_mended_command_still_fails_when_the_original_does():
 
 def test_several_numbers_are_never_chosen_from_at_random():
     assert best_figure(figures_in("loss: 1\ntime: 2"), "quality") is None
+
+
+@pytest.mark.parametrize("output", ["real 0m1.25s", "elapsed 1:30", "loss: 1\nloss: nan"])
+def test_a_part_of_a_duration_or_of_a_diverged_run_is_not_offered(output):
+    assert figures_in(output) == []
+
+
+def test_a_notebook_that_diverged_has_no_metric():
+    assert read_metric("loss: 0.1\nloss: nan\n7", "loss", among_others=True)[0] is None
+
+
+def test_time_stands_for_the_seconds():
+    assert float(processes.run(timed("time echo 500 && sleep 0.05")).stdout) >= 0.05
+    assert processes.run(timed("time false")).code == 1
 
 
 def test_a_count_may_reach_zero_but_not_fail():

@@ -94,7 +94,21 @@ def installed(project):
     return project
 
 
-def test_an_editable_install_is_caught_and_the_mend_works(installed):
+@pytest.mark.parametrize("kind", ["path", "finder"])
+def test_an_editable_install_leads_verify_and_the_guard_to_the_copy(installed, kind):
+    if kind == "finder":
+        (link,) = installed.path.glob(".venv/lib/*/site-packages/pkg.pth")
+        link.with_name("__editable___pkg_finder.py").write_text(f"MAPPING = {{'pkg': '{link.read_text()}/pkg'}}")
+        link.unlink()
+    changes = [{"src/pkg/__init__.py": f"N = {number}\n"} for number in (0, 0, 1)]
+    run = installed.loop(*changes, scope="src/**", verify="python run.py", guard="python -c 'import pkg; 1 / pkg.N'")
+    assert (statuses(run), run.figures["best"]) == (["discard", "keep"], 1)
+
+
+def test_an_installed_copy_is_caught_and_the_mend_works(installed):
+    (link,) = installed.path.glob(".venv/lib/*/site-packages/pkg.pth")
+    link.unlink()
+    installed.write({"pkg/__init__.py": "N = 10\n"}, root=link.parent)
     keys = {"scope": ["src/**", "run.py"], "verify": "python run.py"}
     run = installed.loop(**keys)
     assert run.status == "ERROR"

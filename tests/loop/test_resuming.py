@@ -1,3 +1,4 @@
+import contextlib
 import subprocess
 import sys
 
@@ -44,6 +45,17 @@ def test_sigkill_before_each_record_loses_and_doubles_nothing(project, tmp_path)
     assert project.git("rev-list", "--count", "main.." + project.git("branch", "--list", "autoresearch/run*")) == "2"
     assert len(project.git("worktree", "list").splitlines()) == 1
     assert run.reproduce().identical
+
+
+def test_another_verify_never_continues_the_same_run(project, tmp_path):
+    def interrupt(attempt):
+        raise KeyboardInterrupt
+
+    with contextlib.suppress(KeyboardInterrupt):
+        project.loop(9, interrupt, out=tmp_path / "run")
+    with pytest.raises(ar.InputError):
+        project.loop(8, out=tmp_path / "run", verify="wc -c < value.txt")
+    assert ar.load(tmp_path / "run").figures["attempts"] == 1
 
 
 def test_the_same_call_goes_on_after_an_interrupt(project, tmp_path):

@@ -88,6 +88,40 @@ def test_scopes_carry_counts_and_warnings(project):
     )
 
 
+def test_a_file_that_the_goal_names_is_offered_first(project):
+    project.write({"app/sessions.py": "x = 1", "app/errors.py": "# complexity of the sessions module"})
+    run = ar.plan("Reduce the complexity of the sessions module", repo=project.path)
+    assert run.questions[0].options[0] == "app/sessions.py (1 file: named in the goal)"
+
+
+def test_a_lone_script_is_timed_for_a_goal_of_speed(project):
+    run = ar.plan("Make it faster", repo=project.write({"job.py": "x = 1"}).path, scope="job.py")
+    assert run.questions[0].options[0].startswith("run seconds: now")
+
+
+def test_the_launch_says_what_would_waste_the_night(project):
+    project.write({".git/hooks/commit-msg": '#!/bin/sh\ngrep -qE "^(feat|fix):" "$1"\n'})
+    (project.path / ".git/hooks/commit-msg").chmod(0o755)
+    intro = ar.plan(**project.config(guard="true"))._controller.form.intro
+    assert "The commit-msg hook fails" in intro
+    assert "it may guard nothing" in intro
+    assert "guard nothing" not in ar.plan(**project.config(guard="grep -x 10 value.txt"))._controller.form.intro
+
+
+def test_readings_of_other_data_are_no_baseline(project):
+    project.write({".gitignore": "data\n", "data": "100"})
+    plan = ar.plan(**project.config(guard="none", verify="expr $(cat value.txt) + $(cat data)"), launch=False)
+    project.write({"data": "50"})
+    assert ar.loop(plan).figures["baseline"] == 60
+
+
+def test_a_second_plan_leaves_an_edited_one_alone(project):
+    first = ar.plan(**project.config(guard="none"), launch=False).path / "autoresearch-config.yml"
+    first.write_text(edited := first.read_text() + "hours: 2\n")
+    assert ar.plan(**project.config(guard="none"), launch=False).path != first.parent
+    assert first.read_text() == edited
+
+
 def test_a_probe_hands_over_what_it_knows(project, rules_only):
     brief = "Success is measured by the value, where lower is better.\nVerify: `cat value.txt`\nNo new dependencies."
     probe = ar.probe("Lower the value", repo=project.path, scope="value.txt", brief=brief, mode="autonomous")
@@ -114,6 +148,7 @@ def test_an_answers_file_drives_it_and_a_failing_answer_is_not_repeated(project,
         ("Fix the failing tests", "a.py", "failing tests", 0),
         ("Fewer words", "notes.md", "words", 1),
         ("Better readability", "guide.md", "readability", pytest.approx(119.19)),
+        ("Make it easier to read", "guide.md", "readability", pytest.approx(119.19)),
         ("Make it faster", "a.py", "test seconds", pytest.approx(30, abs=30)),
     ],
 )

@@ -12,7 +12,7 @@ from autoresearch_nb.experiments import noise as noises
 from autoresearch_nb.experiments import snapshot
 from autoresearch_nb.experiments.checks import PULSE, SLOW, UnfitError, commands_of
 from autoresearch_nb.experiments.rig import Reading
-from autoresearch_nb.experiments.workspace import Version
+from autoresearch_nb.experiments.workspace import SUBJECT, Version
 from autoresearch_nb.text.words import shorten
 from autoresearch_nb.workflows.loop.ledgers import stem_of
 from autoresearch_nb.workflows.loop.proposing import propose
@@ -36,7 +36,15 @@ def read(
         timeout = options.timeout if options.timeout and part == "verify" else usual
         metric = None if part == "guard" and not options.guard_direction else options.metric
         state.rig.prepare(code(), tick)
-        return state.rig.read(command, metric, timeout=timeout, log=f"{name}.log", tick=tick, serial=serial)
+        return state.rig.read(
+            command,
+            metric,
+            timeout=timeout,
+            log=f"{name}.log",
+            tick=tick,
+            serial=serial,
+            among_others=part == "holdout",
+        )
 
     return (yield from work(f"{name}-{state.refusals}", title, Reading, do))
 
@@ -176,7 +184,7 @@ def _guard(state: LoopState, stem: str, code: Code, proposal: Proposal, row: Row
 def _commit(state: LoopState, code: Code, row: Row, tick: Tick) -> tuple[str, str]:
     assert row.metric is not None
     figures = f"{state.options.metric}: {figure_text(state.level)} -> {figure_text(row.metric)}"
-    message = f"experiment: {shorten(row.description, 100)}\n\n{figures} (attempt {row.iteration})\n"
+    message = f"{SUBJECT}{shorten(row.description, 100)}\n\n{figures} (attempt {row.iteration})\n"
     top, branch = state.start.snapshot.top, f"refs/heads/{state.start.branch}"
     tip = snapshot.text(snapshot.git(top, "for-each-ref", "--format=%(worktreepath)%00%(objectname)%00%(body)", branch))
     checkout, now, body = tip.split("\0") if tip else ("", state.best.commit, "")

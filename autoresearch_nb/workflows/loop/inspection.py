@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"(?<![\w.])\d+")
 def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
     workspace, commit = state.rig.workspace, state.best.commit
     patch, changes = workspace.capture(commit)
-    if _restore_outputs(workspace, changes):
+    if _drop_leftovers(state, changes) | _restore_outputs(workspace, changes):
         patch, changes = workspace.capture(commit)
     if patch:
         state.rig.save(f"{stem}change.patch", patch)
@@ -39,6 +39,20 @@ def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
 
 def _text(workspace: Workspace, change: Changed) -> str:
     return (workspace.path / change.path).read_bytes().decode(errors="surrogateescape") if change.new_blob else ""
+
+
+def _drop_leftovers(state: LoopState, changes: Sequence[Changed]) -> bool:
+    """Trying verify is no change either, whatever it writes."""
+    workspace, outputs, dropped = state.rig.workspace, state.start.measured.outputs, False
+    for change in changes:
+        is_output = any(f"{change.path}/".startswith(f"{output}/") for output in outputs)
+        if is_output and change.new_blob and change.is_regular and state.start.layout.rules.objection(change.path):
+            path, dropped = workspace.path / change.path, True
+            if change.old_blob:
+                path.write_bytes(workspace.blob(change.old_blob).encode(errors="surrogateescape"))
+            else:
+                path.unlink()
+    return dropped
 
 
 def _restore_outputs(workspace: Workspace, changes: Sequence[Changed]) -> bool:

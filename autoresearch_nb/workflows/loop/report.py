@@ -77,8 +77,9 @@ def _taking(state: LoopState) -> str:
     if not start.snapshot.is_dirty:
         return f"To take the result, run `git merge {shlex.quote(start.branch)}`"
     # The branch begins with a commit of work that the user has not committed, so merging would clash with it.
+    # Unlike `git diff`, diff-tree heeds no colours, prefixes or notebook drivers that the user has set.
     apply = "git apply" if not start.snapshot.prefix else f"git -C {shlex.quote(str(start.snapshot.top))} apply"
-    diff = f"git diff --binary {start.snapshot.commit[:10]} {shlex.quote(start.branch)}"
+    diff = f"git diff-tree -p --binary {start.snapshot.commit[:10]} {shlex.quote(start.branch)}"
     return f"To take the result into your uncommitted work, run `{diff} | {apply}`"
 
 

@@ -48,8 +48,9 @@ def start(state: LoopState) -> Steps[Started]:
     if not measured.proven:
         notes += yield from checks.prove(rig, key, verify, options, layout, measured)
     baselines = yield from checks.check_guards(rig, key, options)
-    branch, time, hooks = yield from work(
-        f"{key}-branch", "Trying the commit hooks", tuple[str, str, list[str]], partial(_branch, state, taken)
+    notes += yield from checks.doubts(rig, key, options, layout, baselines)
+    branch, time = yield from work(
+        f"{key}-branch", "Naming the branch", tuple[str, str], partial(_branch, state, taken)
     )
     return Started(
         snapshot=taken,
@@ -61,7 +62,7 @@ def start(state: LoopState) -> Steps[Started]:
         constants=constants,
         branch=branch,
         time=time,
-        notes=[*forecast(options, measured), *checks.speed_notes(measured.seconds), *layout.notes, *notes, *hooks],
+        notes=[*forecast(options, measured), *checks.speed_notes(measured.seconds), *layout.notes, *notes],
     )
 
 
@@ -74,7 +75,7 @@ def _proposer(options: LoopOptions, has_constants: bool) -> Proposer:
 def _first_reading(state: LoopState, key: str, taken: Snapshot) -> Steps[tuple[str, Measured, list[str]]]:
     options = state.options
     verify, name = metric.counting_to_zero(as_command(options.verify or "")), options.metric or ""
-    fingerprint = checks.fingerprint(taken.tree, verify, options)
+    fingerprint = checks.fingerprint(taken, verify, options)
     if options.measured and options.measured.of == fingerprint:
         return verify, options.measured, ["The baseline's readings are those that plan took."]
     reading = yield from checks.dry_run(
@@ -90,14 +91,10 @@ def _first_reading(state: LoopState, key: str, taken: Snapshot) -> Steps[tuple[s
             raise UnfitError("verify", f"Verify prints several numbers. Set `metric` to one of {join(labels, 'or')}.")
     if value is None:
         raise UnfitError("verify", f"Verify fails on the untouched project: {reading.problem}.")
-    return verify, Measured(of=fingerprint, readings=[value], seconds=reading.seconds), notes
+    return verify, Measured(of=fingerprint, readings=[value], seconds=reading.seconds, outputs=reading.outputs), notes
 
 
-def _branch(state: LoopState, taken: Snapshot, tick: Tick) -> tuple[str, str, list[str]]:
-    workspace = state.rig.prepare(state.rig.untouched, tick)
-    hook = workspace.run("git hook run --ignore-missing pre-commit", 600, lambda: tick(checks.PULSE))
-    is_refused = hook.code != 0 and "is not a git command" not in hook.stderr
-    notes = ["The pre-commit hook fails on the untouched project, so it may block every gain."] * is_refused
+def _branch(state: LoopState, taken: Snapshot, tick: Tick) -> tuple[str, str]:
     folder = state.rig.folder
     assert folder is not None
     # The branch is made at the first gain, so its name must be one that no other run would choose meanwhile.
@@ -108,4 +105,4 @@ def _branch(state: LoopState, taken: Snapshot, tick: Tick) -> tuple[str, str, li
     # git cannot have a branch and a folder of branches with one name.
     stem = f"autoresearch{'-' if 'autoresearch' in taken_names else '/'}{slug(folder.name, 80)}{own}"
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if name not in taken_names), now(), notes
+    return next(name for name in names if name not in taken_names), now()

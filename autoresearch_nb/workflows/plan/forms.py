@@ -85,10 +85,9 @@ def chosen(state: PlanState, offer: Offer, direction: str | None) -> Values:
     """The reading that was taken is the first of the baseline."""
     assert state.surveyed is not None
     values: Values = {"verify": offer.verify, "metric": offer.name} | ({"direction": direction} if direction else {})
-    fingerprint = checks.fingerprint(
-        state.surveyed.snapshot.tree, offer.verify, state.settings.model_copy(update=values)
-    )
-    return values | {"measured": {"of": fingerprint, "readings": [offer.value], "seconds": offer.seconds}}
+    fingerprint = checks.fingerprint(state.surveyed.snapshot, offer.verify, state.settings.model_copy(update=values))
+    measured = {"of": fingerprint, "readings": [offer.value], "seconds": offer.seconds, "outputs": offer.outputs}
+    return values | {"measured": measured}
 
 
 def verify(state: PlanState) -> Step:
@@ -136,7 +135,7 @@ def direction(state: PlanState, offers: list[Offer], seen: str) -> Step:
     text = (
         "Which number is the metric?"
         if len(offers) > 1
-        else f"The {first.name} is now {figure_text(first.value)}. Which way is better?"
+        else f"Now {first.name} = {figure_text(first.value)}. Which way is better?"
     )
     return Step("The direction", "direction", text, choices, intro=seen)
 
@@ -240,7 +239,7 @@ def launch(state: PlanState) -> Step:
         f"Detached: launch {extent}{slow}, in a process that outlives this one": {"launch": "detached"},
         "Config only: I will launch it later": {"launch": "no"},
     }
-    intro = "\n".join([*forecast(settings, measured), *state.checked.notes])
+    intro = "\n".join([*forecast(settings, measured), *state.checked.notes, *state.doubts])
     other = "Or launch with limits, such as: 40 attempts, 8 hours, 3 readings, detached"
     return Step(
         "Ready",

@@ -11,6 +11,12 @@
   cues: coverage cover tested
   needs: [Node]
   command: >-
+    set -o pipefail; <nodetest> --experimental-test-coverage | awk -F'|' '/all files/ {print $2 + 0}'
+- name: coverage
+  direction: higher
+  cues: coverage cover tested
+  needs: [Node]
+  command: >-
     set -o pipefail; npm test -- --coverage 2>&1 | awk -F'|' '/[Aa]ll files/ {print $2 + 0}'
 - name: coverage
   direction: higher
@@ -72,6 +78,12 @@
   needs: [Node]
   command: >-
     <build> >&2 && find dist build out .next/static -name '*.js' -exec cat {} + 2>/dev/null | wc -c | awk '$1 {print $1 / 1024}'
+- name: binary size in KB
+  direction: lower
+  cues: binary executable size
+  needs: [Rust]
+  command: >-
+    cargo build -q --release && find target/release -maxdepth 1 -type f -perm -100 -exec cat {} + | wc -c | awk '$1 {print $1 / 1024}'
 - name: build seconds
   direction: lower
   cues: build compile
@@ -83,6 +95,11 @@
   needs: [code]
   command: >-
     TIMEFORMAT=%R; { time <tests> >&3 2>&3; } 3>&2 2>&1
+- name: run seconds
+  direction: lower
+  cues: speed faster slow performance time latency runtime
+  command: >-
+    TIMEFORMAT=%R; { time <script> >&3 2>&3; } 3>&2 2>&1
 - name: ns per operation
   direction: lower
   cues: speed faster slow performance time latency benchmark
@@ -96,7 +113,7 @@
     set -o pipefail; lighthouse <url> --output json --quiet | node -p 'JSON.parse(fs.readFileSync(0)).categories.performance.score * 100'
 - name: readability
   direction: higher
-  cues: readability readable flesch clearer plain content
+  cues: readability readable flesch clearer plain content read easier
   needs: [text]
   # The Flesch reading ease, with a group of vowels for a syllable.
   command: >-

@@ -23,9 +23,18 @@ def block(settings: Settings) -> str:
         "Guard-Direction": settings.guard_direction,
         "Guard-Threshold": f"{settings.guard_threshold:g}" if settings.guard_direction else None,
         "Max-Lines": settings.max_lines,
+        "Protect": ", ".join(settings.protect),
+        "Link": ", ".join(settings.link),
+        "Tune": "; ".join(f"{name}={space}" for name, space in settings.tune.items()),
         "Iterations": settings.iterations,
+        "Hours": settings.hours,
     }
-    return "\n".join(["$autoresearch", *(f"{key}: {value}" for key, value in keys.items() if value)])
+    lines = (
+        f"{key}: {json.dumps(value, ensure_ascii=False) if chr(10) in str(value) else value}"
+        for key, value in keys.items()
+        if value
+    )
+    return "\n".join(["$autoresearch", *lines])
 
 
 def report(state: PlanState, standing: Standing) -> Report:
@@ -37,7 +46,7 @@ def report(state: PlanState, standing: Standing) -> Report:
         return Report(settings.goal or "New plan", ledgers=tables)
     figures: dict[str, int | float] = {}
     ready: list[Block] = []
-    notes = []
+    notes = list(state.doubts)
     if state.checked and state.baselines is not None:
         measured = state.checked.measured
         noise = Noise.of(measured.readings)

@@ -24,6 +24,7 @@ class Offer(BaseModel):
     direction: Direction | None
     source: str
     """The command before it was mended."""
+    outputs: list[str] = []
 
 
 class Decided(Event):
@@ -51,6 +52,7 @@ class Checked(Event):
 
 class GuardsChecked(Event):
     baselines: dict[str, float]
+    notes: list[str] = []
 
 
 class Rejected(Event):
@@ -77,6 +79,7 @@ class PlanState:
         self.suggested: Suggested | None = None
         self.checked: Checked | None = None
         self.baselines: dict[str, float] | None = None
+        self.doubts: list[str] = []
         self.problem = self.refused = ""
         """Why a command is asked for again, and that command."""
         self.again = ""
@@ -132,7 +135,8 @@ class PlanState:
                 self.decided["measured"] = event.measured.model_dump()
                 self.log += ["Verify prints a number and reads the scope", *event.notes]
             case GuardsChecked():
-                self.baselines = event.baselines
+                self.baselines, self.doubts = event.baselines, event.notes
+                self.log += event.notes
             case Rejected():
                 self.problem, self.refused = event.reason, getattr(self.settings, event.part) or ""
                 self.decided |= {event.part: None, "accept": self.options.accept}

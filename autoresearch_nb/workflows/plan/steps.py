@@ -58,7 +58,9 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     if not state.is_given("guard") and not settings.max_lines:
         return (yield from _decide(state, key, forms.guard(state)))
     if state.baselines is None:
-        return GuardsChecked(baselines=(yield from checks.check_guards(state.rig, key, settings)))
+        baselines = yield from checks.check_guards(state.rig, key, settings)
+        notes = yield from checks.doubts(state.rig, key, settings, state.checked.layout, baselines)
+        return GuardsChecked(baselines=baselines, notes=notes)
     constants = state.checked.layout.constants
     if constants and not (settings.model or settings.agent or state.is_given("tune") or select(constants, {})):
         step = forms.tune(state)
@@ -95,9 +97,10 @@ def _survey(settings: PlanOptions, tick: Tick) -> Surveyed:
 
 def _offers(command: str, reading: Reading, name: str) -> list[Offer]:
     """One for each number that the saved output holds."""
-    offer = partial(Offer, seconds=reading.seconds, source=command)
+    offer = partial(Offer, seconds=reading.seconds, source=command, outputs=reading.outputs)
     if reading.value is not None and (name or "METRIC" not in reading.stdout):
-        return [offer(name=name or "metric", verify=command, value=reading.value, direction=None)]
+        unit = "seconds" if command.startswith("TIMEFORMAT=") else "metric"
+        return [offer(name=name or unit, verify=command, value=reading.value, direction=None)]
     found = dict(checks.mends(command, reading)) if reading.status != "crash" else {}
     meant = metric.best_figure(list(found), name) if name else None
     return [
@@ -133,8 +136,11 @@ def _suggest(state: PlanState, key: str) -> Steps[Suggested]:
         offers = _offers(idea.command, reading, idea.name) if not idea.name or reading.value is not None else []
         # What a script prints about the goal comes first, then what is known to be a measure.
         offers.sort(key=lambda offer: (-len(set(terms(offer.name)) & set(terms(goal))), offer.direction is None))
+        known = {offer.name for offer in event.offers}  # `npm run bench` may run a script that was just tried
         event.offers += [
-            offer.model_copy(update={"direction": idea.direction or offer.direction}) for offer in offers[:3]
+            offer.model_copy(update={"direction": idea.direction or offer.direction})
+            for offer in offers[:3]
+            if offer.name not in known - {"metric"}
         ]
         event.failures += [f"{idea.name or idea.command} ({shorten(reading.problem, 140)})"] * (not offers)
     event.offers = event.offers[:_OFFERS]
@@ -145,7 +151,7 @@ def _check_verify(state: PlanState, key: str) -> Steps[Event]:
     assert state.surveyed is not None
     settings, rig, measured = state.settings, state.rig, state.settings.measured
     verify = metric.counting_to_zero(as_command(settings.verify or ""))
-    if measured is None or measured.of != checks.fingerprint(state.surveyed.snapshot.tree, verify, settings):
+    if measured is None or measured.of != checks.fingerprint(state.surveyed.snapshot, verify, settings):
         reading = yield from checks.dry_run(
             rig, f"{key}-verify", verify, settings.metric or "", settings.timeout, title="Running verify"
         )
@@ -166,6 +172,7 @@ def _check_verify(state: PlanState, key: str) -> Steps[Event]:
             seconds=measured.seconds,
             direction=None,
             source=verify,
+            outputs=measured.outputs,
         )
         return (yield from _decide(state, key, forms.direction(state, [offer], "")))
     layout = yield from work(f"{key}-layout", "Reading the scope", Layout, partial(checks.layout_in, rig, settings))

@@ -75,6 +75,7 @@ def _scopes(root: Path, paths: Sequence[str], goal: str) -> Iterator[tuple[str, 
         for hit in index_of(root).rank(goal, 30)
         if hit.path in wanted and not re.search("bench|eval", hit.path)
     ]
+    named = [path for path in wanted if _is_named(path, goal)]
     trainers = [path for path in wanted if re.search(_MARKERS["ML"], path)]
     folders = sorted(
         {path.partition("/")[0] for path in wanted if "/" in path},
@@ -82,9 +83,11 @@ def _scopes(root: Path, paths: Sequence[str], goal: str) -> Iterator[tuple[str, 
     )
     suffixes = sorted({f"*{posixpath.splitext(path)[1]}" for path in wanted if posixpath.splitext(path)[1]})
     offers = [
+        (named[:3], "named in the goal"),
         (marked[:5], "has constants marked for tuning"),
         (trainers[:1], "the training script"),
-        (ranked[:1], "closest to the goal"),
+        (ranked[:1] * (not named), "closest to the goal"),
+        (wanted * (len(wanted) == 1), "the only one of its kind"),
         *(([f"{folder}/**"], f"a folder of {part if part != 'test' else 'tests'}") for folder in folders[:2]),
         (suffixes, "the entire project; use with caution"),
     ]
@@ -96,6 +99,21 @@ def _scopes(root: Path, paths: Sequence[str], goal: str) -> Iterator[tuple[str, 
             yield f"{', '.join(globs)} ({counted(len(within), 'file')}: {why}{warnings})", globs
 
 
+def _is_named(path: str, goal: str) -> bool:
+    """As `sessions.py` or as "the sessions module"."""
+    name = posixpath.basename(path)
+    stem = re.escape(name.partition(".")[0] or name)
+    return bool(re.search(rf"(?i)(?<![\w.])(?:{re.escape(name)}|{stem} (?:module|file|script|notebook|page))\b", goal))
+
+
+def _build(root: Path, package: str, tools: Sequence[str]) -> str | None:
+    if '"build"' in package:
+        return "npm run build"
+    if "Go" in tools or "Rust" in tools:
+        return "go build ./..." if "Go" in tools else "cargo build"
+    return "make -B" if re.search(r"\$\(C(?:C|XX)\)|\t(?:g?cc|g\+\+|clang)", read_source(root, "Makefile")) else None
+
+
 def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], tooling: Tooling) -> list[Idea]:
     """The likeliest first. None has been run yet."""
     within = protection.matching(paths, scope)
@@ -105,18 +123,16 @@ def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], too
     package = read_source(root, "package.json")
     quoted = re.search(r"[`\"']([^`\"']+)[`\"']", goal)
     url = re.search(r"https?://\S+", goal)
+    # A script at the top that is the whole scope is a program, and not a part of one.
+    runner = _RUNNERS.get(within[0].rpartition(".")[2]) if len(within) == 1 and "/" not in within[0] else None
     slots = {
         "files": f"git ls-files -z -- {shlex.join(pathspecs)} | xargs -0",
         "tests": tooling.tests,
+        "script": shlex.join([runner, within[0]]) if runner else None,
+        "nodetest": "node --test" if "node --test" in package else None,
         "pattern": shlex.quote(quoted[1]) if quoted else "TODO",
         "url": shlex.quote(url[0]) if url and (root / "node_modules/.bin/lighthouse").exists() else None,
-        "build": "npm run build"
-        if '"build"' in package
-        else "go build ./..."
-        if "Go" in tooling.tools
-        else "cargo build"
-        if "Rust" in tooling.tools
-        else None,
+        "build": _build(root, package, tooling.tools),
     }
     kinds = {*tooling.tools, "code" if any(map(_CODE.search, within)) else "text"}
     fitting = []
@@ -134,7 +150,9 @@ def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], too
     # A project's own benchmark says more than a general measure, unless the goal names that measure.
     is_named = bool(cued) and bool(words & set(terms(cued[0].name)) - set(terms("time test error")))
     general = [idea for idea in fitting if idea.name in ("lines", "words", "failing tests") and idea not in cued]
-    return cued if is_named else (scripts[:2] + cued) or general
+    if scripts:  # it may be the same script, and a training run is too long to try twice
+        cued = [idea for idea in cued if idea.name != "run seconds"]
+    return cued if is_named and cued else (scripts[:2] + cued) or general
 
 
 def _scripts(root: Path, paths: Sequence[str], within: Sequence[str], package: str) -> Iterator[Idea]:
@@ -148,6 +166,8 @@ def _scripts(root: Path, paths: Sequence[str], within: Sequence[str], package: s
                 re.search(rf"(?:^|[/_-]){_MEASURES}", path) and re.search(r"print|console\.log|echo|log", text)
             ) or "METRIC " in text:
                 yield Idea(command=shlex.join([_RUNNERS[suffix], path]))
+    if "Cargo.toml" in paths and any(path.startswith("benches/") for path in paths):
+        yield Idea(command="cargo bench -q")
     yield from (
         Idea(command=f"make -s {name}")
         for name in re.findall(rf"(?m)^({_MEASURES}\w*):", read_source(root, "Makefile"))
