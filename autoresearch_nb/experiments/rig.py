@@ -14,7 +14,7 @@ from autoresearch_nb.experiments import notebooks
 from autoresearch_nb.experiments.metric import read_metric, reports_failure, timed
 from autoresearch_nb.experiments.shell import parse
 from autoresearch_nb.experiments.snapshot import Snapshot
-from autoresearch_nb.experiments.workspace import Version, Workspace
+from autoresearch_nb.experiments.workspace import Version, Workspace, home_of, remove
 from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text.words import shorten
 
@@ -80,6 +80,12 @@ class Rig:
         if self._workspace:
             self._workspace.close()
         self._workspace = None
+
+    def tidy(self, tick: Tick) -> None:
+        """Also removes the copy of a killed process, which this one may have had no need to open."""
+        self.close()
+        if self._snapshot and self.folder:
+            remove(self._snapshot, home_of(self.folder))
 
     def prepare(self, version: Version, tick: Tick) -> Workspace:
         self.workspace.prepare(version, lambda: tick(Progress("")))

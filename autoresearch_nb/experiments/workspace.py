@@ -67,9 +67,7 @@ class Workspace:
         )
 
     def close(self) -> None:
-        if self._home.exists():
-            git(self.snapshot.top, "worktree", "remove", "--force", "--force", self.top, check=False)
-            shutil.rmtree(self._home, ignore_errors=True)
+        remove(self.snapshot, self._home)
 
     def prepare(self, version: Version, pulse: Callable[[], None]) -> None:
         """Exactly this code and the inputs, with nothing from an earlier reading."""
@@ -147,6 +145,12 @@ class Workspace:
         if committed != text(tree):
             return "", "it changed the files after they were measured"
         return commit, ""
+
+
+def remove(snapshot: Snapshot, home: Path) -> None:
+    if home.exists():
+        git(snapshot.top, "worktree", "remove", "--force", "--force", home / snapshot.top.name, check=False)
+        shutil.rmtree(home, ignore_errors=True)
 
 
 def _users_ignores(top: Path) -> list[str]:

@@ -1,6 +1,6 @@
 """The loop: checks, then attempts until a limit is reached, then a fresh measure of the gain."""
 
-from autoresearch_nb.core.effects import Refused, Steps, ask, take_stock
+from autoresearch_nb.core.effects import Refused, Steps, ask, take_stock, work
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.questions import REOPEN, Action, Form, Reply
 from autoresearch_nb.core.status import Status
@@ -42,6 +42,9 @@ def _next(state: LoopState) -> Steps[records.Attempted | records.Finished]:
             return outcome
         ending = records.Finished(status=Status.COMPLETE, reason=outcome.reason)
     ending.pairs = yield from _confirm(state)
+    yield from work(
+        f"tidy-{len(state.rows)}-{state.reopenings}", "Removing the loop's copy", type(None), state.rig.tidy
+    )
     return ending
 
 
