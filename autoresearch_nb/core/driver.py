@@ -139,6 +139,8 @@ class Driver:
                 self._record(type="halt", status=Status.ERROR, reason=reason)
                 self._save()
             finally:
+                if self.folder:  # also what a killed process has left
+                    self.workflow.enter(self.history.state, self.folder)
                 self.workflow.leave(self.history.state)
                 self._advancing = False
                 self.cancel.clear()

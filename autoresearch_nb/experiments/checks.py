@@ -26,6 +26,7 @@ DRY_RUN_SECONDS = 3600
 PULSE = Progress("")
 
 _BROKEN = b"!)(]} this file was broken on purpose, to see whether verify notices\n"
+_QUICK = 2
 _MAX_TEXT_BYTES = 30_000_000
 _COMMANDS = ("verify", "guard", "holdout")
 
@@ -180,8 +181,9 @@ def fingerprint(taken: snapshot.Snapshot, verify: str, settings: Settings) -> st
 def calibrate(rig: Rig, key: str, verify: str, settings: Settings, known: Measured) -> Steps[Measured]:
     """Repeat the baseline until its noise is known. Equal readings mean that there is none."""
     readings, times = list(known.readings), [known.seconds]
-    is_slow = known.seconds > SLOW
-    while len(readings) < ((3 if is_slow else 6) if len(set(readings)) > 1 else 2 if is_slow else 3):
+    # A rounded timing can tie by chance, so where readings are cheap it takes more ties to rule noise out.
+    if_equal, if_not = (2, 3) if known.seconds > SLOW else (3, 6) if known.seconds > _QUICK else (6, 6)
+    while len(readings) < (if_not if len(set(readings)) > 1 else if_equal):
         count = len(readings)
         title = f"Measuring the noise: reading {count + 1}"
         reading = yield from dry_run(

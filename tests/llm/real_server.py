@@ -15,7 +15,8 @@ from huggingface_hub import snapshot_download
 from safetensors import deserialize
 
 # Its threads spin while they wait for each other, so on a busy machine more of them are far slower.
-STEADY = ["--temp", "0.3", "--seed", "1", "--threads", str(max(1, (os.cpu_count() or 1) // 2))]
+THREADS = max(1, min(8, (os.cpu_count() or 1) - int(os.getloadavg()[0] / 2)))
+STEADY = ["--temp", "0.3", "--seed", "1", "--threads", str(THREADS)]
 SETTINGS = {
     "num_hidden_layers": "add_block_count",
     "max_position_embeddings": "add_context_length",

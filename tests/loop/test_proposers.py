@@ -112,3 +112,8 @@ def test_outputs_are_no_change_and_a_tagged_cell_is_protected(notebook):
     assert statuses(
         notebook.loop(change(None), change("print(0)"), scope="train.ipynb", verify="wc -c < train.ipynb")
     ) == ["no-op", "rejected"]
+
+
+def test_a_made_up_path_is_mended_where_the_text_shows_the_file(project, model):
+    run = project.loop(proposer=None, model=model(edit("/home/user/value.txt", "10", "8")), iterations=1)
+    assert statuses(run) == ["keep"]

@@ -29,11 +29,11 @@ def test_from_a_goal_to_a_running_loop_in_six_questions_or_fewer(project, tmp_pa
     assert "SEED" not in run._controller.form.intro
     pick(run, "All of them")
     assert "Forecast: 8 hours, about" in run._controller.form.intro
-    assert (run.status, run.next, count.read_text()) == ("NEEDS_ANSWERS", None, "...")
+    assert (run.status, run.next, count.read_text()) == ("NEEDS_ANSWERS", None, "." * 6)
     loop = run.answer({"launch": "6 attempts"}).next
     assert (run.status, loop.status, loop.figures["attempts"]) == ("COMPLETE", "BOUNDED", 6)
     assert loop.figures["best"] < 0.04
-    assert len(count.read_text()) == 3 + 6  # the plan's readings are the loop's baseline
+    assert len(count.read_text()) == 6 + 6  # the plan's readings are the loop's baseline
     assert ar.load(run.path).next.path == loop.path
     assert run.reproduce().identical
 

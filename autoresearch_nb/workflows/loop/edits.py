@@ -1,21 +1,27 @@
 """A model's change, as replacements of text that code carries out."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, Field
 
 from autoresearch_nb.experiments import notebooks
 
+HOW = (
+    "In each edit, `old` is text that stands in the file exactly once, copied exactly (or empty, for a new file), and "
+    "`new` is what replaces it. `description` says in one line what you changed."
+)
+
 
 class Edit(BaseModel):
     path: str = Field(max_length=300)
-    old: str = Field(description="Text that is in the file exactly once, copied exactly. Empty for a new file.")
+    old: str
     new: str
 
 
 class Change(BaseModel):
-    description: str = Field(max_length=200, description="The change, in one line.")
     edits: list[Edit] = Field(max_length=8)
+    description: str = Field(max_length=200)
 
 
 class EditError(Exception):
@@ -29,8 +35,22 @@ def fault(shown: str, change: Change) -> str:
     return f"the old text {missing.old[:80]!r} is not in the files shown" if missing else ""
 
 
-def apply(root: Path, change: Change) -> None:
-    for edit in change.edits:
+def _located(root: Path, edit: Edit, editable: Sequence[str]) -> Edit:
+    """Small models make paths up. Text that stands in just one editable file shows which file is meant."""
+    if not edit.old or edit.path in editable:
+        return edit
+    texts = {path: (root / path).read_text(errors="replace") for path in editable[:300] if (root / path).is_file()}
+    holders = [
+        path
+        for path, text in texts.items()
+        if edit.old in (notebooks.as_script(text) if path.endswith(".ipynb") else text)
+    ]
+    is_real = (root / edit.path).is_file() and (root / edit.path).resolve().is_relative_to(root.resolve())
+    return edit.model_copy(update={"path": holders[0]}) if len(holders) == 1 and not is_real else edit
+
+
+def apply(root: Path, change: Change, editable: Sequence[str]) -> None:
+    for edit in (_located(root, edit, editable) for edit in change.edits):
         path = root / edit.path
         if not path.resolve().is_relative_to(root.resolve()) or ".git" in Path(edit.path).parts:
             raise EditError(f"{edit.path} is outside the scope")

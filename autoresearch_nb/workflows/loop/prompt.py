@@ -38,7 +38,7 @@ def task(state: LoopState, feedback: str) -> str:
         f"The end of the last attempt's output:\n{rows[-1].tail}" if rows and rows[-1].tail and not feedback else "",
         "Several attempts in a row gained nothing. Try something of another kind." * (state.since_gain > _STUCK),
         feedback,
-        "Make one small change that has not been tried.",
+        f"Make one small, new change toward the goal: {options.goal}",
     ]
     return redact("\n".join(filter(None, parts)))
 

@@ -148,7 +148,7 @@ def _ask_model(state: LoopState, stem: str, feedback: str) -> Steps[Maker]:
     nothing = edits.Change(description="the model gave no usable reply", edits=[])
     request = Request(
         f"{stem}-edit",
-        f"The files:{shown}\n\n{prompt.task(state, feedback)}",
+        f"The files:{shown}\n\n{prompt.task(state, feedback)}\n{edits.HOW}",
         edits.Change,
         partial(edits.fault, shown),
         nothing,
@@ -158,7 +158,7 @@ def _ask_model(state: LoopState, stem: str, feedback: str) -> Steps[Maker]:
     def make(root: Path, proposal: Proposal, tick: Tick) -> None:
         proposal.description = change.description
         try:
-            edits.apply(root, change)
+            edits.apply(root, change, state.start.layout.editable)
         except (edits.EditError, OSError, ValueError) as error:
             proposal.status, proposal.reason = "rejected", str(error)
 

@@ -185,9 +185,9 @@ def files(state: LoopState, standing: Standing) -> dict[str, str | bytes]:
         "config": options.config_keys(),
         "chain_targets": options.chain,
     }
-    cells = table.astype(object).where(table.notna(), "")
+
     return {
-        "results.tsv": f"# metric_direction: {options.direction}_is_better\n{write_tsv(cells)}",
+        "results.tsv": f"# metric_direction: {options.direction}_is_better\n{write_tsv(table)}",
         "progress.png": image.getvalue(),
         CONFIG: options.as_yaml(),
         "handoff.json": json.dumps(handoff, indent=2, ensure_ascii=False) + "\n",
