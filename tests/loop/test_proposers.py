@@ -117,3 +117,10 @@ def test_outputs_are_no_change_and_a_tagged_cell_is_protected(notebook):
 def test_a_made_up_path_is_mended_where_the_text_shows_the_file(project, model):
     run = project.loop(proposer=None, model=model(edit("/home/user/value.txt", "10", "8")), iterations=1)
     assert statuses(run) == ["keep"]
+
+
+def test_the_edits_that_fit_are_measured_without_those_that_do_not(project, model):
+    change = edit("value.txt", "10", "8")
+    change["edits"] += edit("/calc/total", "", "x")["edits"]
+    row = project.loop(proposer=None, model=model(change), iterations=1).ledgers["results"].iloc[1]
+    assert (row.status, row.description) == ("keep", "10 to 8 (1 of 2 edits did not fit)")

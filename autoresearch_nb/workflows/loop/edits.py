@@ -24,7 +24,7 @@ class Change(BaseModel):
     description: str = Field(max_length=200)
 
 
-class EditError(Exception):
+class _EditError(Exception):
     """The edit does not fit the file."""
 
 
@@ -49,25 +49,35 @@ def _located(root: Path, edit: Edit, editable: Sequence[str]) -> Edit:
     return edit.model_copy(update={"path": holders[0]}) if len(holders) == 1 and not is_real else edit
 
 
-def apply(root: Path, change: Change, editable: Sequence[str]) -> None:
-    for edit in (_located(root, edit, editable) for edit in change.edits):
-        path = root / edit.path
-        if not path.resolve().is_relative_to(root.resolve()) or ".git" in Path(edit.path).parts:
-            raise EditError(f"{edit.path} is outside the scope")
-        if not edit.old and not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(edit.new.encode(errors="replace"))
-            continue
-        if not path.is_file():
-            raise EditError(f"there is no file {edit.path}")
-        text = path.read_bytes().decode(errors="surrogateescape")
-        notebook = notebooks.load(text) if path.suffix == ".ipynb" else None
-        cells = notebooks.code_cells(notebook) if notebook else []
-        parts = [notebooks.source(cell) for cell in cells] if notebook else [text]
-        old, new = (side.replace("\n", "\r\n") if "\r\n" in parts[0] else side for side in (edit.old, edit.new))
-        if not old or (count := sum(part.count(old) for part in parts)) != 1:
-            raise EditError(f"the text to replace is in {edit.path} {count if old else 'no'} times, and not once")
-        for cell, part in zip(cells, parts, strict=False):
-            notebooks.set_source(cell, part.replace(old, new))
-        changed = notebooks.dump(notebook, text) if notebook else text.replace(old, new)
-        path.write_bytes(changed.encode(errors="surrogateescape"))
+def apply(root: Path, change: Change, editable: Sequence[str]) -> list[str]:
+    """Makes the edits that fit, and says why each of the others does not. Measuring shows whether a part will do."""
+    faults = []
+    for edit in change.edits:
+        try:
+            _apply(root, _located(root, edit, editable))
+        except (_EditError, OSError, ValueError) as error:
+            faults.append(str(error))
+    return faults
+
+
+def _apply(root: Path, edit: Edit) -> None:
+    path = root / edit.path
+    if not path.resolve().is_relative_to(root.resolve()) or ".git" in Path(edit.path).parts:
+        raise _EditError(f"{edit.path} is outside the scope")
+    if not edit.old and not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(edit.new.encode(errors="replace"))
+        return
+    if not path.is_file():
+        raise _EditError(f"there is no file {edit.path}")
+    text = path.read_bytes().decode(errors="surrogateescape")
+    notebook = notebooks.load(text) if path.suffix == ".ipynb" else None
+    cells = notebooks.code_cells(notebook) if notebook else []
+    parts = [notebooks.source(cell) for cell in cells] if notebook else [text]
+    old, new = (side.replace("\n", "\r\n") if "\r\n" in parts[0] else side for side in (edit.old, edit.new))
+    if not old or (count := sum(part.count(old) for part in parts)) != 1:
+        raise _EditError(f"the text to replace is in {edit.path} {count if old else 'no'} times, and not once")
+    for cell, part in zip(cells, parts, strict=False):
+        notebooks.set_source(cell, part.replace(old, new))
+    changed = notebooks.dump(notebook, text) if notebook else text.replace(old, new)
+    path.write_bytes(changed.encode(errors="surrogateescape"))

@@ -157,10 +157,11 @@ def _ask_model(state: LoopState, stem: str, feedback: str) -> Steps[Maker]:
 
     def make(root: Path, proposal: Proposal, tick: Tick) -> None:
         proposal.description = change.description
-        try:
-            edits.apply(root, change, state.start.layout.editable)
-        except (edits.EditError, OSError, ValueError) as error:
-            proposal.status, proposal.reason = "rejected", str(error)
+        faults = edits.apply(root, change, state.start.layout.editable)
+        if faults and len(faults) == len(change.edits):
+            proposal.status, proposal.reason = "rejected", faults[0]
+        elif faults:
+            proposal.description += f" ({len(faults)} of {len(change.edits)} edits did not fit)"
 
     return make
 
