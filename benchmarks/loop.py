@@ -65,9 +65,19 @@ def iteration_cost() -> Iterator[Figure]:
         run = ar.loop(keys, repo=repo, proposer=propose, iterations=_ITERATIONS + 1, model="none")
         assert run.figures["kept"] == _ITERATIONS // _KEEP_EVERY, run
     detail = f"{1000 * statistics.mean(ours):.0f} ms against {1000 * statistics.mean(shell[:-1]):.0f} ms"
-    yield Figure("An iteration, against a shell loop", statistics.mean(ours) / statistics.mean(shell[:-1]), at_most=1.3, detail=detail)
-    early, late = statistics.median(ours[9:109]) / statistics.mean(shell[:3]), statistics.median(ours[-100:]) / statistics.mean(shell[-3:])
-    yield Figure("Iterations 901-1000 against 10-109", late / early, at_most=1.15, detail="medians, each against the shell's")
+    yield Figure(
+        "An iteration, against a shell loop",
+        statistics.mean(ours) / statistics.mean(shell[:-1]),
+        at_most=1.3,
+        detail=detail,
+    )
+    early, late = (
+        statistics.median(ours[9:109]) / statistics.mean(shell[:3]),
+        statistics.median(ours[-100:]) / statistics.mean(shell[-3:]),
+    )
+    yield Figure(
+        "Iterations 901-1000 against 10-109", late / early, at_most=1.15, detail="medians, each against the shell's"
+    )
 
 
 def noise() -> Iterator[Figure]:
