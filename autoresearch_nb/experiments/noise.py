@@ -23,7 +23,7 @@ _REFRESH = 6  # readings of other code after which the incumbent is read again
 _GROUPS = 20
 _PROMISING = 0.55  # in standard deviations: a candidate below this is not read again
 _SURE = 2.4  # in standard errors
-_SMALLEST = 1.5  # in standard deviations: a gain inside the spread of the readings is not kept
+_SMALLEST = 1.75  # in standard deviations: a gain inside the spread of the readings is not kept
 _LIKELY = 2.0
 _STRAY = 4.0
 
@@ -116,7 +116,8 @@ def compare(noise: Noise, *, cap: int = MAX_READINGS, min_delta: float = 0.0) ->
     if cap > 1 and (noise.age > _REFRESH or len(noise.recent) < 3):
         noise, spent = noise.with_incumbent((yield "incumbent")), 2
     while True:
-        learnt = noise.with_repeats(values[1:])
+        # A candidate that never varies says nothing of how much the incumbent does.
+        learnt = noise.with_repeats(values[1:]) if len(set(values)) > 1 else noise
         (value, count), (level, references) = learnt.centre(values), learnt.centre(noise.recent)
         gain, is_last = value - level, spent >= cap
         # Three readings, of which all but one are ahead by themselves: one stray reading cannot win.

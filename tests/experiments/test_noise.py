@@ -37,8 +37,9 @@ def test_a_deterministic_metric_costs_one_reading():
     ] == [(True, 1), (False, 1), (False, 1)]
 
 
-def test_a_gain_inside_the_spread_of_the_baseline_is_noise():
-    verdict, _ = judge([-0.9700, -0.9704] * 3, -0.9699)
+@pytest.mark.parametrize("baseline", [[-0.9700, -0.9704] * 3, [-0.9704, -0.9700] * 3, [-0.9700, -0.9704, -0.9700]])
+def test_a_gain_inside_the_spread_of_the_baseline_is_noise(baseline):
+    verdict, _ = judge(baseline, -0.9699)
     assert (verdict.is_better, verdict.within_noise) == (False, True)
 
 
