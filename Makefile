@@ -25,7 +25,7 @@ demo: setup
 	mkdir -p build
 	$(BIN)/papermill notebooks/probe.ipynb build/demo.ipynb --no-progress-bar --log-level WARNING --stdout-file build/demo.txt \
 		-p topic "Retry failed webhook deliveries with backoff" -p repo examples/shop \
-		-p brief examples/brief.md -p mode autonomous
+		-p brief examples/brief.md -p mode autonomous 2>build/demo.log || { cat build/demo.log; exit 1; }
 	@echo "The executed notebook is build/demo.ipynb."
 	@cat build/demo.txt
 
