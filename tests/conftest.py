@@ -16,6 +16,9 @@ from autoresearch_nb.cli import run_command
 ROOT = Path(__file__).parents[1]
 TOPIC = "Retry failed webhook deliveries with backoff"
 
+# A background job ignores Ctrl+C, and so would every process that a test starts in order to interrupt it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

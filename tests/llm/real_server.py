@@ -57,8 +57,7 @@ def convert(repository, target):
     writer.add_token_types([gguf.TokenType["CONTROL" if token in controls else "NORMAL"] for token in tokens])
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
     for name, values in _weights(folder, config):
-        kind = gguf.GGMLQuantizationType["Q8_0" if values.ndim > 1 else "F32"]
-        writer.add_tensor(name, gguf.quantize(values, kind), raw_dtype=kind)
+        writer.add_tensor(name, values)  # unquantized, which is the faster on a build without AVX
     for step in ("write_header_to_file", "write_kv_data_to_file", "write_tensors_to_file", "close"):
         getattr(writer, step)()
 

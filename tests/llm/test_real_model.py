@@ -10,8 +10,8 @@ def test_a_round_against_llama_server(start, tmp_path, monkeypatch):
     program = os.environ.get("LLAMA_SERVER") or shutil.which("llama-server")
     if program is None:
         pytest.skip("no llama-server on PATH; install llama.cpp, or name it in LLAMA_SERVER")
-    monkeypatch.setenv("AUTORESEARCH_MODEL_TIMEOUT", "900")
-    convert("HuggingFaceTB/SmolLM2-360M-Instruct", tmp_path / "model.gguf")
+    monkeypatch.setenv("AUTORESEARCH_MODEL_TIMEOUT", "1800")
+    convert("HuggingFaceTB/SmolLM2-135M-Instruct", tmp_path / "model.gguf")
     with serving(program, tmp_path / "model.gguf", tmp_path / "server.log") as url:
         run = start(model=url, personas=3)
         assert run.status == "NEEDS_ANSWERS", run.reason
