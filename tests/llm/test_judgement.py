@@ -162,3 +162,8 @@ def test_secrets_reach_no_prompt_and_no_file(start, server, shop, monkeypatch):
     everything = str(server.requests) + "".join(path.read_text() for path in run.path.iterdir())
     assert secret[3:] not in everything
     assert "for-openai-only" not in everything
+
+
+def test_a_short_answer_leaves_no_room_to_ramble(start, server):
+    start(model=server.url).finish({"r1q1": "Payloads are signed"})
+    assert '"maxItems":2' in server.prompts("statements")[0]

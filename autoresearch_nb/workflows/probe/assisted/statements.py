@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from autoresearch_nb.core.effects import Request, Steps, consult
 from autoresearch_nb.repo.secrets import redact
@@ -32,7 +32,13 @@ class Found(BaseModel):
 
 
 class Reading(BaseModel):
-    statements: list[Found] = Field(max_length=25)
+    statements: list[Found]
+
+
+def _reading_of(answer: str) -> type[Reading]:
+    """With room for what the answer can hold, and no more: a small model repeats itself for as long as it may."""
+    most = min(25, 1 + len(answer.split()) // 3 + len(re.findall(r"[,;\n]|[.!?] ", answer)))
+    return create_model("Reading", __base__=Reading, statements=(list[Found], Field(max_length=most)))
 
 
 def numbers(text: str) -> set[str]:
@@ -104,7 +110,7 @@ def _read(
         Request(
             f"read-{key}-{name}",
             prompt("extract", state, question=question, answer=answer),
-            Reading,
+            _reading_of(answer),
             partial(_fault, redact(answer), f"{question} {state.settings.topic.text}"),
         )
         for name, (question, answer) in texts.items()
