@@ -15,7 +15,7 @@ def test_a_round_against_llama_server(start, tmp_path, monkeypatch):
     with serving(program, tmp_path / "model.gguf", tmp_path / "server.log") as url:
         run = start(model=url, personas=3)
         assert run.status == "NEEDS_ANSWERS", run.reason
-        run.finish({"r1q1": "Payloads are signed with a key of 32 bytes"})
+        run.finish({run.questions[0].id: "Payloads are signed with a key of 32 bytes"})
     assert run.status.finished, run.reason
     assert run.figures["tokens"] > 2000
     assert "about" not in repr(run).partition("Model use: ")[2][:6]
