@@ -84,24 +84,46 @@ def run(
         tempfile.TemporaryFile() as given,
         tempfile.TemporaryFile("a+b") as out,
         tempfile.TemporaryFile("a+b") as err,
+        _pipe() as gate,
     ):
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
-        started = time.monotonic()
+        started, waits_on = time.monotonic(), []
         if isinstance(command, str) and _BASH:
-            command = [_BASH, "-c", command]
+            # It starts only once the watchdog knows of it, and not at all if this process dies before that.
+            waits_on = [gate[0]]
+            command = [_BASH, "-c", f"read -r _ <&{gate[0]} || exit; exec {gate[0]}<&-; {command}"]
         shell = isinstance(command, str)
         child = subprocess.Popen(
-            command, shell=shell, cwd=cwd, env=environment, stdin=given, stdout=out, stderr=err, start_new_session=True
+            command,
+            shell=shell,
+            cwd=cwd,
+            env=environment,
+            stdin=given,
+            stdout=out,
+            stderr=err,
+            pass_fds=waits_on,
+            start_new_session=True,
         )
         with _ending_its_group(child.pid):
             try:
+                os.write(gate[1], b"\n")
                 code = _wait(child, started + timeout if timeout else None, pulse)
             finally:
                 if child.poll() is None:
                     _kill_tree(child.pid)
                 child.wait()
         return Outcome(code, _read(out), _read(err), time.monotonic() - started)
+
+
+@contextlib.contextmanager
+def _pipe() -> Iterator[tuple[int, int]]:
+    ends = os.pipe()
+    try:
+        yield ends
+    finally:
+        for end in ends:
+            os.close(end)
 
 
 @contextlib.contextmanager
