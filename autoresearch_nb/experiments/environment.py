@@ -10,6 +10,10 @@ _FROM_A_KERNEL = ("JPY_", "PYDEVD_", "AUTORESEARCH_", "CLICOLOR", "FORCE_COLOR",
 _FROM_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
+def has_git_state() -> bool:
+    return any(name in os.environ for name in _FROM_GIT)
+
+
 def without_git_state() -> dict[str, str]:
     """Inside a git hook these point at the user's index, which must never be ours."""
     return {name: value for name, value in os.environ.items() if name not in _FROM_GIT}

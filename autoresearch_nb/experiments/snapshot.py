@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from autoresearch_nb.core import journal
 from autoresearch_nb.core.errors import InputError, RunError
 from autoresearch_nb.experiments import notebooks
-from autoresearch_nb.experiments.environment import is_environment, without_git_state
+from autoresearch_nb.experiments.environment import has_git_state, is_environment, without_git_state
 from autoresearch_nb.experiments.inputs import stamp_of
 
 MAX_UNTRACKED_BYTES = 10_000_000
@@ -55,9 +55,9 @@ def git(
 ) -> bytes:
     """With `check` off, a failure gives no output."""
     command = [*_GIT, *_NO_HOOKS, *map(str, arguments)]
-    done = subprocess.run(
-        command, cwd=folder, input=stdin, capture_output=True, env=without_git_state() | dict(extra or {}), check=False
-    )
+    # Passing an environment on costs a measurable part of a quick iteration, so it is inherited where it can be.
+    environment = without_git_state() | dict(extra or {}) if extra or has_git_state() else None
+    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, env=environment, check=False)
     if done.returncode and check:
         raise RunError(f"git failed in {folder}: {' '.join(done.stderr.decode(errors='replace').split())[:300]}")
     return b"" if done.returncode else done.stdout
