@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from autoresearch_nb.api.analysis import find_conflicts, relevant_files
     from autoresearch_nb.api.batches import batch
+    from autoresearch_nb.api.blueprint import blueprint
+    from autoresearch_nb.api.converge import converge
     from autoresearch_nb.api.logs import compare, explore_results, read_results
+    from autoresearch_nb.api.research import research
     from autoresearch_nb.api.workflows import load, loop, plan, probe
     from autoresearch_nb.core.errors import AutoresearchError, InputError, RunError
     from autoresearch_nb.core.status import Status
@@ -23,8 +26,10 @@ __all__ = [
     "RunError",
     "Status",
     "batch",
+    "blueprint",
     "check_parameters",
     "compare",
+    "converge",
     "explore_results",
     "find_conflicts",
     "load",
@@ -33,12 +38,14 @@ __all__ = [
     "probe",
     "read_results",
     "relevant_files",
+    "research",
 ]
 
 _HOMES = {
     **dict.fromkeys(("AutoresearchError", "InputError", "RunError"), "core.errors"),
     **dict.fromkeys(("find_conflicts", "relevant_files"), "api.analysis"),
     **dict.fromkeys(("compare", "explore_results", "read_results"), "api.logs"),
+    **{name: f"api.{name}" for name in ("converge", "research", "blueprint")},
     "Run": "run",
     "Status": "core.status",
     "batch": "api.batches",

@@ -25,7 +25,7 @@ from autoresearch_nb.llm.judge import judge_for
 from autoresearch_nb.repo import git
 from autoresearch_nb.ui import static
 
-WORKFLOWS = ("probe", "plan", "loop")
+WORKFLOWS = ("probe", "plan", "loop", "converge", "research", "blueprint")
 _SERVICES = Services(page=static.page, judge_for=judge_for)
 
 _live: list[Controller] = []

@@ -63,7 +63,7 @@ def probe(
     given = {
         name: value for name, value in locals().items() if name not in ("out", "answers", "fresh", "wait", "unknown")
     }
-    return _start("probe", given | unknown, out, answers, fresh, wait)
+    return start("probe", given | unknown, out, answers, fresh, wait)
 
 
 def plan(
@@ -85,7 +85,7 @@ def plan(
 
     `out`, `answers`, `fresh` and `wait` are as for `probe`. A loop that was launched is `run.next`.
     """
-    return _start("plan", {"goal": goal, "launch": launch, **config}, out, answers, fresh, wait)
+    return start("plan", {"goal": goal, "launch": launch, **config}, out, answers, fresh, wait)
 
 
 def loop(
@@ -116,10 +116,10 @@ def loop(
         raise InputError(
             'proposer: a detached loop cannot reach a function in this process. Name it as "file.py:name".'
         )
-    return _start("loop", {"config": config, "proposer": proposer, **keys}, out, answers, fresh, wait, detach)
+    return start("loop", {"config": config, "proposer": proposer, **keys}, out, answers, fresh, wait, detach)
 
 
-def _start(
+def start(
     name: str,
     given: Mapping[str, Any],
     out: str | Path | None,

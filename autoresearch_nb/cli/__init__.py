@@ -21,6 +21,9 @@ _WORKFLOWS = {
     "probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper.",
     "plan": "Turn a goal into a loop's config whose commands have been run and checked.",
     "loop": "Try changes in a private copy, and keep on a branch those that really improve one number.",
+    "converge": "Review documents against a frozen check, fix what is mechanical, and ask about the rest.",
+    "research": "Find out what the project already does about a feature, with evidence and a quality score.",
+    "blueprint": "Turn a task into a plan and task files that a team can work from.",
 }
 
 

@@ -75,7 +75,8 @@ def workflow_command(name: str) -> Callable[..., int]:
     ) -> int:
         if words and flags.get(subject):
             raise InputError(f"The {subject} is given twice. Give it in quotes, or with --{subject}.")
-        flags[subject] = " ".join(words) or flags.get(subject)
+        is_list = isinstance(fields[subject].default, list)
+        flags[subject] = (list(words) if is_list else " ".join(words)) or flags.get(subject)
         if brief := flags.get("brief"):
             flags["brief"] = Path(brief)
         controller, _ = launch.find_run(name, flags, out=out, attended=_has_user() or bool(answers), attach=False)

@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.usage import parse_budget
 
 CHAIN_TARGETS = (
@@ -42,13 +43,15 @@ class Options(BaseModel):
     """The option that a command takes without a flag."""
 
     repo: Path = Field(default_factory=default_repo, description="The project's folder. Default: the current one.")
-    chain: CommaList = Field([], description="Stages to name in handoff.json as the next ones, such as plan,loop.")
+    chain: CommaList = Field([], description="Stages to go on with afterwards, such as plan,loop.")
     model: str | None = Field(
         None,
         description="provider:name, a server's URL, claude, codex, gemini, a command, or none. "
         "Default: AUTORESEARCH_MODEL.",
     )
     budget: str | None = Field(None, description="Stop when the model has used this much: 200k (tokens) or 2usd.")
+    known: Known = Known()
+    """What earlier stages have established. It is stored, so that a run does not change when they do."""
 
     @field_validator("model")
     @classmethod
@@ -73,6 +76,11 @@ class Options(BaseModel):
             if target not in CHAIN_TARGETS:
                 raise ValueError(f"{target!r} is not a stage. {suggest(target, CHAIN_TARGETS)}")
         return targets
+
+    @classmethod
+    def following(cls, known: Known) -> dict[str, Any]:
+        """The options that earlier stages supply. What the user gives overrides them."""
+        return {cls.subject: known.topic}
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:

@@ -52,6 +52,12 @@ class Question(BaseModel):
     evidence: list[Evidence] = []
     columns: list[Column] = []
     rows: Rows = []
+    new_row: dict[str, str] = {}
+    """If rows can be added to the table: what a new one starts as. It comes back with an empty first column."""
+    diffs: dict[str, str] = {}
+    """For a choice: the change that an option would make, as a unified diff."""
+    preview: str = ""
+    """Text to show as it is under the question, such as a file that is about to be written."""
 
     def __repr__(self) -> str:
         return f"<{self.id} {self.asked_by}: {self.text}>"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from autoresearch_nb.core.effects import Event, Steps, Tick
+from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.options import Options
 from autoresearch_nb.core.report import Report
 from autoresearch_nb.core.status import Status
@@ -83,4 +84,8 @@ class Workflow:
     """Tells the state where its work can keep files."""
     leave: Callable[[Any], None] = lambda state: None
     """Releases what its work has held, whenever the run ends or waits."""
+    adds: Callable[[Any], Known] = lambda state: Known()
+    """What it has established, for the stages after it. What `options.known` holds is passed on anyway."""
+    handoff_keys: Callable[[Any, Standing], Mapping[str, Any]] = lambda state, standing: {}
+    """Its own part of handoff.json, such as `findings`."""
     handoff: Callable[[Any], "Handoff | None"] = lambda state: None

@@ -19,7 +19,7 @@ from autoresearch_nb.experiments.noise import MAX_READINGS
 CONFIG = "autoresearch-config.yml"
 Direction = Literal["higher", "lower"]
 
-_NOT_FROM_A_FILE = ("chain",)
+_NOT_FROM_A_FILE = ("chain", "known")
 
 
 class Measured(BaseModel):
