@@ -4,9 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.errors import InputError
-
-MAX_INPUT_BYTES = 20_000_000
 
 
 def digest(data: bytes) -> str:
@@ -27,15 +26,26 @@ def decode(data: bytes) -> str | None:
     return None if match is None or "\0" in str(match) else str(match).removeprefix("\ufeff")
 
 
-def read_text(path: Path, what: str) -> str:
+def read_bytes(path: Path, what: str, limit: int = limits.FILE_BYTES) -> bytes:
     """A file that the user named, with `what` it is for named in any error."""
     try:
-        if path.stat().st_size > MAX_INPUT_BYTES:
-            raise InputError(f"The {what} {path} is over {MAX_INPUT_BYTES // 10**6} MB. Check the path.")
-        data = path.read_bytes()
+        size, pieces = path.stat().st_size, []
+        if size <= limit:
+            # A pipe or a device has no size to ask for, and may have no end.
+            with path.open("rb") as file:
+                step, size = max(size + 1, limits.MB), 0
+                while size <= limit and (piece := file.read(step)):
+                    pieces.append(piece)
+                    size += len(piece)
     except OSError as error:
         raise InputError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
-    text = decode(data)
+    if size > limit:
+        raise InputError(f"The {what} {path} is over {limits.megabytes(limit)}. Check the path, or split it.")
+    return b"".join(pieces)
+
+
+def read_text(path: Path, what: str, limit: int = limits.FILE_BYTES) -> str:
+    text = decode(read_bytes(path, what, limit))
     if text is None:
         raise InputError(f"The {what} {path} is not text. Save it as plain text; a table, as CSV or TSV.")
     return text

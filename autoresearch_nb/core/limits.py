@@ -1,0 +1,35 @@
+"""How much of anything is taken. Each limit is far above real use, and docs/limits.md lists them all."""
+
+from autoresearch_nb.core.errors import InputError
+
+MB = 1_000_000
+
+FILE_BYTES = 20 * MB
+"""A file that the user names, unless its kind has a limit below."""
+DOCUMENT_BYTES = 5 * MB
+LOG_BYTES = 500 * MB
+NOTEBOOK_BYTES = 200 * MB
+"""As a file, and as the output that a batch collects from one row."""
+OUTPUT_BYTES = 1000 * MB
+"""What a command or a kernel may print before it is ended."""
+
+ANSWER_CHARACTERS = 100_000
+BRIEF_CHARACTERS = 500_000
+COMMAND_CHARACTERS = 20_000
+COMMAND_PROGRAMS = 500
+
+YAML_CHARACTERS = 5_000_000
+YAML_VALUES = 500_000
+"""Both count an alias as all that it stands for."""
+DEPTH = 100
+"""Lists and mappings inside each other, in YAML and JSON."""
+COLUMNS = 5_000
+
+
+def megabytes(size: int) -> str:
+    return f"{size // MB:,} MB"
+
+
+def check_length(text: str, limit: int, what: str, mend: str) -> None:
+    if len(text) > limit:
+        raise InputError(f"{what} has {len(text):,} characters, and the limit is {limit:,}. {mend}")
