@@ -252,7 +252,10 @@ class Driver:
         if self.history.pending != form:
             self._record(type="intent", key=form.key, form=form.model_dump(mode="json", exclude_defaults=True))
         if reply is None and (answers := sheets.answers_for(form, entries)):
-            reply = form.accept(self.history.drafts | answers)
+            drafts = self.history.drafts
+            reply = form.accept(
+                {q.id: q.from_draft(drafts[q.id]) for q in form.questions if drafts.get(q.id)} | answers
+            )
         if reply is None and form.need == "optional" and not attended:
             reply = Reply()
         if reply is not None:

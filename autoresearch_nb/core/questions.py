@@ -1,5 +1,6 @@
 """What a workflow asks and what it gets back, in a form that every front can show."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -59,6 +60,11 @@ class Question(BaseModel):
     preview: str = ""
     """Text to show as it is under the question, such as a file that is about to be written."""
 
+    def from_draft(self, draft: str) -> str | Rows:
+        """A table's draft is kept as JSON."""
+        rows: Rows | None = json.loads(draft) if draft and self.kind == "table" else None
+        return draft if rows is None else rows
+
     def __repr__(self) -> str:
         return f"<{self.id} {self.asked_by}: {self.text}>"
 
@@ -68,11 +74,10 @@ class Question(BaseModel):
             return self._accept_rows(answer)
         if isinstance(answer, bool):
             answer = "yes" if answer else "no"
-        elif isinstance(answer, list | tuple):
-            answer = "\n".join(map(str, answer))
-        elif isinstance(answer, Mapping):
-            raise InputError(f"The answer to {self.id} is a mapping. Give it as text.")
-        text = "" if answer is None else str(answer)
+        parts = answer if isinstance(answer, list | tuple) else [answer]
+        if any(isinstance(part, Mapping) for part in parts):
+            raise InputError(f"The answer to {self.id} is a mapping. Give it as text; in YAML, in quotes.")
+        text = "\n".join(str(part) for part in parts if part is not None)
         wanted = text.strip().lower()
         if self.kind == "text" or wanted in ("", SKIP, NOT_APPLICABLE):
             return text
@@ -88,10 +93,22 @@ class Question(BaseModel):
         known = {row[key]: row for row in self.rows}
         if hasattr(answer, "to_dict"):
             answer = answer.to_dict("records")
-        if not isinstance(answer, list) or not all(isinstance(row, dict) and row.get(key) in known for row in answer):
-            raise InputError(f"The answer to {self.id} is a table. Give the rows to keep, each with its {key!r}.")
-        rows = [known[row[key]] | {name: str(value) for name, value in row.items()} for row in answer]
+        names = [column.name for column in self.columns]
+        if self.new_row:
+            known[""] = dict.fromkeys(names, "") | self.new_row | {key: ""}
+        if not isinstance(answer, list) or not all(isinstance(r, dict) and (r.get(key) or "") in known for r in answer):
+            new = f", and new rows without {key!r}" * bool(self.new_row)
+            raise InputError(f"The answer to {self.id} is a table. Give the rows to keep, each with its {key!r}{new}.")
+        rows = [
+            known[row.get(key) or ""] | {name: "" if value is None else str(value) for name, value in row.items()}
+            for row in answer
+        ]
+        texts = [column.name for column in self.columns[1:] if not column.options]
+        # A row that was added and left as it came is no row.
+        rows = [row for row in rows if row[key] or any(row[name].strip() != known[""][name] for name in texts)]
         for row in rows:
+            if unknown := [name for name in row if name not in names and name not in known[row[key]]]:
+                raise InputError(f"{self.id} has no column {unknown[0]!r}. {suggest(str(unknown[0]), names)}")
             for column in self.columns:
                 if column.options and row[column.name] not in column.options:
                     value = row[column.name]

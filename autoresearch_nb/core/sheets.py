@@ -10,7 +10,7 @@ import yaml
 
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import NOT_APPLICABLE, Form, Question
+from autoresearch_nb.core.questions import NOT_APPLICABLE, Form, Question, Rows
 from autoresearch_nb.core.tables import read_table
 
 NAME = "answers.yml"
@@ -19,7 +19,7 @@ _YAML_MEND = 'Write each answer as r1q1: "text", or indented on the lines under 
 
 @dataclass(frozen=True)
 class Entry:
-    answer: str
+    answer: str | Rows
     where: str
     id: str | None = None
     question: str = ""
@@ -39,11 +39,11 @@ def _fingerprint(text: str) -> str:
     return plain if len(plain) >= 20 or 2 * len(plain) >= len(letters) else letters
 
 
-def answers_for(form: Form, entries: Iterable[Entry]) -> dict[str, str]:
+def answers_for(form: Form, entries: Iterable[Entry]) -> dict[str, str | Rows]:
     found: dict[str, Entry] = {}
     for entry in entries:
         for question in form.questions:
-            if question.kind != "table" and entry.answers(question, form):
+            if entry.answers(question, form):
                 earlier = found.setdefault(question.id, entry)
                 if earlier.answer != entry.answer:
                     raise InputError(f"{question.id} has two answers ({earlier.where}; {entry.where}). Keep one.")
@@ -57,8 +57,8 @@ def read_sheet(path: Path, question_ids: str) -> list[Entry]:
     entries = _from_yaml(text, path) if is_yaml else _from_table(text, path)
     for entry in entries:
         if entry.id is not None and not re.fullmatch(question_ids, entry.id):
-            raise InputError(f"{entry.where}: {entry.id!r} is not a question id. Ids look like r1q1.")
-    return [entry for entry in entries if entry.answer.strip()]
+            raise InputError(f"{entry.where}: {entry.id!r} is not a question id. Use those in the run's {NAME}.")
+    return [entry for entry in entries if isinstance(entry.answer, list) or entry.answer.strip()]
 
 
 def _from_table(text: str, path: Path) -> list[Entry]:
@@ -90,11 +90,22 @@ def _from_yaml(text: str, path: Path) -> list[Entry]:
     entries = []
     for key, node in root.value:
         where = f"{path}, line {key.start_mark.line + 1}"
-        parts = node.value if isinstance(node, yaml.SequenceNode) else [node]
-        if not all(isinstance(part, yaml.ScalarNode) for part in [key, *parts]):
-            raise InputError(f"{where}: the answer is nested, not text. {_YAML_MEND}")
-        entries.append(Entry("\n".join(_scalar(part, text) for part in parts), where, key.value.strip().lower()))
+        parts = node.value if isinstance(node, yaml.SequenceNode) else []
+        answer: str | Rows
+        if parts and all(isinstance(part, yaml.MappingNode) for part in parts):
+            answer = [{_text(name, text, where): _text(cell, text, where) for name, cell in row.value} for row in parts]
+        else:
+            answer = _text(node, text, where)
+        entries.append(Entry(answer, where, _text(key, text, where).strip().lower()))
     return entries
+
+
+def _text(node: yaml.Node, source: str, where: str) -> str:
+    """A list is a line for each item."""
+    parts = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    if not all(isinstance(part, yaml.ScalarNode) for part in parts):
+        raise InputError(f"{where}: the answer is nested, not text. {_YAML_MEND}")
+    return "\n".join(_scalar(part, source) for part in parts)
 
 
 def _scalar(node: yaml.ScalarNode, source: str) -> str:
@@ -115,14 +126,46 @@ def blank_sheet(form: Form) -> str:
     for question in form.questions:
         lines += ["", *_comment(f"{question.asked_by}: {question.text}" if question.asked_by else question.text)]
         lines += _comment(question.why, "Why: ")
-        lines += _comment(", ".join(map(str, question.evidence)), "See: ")
+        for at in question.evidence:
+            lines += _comment(f"{at}  {at.quote}".rstrip(), "See: ")
+        lines += _verbatim(question.preview)
         lines += _comment(" | ".join(question.options), "Choices: " if question.kind == "choice" else "For example: ")
         lines += _comment(question.other, "Or: ")
-        lines += [f"{question.id}: |-", "  "]
+        lines += _comment(question.default, "Recommended: ")
+        for option, diff in question.diffs.items():
+            lines += [*_comment(f"{option}:"), *_verbatim(diff)]
+        lines += _rows(question) if question.kind == "table" else [f"{question.id}: |-", "  "]
     return "\n".join(lines) + "\n"
 
 
+def _rows(question: Question) -> list[str]:
+    key, names = question.columns[0].name, [column.name for column in question.columns]
+    lines = _comment(
+        "Edit these rows, and delete those to leave out. "
+        + f"A row without {key} is a new one. " * bool(question.new_row)
+        + "To take them unchanged, resume with `--answers` and this file."
+    )
+    for column in question.columns:
+        lines += _comment(" | ".join(column.options), f"{column.name}: ")
+    rows = question.rows or [dict.fromkeys(names, "") | question.new_row]
+    return [*lines, yaml.dump({question.id: rows}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=108)]
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes a text of several lines as it looks."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _verbatim(text: str) -> list[str]:
+    return [f"#   {_one_line(line)}".rstrip() for line in text.splitlines()]
+
+
+def _one_line(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
 def _comment(text: str, label: str = "") -> list[str]:
-    printable = "".join(char if char.isprintable() else " " for char in text)
-    wrapped = textwrap.wrap(label + printable, 108, break_long_words=False, break_on_hyphens=False)
+    wrapped = textwrap.wrap(label + _one_line(text), 108, break_long_words=False, break_on_hyphens=False)
     return [f"# {line}" for line in wrapped] if text else []

@@ -1,11 +1,12 @@
 """The widgets for one question: free text, a choice, or a table to edit."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
 
-from autoresearch_nb.core.questions import NOT_APPLICABLE, SKIP, Question, Rows
+from autoresearch_nb.core.questions import NOT_APPLICABLE, SKIP, Column, Question, Rows
 from autoresearch_nb.ui import static
 
 
@@ -82,6 +83,10 @@ class Field:
         pressed = next((word for word, toggle in self.toggles.items() if toggle.value), None)
         return pressed or self.choice.value or str(self.text.value)
 
+    @property
+    def draft(self) -> str:
+        return self.answer
+
     def close(self) -> None:
         for part in (self.widget, *self._unused):
             close(part)
@@ -116,30 +121,43 @@ class Field:
 
 
 class TableField:
-    def __init__(self, question: Question) -> None:
-        self._rows: list[tuple[dict[str, str], dict[str, Any], Any]] = []
-        lines = [self._line(question, row) for row in question.rows]
-        self.first_input = next(iter(self._rows[0][1].values()))
-        self.widget = styled(widgets.VBox([widgets.HTML(static.question(question)), *lines]), "ar-card")
+    """Rows to edit, drop or add. Its draft is the answer as JSON."""
 
-    def _line(self, question: Question, row: dict[str, str]) -> Any:
-        key, *columns = question.columns
+    def __init__(self, question: Question, draft: str, *, changed: Callable[[], None]) -> None:
+        self._question, self._changed = question, changed
+        self._rows: list[tuple[dict[str, str], dict[str, Any], Any]] = []
+        # More than one text does not fit on a line, so each cell then gets its name and the row wraps.
+        self._is_wide = sum(column.editable and not column.options for column in question.columns[1:]) > 1
+        self._lines = widgets.VBox()
+        key, drafted = question.columns[0].name, json.loads(draft) if draft else question.rows
+        kept = {row[key]: row for row in drafted}
+        for row in question.rows:
+            self._add(kept.get(row[key], row), is_dropped=row[key] not in kept)
+        for row in (row for row in drafted if not row[key]):
+            self._add(row)
+        adding = [styled(widgets.HBox([button("Add a row", self._add_new)]), "ar-row")] if question.new_row else []
+        self.widget = styled(widgets.VBox([widgets.HTML(static.question(question)), self._lines, *adding]), "ar-card")
+        if adding and not self._rows:
+            self._add_new()
+        self.first_input = next((cell for _, cells, _ in self._rows for cell in cells.values()), self.widget)
+
+    def _add_new(self) -> None:
+        key, *others = (column.name for column in self._question.columns)
+        self._add(dict.fromkeys(others, "") | self._question.new_row | {key: ""})
+
+    def _add(self, row: dict[str, str], *, is_dropped: bool = False) -> None:
+        key, *columns = self._question.columns
         cells, inputs = [], {}
         for column in columns:
-            label = f"{column.name} of {row[key.name]}"
-            if not column.editable:
-                cells.append(widgets.HTML(static.paragraph(row[column.name], "ar-dim"), layout={"flex": "0 0 4.5em"}))
-                continue
-            if column.options:
-                layout = {"width": "9em", "flex": "none"}
-                cell = styled(
-                    widgets.Dropdown(options=column.options, value=row[column.name], description=label, layout=layout),
-                    "ar-unseen",
-                )
-            else:
-                cell = _text_box(label, row[column.name])
-                cell.layout.flex = "1 1 0"
-            inputs[column.name] = cell
+            cell = self._cell(column, row[column.name], f"{column.name} of {row[key.name] or 'a new row'}")
+            if column.editable:
+                inputs[column.name] = cell
+                cell.observe(lambda _: self._changed(), "value")
+            if self._is_wide:
+                name = widgets.HTML(static.paragraph(column.name.replace("_", " "), "ar-dim"))
+                is_text = column.editable and not column.options
+                cell.layout.flex = "1 1 auto" if is_text else "none"
+                cell = widgets.VBox([name, cell], layout={"flex": "1 1 20em" if is_text else "none"})
             cells.append(cell)
         drop = widgets.ToggleButton(description="Drop", tooltip="Leave this one out", layout={"flex": "none"})
 
@@ -149,13 +167,40 @@ class TableField:
                 cell.disabled = change.new
 
         drop.observe(dropped, "value")
+        drop.value = is_dropped
+        drop.observe(lambda _: self._changed(), "value")
         self._rows.append((row, inputs, drop))
-        return widgets.HBox([*cells, drop], layout={"align_items": "flex-start"})
+        if self._is_wide:
+            title = widgets.HTML(static.paragraph(row[key.name] or "New", "ar-ask"))
+            top = styled(widgets.HBox([title, styled(drop, "ar-push")]), "ar-row")
+            line = styled(widgets.VBox([top, widgets.HBox(cells, layout={"flex_flow": "row wrap"})]), "ar-record")
+        else:
+            line = widgets.HBox([*cells, drop], layout={"align_items": "flex-start"})
+        self._lines.children = [*self._lines.children, line]
+
+    @staticmethod
+    def _cell(column: Column, value: str, label: str) -> Any:
+        if not column.editable:
+            size = "0 0 4.5em" if len(value) <= 12 else "1 1 0"
+            return widgets.HTML(static.paragraph(value, "ar-dim"), layout={"flex": size})
+        if column.options:
+            layout = {"width": "9em", "flex": "none"}
+            chosen = value if value in column.options else column.options[0]
+            choice = widgets.Dropdown(options=column.options, value=chosen, description=label, layout=layout)
+            return styled(choice, "ar-unseen")
+        box = _text_box(label, value)
+        box.layout.flex = "1 1 0"
+        box.rows = min(8, max(2, sum(1 + len(line) // 60 for line in value.split("\n"))))
+        return box
 
     @property
     def answer(self) -> Rows:
         kept = ((row, inputs) for row, inputs, drop in self._rows if not drop.value)
         return [row | {name: cell.value for name, cell in inputs.items()} for row, inputs in kept]
+
+    @property
+    def draft(self) -> str:
+        return json.dumps(self.answer)
 
     def close(self) -> None:
         close(self.widget)

@@ -135,18 +135,15 @@ class Panel:
             return  # what was typed stays, for instance after a refusal
         old, self._form, self._blank_confirmed = self._fields, form, False
         drafts = self._controller.driver.history.drafts
-        self._fields = {
-            question.id: TableField(question)
-            if question.kind == "table"
-            else Field(
-                question,
-                drafts.get(question.id, ""),
-                skippable=form.round is not None,
-                changed=partial(self._keep_draft, form, question.id),
+        self._fields = {}
+        for question in form.questions if form else ():
+            assert form is not None
+            draft, changed = drafts.get(question.id, ""), partial(self._keep_draft, form, question.id)
+            self._fields[question.id] = (
+                TableField(question, draft, changed=changed)
+                if question.kind == "table"
+                else Field(question, draft, skippable=form.round is not None, changed=changed)
             )
-            for question in (form.questions if form else ())
-            if form
-        }
         self._heading.value = static.form_heading(form) if form and form.questions else ""
         self._questions.children = [field.widget for field in self._fields.values()]
         for field in old.values():
@@ -174,8 +171,8 @@ class Panel:
 
     def _keep_draft(self, form: Form, name: str) -> None:
         field = self._fields.get(name)
-        if form == self._form and isinstance(field, Field) and not self._controller.busy:
-            self._guarded(lambda: self._controller.driver.save_draft(form.key, {name: field.answer}))
+        if form == self._form and field and not self._controller.busy:
+            self._guarded(lambda: self._controller.driver.save_draft(form.key, {name: field.draft}))
 
     def _submit(self, form: Form, action: str | None) -> None:
         if form != self._form or self._controller.busy:

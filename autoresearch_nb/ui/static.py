@@ -54,15 +54,25 @@ def question(asked: Question) -> str:
     parts += [paragraph(asked.text, "ar-ask"), paragraph(asked.why, "ar-dim")]
     for at in asked.evidence:
         parts.append(f'<p class="ar-evidence"><code>{escape(str(at))}</code> <code>{escape(at.quote)}</code></p>')
+    if asked.preview:
+        parts.append(code(Code(asked.preview)))
+    for option, diff in asked.diffs.items():
+        is_advised = option == asked.default
+        label = to_html(option) + " <b>(recommended)</b>" * is_advised
+        opened = " open" * (is_advised or len(asked.diffs) <= 2)
+        parts.append(f"<details{opened}><summary>{label}</summary>{code(Code(diff, is_diff=True))}</details>")
     return "".join(parts)
 
 
 def table(frame: pd.DataFrame, empty: str) -> str:
     if frame.empty:
         return paragraph(empty, "ar-dim")
-    cells = [[_cell(value) for value in row] for row in frame.itertuples(index=False)]
-    kinds = ["ar-short" if all(len(row[at]) <= 26 for row in cells) else "" for at in range(len(frame.columns))]
-    head = "".join(f'<th scope="col" class="ar-short">{escape(name.replace("_", " "))}</th>' for name in frame.columns)
+    return _grid(list(frame.columns), [[_cell(value) for value in row] for row in frame.itertuples(index=False)])
+
+
+def _grid(names: Sequence[str], cells: Sequence[Sequence[str]]) -> str:
+    kinds = ["ar-short" if all(len(row[at]) <= 26 for row in cells) else "" for at in range(len(names))]
+    head = "".join(f'<th scope="col" class="ar-short">{escape(name.replace("_", " "))}</th>' for name in names)
     body = "".join(
         "<tr>"
         + "".join(f'<td class="{kind}">{to_html(cell)}</td>' for kind, cell in zip(kinds, row, strict=True))
@@ -115,7 +125,9 @@ def run(
         parts.append(form_heading(form))
         for asked in form.questions:
             offers = paragraph(f"Suggested: {' | '.join(asked.options)}", "ar-dim") if asked.options else ""
-            parts.append(f'<div class="ar-card">{question(asked)}{offers}</div>')
+            names = [column.name for column in asked.columns]
+            rows = _grid(names, [[row.get(name, "") for name in names] for row in asked.rows]) if asked.rows else ""
+            parts.append(f'<div class="ar-card">{question(asked)}{offers}{rows}</div>')
     # For a reader, the sections that open by themselves are the result, so they come first.
     for section in sorted(report.sections, key=lambda section: not section.expanded):
         body = "".join(map(block, section.blocks))

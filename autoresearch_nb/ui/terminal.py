@@ -19,6 +19,7 @@ from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.markup import printable
 from autoresearch_nb.core.questions import NOT_APPLICABLE, Form, Question, Rows
 from autoresearch_nb.core.status import Status
+from autoresearch_nb.ui import table_edits
 
 _STOP = "/stop"
 _ALIASES = {"finish": "enough"}
@@ -152,8 +153,13 @@ class Prompts:
         self._say(question.text, "bold")
         for line in filter(None, [question.why, *(f"{at}  {at.quote}" for at in question.evidence)]):
             self._say(line, "dim", 2)
+        if question.preview:
+            self._say(question.preview, indent=4)
+        advice = " (recommended)" if question.diffs else " (default)"
         for letter, option in zip(string.ascii_lowercase, question.options, strict=False):
-            self._say(f"{letter}) {option}{' (default)' * (option == question.default)}", indent=2)
+            self._say(f"{letter}) {option}{advice * (option == question.default)}", indent=2)
+            for line in question.diffs.get(option, "").splitlines():
+                self._say(line, {"+": "green", "-": "red"}.get(line[:1], "dim"), 6)
         if question.other:
             self._say(f"{question.other}.", indent=2)
 
@@ -169,28 +175,18 @@ class Prompts:
                 self._say(str(error), "red")
 
     def _edit(self, form: Form, question: Question, rows: Rows) -> None:
-        choice = next(column for column in question.columns if column.options)
-        text = next(column for column in question.columns if column.editable and not column.options)
-        self._say(question.text)
-        while rows:
-            for number, row in enumerate(rows, 1):
-                self._say(f"{number}. [{row[choice.name]}] {row[text.name]}", indent=2)
-            self._say(
-                f'Enter accepts. Or type "1 drop", "1 {choice.options[-1].lower()}" or "1" and new wording.', "dim"
-            )
+        self._show(question)
+        while rows or question.new_row:
+            for line in table_edits.shown(question, rows):
+                self._say(line, indent=2)
+            self._say(table_edits.how(question), "dim")
             line = self._read(form).strip()
             if not line:
                 return
-            match = re.fullmatch(r"(\d+)[.:]?\s+(.+)", line)
-            if not match or not 1 <= int(match[1]) <= len(rows):
-                self._say(f"Start with a number from 1 to {len(rows)}.", "red")
-                continue
-            at, change = int(match[1]) - 1, match[2]
-            option = next((option for option in choice.options if option.lower() == change.lower()), None)
-            if change.lower() == "drop":
-                del rows[at]
-            else:
-                rows[at][choice.name if option else text.name] = option or change
+            try:
+                table_edits.apply(question, rows, line)
+            except InputError as error:
+                self._say(str(error), "red")
 
     def _read(self, form: Form) -> str:
         commands = {f"/{_ALIASES.get(action.name, action.name)}": action.name for action in form.actions} | {
