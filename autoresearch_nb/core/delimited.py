@@ -7,8 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from autoresearch_nb.core import limits
+
 DELIMITERS = "\t;,|"
 _SEARCHED_LINES = 100
+_LONGEST_PARSED = 1_000_000  # characters of a line that is only being sized up
 _BLOCK = 1000  # rows
 _BYTES = bytes(range(256))
 _LINE_END = r"(?:\r\n?|\n)"
@@ -55,7 +58,10 @@ def is_comment(line: str) -> bool:
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:
+    """Of a line that is too wide for any table, only enough cells to show that."""
     line = line.rstrip("\r\n")
+    if len(line) > _LONGEST_PARSED:
+        return line.split(delimiter, limits.COLUMNS)
     try:
         return next(csv.reader([line], delimiter=delimiter, strict=True), [])
     except csv.Error:
@@ -68,6 +74,7 @@ def _first_lines(text: str) -> list[str]:
 
 def _layout(lines: Sequence[str], at: int, delimiter: str, *, is_header: bool) -> Layout:
     cells, first_row = cells_of(lines[at], delimiter), at + is_header
+    limits.check_table(0, len(cells))
     names = cells if is_header else [""] * len(cells)
     return Layout(delimiter, names, list(lines[:at]), sum(map(len, lines[:first_row])), first_row + 1)
 
@@ -76,7 +83,7 @@ def find_header(text: str, rate: Callable[[list[str]], int]) -> Layout | None:
     """The first of the lines whose column names `rate` highest, if that is above 0. It settles the delimiter."""
     lines = _first_lines(text)
     rated = [
-        (rate([column_name(name) for name in cells_of(line, delimiter)]), at, delimiter)
+        (rate([column_name(name[:200]) for name in cells_of(line, delimiter)[: limits.COLUMNS]]), at, delimiter)
         for at, line in enumerate(lines)
         for delimiter in DELIMITERS
         if delimiter in line or delimiter == DELIMITERS[0]
@@ -108,9 +115,11 @@ def scan(
     a quote open, so unless `is_quoting_trusted`, a quoted cell cannot reach over a line that is a row by itself.
     """
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    limits.check_table(_count_lines(text) if len(text) * len(layout.names) > limits.CELLS else 0, len(layout.names))
     mark = re.escape(layout.delimiter)
     cell = rf'(?>(?!")[^{mark}\r\n]*+|"[^"\r\n]*+(?:""[^"\r\n]*+)*+")'
-    regular = re.compile(rf"(?:(?!{apart}){mark.join([cell] * len(layout.names))}{_LINE_END}){{0,{_BLOCK}}}+")
+    row = f"{cell}(?:{mark}{cell}){{{len(layout.names) - 1}}}"
+    regular = re.compile(rf"(?:(?!{apart}){row}{_LINE_END}){{0,{_BLOCK}}}+")
     offset, line, size = layout.offset, layout.line, 0
     while offset < len(text):
         # After a full block, the next stretch is likely to be regular too, and there is a quicker test for that.
@@ -171,4 +180,5 @@ def records(text: str, layout: Layout) -> Iterator[Record]:
             yield part
             continue
         for number, found in enumerate(_LINE.finditer(part.text), part.line):
-            yield Record(number, found[0], cells_of(found[0], layout.delimiter), is_well_quoted=True)
+            cells = next(csv.reader([found[0]], delimiter=layout.delimiter))
+            yield Record(number, found[0], cells, is_well_quoted=True)

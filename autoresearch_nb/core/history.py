@@ -23,7 +23,7 @@ class History:
         self.journal = journal
         try:
             self.first_options = workflow.options.model_validate(journal.header["options"])
-        except (KeyError, ValueError):
+        except (KeyError, TypeError, ValueError):
             raise journal.damaged(1) from None
         self.state = workflow.start(self.first_options)
         self.events: list[Event] = []
@@ -61,7 +61,7 @@ class History:
         for record in self.journal.records[self._folded :]:
             try:
                 self._fold(record)
-            except (KeyError, ValueError):
+            except (AttributeError, LookupError, TypeError, ValueError):
                 raise self.journal.damaged(self._folded + 1) from None
             self._folded += 1
 

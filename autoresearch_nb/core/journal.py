@@ -72,7 +72,7 @@ class Journal:
         for line in lines:
             try:
                 record = json.loads(line)
-            except ValueError:
+            except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
                 raise self.damaged(len(self.records) + 1)

@@ -1,5 +1,8 @@
 """How much of anything is taken. Each limit is far above real use, and docs/limits.md lists them all."""
 
+import contextlib
+from collections.abc import Iterator
+
 from autoresearch_nb.core.errors import InputError
 
 MB = 1_000_000
@@ -14,20 +17,44 @@ OUTPUT_BYTES = 1000 * MB
 """What a command or a kernel may print before it is ended."""
 
 ANSWER_CHARACTERS = 100_000
-BRIEF_CHARACTERS = 500_000
+BRIEF_CHARACTERS = 100_000
 COMMAND_CHARACTERS = 20_000
-COMMAND_PROGRAMS = 500
+COMMAND_PROGRAMS = 200
 
 YAML_CHARACTERS = 5_000_000
 YAML_VALUES = 500_000
 """Both count an alias as all that it stands for."""
 DEPTH = 100
 """Lists and mappings inside each other, in YAML and JSON."""
-COLUMNS = 5_000
+COLUMNS = 2_000
+CELLS = 100_000_000
+"""Of a log: rows times columns, empty cells included."""
+TABLE_ROWS = 100_000
+TABLE_CELLS = 5_000_000
+"""Of any other table, whose cells are read one by one."""
+
+
+class TableTooLargeError(InputError):
+    """The parser does not know which file it reads, so its caller adds the name with `naming`."""
+
+
+@contextlib.contextmanager
+def naming(source: object) -> Iterator[None]:
+    try:
+        yield
+    except TableTooLargeError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def megabytes(size: int) -> str:
     return f"{size // MB:,} MB"
+
+
+def check_table(rows: int, columns: int) -> None:
+    if columns > COLUMNS:
+        raise TableTooLargeError(f"it has more than {COLUMNS:,} columns. Keep those that are needed.")
+    if rows * columns > CELLS:
+        raise TableTooLargeError(f"it has more than {CELLS:,} cells. Split it.")
 
 
 def check_length(text: str, limit: int, what: str, mend: str) -> None:

@@ -14,10 +14,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from autoresearch_nb.core import limits
+
 MAX_OUTPUT_BYTES = 1_000_000
 """Of longer output, the start and the end are kept."""
 
 _BASH = shutil.which("bash") if os.name == "posix" else None
+_FLOODED = 137  # what a shell reports for a killed command
+
+
+class _FloodError(Exception):
+    """A command's output would fill the disk."""
 
 
 class _Watchdog:
@@ -105,15 +112,26 @@ def run(
             pass_fds=waits_on,
             start_new_session=True,
         )
+        said = ""
+
+        def watch() -> None:
+            if sum(os.fstat(file.fileno()).st_size for file in (out, err)) > limits.OUTPUT_BYTES:
+                raise _FloodError
+            pulse()
+
         with _ending_its_group(child.pid):
             try:
                 os.write(gate[1], b"\n")
-                code = _wait(child, started + timeout if timeout else None, pulse)
+                code = _wait(child, started + timeout if timeout else None, watch)
+            except _FloodError:
+                # In place of its stderr, which is where callers look for the cause of a failure.
+                said = f"It was ended for printing more than {limits.megabytes(limits.OUTPUT_BYTES)}. Make it quieter."
+                code = _FLOODED
             finally:
                 if child.poll() is None:
                     _kill_tree(child.pid)
                 child.wait()
-        return Outcome(code, _read(out), _read(err), time.monotonic() - started)
+        return Outcome(code, _read(out), said or _read(err), time.monotonic() - started)
 
 
 @contextlib.contextmanager

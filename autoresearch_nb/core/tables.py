@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.delimited import Layout, column_name, find_header, records
 from autoresearch_nb.core.errors import InputError
 
@@ -49,18 +50,22 @@ def read_table(text: str, required: Sequence[str], source: str) -> list[tuple[in
     The header settles the delimiter, and whatever stands above it is a title. Column names are lower-cased.
     Returns None if there is no such header.
     """
-    layout = find_header(text, lambda names: set(required) <= set(names))
-    if layout is None:
-        return None
-    header = [column_name(name) for name in layout.names]
-    return [(line, dict(zip(header, cells, strict=True))) for line, cells in text_rows(text, layout, source)]
+    with limits.naming(source):
+        layout = find_header(text, lambda names: set(required) <= set(names))
+        if layout is None:
+            return None
+        header = [column_name(name) for name in layout.names]
+        return [(line, dict(zip(header, cells, strict=True))) for line, cells in text_rows(text, layout, source)]
 
 
 def text_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with its line number and a cell for every column. A broken row is an error."""
     width = len(layout.names)
-    for record in records(text, layout):
+    most = min(limits.TABLE_ROWS, limits.TABLE_CELLS // width)
+    for count, record in enumerate(records(text, layout), 1):
         where = f"{source}, line {record.line}"
+        if count > most:
+            raise InputError(f"{where}: a table of this width may have {most:,} rows. Split it.")
         if not record.is_well_quoted:
             raise InputError(f'{where}: a quote is out of place. Put the whole cell in quotes, and write "" inside it.')
         if any(cell.strip() for cell in record.cells[width:]):

@@ -35,6 +35,8 @@ class Findings:
 def screen(command: str, repo: Path, named: str = "") -> Findings:
     """`named` is the user's own text, such as the goal: a host that stands in it is one that they expect."""
     script = parse(command)
+    if script.excess:
+        return Findings([f"{script.excess} (a script file may be any size)"], [])
     refusals = ["it is a fork bomb"] * script.forks_itself
     refusals += (f"it overwrites the disk {path}" for path in script.written if _is_disk(path))
     warnings = ["it could not be fully read as a shell command"] * (not script.is_valid)
@@ -52,7 +54,7 @@ def screen(command: str, repo: Path, named: str = "") -> Findings:
 
 
 def has_credential(command: str) -> bool:
-    literal = re.sub(r"\S*\$\{?\w+\S*", "$X", command)
+    literal = re.sub(r"\S+", lambda word: "$X" if re.search(r"\$\{?\w", word[0]) else word[0], command)
     return bool(_CREDENTIAL.search(command)) or redact(literal) != literal
 
 

@@ -3,10 +3,12 @@
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from tree_sitter import Language, Node, Parser
+
+from autoresearch_nb.core import limits
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish"))
 INTERPRETERS = re.compile(
@@ -24,6 +26,7 @@ _WRAPPERS = {
 }
 _RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch")
 _MAX_DEPTH = 8
+_MAX_HEIGHT = 2 * limits.COMMAND_PROGRAMS  # of the syntax tree, in which each && is a level
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Script:
     """The targets of its redirections."""
     forks_itself: bool = False
     is_valid: bool = True
+    excess: str = ""
+    """The limit that it is past, if any. The rest of it was then not read."""
 
 
 @cache
@@ -54,25 +59,53 @@ def _language() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-def parse(command: str, depth: int = 0) -> Script:
+class _TooLargeError(Exception):
+    pass
+
+
+def parse(command: str) -> Script:
+    script = Script()
+    try:
+        if len(command) > limits.COMMAND_CHARACTERS:
+            raise _TooLargeError(f"it has more than {limits.COMMAND_CHARACTERS:,} characters")
+        script.is_valid = _read(command, script, (), 0)
+    except _TooLargeError as error:
+        script.excess = str(error)
+    return script
+
+
+def _read(command: str, script: Script, wrappers: tuple[str, ...], depth: int) -> bool:
+    """Adds to the script what the command holds, and says whether its syntax is valid."""
+    if depth > _MAX_DEPTH:
+        raise _TooLargeError(f"it nests shells more than {_MAX_DEPTH} deep")
     root = Parser(_language()).parse(command.encode(errors="replace")).root_node
-    script = Script(is_valid=not root.has_error)
-    for node in _walk(root):
+    nodes = list(_walk(root))
+    programs = len(script.calls) + sum(node.type in ("command", "function_definition") for node in nodes)
+    if programs > limits.COMMAND_PROGRAMS:
+        raise _TooLargeError(f"it runs more than {limits.COMMAND_PROGRAMS} programs")
+    if _height(root) > _MAX_HEIGHT:
+        raise _TooLargeError("its brackets are nested too deeply to be read")
+    plain = {node: _plain_call(node) for node in nodes if node.type == "command"}
+    for node in nodes:
         if node.type == "command":
-            call = _call(node)
-            script.calls.append(call)
-            for text in _code_in(call, node) if depth < _MAX_DEPTH else ():
-                inner = parse(text, depth + 1)
-                script.calls += [Call(c.words, call.wrappers + c.wrappers, c.fed_by) for c in inner.calls]
-                script.written += inner.written
-                script.forks_itself |= inner.forks_itself
+            call = _call(node, plain)
+            script.calls.append(Call(call.words, wrappers + call.wrappers, call.fed_by))
+            for text in _code_in(call, node):
+                _read(text, script, wrappers + call.wrappers, depth + 1)
         elif node.type == "file_redirect" and ">" in _text(node):
             script.written += map(_word, node.children_by_field_name("destination"))
         elif node.type == "function_definition":
             name = _text(node.child_by_field_name("name"))
             again = sum(_text(inner) == name for inner in _walk(node) if inner.type == "command_name")
             script.forks_itself |= again > 1 or (again == 1 and bool(re.search(r"(?<![&|>])[&|](?![&|])", _text(node))))
-    return script
+    return not root.has_error
+
+
+def _height(root: Node) -> int:
+    level, height = [root], 0
+    while level := [child for node in level for child in node.children]:
+        height += 1
+    return height
 
 
 def _walk(node: Node) -> Iterator[Node]:
@@ -109,7 +142,7 @@ def _plain_call(node: Node) -> Call:
     return Call(tuple(words), tuple(wrappers))
 
 
-def _call(node: Node) -> Call:
+def _call(node: Node, plain: dict[Node, Call]) -> Call:
     sources, outer = [node], node
     while outer.parent:
         if outer.parent.type == "pipeline":
@@ -118,8 +151,7 @@ def _call(node: Node) -> Call:
             sources += outer.parent.children_by_field_name("redirect")
         outer = outer.parent
     feeders = (inner for source in sources for inner in _walk(source) if inner.type == "command" and inner != node)
-    call = _plain_call(node)
-    return Call(call.words, call.wrappers, tuple(map(_plain_call, feeders)))
+    return replace(plain[node], fed_by=tuple(plain[feeder] for feeder in feeders))
 
 
 def _code_in(call: Call, node: Node) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Finding logs on disk, and opening one of any kind."""
 
+import contextlib
 import os
 import re
 from collections.abc import Sequence
@@ -7,7 +8,8 @@ from pathlib import Path, PureWindowsPath
 
 import pandas as pd
 
-from autoresearch_nb.core.disk import decode
+from autoresearch_nb.core import limits
+from autoresearch_nb.core.disk import decode, read_bytes
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.journal import is_run_folder
 from autoresearch_nb.results import jsonl
@@ -25,6 +27,11 @@ _MOST_FOLDERS, _MOST_FILES = 5000, 2000  # a home folder must not hang the searc
 
 
 def open_log(path: Path) -> Source:
+    with limits.naming(path):
+        return _open(path)
+
+
+def _open(path: Path) -> Source:
     text = _text(path)
     if not text.strip():
         raise InputError(f"{path} is empty. Read it again when its loop has written a row.")
@@ -42,12 +49,10 @@ def open_log(path: Path) -> Source:
 
 
 def _text(path: Path) -> str:
-    try:
+    with contextlib.suppress(OSError):  # reading names the cause
         if path.exists() and not (path.is_file() or path.is_fifo()):
             raise InputError(f"{path} is not a file. Give a log, or the folder of a run.")
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read the log {path}: {error.strerror}. Check the path.") from None
+    data = read_bytes(path, "log", limits.LOG_BYTES)
     if data[:400].count(0) < len(data[:400]) / 20:  # so it is not UTF-16
         # A crash may leave zeros in a log, and one that is being written may end in half a character.
         torn = _HALF_CHARACTER.search(data[-3:])

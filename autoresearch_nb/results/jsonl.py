@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.delimited import column_name
 from autoresearch_nb.results.source import Settings, Source
 from autoresearch_nb.results.vocabulary import known_names, words
@@ -32,18 +33,21 @@ def _renamed(entry: Mapping[str, Any]) -> Entry:
 def _objects(text: str, skipped: dict[int, str]) -> Iterator[tuple[int, Entry]]:
     """Each object with its line number. Objects that are printed over several lines are taken too."""
     decoder, start, line, counted_to = json.JSONDecoder(strict=False), 0, 1, 0
+    line_start, line_end, whole_line = 0, 0, ""
     filled = re.compile(r"[^\s,\[\]\x1a]")
     while found := filled.search(text, start):
         line += text.count("\n", counted_to, found.start())
         counted_to = found.start()
-        line_end = text.find("\n", counted_to) % (len(text) + 1)
-        is_whole = text[counted_to:line_end].strip() != "{"
+        if counted_to >= line_end:  # a line is cut out once, however many objects it holds
+            line_start, line_end = counted_to, text.find("\n", counted_to) % (len(text) + 1)
+            whole_line = text[line_start:line_end].rstrip()
         try:
             # A torn line must not borrow the next one's end.
-            entry, end = (
-                decoder.raw_decode(text[counted_to:line_end]) if is_whole else decoder.raw_decode(text, counted_to)
-            )
-            start = end + counted_to * is_whole
+            if counted_to - line_start == len(whole_line) - 1 and whole_line.endswith("{"):
+                entry, start = decoder.raw_decode(text, counted_to)
+            else:
+                entry, end = decoder.raw_decode(whole_line, counted_to - line_start)
+                start = line_start + end
         except (ValueError, RecursionError):
             entry, start = None, line_end
         if isinstance(entry, dict):
@@ -98,6 +102,7 @@ def read_json(text: str) -> Source:
             rows[line] = dict(_flat(entry, source.not_metrics))
         else:
             source.skipped[line] = "not an attempt"
+    limits.check_table(len(rows), len(set().union(*rows.values())))
     frame = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), dtype="int64"))
     typed = {name: _as_text(cells) if cells.dtype.kind in "Ob" else cells for name, cells in frame.items()}
     source.frame = pd.DataFrame(typed, index=frame.index)

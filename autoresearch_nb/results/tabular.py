@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.delimited import (
     Block,
     Layout,
@@ -71,11 +72,13 @@ def _find(text: str) -> Layout | None:
 
 
 def _names(written: list[str]) -> list[str]:
-    names: list[str] = []
+    names: dict[str, None] = {}
     for position, name in enumerate(written, 1):
         name = column_name(name) or f"column_{position}"
-        names.append(f"{name}_{position}" if name in names else name)
-    return names
+        while name in names:
+            name = f"{name}_{position}"
+        names[name] = None
+    return list(names)
 
 
 def _position(names: list[str], role: str) -> int | None:
@@ -219,6 +222,7 @@ class _Reader:
 def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """A column that is text in one frame becomes text in all."""
     frames = [frame for frame in frames if len(frame)] or frames[-1:]
+    limits.check_table(sum(map(len, frames)), len({name for frame in frames for name in frame.columns}))
     texts = {name for frame in frames for name in frame.columns if frame[name].dtype == object}
     for frame in frames:
         for name in texts.intersection(frame.select_dtypes(float).columns):

@@ -15,6 +15,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import NotebookExecutionManager
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.disk import write_atomically
 from autoresearch_nb.core.errors import AutoresearchError, Cancelled
 from autoresearch_nb.core.markup import printable, to_markdown
@@ -26,6 +27,7 @@ from autoresearch_nb.runner.job import COMPLETE, ERROR, INTERRUPTED, OWN_FOLDER,
 from autoresearch_nb.runner.notebook import NOTICE
 
 _SAVE_SECONDS = 10
+_OUTPUT_OVERHEAD = 100  # bytes of JSON around each piece of output
 _GRACE_SECONDS = 3
 """How long a cell has to unwind after an interrupt, before its kernel is killed."""
 _READ_RUN = "__import__('json').dumps([run.status, run.reason, run.figures], default=lambda number: number.item())"
@@ -34,6 +36,27 @@ _READ_RUN = "__import__('json').dumps([run.status, run.reason, run.figures], def
 class _Manager(NotebookExecutionManager):  # type: ignore[misc]
     def save(self, **_: Any) -> None:
         """papermill calls this twice for each cell, which can cost as much as the cell. A timer saves instead."""
+
+
+class _Client(PapermillNotebookClient):  # type: ignore[misc]
+    """Keeps count of the output that it holds, and takes no more past the limit."""
+
+    held = 0
+    _cell = _held_by_cell = 0
+
+    def output(self, outs: list[Any], msg: dict[str, Any], display_id: str | None, cell_index: int) -> Any:
+        if self.held > limits.NOTEBOOK_BYTES:
+            return None
+        content = msg["content"]
+        size = _OUTPUT_OVERHEAD + len(content["text"] if "text" in content else str(content))
+        self._held_by_cell = size + self._held_by_cell * (cell_index == self._cell)
+        self.held, self._cell = self.held + size, cell_index
+        return super().output(outs, msg, display_id, cell_index) if self.held <= limits.NOTEBOOK_BYTES else None
+
+    def clear_output(self, outs: list[Any], msg: dict[str, Any], cell_index: int) -> None:
+        if cell_index == self._cell and self.held <= limits.NOTEBOOK_BYTES:
+            self.held, self._held_by_cell = self.held - self._held_by_cell, 0
+        super().clear_output(outs, msg, cell_index)
 
 
 def execute(job: Job, server: ForkServer | None, stopped: Callable[[], bool]) -> Outcome:
@@ -81,9 +104,9 @@ class _Execution:
             "display_name": kernel.spec.display_name,
             "language": kernel.spec.language,
         }
-        client = PapermillNotebookClient(self._manager, km=kernel.manager, record_timing=False, iopub_timeout=600)
+        client = _Client(self._manager, km=kernel.manager, record_timing=False, iopub_timeout=600)
         client.kc = kernel.client
-        watch = asyncio.create_task(self._watch(kernel))
+        watch = asyncio.create_task(self._watch(kernel, client))
         try:
             error = await self._run_cells(client, kernel)
             run = await self._read_run(kernel) if self._job.workflow and not error and not self._halt else None
@@ -93,8 +116,8 @@ class _Execution:
         for cell in self._notebook.cells:
             if cell.cell_type == "code":
                 cell.outputs = readable(cell.outputs, client)
-        if self._halt:
-            return self._halt
+        if halt := self._halt or self._flood(kernel, client):
+            return halt
         if error:
             return Outcome(ERROR, error)
         return run or Outcome(COMPLETE, figures=figures_of(self._notebook))
@@ -127,8 +150,14 @@ class _Execution:
                 return error
         return ""
 
-    async def _watch(self, kernel: kernels.Kernel) -> None:
-        """Saves on a timer, and ends the row at its time limit or when the batch is stopped."""
+    def _flood(self, kernel: kernels.Kernel, client: _Client) -> Outcome | None:
+        for size, limit in ((client.held, limits.NOTEBOOK_BYTES), (kernel.log_size(), limits.OUTPUT_BYTES)):
+            if size > limit:
+                return Outcome(ERROR, f"The output passed {limits.megabytes(limit)} in {self._place}. Print less.")
+        return None
+
+    async def _watch(self, kernel: kernels.Kernel, client: _Client) -> None:
+        """Saves on a timer, and ends the row at a limit on time or output, or when the batch is stopped."""
         began = saved = time.monotonic()
         limit = self._job.timeout
         while self._halt is None:
@@ -138,6 +167,8 @@ class _Execution:
                 self._halt = Outcome(INTERRUPTED, f"Stopped in {self._place}.")
             elif limit is not None and now - began > limit:
                 self._halt = Outcome(TIMEOUT, f"The time limit of {limit:g} s ran out in {self._place}.")
+            elif flood := self._flood(kernel, client):
+                self._halt = flood
             elif now - saved > _SAVE_SECONDS:
                 with contextlib.suppress(OSError):  # the last save reports it
                     self._save()

@@ -140,6 +140,12 @@ class Kernel:
         if os.name == "posix" and self.is_ipython and len(bytes(scratch / "ipc-9")) <= _LONGEST_SOCKET_PATH:
             self.manager.transport, self.manager.ip = "ipc", str(scratch / "ipc")
 
+    def log_size(self) -> int:
+        try:
+            return self.log.stat().st_size
+        except OSError:  # a notebook may clear the temporary folder
+            return 0
+
     async def ending(self) -> str:
         """How the process ended."""
         code = await self.manager.provisioner.poll() if self.manager.provisioner else None

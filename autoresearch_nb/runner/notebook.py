@@ -14,8 +14,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
-from autoresearch_nb.core.disk import digest
+from autoresearch_nb.core import limits
+from autoresearch_nb.core.disk import digest, read_bytes
 from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.nested import load_json
 from autoresearch_nb.runner.lab import bundled_notebooks
 
 PARAMETERS = "parameters"
@@ -91,9 +93,9 @@ class Notebook:
 def read_notebook(given: str | Path) -> Notebook:
     path = _find(given)
     try:
-        document = _Document.model_validate(json.loads(path.read_bytes()))
-    except OSError as error:
-        raise InputError(f"Cannot read the notebook {path}: {error.strerror}. Check the path.") from None
+        document = _Document.model_validate(load_json(read_bytes(path, "notebook", limits.NOTEBOOK_BYTES), str(path)))
+    except InputError:
+        raise
     except (ValidationError, ValueError):
         raise InputError(f"{path} is not a notebook in format 4. Open it in Jupyter and save it as .ipynb.") from None
     document.cells = [cell for cell in document.cells if not _LEFT_BY_A_RUN.intersection(cell.tags)]

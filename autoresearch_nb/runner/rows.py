@@ -11,14 +11,16 @@ from typing import Any
 
 import yaml
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.delimited import DELIMITERS, column_name, find_header
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.nested import load_yaml
 from autoresearch_nb.core.tables import text_rows
 from autoresearch_nb.runner.notebook import Parameter
 from autoresearch_nb.runner.values import Loader, Written, convert, plain
 
-MAX_ROWS = 100_000
+MAX_ROWS = limits.TABLE_ROWS
 _OR_LABEL = "To keep a column without passing it, name it in labels (--label)."
 _EMPTY = object()
 """A cell that was left empty, so that the default applies. None is a value like any other."""
@@ -92,7 +94,8 @@ def _given_rows(source: Any, known: Mapping[str, Parameter], labels: Sequence[st
         text = read_text(path, "table")
         if path.suffix.lower() in (".yml", ".yaml", ".json"):
             return _listed(_read_yaml(text, path), f"{path}, ")
-        return _read_delimited(text, path, known, labels)
+        with limits.naming(path):
+            return list(_read_delimited(text, path, known, labels))
     return _frame_rows(source, known) if hasattr(source, "columns") and hasattr(source, "iloc") else _listed(source, "")
 
 
@@ -131,7 +134,7 @@ def _grid(grid: Mapping[Any, Any], prefix: str) -> Iterator[dict[Any, Any]]:
 def _read_yaml(text: str, path: Path) -> Any:
     try:
         # YAML forbids the tabs that JSON is often indented with.
-        loaded = yaml.load(text.replace("\t", " ") if path.suffix.lower() == ".json" else text, Loader)
+        loaded = load_yaml(text.replace("\t", " ") if path.suffix.lower() == ".json" else text, str(path), Loader)
     except yaml.YAMLError as error:
         mark, problem = (
             getattr(error, "problem_mark", None),

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.nested import check_depth, load_yaml
 from autoresearch_nb.runner.notebook import Parameter
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -62,6 +63,8 @@ def convert(parameter: Parameter, value: Any) -> Any:
         return None
     if kind and (isinstance(value, Written) or (isinstance(value, str) and parameter.is_annotated)):
         value = _from_text(parameter, str(value))
+    if isinstance(value, dict | list | tuple):
+        check_depth(value, name)
     value = plain(name, value)
     if parameter.is_annotated and kind and value is not None:
         if kind is int and isinstance(value, float) and value.is_integer():
@@ -122,8 +125,8 @@ def _from_text(parameter: Parameter, text: str) -> Any:
     if kind in (int, float) and (number := _number(parameter, word.replace("−", "-"))) is not None:
         return number
     if kind in (list, dict):
-        with contextlib.suppress(yaml.YAMLError, RecursionError):
-            if word.startswith(("[", "{")) and isinstance(nested := yaml.load(word, Loader), kind):
+        with contextlib.suppress(yaml.YAMLError):
+            if word.startswith(("[", "{")) and isinstance(nested := load_yaml(word, parameter.name, Loader), kind):
                 return nested
     example = ", such as [1, 2]" if kind is list else ", such as {a: 1}" if kind is dict else ""
     raise InputError(f"{parameter.name} takes {_WORDS[kind]}{example}, not {text!r}. {_mend(parameter)}")

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.options import CommaList, Options
@@ -26,7 +27,7 @@ class ProbeOptions(Options):
     subject = "topic"
 
     topic: str | None = Field(None, max_length=2000, description="What to probe: a goal, design, feature or question.")
-    brief: str | None = Field(None, max_length=100_000, description="What is already known: a text file, or the text.")
+    brief: str | None = Field(None, description="What is already known: a text file, or the text.")
     mode: Mode = Field("interactive", description="interactive asks you; autonomous answers from the code and brief.")
     depth: Literal["shallow", "standard", "deep"] = Field(
         "standard", description="At most 5 (shallow), 15 (standard) or 30 (deep) rounds."
@@ -50,6 +51,7 @@ class ProbeOptions(Options):
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         given = {name: value for name, value in given.items() if value is not None or name not in cls.model_fields}
+        limits.check_length(str(given.get("topic")), limits.BRIEF_CHARACTERS, "topic: it", "Give long text as a brief.")
         inline = _inline_options(given.pop("topic")) if isinstance(given.get("topic"), str) else {}
         if given.get("brief"):
             given["brief"] = _brief_text(given["brief"])
@@ -86,7 +88,11 @@ def _brief_text(brief: Any) -> Any:
         looks_like_a_file = re.search(r"(?i)\.(md|txt|rst|markdown|docx?|pdf)$|^\S*[/\\]\S*$", brief)
         if looks_like_a_file or Path(brief).is_file():
             brief = Path(brief)
-    return read_text(brief.expanduser(), "brief") if isinstance(brief, Path) else brief
+    text = read_text(brief.expanduser(), "brief") if isinstance(brief, Path) else brief
+    if isinstance(text, str):
+        what = f"The brief {brief}" if isinstance(brief, Path) else "The brief"
+        limits.check_length(text, limits.BRIEF_CHARACTERS, what, "Keep the part that bears on the topic.")
+    return text
 
 
 def check(options: ProbeOptions, attended: bool) -> None:
