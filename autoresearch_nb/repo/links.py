@@ -37,7 +37,7 @@ def base_classes(index: Index, anchor: Definition) -> list[Definition]:
     return found
 
 
-def _subclasses(index: Index, name: str) -> list[Definition]:
+def subclasses(index: Index, name: str) -> list[Definition]:
     readings = (read(index.root, path) for path in _sources_with(index, name))
     return [definition for reading in readings for definition in reading.definitions if name in definition.bases]
 
@@ -45,14 +45,14 @@ def _subclasses(index: Index, name: str) -> list[Definition]:
 def relatives(index: Index, anchor: Definition, bases: Sequence[Definition]) -> Iterator[Fact]:
     """The other classes that a change to the anchor, or to its base, would reach."""
     for base in bases:
-        if others := [d for d in _subclasses(index, base.name) if d.name != anchor.name]:
+        if others := [d for d in subclasses(index, base.name) if d.name != anchor.name]:
             names = [other.name for other in others]
             sentence = (
                 f"`{anchor.name}` extends `{base.name}`, as {'does' if len(others) == 1 else 'do'} {listing(names)}."
             )
             yield _link("relatives", sentence, names, [anchor.at, base.at], base.name)
             return
-    if anchor.is_class and (children := _subclasses(index, anchor.name)):
+    if anchor.is_class and (children := subclasses(index, anchor.name)):
         names = [child.name for child in children]
         sentence = f"`{anchor.name}` is extended by {listing(names)}."
         yield _link("relatives", sentence, names, [anchor.at, *(child.at for child in children)], anchor.name)

@@ -5,7 +5,7 @@ import math
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -111,6 +111,19 @@ class Index:
         starts = [match.start() for match in re.finditer(root, self._all_names)]
         candidates = np.unique(np.searchsorted(self._name_ends, starts, side="right")).tolist()
         return [at for at in candidates if term in _stems(self._names[at].decode(errors="replace"))]
+
+    def counts(self, fragment: str, accepts: Callable[[str], bool]) -> Scores:
+        """How often each file has a name that is accepted, of those in whose lower case the pattern is found."""
+        with self._lock:
+            if (key := (f"~{fragment}", False)) not in self._counts:
+                starts = [match.start() for match in re.finditer(fragment.encode(errors="replace"), self._all_names)]
+                candidates = np.unique(np.searchsorted(self._name_ends, starts, side="right")).tolist()
+                wanted = np.zeros(len(self._names), bool)
+                wanted[[at for at in candidates if accepts(self._names[at].decode(errors="replace"))]] = True
+                entries = np.flatnonzero(wanted[self._entry_names])
+                counts = np.bincount(self._entry_files[entries], self._entry_counts[entries], len(self.paths))
+                self._counts[key] = counts.astype(float)
+            return self._counts[key]
 
     def rarity(self, term: str, *, exact: bool = False) -> float:
         holders = np.count_nonzero(self._occurrences(term, exact=exact))

@@ -1,0 +1,200 @@
+"""The lines of a project that speak of a subject, and how much each one proves."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from autoresearch_nb.core.effects import Progress, Tick
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.repo.facts import Definition
+from autoresearch_nb.repo.files import in_scope, read_source, role
+from autoresearch_nb.repo.reading import read
+from autoresearch_nb.repo.search import Index, Scores
+from autoresearch_nb.repo.subjects import Subject, Word
+from autoresearch_nb.text.grammar import is_base_verb
+from autoresearch_nb.text.words import shorten, split_words
+
+_FILES = {"source": 40, "test": 8, "docs": 6, "config": 4, "changelog": 2, "example": 3, "migration": 2}
+_LINES_OF_A_FILE = 8
+_DECLARES = re.compile(
+    r"^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|public|private|protected|static|abstract|final|open|data) )*"
+    r"(?P<kind>class|struct|enum|trait|interface|module|def|function\*?|func(?: \([^)]*\))?|fn|fun|type) "
+    r"(?:self\.)?(?P<name>\w+)"
+    r"|^\s*(?:public|private|protected) [\w<>\[\], ?]*?(?P<method>\w+) ?\("
+    r"|^(?:export )?(?:const|let|var) (?P<bound>\w+) = (?:async )?(?:function|\([^)]*\) =>|\w+ =>)"
+    r"|^\s{2,4}(?:async |static )*(?!(?:if|for|while|switch|catch|function)\b)"
+    r"(?P<member>\w+) ?\([^()]*\)(?:: [^{]+)? \{$"
+    r"|^(?:[a-z]\w* )+\**(?P<routine>\w+)\([^;]*$"
+    r"|(?i:^\s*create table (?:if not exists )?)[\"`]?(?P<table>\w+)"
+    r"|^\s{0,8}(?:(?:export|const|static|final|pub|public|private|#define|int|long) )*[\"']?"
+    r"(?P<constant>[A-Z][A-Z\d]*_[A-Z\d_]+|[A-Z]{4,})[\"']?\s*(?::[^=]*=|=(?!=)|: )"
+)
+_REMARK = re.compile(r"^\s*(?:#(?!define|\[)|//|/?\*|--|<!--)")
+_NOT_CODE = re.compile(r"""(["'])(?:(?!\1).)*\s(?:(?!\1).)*\1|\s(?:#|//)\s.*""")
+
+
+class Proof(IntEnum):
+    NEARBY = 1
+    """A line has the words, in any order."""
+    SAID = 2
+    """A comment, a message or a document has the phrase."""
+    USED = 3
+    """A line of code has it."""
+    PLACED = 4
+    """A definition has part of it in its name, and its class or its path has the rest."""
+    NAMED = 5
+    """A class, function, constant or module is named after it."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    at: Evidence
+    proof: Proof
+    name: str = ""
+    """What the line defines, if anything."""
+    weight: float = 0.0
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is in the product itself. A test or an example may name what the product lacks."""
+        return self.proof >= Proof.USED and role(self.at.path) == "source"
+
+
+def occurrences(index: Index, word: Word) -> Scores:
+    return index.counts(word.fragment, word.is_in)
+
+
+def unused_words(index: Index, subject: Subject) -> list[str]:
+    """The words of a subject that no file of the project has."""
+    if occurrences(index, subject.glued).any():
+        return []
+    return [
+        word.text for word in subject.words if not occurrences(index, word).any() and not _in_paths(index, word).any()
+    ]
+
+
+def _in_paths(index: Index, word: Word) -> Scores:
+    fragment = re.compile(word.fragment)
+    return np.array([bool(fragment.search(path.lower())) and word.is_in(path) for path in index.paths], float)
+
+
+def mentions(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[Mention]:
+    """The strongest first, and the product's code before its tests and documents."""
+    found: list[Mention] = []
+    for path, weight in _candidates(index, subject, scope):
+        tick(Progress(""))
+        found += (
+            Mention(each.at, each.proof, each.name, each.weight + weight)
+            for each in _in_file(path, read_source(index.root, path), subject)
+        )
+    found.sort(key=lambda each: (not each.is_code, -each.proof, -each.weight))
+    return found
+
+
+def _candidates(index: Index, subject: Subject, scope: Sequence[str]) -> Iterator[tuple[str, float]]:
+    if not index.paths or not subject.words:
+        return
+    placed = [_in_paths(index, word) for word in subject.words]
+    apart = np.min([occurrences(index, w) + 5 * p for w, p in zip(subject.words, placed, strict=True)], axis=0)
+    counts = np.maximum(apart, occurrences(index, subject.glued) + 5 * _in_paths(index, subject.glued))
+    weights = np.log1p(counts) / 4 + 0.5 * np.mean(placed, axis=0)
+    paths = {index.paths[at]: float(weights[at]) for at in np.argsort(-weights, kind="stable") if counts[at]}
+    room = dict(_FILES)
+    allowed = set(in_scope(index.root, paths, scope))
+    for path, weight in paths.items():
+        if path in allowed and room[role(path)]:
+            room[role(path)] -= 1
+            yield path, weight
+
+
+@lru_cache(maxsize=1000)
+def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
+    fragment = re.compile("|".join(word.fragment for word in subject.words))
+    is_program = role(path) in ("source", "test", "example", "migration")
+    module = _module_name(path)
+    is_named = is_program and subject.is_spelt_in(module)
+    found, owner, in_text = [], "", False
+    for number, line in enumerate(source.split("\n"), 1):
+        quotes = line.count('"""') + line.count("'''")
+        is_text = not is_program or in_text or bool(quotes) or bool(_REMARK.match(line))
+        in_text ^= quotes % 2 == 1
+        if len(line) > 400:
+            continue
+        name, is_class = ("", False) if is_text else declared(line)
+        if name and not line[0].isspace():
+            owner = name if is_class else ""
+        weighed = None
+        if fragment.search(line.lower()):
+            weighed = _weigh(subject, line, name, f"{path} {owner}", is_text=is_text)
+        if (
+            is_named
+            and name
+            and not name.isupper()
+            and not line[0].isspace()
+            and (not weighed or weighed[0] < Proof.NAMED)
+        ):
+            weighed = Proof.NAMED, 0.1
+        if weighed:
+            inner = owner and name and owner != name
+            bonus = 0.3 * is_class + 0.15 * (bool(name) and not inner) - 0.3 * name.startswith("_")
+            bonus -= 0.5 * name.endswith(("Error", "Exception", "Warning")) + 0.3 * name.isupper()
+            at = Evidence(path=path, line=number)
+            found.append(Mention(at, weighed[0], f"{owner}.{name}" if inner else name, weighed[1] + bonus))
+    return sorted(found, key=lambda each: (-each.proof, -each.weight))[:_LINES_OF_A_FILE]
+
+
+def _module_name(path: str) -> str:
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem in ("__init__", "index", "mod", "base") else file.stem
+
+
+def declared(line: str) -> tuple[str, bool]:
+    """The name that a line of code defines, in whichever language, and whether it is a type."""
+    match = _DECLARES.match(line)
+    if not match or not match.lastgroup or re.match(r"(?:from|import|return|raise|assert|await|yield|new)\b", line):
+        return "", False
+    return match[match.lastgroup], match["kind"] in ("class", "struct", "enum", "trait", "interface", "module", "type")
+
+
+def _weigh(subject: Subject, line: str, name: str, place: str, *, is_text: bool) -> tuple[Proof, float] | None:
+    if name and (held := sum(word.is_in(name) for word in subject.words) or subject.glued.is_in(name)):
+        words = split_words(name)
+        share = min(1.0, held / len(words))
+        # `reset_password` is a password reset, and `queued_messages` is no message queue.
+        is_order = subject.is_in(name) and subject.words[-1].is_in(words[0]) and is_base_verb(words[0])
+        if subject.is_spelt_in(name, gap=1) or is_order:
+            return Proof.NAMED, share
+        if subject.is_in(f"{place} {name}"):
+            return Proof.PLACED, share
+    if not subject.is_in(line):
+        return None
+    if not is_text and any(subject.is_spelt_in(each) for each in re.findall(r"[\w./-]+", _NOT_CODE.sub(" ", line))):
+        return Proof.USED, -0.3 * bool(re.match(r"\s*(?:from|import|use)\b", line))
+    is_said = any(subject.is_spelt_in(clause) for clause in re.split(r"[,;:()=]|\.\s", line))
+    return (Proof.SAID if is_said else Proof.NEARBY), min(len(line.split()), 10) / 20
+
+
+def quoted(index: Index, at: Evidence) -> Evidence:
+    """With the line's text, from which secrets have been taken."""
+    lines = read(index.root, at.path).lines
+    return Evidence(path=at.path, line=at.line, quote=shorten("".join(lines[at.line - 1 : at.line]), 160))
+
+
+def enclosing(index: Index, at: Evidence) -> Definition | None:
+    """The innermost class or function that a line stands in."""
+    around = (d for d in read(index.root, at.path).definitions if d.at.line <= at.line <= d.last_line)
+    return max(around, key=lambda definition: definition.at.line, default=None)
+
+
+def spread(found: Sequence[Mention], limit: int, each_file: int = 1) -> list[Mention]:
+    """The best few, with no more than so many from one file."""
+    kept: list[Mention] = []
+    for mention in found:
+        if len(kept) < limit and sum(other.at.path == mention.at.path for other in kept) < each_file:
+            kept.append(mention)
+    return kept

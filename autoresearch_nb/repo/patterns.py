@@ -1,0 +1,144 @@
+"""How a project already does the kind of work that a topic asks for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.effects import Progress, Tick
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.repo import links
+from autoresearch_nb.repo.files import in_scope
+from autoresearch_nb.repo.meaning import by_meaning
+from autoresearch_nb.repo.mentions import Mention, Proof, enclosing, mentions, quoted, spread, unused_words
+from autoresearch_nb.repo.reading import read
+from autoresearch_nb.repo.search import Index, index_of
+from autoresearch_nb.repo.stack import Stack, catalogue, detect_stack
+from autoresearch_nb.repo.subjects import Subject, is_wide, subjects
+from autoresearch_nb.text.embedded import load_models
+from autoresearch_nb.text.words import counted, phrases
+
+__all__ = ["Pattern", "Stack", "detect_stack", "find_patterns"]
+
+ENOUGH_FILES = 3
+_SUBJECTS = 4
+_FILES = 8
+_DESIGN = re.compile(r"(?i)(?:^|/)(?:architecture|design)\.(?:md|rst)$|(?:^|/)(?:architecture|adrs?|decisions)/.*\.md$")
+
+
+class Pattern(BaseModel, frozen=True):
+    name: str
+    description: str
+    files: list[str]
+    evidence: list[Evidence] = []
+    confidence: Literal["HIGH", "MEDIUM"]
+    """HIGH for three or more files."""
+
+    @classmethod
+    def of(cls, name: str, description: str, places: Sequence[Evidence]) -> "Pattern":
+        files = list(dict.fromkeys(at.path for at in places))
+        confidence: Literal["HIGH", "MEDIUM"] = "HIGH" if len(files) >= ENOUGH_FILES else "MEDIUM"
+        return cls(name=name, description=description, files=files, evidence=list(places[:4]), confidence=confidence)
+
+
+def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ()) -> list[Pattern]:
+    """By the topic's words and the stack's names for such work; by meaning if those are in fewer than three files."""
+    tick(Progress("Looking for patterns"))
+    index = index_of(root)
+    named = subjects(topic)
+    named = ([subject for subject in named if not is_wide(subject.words)] or named)[:_SUBJECTS]
+    found: list[Pattern] = []
+    for subject in named:
+        for nearest, code in footholds(index, subject, scope, tick):
+            if nearest.words[-1] == subject.words[-1]:
+                found += [_in_code(index, nearest.text, code), *family(index, code, scope)]
+            else:  # the messages of a "message queue" may be others than the project's
+                near = _in_code(index, nearest.text, spread(code, ENOUGH_FILES - 1))
+                found += [near, *(kind for kind in family(index, code, scope) if len(kind.files) < ENOUGH_FILES)]
+    for domain, query in _queries(topic, detect_stack(root)):
+        code = [mention for mention in mentions(index, query, scope, tick) if mention.is_code]
+        code = [mention for mention in code if mention.proof is not Proof.PLACED]
+        if {mention.at.path for mention in spread(code, _FILES)} - _files(found):
+            found.append(_in_code(index, f"{domain}: {query.text}", code))
+    found += _design_documents(index, named, scope)
+    if len(_files(found)) < ENOUGH_FILES:
+        models, _ = load_models(tick)
+        for subject in named:
+            alike = [m for m in by_meaning(index, subject, scope, models, tick) if m.at.path not in _files(found)]
+            if alike := spread(alike, ENOUGH_FILES - 1):  # a guess is never HIGH
+                description = f"Close in meaning, under another name: {links.listing([m.name for m in alike])}."
+                found.append(Pattern.of(f"like {subject.text}", description, [quoted(index, m.at) for m in alike]))
+    return list({pattern.name: pattern for pattern in found}.values())
+
+
+def footholds(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[tuple[Subject, list[Mention]]]:
+    """The subject with its code; or, if it has none, the parts of it that have."""
+    if code := [mention for mention in mentions(index, subject, scope, tick) if mention.is_code]:
+        return [(subject, code)]
+    found: list[tuple[Subject, list[Mention]]] = []
+    for part in subject.wider():
+        if unused_words(index, part) or any(set(part.words) & set(taken.words) for taken, _ in found):
+            continue
+        code = [mention for mention in mentions(index, part, scope, tick) if mention.is_code]
+        # One word of several proves little, unless a class or a module is named after it.
+        if code and code[0].proof is Proof.NAMED and (len(part.words) > 1 or _is_a_concept(part, code)):
+            found.append((part, code))
+    return found[:2]
+
+
+def _is_a_concept(subject: Subject, code: Sequence[Mention]) -> bool:
+    named = [mention for mention in code if mention.proof is Proof.NAMED]
+    return any(subject.is_in(m.at.path) or re.fullmatch(r"[A-Z]\w*[a-z]\w*", m.name) for m in named[:5])
+
+
+def _files(patterns: Sequence[Pattern]) -> set[str]:
+    return {path for pattern in patterns for path in pattern.files}
+
+
+def _in_code(index: Index, name: str, code: Sequence[Mention]) -> Pattern:
+    defined = [mention for mention in code if mention.proof >= Proof.PLACED]
+    shown = spread(code, _FILES)
+    if defined:
+        description = f"Defined by {links.listing([mention.name for mention in spread(defined, 4, 3)])}."
+    else:
+        users = [owner.full_name for mention in shown[:4] if (owner := enclosing(index, mention.at))]
+        description = f"Used in {links.listing(users) if users else counted(len(shown), 'file')}."
+    return Pattern.of(name, description, [quoted(index, mention.at) for mention in shown])
+
+
+def family(index: Index, code: Sequence[Mention], scope: Sequence[str]) -> list[Pattern]:
+    """The base class that the best of this code extends, or is, with the classes that extend it."""
+    for mention in [mention for mention in code if mention.proof >= Proof.PLACED][:4]:
+        anchor = enclosing(index, mention.at)
+        if anchor is None or not anchor.is_class or anchor.name.endswith(("Error", "Exception", "Warning")):
+            continue
+        for base in [*links.base_classes(index, anchor), anchor]:
+            children = links.subclasses(index, base.name)
+            allowed = set(in_scope(index.root, [child.at.path for child in children], scope))
+            children = [child for child in children if child.at.path in allowed]
+            children.sort(key=lambda child: (child != anchor, child.at.path != anchor.at.path))
+            if len(children) > 1:
+                description = f"`{base.name}` is extended by {links.listing([child.name for child in children])}."
+                places = [base.at, *(child.at for child in children)][:_FILES]
+                return [Pattern.of(f"subclasses of `{base.name}`", description, places)]
+    return []
+
+
+def _queries(topic: str, stacks: Sequence[Stack]) -> Iterator[tuple[str, Subject]]:
+    primary = stacks[0].name.replace("Kotlin", "Java") if stacks else "any"
+    for domain, entry in catalogue()["domains"].items():
+        if any(Subject.of(cue).is_in(topic) for cue in entry["cues"].split()):
+            for query in dict.fromkeys(phrases(f"{entry.get(primary, '')} {entry['any']}")):
+                yield domain, Subject.of(query)
+
+
+def _design_documents(index: Index, named: Sequence[Subject], scope: Sequence[str]) -> list[Pattern]:
+    places = []
+    for path in in_scope(index.root, filter(_DESIGN.search, index.paths), scope)[:50]:
+        lines = enumerate(read(index.root, path).lines, 1)
+        if line := next((at for at, text in lines if any(subject.is_spelt_in(text) for subject in named)), None):
+            places.append(quoted(index, Evidence(path=path, line=line)))
+    description = "The project's design documents speak of the topic."
+    return [Pattern.of("design documents", description, places[:_FILES])] if places else []

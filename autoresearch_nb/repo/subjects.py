@@ -1,0 +1,182 @@
+"""The things that a request or a question speaks of, and whether a name or a line has their words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from autoresearch_nb.text.grammar import lemmas
+from autoresearch_nb.text.words import load_data, phrases, split_words, stem, word_list
+
+_TOKEN = re.compile(r"`[^`]+`|\w+(?:['’]\w+|[-./]\w+)*[+#]*|[^\w\s]")
+_PARTICLES = re.compile(r"(?i)\b(time|log|sign|back|roll|set|look)(?:s|d|ed|ged)?[ -](out|in|off|up|on|back)\b")
+_ONE_WORD = frozenset("timeout login logout signin signout signup signon backoff backup rollback setup lookup".split())
+_LONGEST = 4
+
+
+@cache
+def wording() -> dict[str, Any]:
+    return dict(load_data("autoresearch_nb.repo", "wording.yml"))
+
+
+@cache
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(map(stem, wording()[name].split()))
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    forms: frozenset[str]
+    """The stems that stand for it: `Paginator` is about pagination."""
+
+    @property
+    def fragment(self) -> str:
+        """A pattern that finds, in lower case, every name that may have the word."""
+        roots = {form.removesuffix("y") if len(form) > 3 else form for form in self.forms}
+        shortest = sorted(
+            root for root in roots if not any(root != other and root.startswith(other) for other in roots)
+        )
+        return "|".join("_?".join(map(re.escape, root)) for root in shortest)
+
+    def places(self, text: str) -> list[tuple[int, int]]:
+        """Where it stands among the words of a text, from and to."""
+        runs = _runs(text)
+        return [place for form in self.forms for place in runs.get(form, ())]
+
+    def is_in(self, text: str) -> bool:
+        return not self.forms.isdisjoint(_runs(text))
+
+
+@lru_cache(maxsize=50_000)
+def _runs(text: str) -> dict[str, list[tuple[int, int]]]:
+    """The stem of each word, and of each few in a row, since `WebSocket` and `websocket` are one name."""
+    words = split_words(text)
+    found: dict[str, list[tuple[int, int]]] = {}
+    for start in range(len(words)):
+        for end in range(start + 1, min(len(words), start + (7 if " " not in text else 3)) + 1):
+            found.setdefault(stem("".join(words[start:end])), []).append((start, end))
+    return found
+
+
+def word(text: str) -> Word:
+    plain = "".join(split_words(text))
+    root = stem(plain)
+    forms = {root, *map(stem, wording()["short"].get(plain.removesuffix("s"), "").split())}
+    if base := re.fullmatch(r"(.{4,})at(?:ion|or|)", root):
+        forms |= {base[1] + ending for ending in ("at", "ation", "ator")}
+    if base := re.fullmatch(r"(.{3,}i)[sz](?:ation|er|)", root):
+        forms |= {base[1] + letter + ending for letter in "sz" for ending in ("", "ation", "er")}
+    if base := re.fullmatch(r"(.{5,}[st])ion", root):
+        forms |= {base[1], base[1] + "or"}
+    if plain.endswith("ing") and root != plain:
+        forms |= {plain[:-3] + "er", plain[:-3] + "or"}
+    return Word(text, frozenset(forms))
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A thing in the user's words, such as "JWT authentication"."""
+
+    text: str
+    words: tuple[Word, ...]
+
+    @classmethod
+    def of(cls, text: str) -> "Subject":
+        parts = [part for token in _TOKEN.findall(text) for part in _parts(token)]
+        return cls(text, tuple(word(part) for part in parts if split_words(part)))
+
+    @property
+    def glued(self) -> Word:
+        """As in `staticfiles`."""
+        return word("".join(part.text for part in self.words).lower())
+
+    def is_in(self, text: str) -> bool:
+        return all(part.is_in(text) for part in self.words) or self.glued.is_in(text)
+
+    def is_spelt_in(self, text: str, gap: int = 0) -> bool:
+        """Whether the words stand in their order, with no more than `gap` others between two of them."""
+        ends: set[int] | None = None
+        for part in self.words:
+            places = part.places(text)
+            ends = {end for start, end in places if ends is None or any(0 <= start - e <= gap for e in ends)}
+        return bool(ends) or self.glued.is_in(text)
+
+    def wider(self) -> Iterator["Subject"]:
+        """What it is a kind or a part of: "authentication" for "JWT authentication". The longest first."""
+        count = len(self.words)
+        for size in range(count - 1, 0, -1):
+            for start in range(count - size, -1, -1):
+                part = self.words[start : start + size]
+                if not is_wide(part) and (size > 1 or _is_noun(part[0].text)):
+                    yield Subject(" ".join(each.text for each in part), part)
+
+    def kin(self) -> list["Subject"]:
+        rows = ([Subject.of(name) for name in phrases(row)] for row in wording()["kin"])
+        return [
+            other
+            for row in rows
+            if any(name.is_spelt_in(self.text) for name in row)
+            for other in row
+            if not other.is_spelt_in(self.text)
+        ]
+
+
+def is_wide(words: Sequence[Word]) -> bool:
+    return len(words) == 1 and stem(words[0].text.lower()) in _listed("wide")
+
+
+def _is_noun(text: str) -> bool:
+    known = lemmas(text)
+    if not known or text.endswith("ing") or text in word_list("commands"):
+        return not text.isdigit()
+    return "NOUN" in known and "ADJ" not in known
+
+
+def _parts(token: str) -> list[str]:
+    token = re.sub(r"['’]s$", "", token.strip("`"))
+    if re.fullmatch(r"(?i)[a-z]+[-/]?[\d.]+|e-\w+", token):  # HTTP/2 is not HTTP
+        return [token]
+    return [part for part in re.split(r"[-./\s()]+", token) if part.lower() not in ("based", "py", "js")]
+
+
+def subjects(text: str, without: frozenset[str] = frozenset()) -> list[Subject]:
+    """The names of things in a text, in its order. `without` holds more stems that name nothing."""
+    found: dict[tuple[frozenset[str], ...], Subject] = {}
+    for run in _names(text, without):
+        while len(run) > 1 and stem(run[-1].lower()) in _listed("tails"):
+            run = run[:-1]
+        for start in range(0, len(run), _LONGEST):
+            subject = Subject.of(" ".join(run[start : start + _LONGEST]))
+            if subject.words and not subject.text.isdigit():
+                found.setdefault(tuple(part.forms for part in subject.words), subject)
+    return list(found.values())
+
+
+def _names(text: str, without: frozenset[str]) -> Iterator[list[str]]:
+    text = _PARTICLES.sub(lambda m: m[1] + m[2] if (m[1] + m[2]).lower() in _ONE_WORD else m[0], text)
+    tokens = _TOKEN.findall(text)
+    run: list[str] = []
+    for at, token in enumerate(tokens):
+        lower = token.lower()
+        opens = at == 0 or tokens[at - 1] in ".!?:"
+        if token.startswith("`"):
+            yield from filter(None, (run, [token]))
+            run = []
+        elif _is_break(lower, opens=not run) or stem(lower) in without:
+            yield from filter(None, [run])
+            run = []
+        else:
+            run.append(lower if opens and token.istitle() and lemmas(lower) else token)
+    yield from filter(None, [run])
+
+
+def _is_break(lower: str, *, opens: bool) -> bool:
+    if not re.search(r"\w", lower) or re.search(r"n['’]t$", lower) or re.split("['’]", lower)[0] in word_list("stop"):
+        return True
+    if lower in word_list("prepositions") or stem(lower) in _listed("filler"):
+        return True
+    # "Handle redirects" and "redirects are handled" are about redirects, and "error handling" is about itself.
+    is_verb = lower.endswith(("ed", "built")) or (opens and not lower.endswith("ing"))
+    return (is_verb and stem(lower) in _listed("having")) or set(lemmas(lower)) == {"ADV"}

@@ -1,0 +1,75 @@
+# How a request speaks of the things in a project. Each value is split on spaces; an underscore joins a phrase.
+
+# Words that name nothing that could be looked for. They part one subject from the next.
+filler: >-
+  ability able actually add allow already always anything anywhere apply approach automatic automatically available
+  based basic behaviour behavior better built-in capability code codebase come configurable current currently custom
+  deal define e.g easy enable ensure everything exist extend feature find fix functionality get give good happen
+  i.e implement implementation improve instead introduce involve kind let like live logic look make many mechanism
+  need never new nice now occur offer optional optionally part place please possible present project proper properly
+  provide put really refactor relevant repo repository responsible rewrite see similar simple something sort_of stuff
+  support take thing today use want way well work
+# Verbs that say how a feature is there, and not which it is.
+having: build create do handle include manage perform set store turn
+# Nouns that say little alone, and are left out at the end of a longer name.
+tails: component functionality handling integration layer management module option service subsystem system
+# Too wide to stand for a subject that the project lacks: "dark mode" is not a kind of any "mode" in the code.
+wide: >-
+  action app application base call case check class client command control count data entry error event field file flag
+  form format function id info input item key level limit line link list method mode model name number object output
+  page path point process request response result server set size state status step string support test text time type
+  update user value version view
+
+# What a name in code may have in place of a word.
+short:
+  authentication: auth
+  authenticate: auth
+  configuration: config conf
+  config: configuration conf
+  database: db
+  db: database
+  email: mail
+  environment: env environ
+  certificate: cert
+  directory: dir
+  administration: admin
+  internationalization: i18n
+  internationalisation: i18n
+  localization: l10n
+  localisation: l10n
+  parameter: param
+  argument: arg
+  variable: var
+  maximum: max
+  minimum: min
+  asynchronous: async
+  synchronous: sync
+  message: msg
+  notification: notify notifier
+  verification: verify verifier
+  delivery: deliver
+  expiry: expire expiration
+  expiration: expire expiry
+  postgresql: postgres
+  postgres: postgresql
+  tls: ssl
+  ssl: tls
+
+# Other names for the same thing. They only lead to a guess.
+kin:
+  - retry attempts tries redeliver resend
+  - rate_limit throttle quota
+  - cache memoize
+  - login sign_in authenticate
+  - logout sign_out
+  - pagination page_size
+  - backoff retry_delay
+  - translation i18n gettext locale
+  - authorization permission access_control
+  - background_job task_queue worker
+  - expiry lifetime ttl max_age
+  - timeout deadline
+  - compression gzip deflate
+  - plugin extension
+  - metrics telemetry instrumentation
+  - delete remove purge
