@@ -17,6 +17,8 @@ OUTPUT_BYTES = 1000 * MB
 """What a command or a kernel may print before it is ended."""
 
 ANSWER_CHARACTERS = 100_000
+SENTENCE_CHARACTERS = 1_000
+"""A longer one is read in parts."""
 BRIEF_CHARACTERS = 100_000
 COMMAND_CHARACTERS = 20_000
 COMMAND_PROGRAMS = 200

@@ -7,12 +7,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.errors import InputError, suggest
 
 SKIP = "skip"
 NOT_APPLICABLE = "n/a"
 FINISH = "finish"
 REOPEN = "reopen"
+UNDO = "undo"
 
 Rows = list[dict[str, str]]
 
@@ -78,6 +80,7 @@ class Question(BaseModel):
         if any(isinstance(part, Mapping) for part in parts):
             raise InputError(f"The answer to {self.id} is a mapping. Give it as text; in YAML, in quotes.")
         text = "\n".join(str(part) for part in parts if part is not None)
+        limits.check_length(text, limits.ANSWER_CHARACTERS, f"The answer to {self.id}", "Shorten it.")
         wanted = text.strip().lower()
         if self.kind == "text" or wanted in ("", SKIP, NOT_APPLICABLE):
             return text
@@ -86,7 +89,7 @@ class Question(BaseModel):
             return matches[0]
         if self.other or wanted == "tbd":
             return text
-        raise InputError(f"{text!r} is not a choice for {self.id}. {suggest(text, self.options)}")
+        raise InputError(f"{text[:200]!r} is not a choice for {self.id}. {suggest(text[:200], self.options)}")
 
     def _accept_rows(self, answer: Any) -> Rows:
         key = self.columns[0].name
@@ -110,6 +113,9 @@ class Question(BaseModel):
             if unknown := [name for name in row if name not in names and name not in known[row[key]]]:
                 raise InputError(f"{self.id} has no column {unknown[0]!r}. {suggest(str(unknown[0]), names)}")
             for column in self.columns:
+                limits.check_length(
+                    row.get(column.name, ""), limits.ANSWER_CHARACTERS, f"A cell of {self.id}", "Shorten it."
+                )
                 if column.options and row[column.name] not in column.options:
                     value = row[column.name]
                     raise InputError(f"{value!r} is not a {column.name}. {suggest(value, column.options)}")

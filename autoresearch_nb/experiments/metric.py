@@ -9,7 +9,7 @@ from typing import Literal
 from autoresearch_nb.experiments.shell import parse
 from autoresearch_nb.text.words import shorten, split_words, terms
 
-_NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _IN_TEXT = re.compile(rf"(?<![\w.])(?:{_NUMBER}(?![0-9]|\.[0-9])|(?:[Nn]a[Nn]|-?inf)\b)")
 # NaN is matched too, or a run that diverged would be scored by its last good epoch.
 _FOR_SED = r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?|[Nn]a[Nn]|-?inf"

@@ -142,6 +142,8 @@ class _Reader:
         return following
 
     def _is_header(self, cells: list[str]) -> bool:
+        if not 0 < len(cells) <= limits.COLUMNS:
+            return False
         names = [column_name(cell) for cell in cells]
         return _names(cells) == self._names or _known(names) >= max(3, len(names) / 2)
 

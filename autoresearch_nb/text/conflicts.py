@@ -7,8 +7,9 @@ the rules can name a cause. Numbers never reach it: they are compared as interva
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from autoresearch_nb.text import amounts
 from autoresearch_nb.text.causes import EXCLUSIVE, Suspicion, certain_cause, possible_cause
@@ -120,11 +121,10 @@ def duplicates(new: Sequence[str], old: Sequence[str], models: Models | None) ->
 
     Without models, the two must have the same words, numbers and logic.
     """
-    claims = [read_claim(text) for text in old]
+    places = {gist(text): at for at, text in reversed(list(enumerate(old)))}
     cosines = models.embed(new) @ models.embed(old).T if models and old and new else None
     for index, text in enumerate(new):
-        claim = read_claim(text)
-        same = next((at for at, other in enumerate(claims) if _same_words(claim, other)), None)
+        same = places.get(gist(text))
         if same is None and models and cosines is not None:
             best = int(cosines[index].argmax())
             if _same_meaning(text, old[best], float(cosines[index, best]), models):
@@ -133,17 +133,15 @@ def duplicates(new: Sequence[str], old: Sequence[str], models: Models | None) ->
             yield index, same
 
 
-def _logic_of(claim: Claim) -> tuple[bool, list[str], bool]:
-    return claim.negated, sorted(re.findall(r"\d+(?:\.\d+)?", claim.text)), bool(EXCLUSIVE.search(claim.text))
-
-
-def _same_words(a: Claim, b: Claim) -> bool:
-    bounds = [[(q.low, q.high) for q in claim.quantities] for claim in (a, b)]
-    asks = [
-        re.findall(r"(?i)\b(?:who|when|where|why|how \w+)\b", c.text.lower()) if "?" in c.text else [] for c in (a, b)
-    ]
-    same = a.terms == b.terms and a.condition == b.condition and bounds[0] == bounds[1] and asks[0] == asks[1]
-    return same and _logic_of(a) == _logic_of(b) and bool(a.terms or a.text == b.text)
+@lru_cache(maxsize=20_000)
+def gist(text: str) -> Hashable:
+    """Equal for two statements or questions that have the same words, numbers and logic."""
+    claim = read_claim(text)
+    asks = re.findall(r"\b(?:who|when|where|why|how \w+)\b", claim.text.lower()) if "?" in claim.text else []
+    bounds = tuple((quantity.low, quantity.high) for quantity in claim.quantities)
+    numbers = tuple(sorted(re.findall(r"\d+(?:\.\d+)?", claim.text)))
+    logic = claim.negated, bool(EXCLUSIVE.search(claim.text))
+    return claim.terms or claim.text, claim.condition, bounds, numbers, logic, tuple(asks)
 
 
 def _same_meaning(first: str, second: str, cosine: float, models: Models) -> bool:

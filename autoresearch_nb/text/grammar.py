@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from autoresearch_nb.core.limits import SENTENCE_CHARACTERS
 from autoresearch_nb.text.words import measure_words, stem, word_list
 
 Shape = Literal["clause", "imperative", "fragment"]
@@ -17,6 +18,8 @@ _CONDITION = re.compile(
     r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\""
     r"|[^,:\"])*[,:] +"
 )
+# Rules weigh each word of a sentence against the rest, which a pasted dump with no full stop would make endless.
+_SENTENCE_PART = re.compile(rf"\S.{{,{SENTENCE_CHARACTERS - 1}}}(?= |$)|\S{{{SENTENCE_CHARACTERS}}}")
 _AFFIRMATIONS = (
     (r"(?:cannot|can't)\b", "can"),
     (r"won't\b", "will"),
@@ -155,12 +158,14 @@ def _split_outside_code(pattern: str, text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     """Sentences and list items. A line that merely wraps is joined to the next."""
-    text = re.sub(r"(?<=[\w,])[ \t]*\r?\n[ \t]*(?=[a-z])", " ", text) if _is_wrapped(text) else text
+    text = re.sub(r"(?<=[\w,])[ \t]*+\r?\n[ \t]*(?=[a-z])", " ", text) if _is_wrapped(text) else text
     found = []
     for line in text.splitlines():
         item = re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+(?:\[[ x]\]\s+)?", "", line)
         found += _split_outside_code(r"(?<=[.!?])\s+|;\s+", item)
-    return [" ".join(part.split()) for part in found if re.search(r"\w", part)]
+    return [
+        part for whole in found for part in _SENTENCE_PART.findall(" ".join(whole.split())) if re.search(r"\w", part)
+    ]
 
 
 def _is_wrapped(text: str) -> bool:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from autoresearch_nb.text import grammar
 
-_CODE = re.compile(r"(?ms)^\s*```.*?```|<!--.*?-->|\A---\n.*?\n---$")
+_CODE = re.compile(r"(?ms)^[ \t]*```.*?```|<!--(?:(?!<!--).)*?-->|\A---\n.*?\n---$")
 _HEADING = re.compile(
     r"(?m)^(?:#+ +([^\n]*)|([^\n|]+)\n[=-]{3,}|\*\*([^\n*]{1,40})\*\*:?|([A-Za-z][^\n.:]{0,40}):)[ \t]*$"
 )
 _LIST = re.compile(r"(?:\s*\n[ \t]*(?:[-*•]|\d+[.)]) .*|\n[ \t]+\S.*)+")
 _PARAGRAPH = re.compile(r"\n*(?:.+\n?)*")
-_TABLE = re.compile(r"(?m)^(.*\|.*)\n(?=.*\|)[ \t|:]*-[ \t|:-]*\n((?:.*\|.*(?:\n|\Z))*)")
+_TABLE = re.compile(r"(?m)^(?=.*\|)(.*+)\n(?=.*\|)[ \t|:]*-[ \t|:-]*\n((?:(?=.*\|).*+(?:\n|\Z))*)")
 # The words of each label give a statement its type, whether rules or a model read it.
 _LABELS = {
     r"out[ -]of[ -]scope|non[ -]?goals?|not (?:in scope|included|doing)|exclu(?:ded|sions)|won't (?:do|have)": (

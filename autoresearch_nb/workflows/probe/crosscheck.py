@@ -1,7 +1,7 @@
 """Phase 8: holds new atoms against the project and against each other."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from autoresearch_nb.core.effects import Progress, Tick
 from autoresearch_nb.repo.checking import Checker, places_stating
@@ -9,7 +9,7 @@ from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import check_repo
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.text.claims import read_claim
-from autoresearch_nb.text.conflicts import duplicates, find_conflicts
+from autoresearch_nb.text.conflicts import find_conflicts, gist
 from autoresearch_nb.text.embedded import load_models
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, Change, Checked, Conflict
 from autoresearch_nb.workflows.probe.state import TOPIC, ProbeState, Round
@@ -24,11 +24,11 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
     held = [atom for atom in state.active if atom.type.is_settled and atom.id not in gone]
     fresh = [atom for atom in current.atoms if atom.type.is_settled]
     checked = Checked()
-    for atom in list(fresh):
-        earlier = [other.text for other in held + fresh[: fresh.index(atom)]]
-        if any(duplicates([atom.text], earlier, None)):
-            checked.duplicates.append(atom.id)
-            fresh.remove(atom)
+    first: dict[Hashable, Atom] = {}
+    for atom in held + fresh:
+        first.setdefault(gist(atom.text), atom)
+    checked.duplicates += [atom.id for atom in fresh if first[gist(atom.text)] is not atom]
+    fresh = [atom for atom in fresh if first[gist(atom.text)] is atom]
     models = None
     if fresh:
         models, problem = load_models(tick)
