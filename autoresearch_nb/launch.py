@@ -1,5 +1,7 @@
 """Finds the run that a call means: a new one, the one that `out` names, or in a notebook the one it started before."""
 
+import os
+import re
 import subprocess
 import sys
 import threading
@@ -10,23 +12,27 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
+from autoresearch_nb.chain import onward, route
 from autoresearch_nb.core import journal as journals
 from autoresearch_nb.core.control import Controller
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.driver import Driver, Services
+from autoresearch_nb.core.effects import ChainChosen, ModelChosen
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.folders import run_folders
 from autoresearch_nb.core.journal import Journal
 from autoresearch_nb.core.kernel import is_interactive_kernel
+from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.options import Options
 from autoresearch_nb.core.status import Status
+from autoresearch_nb.core.views import Views
 from autoresearch_nb.core.workflow import Workflow
 from autoresearch_nb.llm.judge import judge_for
 from autoresearch_nb.repo import git
 from autoresearch_nb.ui import static
 
 WORKFLOWS = ("probe", "plan", "loop", "converge", "research", "blueprint")
-_SERVICES = Services(page=static.page, judge_for=judge_for)
+_SERVICES = Services(page=static.page, judge_for=judge_for, onward_files=onward.files, onward_report=onward.extend)
 
 _live: list[Controller] = []
 """The runs of an interactive kernel, so that running a cell again finds its run and not a copy of it."""
@@ -53,8 +59,9 @@ def find_run(
 ) -> tuple[Controller, bool]:
     """The run for these options, and whether it existed already. A new one has no folder yet."""
     workflow = workflow_named(name)
-    options = workflow.options.parse(given)
+    options = workflow.options.parse(_with_earlier_stages(workflow, given))
     workflow.check(options, attended)
+    route.check(name, options.chain, options)
     folder = Path(str(out)).expanduser().resolve() if out else None
     if options.model:
         judge_for(options.model)
@@ -62,6 +69,7 @@ def find_run(
     if found or (attach and not folder and (found := _earlier_run(workflow, options))):
         if found.status is not Status.RUNNING:
             found.driver.choose_model(options.model, options.budget)
+            found.driver.choose_chain(options.chain or found.driver.history.options.chain)
         return found, True
     journal = Journal.new(
         workflow=name,
@@ -73,16 +81,58 @@ def find_run(
     return Controller(Driver(workflow, journal, _SERVICES, folder), _following), False
 
 
+def _with_earlier_stages(workflow: Workflow, given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A run, a run's folder or another tool's handoff in place of the subject stands for all that it holds."""
+    name = workflow.options.subject
+    source = given.get(name)
+    source = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
+    source = getattr(source, "path", source)
+    if not isinstance(source, str | Path) or not os.path.exists(os.path.expanduser(source)):  # noqa: PTH110, PTH111 - a topic may be no valid path
+        return given
+    from autoresearch_nb.chain import upstream
+
+    path = Path(source).expanduser().resolve()
+    folder = path.parent if path.name in (onward.HANDOFF, journals.NAME) else path
+    if journals.is_run_folder(folder):
+        driver = open_run(folder).driver
+        known, repo = _known_after(driver), driver.history.options.repo
+    elif not isinstance(workflow.options.model_fields[name].default, list) and (files := upstream.files_in(path)):
+        known, repo = upstream.read(files), None
+    else:
+        return given
+    own = {key: value for key, value in given.items() if key != name and value is not None and value != ""}
+    return {"repo": repo if repo and repo.is_dir() else None} | _start_from(workflow, known) | own
+
+
+def _start_from(workflow: Workflow, known: Known) -> dict[str, Any]:
+    return workflow.options.following(known) | {"known": known}
+
+
+def _known_after(driver: Driver) -> Known:
+    from autoresearch_nb.experiments.settings import CONFIG, Settings, read_config
+
+    known = onward.known_after(driver.workflow, driver.history.state, driver.folder)
+    if driver.folder and Views(driver.folder).edited(CONFIG):
+        config = read_config(driver.folder / CONFIG, Settings)
+        return known.model_copy(update={"config": {key: value for key, value in config.items() if key != "repo"}})
+    return known
+
+
 def _following(driver: Driver) -> Controller | None:
-    handoff = driver.workflow.handoff(driver.history.state)
-    if handoff is None or driver.folder is None:
+    history, way = driver.history, route.after(driver.workflow, driver.history.state)
+    if way.workflow is None or driver.folder is None:
         return None
-    # Named after the run before it, so that asking twice finds the same one.
-    out = driver.history.options.repo / handoff.workflow / f"{driver.folder.name}-{digest(bytes(driver.folder))[:4]}"
+    # Named after the run before it and the point at which that ended, so that asking twice finds the same one.
+    ended = sum(not isinstance(event, ModelChosen | ChainChosen) for event in history.events)
+    mark = digest(bytes(driver.folder) + f"{ended}{way.options.get('fix', '')}".encode())[:4]
+    stem = re.sub(r"-[0-9a-f]{4}$", "", driver.folder.name) if history.options.known.stages else driver.folder.name
+    out = history.options.repo / way.workflow / f"{stem}-{mark}"
     if journals.is_run_folder(out):
         return open_run(out)
-    controller, _ = find_run(handoff.workflow, handoff.options, out=out, attended=False, attach=False)
-    if handoff.detach:
+    shared = {"repo": history.options.repo, "model": history.options.model or "none", "budget": history.options.budget}
+    given = _start_from(workflow_named(way.workflow), _known_after(driver)) | shared | way.options
+    controller, _ = find_run(way.workflow, given, out=out, attended=True, attach=False)
+    if way.detach:
         detach(controller)
     if is_interactive_kernel():
         remember(controller)
@@ -117,7 +167,7 @@ def remember(controller: Controller) -> None:
 def _differences(controller: Controller, options: Options) -> list[str]:
     theirs = controller.driver.history.options.model_dump()
     # A run can change its model. One that the caller did not name is never used, nor is one dropped in silence.
-    free = {"budget", "model"} if "model" in options.model_fields_set else {"budget"}
+    free = {"budget", "chain"} | ({"model"} & options.model_fields_set)
     return [name for name, value in options.model_dump(exclude=free).items() if theirs.get(name) != value]
 
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb.chain import route
 from autoresearch_nb.core import replay, sheets
 from autoresearch_nb.core.control import Controller
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.kernel import is_interactive_kernel
 from autoresearch_nb.core.options import Options
-from autoresearch_nb.core.questions import FINISH, REOPEN, Form, Question
+from autoresearch_nb.core.questions import FINISH, REOPEN, UNDO, Form, Question
 from autoresearch_nb.core.status import Status
-from autoresearch_nb.ui import static
-from autoresearch_nb.ui.summary import next_step, summary
+from autoresearch_nb.ui.summary import as_html, as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,9 +58,9 @@ class Run:
 
     @property
     def next(self) -> Run | None:
-        """The run that this one started, such as the loop of a plan."""
+        """The next stage of the chain, or the loop that a plan has launched."""
         following = self._current().next
-        return Run(following) if following else None
+        return Run(following) if following and following.has_begun else None
 
     @property
     def figures(self) -> dict[str, int | float]:
@@ -101,9 +102,16 @@ class Run:
             self._controller.advance(attended=False)
         return self._submit({}, REOPEN, attended=False)
 
+    def undo(self) -> Run:
+        """Put back the documents that a converge run has changed."""
+        form = self._current().form
+        if form is None or UNDO not in [action.name for action in form.actions]:
+            self._controller.advance(attended=False)
+        return self._submit({}, UNDO, attended=False)
+
     def stop(self) -> Run:
-        """Stop the run, wherever it is running. Every submitted answer is kept."""
-        self._controller.stop()
+        """Stop the run, or the stage after it, wherever it is running. Every submitted answer is kept."""
+        self._stages()[-1].stop()
         return self
 
     def resume(
@@ -112,22 +120,24 @@ class Run:
         *,
         model: str | None = None,
         budget: int | str | None = None,
+        chain: str | Sequence[str] | None = None,
         wait: bool | None = None,
     ) -> Run:
         """Go on, with the answers in a file, or with those filled into the run's own folder.
 
-        `model` and `budget` replace the run's own; "none" removes either.
+        A chain goes on at its first unfinished stage. `model`, `budget` and `chain` replace those of that stage, and
+        "none" removes any of them.
         """
-        if self._controller.is_elsewhere:
+        if self._stages()[-1].is_elsewhere:
             return self
         self._controller.wait()
-        choose_model(self._controller, model, budget)
-        entries = self._driver.filled_sheets() if answers is None else read_answers(self._controller, answers)
-        self._controller.advance(
-            attended=is_interactive_kernel(), background=in_background(self._controller, wait), entries=entries
-        )
-        self._controller.hand_over(attended=is_interactive_kernel(), background=in_background(self._controller, wait))
-        return self
+        stage = self._stages()[-1]
+        if chain is not None:
+            route.choose(stage.driver, chain)
+        entries = read_answers(self._controller, answers)
+        choose_model(stage, model, budget)
+        stage.advance(attended=is_interactive_kernel(), background=in_background(stage, wait), entries=entries)
+        return self.wait() if wait else self
 
     def wait(self, timeout: float | None = None) -> Run:
         """Block until work in the background, or in another process, has ended or needs answers."""
@@ -140,14 +150,18 @@ class Run:
 
     def panel(self) -> Any:
         """The live panel as a widget. Unlike the one that a run shows by itself, it stays live when the run ends."""
-        from autoresearch_nb.ui.panel import Panel
+        from autoresearch_nb.ui.stages import Stages
 
-        return Panel(self._current()).widget
+        return Stages(self._stages()[0]).widget
 
     def _current(self) -> Controller:
         if not self._controller.busy and self.path and self.path.is_dir():
             self._driver.refresh()
         return self._controller
+
+    def _stages(self) -> list[Controller]:
+        following = self.next
+        return [self._controller, *(following._stages() if following else [])]
 
     def _submit(self, answers: Mapping[str, Any], action: str | None, *, attended: bool) -> Run:
         self._controller.wait()
@@ -157,43 +171,28 @@ class Run:
             raise InputError(f"The run is {self.status} and waits for no answers. Resume it first.")
         is_long = self._driver.workflow.is_long and is_interactive_kernel()
         self._controller.submit(form, answers, action, attended=attended, background=is_long and action == REOPEN)
-        self._controller.hand_over(attended=is_interactive_kernel(), background=is_long)
         return self
 
     def __repr__(self) -> str:
-        return summary(self._current().driver)
+        return as_text(self._stages())
 
     def _repr_html_(self) -> str:
-        driver = self._current().driver
-        standing = driver.standing()
-        saved = f"Saved in `{self.path}`." if self.path else ""
-        more = " `run.reopen()` goes on, and `run.panel()` the live tabs." if standing.status.finished else ""
-        notices = [*driver.notices, next_step(driver), saved + more * is_interactive_kernel()]
-        return static.run(driver.report(), standing, driver.history.pending, notices)
+        return as_html(self._stages())
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
 
-        def still() -> dict[str, str]:
-            return {"text/html": self._repr_html_(), "text/plain": repr(self)}
-
-        if not is_interactive_kernel() or self.status.finished:
-            display(still(), raw=True)
-            if self.next and self.next.path:
-                display(self.next)
+        if not is_interactive_kernel():
+            display({"text/html": self._repr_html_(), "text/plain": repr(self)}, raw=True)
             return
-        from autoresearch_nb.ui.panel import Panel
+        from autoresearch_nb.ui.stages import show
 
-        panel = Panel(self._controller)
-        # A widget dies with its kernel, so the finished run takes its place as HTML that a saved notebook keeps.
-        handle = display(panel.widget, display_id=True)
-        panel.on_finish = lambda: handle.update(still(), raw=True)
+        show(self._stages()[0])
 
 
 def in_background(controller: Controller, wait: bool | None) -> bool:
     """A kernel with a person in front of it should stay free during long work."""
-    is_slow = controller.driver.workflow.is_long or bool(controller.driver.history.options.model)
-    return is_interactive_kernel() and is_slow if wait is None else not wait
+    return is_interactive_kernel() and controller.is_slow if wait is None else not wait
 
 
 def choose_model(controller: Controller, model: str | None, budget: int | str | None) -> None:
@@ -202,5 +201,10 @@ def choose_model(controller: Controller, model: str | None, budget: int | str | 
     controller.driver.choose_model(chosen.model, chosen.budget)
 
 
-def read_answers(controller: Controller, path: str | Path) -> list[sheets.Entry]:
-    return sheets.read_sheet(Path(str(path)).expanduser(), controller.driver.workflow.question_ids)
+def read_answers(controller: Controller, path: str | Path | None) -> list[sheets.Entry]:
+    """The file may answer the later stages too."""
+    if not path:
+        return []
+    names = {name for stage in controller.stages() for name in route.workflows_from(stage.driver)}
+    ids = "|".join(import_module(f"autoresearch_nb.workflows.{name}").WORKFLOW.question_ids for name in sorted(names))
+    return sheets.read_sheet(Path(str(path)).expanduser(), ids)

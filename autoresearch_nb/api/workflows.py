@@ -15,7 +15,7 @@ from autoresearch_nb.ui.terminal import Printer
 
 
 def probe(
-    topic: str | None = None,
+    topic: str | Path | Run | None = None,
     *,
     repo: str | Path | None = None,
     brief: str | Path | None = None,
@@ -50,7 +50,7 @@ def probe(
         domain: Put the personas for "software", "product", "security", "business" or "content" first.
         saturation_threshold: A round with fewer net-new atoms counts toward saturation. Default: 2.
         scope: Globs for the files to read. Default: the whole project.
-        chain: Stages to name in handoff.json as the next ones.
+        chain: Stages to go on with afterwards, such as "plan,loop".
         model: "provider:name", a server's URL, "claude", "codex", "gemini", a command, or "none".
             Default: AUTORESEARCH_MODEL.
         budget: Stop when the model has used this much: tokens, or dollars as "2usd".
@@ -79,7 +79,7 @@ def plan(
     """Turn a goal into a loop's config whose commands have been run and checked.
 
     Args:
-        goal: What to improve, or a probe: its run or its folder.
+        goal: What to improve; or an earlier run or its folder, a handoff.json or constraints.md, or a pasted block.
         launch: True starts the loop once the checks pass, and False only writes the config. By default it asks.
         **config: Any keyword of `loop` that is a key of the config. What is given is not asked.
 
@@ -108,7 +108,7 @@ def loop(
         detach: Run in a process of its own, which outlives this one.
         **keys: Keys of the config, which override it. It needs goal, scope, metric, direction and verify. The others
             are guard, guard_direction, guard_threshold, max_lines, holdout, protect, link, tune, agent, model, budget,
-            iterations, hours, patience, timeout, readings, min_delta, approach and repo.
+            iterations, hours, patience, timeout, readings, min_delta, approach, fix and repo.
 
     `out`, `answers`, `fresh` and `wait` are as for `probe`.
     """
@@ -137,11 +137,12 @@ def start(
     if detach:
         launcher.detach(controller)
     if controller.status is not Status.RUNNING:
-        entries = read_answers(controller, answers) if answers else controller.driver.filled_sheets()
+        entries = read_answers(controller, answers)
         printer = Printer(controller, phases=False)  # for the download; the controller holds it only weakly
         background = in_background(controller, wait) and not controller.status.finished
         controller.advance(attended=attended, background=background, entries=entries)
-        controller.hand_over(attended=attended, background=in_background(controller, wait))
+        if wait:
+            controller.wait()
         controller.listeners.discard(printer)
     if existed and attended:
         verb = "Opened the finished" if controller.status.finished else "Continuing the"

@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from autoresearch_nb.cli.batch import batch
-from autoresearch_nb.cli.runs import reproduce, resume, stop, workflow_command
+from autoresearch_nb.cli.runs import reproduce, resume, stop, undo, workflow_command
 from autoresearch_nb.cli.show import show
 from autoresearch_nb.core.errors import AutoresearchError, InputError
 from autoresearch_nb.core.status import Status
@@ -49,7 +49,7 @@ def _app(arguments: Sequence[str]) -> App:
     )
     for name, description in _WORKFLOWS.items():
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
-    for command in (lab, resume, stop, show, reproduce, batch):
+    for command in (lab, resume, stop, undo, show, reproduce, batch):
         app.command(command)
     return app
 

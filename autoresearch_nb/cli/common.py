@@ -17,20 +17,36 @@ Answers = Annotated[Path | None, Parameter(help="Answers as YAML by question id,
 Out = Annotated[Path | None, Parameter(help="The run's folder. If it holds the same run, that run goes on.")]
 
 
-def print_result(controller: Controller, as_json: bool) -> None:
-    from autoresearch_nb.ui.summary import summary
+def print_result(first: Controller, as_json: bool) -> None:
+    """Of a chain, the stage that it has reached."""
+    from autoresearch_nb.ui.summary import as_text
 
-    driver = controller.driver
+    stages = first.stages()
+    driver, form = stages[-1].driver, stages[-1].form
     if not as_json:
-        print(summary(driver))
+        earlier = [f"{s.driver.workflow.name}: {s.status}, in {s.driver.folder}" for s in stages[:-1]]
+        print("\n".join([*earlier, as_text(stages[-1:])]))
         return
-    standing, form = driver.standing(), controller.form
     result = {
-        "workflow": driver.workflow.name,
-        "status": standing.status,
-        "path": str(driver.folder) if driver.folder else None,
-        "reason": standing.reason,
+        **_place(stages[-1]),
+        "reason": stages[-1].stuck or driver.standing().reason,
         **driver.report().figures,
         "questions": [question.model_dump(mode="json") for question in form.questions] if form else [],
+        "stages": [entry for stage in stages for entry in (_place(stage), *_handed_off(stage))],
     }
     print(json_module.dumps(result))
+
+
+def _place(stage: Controller) -> dict[str, str | None]:
+    driver = stage.driver
+    path = str(driver.folder) if driver.folder else None
+    return {"workflow": driver.workflow.name, "status": driver.standing().status, "path": path}
+
+
+def _handed_off(stage: Controller) -> list[dict[str, str | None]]:
+    from autoresearch_nb.chain import onward, route
+
+    driver = stage.driver
+    names = route.after(driver.workflow, driver.history.state).handed_off if stage.status.finished else []
+    files = {name: str((driver.folder or Path()) / onward.file_of(name)) for name in names}
+    return [{"workflow": name, "status": "HANDED_OFF", "path": path} for name, path in files.items()]

@@ -32,18 +32,23 @@ def resume(
     finish: Annotated[bool, Parameter(help="Ask nothing more, and write the run up.")] = False,
     reopen: Annotated[bool, Parameter(help="Give a finished run more rounds.")] = False,
     model: Annotated[str | None, Parameter(help="Go on with this model, or with none.")] = None,
+    chain: Annotated[str | None, Parameter(help="Go on with these stages afterwards, or with none.")] = None,
     detach: Detach = False,
     budget: Annotated[str | None, Parameter(help="Go on with this budget: 200k (tokens), 2usd or none.")] = None,
     json: Json = False,
 ) -> int:
-    """Go on with a run, from the answers in its folder, in a file, or at the prompt."""
+    """Go on with a run or its chain, from the answers in its folder, in a file, or at the prompt."""
     from autoresearch_nb import launch
+    from autoresearch_nb.chain import route
     from autoresearch_nb.run import choose_model
 
     controller = launch.open_run(run)
+    stage = controller if reopen else controller.stages()[-1]
     if detach:
-        launch.detach(controller)
-    choose_model(controller, model, budget)
+        launch.detach(stage)
+    if chain is not None:
+        route.choose(stage.driver, chain)
+    choose_model(stage, model, budget)
     return _drive(controller, answers, json=json, finish=finish, reopen=reopen)
 
 
@@ -52,9 +57,20 @@ def stop(run: Folder, /, *, json: Json = False) -> int:
     from autoresearch_nb.launch import open_run
 
     controller = open_run(run)
-    controller.stop()
+    controller.stages()[-1].stop()
     print_result(controller, json)
     return 0
+
+
+def undo(run: Folder, /, *, json: Json = False) -> int:
+    """Put back the documents that a converge run has changed."""
+    from autoresearch_nb.launch import open_run
+    from autoresearch_nb.run import Run
+
+    controller = open_run(run)
+    Run(controller).undo()
+    print_result(controller, json)
+    return Status.ERROR.exit_code if controller.status is Status.ERROR else 0
 
 
 def reproduce(run: Folder, /, *, json: Json = False) -> int:
@@ -104,30 +120,31 @@ def _has_user() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def _drive(
-    controller: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False
-) -> int:
+def _drive(first: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False) -> int:
     from autoresearch_nb.run import Run, read_answers
     from autoresearch_nb.ui.summary import summary
     from autoresearch_nb.ui.terminal import Printer, Prompts
 
-    printer = Printer(controller)
     attended = _has_user() and answers is None and not finish
-    entries = read_answers(controller, answers) if answers else controller.driver.filled_sheets()
+    entries = read_answers(first, answers)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        if reopen:
-            Run(controller).reopen()
-        else:
-            controller.advance(attended=attended, entries=entries)
-        if finish:
-            Run(controller).finish()
-        if attended:
-            Prompts(controller, printer).converse()
-    except KeyboardInterrupt:
-        controller.stop()
-    if (following := controller.next) and following.driver.folder is None:
-        printer.say(summary(controller.driver))
-        return _drive(following, None, json=json)
-    print_result(controller, json)
-    return controller.status.exit_code
+    stage = first if reopen else first.stages()[-1]
+    while True:
+        printer, stage.goes_on = Printer(stage), False
+        try:
+            if reopen:
+                Run(stage).reopen()
+            else:
+                stage.advance(attended=attended, entries=entries)
+            if finish:
+                Run(stage).finish()
+            if attended:
+                Prompts(stage, printer).converse()
+        except KeyboardInterrupt:
+            stage.stop()
+        if (following := stage.next) is None or following.is_elsewhere:
+            break
+        printer.say(f"{summary(stage.driver)}\n")
+        stage, entries, finish, reopen = following, [entry for entry in entries if entry.id], False, False
+    print_result(first, json)
+    return Status.ERROR.exit_code if stage.stuck else stage.status.exit_code

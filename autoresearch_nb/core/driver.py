@@ -15,13 +15,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from autoresearch_nb.core import journal as journals
 from autoresearch_nb.core import sheets
 from autoresearch_nb.core.consulting import Judge, consult_all
 from autoresearch_nb.core.effects import (
     Ask,
+    ChainChosen,
     Consult,
     Event,
     ModelChosen,
@@ -36,16 +35,14 @@ from autoresearch_nb.core.errors import AutoresearchError, Cancelled, InputError
 from autoresearch_nb.core.folders import make_run_folder
 from autoresearch_nb.core.history import History
 from autoresearch_nb.core.journal import Journal
+from autoresearch_nb.core.lock import LOCK, STOP_REQUEST, WAIT_SECONDS, RunLock
 from autoresearch_nb.core.questions import Form, Reply
 from autoresearch_nb.core.report import Report
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.usage import Usage
 from autoresearch_nb.core.views import MANIFEST, Views
-from autoresearch_nb.core.workflow import Standing, Workflow
+from autoresearch_nb.core.workflow import Standing, State, Workflow
 
-_LOCK = ".lock"
-_STOP_REQUEST = ".stop"
-_LOCK_WAIT_SECONDS = 5
 _VIEWS_SHARE = 0.02  # of a long run's time, for keeping its files current
 
 
@@ -55,6 +52,8 @@ class Services:
 
     page: Callable[[Report, Standing, Form | None], str]
     judge_for: Callable[[str], Judge]
+    onward_files: Callable[[Workflow, State, Standing], dict[str, str]]
+    onward_report: Callable[[Report, Workflow, State, Standing], Report]
 
 
 class Driver:
@@ -67,9 +66,9 @@ class Driver:
         self.cancel = threading.Event()
         self._services = services
         self._judge_for = cache(services.judge_for)  # a judge remembers what its server does not support
-        self._out = out
+        self.out = out
         self._fold = threading.RLock()  # other threads read the state while one advances it
-        self._lock: FileLock | None = None
+        self._lock = RunLock()
         self._advancing = False
         self._views_due = 0.0
 
@@ -85,13 +84,13 @@ class Driver:
     def standing(self) -> Standing:
         history, header = self.history, self.journal.header
         # A long run has not ended before its process has cleared up and written its files.
-        if self.workflow.is_long and self._busy_elsewhere():
+        if self.workflow.is_long and self._lock.is_held_elsewhere(self.folder):
             status, reason = Status.RUNNING, ""
         elif ending := history.halt or history.state.ending:
             status, reason = ending
         elif history.pending and not self._advancing:
             status, reason = Status.NEEDS_ANSWERS, f"Waiting at: {history.pending.title}."
-        elif self._advancing or self._busy_elsewhere():
+        elif self._advancing or self._lock.is_held_elsewhere(self.folder):
             status, reason = Status.RUNNING, ""
         else:
             status, reason = Status.USER_INTERRUPT, "Its process ended in the middle of a step."
@@ -99,7 +98,8 @@ class Driver:
 
     def report(self) -> Report:
         with self._fold:
-            report, usage = self.workflow.report(self.history.state, self.standing()), self.history.usage
+            state, standing, usage = self.history.state, self.standing(), self.history.usage
+            report = self._services.onward_report(self.workflow.report(state, standing), self.workflow, state, standing)
         if not usage.calls:
             return report
         used = {"tokens": usage.tokens} | ({"cost_usd": round(usage.cost, 4)} if usage.unpriced < usage.calls else {})
@@ -112,6 +112,12 @@ class Driver:
                 self._judge_for(model)
             with self._holding_lock():
                 self._record_event(ModelChosen(model=model, budget=budget))
+
+    def choose_chain(self, chain: list[str]) -> None:
+        if chain != self.history.options.chain:
+            with self._holding_lock():
+                self._record_event(ChainChosen(chain=chain))
+                self._write_views()
 
     def advance(
         self, reply: tuple[str, Reply] | None = None, *, attended: bool = False, entries: Sequence[sheets.Entry] = ()
@@ -148,8 +154,8 @@ class Driver:
 
     def stop(self) -> None:
         """Stop a run that this process is not advancing."""
-        if self.folder and self._busy_elsewhere():
-            (self.folder / _STOP_REQUEST).touch()
+        if self.folder and self._lock.is_held_elsewhere(self.folder):
+            (self.folder / STOP_REQUEST).touch()
         with self._holding_lock(wait=60):
             if not self.history.halt and not self.history.state.ending:
                 self._stop()
@@ -286,7 +292,7 @@ class Driver:
             self.tick(progress)
 
     def _stop_requested(self) -> bool:
-        return self.cancel.is_set() or (self.folder is not None and (self.folder / _STOP_REQUEST).exists())
+        return self.cancel.is_set() or (self.folder is not None and (self.folder / STOP_REQUEST).exists())
 
     def _record(self, *, is_repeatable: bool = False, **record: Any) -> None:
         with self._fold:
@@ -312,8 +318,8 @@ class Driver:
 
     def _remove_folder(self, views: Views) -> None:
         self.journal.folder = None
-        self._release_lock()
-        for path in [*views.paths, *(views.folder / name for name in (MANIFEST, journals.NAME, _STOP_REQUEST, _LOCK))]:
+        self._lock.release()
+        for path in [*views.paths, *(views.folder / name for name in (MANIFEST, journals.NAME, STOP_REQUEST, LOCK))]:
             path.unlink(missing_ok=True)
         with contextlib.suppress(OSError):  # what is not empty holds something of the user's
             views.folder.rmdir()
@@ -326,15 +332,15 @@ class Driver:
             return
         parent = self.history.options.repo / self.workflow.name
         try:
-            folder = self._out or make_run_folder(parent, name, datetime.fromisoformat(self.journal.header["created"]))
+            folder = self.out or make_run_folder(parent, name, datetime.fromisoformat(self.journal.header["created"]))
             folder.mkdir(parents=True, exist_ok=True)
-            self._acquire_lock(folder, _LOCK_WAIT_SECONDS)
+            self._lock.acquire(folder)
             if journals.is_run_folder(folder):
                 raise InputError(f"Another run has just started in {folder}. Give this one its own `out`.")
             self.journal.save(folder)
         except OSError as error:
             raise InputError(
-                f"Cannot make a run folder in {self._out or parent}: {error.strerror}. Name another place with `out`."
+                f"Cannot make a run folder in {self.out or parent}: {error.strerror}. Name another place with `out`."
             ) from None
 
     def _keep_views_current(self) -> None:
@@ -347,6 +353,7 @@ class Driver:
             return
         standing, form = self.standing(), self.history.pending
         files: dict[str, str | bytes | None] = {**self.workflow.files(self.history.state, standing)}
+        files |= self._services.onward_files(self.workflow, self.history.state, standing)
         files[sheets.NAME] = sheets.blank_sheet(form) if form and form.need == "required" else None
         # The page is the one slow view, and whoever is answering has something better in front of them.
         files["report.html"] = self._services.page(self.report(), standing, form) if page else None
@@ -357,38 +364,12 @@ class Driver:
             raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
 
     @contextlib.contextmanager
-    def _holding_lock(self, wait: float = _LOCK_WAIT_SECONDS) -> Iterator[None]:
+    def _holding_lock(self, wait: float = WAIT_SECONDS) -> Iterator[None]:
         try:
             if self.folder is not None:
-                self._acquire_lock(self.folder, wait)
-                (self.folder / _STOP_REQUEST).unlink(missing_ok=True)
+                self._lock.acquire(self.folder, wait)
+                (self.folder / STOP_REQUEST).unlink(missing_ok=True)
                 self.refresh()
             yield
         finally:
-            self._release_lock()
-
-    def _acquire_lock(self, folder: Path, wait: float) -> None:
-        if not folder.is_dir():
-            raise InputError(f"The run's folder {folder} is gone. Load it from its new place, or start a fresh run.")
-        lock = FileLock(folder / _LOCK, thread_local=False)
-        try:
-            lock.acquire(timeout=wait)
-        except Timeout:
-            raise InputError(f"Another process is working on {folder}. Wait for it, or stop it.") from None
-        except OSError as error:
-            raise InputError(f"Cannot write to {folder}: {error.strerror}. Copy the run to a place of yours.") from None
-        self._lock = lock
-
-    def _release_lock(self) -> None:
-        if self._lock is not None:
             self._lock.release()
-            self._lock = None
-
-    def _busy_elsewhere(self) -> bool:
-        if self.folder is None or self._lock is not None:
-            return False
-        try:
-            with FileLock(self.folder / _LOCK, timeout=0):
-                return False
-        except OSError as error:
-            return isinstance(error, Timeout)

@@ -24,6 +24,12 @@ class ModelChosen(Event):
     budget: str | None
 
 
+class ChainChosen(Event):
+    """The user named other stages to follow the run. Like `ModelChosen`, it comes from outside the steps."""
+
+    chain: list[str]
+
+
 class Refused(Event):
     """The run cannot go on until the user mends something. It ends as an error, and resuming tries again."""
 

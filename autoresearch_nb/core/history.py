@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from autoresearch_nb.core.effects import Consult, Effect, Event, ModelChosen, Refused, Stock, TakeStock, Work
+from autoresearch_nb.core.effects import (
+    ChainChosen,
+    Consult,
+    Effect,
+    Event,
+    ModelChosen,
+    Refused,
+    Stock,
+    TakeStock,
+    Work,
+)
 from autoresearch_nb.core.journal import Journal, Record
 from autoresearch_nb.core.options import Options
 from autoresearch_nb.core.questions import Form, Reply
@@ -12,7 +22,7 @@ from autoresearch_nb.core.workflow import State, Workflow
 
 
 def apply(state: State, event: Event) -> None:
-    if isinstance(event, ModelChosen):
+    if isinstance(event, ModelChosen | ChainChosen):
         state.options = state.options.model_copy(update=event.model_dump())
     else:
         state.apply(event)
@@ -38,7 +48,7 @@ class History:
         self.seconds = 0.0
         self.usage = self.spent = Usage()
         """All that the model has used, and the part that counts against the budget."""
-        kinds: list[type[Event]] = [ModelChosen, Refused, *workflow.events]
+        kinds: list[type[Event]] = [ModelChosen, ChainChosen, Refused, *workflow.events]
         self._event_types = {kind.__name__: kind for kind in kinds}
         self._folded = 1
         self.catch_up()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb.core.disk import digest
-from autoresearch_nb.core.effects import Consult, Event, ModelChosen, Refused
+from autoresearch_nb.core.effects import ChainChosen, Consult, Event, ModelChosen, Refused
 from autoresearch_nb.core.history import History, apply
 from autoresearch_nb.core.workflow import Workflow
 
@@ -45,7 +45,7 @@ def _first_difference(workflow: Workflow, history: History) -> str | None:
     state = workflow.start(history.first_options)
     steps = workflow.steps(state)
     for number, recorded in enumerate(history.events, 1):
-        if isinstance(recorded, ModelChosen):
+        if isinstance(recorded, ModelChosen | ChainChosen):
             apply(state, recorded)
             steps = workflow.steps(state)
             continue

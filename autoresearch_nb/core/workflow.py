@@ -88,4 +88,6 @@ class Workflow:
     """What it has established, for the stages after it. What `options.known` holds is passed on anyway."""
     handoff_keys: Callable[[Any, Standing], Mapping[str, Any]] = lambda state, standing: {}
     """Its own part of handoff.json, such as `findings`."""
+    goes_on: Callable[[Any], bool] = lambda state: True
+    """False if the way that it ended leaves nothing for a later stage to build on."""
     handoff: Callable[[Any], "Handoff | None"] = lambda state: None

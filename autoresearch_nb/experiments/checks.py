@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Progress, Steps, Tick, work
 from autoresearch_nb.core.errors import InputError, RunError
-from autoresearch_nb.experiments import metric, protection, screen, snapshot
+from autoresearch_nb.experiments import errors, metric, protection, screen, snapshot
 from autoresearch_nb.experiments.constants import Constant, find_constants, select
 from autoresearch_nb.experiments.environment import site_packages
 from autoresearch_nb.experiments.noise import Noise
@@ -60,6 +60,8 @@ def check_settings(settings: Settings) -> None:
     snapshot.locate(settings.repo)
     for name, command in (commands_of(settings) | {"agent": settings.agent}).items():
         screen.refuse_if_dangerous(name, command or "", settings.repo)
+    if settings.fix and settings.direction != "lower":
+        raise InputError("direction: with `fix`, the metric is a count of errors, so lower is better. Leave it out.")
     if settings.guard_direction and not settings.guard:
         raise InputError("guard_direction: there is no guard for it. Give a `guard` that prints a number.")
     if missing := [path for path in settings.link if not (settings.repo / path).exists()]:
@@ -106,6 +108,8 @@ def lay_out(settings: Settings, root: Path, paths: Sequence[str]) -> Layout:
                 f"scope: {glob!r} matches no file that git would track in {settings.repo}. Use one such as {example}"
             )
     rules = protection.rules_for(root, paths, settings.scope, settings.protect, commands_of(settings))
+    # A linter finds errors in tests too. Such a loop may mend them, but not weaken them.
+    rules.allows_tests |= settings.fix and not errors.runs_tests(settings.verify)
     within = protection.matching(paths, settings.scope)
     # Writing through a link could reach the user's own file.
     editable = [path for path in within if not rules.objection(path) and not (root / path).is_symlink()]

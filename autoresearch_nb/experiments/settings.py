@@ -13,7 +13,9 @@ from pydantic import BaseModel, Field, field_validator
 from autoresearch_nb.core import journal
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.options import CommaList, Options
+from autoresearch_nb.experiments import errors
 from autoresearch_nb.experiments.noise import MAX_READINGS
 
 CONFIG = "autoresearch-config.yml"
@@ -67,6 +69,7 @@ class Settings(Options):
     min_delta: float = Field(0, ge=0, description="A gain must be larger than this, in the metric's unit.")
     approach: list[str] = Field([], description="Constraints and ideas to give the proposer.")
     accept: bool = Field(False, description="Run commands that the screen warns of without asking.")
+    fix: bool = Field(False, description="Drive the errors of a checker to zero, without silencing any.")
     measured: Measured | None = None
 
     @field_validator("direction", "guard_direction", mode="before")
@@ -102,6 +105,23 @@ class Settings(Options):
         }
 
     @classmethod
+    def following(cls, known: Known) -> dict[str, Any]:
+        return {}  # `inherited` merges a config, which has rules of its own
+
+    @staticmethod
+    def inherited(given: Mapping[str, Any]) -> dict[str, Any]:
+        """The config that earlier stages have drafted, with their constraints for the proposer."""
+        known = Known.model_validate(given.get("known") or {})
+        if not known.stages:
+            return {}
+        config = {"goal": known.topic} | known.config
+        if given.get("fix") not in (None, bool(config.get("fix"))):  # then the number is another one
+            kept = {name: config[name] for name in ("scope", "guard", "protect", "link", "agent") if name in config}
+            config = kept | {"goal": ("Fix the errors in the way of: " * bool(given["fix"]) + known.topic)[:2000]}
+        approach = [*config.get("approach", []), *known.limits, *known.texts("assumption")]
+        return config | {"approach": [text for text in dict.fromkeys(approach) if text not in known.disproved]}
+
+    @classmethod
     def with_config(cls, source: Any, given: Mapping[str, Any]) -> Self:
         """What is given overrides the config."""
         values = {name: value for name, value in given.items() if value is not None and value != ""}
@@ -109,6 +129,10 @@ class Settings(Options):
         merged = loaded | values
         if match := re.fullmatch(r"(?i)(.*?)\s*\((higher|lower)(?:[ _]is[ _]better)?\)", str(merged.get("metric", ""))):
             merged = {"direction": match[2]} | merged | {"metric": match[1]}
+        if str(merged.get("fix")).lower() == "true":
+            merged = {"goal": "Fix the errors", "direction": "lower"} | merged
+            if verify := merged.get("verify"):
+                merged = {"metric": "errors"} | merged | {"verify": errors.counting(str(verify))}
         unknown = {name: value for name, value in given.items() if name not in cls.model_fields}
         return super().parse(merged | unknown)
 
@@ -142,6 +166,11 @@ def read_config(source: Any, options: type[Settings]) -> dict[str, Any]:
         repo = journal.Journal.open(path.parent).header["options"]["repo"]
         values |= {"repo": repo} if Path(repo).is_dir() else {}
     return values
+
+
+def is_block(text: str) -> bool:
+    """Whether the text is a pasted `$autoresearch` block or its `Key: value` lines, and not a goal."""
+    return "\n" in text.strip() and bool(re.search(r"(?m)^\s*(?:[$/]autoresearch\b|Goal: )", text))
 
 
 def _parsed(text: str, where: str) -> Mapping[str, Any]:

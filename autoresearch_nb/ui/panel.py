@@ -22,14 +22,11 @@ _FOCUS_DELAY = 0.4  # seconds for the browser to draw a form before it can take 
 
 class Panel:
     def __init__(self, controller: Controller) -> None:
-        self.on_finish: Callable[[], None] | None = None
-        """Called once when the run finishes, by whoever wants to replace the panel."""
         self._controller = controller
         self._form: Form | None = None
         self._fields: dict[str, Field | TableField] = {}
         self._blank_confirmed = self._wants_focus = False
         self._follower: threading.Thread | None = None
-        self._next = widgets.VBox()
         self._drawing = threading.RLock()
         self._header, self._heading, self._message, self._footer, self._step = (widgets.HTML() for _ in range(5))
         self._bar = widgets.FloatProgress(max=1, layout={"display": "none"})
@@ -46,7 +43,7 @@ class Panel:
             progress,
             self._tabs.widget,
         ]
-        self.widget: Any = styled(widgets.VBox([widgets.HTML(static.style()), *parts, self._footer, self._next]), "ar")
+        self.widget: Any = styled(widgets.VBox([*parts, self._footer]), "ar")
         self.widget.panel = self  # the controller holds listeners weakly, so the widget keeps its panel alive
         controller.listeners.add(self)
         self.on_change()
@@ -67,20 +64,14 @@ class Panel:
 
     def on_change(self) -> None:
         with self._drawing:
-            self._guarded(self._draw)
-            if self._controller.status.finished:
-                self._guarded(self._finish)
+            if self.widget.comm is not None:
+                self._guarded(self._draw)
 
-    def _finish(self) -> None:
-        controller = self._controller
-        if controller.next is None:
-            finish, self.on_finish = self.on_finish, None
-            if finish:
-                finish()
-        elif not self._next.children:
-            controller.hand_over(attended=True, background=True)
-            self._tabs.update([])
-            self._next.children = [Panel(controller.next).widget]
+    def close(self) -> None:
+        with self._drawing:
+            self._controller.listeners.discard(self)
+            self._show_form(None)
+            close(self.widget)
 
     def _follow(self) -> None:
         """Keeps the figures and tabs current while the run works, here or in another process."""
@@ -94,12 +85,12 @@ class Panel:
                 if controller.status is not Status.RUNNING:
                     self._follower = None
                     self._guarded(controller.driver.refresh)
-                    self.on_change()
-                    return
+                    break
                 if seen != (seen := len(controller.driver.history.events)):
                     self._guarded(self._draw_report)
             # Drawing takes time from whatever is being measured.
             time.sleep(max(1, 5 * (time.monotonic() - began)))
+        controller.tell_change()
 
     def _draw(self) -> None:
         controller, driver = self._controller, self._controller.driver
@@ -126,7 +117,7 @@ class Panel:
         self._header.value = static.header(report, self._controller.status, driver.standing().reason) + notices
         if driver.history.pending is None and self._controller.busy:
             self._show_form(None)
-        self._tabs.update([] if self._next.children else report.sections)
+        self._tabs.update(report.sections)
         saved = [f"Saved in {driver.folder}."] if driver.folder else []
         self._footer.value = "".join(static.paragraph(note, "ar-dim") for note in [*report.notes, *saved])
 

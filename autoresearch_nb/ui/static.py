@@ -41,6 +41,16 @@ def header(report: Report, status: Status, reason: str) -> str:
     )
 
 
+def trail(begun: Sequence[str], to_come: Sequence[str]) -> str:
+    """The stages of a chain, with the current one marked."""
+    names = [*(f"{name} ✓" for name in begun[:-1]), f'<b aria-current="step">{begun[-1]}</b>', *to_come]
+    return f'<p class="ar-dim">{" → ".join(names)}</p>' if len(names) > 1 else ""
+
+
+def folded(title: str, html: str) -> str:
+    return f'<details class="ar ar-static"><summary>{to_html(title)}</summary>{html}</details>'
+
+
 def form_heading(form: Form) -> str:
     return f'<h3 class="ar-form">{to_html(form.title)}</h3>{paragraph(form.intro, "ar-notice")}'
 

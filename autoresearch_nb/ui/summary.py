@@ -1,13 +1,16 @@
-"""A run as plain text."""
+"""Where a run and the stages after it stand, as plain text and as HTML."""
 
 import shlex
 
+from autoresearch_nb.chain import route
 from autoresearch_nb.core import sheets
+from autoresearch_nb.core.control import Controller
 from autoresearch_nb.core.driver import Driver
 from autoresearch_nb.core.markup import printable
 from autoresearch_nb.core.report import figure_text
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.views import Views
+from autoresearch_nb.ui import static
 
 
 def next_step(driver: Driver) -> str:
@@ -20,7 +23,11 @@ def next_step(driver: Driver) -> str:
         return f"Fill in {files} in the run's folder, then run `{resume}`"
     if status is Status.RUNNING:
         return f"To follow or end it, run `autoresearch-nb show` or `stop` with {shlex.quote(str(driver.folder))}"
-    return "" if status.finished else f"To go on, run `{resume}`"
+    if not status.finished:
+        return f"To go on, run `{resume}`"
+    workflow, state = driver.workflow, driver.history.state
+    offers = {} if route.after(workflow, state).workflow else route.offers(workflow, state)
+    return "\n".join(f"{words}: `{resume} --chain {chain}`" for words, chain in offers.items())
 
 
 def summary(driver: Driver) -> str:
@@ -41,3 +48,21 @@ def summary(driver: Driver) -> str:
         lines += ["Files:", *(f"  {path}" for path in Views(driver.folder).paths)]
     lines.append(next_step(driver))
     return printable("\n".join(filter(None, lines)))
+
+
+def as_text(stages: list[Controller]) -> str:
+    return "\n\n".join(text for stage in stages for text in (summary(stage.driver), stage.stuck) if text)
+
+
+def as_html(stages: list[Controller], *, is_last_open: bool = True, has_buttons: bool = False) -> str:
+    parts = []
+    for stage in stages:
+        driver = stage.driver
+        standing, report = driver.standing(), driver.report()
+        saved = f"Saved in `{driver.folder}`." if driver.folder else ""
+        tabs = " `run.panel()` shows the live tabs." * has_buttons
+        notices = [*driver.notices, *([] if has_buttons else [stage.stuck, next_step(driver)]), saved + tabs]
+        html = static.run(report, standing, driver.history.pending, notices)
+        is_open = is_last_open and stage is stages[-1]
+        parts.append(html if is_open else static.folded(f"{driver.workflow.name}: {standing.reason}", html))
+    return "".join(parts)

@@ -16,4 +16,6 @@ WORKFLOW = Workflow(
     is_long=True,
     enter=lambda state, folder: state.rig.keep_files_in(folder),
     leave=lambda state: state.rig.close(),
+    adds=report.adds,
+    handoff_keys=report.handoff_keys,
 )

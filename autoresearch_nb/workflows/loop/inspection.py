@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from autoresearch_nb.core.disk import digest
-from autoresearch_nb.experiments import notebooks, protection
+from autoresearch_nb.experiments import errors, notebooks, protection
 from autoresearch_nb.experiments.checks import count_lines
 from autoresearch_nb.experiments.constants import SEED
 from autoresearch_nb.experiments.workspace import Changed, Workspace
@@ -83,6 +83,10 @@ def _verdict(
             and protection.regions(change.path, _text(workspace, change)) != layout.regions[change.path]
         ):
             return "rejected", f"it changes a protected part of {change.path}"
+    if state.options.fix:
+        texts = ((c.path, workspace.blob(c.old_blob) if c.old_blob else "", _text(workspace, c)) for c in changes)
+        if evasion := errors.evasion(texts):
+            return "rejected", evasion
     if _changes_only_seeds(patch.decode(errors="replace")):
         return "discard", "it only changes a seed, so any gain would be noise"
     earlier = state.tried.get(proposal.result)

@@ -31,6 +31,7 @@ class LoopOptions(Settings):
         values = dict(given)
         if callable(values.get("proposer")):
             values["proposer"] = functions.register(values["proposer"])
+        values["config"] = values.get("config") or cls.inherited(values)
         if not any(values.get(name) for name in ("config", "scope", "verify")):
             plans = run_folders(Path(values.get("repo") or default_repo()).expanduser() / "plan")
             values["config"] = next((folder for folder in plans if (folder / CONFIG).exists()), None)

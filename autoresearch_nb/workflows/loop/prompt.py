@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autoresearch_nb.core.report import figure_text
-from autoresearch_nb.experiments import notebooks
+from autoresearch_nb.experiments import errors, notebooks
 from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text.words import shorten, terms
 from autoresearch_nb.workflows.loop.records import Row
@@ -12,6 +12,10 @@ from autoresearch_nb.workflows.loop.state import LoopState
 
 FILE_CHARACTERS = 12_000
 _RECENT, _KEPT, _STUCK = 12, 8, 5
+_REALLY_FIX = (
+    "Fix the cause of one error. Silencing a checker, skipping or deleting a test, an any type, or a change to a "
+    "checker's settings is rejected."
+)
 
 
 def _line(row: Row) -> str:
@@ -25,15 +29,19 @@ def task(state: LoopState, feedback: str) -> str:
     rows = state.rows[1:][-_RECENT:]
     earlier = [row for row in state.keeps[1:][-_KEPT:] if row.iteration < rows[0].iteration]
     more = f" and {len(editable) - 30} more" * (len(editable) > 30)
+    disproved = [event.assumption for event in state.revised]
+    approach = [text for text in options.approach if text not in disproved]
     parts = [
         f"Goal: {options.goal}",
         f"Metric: {options.metric}, where {options.direction} is better. It is now {figure_text(state.level)}.",
-        f"It is measured by: {shorten(options.verify or '', 400)}",
+        f"It is measured by: {shorten(errors.as_given(options.verify or ''), 400)}",
         f"This must keep passing: {shorten(options.guard, 400)}" if options.guard else "",
         f"You may change only: {shorten(', '.join(editable[:30]), 1500)}{more}.",
         "Do not change tests, how the metric is computed, protected regions or random seeds. Such a change is "
         "rejected.",
-        shorten("Constraints: " + " ".join(options.approach), 2000) if options.approach else "",
+        shorten("Constraints: " + " ".join(approach), 3000) if approach else "",
+        shorten(" ".join([*options.known.revised, *(event.line for event in state.revised)]), 800),
+        _REALLY_FIX * options.fix,
         "\n".join(["Tried so far:", *map(_line, earlier + rows)]) if rows else "",
         f"The end of the last attempt's output:\n{rows[-1].tail}" if rows and rows[-1].tail and not feedback else "",
         "Several attempts in a row gained nothing. Try something of another kind." * (state.since_gain > _STUCK),

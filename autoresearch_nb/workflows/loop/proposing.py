@@ -12,7 +12,7 @@ from autoresearch_nb.core.errors import InputError, RunError
 from autoresearch_nb.core.questions import FINISH, Action, Form, Question
 from autoresearch_nb.core.usage import Usage
 from autoresearch_nb.experiments import protection, snapshot
-from autoresearch_nb.experiments.checks import PULSE
+from autoresearch_nb.experiments.checks import PULSE, SLOW
 from autoresearch_nb.experiments.constants import write_values
 from autoresearch_nb.experiments.workspace import Version
 from autoresearch_nb.llm import agents
@@ -35,6 +35,10 @@ def propose(state: LoopState, stem: str, feedback: str) -> Steps[Proposal]:
     """`stem` names the try: its files in the run's folder start with it."""
     number = len(state.rows)
     make: Maker
+    if state.options.fix:
+        key, title = f"errors-{state.best.iteration}", f"Attempt {number}: listing the errors"
+        listed = yield from work(key, title, str, partial(_list_errors, state))
+        feedback = f"The errors now:\n{listed}\n{feedback}".strip() if listed else feedback
     match state.start.proposer:
         case "optuna":
             make = partial(_search, state)
@@ -52,6 +56,15 @@ def propose(state: LoopState, stem: str, feedback: str) -> Steps[Proposal]:
             f"{stem}-propose", f"Attempt {number}: making a change", Proposal, partial(_make, state, stem, make)
         )
     )
+
+
+def _list_errors(state: LoopState, tick: Tick) -> str:
+    """A command that counts errors prints them on stderr."""
+    state.rig.prepare(Version(state.best.commit), tick)
+    timeout = state.options.timeout or max(SLOW, 3 * state.start.measured.seconds)
+    log = f"checks/errors-{state.best.iteration}.log"
+    reading = state.rig.read(state.start.verify, None, timeout=timeout, log=log, tick=tick, keep_output=True)
+    return reading.stderr[-3000:].strip()
 
 
 def _make(state: LoopState, stem: str, make: Maker, tick: Tick) -> Proposal:

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from autoresearch_nb.core.effects import Event, Stock
 from autoresearch_nb.core.status import Status
+from autoresearch_nb.experiments.assumptions import Revised
 from autoresearch_nb.experiments.checks import Layout
 from autoresearch_nb.experiments.constants import Constant
 from autoresearch_nb.experiments.noise import Noise
@@ -105,4 +106,4 @@ class Reopened(Event):
     stock: Stock
 
 
-EVENTS = (Opened, Started, Attempted, Finished, Reopened)
+EVENTS = (Opened, Started, Attempted, Revised, Finished, Reopened)

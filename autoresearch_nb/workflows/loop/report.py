@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import io
-import json
 import shlex
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.report import Block, Code, Note, Pages, Plot, Report, Section, Table, figure_text
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.tables import write_tsv
 from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb.experiments import assumptions
 from autoresearch_nb.experiments.settings import CONFIG
 from autoresearch_nb.text.words import counted, shorten
 from autoresearch_nb.workflows.loop import ledgers
@@ -69,7 +70,7 @@ def _findings(state: LoopState) -> list[str]:
             f"{state.same_value} different changes in a row gave exactly the same number. Check that verify depends "
             "on them."
         )
-    return notes
+    return [*notes, *(event.line for event in state.revised)]
 
 
 def _taking(state: LoopState) -> str:
@@ -171,24 +172,29 @@ def files(state: LoopState, standing: Standing) -> dict[str, str | bytes]:
         return {CONFIG: options.as_yaml()}
     table, image = ledgers.results(state), io.BytesIO()
     _figure(state, table).savefig(image, format="png", dpi=120)
-    handoff = {
-        "version": "2.1.0",
-        "source": "loop",
-        "timestamp": standing.created,
-        "status": standing.status,
-        "reason": standing.reason,
+    return {
+        "results.tsv": f"# metric_direction: {options.direction}_is_better\n{write_tsv(table)}",
+        "progress.png": image.getvalue(),
+        CONFIG: options.as_yaml(),
+    }
+
+
+def adds(state: LoopState) -> Known:
+    if state.begun is None:
+        return Known(config=state.options.config_keys())
+    gain = ledgers.gain(state)
+    measured = Known(config=state.options.config_keys(), baseline=gain.baseline, best=gain.best)
+    return measured.then(assumptions.passed_on(state.revised))
+
+
+def handoff_keys(state: LoopState, standing: Standing) -> dict[str, Any]:
+    if state.begun is None:
+        return {}
+    return {
         "results_tsv": "results.tsv",
         "branch": state.start.branch,
         "base": state.start.snapshot.commit,
         **_figures(state),
         "findings": [row.description for row in state.keeps[1:]],
-        "config": options.config_keys(),
-        "chain_targets": options.chain,
-    }
-
-    return {
-        "results.tsv": f"# metric_direction: {options.direction}_is_better\n{write_tsv(table)}",
-        "progress.png": image.getvalue(),
-        CONFIG: options.as_yaml(),
-        "handoff.json": json.dumps(handoff, indent=2, ensure_ascii=False) + "\n",
+        "config": state.options.config_keys(),
     }

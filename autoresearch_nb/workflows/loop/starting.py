@@ -40,7 +40,7 @@ def start(state: LoopState) -> Steps[Started]:
     rig.use(taken, options.link)
     layout = yield from work(f"{key}-layout", "Making the loop's copy", Layout, partial(checks.layout_in, rig, options))
     constants = select(layout.constants, options.tune)
-    proposer = _proposer(options, bool(constants))
+    proposer = _proposer(options, bool(constants) and not options.fix)
     if proposer == "optuna" and not constants:
         raise UnfitError("tune", "No constant in the scope is marked. Put `# tune` after one, or name it in `tune`.")
     verify, measured, notes = yield from _first_reading(state, key, taken)

@@ -3,6 +3,7 @@
 from autoresearch_nb.core.effects import Event, Refused, Stock
 from autoresearch_nb.core.report import figure_text
 from autoresearch_nb.core.status import Status
+from autoresearch_nb.experiments.assumptions import Revised
 from autoresearch_nb.experiments.noise import Noise
 from autoresearch_nb.experiments.rig import Rig
 from autoresearch_nb.workflows.loop import records
@@ -24,6 +25,7 @@ class LoopState:
         """Readings of the best code from after it was chosen."""
         self.pairs: list[tuple[float, float]] = []
         self.tried: dict[str, Row] = {}
+        self.revised: list[Revised] = []
         self.readings = 0
         self.since_gain = self.unmeasured = self.failed_readings = self.same_value = 0
         """Each counts attempts in a row."""
@@ -65,6 +67,9 @@ class LoopState:
                 self._begin(event)
             case records.Attempted():
                 self._add(event)
+            case Revised():
+                self.revised.append(event)
+                self.log.append(event.line)
             case records.Finished():
                 self.ending, self.pairs = (event.status, event.reason), event.pairs
             case records.Reopened():

@@ -1,11 +1,17 @@
 """The loop: checks, then attempts until a limit is reached, then a fresh measure of the gain."""
 
+from collections.abc import Iterator
+
 from autoresearch_nb.core.effects import Refused, Steps, ask, take_stock, work
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.questions import REOPEN, Action, Form, Reply
+from autoresearch_nb.core.report import figure_text
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.usage import overspent
+from autoresearch_nb.experiments import assumptions
+from autoresearch_nb.experiments.assumptions import Revised
 from autoresearch_nb.experiments.checks import SLOW, UnfitError, duration
+from autoresearch_nb.experiments.noise import Noise
 from autoresearch_nb.text.words import counted
 from autoresearch_nb.workflows.loop import records
 from autoresearch_nb.workflows.loop.attempt import attempt, read_kept
@@ -30,7 +36,25 @@ def steps(state: LoopState) -> Steps[None]:
         yield Refused(reason=str(error))
 
 
-def _next(state: LoopState) -> Steps[records.Attempted | records.Finished]:
+def _revisions(state: LoopState) -> Iterator[Revised]:
+    options, known, metric = state.options, state.options.known, state.options.metric or ""
+    baseline, sigma = state.keeps[0].metric or 0.0, state.noise.sigma
+    yield from assumptions.disproved(known, metric, "loop", sigma, baseline, state.level)
+    if "plan" not in known.stages or options.measured is None or known.config.get("verify") != options.verify:
+        return
+    planned = Noise.of(options.measured.readings)
+    if abs(planned.level - baseline) > 3 * max(planned.sigma, state.keeps[0].sigma):
+        assumed = f"{metric} starts at {figure_text(planned.level)}"
+        yield assumptions.revised("plan", assumed, "loop", f"it is {figure_text(baseline)}")
+    if planned.sigma == 0 < sigma:
+        assumed = f"{metric} is the same at every reading"
+        yield assumptions.revised("plan", assumed, "loop", f"readings of the same code vary by {sigma:.2g}")
+
+
+def _next(state: LoopState) -> Steps[records.Attempted | Revised | records.Finished]:
+    for revised in _revisions(state):
+        if revised.assumption not in [event.assumption for event in state.revised]:
+            return revised
     ending = yield from _limit(state)
     if ending is None:
         if state.failed_readings and state.failed_readings % _FAILURES == 0 and state.rows[-1].readings:
@@ -50,6 +74,8 @@ def _next(state: LoopState) -> Steps[records.Attempted | records.Finished]:
 
 def _limit(state: LoopState) -> Steps[records.Finished | None]:
     options, (first, before), reason = state.options, state.stretch, None
+    if options.fix and state.level <= 0:
+        return records.Finished(status=Status.COMPLETE, reason=f"No {options.metric} are left.")
     if options.iterations and len(state.rows) - 1 - first >= options.iterations:
         reason = f"The limit of {counted(options.iterations, 'attempt')} was reached."
     elif options.hours or options.budget:

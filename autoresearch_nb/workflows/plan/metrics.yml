@@ -29,43 +29,43 @@
   cues: failing failure broken pass fix
   needs: [pytest]
   command: >-
-    set -o pipefail; { python -m pytest -q -rfE || [ $? = 1 ]; } | awk '/^(FAILED|ERROR) / {n++} END {print n + 0}'
+    set -o pipefail; { python -m pytest -q -rfE || [ $? = 1 ]; } | awk '/^(FAILED|ERROR) / {n++; print > "/dev/stderr"} END {print n + 0}'
 - name: lint errors
   direction: lower
   cues: lint ruff quality style warning
   needs: [Python, code]
   command: >-
-    set -o pipefail; ruff check --exit-zero --output-format concise . | awk '/:[0-9]+:[0-9]+: / {n++} END {print n + 0}'
+    set -o pipefail; ruff check --exit-zero --output-format concise . | awk '/:[0-9]+:[0-9]+: / {n++; print > "/dev/stderr"} END {print n + 0}'
 - name: lint errors
   direction: lower
   cues: lint eslint quality style warning
   needs: [Node, code]
   command: >-
-    set -o pipefail; { eslint . || [ $? = 1 ]; } | awk '/^ +[0-9]+:[0-9]+ / {n++} END {print n + 0}'
+    set -o pipefail; { eslint . || [ $? = 1 ]; } | awk '/^ +[0-9]+:[0-9]+ / {n++; print > "/dev/stderr"} END {print n + 0}'
 - name: lint errors
   direction: lower
   cues: lint vet quality warning
   needs: [Go]
   command: >-
-    set -o pipefail; go build ./... && { go vet ./... 2>&1 || [ $? = 1 ]; } | awk '/\.go:[0-9]+:/ {n++} END {print n + 0}'
+    set -o pipefail; go build ./... && { go vet ./... 2>&1 || [ $? = 1 ]; } | awk '/\.go:[0-9]+:/ {n++; print > "/dev/stderr"} END {print n + 0}'
 - name: lint errors
   direction: lower
   cues: lint clippy quality warning
   needs: [Rust]
   command: >-
-    set -o pipefail; cargo clippy -q --message-format short 2>&1 | awk '/: warning/ {n++} END {print n + 0}'
+    set -o pipefail; cargo clippy -q --message-format short 2>&1 | awk '/: warning/ {n++; print > "/dev/stderr"} END {print n + 0}'
 - name: type errors
   direction: lower
   cues: type typing mypy safety
   needs: [Python, code]
   command: >-
-    set -o pipefail; { mypy . || [ $? = 1 ]; } | awk '/: error: / {n++} END {print n + 0}'
+    set -o pipefail; { mypy . || [ $? = 1 ]; } | awk '/: error: / {n++; print > "/dev/stderr"} END {print n + 0}'
 - name: build errors
   direction: lower
   cues: type tsc build compile
   needs: [TypeScript]
   command: >-
-    set -o pipefail; { tsc --noEmit || [ $? -le 2 ]; } | awk '/error TS/ {n++} END {print n + 0}'
+    set -o pipefail; { tsc --noEmit || [ $? -le 2 ]; } | awk '/error TS/ {n++; print > "/dev/stderr"} END {print n + 0}'
 - name: any types
   direction: lower
   cues: type safety

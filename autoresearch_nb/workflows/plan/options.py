@@ -1,6 +1,7 @@
 """The plan's options: whatever part of the config is known already."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -9,22 +10,31 @@ from pydantic import Field
 
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.experiments import checks
-from autoresearch_nb.experiments.settings import CONFIG, Settings
+from autoresearch_nb.experiments.settings import CONFIG, Settings, is_block
 
 
 class PlanOptions(Settings):
     subject = "goal"
 
-    goal: str | None = Field(None, max_length=2000, description="What to improve, or the folder of a probe.")
+    goal: str | None = Field(
+        None, max_length=2000, description="What to improve, an earlier run or handoff, or a pasted block."
+    )
     launch: bool | None = Field(None, description="Start the loop once the checks pass, without asking.")
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         values = dict(given)
         goal = values.get("goal")
-        is_config = isinstance(goal, str) and (goal.endswith((".yml", ".yaml")) or os.path.exists(f"{goal}/{CONFIG}"))  # noqa: PTH110 - a goal may be too long for a Path
-        source = values.pop("goal") if is_config or isinstance(goal, Path) or hasattr(goal, "path") else None
-        return cls.with_config(source, values)
+        if isinstance(goal, str) and not is_block(goal):
+            goal = values["goal"] = re.sub(r"^\s*[$/]autoresearch(?:[ :]plan)?\b\s*(?:Goal:\s*)?", "", goal)
+        return cls.with_config(values.pop("goal") if _is_config(goal) else cls.inherited(values), values)
+
+
+def _is_config(goal: Any) -> bool:
+    if not isinstance(goal, str):
+        return isinstance(goal, Path)
+    is_folder = os.path.exists(f"{goal}/{CONFIG}")  # noqa: PTH110 - a goal may be too long for a Path
+    return is_folder or is_block(goal) or goal.endswith((".yml", ".yaml", "command.txt"))
 
 
 def check(options: PlanOptions, attended: bool) -> None:

@@ -2,10 +2,13 @@
 
 import json
 import shlex
+from typing import Any
 
+from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.report import Block, Code, Note, Report, Section, Table
 from autoresearch_nb.core.tables import ledger
 from autoresearch_nb.core.workflow import Handoff, Standing
+from autoresearch_nb.experiments import assumptions
 from autoresearch_nb.experiments.forecast import forecast
 from autoresearch_nb.experiments.noise import Noise
 from autoresearch_nb.experiments.settings import CONFIG, Settings
@@ -26,6 +29,7 @@ def block(settings: Settings) -> str:
         "Protect": ", ".join(settings.protect),
         "Link": ", ".join(settings.link),
         "Tune": "; ".join(f"{name}={space}" for name, space in settings.tune.items()),
+        "Fix": "true" if settings.fix else None,
         "Iterations": settings.iterations,
         "Hours": settings.hours,
     }
@@ -46,7 +50,7 @@ def report(state: PlanState, standing: Standing) -> Report:
         return Report(settings.goal or "New plan", ledgers=tables)
     figures: dict[str, int | float] = {}
     ready: list[Block] = []
-    notes = list(state.doubts)
+    notes = [*(event.line for event in state.revised), *state.doubts]
     if state.checked and state.baselines is not None:
         measured = state.checked.measured
         noise = Noise.of(measured.readings)
@@ -70,29 +74,19 @@ def files(state: PlanState, standing: Standing) -> dict[str, str]:
     settings = state.settings
     if state.checked is None or state.baselines is None:
         return {}
-    handoff = {
-        "version": "2.1.0",
-        "source": "plan",
-        "timestamp": standing.created,
-        "status": standing.status,
-        "baseline": Noise.of(state.checked.measured.readings).level,
-        "config": settings.config_keys(),
-        "config_path": CONFIG,
-        "chain_targets": settings.chain,
-    }
-    return {
-        CONFIG: settings.as_yaml(),
-        "command.txt": block(settings) + "\n",
-        "handoff.json": json.dumps(handoff, indent=2, ensure_ascii=False) + "\n",
-    }
+    return {CONFIG: settings.as_yaml(), "command.txt": block(settings) + "\n"}
+
+
+def adds(state: PlanState) -> Known:
+    baseline = Noise.of(state.checked.measured.readings).level if state.checked else None
+    return Known(config=state.settings.config_keys(), baseline=baseline).then(assumptions.passed_on(state.revised))
+
+
+def handoff_keys(state: PlanState, standing: Standing) -> dict[str, Any]:
+    return {"baseline": adds(state).baseline, "config_path": CONFIG}
 
 
 def handoff(state: PlanState) -> Handoff | None:
     if state.finished is None or state.finished.launch == "no":
         return None
-    settings = state.settings
-    return Handoff(
-        "loop",
-        settings.config_keys() | {"repo": settings.repo, "model": settings.model or "none"},
-        state.finished.launch == "detached",
-    )
+    return Handoff("loop", {"config": state.settings.config_keys()}, state.finished.launch == "detached")

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from autoresearch_nb.core.effects import Event
 from autoresearch_nb.core.status import Status
+from autoresearch_nb.experiments.assumptions import Revised
 from autoresearch_nb.experiments.checks import Layout
 from autoresearch_nb.experiments.rig import Rig
 from autoresearch_nb.experiments.settings import Direction, Measured
@@ -67,7 +68,7 @@ class Finished(Event):
     launch: Literal["no", "here", "detached"]
 
 
-EVENTS = (Decided, Surveyed, Suggested, Checked, GuardsChecked, Rejected, Finished)
+EVENTS = (Decided, Surveyed, Suggested, Checked, GuardsChecked, Rejected, Revised, Finished)
 
 
 class PlanState:
@@ -84,6 +85,7 @@ class PlanState:
         """Why a command is asked for again, and that command."""
         self.again = ""
         """The part whose command failed last."""
+        self.revised: list[Revised] = []
         self.step = self.asked = 0
         self.finished: Finished | None = None
         self.log: list[str] = []
@@ -143,6 +145,10 @@ class PlanState:
                 self.decided |= {"guard_direction": None} if event.part == "guard" else {}
                 self.decided |= {"measured": None} if event.part == "verify" else {}
                 self.again = event.part
+            case Revised():
+                self.revised.append(event)
+                self.decided["approach"] = [text for text in self.settings.approach if text != event.assumption]
+                self.log.append(event.line)
             case Finished():
                 self.finished = event
                 self.decided |= event.limits

@@ -4,9 +4,10 @@ from functools import partial
 
 from autoresearch_nb.core.effects import Event, Steps, Tick, ask, work
 from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.experiments import checks, metric, snapshot
+from autoresearch_nb.experiments import assumptions, checks, errors, metric, snapshot
 from autoresearch_nb.experiments.checks import Layout, UnfitError
 from autoresearch_nb.experiments.constants import select
+from autoresearch_nb.experiments.noise import Noise
 from autoresearch_nb.experiments.rig import Reading, as_command
 from autoresearch_nb.text.words import shorten, terms
 from autoresearch_nb.workflows.plan import forms, tooling
@@ -55,13 +56,17 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
         return event
     if state.checked is None:
         return (yield from _check_verify(state, key))
+    noise = Noise.of(state.checked.measured.readings)
+    for revised in assumptions.disproved(settings.known, settings.metric or "", "plan", noise.sigma, noise.level):
+        if revised.assumption not in [event.assumption for event in state.revised]:
+            return revised
     if not state.is_given("guard") and not settings.max_lines:
         return (yield from _decide(state, key, forms.guard(state)))
     if state.baselines is None:
         baselines = yield from checks.check_guards(state.rig, key, settings)
         notes = yield from checks.doubts(state.rig, key, settings, state.checked.layout, baselines)
         return GuardsChecked(baselines=baselines, notes=notes)
-    constants = state.checked.layout.constants
+    constants = [] if settings.fix else state.checked.layout.constants
     if constants and not (settings.model or settings.agent or state.is_given("tune") or select(constants, {})):
         step = forms.tune(state)
         if state.asked < MAX_QUESTIONS - 1 and settings.launch is None:
@@ -87,7 +92,10 @@ def _decide(state: PlanState, key: str, step: forms.Step) -> Steps[Decided]:
             raise InputError(f"The plan cannot go on without this: {step.text}")
 
     reply = yield from ask(step.form(f"{key}-{step.id}"), lambda reply: check(reply.text(step.id)))
-    return Decided(values=step.values(reply.text(step.id)), asked=1)
+    values = step.values(reply.text(step.id))
+    if state.settings.fix and values.get("verify"):
+        values |= {"verify": errors.counting(values["verify"]), "metric": values.get("metric") or "errors"}
+    return Decided(values=values, asked=1)
 
 
 def _survey(settings: PlanOptions, tick: Tick) -> Surveyed:
@@ -120,7 +128,11 @@ def _suggest(state: PlanState, key: str) -> Steps[Suggested]:
     goal = f"{settings.goal} {settings.metric or ''}"
 
     def think(tick: Tick) -> list[tooling.Idea]:
-        return tooling.ideas(settings.repo, snapshot.project_files(settings.repo), goal, settings.scope, found)[:_IDEAS]
+        paths = snapshot.project_files(settings.repo)
+        if not settings.fix:
+            return tooling.ideas(settings.repo, paths, goal, settings.scope, found)[:_IDEAS]
+        ideas = tooling.ideas(settings.repo, paths, " ".join(errors.METRICS), settings.scope, found)
+        return [idea for name in errors.METRICS for idea in ideas if idea.name == name]
 
     event, seconds = Suggested(offers=[], failures=[]), 0.0
     for number, idea in enumerate(
@@ -143,6 +155,8 @@ def _suggest(state: PlanState, key: str) -> Steps[Suggested]:
             if offer.name not in known - {"metric"}
         ]
         event.failures += [f"{idea.name or idea.command} ({shorten(reading.problem, 140)})"] * (not offers)
+    if settings.fix:
+        event.offers.sort(key=lambda offer: offer.value == 0)
     event.offers = event.offers[:_OFFERS]
     return event
 

@@ -2,7 +2,7 @@
 
 from autoresearch_nb.core.workflow import Workflow
 from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.workflows.probe import documents, options, records, report, state, steps
+from autoresearch_nb.workflows.probe import documents, findings, options, records, report, state, steps
 
 WORKFLOW = Workflow(
     name="probe",
@@ -16,4 +16,6 @@ WORKFLOW = Workflow(
     question_ids=r"r\d+q\d+|metric|direction|verify|guard|topic|mode|depth|personas|saturation_threshold|scope|chain",
     answer_table=documents.QUESTIONS,
     warm_up=load_models,
+    adds=findings.adds,
+    handoff_keys=findings.handoff_keys,
 )

@@ -1,36 +1,18 @@
 """The draft config for a loop: runnable values where they are known, and None where they are not."""
 
 import re
-import shlex
 from typing import Any
 
 from autoresearch_nb.text import grammar
+from autoresearch_nb.text.commands import command_in
 from autoresearch_nb.workflows.probe.records import Asked, AtomType, Outcome
 from autoresearch_nb.workflows.probe.state import ProbeState
 
-_PROGRAMS = frozenset(
-    "bash bundle cargo cat curl deno dotnet go gradle grep hyperfine java jest jq make mvn mypy node nox npm npx "
-    "papermill pnpm poetry pytest python python3 rg ruff sh tox uv wc yarn".split()
-)
 _METRIC = re.compile(
     r"(?i)(?:\bsuccess (?:is|will be) measured (?:by|as|in)|\bwe measure success (?:by|as)"
     r"|\bthe (?:success )?metric is|^\W*metric:) +(.+)"
 )
 _SUGGESTED_ITERATIONS = {"shallow": 10, "standard": 25, "deep": 50}
-
-
-def command_in(text: str) -> str | None:
-    """A command that the user marked as one, or that can be nothing else. Prose never qualifies."""
-    if quoted := re.findall(r"`([^`\n]+)`", text):
-        return str(quoted[0]).strip() if len(quoted) == 1 else None
-    try:
-        words = shlex.split(text)
-    except ValueError:
-        return None
-    is_program = bool(words) and (words[0] in _PROGRAMS or words[0].startswith("./"))
-    is_prose = text.rstrip().endswith(".") and not text.rstrip().endswith((" .", "..."))
-    is_prose |= bool({"the", "a", "an", "sure", "and", "or", "is", "should", "must", "with", "to"} & set(words))
-    return text.strip() if is_program and not is_prose and "\n" not in text.strip() else None
 
 
 def direction_in(text: str, *, asked: bool = False) -> str | None:

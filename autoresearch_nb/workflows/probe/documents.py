@@ -1,10 +1,8 @@
 """Phase 10: the eight files of a probe."""
 
-import json
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from autoresearch_nb.core.markup import to_markdown
 from autoresearch_nb.core.tables import write_tsv
 from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import counted, join
 from autoresearch_nb.workflows.probe import ledgers, requeue
@@ -23,7 +22,6 @@ from autoresearch_nb.workflows.probe.state import ProbeState
 
 QUESTIONS = "questions-asked.tsv"
 CONFIG = "autoresearch-config.yml"
-_HANDOFF_FORMAT = "2.1.0"
 _SENTENCES_IN_A_PARAGRAPH = 6
 
 
@@ -45,6 +43,14 @@ def open_questions(state: ProbeState) -> list[str]:
         for text in _unsettled(state) + skipped
     )
     return list(dict.fromkeys(texts))
+
+
+def code_work(state: ProbeState) -> list[tuple[Atom, Fact]]:
+    """Each statement that the code has to give way to, with what the code does today."""
+    decided = [(state.atoms[change.atom], change.fact) for change in state.changes if change.atom not in state.retired]
+    return decided + [
+        (state.atoms[c.atom], c.fact) for c in state.hidden_assumptions if c.resolution == "change the code" and c.fact
+    ]
 
 
 def _paragraphs(sentences: Iterable[str], size: int = _SENTENCES_IN_A_PARAGRAPH) -> str:
@@ -81,12 +87,6 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
         plain = _paragraphs(merged(_in_spec(atom) for atom in parts[part] if atom.id not in said))
         return "\n\n".join(filter(None, [*(to_markdown(text) for text, _ in worded), plain]))
 
-    code_work = [
-        (state.atoms[change.atom], change.fact) for change in state.changes if change.atom not in state.retired
-    ]
-    code_work += [
-        (state.atoms[c.atom], c.fact) for c in state.hidden_assumptions if c.resolution == "change the code" and c.fact
-    ]
     return (
         _environment()
         .get_template(f"{name}.jinja")
@@ -98,7 +98,7 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
             types=AtomType,
             tally=state.tally(),
             config=draft_config(state),
-            code_work=code_work,
+            code_work=code_work(state),
             open_questions=open_questions(state),
             unsettled=len(_unsettled(state)),
             rounds=[entry for entry in state.completed if entry.number or entry.atoms],
@@ -106,30 +106,6 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
             personas=list(ledgers.contributions(state).index),
         )
     )
-
-
-def _handoff(state: ProbeState, standing: Standing) -> dict[str, Any]:
-    fields = {"id", "round", "persona", "text", "source", "confidence"}
-    atoms = [atom.model_dump(include=fields) | {"type": state.type_of(atom)} for atom in state.active]
-    return {
-        "version": _HANDOFF_FORMAT,
-        "source": "probe",
-        "timestamp": standing.created,
-        "commit_hash": standing.commit,
-        "topic": state.settings.topic.text,
-        "status": standing.status,
-        "reason": standing.reason,
-        "score": state.tally().score,
-        "judgement": state.level,
-        "atoms": atoms,
-        "findings": [atom.text for atom in state.settled],
-        "contradictions": ledgers.contradictions(state).to_dict("records"),
-        "hidden_assumptions": ledgers.hidden_assumptions(state).to_dict("records"),
-        "open_questions": open_questions(state),
-        "config": draft_config(state),
-        "config_path": CONFIG,
-        "chain_targets": state.settings.chain,
-    }
 
 
 def files(state: ProbeState, standing: Standing) -> dict[str, str]:
@@ -142,5 +118,4 @@ def files(state: ProbeState, standing: Standing) -> dict[str, str]:
         "hidden-assumptions.md": page("hidden-assumptions.md", state, standing),
         CONFIG: f"# A draft: null means not known, and no command here has been run.\n{config}",
         "summary.md": page("summary.md", state, standing),
-        "handoff.json": json.dumps(_handoff(state, standing), indent=2, ensure_ascii=False) + "\n",
     }

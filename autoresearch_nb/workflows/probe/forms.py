@@ -26,6 +26,8 @@ def setup_names(options: ProbeOptions) -> list[str]:
     given = options.model_fields_set | ({"depth"} if options.iterations else set())
     names = ["topic", "mode", "depth", "personas", "saturation_threshold", "scope", "chain"]
     if options.topic is not None:
+        if options.known.stages:
+            return []
         if parse_topic(options.topic).is_clear or {"mode", "depth", "scope"} <= given or options.mode == "autonomous":
             return []
         if {"mode", "depth"} <= given:
@@ -73,9 +75,9 @@ def setup_form(names: Sequence[str], suggestions: Suggestions) -> Form:
         ),
         Question(
             id="chain",
-            text="Which stages should the handoff name as next?",
+            text="Which stages should follow the probe?",
             why="Leave it empty for the report alone.",
-            options=["plan", "predict", "reason", "scenario,debug,fix"],
+            options=["blueprint", "research,blueprint", "plan,loop", "predict", "reason", "scenario,debug,fix"],
         ),
     ]
     return Form(

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from autoresearch_nb.core import limits
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.options import CommaList, Options
 from autoresearch_nb.repo.files import check_repo, check_scope
 from autoresearch_nb.workflows.probe.personas import Domain
@@ -47,6 +48,16 @@ class ProbeOptions(Options):
     @classmethod
     def _any_case(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
+
+    @classmethod
+    def following(cls, known: Known) -> dict[str, Any]:
+        """What is settled becomes the brief, so it is not asked again."""
+        config = known.config
+        labelled = [f"{kind.title()}: {text}" for kind in ("assumption", "risk") for text in known.texts(kind)]
+        lines = [known.motivation, known.behaviour, *known.limits, *known.texts("success"), *labelled]
+        lines += (f"{key.title()}: {config[key]}" for key in ("metric", "direction") if config.get(key))
+        lines += (f"{key.title()}: `{config[key]}`" for key in ("verify", "guard") if config.get(key))
+        return {"topic": known.topic, "brief": "".join(f"{line}\n\n" for line in dict.fromkeys(lines) if line)}
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:

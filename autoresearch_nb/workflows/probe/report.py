@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from autoresearch_nb.core.report import Block, Note, Plot, Prose, Report, Section, Table
 from autoresearch_nb.core.tables import ledger
 from autoresearch_nb.core.workflow import Standing
-from autoresearch_nb.text.words import counted, join
+from autoresearch_nb.text.words import counted
 from autoresearch_nb.workflows.probe import documents, forms, ledgers
 from autoresearch_nb.workflows.probe.state import WINDOW, ProbeState
 
@@ -42,8 +42,6 @@ def report(state: ProbeState, standing: Standing) -> Report:
         notes.append(
             f"{counted(len(state.set_aside), 'reply', 'replies')} of the model failed a check: see summary.md."
         )
-    if state.settings.chain:
-        notes.append(f"handoff.json names {join(state.settings.chain)} as next. No stage after the probe is run.")
     sections = _sections(state, standing, tables)
     return Report(state.settings.topic.text, figures, notes, sections, tables)
 

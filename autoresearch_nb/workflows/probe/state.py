@@ -185,6 +185,7 @@ class ProbeState:
         match event:
             case records.Configured(settings=settings):
                 self.configured = settings
+                self.options = self.options.model_copy(update={"chain": settings.chain})
                 topic, names = settings.topic, settings.personas
                 text, kind = as_sentence(topic.text), AtomType.REQUIREMENT
                 self.atoms[TOPIC] = Atom(id=TOPIC, round=0, persona="Topic", source=TOPIC, text=text, type=kind)

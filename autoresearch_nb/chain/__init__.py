@@ -1,0 +1,1 @@
+"""Carries what one stage has established to the next."""

@@ -1,0 +1,65 @@
+"""What a probe has established, for the stages after it."""
+
+from typing import Any
+
+from autoresearch_nb.core.known import Kind, Known, Statement
+from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb.workflows.probe import documents, ledgers
+from autoresearch_nb.workflows.probe.config import draft_config
+from autoresearch_nb.workflows.probe.outline import Part, outline
+from autoresearch_nb.workflows.probe.records import Atom, AtomType
+from autoresearch_nb.workflows.probe.state import ProbeState
+
+_BY_PART: dict[Part, Kind] = {
+    Part.SUCCESS: "success",
+    Part.LIMITS: "constraint",
+    Part.KEPT: "constraint",
+    Part.BUILDING: "constraint",
+    Part.ASSUMPTIONS: "assumption",
+    Part.RISKS: "risk",
+    Part.EXCLUDED: "out-of-scope",
+}
+
+
+def _kind(part: Part, atom: Atom) -> Kind:
+    return _BY_PART.get(part, "constraint" if atom.type is AtomType.CONSTRAINT else "requirement")
+
+
+def adds(state: ProbeState) -> Known:
+    parts = outline(state)
+    statements = [
+        Statement(kind=_kind(part, atom), text=atom.text, evidence=str(atom.restates or ""))
+        for part, atoms in parts.items()
+        for atom in atoms
+        if part is not Part.BACKGROUND or atom.type is AtomType.ASSUMPTION
+    ]
+    statements += (
+        Statement(kind="change", text=f"{atom.text} Today: {fact.sentence}", evidence=str(fact.at))
+        for atom, fact in documents.code_work(state)
+    )
+    config = {name: value for name, value in draft_config(state).items() if value and name != "approach"}
+    return Known(
+        topic=state.settings.topic.text,
+        motivation=" ".join(atom.text for atom in parts[Part.BACKGROUND]),
+        behaviour=" ".join(atom.text for atom in parts[Part.BEHAVIOUR][:3]),
+        statements=[statement for statement in statements if statement.text not in state.options.known.texts()],
+        open_questions=documents.open_questions(state),
+        files=list(dict.fromkeys([*state.grounding.core, *state.grounding.files])),
+        documents=["probe-spec.md"],
+        config=config,
+    )
+
+
+def handoff_keys(state: ProbeState, standing: Standing) -> dict[str, Any]:
+    fields = {"id", "round", "persona", "text", "source", "confidence"}
+    return {
+        "score": state.tally().score,
+        "judgement": state.level,
+        "atoms": [atom.model_dump(include=fields) | {"type": state.type_of(atom)} for atom in state.active],
+        "findings": [atom.text for atom in state.settled],
+        "contradictions": ledgers.contradictions(state).to_dict("records"),
+        "hidden_assumptions": ledgers.hidden_assumptions(state).to_dict("records"),
+        "open_questions": documents.open_questions(state),
+        "config": draft_config(state),
+        "config_path": documents.CONFIG,
+    }
