@@ -78,6 +78,8 @@ def _read(command: str, script: Script, wrappers: tuple[str, ...], depth: int) -
     """Adds to the script what the command holds, and says whether its syntax is valid."""
     if depth > _MAX_DEPTH:
         raise _TooLargeError(f"it nests shells more than {_MAX_DEPTH} deep")
+    # The grammar takes a line that starts with a backslash for the rest of the line before it.
+    command = re.sub(r"(?<!\\)\n\\(?=\w)", "\n", command)
     root = Parser(_language()).parse(command.encode(errors="replace")).root_node
     nodes = list(_walk(root))
     programs = len(script.calls) + sum(node.type in ("command", "function_definition") for node in nodes)
@@ -85,13 +87,16 @@ def _read(command: str, script: Script, wrappers: tuple[str, ...], depth: int) -
         raise _TooLargeError(f"it runs more than {limits.COMMAND_PROGRAMS} programs")
     if _height(root) > _MAX_HEIGHT:
         raise _TooLargeError("its brackets are nested too deeply to be read")
-    plain = {node: _plain_call(node) for node in nodes if node.type == "command"}
+    # For each command, its own call and then those of any shell that it starts.
+    plain = {node: [_plain_call(node)] for node in nodes if node.type == "command"}
     for node in nodes:
         if node.type == "command":
             call = _call(node, plain)
             script.calls.append(Call(call.words, wrappers + call.wrappers, call.fed_by))
+            known = len(script.calls)
             for text in _code_in(call, node):
                 _read(text, script, wrappers + call.wrappers, depth + 1)
+            plain[node] += script.calls[known:]
         elif node.type == "file_redirect" and ">" in _text(node):
             script.written += map(_word, node.children_by_field_name("destination"))
         elif node.type == "function_definition":
@@ -142,7 +147,7 @@ def _plain_call(node: Node) -> Call:
     return Call(tuple(words), tuple(wrappers))
 
 
-def _call(node: Node, plain: dict[Node, Call]) -> Call:
+def _call(node: Node, plain: dict[Node, list[Call]]) -> Call:
     sources, outer = [node], node
     while outer.parent:
         if outer.parent.type == "pipeline":
@@ -151,7 +156,7 @@ def _call(node: Node, plain: dict[Node, Call]) -> Call:
             sources += outer.parent.children_by_field_name("redirect")
         outer = outer.parent
     feeders = (inner for source in sources for inner in _walk(source) if inner.type == "command" and inner != node)
-    return replace(plain[node], fed_by=tuple(plain[feeder] for feeder in feeders))
+    return replace(plain[node][0], fed_by=tuple(call for feeder in feeders for call in plain[feeder]))
 
 
 def _code_in(call: Call, node: Node) -> Iterator[str]:

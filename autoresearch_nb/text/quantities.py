@@ -52,8 +52,8 @@ _ADVERBS = {
     "annually": "yr",
 }
 _PERIOD = re.compile(
-    rf"(?i)\b(?:(?:once (?:per|an?|every|each)|every) (?:(?P<number>\d+) )?(?P<unit>[a-z]+)"
-    rf"|(?P<adverb>{'|'.join(_ADVERBS)})(?=[.,;]|$| (?:at|by|in|on|to|and)\b))"
+    rf"(?i)\b(?:(?:once (?:per|an?|every|each)|every) (?:(?P<number>\d{{1,30}}) )?(?P<unit>[a-z]+)"
+    rf"|(?P<adverb>(?a:{'|'.join(_ADVERBS)}))(?=[.,;]|$| (?:at|by|in|on|to|and)\b))"
 )
 # A megabyte may be 10**6 or 2**20 bytes, and a month 30 or 31 days: such differences are not disagreements.
 _TOLERANCE = {"size": 0.1, "time": 0.02}
@@ -68,9 +68,9 @@ NUMBER_WORDS = {word: number for number, word in enumerate(_NAMED.split())} | {
     "ninety": 90,
 }
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, " hundred": 1e2, " thousand": 1e3, " million": 1e6, " billion": 1e9}
-_NUMBER = rf"\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|\d+(?:\.\d+)?|(?i:{'|'.join(NUMBER_WORDS)})\b"
+_NUMBER = rf"\d{{1,3}}(?:,\d{{3}}){{1,9}}(?:\.\d+)?|\d{{1,30}}(?:\.\d+)?|(?ai:{'|'.join(NUMBER_WORDS)})\b"
 _AMOUNT = re.compile(
-    rf"(?<![\w.:/#-])(?P<currency>[$€£])?(?P<number>{_NUMBER}|(?i:twice|an?(?= (?:second|minute|hour|day|week|month"
+    rf"(?<![\w.:/#-])(?P<currency>[$€£])?(?P<number>{_NUMBER}|(?ai:twice|an?(?= (?:second|minute|hour|day|week|month"
     r"|year)\b)))"
     rf"(?:(?:\s?[-–]\s?| to |(?P<and> and ))(?P<upper>{_NUMBER}))?(?P<scale>(?:{'|'.join(_SCALES)})\b)?(?![.:/]?\d|xx)"
 )
@@ -147,8 +147,8 @@ def find_quantities(text: str) -> list[Quantity]:
     position = 0
     while match := _AMOUNT.search(text, position):
         position = match.end()
-        if match["and"] and not text[: match.start()].lower().endswith("between "):
-            match = _AMOUNT.match(text[: match.start("and")], match.start()) or match
+        if match["and"] and text[max(0, match.start() - 8) : match.start()].lower() != "between ":
+            match = _AMOUNT.match(text, match.start(), match.start("and")) or match
             position = match.end()
         if quantity := _read(text, match, found[-1].span[1] if found else 0):
             found.append(quantity)
@@ -194,7 +194,7 @@ def _read(text: str, match: re.Match[str], floor: int) -> Quantity | None:
     per = _PER.match(text, end)
     if per and dimension != "time" and (period := _unit(per[1])) and period[0] == "time":
         dimension, size, end, over = f"{dimension}/time", size / period[1], per.end(), period[1]
-    low, high = _number(match["number"]) * size, _number(match["upper"] or match["number"]) * size
+    low, high = sorted(_number(stated) * size for stated in (match["number"], match["upper"] or match["number"]))
     wording = text[match.start() : end]
     exact = Quantity(low, high, dimension, wording, noun, (match.start(), end), wording, per=over)
     return exact if match["upper"] else _bounded(exact, text, before)
@@ -274,7 +274,7 @@ def setting_quantity(name: str, value: str, bare_time: str = "s") -> Quantity | 
     if unit and (found := _unit(unit)):
         amount = number * found[1]
         return Quantity(amount, amount, found[0], spell(amount, found[0]))
-    return Quantity(number, number, "count", f"{number:g}")
+    return Quantity(number, number, "count", _plain(number))
 
 
 def _evaluate(value: str) -> tuple[float | None, str | None]:
@@ -291,11 +291,16 @@ def _evaluate(value: str) -> tuple[float | None, str | None]:
     product = 1.0
     for factor in re.split(r"(?<!\*)\*(?!\*)", re.sub(r"[\s_()]", "", value)):
         match = re.fullmatch(r"(-?\d{1,15}(?:\.\d*)?(?:e-?\d{1,2})?)[LlfF]?(?:(\*\*|<<)(\d{1,2}))?", factor)
-        if not match or (match[2] and len(match[1]) > 3):
+        if not match or (match[2] and (len(match[1]) > 3 or "e" in match[1])):
             return None, None
         base, power = float(match[1]), int(match[3] or 1)
         product *= base * 2**power if match[2] == "<<" else base**power
-    return product, unit
+    return product if abs(product) < 1e100 else None, unit
+
+
+def _plain(number: float) -> str:
+    """With all of its digits, where `:g` would make 1048576 into 1.04858e+06."""
+    return f"{number:.0f}" if 1e5 <= abs(number) < 1e18 else f"{number:g}"
 
 
 def spell(amount: float, dimension: str) -> str:
@@ -309,5 +314,5 @@ def spell(amount: float, dimension: str) -> str:
         if (count >= 1 and math.isclose(count * 2, round(count * 2)) and (count > 2 or count != 1.5)) or (
             amount == 0 and size == 1
         ):
-            return f"{count:g} {name}{'s' if count != 1 and len(name) > 2 else ''}"
-    return f"{amount:g}{' seconds' if dimension == 'time' else '%' if dimension == 'share' else ''}"
+            return f"{_plain(count)} {name}{'s' if count != 1 and len(name) > 2 else ''}"
+    return f"{_plain(amount)}{' seconds' if dimension == 'time' else '%' if dimension == 'share' else ''}"
