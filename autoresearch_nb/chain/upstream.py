@@ -75,7 +75,8 @@ def _from_handoff(text: str, where: str) -> Known:
     keys = ("atoms", "findings", "constraints", "assumptions", "hypotheses", "open_questions", "converged_candidate")
     listed = [item for key in keys for item in _items(handoff.get(key), key)]
     # What a review or a loop has found is a lead to follow, and binds nobody.
-    later = _sorted(listed) if source == "probe" else Known(config={"approach": [text for _, text in listed]})
+    is_binding = source == "probe" or not listed
+    later = _sorted(listed) if is_binding else Known(config={"approach": [text for _, text in listed]})
     return known.then(later.model_copy(update={"stages": [source], "topic": shorten(topic, 2000)}))
 
 

@@ -1,7 +1,8 @@
 import pytest
 
+from autoresearch_nb.text.commands import command_in
 from autoresearch_nb.workflows.probe.classify import classify
-from autoresearch_nb.workflows.probe.config import command_in, direction_in
+from autoresearch_nb.workflows.probe.config import direction_in
 from autoresearch_nb.workflows.probe.extraction import read_answer, read_prose
 from autoresearch_nb.workflows.probe.records import Asked, Question
 

@@ -29,7 +29,7 @@ HOSTILE = [
 
 
 def test_the_eight_files_have_their_columns_sections_and_keys(start):
-    run = start(chain="plan, loop").finish({"r1q3": "Payloads must be signed. Pagers are out of scope."})
+    run = start(chain="predict, ship").finish({"r1q3": "Payloads must be signed. Pagers are out of scope."})
     read = lambda name: (run.path / name).read_text()  # noqa: E731
     assert re.fullmatch(r"\d{6}-\d{4}-retry-failed-webhook-deliveries-with-backoff", run.path.name)
     assert {path.name for path in run.path.iterdir()} >= FILES
@@ -52,7 +52,7 @@ def test_the_eight_files_have_their_columns_sections_and_keys(start):
         "iterations",
     ]
     handoff = json.loads(read("handoff.json"))
-    assert (handoff["status"], handoff["chain_targets"], len(handoff["atoms"])) == ("BOUNDED", ["plan", "loop"], 2)
+    assert (handoff["status"], handoff["chain_targets"], len(handoff["atoms"])) == ("BOUNDED", ["predict", "ship"], 2)
     assert handoff["score"] == run.figures["score"] == round(20 + 30 * 2 / 7, 1)
 
 

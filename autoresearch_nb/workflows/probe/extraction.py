@@ -8,11 +8,12 @@ from functools import partial
 from autoresearch_nb.core.questions import SKIP
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.claims import opposite_words
+from autoresearch_nb.text.commands import command_in
 from autoresearch_nb.text.quantities import find_quantities
 from autoresearch_nb.text.words import measures, stem_list, terms, word_list
 from autoresearch_nb.workflows.probe.briefs import is_labelled, prose_sentences
 from autoresearch_nb.workflows.probe.classify import classify, hedge_in, is_demand, own_type, vague_word_in
-from autoresearch_nb.workflows.probe.config import command_in, direction_in
+from autoresearch_nb.workflows.probe.config import direction_in
 from autoresearch_nb.workflows.probe.records import Asked, AtomType, Outcome
 
 _NOT_APPLICABLE = re.compile(r"n/?a|not (?:applicable|relevant)|does(?:n't| not) apply|irrelevant")

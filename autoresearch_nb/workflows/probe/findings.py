@@ -5,7 +5,7 @@ from typing import Any
 from autoresearch_nb.core.known import Kind, Known, Statement
 from autoresearch_nb.core.workflow import Standing
 from autoresearch_nb.workflows.probe import documents, ledgers
-from autoresearch_nb.workflows.probe.config import draft_config
+from autoresearch_nb.workflows.probe.config import config_from_prose, draft_config
 from autoresearch_nb.workflows.probe.outline import Part, outline
 from autoresearch_nb.workflows.probe.records import Atom, AtomType
 from autoresearch_nb.workflows.probe.state import ProbeState
@@ -31,7 +31,7 @@ def adds(state: ProbeState) -> Known:
         Statement(kind=_kind(part, atom), text=atom.text, evidence=str(atom.restates or ""))
         for part, atoms in parts.items()
         for atom in atoms
-        if part is not Part.BACKGROUND or atom.type is AtomType.ASSUMPTION
+        if (part is not Part.BACKGROUND or atom.type is AtomType.ASSUMPTION) and not config_from_prose(atom.text)
     ]
     statements += (
         Statement(kind="change", text=f"{atom.text} Today: {fact.sentence}", evidence=str(fact.at))
