@@ -83,6 +83,10 @@ class Request(Generic[M]):
     """What is wrong with a well-formed reply, if anything. The model gets one chance to mend it."""
     otherwise: M | None = None
     """Stands in when no reply is usable. Without it, that is an error."""
+    seconds: float | None = None
+    """How long the model may take over it."""
+    failed: Callable[[str], M] | None = None
+    """Turns a failure's cause into a reply, for a workflow that retries by itself. The model then has one try."""
 
 
 @dataclass(frozen=True)

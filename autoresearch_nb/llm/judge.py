@@ -1,8 +1,11 @@
 """From a request to a checked reply, whichever kind of model is named."""
 
 import json
+import math
 import re
 import sys
+import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -17,6 +20,8 @@ from autoresearch_nb.llm.backend import Backend, Completion, timeout
 from autoresearch_nb.repo.secrets import redact
 
 ATTEMPTS = 3
+OUT_OF_TIME = "did not answer in time."
+_ADVICE = re.compile(r"(?:\. Resume to .*|\. (?:Mend that|Wait), then resume\.|, then resume\.)$")
 _EXTRA = "pydantic-ai-slim[anthropic,google,openai]"
 
 
@@ -38,23 +43,27 @@ def _backend(model: str) -> Backend:
     return Hosted(model)
 
 
-def _judge(model: str, backend: Backend, request: Request[Any], meter: Meter) -> BaseModel:
+def _judge(model: str, backend: Backend, request: Request[BaseModel], meter: Meter) -> BaseModel:
     schema = request.reply.model_json_schema()
     asking = (
         f"{redact(request.prompt)}\n\nReply with one JSON object, and nothing else, in this schema:\n{_terse(schema)}"
     )
-    prompt, doubted = asking, None
+    prompt, doubted, pulse = asking, None, _until(request.seconds, meter.pulse)
     for _ in range(ATTEMPTS):
         meter.permit()
         try:
-            completion = backend(prompt, schema, meter.pulse)
+            completion = backend(prompt, schema, pulse)
         except RunError as error:
+            if request.failed:
+                return request.failed(redact(f"The model {model} {_ADVICE.sub('.', str(error))}"))
             raise RunError(redact(f"The model {model} {error}")) from None
         meter.spend(Usage.of_call(completion.tokens, completion.cost, prompt + completion.text))
         try:
             reply = _parse(completion, request.reply)
         except ValueError as error:
             fault = str(error)
+            if request.failed:
+                return request.failed(redact(f"The model {model} gave no usable reply: {fault}."))
         else:
             # A well-formed reply gets one chance to mend its content; the workflow then decides what to keep of it.
             if doubted or not (fault := request.check(reply)):
@@ -67,6 +76,17 @@ def _judge(model: str, backend: Backend, request: Request[Any], meter: Meter) ->
         f"The model {model} gave no usable reply in {ATTEMPTS} tries: {fault}. Resume to try again, or with another "
         "model."
     )
+
+
+def _until(seconds: float | None, pulse: Callable[[], None]) -> Callable[[], None]:
+    deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+
+    def watch() -> None:
+        pulse()
+        if time.monotonic() > deadline:
+            raise RunError(OUT_OF_TIME)
+
+    return watch
 
 
 def _terse(schema: Any) -> str:

@@ -29,7 +29,7 @@ class Lookups(BaseModel):
     read: list[Place] = Field(max_length=4, description="Places to read around.")
 
 
-def look_up(root: Path, lookups: Lookups, scope: Sequence[str]) -> str:
+def look_up(root: Path, lookups: Lookups, scope: Sequence[str], room: int = _MAX_CHARACTERS) -> str:
     """Numbered lines of the project, for a prompt."""
     index = index_of(root)
     allowed = set(in_scope(root, index.paths, scope))
@@ -37,7 +37,6 @@ def look_up(root: Path, lookups: Lookups, scope: Sequence[str]) -> str:
     wanted = [(path, line, 12) for path, line in places if path in allowed]
     wanted += ((path, line, 2) for query in lookups.search for path, line in _search(index, query, scope))
     shown: dict[str, dict[int, str]] = {}
-    room = _MAX_CHARACTERS
     for path, line, around in wanted:
         lines = read(root, path).lines
         for number in range(max(1, line - around // 2), min(len(lines), line + around) + 1):

@@ -65,6 +65,12 @@ class Mention:
         return self.proof >= Proof.USED and role(self.at.path) == "source"
 
 
+def defining(found: Sequence[Mention]) -> list[Mention]:
+    """Those that show the subject to be built. Words spread over a path count only if some line has the phrase."""
+    is_a_phrase = any(mention.proof in (Proof.SAID, Proof.USED, Proof.NAMED) for mention in found)
+    return [mention for mention in found if mention.is_code and mention.proof >= Proof.PLACED and is_a_phrase]
+
+
 def occurrences(index: Index, word: Word) -> Scores:
     return index.counts(word.fragment, word.is_in)
 

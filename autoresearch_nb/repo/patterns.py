@@ -12,7 +12,7 @@ from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo import links
 from autoresearch_nb.repo.files import in_scope
 from autoresearch_nb.repo.meaning import by_meaning
-from autoresearch_nb.repo.mentions import Mention, Proof, enclosing, mentions, quoted, spread, unused_words
+from autoresearch_nb.repo.mentions import Mention, Proof, defining, enclosing, mentions, quoted, spread, unused_words
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index, index_of
 from autoresearch_nb.repo.stack import Stack, catalogue, detect_stack
@@ -57,11 +57,11 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
             else:  # the messages of a "message queue" may be others than the project's
                 near = _in_code(index, nearest.text, spread(code, ENOUGH_FILES - 1))
                 found += [near, *(kind for kind in family(index, code, scope) if len(kind.files) < ENOUGH_FILES)]
-    for domain, query in _queries(topic, detect_stack(root)):
-        code = [mention for mention in mentions(index, query, scope, tick) if mention.is_code]
-        code = [mention for mention in code if mention.proof is not Proof.PLACED]
-        if {mention.at.path for mention in spread(code, _FILES)} - _files(found):
-            found.append(_in_code(index, f"{domain}: {query.text}", code))
+    for domain, queries in _queries(topic, detect_stack(root)):
+        hits = [[m for m in _code(index, query, scope, tick) if m.proof is not Proof.PLACED][:3] for query in queries]
+        code = sorted((mention for each in hits for mention in each), key=lambda mention: -mention.proof)
+        if {mention.at.path for mention in code} - _files(found) and not any(p.name == domain for p in found):
+            found.append(_in_code(index, domain, code))
     found += _design_documents(index, named, scope)
     if len(_files(found)) < ENOUGH_FILES:
         models, _ = load_models(tick)
@@ -75,17 +75,22 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
 
 def footholds(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[tuple[Subject, list[Mention]]]:
     """The subject with its code; or, if it has none, the parts of it that have."""
-    if code := [mention for mention in mentions(index, subject, scope, tick) if mention.is_code]:
+    if code := _code(index, subject, scope, tick):
         return [(subject, code)]
     found: list[tuple[Subject, list[Mention]]] = []
     for part in subject.wider():
         if unused_words(index, part) or any(set(part.words) & set(taken.words) for taken, _ in found):
             continue
-        code = [mention for mention in mentions(index, part, scope, tick) if mention.is_code]
+        code = _code(index, part, scope, tick)
         # One word of several proves little, unless a class or a module is named after it.
-        if code and code[0].proof is Proof.NAMED and (len(part.words) > 1 or _is_a_concept(part, code)):
+        if code and code[0].proof >= Proof.PLACED and (len(part.words) > 1 or _is_a_concept(part, code)):
             found.append((part, code))
     return found[:2]
+
+
+def _code(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[Mention]:
+    found = mentions(index, subject, scope, tick)
+    return defining(found) + [mention for mention in found if mention.is_code and mention.proof is Proof.USED]
 
 
 def _is_a_concept(subject: Subject, code: Sequence[Mention]) -> bool:
@@ -114,7 +119,8 @@ def family(index: Index, code: Sequence[Mention], scope: Sequence[str]) -> list[
         anchor = enclosing(index, mention.at)
         if anchor is None or not anchor.is_class or anchor.name.endswith(("Error", "Exception", "Warning")):
             continue
-        for base in [*links.base_classes(index, anchor), anchor]:
+        bases = sorted(links.base_classes(index, anchor), key=lambda base: base.name.endswith("Mixin"))
+        for base in [*bases, anchor]:
             children = links.subclasses(index, base.name)
             allowed = set(in_scope(index.root, [child.at.path for child in children], scope))
             children = [child for child in children if child.at.path in allowed]
@@ -126,12 +132,11 @@ def family(index: Index, code: Sequence[Mention], scope: Sequence[str]) -> list[
     return []
 
 
-def _queries(topic: str, stacks: Sequence[Stack]) -> Iterator[tuple[str, Subject]]:
+def _queries(topic: str, stacks: Sequence[Stack]) -> Iterator[tuple[str, list[Subject]]]:
     primary = stacks[0].name.replace("Kotlin", "Java") if stacks else "any"
     for domain, entry in catalogue()["domains"].items():
         if any(Subject.of(cue).is_in(topic) for cue in entry["cues"].split()):
-            for query in dict.fromkeys(phrases(f"{entry.get(primary, '')} {entry['any']}")):
-                yield domain, Subject.of(query)
+            yield domain, [Subject.of(query) for query in phrases(f"{entry.get(primary, '')} {entry['any']}")]
 
 
 def _design_documents(index: Index, named: Sequence[Subject], scope: Sequence[str]) -> list[Pattern]:

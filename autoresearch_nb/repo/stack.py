@@ -47,9 +47,11 @@ def detect_stack(root: Path) -> list[Stack]:
         versions = ((path, re.search(entry["version"], text)) for path, text in texts.items())
         file, version = next(((path, match[1].strip()) for path, match in versions if match), (files[0], ""))
         declared = _NOT_A_DEPENDENCY.sub("", "\n".join(texts.values())).lower()
+        own = re.findall(r"""(?m)^\W*name["']?\s*[=:]\s*["']?([\w-]+)""", declared)[:1]
         frameworks = [
             each for each in entry["frameworks"].split() if re.search(rf"(?<![\w-]){re.escape(each)}(?!\w)", declared)
         ]
+        frameworks = [each for each in frameworks if each not in own]
         label = "Kotlin" if name == "Java" and suffixes["kt"] > suffixes["java"] else name
         stack = Stack(name=label, version=version, file=file, frameworks=frameworks)
         found.append((sum(suffixes[suffix] for suffix in entry["suffixes"].split()), stack))

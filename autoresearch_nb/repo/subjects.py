@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from autoresearch_nb.text.grammar import lemmas
+from autoresearch_nb.text.grammar import is_base_verb, lemmas
 from autoresearch_nb.text.words import load_data, phrases, split_words, stem, word_list
 
 _TOKEN = re.compile(r"`[^`]+`|\w+(?:['’]\w+|[-./]\w+)*[+#]*|[^\w\s]")
 _PARTICLES = re.compile(r"(?i)\b(time|log|sign|back|roll|set|look)(?:s|d|ed|ged)?[ -](out|in|off|up|on|back)\b")
 _ONE_WORD = frozenset("timeout login logout signin signout signup signon backoff backup rollback setup lookup".split())
-_LONGEST = 4
+_LETS = re.compile(r"(?i)\b(?:let|allow|enable)s? (?:the |an? |our )?(\w+) (?:to )?")
+_ARTICLES = ("a", "an", "the", "all", "each", "every")
+_LONGEST = 5
 
 
 @cache
@@ -85,7 +87,7 @@ class Subject:
     @classmethod
     def of(cls, text: str) -> "Subject":
         parts = [part for token in _TOKEN.findall(text) for part in _parts(token)]
-        return cls(text, tuple(word(part) for part in parts if split_words(part)))
+        return cls(text, tuple(word(part) for part in parts if split_words(part) and part not in word_list("stop")))
 
     @property
     def glued(self) -> Word:
@@ -145,7 +147,7 @@ def subjects(text: str, without: frozenset[str] = frozenset()) -> list[Subject]:
     """The names of things in a text, in its order. `without` holds more stems that name nothing."""
     found: dict[tuple[frozenset[str], ...], Subject] = {}
     for run in _names(text, without):
-        while len(run) > 1 and stem(run[-1].lower()) in _listed("tails"):
+        while len(run) > 1 and (stem(run[-1].lower()) in _listed("tails") or run[-1] in _ARTICLES):
             run = run[:-1]
         for start in range(0, len(run), _LONGEST):
             subject = Subject.of(" ".join(run[start : start + _LONGEST]))
@@ -156,20 +158,26 @@ def subjects(text: str, without: frozenset[str] = frozenset()) -> list[Subject]:
 
 def _names(text: str, without: frozenset[str]) -> Iterator[list[str]]:
     text = _PARTICLES.sub(lambda m: m[1] + m[2] if (m[1] + m[2]).lower() in _ONE_WORD else m[0], text)
+    text = _LETS.sub(lambda m: "" if stem(m[1].lower()) in _listed("actors") else m[0], text)
     tokens = _TOKEN.findall(text)
     run: list[str] = []
     for at, token in enumerate(tokens):
         lower = token.lower()
-        opens = at == 0 or tokens[at - 1] in ".!?:"
         if token.startswith("`"):
             yield from filter(None, (run, [token]))
             run = []
+        elif lower in _ARTICLES and len(run) == 1 and _opens(tokens, at - 1) and is_base_verb(run[0]):
+            run.append(lower)  # "Encrypt the session cookie" is one thing to look for
         elif _is_break(lower, opens=not run) or stem(lower) in without:
             yield from filter(None, [run])
             run = []
         else:
-            run.append(lower if opens and token.istitle() and lemmas(lower) else token)
+            run.append(lower if _opens(tokens, at) and token.istitle() and lemmas(lower) else token)
     yield from filter(None, [run])
+
+
+def _opens(tokens: Sequence[str], at: int) -> bool:
+    return at == 0 or tokens[at - 1] in ".!?:"
 
 
 def _is_break(lower: str, *, opens: bool) -> bool:

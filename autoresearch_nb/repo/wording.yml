@@ -7,10 +7,12 @@ filler: >-
   deal define e.g easy enable ensure everything exist extend feature find fix functionality get give good happen
   i.e implement implementation improve instead introduce involve kind let like live logic look make many mechanism
   need never new nice now occur offer optional optionally part place please possible present project proper properly
-  provide put really refactor relevant repo repository responsible rewrite see similar simple something sort_of stuff
+  provide put really refactor relevant repo repository responsible rewrite see similar simple something stuff
   support take thing today use want way well work
 # Verbs that say how a feature is there, and not which it is.
 having: build create do handle include manage perform set store turn
+# Who is let or allowed to do something. The request is about what they do.
+actors: admin administrator caller client customer developer member operator people person user visitor
 # Nouns that say little alone, and are left out at the end of a longer name.
 tails: component functionality handling integration layer management module option service subsystem system
 # Too wide to stand for a subject that the project lacks: "dark mode" is not a kind of any "mode" in the code.
@@ -60,8 +62,8 @@ kin:
   - retry attempts tries redeliver resend
   - rate_limit throttle quota
   - cache memoize
-  - login sign_in authenticate
-  - logout sign_out
+  - login signin authenticate
+  - logout signout
   - pagination page_size
   - backoff retry_delay
   - translation i18n gettext locale

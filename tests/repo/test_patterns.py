@@ -40,7 +40,8 @@ def test_the_stack_with_the_most_source_comes_first_and_an_example_has_none(writ
     [
         ("Add JWT authentication for mobile API", ["JWT authentication", "mobile API"]),
         ("We need support for HTTP/2 in `Session.send`.", ["HTTP/2", "`Session.send`"]),
-        ("Let users log in with OAuth", ["users login", "OAuth"]),
+        ("Let users log in with OAuth", ["login", "OAuth"]),
+        ("Encrypt the session cookie", ["encrypt the session cookie"]),
         ("Where are redirects handled?", ["redirects"]),
         ("Make it better", []),
     ],
@@ -104,9 +105,7 @@ def test_the_stack_says_what_else_to_search_for(write_project, rules_only):
     root = write_project({"src/a.js": "app.use(passport.initialize())", "src/b.js": "app.use(middleware)"})
     assert find_patterns(root, "Add login", quiet) == []
     write_project({"package.json": "{}"})
-    assert [(p.name, p.files) for p in find_patterns(root, "Add login", quiet)] == [
-        ("authentication: passport", ["src/a.js"])
-    ]
+    assert [(p.name, p.files) for p in find_patterns(root, "Add login", quiet)] == [("authentication", ["src/a.js"])]
 
 
 def test_a_family_of_classes_and_a_design_document_are_patterns(shop, rules_only):

@@ -1,0 +1,78 @@
+"""The ambiguities that findings leave, by category and impact."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from autoresearch_nb.text.words import any_of, split_words, stem, word_list
+from autoresearch_nb.workflows.research.records import CATEGORIES, IMPACTS, Asked, Doubt, Finding
+from autoresearch_nb.workflows.research.wording import table
+
+_WEIGHTY = re.compile(
+    r"(?i)\b(?:secur|auth|password|secret|encrypt|payment|architect|migrat|schema|breaking|data loss|conflicting|two )"
+)
+
+
+@dataclass(frozen=True)
+class Ambiguity:
+    doubt: Doubt
+    source: str
+
+    @property
+    def affects(self) -> str:
+        return str(table("categories")[self.doubt.category]["affects"]) if self.doubt.category else ""
+
+
+def classified(text: str, asked: Asked) -> Doubt:
+    """By its words, or else by the kind of its question. With neither to go by, it is left to the user."""
+    words = set(map(stem, split_words(text)))
+    cued = (name for name, entry in table("categories").items() if words & set(map(stem, entry["cues"].split())))
+    kind = table("kinds")[asked.kind]
+    category = next(cued, None if asked.kind == "free" else kind["category"])
+    impact = "HIGH" if _WEIGHTY.search(text) else "MEDIUM" if kind["impact"] == "HIGH" else kind["impact"]
+    return Doubt.model_validate({"text": " ".join(text.split()), "category": category, "impact": impact})
+
+
+def _left_open(asked: Asked, finding: Finding) -> Doubt:
+    kind, is_inferred = table("kinds")[asked.kind], finding.confidence == "MEDIUM"
+    if asked.kind == "free":
+        doubt = classified(asked.text, asked)
+        doubt = doubt.model_copy(update={"category": doubt.category or kind["category"]})
+    else:
+        text = kind.get("partly", kind["open"]) if is_inferred else kind["open"]
+        doubt = Doubt(text=text.replace("{subject}", asked.subject), category=kind["category"], impact=kind["impact"])
+    lower = IMPACTS[min(IMPACTS.index(doubt.impact or "LOW") + is_inferred, 2)]
+    return doubt.model_copy(update={"impact": lower})
+
+
+def _of(asked: Asked, finding: Finding, *, has_failed: bool) -> Iterator[Doubt]:
+    if has_failed:  # nobody has looked, so nothing can be said to be missing
+        yield _left_open(asked, finding).model_copy(update={"text": asked.text})
+    elif finding.confidence != "HIGH" and not (asked.role and finding.ambiguities and finding.confidence == "MEDIUM"):
+        yield _left_open(asked, finding)
+    yield from finding.ambiguities
+
+
+def extract(
+    request: str, found: Sequence[tuple[Asked, Finding]], failed: set[str], chosen: Mapping[str, Doubt]
+) -> list[Ambiguity]:
+    """One for each finding short of HIGH, each that a finding flags, and each vague word of the request.
+
+    `chosen` holds the user's own categories, by text. The weightiest come first.
+    """
+    listed = [
+        Ambiguity(chosen.get(doubt.text, doubt), f"{asked.id} ({finding.confidence})")
+        for asked, finding in found
+        for doubt in _of(asked, finding, has_failed=asked.id in failed)
+    ]
+    for word in any_of(word_list("vague")).findall(request) if found else ():
+        text = f'The request says "{word}". By what measure?'
+        listed.append(Ambiguity(Doubt(text=text, category="Terminology", impact="MEDIUM"), "the request"))
+    unique: dict[str, Ambiguity] = {}
+    for each in listed:
+        unique.setdefault(each.doubt.text, each)
+    order = [*IMPACTS, None], [*CATEGORIES, None]
+    return sorted(
+        unique.values(),
+        key=lambda each: (order[0].index(each.doubt.impact), order[1].index(each.doubt.category)),
+    )

@@ -1,0 +1,172 @@
+"""The researcher with a model. It starts from the search's leads and reads on; code checks every line that it cites."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
+
+from autoresearch_nb.core.effects import Request, Steps, Tick, consult, take_stock, work
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.llm.project import Lookups, Place, check_citations, look_up
+from autoresearch_nb.repo.mentions import enclosing, unused_words
+from autoresearch_nb.repo.patterns import Pattern
+from autoresearch_nb.repo.search import index_of
+from autoresearch_nb.repo.subjects import Subject
+from autoresearch_nb.text.words import counted
+from autoresearch_nb.workflows.research.ambiguities import classified
+from autoresearch_nb.workflows.research.planning import numbered
+from autoresearch_nb.workflows.research.records import Asked, Confidence, Finding, Results, weaker
+from autoresearch_nb.workflows.research.searching import digests, kind_and_subjects
+from autoresearch_nb.workflows.research.site import Project, Site
+from autoresearch_nb.workflows.research.state import ResearchState
+from autoresearch_nb.workflows.research.wording import render
+
+_ROOM = 9000  # characters, for the leads and again for what the model asks to see
+_AROUND = 8
+Line = Annotated[str, Field(max_length=400)]
+
+
+class Reading(Lookups):
+    search: list[Annotated[str, Field(max_length=80)]] = Field(
+        max_length=8, description="Words or names to search for."
+    )
+    read: list[Place] = Field(max_length=8, description="Places to read around.")
+    questions: list[Line] = Field(default=[], max_length=4, description="Questions about the code that the list lacks.")
+    error: SkipJsonSchema[str] = ""
+
+
+class Answer(BaseModel):
+    question: str = Field(max_length=600, description="Its id, such as Q1.")
+    answer: str = Field(max_length=1500)
+    confidence: Confidence
+    evidence: list[Place] = Field(max_length=8)
+    ambiguities: list[Line] = Field(max_length=4)
+
+
+class Discovered(BaseModel):
+    name: str = Field(max_length=120)
+    files: list[Annotated[str, Field(max_length=200)]] = Field(max_length=20)
+    description: str = Field(max_length=600)
+
+
+class Findings(BaseModel):
+    findings: list[Answer] = Field(max_length=80)
+    patterns_discovered: list[Discovered] = Field(max_length=10)
+    unknowns: list[Line] = Field(max_length=80)
+    error: SkipJsonSchema[str] = ""
+
+
+def consult_model(state: ResearchState, key: str, leads: Results, deadline: float) -> Steps[Results]:
+    """`deadline` is on the run's own clock."""
+    options, questions = state.options, state.pending
+    known = {finding.id: finding for finding in leads.findings}
+    prompt = partial(render, state=state, leads=known)
+    left = deadline - (yield from take_stock(f"{key}-look")).seconds
+    looking = Request(
+        f"look-{key}",
+        prompt("look", questions=questions),
+        Reading,
+        seconds=left,
+        failed=lambda error: Reading(search=[], read=[], error=error),
+    )
+    (reading,) = yield from consult("The model is looking at the project", [looking])
+    if reading.error:
+        return Results(error=reading.error)
+    wanted = (Asked(text=" ".join(text.split()), source="model") for text in reading.questions if text.strip())
+    added = [] if state.rounds else numbered(wanted, state.all_questions)
+    # Each question's best lead comes before any question's second best.
+    places = sorted(((rank, str(at)) for f in leads.findings for rank, at in enumerate(f.evidence)), key=lambda p: p[0])
+    starts = Lookups.model_construct(search=[asked.text for asked in added], read=[place for _, place in places])
+
+    def excerpts(tick: Tick) -> str:
+        return "\n".join(look_up(options.repo, each, options.scope, _ROOM) for each in (reading, starts))
+
+    code = yield from work(f"excerpts-{key}", "Reading for the model", str, excerpts)
+    left = deadline - (yield from take_stock(f"{key}-answer")).seconds
+    answering = Request(
+        f"findings-{key}",
+        prompt("findings", questions=questions + added, code=code),
+        Findings,
+        seconds=left,
+        failed=lambda error: Findings(findings=[], patterns_discovered=[], unknowns=[], error=error),
+    )
+    (reply,) = yield from consult("The model is answering", [answering])
+    if reply.error:
+        return Results(error=reply.error)
+    return (
+        yield from work(f"cited-{key}", "Checking citations", Results, partial(_checked, state, added, leads, reply))
+    )
+
+
+def _checked(state: ResearchState, added: list[Asked], leads: Results, reply: Findings, tick: Tick) -> Results:
+    root, questions = state.options.repo, state.pending + added
+    project = Project(index_of(root), state.options.scope, None, tick)
+    findings = []
+    for asked in questions:
+        given = next((each for each in reply.findings if _answers(each.question, asked)), None)
+        missing = Finding(id=asked.id, answer="The model gave no answer to this.", confidence="UNKNOWN")
+        findings.append(_weighed(project, asked, given) if given and given.answer.strip() else missing)
+    patterns = list(leads.patterns)
+    for each in reply.patterns_discovered:
+        paths = (re.sub(r"^\./|:[\d-]+$", "", path) for path in each.files)
+        places = [Evidence(path=path, line=0) for path in paths if path in project.index.paths and project.allows(path)]
+        patterns += [Pattern.of(each.name, each.description, places)] if places else []
+    unknowns = [
+        next((a.text for a in questions if text.strip() == a.id), text) for text in reply.unknowns if text.strip()
+    ]
+    return Results(findings=findings, patterns=patterns, unknowns=unknowns, added=added, files=digests(root, findings))
+
+
+def _answers(named: str, asked: Asked) -> bool:
+    return bool(re.match(rf"(?i)\W*{asked.id}\b", named)) or named.strip().casefold() == asked.text.casefold()
+
+
+def _weighed(project: Project, asked: Asked, given: Answer) -> Finding:
+    cited, false = check_citations(project.index.root, given.evidence)
+    evidence = [at for at in cited if project.allows(at.path)]
+    dropped = len(false) + len(cited) - len(evidence)
+    limit: Confidence = "HIGH"
+    if not evidence:
+        limit, why = "LOW", "it cites no line that exists"
+    elif dropped:
+        limit, why = "MEDIUM", f"{counted(dropped, 'citation')} led nowhere"
+    else:
+        why = _unsupported(project, asked, evidence)
+        limit = "MEDIUM" if why else limit
+    confidence = weaker(given.confidence, limit)
+    lowered = f" (Lowered from {given.confidence}: {why}.)" * (confidence != given.confidence)
+    return Finding(
+        id=asked.id,
+        answer=" ".join(given.answer.split()) + lowered,
+        confidence=confidence,
+        evidence=evidence,
+        ambiguities=[classified(text, asked) for text in given.ambiguities if text.strip()],
+    )
+
+
+def _unsupported(project: Project, asked: Asked, evidence: Sequence[Evidence]) -> str:
+    """Why real lines are still no direct evidence, if they are not. Any line can be cited for what is not there."""
+    named = [Subject.of(asked.subject)] if asked.subject else kind_and_subjects(asked.text)[1]
+    around = [_context(project, at) for at in evidence]
+    sites = [Site(project, subject) for subject in named]
+    for site in sites:
+        is_shown = any(site.subject.is_spelt_in(line, gap=1) for line in (at.quote for at in evidence)) and site.used
+        is_word = len(site.subject.words) == 1 and not asked.subject and not unused_words(project.index, site.subject)
+        if site.confidence != "HIGH" and not is_shown and not (is_word and any(map(site.subject.is_in, around))):
+            return f"no code is named after {site.subject.text}"
+    names = [part for site in sites for mention in site.main for part in mention.name.split(".")]
+    words = [word for subject in named for word in subject.words]
+    if not any(word.is_in(text) for word in words for text in around) and not any(
+        name in text for name in names for text in around
+    ):
+        return "the cited lines have none of the question's words"
+    return ""
+
+
+def _context(project: Project, at: Evidence) -> str:
+    owner = enclosing(project.index, at)
+    lines = project.lines(at.path)[max(0, at.line - 1 - _AROUND) : at.line + _AROUND]
+    return " ".join([at.path, owner.full_name if owner else "", *(line[:200] for line in lines)])

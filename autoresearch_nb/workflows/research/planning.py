@@ -1,0 +1,104 @@
+"""The research strategy: questions drawn from the request, from earlier stages and from the user."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from autoresearch_nb.core.effects import Tick
+from autoresearch_nb.repo.mentions import Proof, unused_words
+from autoresearch_nb.repo.patterns import detect_stack, footholds
+from autoresearch_nb.repo.search import Index, index_of
+from autoresearch_nb.repo.subjects import Subject, is_wide, subjects
+from autoresearch_nb.text import grammar
+from autoresearch_nb.text.embedded import load_models
+from autoresearch_nb.text.words import word_list
+from autoresearch_nb.workflows.research.options import ResearchOptions
+from autoresearch_nb.workflows.research.records import Asked, Intake, Kind, Planned
+from autoresearch_nb.workflows.research.wording import table
+
+_SUBJECTS = 4
+_INHERITED = 6
+_ADDS = re.compile(r"(?i)\b(?:add|build|create|implement|introduce|need|offer|provide|support|want)(?:s|ing)?\b")
+_FOR_A_PERSON = re.compile(r"(?i)^(?:who|why)\b|\b(?:you|your|we|our|should|would|worth|acceptable)\b")
+
+
+def numbered(questions: Iterable[Asked], taken: Sequence[Asked] = ()) -> list[Asked]:
+    """With the next free ids, and without those that are asked already."""
+    last = max((int(asked.id[1:]) for asked in taken), default=0)
+    seen = {asked.text.casefold() for asked in taken}
+    new: list[Asked] = []
+    for asked in questions:
+        if asked.text.casefold() not in seen:
+            seen.add(asked.text.casefold())
+            new.append(asked.model_copy(update={"id": f"Q{last + len(new) + 1}"}))
+    return new
+
+
+def plan(options: ResearchOptions, intake: Intake, tick: Tick) -> Planned:
+    models, problem = load_models(tick)  # here, so that a download is not on the researcher's clock
+    index = index_of(options.repo)
+    own = [Asked(text=text, source="user") for text in options.questions]
+    drawn = from_request(index, intake.request, intake.essence, options.scope, tick)
+    return Planned(
+        questions=numbered([*drawn, *own, *_inherited(index, options.known.open_questions)]),
+        stack="; ".join(map(str, detect_stack(options.repo))),
+        level="search and embeddings" if models else f"search alone, since {problem}",
+    )
+
+
+def from_request(index: Index, request: str, essence: str, scope: Sequence[str], tick: Tick) -> list[Asked]:
+    """Where each thing that it names is handled; then the surroundings of the first one that the project has."""
+    if request.rstrip().endswith("?") and not re.match(r"(?i)(?:how )?(?:can|could|should|do) (?:we|i)\b", request):
+        return [Asked(text=" ".join(request.split()))]
+    named = subjects(request) or subjects(essence)
+    named = ([subject for subject in named if not is_wide(subject.words)] or named)[:_SUBJECTS]
+    if not named:
+        return [Asked(text=f'Which code is meant by "{" ".join(request.split())}"?')]
+    questions: list[Asked] = []
+    built: list[Asked] = []
+    for subject in named:
+        is_new = subject is named[0] and bool(_ADDS.search(request.lower().partition(subject.text.lower())[0]))
+        whole = _ask("where", _as_a_noun(subject, request)).model_copy(update={"role": "new" if is_new else ""})
+        questions.append(whole)
+        for part, code in footholds(index, subject, scope, tick):
+            is_head = part.words[-1] == subject.words[-1] or len(part.words) > 1
+            asked = _ask("where", _as_a_noun(part, request)).model_copy(update={"role": "" if is_head else "part"})
+            asked = whole if part == subject else asked
+            questions.append(asked)
+            built += [asked] * (code[0].proof >= Proof.PLACED)
+    built.sort(key=lambda asked: asked.role == "part" or (asked.role == "new" and " " not in asked.subject))
+    if not built:
+        return [
+            *questions,
+            *(_ask(kind, questions[0].subject, "ask_new") for kind in ("pattern", "integration", "edges")),
+        ]
+    kinds: tuple[Kind, ...] = ("pattern", "integration", "edges", "settings", "tests")
+    following = [(kind, built[0]) for kind in kinds] + [(kinds[1], asked) for asked in built[1:2] if not asked.role]
+    return questions + [_ask(kind, about.subject).model_copy(update={"role": about.role}) for kind, about in following]
+
+
+def _ask(kind: Kind, subject: str, wording: str = "ask") -> Asked:
+    return Asked(text=table("kinds")[kind][wording].replace("{subject}", subject), kind=kind, subject=subject)
+
+
+def _as_a_noun(subject: Subject, request: str) -> str:
+    """ "Retry failed deliveries" is about "retrying failed deliveries"."""
+    first, *rest = subject.text.split()
+    is_order = re.search(rf"(?i)(?:^|\bto ){re.escape(first)}\b", request) and first.islower()
+    is_verb = set(grammar.lemmas(first)) == {"VERB"} or first in word_list("commands")
+    has_object = rest and (rest[0] in word_list("determiners") or grammar.singular(rest[-1]))
+    if is_order and grammar.is_base_verb(first) and (has_object or not rest) and (is_verb or rest[:1] == ["the"]):
+        return " ".join([grammar.inflect(first, "VBG"), *rest])
+    return f"the {subject.text}" if re.search(rf"(?i)\bthe {re.escape(subject.text)}", request) else subject.text
+
+
+def _inherited(index: Index, open_questions: Sequence[str]) -> list[Asked]:
+    """Those first whose words the project uses, and that do not ask for a person's opinion."""
+
+    def promise(text: str) -> float:
+        named = subjects(text)
+        words = sum(len(subject.words) for subject in named)
+        known = 1 - sum(len(unused_words(index, subject)) for subject in named) / words if words else 0
+        return known - 0.5 * bool(_FOR_A_PERSON.search(text)) + 0.3 * ("`" in text)
+
+    ranked = sorted(open_questions[:60], key=lambda text: -promise(text))
+    return [Asked(text=text, source="earlier stage") for text in ranked[:_INHERITED]]

@@ -1,0 +1,97 @@
+"""What research records: its part of the run format."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.effects import Event
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.repo.patterns import Pattern
+
+Confidence = Literal["HIGH", "MEDIUM", "LOW", "UNKNOWN"]
+Impact = Literal["HIGH", "MEDIUM", "LOW"]
+Category = Literal["Technical", "Scope", "Integration", "Terminology"]
+Kind = Literal["where", "pattern", "integration", "edges", "settings", "tests", "free"]
+
+CONFIDENCES: tuple[Confidence, ...] = ("HIGH", "MEDIUM", "LOW", "UNKNOWN")
+IMPACTS: tuple[Impact, ...] = ("HIGH", "MEDIUM", "LOW")
+CATEGORIES: tuple[Category, ...] = ("Technical", "Scope", "Integration", "Terminology")
+
+
+def weaker(*levels: Confidence) -> Confidence:
+    return max(levels, key=CONFIDENCES.index)
+
+
+class Asked(BaseModel, frozen=True):
+    id: str = ""
+    text: str
+    kind: Kind = "free"
+    subject: str = ""
+    source: Literal["request", "user", "earlier stage", "model"] = "request"
+    role: Literal["", "new", "part"] = ""
+    """Whether the request says that the subject is to be added, or has it only as part of a longer name."""
+
+
+class Doubt(BaseModel, frozen=True):
+    """An ambiguity. One that a model has flagged may have no category yet."""
+
+    text: str
+    category: Category | None = None
+    impact: Impact | None = None
+
+
+class Finding(BaseModel, frozen=True):
+    id: str = ""
+    answer: str
+    confidence: Confidence
+    evidence: list[Evidence] = []
+    ambiguities: list[Doubt] = []
+
+
+class Results(BaseModel):
+    """What one attempt of the researcher brings back."""
+
+    findings: list[Finding] = []
+    patterns: list[Pattern] = []
+    unknowns: list[str] = []
+    added: list[Asked] = []
+    """The questions that a model found missing."""
+    files: dict[str, str] = {}
+    """The digest of each cited file."""
+    error: str = ""
+
+
+class Intake(Event):
+    request: str
+    size: str
+    motivation: str
+    essence: str
+
+
+class Planned(Event):
+    """The questions of a round. One with a known id takes the place of the old one."""
+
+    questions: list[Asked]
+    stack: str = ""
+    level: str = ""
+
+
+class Researched(Event):
+    results: Results
+    attempts: int
+
+
+class Categorised(Event):
+    doubts: list[Doubt]
+
+
+class Decided(Event):
+    choice: Literal["continue", "iterate", "reduce"]
+    questions: list[Asked] = []
+
+
+class Closed(Event):
+    pass
+
+
+EVENTS = (Intake, Planned, Researched, Categorised, Decided, Closed)

@@ -1,0 +1,67 @@
+"""What research shows: its figures, and a section for each tab."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from autoresearch_nb.core.report import Block, Code, Note, Plot, Prose, Report, Section, Table
+from autoresearch_nb.core.tables import ledger
+from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb.workflows.research import documents
+from autoresearch_nb.workflows.research.state import ResearchState
+from autoresearch_nb.workflows.research.wording import render
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+def report(state: ResearchState, standing: Standing) -> Report:
+    title, tables = state.name or "New research", documents.ledgers(state)
+    if state.stage == "intake":
+        return Report(title, ledgers=tables)
+    listed = state.prerequisites + (state.checklist if state.rounds else [])
+    rows = (("✓" if check.passed else "✗", check.name, check.detail) for check in listed)
+    checks = Table(ledger(dict.fromkeys(("met", "check", "detail"), "string"), rows))
+    if not state.rounds:
+        return Report(title, sections=[Section("Checks", [checks], expanded=bool(state.ending))], ledgers=tables)
+    figures: dict[str, int | float] = {
+        "score": state.score.overall,
+        "questions": len(state.questions),
+        "high_confidence": sum(finding.confidence == "HIGH" for finding in state.findings.values()),
+        "ambiguities": len(tables["ambiguities"]),
+    }
+    notes = [f"Researcher: {state.options.model or state.level}.", *filter(None, [state.rounds[-1].error])]
+    findings: list[Block] = [Prose(render("findings.md", state=state))]
+    findings += [Note(f"Set aside: {asked.id}. {asked.text}") for asked in state.dropped]
+    plot = Plot(partial(_figure, tables["rounds"]), "The four scores, and the overall score by round")
+    rounds = tables["rounds"][["round", "description", "score", "questions", "high", "medium", "low", "unknown"]]
+    ambiguities = Table(tables["ambiguities"], "None.", ("category", "impact"))
+    patterns: list[Block] = [Note(f"Stack: {state.stack or 'unknown'}."), Table(tables["patterns"], "None found.")]
+    sections = [
+        Section("Findings", findings, len(state.findings), expanded=True),
+        Section("Ambiguities", [ambiguities], len(tables["ambiguities"]), expanded=standing.status.finished),
+        Section("Patterns", patterns, len(tables["patterns"])),
+        Section("Score", [Code(str(state.score)), Table(rounds)]),
+        Section("Plots", [plot]),
+        Section("Checks", [checks]),
+    ]
+    return Report(title, figures, notes, sections, tables)
+
+
+def _figure(rounds: pd.DataFrame) -> Figure:
+    from autoresearch_nb.plots import charts
+    from autoresearch_nb.plots.figure import new_figure
+
+    figure = new_figure(9, 2.8)
+    parts, course = figure.subplots(1, 2)
+    values = [float(rounds[name].iloc[-1]) for name in documents.SCORES]
+    colours = [charts.GREEN if value == 100 else charts.ORANGE for value in values]
+    bars = parts.barh([name.replace("_", " ") for name in documents.SCORES], values, color=colours, height=0.6)
+    parts.bar_label(bars, fmt="%g%%", padding=2, fontsize="small")
+    parts.set(xlim=(0, 115), xticks=[0, 50, 100], title="Scores")
+    parts.invert_yaxis()
+    parts.spines[["top", "right"]].set_visible(False)
+    charts.trajectory(rounds, x="round", y="score", ax=course).set(title="Their minimum", ylim=(0, 115))
+    return figure

@@ -1,0 +1,189 @@
+"""Research as the fold of its events."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from autoresearch_nb.core.effects import Event
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.repo.patterns import Pattern
+from autoresearch_nb.text.words import counted, join
+from autoresearch_nb.workflows.research import records
+from autoresearch_nb.workflows.research.ambiguities import Ambiguity, extract
+from autoresearch_nb.workflows.research.options import ResearchOptions
+from autoresearch_nb.workflows.research.records import Asked, Doubt, Finding
+from autoresearch_nb.workflows.research.score import Score
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    detail: str
+
+
+@dataclass
+class Round:
+    action: str
+    score: Score
+    confidences: Counter[str]
+    attempts: int = 0
+    error: str = ""
+
+
+class ResearchState:
+    def __init__(self, options: ResearchOptions) -> None:
+        self.options = options
+        self.log: list[str] = []
+        self.inputs: dict[str, str] = {}
+        self.stage: Literal["intake", "plan", "research", "categorise", "gate", "close", "closed"] = "intake"
+        self.intake = records.Intake(request="", size="", motivation="", essence="")
+        self.stack = self.level = ""
+        self.questions: dict[str, Asked] = {}
+        self.pending: list[Asked] = []
+        """What the researcher is to answer next."""
+        self.findings: dict[str, Finding] = {}
+        self.failed: set[str] = set()
+        """The questions that no attempt has got to answer."""
+        self.patterns: dict[str, Pattern] = {}
+        self.unknowns: list[str] = []
+        self.chosen: dict[str, Doubt] = {}
+        self.dropped: list[Asked] = []
+        self.rounds: list[Round] = []
+        self.is_bypassed = False
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case records.Intake():
+                self.intake, self.stage = event, "plan"
+            case records.Planned():
+                self.stack, self.level, self.stage = event.stack, event.level, "research"
+                self.pending = event.questions
+                self.questions = {asked.id: asked for asked in event.questions}
+                self.log.append(f"Planned {counted(len(event.questions), 'question')}.")
+            case records.Researched():
+                self._take(event.results)
+                self._end_round("iterate" if self.rounds else "research", event.attempts, event.results.error)
+                self.stage = "categorise" if self.uncategorised else "gate"
+            case records.Categorised():
+                self.chosen |= {doubt.text: doubt for doubt in event.doubts}
+                if self.stage == "categorise":
+                    self.rounds[-1].score, self.stage = self.score, "gate"
+            case records.Decided():
+                self._decide(event)
+            case records.Closed():
+                self.stage = "closed"
+
+    def _take(self, results: records.Results) -> None:
+        self.questions |= {asked.id: asked for asked in results.added}
+        new = {finding.id: finding for finding in results.findings}
+        self.failed -= new.keys()
+        if results.error:  # a round that fails takes away nothing that an earlier one found
+            new = {name: finding for name, finding in new.items() if name not in self.findings}
+            self.failed |= {name for name in self.questions if name in new or self.findings[name] in results.findings}
+        self.findings |= new
+        self.patterns |= {pattern.name: pattern for pattern in results.patterns}
+        self.unknowns, self.pending = list(dict.fromkeys(results.unknowns)), []
+        self.inputs |= {str(self.options.repo / path): digest for path, digest in results.files.items()}
+
+    def _decide(self, event: records.Decided) -> None:
+        if event.choice == "continue":
+            self.is_bypassed, self.stage = True, "close"
+        elif event.choice == "iterate":
+            for asked in event.questions:
+                self.questions[asked.id] = asked
+                self.findings.pop(asked.id, None)
+            settled = {asked.id for asked, finding in self.found if finding.confidence == "HIGH"}
+            self.pending, self.stage = (
+                [asked for asked in self.questions.values() if asked.id not in settled],
+                "research",
+            )
+        else:
+            unsure = {each.source.partition(" ")[0] for each in self.uncategorised}
+            for asked, finding in self.found:
+                if finding.confidence != "HIGH" or asked.id in unsure:
+                    self.dropped.append(self.questions.pop(asked.id))
+                    del self.findings[asked.id]
+            self.unknowns = []
+            self._end_round("reduce scope")
+
+    def _end_round(self, action: str, attempts: int = 0, error: str = "") -> None:
+        confidences = Counter[str](finding.confidence for finding in self.findings.values())
+        self.rounds.append(Round(action, self.score, confidences, attempts, error))
+        self.log.append(f"Round {len(self.rounds)} ({action}): {self.score.overall:g}%.")
+
+    @property
+    def all_questions(self) -> list[Asked]:
+        return [*self.questions.values(), *self.dropped]
+
+    @property
+    def found(self) -> list[tuple[Asked, Finding]]:
+        return [(asked, self.findings[name]) for name, asked in self.questions.items() if name in self.findings]
+
+    @property
+    def ambiguities(self) -> list[Ambiguity]:
+        return extract(self.intake.request, self.found, self.failed, self.chosen)
+
+    @property
+    def uncategorised(self) -> list[Ambiguity]:
+        return [each for each in self.ambiguities if not (each.doubt.category and each.doubt.impact)]
+
+    @property
+    def score(self) -> Score:
+        return Score.of(list(self.findings.values()), [each.doubt for each in self.ambiguities], self.unknowns)
+
+    @property
+    def prerequisites(self) -> list[Check]:
+        intake, plan = self.intake, self.options.existing_plan
+        is_large = intake.size in ("standard", "complex")
+        missing = [name for name in ("motivation", "essence") if not getattr(intake, name)]
+        small = f"A {intake.size} change needs no research phase; `ar.relevant_files` shows where to start."
+        return [
+            Check("The size is standard or complex", is_large, f"It is {intake.size}." if is_large else small),
+            Check("The intake is complete", not missing, f"It lacks the {join(missing)}." if missing else "It is."),
+            Check(
+                "No implementation plan is being followed",
+                not plan,
+                f"There is a plan already, {plan}: go on with that." if plan else "None is.",
+            ),
+        ]
+
+    @property
+    def checklist(self) -> list[Check]:
+        attempts, score = sum(entry.attempts for entry in self.rounds), self.score
+        quality = f"{score.overall:g}%" + ", and the user chose to continue" * self.is_bypassed
+        return [
+            Check("The researcher was dispatched", attempts > 0, f"{counted(attempts, 'attempt')}."),
+            Check("The score is 100%, or the user accepts less", score.passes or self.is_bypassed, f"{quality}."),
+            Check(
+                "Every ambiguity is extracted and categorized",
+                bool(self.rounds) and not self.uncategorised,
+                f"{counted(len(self.ambiguities), 'ambiguity', 'ambiguities')}.",
+            ),
+            Check(
+                "The findings are stored",
+                bool(self.findings) and self.findings.keys() == self.questions.keys(),
+                f"{counted(len(self.findings), 'finding')}, in findings.json.",
+            ),
+        ]
+
+    @property
+    def name(self) -> str | None:
+        return self.intake.request or self.options.request
+
+    @property
+    def ending(self) -> tuple[Status, str] | None:
+        if self.stage == "intake":
+            return None
+        if failed := [check.detail for check in self.prerequisites if not check.passed]:
+            return Status.BOUNDED, f"Research did not run. {failed[0]}"
+        if self.stage != "closed":
+            return None
+        if self.is_bypassed:
+            return Status.COMPLETE, f"Continued at {self.score.overall:g}% by the user's choice."
+        reduced = f", with {counted(len(self.dropped), 'question')} set aside" * bool(self.dropped)
+        return Status.COMPLETE, f"{self.score.headline}{reduced}."
+
+    @property
+    def worth_keeping(self) -> bool:
+        return self.stage != "intake"

@@ -1,0 +1,84 @@
+"""The phases of research: intake, strategy, the researcher, the gate and the closing checklist."""
+
+from functools import partial
+
+from autoresearch_nb.core.effects import Steps, ask, take_stock, work
+from autoresearch_nb.core.errors import RunError
+from autoresearch_nb.core.questions import Reply
+from autoresearch_nb.workflows.research import forms, records
+from autoresearch_nb.workflows.research.assisted import consult_model
+from autoresearch_nb.workflows.research.isolation import isolated
+from autoresearch_nb.workflows.research.planning import plan
+from autoresearch_nb.workflows.research.records import Finding, Results
+from autoresearch_nb.workflows.research.searching import search
+from autoresearch_nb.workflows.research.state import ResearchState
+
+ATTEMPTS = 2
+
+
+def steps(state: ResearchState) -> Steps[None]:
+    phases = {"intake": _intake, "plan": _plan, "research": _research, "categorise": _categorise, "gate": _gate}
+    while state.ending is None:  # a failed prerequisite is an ending
+        yield from phases.get(state.stage, _close)(state)
+
+
+def _intake(state: ResearchState) -> Steps[None]:
+    reply = Reply()
+    if form := forms.intake_form(state.options):
+        reply = yield from ask(form, partial(forms.intake, state.options))
+    yield forms.intake(state.options, reply)
+
+
+def _plan(state: ResearchState) -> Steps[None]:
+    planned = yield from work(
+        "plan", "Drawing up questions", records.Planned, partial(plan, state.options, state.intake)
+    )
+    reply = yield from ask(forms.strategy_form(planned.questions), partial(forms.strategy, planned.questions))
+    yield planned.model_copy(update={"questions": forms.strategy(planned.questions, reply)})
+
+
+def _research(state: ResearchState) -> Steps[None]:
+    for attempt in range(1, ATTEMPTS + 1):
+        results = yield from _attempt(state, f"{len(state.rounds) + 1}-{attempt}")
+        if not results.error:
+            yield records.Researched(results=results, attempts=attempt)
+            return
+    note = f"Research failed after {ATTEMPTS} attempts: {results.error}"
+    findings = [Finding(id=asked.id, answer=note, confidence="UNKNOWN") for asked in state.pending]
+    unknown = Results(findings=findings, unknowns=[asked.text for asked in state.pending], error=note)
+    yield records.Researched(results=unknown, attempts=ATTEMPTS)
+
+
+def _attempt(state: ResearchState, key: str) -> Steps[Results]:
+    """One clock runs for the search and for both calls of a model."""
+    options = state.options
+    began = yield from take_stock(key)
+    researcher = partial(search, options.repo, options.scope, state.intake.request, state.pending)
+    results = yield from work(f"search-{key}", "Researching", Results, partial(isolated, researcher, options.timeout))
+    if results.error or not options.model:
+        return results
+    return (yield from consult_model(state, key, results, began.seconds + options.timeout))
+
+
+def _categorise(state: ResearchState) -> Steps[None]:
+    yield forms.categorised((yield from ask(forms.categories_form(state))))
+
+
+def _gate(state: ResearchState) -> Steps[None]:
+    chosen = state.options.gate
+    if state.score.passes:
+        yield from _close(state)
+    elif chosen == "continue" or (chosen == "reduce" and forms.can_reduce(state)):
+        yield records.Decided(choice=chosen)
+    else:
+        reply = yield from ask(forms.gate_form(state), partial(forms.decision, state))
+        yield forms.decision(state, reply)
+
+
+def _close(state: ResearchState) -> Steps[None]:
+    if left := state.uncategorised:
+        yield records.Categorised(doubts=[each.doubt.model_copy(update={"category": "Technical"}) for each in left])
+    elif unchecked := [check.name for check in state.checklist if not check.passed]:
+        raise RunError(f"Research is not complete. Unchecked: {'; '.join(unchecked)}.")
+    else:
+        yield records.Closed()

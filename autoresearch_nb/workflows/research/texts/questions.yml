@@ -1,0 +1,66 @@
+# For each kind of question:
+#   ask       its wording; `ask_new` if the project has no code for the subject
+#   open      the ambiguity that an answer short of HIGH leaves
+#   category, impact   of that ambiguity. The impact is one step lower if the answer is MEDIUM.
+#   cues      words by which a question in the user's own words is of this kind
+kinds:
+  where:
+    ask: Which code handles {subject} today?
+    open: No code is known to handle {subject}. Build it, take a library, or is it there under another name?
+    partly: The code touches on {subject}, and nothing there is clearly it. Extend that, or build it anew?
+    category: Technical
+    impact: HIGH
+    cues: located location file files module modules class classes function functions
+  pattern:
+    ask: What pattern does the project follow for {subject}?
+    ask_new: Which existing pattern could {subject} follow?
+    open: There is no established pattern for {subject}. Which code should it be modelled on?
+    category: Technical
+    impact: MEDIUM
+    cues: pattern convention subclass inherit
+  integration:
+    ask: Which code depends on {subject}?
+    ask_new: Where would {subject} connect to the existing code?
+    open: Where does the work on {subject} connect to the rest of the project?
+    category: Integration
+    impact: HIGH
+    cues: call caller depend integrate integration invoke
+  edges:
+    ask: Which failures and edge cases does the code for {subject} deal with?
+    ask_new: Which failures and edge cases of {subject} have been dealt with before?
+    open: Which failures and edge cases must the work on {subject} cover?
+    category: Scope
+    impact: MEDIUM
+    cues: edge case failure raise throw catch
+  settings:
+    ask: Which settings and limits govern {subject}?
+    open: Which settings and limits should apply to {subject}?
+    category: Scope
+    impact: LOW
+    cues: govern configure configured default
+  tests:
+    ask: Which tests cover {subject}?
+    open: No test is known to pin {subject}. Are such tests part of the work?
+    category: Scope
+    impact: MEDIUM
+    cues: cover tested
+  free:
+    category: Technical
+    impact: MEDIUM
+
+# What rests on an ambiguity of each category, and the words by which one in a model's or a user's words belongs to it.
+categories:
+  Terminology:
+    affects: What the design's words mean
+    cues: mean meaning term terminology named inconsistent inconsistently refer definition synonym
+  Integration:
+    affects: Which code has to change with it
+    cues: integration integrate connect caller interface hook boundary downstream upstream external dependency consumer
+  Scope:
+    affects: What the work includes
+    cues: scope include exclude belong requirement required should must acceptable want whether who
+  Technical:
+    affects: How it is built
+    cues: >-
+      pattern implementation implement algorithm library mechanism approach architecture how performance thread
+      concurrency storage format protocol configuration default timeout error version
