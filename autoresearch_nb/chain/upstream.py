@@ -18,7 +18,7 @@ from autoresearch_nb.core.nested import load_json, load_yaml
 from autoresearch_nb.core.tables import read_table
 from autoresearch_nb.experiments.settings import CONFIG
 from autoresearch_nb.text.commands import command_in
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb.text.words import shorten, split_words
 
 _NAMES = re.compile(r"(?i)(?:handoff\.json|constraints\.(?:md|tsv|csv))$")
 _TEXT_KEYS = ("text", "atom", "description", "constraint", "summary", "title", "hypothesis")
@@ -57,7 +57,7 @@ def read(paths: list[Path]) -> Known:
 
 def _from_handoff(text: str, where: str) -> Known:
     try:
-        handoff = load_json(text, where)
+        handoff = load_json(re.sub(r"(?m)^```\w*$", "", text), where)
         if not isinstance(handoff, dict):
             raise InputError(f"{where} is not a handoff: it holds no JSON object.")
         if "known" in handoff:
@@ -67,7 +67,7 @@ def _from_handoff(text: str, where: str) -> Known:
     except ValueError as error:
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
         raise InputError(f"{where}{line}: not a valid handoff. Mend it, or give the goal in words.") from None
-    source = str(handoff.get("source") or handoff.get("tool") or "handoff")
+    source = "".join(split_words(_line(handoff.get("source") or handoff.get("tool")))) or "handoff"
     given = handoff["config"] if isinstance(handoff.get("config"), dict) else {}
     known = _loose_config({"scope": handoff.get("scope")} | given)
     names = ("topic", "task", "goal", "scenario", "symptom", "target")

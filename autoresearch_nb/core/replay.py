@@ -50,7 +50,8 @@ def _first_difference(workflow: Workflow, history: History) -> str | None:
             steps = workflow.steps(state)
             continue
         where = f"Event {number} ({type(recorded).__name__})"
-        step = next(steps, None)
+        # Steps that have returned start again when the run is resumed.
+        step = next(steps, None) or next(steps := workflow.steps(state), None)
         while step is not None and not isinstance(step, Event):
             keys = [request.key for request in step.requests] if isinstance(step, Consult) else [step.key]
             if missing := [key for key in keys if key not in history.results]:

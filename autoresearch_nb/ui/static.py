@@ -112,7 +112,7 @@ def block(content: Block) -> str:
     if isinstance(content, Prose):
         from markdown_it import MarkdownIt
 
-        rendered = MarkdownIt("commonmark", {"html": False}).render(content.markdown)
+        rendered = MarkdownIt("commonmark", {"html": False}).enable("table").render(content.markdown)
         return f'<div class="ar-prose">{rendered.replace("$", "<span>$</span>")}</div>'
     if isinstance(content, Code):
         return code(content)
