@@ -31,7 +31,7 @@ from autoresearch_nb.core.effects import (
     Tick,
     Work,
 )
-from autoresearch_nb.core.errors import AutoresearchError, Cancelled, InputError, RunError
+from autoresearch_nb.core.errors import Cancelled, InputError, RunError, explain
 from autoresearch_nb.core.folders import make_run_folder
 from autoresearch_nb.core.history import History
 from autoresearch_nb.core.journal import Journal
@@ -140,9 +140,7 @@ class Driver:
                 raise
             except Exception as error:
                 logging.getLogger("autoresearch_nb").debug("The run failed", exc_info=True)
-                known = isinstance(error, AutoresearchError)
-                reason = str(error) if known else f"{type(error).__name__}: {error}"
-                self._record(type="halt", status=Status.ERROR, reason=reason)
+                self._record(type="halt", status=Status.ERROR, reason=explain(error))
                 self._save()
             finally:
                 if self.folder:  # also what a killed process has left
@@ -155,7 +153,10 @@ class Driver:
     def stop(self) -> None:
         """Stop a run that this process is not advancing."""
         if self.folder and self._lock.is_held_elsewhere(self.folder):
-            (self.folder / STOP_REQUEST).touch()
+            try:
+                (self.folder / STOP_REQUEST).touch()
+            except OSError as error:
+                raise RunError(f"Cannot write to {self.folder}: {error.strerror}. End its process.") from None
         with self._holding_lock(wait=60):
             if not self.history.halt and not self.history.state.ending:
                 self._stop()

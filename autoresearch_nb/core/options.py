@@ -105,7 +105,9 @@ class Options(BaseModel):
         if first["type"] == "value_error":
             return f"{name}: {first['ctx']['error']}"
         rule = first["msg"].replace("Input should", "it should").partition(", unable")[0]
-        return f"{name}={first['input']!r} cannot be used: {rule}. {cls.model_fields[name].description or ''}"
+        given = repr(first["input"])
+        given = given if len(given) <= 200 else f"{given[:60]}…"
+        return f"{name}={given} cannot be used: {rule}. {cls.model_fields[name].description or ''}"
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)

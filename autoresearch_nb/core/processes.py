@@ -1,6 +1,7 @@
 """Runs a command so that nothing it starts outlives it, its time limit, a stop, or this process."""
 
 import contextlib
+import errno
 import os
 import select
 import shutil
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import IO
 
 from autoresearch_nb.core import limits
+from autoresearch_nb.core.errors import RunError
 
 MAX_OUTPUT_BYTES = 1_000_000
 """Of longer output, the start and the end are kept."""
@@ -131,7 +133,19 @@ def run(
                 if child.poll() is None:
                     _kill_tree(child.pid)
                 child.wait()
+        # What a full disk did to a command, or to its output, is no result of the command's.
+        for place in () if said else (tempfile.gettempdir(), *[cwd or "."] * (code != 0)):
+            _check_room(place)
         return Outcome(code, _read(out), said or _read(err), time.monotonic() - started)
+
+
+def _check_room(folder: str | Path) -> None:
+    try:
+        disk = os.statvfs(folder)
+    except (AttributeError, OSError):
+        return
+    if disk.f_blocks and not (disk.f_bavail if os.geteuid() else disk.f_bfree):
+        raise RunError(f"{os.strerror(errno.ENOSPC)}: {folder}. Mend that, then resume.")
 
 
 @contextlib.contextmanager

@@ -10,10 +10,12 @@ import yaml
 
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.nested import check_yaml
 from autoresearch_nb.core.questions import NOT_APPLICABLE, Form, Question, Rows
 from autoresearch_nb.core.tables import read_table
 
 NAME = "answers.yml"
+_HASH_WORD = re.compile(r" +#\w[^\r\n]*")
 _YAML_MEND = 'Write each answer as r1q1: "text", or indented on the lines under r1q1: |-'
 
 
@@ -78,9 +80,10 @@ def _from_table(text: str, path: Path) -> list[Entry]:
 
 def _from_yaml(text: str, path: Path) -> list[Entry]:
     try:
+        check_yaml(text, str(path))
         # Nodes, not values: `no`, `010` and `3.10` are answers, not a boolean and numbers.
         root = yaml.compose(text, Loader=yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. {_YAML_MEND}") from None
     if root is None:
@@ -112,7 +115,7 @@ def _scalar(node: yaml.ScalarNode, source: str) -> str:
     if node.style:
         return str(node.value)
     # To YAML the end of `see ticket #12` is a comment; to its author it is not.
-    rest = re.match(r" +#\w[^\r\n]*", source[node.end_mark.index :]) if node.end_mark else None
+    rest = _HASH_WORD.match(source, node.end_mark.index) if node.end_mark else None
     return "" if node.value in ("~", "null") else node.value + (rest[0] if rest else "")
 
 

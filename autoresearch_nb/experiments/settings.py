@@ -10,10 +10,11 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import BaseModel, Field, field_validator
 
-from autoresearch_nb.core import journal
+from autoresearch_nb.core import journal, limits
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.known import Known
+from autoresearch_nb.core.nested import load_yaml
 from autoresearch_nb.core.options import CommaList, Options
 from autoresearch_nb.experiments import errors
 from autoresearch_nb.experiments.noise import MAX_READINGS
@@ -174,6 +175,7 @@ def is_block(text: str) -> bool:
 
 
 def _parsed(text: str, where: str) -> Mapping[str, Any]:
+    limits.check_length(text, limits.YAML_CHARACTERS, where, "Check the path.")
     # Text copied from a page or a chat has no-break spaces, a margin, or a fence around it.
     text = textwrap.dedent(re.sub(r"(?m)^```.*", "", text.replace("\xa0", " ")))
     lines = [line for line in text.splitlines() if line.strip() and not re.match(r"\s*(?:[$/]autoresearch\b|#)", line)]
@@ -183,8 +185,8 @@ def _parsed(text: str, where: str) -> Mapping[str, Any]:
         return {key: _unquoted(value.strip()) for key, _, value in (line.partition(":") for line in lines)}
     try:
         # Every value stays text, so that a command such as `true` or a glob such as 010 is not converted.
-        values = yaml.load(text, Loader=yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+        values = load_yaml(text, where)
+    except yaml.YAMLError as error:
         line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
         raise InputError(
             f"{where}{line}: not valid YAML. Put quotes around a value with ': ' in it or * in front."

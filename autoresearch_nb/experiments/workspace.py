@@ -1,5 +1,6 @@
 """The loop's own git worktree. Each step names the code that it needs there, so it can be rebuilt at any time."""
 
+import contextlib
 import os
 import posixpath
 import re
@@ -149,7 +150,12 @@ class Workspace:
 
 def remove(snapshot: Snapshot, home: Path) -> None:
     if home.exists():
-        git(snapshot.top, "worktree", "remove", "--force", "--force", home / snapshot.top.name, check=False)
+        # `git worktree remove` refuses a copy that was only half made or half removed.
+        entries = text(git(snapshot.top, "rev-parse", "--git-path", "worktrees", check=False))
+        for link in list((snapshot.top / entries).glob("*/gitdir")) if entries else ():
+            with contextlib.suppress(OSError):  # another run's, which is going away
+                if (link.parent / text(link.read_bytes())).resolve().is_relative_to(home.resolve()):
+                    shutil.rmtree(link.parent)
         shutil.rmtree(home, ignore_errors=True)
 
 
