@@ -24,7 +24,8 @@ def print_result(first: Controller, as_json: bool) -> None:
     stages = first.stages()
     driver, form = stages[-1].driver, stages[-1].form
     if not as_json:
-        earlier = [f"{s.driver.workflow.name}: {s.status}, in {s.driver.folder}" for s in stages[:-1]]
+        places = (entry for stage in stages[:-1] for entry in (_place(stage), *_handed_off(stage)))
+        earlier = [f"{place['workflow']}: {place['status']}, in {place['path']}" for place in places]
         print("\n".join([*earlier, as_text(stages[-1:])]))
         return
     result = {

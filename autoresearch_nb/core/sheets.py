@@ -132,11 +132,12 @@ def blank_sheet(form: Form) -> str:
         for at in question.evidence:
             lines += _comment(f"{at}  {at.quote}".rstrip(), "See: ")
         lines += _verbatim(question.preview)
-        lines += _comment(" | ".join(question.options), "Choices: " if question.kind == "choice" else "For example: ")
-        lines += _comment(question.other, "Or: ")
-        lines += _comment(question.default, "Recommended: ")
-        for option, diff in question.diffs.items():
-            lines += [*_comment(f"{option}:"), *_verbatim(diff)]
+        if question.options:
+            lines += _comment("Choose by its first words:" if question.kind == "choice" else "For example:")
+        for option in question.options:
+            lines += _comment(option + " (recommended)" * (option == question.default), "- ")
+            lines += _verbatim(question.diffs.get(option, ""))
+        lines += _comment(question.other)
         lines += _rows(question) if question.kind == "table" else [f"{question.id}: |-", "  "]
     return "\n".join(lines) + "\n"
 

@@ -61,6 +61,14 @@ def test_a_loop_revises_what_the_plan_measured_and_what_was_thought_impossible(p
     assert loop.reproduce().identical
 
 
+def test_a_metric_that_the_probe_has_named_is_not_asked_for_again(probed, project):
+    project.write({"app.py": "a = 1\nb = 2\n"})
+    brief = "Success is measured by the number of lines, and lower is better."
+    plan = probed(brief=brief, scope="app.py", chain="plan").next
+    assert plan.questions[0].id == "guard"
+    assert plan.answer({"guard": "No guard"}).figures["baseline"] == 2
+
+
 def test_a_declined_launch_ends_the_chain(probed, project):
     plan = probed(chain="loop,ship").next.answer({"guard": "No guard"}).answer({"launch": "no"})
     assert plan.next is None

@@ -45,8 +45,10 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     state.rig.use(state.surveyed.snapshot, settings.link)
     if not settings.scope:
         return (yield from _decide(state, key, forms.scope(state)))
+    if settings.verify is None and state.suggested is None:
+        return (yield from _suggest(state, key))
     if settings.verify is None:
-        return (yield from _decide(state, key, forms.verify(state)) if state.suggested else _suggest(state, key))
+        return _named_metric(state) or (yield from _decide(state, key, forms.verify(state)))
     if state.problem:
         return (yield from _decide(state, key, forms.guard(state) if state.again == "guard" else forms.holdout(state)))
     if not settings.accept and (warnings := checks.warnings_for(settings)):
@@ -78,6 +80,18 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
         return Finished(launch="here" if settings.launch else "no")
     limits = dict((yield from _decide(state, key, forms.launch(state))).values)
     return Finished(launch=limits.pop("launch"), limits=limits)
+
+
+def _named_metric(state: PlanState) -> Decided | None:
+    """A metric that was named beforehand is not asked for, if it is plainly one of those that have run."""
+    assert state.suggested is not None
+    settings = state.settings
+    named = set(terms(settings.metric or "")) - set(terms("number count total"))
+    meant = [offer for offer in state.suggested.offers if named and set(terms(offer.name)) == named]
+    if len(meant) != 1 or state.refused:
+        return None
+    values = forms.chosen(state, meant[0], settings.direction or meant[0].direction)
+    return Decided(values=values, note=f"{meant[0].name} is measured by `{meant[0].verify}`")
 
 
 def _decide(state: PlanState, key: str, step: forms.Step) -> Steps[Decided]:
