@@ -1,0 +1,40 @@
+"""The checks that a checklist can name."""
+
+from collections.abc import Callable
+
+from autoresearch_nb.workflows.converge.checks import (
+    counts,
+    design,
+    ids,
+    links,
+    prd,
+    routes,
+    statements,
+    syntax,
+    tables,
+    tasks,
+)
+from autoresearch_nb.workflows.converge.checks.scope import Scope
+
+CHECKS: dict[str, Callable[[Scope], None]] = {
+    "syntax": syntax.check,
+    "links": links.check,
+    "tables": tables.check,
+    "counts": counts.check,
+    "ids": ids.check,
+    "traces": ids.coverage,
+    "routes": routes.check,
+    "vague": statements.criteria,
+    "conflicts": statements.conflicts,
+    "stories": tasks.stories,
+    "kiro-tasks": tasks.kiro,
+    "prd-headings": prd.headings,
+    "prd-forms": prd.forms,
+    "prd-reasons": prd.reasons,
+    "prd-content": prd.content,
+    "design-layout": design.layout,
+    "design-rows": design.rows,
+    "design-coverage": design.coverage,
+    "design-adrs": design.adrs,
+    "design-auth": design.auth,
+}

@@ -1,0 +1,100 @@
+"""Where documents name a route, and the success codes that they give it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.markdown import inline
+from autoresearch_nb.workflows.converge.markdown.document import Document, Table
+
+_ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)[`* |]{1,30}(/[\w/{}:<>.~$-]{0,200}[\w}>])")
+_CODE = re.compile(
+    r"(?<![\w./$#,:-])(20[0-6])(?![\w%/]|[.,-]\d| (?!OK|Created|Accepted|No |with|and|or|on|if|when|for|status|response|in )[a-zA-Z])"
+)
+_CUE = re.compile(
+    r"(?i)(?:(?:return|respon[ds]|status|expect|success|repl[yi]|answer|get|give|http)\w*(?: with| code| an?)?|→|->|=>|\|)[\s:*`(]*$"
+)
+_ARROW = re.compile(r"\s*(\w+) ?-{1,2}(?:>>|>|\))[+-]? ?(\w+) ?:")
+_PARAMETER = re.compile(r"\{[^/]*\}|:\w+|<[^/]*>|\$\{?\w+\}?")
+_VERBS = {"create": "POST", "delete": "DELETE", "update": "PUT", "get": "GET", "list": "GET"}
+
+
+@dataclass(frozen=True)
+class Code:
+    line: int
+    column: int
+    text: str
+
+
+@dataclass
+class Route:
+    document: Document
+    line: int
+    column: int
+    verb: str
+    path: str
+    role: str
+    codes: list[Code] = field(default_factory=list)
+
+    @property
+    def shape(self) -> tuple[str, ...]:
+        """Its parts, with every parameter made alike."""
+        return tuple("*" if _PARAMETER.fullmatch(part) else part for part in self.path.strip("/").split("/"))
+
+    def __str__(self) -> str:
+        return f"{self.verb} {self.path}"
+
+
+def routes(document: Document) -> list[Route]:
+    role, found = authority.role(document.path), []
+    for line, text in enumerate(document.said):
+        matches = list(_ROUTE.finditer(text))
+        own = "diagram" if role and matches and not document.prose[line] and role != "adr" else role
+        for match in matches:
+            route = Route(document, line, match.start(2), match[1], match[2], own)
+            if len(matches) == 1:
+                route.codes += _codes(document, line, match.end())
+            found.append(route)
+    for route, following in zip(found, [*found[1:], None], strict=False):
+        if not route.codes:
+            route.codes += _codes_below(route, following.line if following else document.end)
+    for table in document.tables:
+        _from_operations(document, table, found)
+    return found
+
+
+def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = True) -> Iterator[Code]:
+    text = document.said[line]
+    for code in _CODE.finditer(text, start):
+        is_named = re.match(r" (?:OK|Created|Accepted|No Content)", text[code.end() : code.end() + 12])
+        if is_named or not needs_cue or _CUE.search(text[max(0, code.start() - 40) : code.start()]):
+            yield Code(line, code.start(), code[0])
+
+
+def _codes_below(route: Route, limit: int) -> Iterator[Code]:
+    """The reply in a sequence diagram, or what the section says whose heading is the route."""
+    document = route.document
+    if not document.prose[route.line] and (request := _ARROW.match(document.said[route.line])):
+        for line in range(route.line + 1, min(route.line + 60, document.end)):
+            arrow = _ARROW.match(document.said[line])
+            if document.prose[line] or (arrow and arrow.groups() == request.groups()):
+                return
+            if arrow and arrow.groups() == request.groups()[::-1]:
+                yield from _codes(document, line, arrow.end(), needs_cue=False)
+    elif (heading := document.heading_at(route.line)) and heading.line == route.line:
+        for line in range(route.line + 1, min(heading.end, limit)):
+            yield from _codes(document, line, needs_cue=not re.match(r"[-*] [*`]*20\d\b", document.said[line]))
+
+
+def _from_operations(document: Document, table: Table, found: list[Route]) -> None:
+    """A table of codes may name an endpoint by its purpose."""
+    operation, code = table.column("operation"), table.column("success code")
+    for row in table.rows if operation is not None and code is not None else ():
+        name = inline.plain(row.text(operation)).lower()
+        if not name or _ROUTE.search(document.lines[row.line]):
+            continue
+        named = [r for r in found if name in (cell.text.lower() for cell in inline.cells(document.lines[r.line]))]
+        named = named or [route for route in found if route.verb in (_VERBS.get(name), name.upper())]
+        if len({str(route) for route in named}) == 1:
+            named[0].codes += _codes(document, row.line)

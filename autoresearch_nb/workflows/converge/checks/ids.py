@@ -1,0 +1,195 @@
+"""Every id that is cited is defined, and defined once."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.likeness import closest, slips
+from autoresearch_nb.workflows.converge.checks.register import Mention, Register
+from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.records import Fix, Severity
+
+_PAST = re.compile(
+    r"(?i)\b(?:removed|dropped|deleted|retired|withdrawn|renamed|renumbered|formerly|former|supersed\w+|merged into"
+    r"|obsolete|such as|for example|example|e\.g|reserved|future|planned)\b|\bspecs?[/ ]\d{3}|\bfeature \d{3}|https?:"
+)
+
+
+def check(scope: Scope) -> None:
+    register = scope.once(Register, scope)
+    repeated = set(_duplicates(scope, register))
+    stems = Counter(_stem(key) for key in register.defined)
+    for mention in register.mentions:
+        key, family = register.resolve(mention), register.families.get(mention.family, {})
+        if mention.document.path not in scope.own or authority.role(mention.document.path) == "history":
+            continue
+        if key in register.defined:
+            if mention not in repeated:
+                scope.passed("id", mention.document, mention.line)
+        elif len(family) > 1 and not _is_known_elsewhere(scope, mention):
+            _undefined(scope, register, mention, is_ours=stems[_stem(key)] > 0)
+
+
+def _stem(key: str) -> str:
+    """What the ids of one module share: FR for FR-7, and FR-APP for FR-APP-SAVE."""
+    parts = key.split("-")
+    return "-".join(parts[: min(2, len(parts) - 1)])
+
+
+def _adr_numbers(scope: Scope) -> set[str]:
+    numbers = (re.search(r"\d+", path.name) for path in scope.authority_paths("adr", "adrs", "ADR", "decisions"))
+    return {f"ADR-{int(number[0])}" for number in numbers if number}
+
+
+def _is_known_elsewhere(scope: Scope, mention: Mention) -> bool:
+    return mention.family == "ADR" and mention.key in scope.once(_adr_numbers, scope)
+
+
+def _is_shortened(short: str, full: str) -> bool:
+    parts = iter(full.split("-"))
+    return short != full and all(part in parts for part in short.split("-"))
+
+
+def _undefined(scope: Scope, register: Register, mention: Mention, *, is_ours: bool) -> None:
+    document, line, text = mention.document, mention.line, mention.text
+    family = {each.text: each for each in register.families[mention.family].values()} if scope.may_guess() else {}
+    is_serial = bool(re.fullmatch(r"[A-Z].*\d", text))
+    meant = slips(text, family)
+    if not is_ours and not meant:
+        return  # another module's id, or just a word with hyphens
+    sure = len(meant) == 1
+    if not meant and not is_serial:
+        meant = [name for name in family if _is_shortened(text, name)][:3] or closest(text, family, 0.85)
+    fixes = [swap(document, line, mention.column, text, name, renames=True) for name in meant]
+    definitions = [family[name] for name in meant]
+    if sure and not register.cited.get(definitions[0].key) and len(register.cited[mention.key]) > 1:
+        # Everything agrees but the definition, so the slip may well be there.
+        sure, home = False, definitions[0]
+        if home.line and home.document.path in scope.own:
+            other = swap(home.document, home.line, home.column, home.text, text)
+            fixes.insert(0, Fix(label=f"in the definition, {other.label}", edits=other.edits))
+    is_listed = all(each.style == "row" for each in family.values())  # such a table may cite only some
+    heading = document.heading_at(line)
+    is_past = _PAST.search(document.lines[line][max(0, mention.column - 80) : mention.column + 80]) or (
+        heading and re.search(r"(?i)history|change ?log|revision|review log", heading.text)
+    )
+    severity: Severity = "WARN" if is_past or (is_listed and family and not sure) else "FAIL"
+    scope.report(
+        "id-undefined",
+        document,
+        line,
+        f"`{text}` is not defined.",
+        key=text,
+        severity=severity,
+        fixes=fixes,
+        sure=sure,
+        recommended=bool(fixes),
+        against=[each.document.cite(each.line) for each in definitions],
+    )
+
+
+def _duplicates(scope: Scope, register: Register) -> Iterator[Mention]:
+    """Among the ids that stand in one form in one part of a document. Elsewhere the same form may be a summary."""
+    series = defaultdict(list)
+    for mention in register.mentions:
+        if mention.style not in ("", "row") and authority.role(mention.document.path) != "history":
+            trail = [h for h in mention.document.trail_at(mention.line) if h.line != mention.line and h.level <= 2]
+            part = 0 if mention.style in ("task", "declared") or not trail else trail[-1].line
+            place = mention.document.path.rpartition("/")[0] if mention.line == 0 else mention.document.path
+            series[place, part, mention.style, mention.family, mention.line == 0].append(mention)
+    for mentions in series.values():
+        counts = Counter(mention.key for mention in mentions)
+        if sum(count for count in counts.values() if count > 1) > max(2, len(mentions) // 2):
+            continue  # numbers that start again under each heading, or labels that group
+        first: dict[str, int] = {}
+        for at, mention in enumerate(mentions):
+            earlier = first.setdefault(mention.key, at)
+            if earlier != at and mention.key in register.defined and not _restarts(mentions, earlier, at):
+                yield mention
+                _duplicate(scope, register, mentions, earlier, at)
+
+
+def _restarts(mentions: list[Mention], earlier: int, later: int) -> bool:
+    def opens_a_section(at: int) -> bool:
+        document = mentions[at].document
+        return at == 0 or document.heading_at(mentions[at].line) is not document.heading_at(mentions[at - 1].line)
+
+    is_item = mentions[later].style.startswith("item") and mentions[later].key.endswith("-1")
+    return is_item and opens_a_section(earlier) and opens_a_section(later)
+
+
+def _number(mention: Mention) -> int | None:
+    digits = re.search(r"\d+$", mention.text)
+    return int(digits[0]) if digits and mention.text[0].isupper() else None
+
+
+def _renumbered(mention: Mention, number: int) -> Mention:
+    text = re.sub(r"\d+$", lambda digits: str(number).zfill(len(digits[0])), mention.text)
+    return Mention(mention.document, mention.line, mention.column, text)
+
+
+def _duplicate(scope: Scope, register: Register, mentions: list[Mention], earlier: int, later: int) -> None:
+    mention, document = mentions[later], mentions[later].document
+    numbers = [0, *map(_number, mentions), None]
+    fixes, sure = [], False
+    if mention.line and numbers[later + 1] is not None and scope.may_guess():
+        free = max(_number(each) or 0 for each in register.families[mention.family].values()) + 1
+        # One of the two may stand just where the sequence has a gap.
+        gaps = [
+            (mentions[at], before + 1)
+            for at in (later, earlier)
+            if (before := numbers[at]) is not None
+            and numbers[at + 2] == before + 2
+            and _renumbered(mention, before + 1).key not in register.defined
+        ]
+        sure = len(gaps) == 1
+        for each, number in gaps or [(mention, free)]:
+            fixes.append(swap(document, each.line, each.column, each.text, _renumbered(each, number).text))
+    heading = mention.style.startswith("#")
+    scope.report(
+        "id-duplicate",
+        document,
+        mention.line,
+        f"`{mention.text}` is defined twice.",
+        key=mention.text,
+        severity="WARN"
+        if heading and "cont" in document.lines[mention.line].lower().rpartition("(")[2][:4]
+        else "FAIL",
+        fixes=fixes,
+        sure=sure,
+        recommended=True,
+        against=[mentions[earlier].document.cite(mentions[earlier].line)],
+    )
+
+
+def coverage(scope: Scope) -> None:
+    """A table that traces nearly all ids of a kind from another document should trace them all."""
+    register = scope.once(Register, scope)
+    rows = defaultdict(list)
+    for mention in register.mentions:
+        rows[mention.document, mention.line].append(mention)
+    kinds: dict[tuple[str, str], list[Mention]] = defaultdict(list)
+    for first, *_ in register.defined.values():
+        kinds[_kind(first)].append(first)
+    for document in scope.documents:
+        for table in document.tables:
+            cited = (m for row in table.rows for m in rows.get((document, row.line), [])[:1])
+            traced = [register.defined[key][0] for m in cited if (key := register.resolve(m)) in register.defined]
+            for kind, count in Counter(map(_kind, dict.fromkeys(traced))).items():
+                if count < max(3, 0.75 * len(kinds[kind])) or kind[0] == document.path:
+                    continue
+                for each in kinds[kind]:
+                    if any(m.document is document and m.style != "declared" for m in register.cited.get(each.key, [])):
+                        scope.passed("id-uncovered", document, table.head.line)
+                    else:
+                        message = f"The table traces {count} of {len(kinds[kind])} such ids, but not `{each.text}`."
+                        where = [each.document.cite(each.line)]
+                        line, name = table.head.line, each.text
+                        scope.report("id-uncovered", document, line, message, key=name, against=where, about=name)
+
+
+def _kind(definition: Mention) -> tuple[str, str]:
+    """Its file, and its prefix or, for an id in words, the part of the file that it is in."""
+    trail = [heading.text for heading in definition.document.trail_at(definition.line) if heading.level == 2]
+    return definition.document.path, "".join(trail) if definition.style == "declared" else definition.family

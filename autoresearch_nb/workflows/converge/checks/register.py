@@ -1,0 +1,129 @@
+"""The ids that a module defines, and every mention of one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.markdown.document import Document
+
+_PREFIXES = "|".join(authority.vocabulary()["id prefixes"].split())
+ID = re.compile(
+    rf"(?<![\w/.#=])(?<![A-Za-z]-)(?:(?:{_PREFIXES})(?:(?:-[A-Z0-9]{{1,30}}){{1,8}}(?:\.\d{{1,3}}){{0,3}}|\d{{1,4}})|T\d{{3}}"
+    r"|(?:User Story|Requirement) \d{1,3}(?!\.?\d))(?:(?<=\d)[a-z])?(?!\w)"
+)
+_DECLARED = re.compile(r"(?i)\b(?:id)\**:\**\s{1,3}`([a-z][\w.]*(?:-[\w.]+){2,})`")
+_SLUG = re.compile(r"`([a-z][\w.]{0,40}(?:-[\w.]{1,40}){2,15})`")
+_LEAD = re.compile(r"[ >]{0,12}(?:(#{1,6}) +(?:[\d.]{1,9} )?|([-*+]|\d{1,4}[.)]) +(\[.\] +)?|(\|) *)?([*_`\[]{0,3})")
+_ALIAS = re.compile(r"(?i)\balias|\bshort(?:ened|hand| (?:for|form|id|name))|\babbreviat|\ba\.?k\.?a\b|also known as")
+_PLACEHOLDER = re.compile(r"-(?:N+|X+|0+|ID|NAME|MODULE)$|X{3}|N{3}")
+_SERIAL = re.compile(r"(.*?)[- ]?(\d+)")
+
+
+@dataclass(frozen=True)
+class Mention:
+    document: Document
+    line: int
+    column: int
+    text: str
+    style: str = ""
+    """How it is set off, if that defines it: a heading, an item, a declaration, or weakly a row's first cell."""
+
+    @property
+    def key(self) -> str:
+        """The same for US1 and User Story 1, and for FR-1 and FR-001."""
+        serial = _SERIAL.fullmatch(self.text.replace("User Story", "US"))
+        return f"{serial[1]}-{int(serial[2])}" if serial and self.text[0].isupper() else self.text
+
+    @property
+    def family(self) -> str:
+        return re.split(r"[-\d]", self.key)[0]
+
+
+class Register:
+    def __init__(self, scope: Scope) -> None:
+        self.mentions = [mention for document in scope.everything for mention in _mentions(document)]
+        styles = defaultdict(set)
+        for mention in self.mentions:
+            styles[mention.family].add(mention.style)
+        # Where requirements or their own headings define a kind of id, a list of them elsewhere only cites them.
+        homes = {m.family for m in self.mentions if m.style not in ("", "row") and _is_home(m)}
+        self.defined: dict[str, list[Mention]] = defaultdict(list)
+        self.families: dict[str, dict[str, Mention]] = defaultdict(dict)
+        for mention in self.mentions:
+            is_weak = mention.style == "row" and bool(styles[mention.family] - {"", "row"})
+            if mention.style and not is_weak and (mention.family not in homes or _is_home(mention)):
+                self.defined[mention.key].append(mention)
+                self.families[mention.family].setdefault(mention.key, mention)
+        self.aliases: dict[str, str] = {}
+        self._find_aliases()
+        self.cited: dict[str, list[Mention]] = defaultdict(list)
+        for mention in self.mentions:
+            if mention not in self.defined.get(mention.key, [])[:20]:
+                self.cited[self.resolve(mention)].append(mention)
+
+    def resolve(self, mention: Mention) -> str:
+        key = self.aliases.get(mention.key, mention.key)
+        if key not in self.defined and (part := re.fullmatch(r"(.*\d)(?:[a-z]|\.\d+|-(?:AC)?\d+)", mention.text)):
+            return Mention(mention.document, 0, 0, part[1]).key  # a part of something that is defined whole
+        return key
+
+    def _find_aliases(self) -> None:
+        lines = defaultdict(list)
+        for mention in self.mentions:
+            lines[mention.document, mention.line].append(mention)
+        for (document, line), mentions in lines.items():
+            known = {mention.key for mention in mentions if mention.key in self.defined}
+            if len(known) != 1 or len(mentions) < 2:
+                continue
+            heading = document.heading_at(line)
+            heads = [table.head.line for table in document.tables_in(heading.line if heading else 1, line)][-1:]
+            around = [heading.text if heading else "", *(document.lines[at] for at in (line, *heads))]
+            if _ALIAS.search(" ".join(around)):
+                self.aliases |= {m.key: min(known) for m in mentions if m.key not in self.defined}
+
+
+def _is_home(mention: Mention) -> bool:
+    role = authority.role(mention.document.path)
+    if mention.family == "T":
+        return mention.document.name.lower() == "tasks.md"
+    return mention.style in ("file", "declared") or role in ("requirements", "adr", "use case")
+
+
+def _mentions(document: Document) -> Iterator[Mention]:
+    number = re.match(r"(\d{3,4})-", document.name) if authority.is_record(document.path) else None
+    named = ID.match(f"ADR-{number[1]}" if number else re.sub(r"(?<=\d)-\D.*|\.\w+$", "", document.name).upper())
+    if named:
+        yield Mention(document, 0, 0, named[0], "file")
+    for line in range(1, document.body):
+        if document.lines[line].startswith("id:") and (own := ID.search(document.lines[line])):
+            yield Mention(document, line, own.start(), own[0], "file")
+    for line, text in enumerate(document.said):
+        lead = _LEAD.match(text)
+        assert lead is not None
+        for found in ID.finditer(text):
+            is_struck = text.count("~~", max(0, found.start() - 300), found.start()) % 2
+            if not _PLACEHOLDER.search(found[0]) and not text.startswith(("-*", "-{", "-<", "-["), found.end()):
+                style = _style(lead, text[found.end() : found.end() + 12]) if found.start() == lead.end() else ""
+                if not is_struck:
+                    yield Mention(document, line, found.start(), found[0], style if document.prose[line] else "")
+        if "`" in text:
+            declared = {found.start(1) for found in _DECLARED.finditer(text[:500])}
+            for found in _SLUG.finditer(text):
+                yield Mention(document, line, found.start(1), found[1], "declared" * (found.start(1) in declared))
+
+
+def _style(lead: re.Match[str], after: str) -> str:
+    heading, bullet, box, pipe, emphasis = lead.groups()
+    if heading:
+        return heading
+    if pipe:
+        return "row" if re.match(r"[*_`]* *\||\]\(", after) else ""
+    if re.match(r"[*_`]*(?:[-–,/]\w|[,/]| (?:to|and|through) )", after):
+        return ""
+    if box:
+        return "task"
+    is_label = bool(re.match(r"[*_`\]]*(?::|\.(?!\d)| [-–—(])", after)) or (emphasis == "**" and bool(bullet))
+    return f"item{emphasis}" if is_label and (bullet or emphasis == "**" or after[:1] == ":") else ""

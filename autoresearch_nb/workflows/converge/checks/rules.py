@@ -1,0 +1,224 @@
+"""A checklist's rules about files, headings, tables and text. docs/converge.md describes their keys."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from autoresearch_nb.text.words import join
+from autoresearch_nb.workflows.converge.checks.likeness import is_slip, letters
+from autoresearch_nb.workflows.converge.checks.scope import Scope, fix, swap
+from autoresearch_nb.workflows.converge.markdown.document import Document, Heading, Table
+from autoresearch_nb.workflows.converge.records import Fix
+
+Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Depth = Annotated[Literal["brief", "standard", "comprehensive"], BeforeValidator(lambda value: str(value).lower())]
+DEPTHS = ("brief", "standard", "comprehensive")
+
+
+class Rule(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    id: str = Field("", pattern=r"^[\w.-]{0,60}$")
+    severity: Annotated[Literal["FAIL", "WARN"], BeforeValidator(lambda value: str(value).upper())] | None = None
+    depth: Depth = "brief"
+    scope: Depth = "brief"
+    files: Names = []
+    says: str = ""
+    check: str = ""
+    ask: str = ""
+    file: str = ""
+    heading: str = ""
+    also: Names = []
+    section: str = ""
+    each: str = ""
+    columns: Names = []
+    contains: Names = []
+    absent: Names = []
+    at_least: int = Field(1, ge=0)
+    at_most: int | None = Field(None, ge=0)
+    unless: str = ""
+
+    @field_validator("contains", "absent", "each", "unless")
+    @classmethod
+    def _are_patterns(cls, value: str | list[str]) -> str | list[str]:
+        for pattern in [value] if isinstance(value, str) else value:
+            try:
+                re.compile(pattern)
+            except (re.error, OverflowError, RecursionError) as error:
+                raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
+        return value
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if not any((self.check, self.ask, self.file, self.heading, self.columns, self.contains, self.absent)):
+            raise ValueError("it needs one of check, ask, file, heading, columns, contains and absent")
+        return self
+
+    @property
+    def name(self) -> str:
+        return self.id or self.check or ("section" if self.heading else "file" if self.file else "content")
+
+
+def title(text: str) -> str:
+    """A heading without its number, its remark in brackets, and the ways to write "and"."""
+    text = re.sub(r"^[\d.:\s]+|\([^()]*\)\W*$", "", text).replace("&", "and")
+    return re.sub(r"iz(?=ation|e)", "is", text.lower()).strip()
+
+
+def sections(document: Document, name: str) -> list[Heading]:
+    """The headings of that name, those at its level first."""
+    wanted, level = letters(title(name.lstrip("# "))), len(name) - len(name.lstrip("#"))
+    found = (heading for heading in document.headings if letters(title(heading.text)) == wanted)
+    return sorted(found, key=lambda heading: heading.level != level)
+
+
+def _declared_scope(document: Document) -> int:
+    found = re.search(r"(?mi)^\|[ *]*Scope[ *]*\|[ *]*(BRIEF|STANDARD|COMPREHENSIVE)\b", document.text)
+    return DEPTHS.index(found[1].lower()) if found else 1
+
+
+def chosen_by(scope: Scope, rule: Rule) -> Iterator[Document]:
+    for document in scope.documents:
+        path = f"/{document.path.lower()}"
+        wanted = [fnmatchcase(path, f"*/{glob.lower().lstrip('!')}") for glob in rule.files if glob[:1] != "!"]
+        barred = [fnmatchcase(path, f"*/{glob.lower()[1:]}") for glob in rule.files if glob[:1] == "!"]
+        is_due = rule.scope == "brief" or DEPTHS.index(rule.scope) <= scope.once(_declared_scope, document)
+        if (any(wanted) or not wanted) and not any(barred) and is_due:
+            yield document
+
+
+def apply(scope: Scope, rule: Rule) -> None:
+    chosen = list(chosen_by(scope, rule))
+    if rule.file and chosen:
+        # With `files`, it must lie beside each of them.
+        for document in chosen if rule.files else chosen[:1]:
+            folder = (scope.root / document.path).parent if rule.files else scope.folder
+            if (folder / rule.file).exists():
+                scope.passed(rule.name, document, 1)
+            else:
+                scope.report(rule.name, document, 1, rule.says or f"`{rule.file}` is missing.", about=rule.file)
+    for document in chosen:
+        if rule.heading and not (rule.unless and re.search(rule.unless, document.text, re.M)):
+            _heading(scope, rule, document)
+        if rule.columns or rule.contains or rule.absent:
+            for part in _parts(rule, document):
+                _content(scope, rule, document, part)
+
+
+def _parts(rule: Rule, document: Document) -> list[Heading]:
+    """None where the section is missing, since the rule for its heading reports that."""
+    names = [rule.section] if rule.section else [rule.heading, *rule.also] if rule.heading else []
+    found = [heading for name in names for heading in sections(document, name)][:1]
+    if rule.each:
+        among = [each for heading in found for each in document.under(heading)] if names else document.headings
+        return [heading for heading in among if re.search(rule.each, heading.text)]
+    return found if names else [Heading(0, 0, document.name, document.end)]
+
+
+def relevel(document: Document, heading: Heading, level: int) -> list[Fix]:
+    marks = "#" * heading.level
+    is_plain = document.lines[heading.line].startswith(f"{marks} ")
+    return [swap(document, heading.line, 0, marks, "#" * level)] * is_plain
+
+
+def _heading(scope: Scope, rule: Rule, document: Document) -> None:
+    name = rule.heading.lstrip("# ")
+    level = len(rule.heading) - len(rule.heading.lstrip("#"))
+    found = [heading for each in (rule.heading, *rule.also) for heading in sections(document, each)]
+    if found and (not level or any(heading.level == level for heading in found)):
+        scope.passed(rule.name, document, found[0].line)
+        return
+    slipped = [heading for heading in document.headings if is_slip(title(heading.text), title(name))]
+    labels = [
+        block.line
+        for block in document.paragraphs
+        if (label := re.fullmatch(r"\*\*([^*]{1,80})\*\*:?", document.lines[block.line]))
+        and letters(label[1]) == letters(name)
+    ]
+    renamed = [heading for heading in document.headings if f" {title(name)} " in f" {title(heading.text)} "]
+    if found:
+        line, fixes, sure = found[0].line, relevel(document, found[0], level), len(found) == 1
+        message = f'"{name}" is a heading of level {found[0].level}, not {level}.'
+    elif slipped:
+        line, old = slipped[0].line, re.sub(r"^[\d.:\s]+| *\([^()]*\)$", "", slipped[0].text)
+        column, new = document.lines[line].find(old), re.sub(r" *\([^()]*\)$", "", name)
+        fixes, sure = [swap(document, line, column, old, new)] * (column >= 0), len(slipped) == 1
+        message = f'The heading "{old}" should read "{new}".'
+    elif labels and level:
+        line, sure = labels[0], len(labels) == 1
+        fixes = [fix(f"make it the heading `{rule.heading}`", document.rewrite(line, rule.heading))]
+        message = f'"{name}" is bold text, not a heading.'
+    else:
+        message = rule.says or f"The section `{rule.heading}` is missing."
+        if renamed:  # its subject is covered under another name
+            scope.severity, kept = "WARN", scope.severity
+            scope.report(rule.name, document, renamed[0].line, f'{message} "{renamed[0].text}" may be it.', key=name)
+            scope.severity = kept
+        else:
+            scope.report(rule.name, document, 1, message, key=name, about=name)
+        return
+    scope.report(rule.name, document, line, message, key=name, fixes=fixes, sure=sure, about=name)
+
+
+def _content(scope: Scope, rule: Rule, document: Document, part: Heading) -> None:
+    # Code counts as content, since graphs and criteria are often fenced; it cannot break a ban.
+    text, line = "\n".join(document.lines[max(1, part.line) : part.end]), max(1, part.line)
+    if rule.unless and re.search(rule.unless, text, re.M):
+        scope.passed(rule.name, document, line)
+        return
+    if rule.columns:
+        _columns(scope, rule, document, part)
+    for pattern in rule.contains:
+        count = sum(1 for _ in re.finditer(pattern, text, re.M))
+        if count >= rule.at_least and (rule.at_most is None or count <= rule.at_most):
+            scope.passed(rule.name, document, line)
+            continue
+        wanted = rule.says or f"it should match `{pattern}`"
+        tally = f" (found: {count})" * (rule.at_least > 1 or count > 0)
+        message = f"{part.text}: {wanted.rstrip('.')}{tally}."
+        scope.report(rule.name, document, line, message, key=f"{part.text} {pattern}", about=part.text)
+    for pattern in rule.absent:
+        hits = [(at, hit[0]) for at in range(line, part.end) if (hit := re.search(pattern, document.bare[at]))]
+        for at, words in hits:
+            message = rule.says or f"`{words[:80]}` is not allowed here."
+            scope.report(rule.name, document, at, message, key=document.lines[at].strip())
+        if not hits:
+            scope.passed(rule.name, document, line)
+
+
+def _columns(scope: Scope, rule: Rule, document: Document, part: Heading) -> None:
+    wanted, listed = [name.lower() for name in rule.columns], ", ".join(rule.columns)
+    tables = document.tables_in(part.line, part.end)
+    table = max(tables, key=lambda each: len(set(each.names) & set(wanted)), default=None)
+    key = f"{part.text} {listed}"
+    if table is None or not table.rows:
+        message = f"{part.text}: it needs a table with rows under {listed}."
+        scope.report(rule.name, document, max(1, part.line), message, key=key, about=part.text)
+    elif missing := [name for name in rule.columns if name.lower() not in table.names]:
+        slipped = [(cell, name) for cell in table.head.cells for name in missing if is_slip(cell.text, name)]
+        line, text = table.head.line, document.lines[table.head.line]
+        edits = [document.edit(line, text.index(cell.text, cell.start), cell.text, name) for cell, name in slipped]
+        fixes = [fix(f"respell {join(missing)}", *edits)] * (len(slipped) == len(missing))
+        message = f"{part.text}: the table has no column {join(missing, 'or')}."
+        scope.report(rule.name, document, line, message, key=key, fixes=fixes, sure=True, about=missing[0])
+    elif (places := [table.names.index(name) for name in wanted]) != sorted(places):
+        message = f"{part.text}: the columns should be in the order {listed}."
+        fixes = _reordered(document, table, places)
+        scope.report(rule.name, document, table.head.line, message, key=key, fixes=fixes, sure=True, about="column")
+    else:
+        scope.passed(rule.name, document, table.head.line)
+
+
+def _reordered(document: Document, table: Table, places: list[int]) -> list[Fix]:
+    rows = [table.head, document.row(table.head.line + 1), *table.rows]
+    if any(len(row.cells) != len(table.names) or document.lines[row.line].strip()[0] != "|" for row in rows):
+        return []
+    edits = []
+    for row in rows:
+        raw = [document.lines[row.line][cell.start : cell.end] for cell in row.cells]
+        moves = ((to, source) for to, source in zip(sorted(places), places, strict=True) if raw[to] != raw[source])
+        edits += [document.edit(row.line, row.cells[to].start, raw[to], raw[source]) for to, source in moves]
+    return [fix("put the columns in that order", *edits)]

@@ -1,0 +1,135 @@
+"""What a check sees of a module, and where it puts what it finds."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.files import Files, name_of
+from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows.converge.records import Edit, Finding, Fix, Module, Severity
+
+T = TypeVar("T")
+_MOST_SURVEYED = 500
+_MOST_GUESSES = 300
+
+
+def swap(document: Document, line: int, column: int, old: str, new: str, *, renames: bool = False) -> Fix:
+    edits = [document.edit(line, column, old, new)]
+    return Fix(label=f"change `{old}` to `{new}`", edits=edits, renames=(old, new) if renames else None)
+
+
+def fix(label: str, *edits: Edit) -> Fix:
+    return Fix(label=label, edits=list(edits))
+
+
+class Scope:
+    """Files are loaded in waves: the module's own, then those that they refer to, then the project's authorities."""
+
+    def __init__(self, module: Module, files: Files, pulse: Callable[[], None] = lambda: None) -> None:
+        self.module, self.files, self.root, self.pulse = module, files, files.root, pulse
+        self.folder = files.root / module.folder
+        self.documents = [files.document(path) for path in module.documents]
+        self.own = {document.path: document for document in self.documents}
+        self.waves: dict[str, int] = {}
+        self.findings: list[tuple[Finding, str]] = []
+        """Each with what tells it from the others of its rule in its file."""
+        self.passes: Counter[tuple[str, str]] = Counter()
+        self.first_pass: dict[tuple[str, str], int] = {}
+        self.severity: Severity | None = None
+        """What the checklist makes of the findings of the check that is running."""
+        self._memory: dict[Any, Any] = {}
+        self._guesses = 0
+
+    def load(self, path: Path, wave: int = 2) -> Document | None:
+        """None if it cannot be read: only the module's own files must be."""
+        name = name_of(self.root, path)
+        if name in self.own:
+            return self.own[name]
+        try:
+            document = self.files.document(name)
+        except InputError:
+            return None
+        self.waves.setdefault(name, wave)
+        return document
+
+    @cached_property
+    def everything(self) -> list[Document]:
+        context = (self.load(self.root / path) for path in self.module.context)
+        return [*self.documents, *filter(None, context)]
+
+    @cached_property
+    def current(self) -> list[Document]:
+        """Without the documents that tell how things once were."""
+        return [each for each in self.everything if authority.role(each.path) not in ("history", "record")]
+
+    def named(self, name: str) -> list[Document]:
+        return [document for document in self.everything if document.name.lower() == name]
+
+    def authority_paths(self, *kinds: str) -> list[Path]:
+        """The files in folders such as docs/adr, beside the module or above it."""
+        places = [self.folder, *(up for up in self.folder.parents if up.is_relative_to(self.root))]
+        folders = dict.fromkeys(place / within / kind for place in places for within in ("", "docs") for kind in kinds)
+        found = (path for folder in folders if folder.is_dir() for path in sorted(folder.glob("*.md")))
+        return [path for path in found if authority.role(path.as_posix()) != "readme"][:_MOST_SURVEYED]
+
+    @cached_property
+    def authorities(self) -> list[Document]:
+        known = {document.path for document in self.everything}
+        paths = self.authority_paths("adr", "patterns", "architecture")
+        return [*filter(None, (self.load(path, 3) for path in paths if name_of(self.root, path) not in known))]
+
+    def once(self, make: Callable[..., T], *arguments: Any) -> T:
+        """What several checks need is worked out for the first."""
+        key = make, *arguments
+        if key not in self._memory:
+            self._memory[key] = make(*arguments)
+        value: T = self._memory[key]
+        return value
+
+    def may_guess(self) -> bool:
+        """Looking for what was meant costs a search, so one review does it only so often. The next round goes on."""
+        self.pulse()
+        self._guesses += 1
+        return self._guesses <= _MOST_GUESSES
+
+    def passed(self, rule: str, document: Document, line: int = 0) -> None:
+        if document.path in self.own:
+            self.passes[rule, document.path] += 1
+            self.first_pass.setdefault((rule, document.path), line)
+
+    def report(
+        self,
+        rule: str,
+        document: Document,
+        line: int,
+        message: str,
+        *,
+        key: str = "",
+        severity: Severity = "FAIL",
+        fixes: Sequence[Fix] = (),
+        sure: bool = False,
+        recommended: bool = False,
+        against: Sequence[Evidence] = (),
+        about: str = "",
+    ) -> None:
+        """`sure` says that the first fix is the only sensible one."""
+        if document.path not in self.own:
+            return
+        finding = Finding(
+            rule=rule,
+            severity=self.severity or severity,
+            path=document.path,
+            line=line,
+            message=message,
+            kind="MECHANICAL" if sure and fixes else "DECISION",
+            sides=[document.cite(line), *against],
+            fixes=list(fixes),
+            recommended=bool(fixes) and (sure or recommended),
+            about=about,
+        )
+        self.findings.append((finding, key or message))

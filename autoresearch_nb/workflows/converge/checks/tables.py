@@ -1,0 +1,108 @@
+"""Tables render as tables, and lose no cell."""
+
+import re
+from collections import Counter
+
+from autoresearch_nb.workflows.converge.checks.scope import Scope, fix
+from autoresearch_nb.workflows.converge.markdown.document import Block, Document, Row, Table
+from autoresearch_nb.workflows.converge.records import Edit, Severity
+
+_RULE = re.compile(r":?-+:?")
+
+
+def check(scope: Scope) -> None:
+    for document in scope.documents:
+        for table in document.tables:
+            _rows(scope, document, table)
+        ends = {(table.rows[-1].line if table.rows else table.head.line + 1): table for table in document.tables}
+        for paragraph in document.paragraphs:
+            _unrendered(scope, document, paragraph, ends)
+
+
+def _is_rule(row: Row) -> bool:
+    return bool(row.cells) and all(_RULE.fullmatch(cell.text) for cell in row.cells)
+
+
+def _rows(scope: Scope, document: Document, table: Table) -> None:
+    width = len(table.head.cells)
+    # A row with one cell is a caption.
+    odd = [row for row in table.rows if len(row.cells) > width or 1 < len(row.cells) < width]
+    if not odd:
+        scope.passed("table", document, table.head.line)
+    is_full = len(odd) == 1 and all(row.text(width - 1) for row in table.rows if row is not odd[0])
+    for row in odd:
+        line, key = document.lines[row.line], f"{table.names} {row.text(0)}"
+        message = f"The row has {len(row.cells)} cells, and its header has {width}."
+        against = [document.cite(table.head.line)]
+        if len(row.cells) < width:
+            padding = " |" * (width - len(row.cells) + (not line.rstrip().endswith("|")))
+            pad = fix("add empty cells at its end", document.edit(row.line, len(line.rstrip()), "", padding))
+            # It renders, so it is a fault only where every other row shows that a cell is lost.
+            severity: Severity = "FAIL" if is_full else "WARN"
+            scope.report("table", document, row.line, message, key=key, severity=severity, fixes=[pad], against=against)
+            continue
+        extra = len(row.cells) - width
+        in_code = [
+            pipe.start() for pipe in re.finditer(r"(?<!\\)\|", line) if document.bare[row.line][pipe.start()] != "|"
+        ]
+        empty = [cell for cell in row.cells if not cell.text]
+        fixes = []
+        if len(in_code) == extra:
+            fixes = [fix("escape the `|` in its code", *(document.edit(row.line, at, "", "\\") for at in in_code))]
+        elif len(empty) == extra or not any(cell.text for cell in row.cells[width:]):
+            gone = (document.edit(row.line, c.start, line[c.start : c.end + 1], "") for c in empty[-extra:])
+            fixes = [fix("remove the empty cell", *gone)]
+        scope.report("table", document, row.line, message, key=key, fixes=fixes, sure=True, against=against)
+
+
+def _unrendered(scope: Scope, document: Document, paragraph: Block, ends: dict[int, Table]) -> None:
+    """Rows that the parser took for a paragraph."""
+    lines = [at for at in range(paragraph.line, paragraph.end) if document.bare[at].lstrip(" >").startswith("|")]
+    rows = [document.row(at) for at in lines]
+    if not rows or lines[-1] - lines[0] >= len(lines) or len(rows[0].cells) < 2:
+        return
+    head, width = rows[0], len(rows[0].cells)
+    key, above = head.text(0), ends.get(head.line - 2)
+    widths = Counter(len(row.cells) for row in rows[2:])
+    if rows[1:] and _is_rule(rows[1]):
+        if len(rows[1].cells) == width:
+            return
+        sure = not widths or widths.most_common(1)[0][0] == width
+        fixes = [fix(f"give the rule {width} columns", _widened(document, head, rows[1]))] if sure else []
+        message = f"The header has {width} cells and the rule under it {len(rows[1].cells)}, so no table is shown."
+        scope.report("table", document, head.line + sure, message, key=key, fixes=fixes, sure=sure)
+    elif any(len(row.cells) != width or not document.lines[row.line].rstrip().endswith("|") for row in rows):
+        return
+    elif above and len(above.head.cells) == width and not document.lines[head.line - 1].strip():
+        blank = document.text[document.starts[head.line - 1] : document.starts[head.line]]
+        fixes = [fix("remove the blank line", document.edit(head.line - 1, 0, blank, ""))]
+        message = "A blank line cuts these rows off from their table."
+        scope.report("table", document, head.line, message, key=key, fixes=fixes, sure=True)
+    elif len(rows) > 1 and not any(map(_is_rule, rows)):
+        line = document.lines[head.line]
+        rule = line[: line.index("|")] + "|" + "|".join(_rule_cells(document, head)) + "|"
+        fixes = [fix("add the rule under the header", document.edit(head.line, len(line), "", f"\n{rule}"))]
+        is_header = all(re.search(r"[^\W\d]|#", cell.text) and len(cell.text) < 40 for cell in head.cells)
+        message = "These rows have no `|---|` rule under their header, so no table is shown."
+        scope.report("table", document, head.line, message, key=key, fixes=fixes, sure=is_header)
+
+
+def _raw(document: Document, row: Row) -> list[str]:
+    return [document.lines[row.line][cell.start : cell.end] for cell in row.cells]
+
+
+def _rule_cells(document: Document, head: Row, model: Row | None = None) -> list[str]:
+    """In the style of the document's other rules: all alike, or each as wide as its heading."""
+    model = model or (document.row(document.tables[0].head.line + 1) if document.tables else None)
+    known = _raw(document, model) if model else []
+    if len(set(known)) == 1 and (len(known) > 1 or len(known[0].strip()) == 3):
+        return known[:1] * len(head.cells)
+    pad = " " * bool(known and known[0].startswith(" "))
+    return [pad + "-" * max(3, cell.end - cell.start - 2 * len(pad)) + pad for cell in head.cells]
+
+
+def _widened(document: Document, head: Row, rule: Row) -> Edit:
+    line, own = document.lines[rule.line], _raw(document, rule)
+    wanted = (own + _rule_cells(document, head, rule)[len(own) :])[: len(head.cells)]
+    start, end = rule.cells[0].start, rule.cells[-1].end
+    return document.edit(rule.line, start, line[start:end], "|".join(wanted))

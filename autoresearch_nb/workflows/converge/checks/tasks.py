@@ -1,0 +1,103 @@
+"""Tasks and requirements account for each other, as spec-kit and Kiro write them."""
+
+import re
+from collections.abc import Iterator
+
+from autoresearch_nb.workflows.converge.checks.register import Register
+from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.markdown.document import Document
+
+_CITATION = re.compile(r"(?i)\W{0,12}Requirements?\W{0,3}:")
+_NUMBERS = re.compile(r"(?<![\w.-])(\d{1,3})(?:\.(\d{1,3}))?(?: ?[-–] ?(\d{1,3})\.(\d{1,3}))?(?!\.?[^\W_])")
+_TASK = re.compile(r" *[-*] \[.\]\*? (\d{1,3}(?:\.\d{1,3})*)\.? ")
+
+
+def stories(scope: Scope) -> None:
+    """Each user story has a task. Tasks rarely cite every requirement, so that is asked only where most are."""
+    register = scope.once(Register, scope)
+    for tasks in scope.named("tasks.md"):
+        for prefix in ("US", "FR"):
+            family = register.families.get(prefix, {})
+            done = {key for key in family if any(each.document is tasks for each in register.cited.get(key, []))}
+            for key, definition in family.items():
+                if key in done:
+                    scope.passed("id-uncovered", tasks, 1)
+                elif done and (prefix == "US" or len(done) >= 0.75 * len(family)):
+                    scope.report(
+                        "id-uncovered",
+                        tasks,
+                        1,
+                        f"No task covers {definition.text}.",
+                        severity="FAIL" if prefix == "US" else "WARN",
+                        against=[definition.document.cite(definition.line)],
+                        about=definition.text,
+                    )
+
+
+def _criteria(document: Document) -> dict[tuple[int, int], int]:
+    """The line of each criterion, by its requirement's number and its own. 0 stands for the requirement itself."""
+    found = {}
+    for heading in document.headings:
+        if named := re.match(r"Requirement (\d{1,3})(?!\.?\d)", heading.text):
+            found[int(named[1]), 0] = heading.line
+            for line in range(heading.line + 1, heading.end):
+                if item := re.match(r"(?:- |\*\*)?(?:\d{1,3}\.)?(\d{1,3})(?:[.)*:]| (?=[A-Z]))", document.prose[line]):
+                    key = int(named[1]), int(item[1])
+                    # Markdown numbers a list by itself, so its items may all be written as 1.
+                    while key in found:
+                        key = key[0], key[1] + 1
+                    found[key] = line
+    return found
+
+
+def _citations(document: Document) -> Iterator[tuple[int, str, tuple[int, int], tuple[int, int]]]:
+    for line, text in enumerate(document.bare):
+        if label := _CITATION.match(text):
+            is_list = not re.search(r"[A-Za-z]", text[label.end() :])
+            for cited in _NUMBERS.finditer(text.replace("_", " "), label.end()):
+                if cited[2] or is_list:
+                    first = int(cited[1]), int(cited[2] or 0)
+                    yield line, cited[0], first, (int(cited[3]), int(cited[4])) if cited[3] else first
+
+
+def kiro(scope: Scope) -> None:
+    for tasks in scope.named("tasks.md"):
+        _task_numbers(scope, tasks)
+        for source in scope.named("requirements.md")[:1]:
+            if criteria := _criteria(source):
+                _traces(scope, tasks, source, criteria)
+
+
+def _traces(scope: Scope, tasks: Document, source: Document, criteria: dict[tuple[int, int], int]) -> None:
+    covered: set[tuple[int, int]] = set()
+    for line, text, first, last in _citations(tasks):
+        covered |= {key for key in criteria if first <= key <= last or (key[0], 0) == first}
+        if first in criteria and last in criteria:
+            scope.passed("id", tasks, line)
+        else:
+            near = [source.cite(criteria[first[0], 0])] if (first[0], 0) in criteria else []
+            scope.report("id-undefined", tasks, line, f"{source.name} has no criterion {text}.", against=near)
+    reached = {number for number, _ in covered}
+    for (number, item), line in criteria.items() if covered else ():
+        if (number, item) in covered or (not item and number in reached):
+            scope.passed("id-uncovered", source, line)
+        elif not item or number in reached:
+            name = f"criterion {number}.{item}" if item else f"Requirement {number}"
+            scope.report("id-uncovered", source, line, f"No task in {tasks.name} cites {name}.", about=name)
+
+
+def _task_numbers(scope: Scope, tasks: Document) -> None:
+    found = [(line, task) for line, text in enumerate(tasks.bare) if (task := _TASK.match(text))]
+    numbers, seen = {task[1] for _, task in found}, dict[str, int]()
+    for line, task in found:
+        if seen.setdefault(task[1], line) == line:
+            scope.passed("id", tasks, line)
+            continue
+        parent, dot, last = task[1].rpartition(".")
+        following = f"{parent}{dot}{int(last) + 1}"
+        fixes = [swap(tasks, line, task.start(1), task[1], following)] * (following not in numbers)
+        sure = f"{parent}{dot}{int(last) + 2}" in numbers and (
+            last == "1" or f"{parent}{dot}{int(last) - 1}" in numbers
+        )
+        message, against = f"Task {task[1]} is defined twice.", [tasks.cite(seen[task[1]])]
+        scope.report("id-duplicate", tasks, line, message, fixes=fixes, sure=sure, recommended=True, against=against)

@@ -1,0 +1,127 @@
+"""The documents on disk. A file is written only while it holds exactly what was read, so no other edit is lost."""
+
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows.converge.markdown.source import Source, diff, inverse
+from autoresearch_nb.workflows.converge.records import Outcome, Patch
+
+MAX_DOCUMENT_BYTES = 2_000_000
+MAX_DOCUMENTS = 5_000
+MAX_TOTAL_BYTES = 50_000_000
+EDITED = "it was edited meanwhile"
+
+parsed = lru_cache(maxsize=MAX_DOCUMENTS)(Document)
+
+
+def name_of(root: Path, path: Path) -> str:
+    """From the project's folder if it is inside, and otherwise in full."""
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
+def _by_path(patches: Iterable[Patch]) -> dict[str, list[Patch]]:
+    grouped = defaultdict(list)
+    for patch in patches:
+        grouped[patch.path].append(patch)
+    return grouped
+
+
+def _without(source: Source, patches: Sequence[Patch]) -> Source:
+    for patch in reversed(patches):
+        if source.digest == patch.after:
+            source = source.edited(inverse(patch.edits))
+    return source
+
+
+class Files:
+    """The documents after the `applied` patches, which in a dry run exist only in memory. Each is read once."""
+
+    def __init__(self, root: Path, applied: Iterable[Patch] = (), *, dry_run: bool = False) -> None:
+        self.root = root
+        self._applied, self._dry_run = _by_path(applied), dry_run
+        self._sources: dict[str, Source] = {}
+
+    def source(self, path: str) -> Source:
+        if path not in self._sources:
+            source = self._read(path)
+            for patch in self._applied.get(path, ()) if self._dry_run else ():
+                source = source.edited(patch.edits) if source.digest == patch.before else source
+            self._sources[path] = source
+        return self._sources[path]
+
+    def document(self, path: str) -> Document:
+        return parsed(path, self.source(path).text)
+
+    def _read(self, path: str) -> Source:
+        try:
+            if not (self.root / path).is_file():
+                raise InputError(f"{path} is no longer a file. Put it back, or start a new run.")
+            if (self.root / path).stat().st_size > MAX_DOCUMENT_BYTES:
+                raise InputError(f"{path} is over {MAX_DOCUMENT_BYTES // 10**6} MB. Split it, or leave it out.")
+            source = Source.of((self.root / path).read_bytes())
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}. Mend that, or leave it out.") from None
+        if source is None:
+            raise InputError(f"{path} is not text. Save it as Markdown, or leave it out.")
+        return source
+
+    def apply(self, patches: Iterable[Patch]) -> Outcome:
+        """Safe to repeat after a kill: a file that has its patch already counts as written."""
+        outcome = Outcome()
+        for patch in patches:
+            try:
+                source = self.source(patch.path)
+                if source.digest == patch.before:
+                    source = self._write(patch.path, source, source.edited(patch.edits))
+                elif source.digest != patch.after:
+                    raise InputError(EDITED)
+            except InputError as error:
+                outcome.left[patch.path] = str(error)
+            else:
+                first = _without(source, [*self._applied.get(patch.path, ()), patch])
+                outcome.diffs[patch.path] = diff(patch.path, first.text, source.text)
+        return outcome
+
+    def take_back(self, patches: Iterable[Patch]) -> Outcome:
+        """Restores the bytes from before these patches, as far back as nobody else has edited. Safe to repeat."""
+        outcome = Outcome()
+        for path, own in _by_path(patches).items():
+            try:
+                now = self.source(path)
+                source = self._write(path, now, _without(now, own))
+                if source.digest != own[0].before:
+                    raise InputError(EDITED)
+            except InputError as error:
+                outcome.left[path] = str(error)
+            else:
+                outcome.diffs[path] = diff(path, _without(source, self._applied.get(path, ())).text, source.text)
+        return outcome
+
+    def _write(self, path: str, old: Source, new: Source) -> Source:
+        if self._dry_run or new == old:
+            return new
+        target = (self.root / path).resolve()
+        scratch = target.with_name(f".{target.name}.converge")
+        try:
+            if not target.stat().st_mode & 0o200:
+                raise InputError("it is read-only")
+            try:
+                with scratch.open("wb") as file:
+                    file.write(new.data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                shutil.copymode(target, scratch)
+                if target.read_bytes() != old.data:
+                    raise InputError(EDITED)
+                scratch.replace(target)
+            finally:
+                scratch.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"it cannot be written ({error.strerror})") from None
+        return new

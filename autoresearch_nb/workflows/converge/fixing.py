@@ -1,0 +1,135 @@
+"""From the fixes that a round has chosen to patches: no two overlap, and a changed name is followed through its module."""
+
+import re
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks import deviations
+from autoresearch_nb.workflows.converge.files import Files
+from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows.converge.markdown.source import diff, in_order
+from autoresearch_nb.workflows.converge.records import Change, Edit, Finding, Fix, Module, Patch, Plan, Review
+from autoresearch_nb.workflows.converge.reviews.reviewer import named
+
+
+def _mentions(document: Document, name: str) -> Iterator[tuple[int, int]]:
+    """Code blocks are left out, other than diagrams."""
+    if name in document.text:
+        pattern = re.compile(rf"(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)")
+        yield from (
+            (line, found.start()) for line, text in enumerate(document.said) for found in pattern.finditer(text)
+        )
+
+
+class Planner:
+    def __init__(self, module: Module, review: Review, files: Files) -> None:
+        self._module, self._review, self._files = module, review, files
+        self._edits: dict[str, list[Edit]] = defaultdict(list)
+        self._changes: list[Change] = []
+        self._renames: dict[tuple[str, str], Finding] = {}
+        self._documents = set(module.documents)
+
+    def _document(self, path: str) -> Document | None:
+        """None unless it is the module's own, and still as the review read it."""
+        try:
+            is_as_read = path in self._documents and self._files.source(path).digest == self._review.read.get(path)
+        except InputError:
+            return None
+        return self._files.document(path) if is_as_read else None
+
+    def _is_free(self, edit: Edit) -> bool:
+        if self._document(edit.path) is None or not self._files.source(edit.path).accepts(edit):
+            return False
+        taken = self._edits[edit.path]
+        at = bisect_left(taken, edit.at, key=lambda other: other.at)
+        end = edit.at + len(edit.old)
+        return not any(
+            other.at <= end and edit.at <= other.at + len(other.old) for other in taken[max(0, at - 1) : at + 1]
+        )
+
+    def add(self, finding: Finding, fix: Fix, why: str = "") -> None:
+        """A fix that touches another waits for the next round."""
+        if not fix.edits or not all(map(self._is_free, fix.edits)):
+            return
+        for edit in fix.edits:
+            insort(self._edits[edit.path], edit, key=lambda other: other.at)
+        first = fix.edits[0]
+        line = self._files.document(first.path).line_of(first.at)
+        self._changes.append(
+            Change(finding=finding.id, path=first.path, line=line, what=fix.label, why=why or finding.message)
+        )
+        if fix.renames:
+            self._renames.setdefault(fix.renames, finding)
+
+    def note(self, reasons: Sequence[tuple[Finding, str]]) -> None:
+        """Writes down why findings are deliberate."""
+        for finding, reason in reasons:
+            document = None if authority.is_record(finding.path) else self._document(finding.path)
+            if document and self._files.source(finding.path).accepts(
+                edit := deviations.marker(document, finding, reason)
+            ):
+                self._edits[finding.path].append(edit)
+                what = f"note why it is deliberate: {shorten(reason, 80)}"
+                self._changes.append(
+                    Change(finding=finding.id, path=edit.path, line=document.end - 1, what=what, why=finding.message)
+                )
+
+    def _cascade(self) -> None:
+        # What the review has judged for itself is not the cascade's to change: a WARN, a decision, a deviation.
+        judged = {
+            (each.path, each.line) for each in self._review.findings if each.message and each.kind != "MECHANICAL"
+        }
+        for (old, new), finding in list(self._renames.items()):
+            top = authority.rank(authority.role(finding.path))
+            for path in self._module.documents:
+                role = authority.role(path)
+                if role in ("adr", "record", "history") or not (document := self._document(path)):
+                    continue
+                if finding.rule == "route" and authority.rank(role) < min(top, authority.rank("design")):
+                    continue
+                for line, column in _mentions(document, old):
+                    is_same = finding.rule == "id-undefined" and finding.kind == "DECISION"
+                    verbs = (
+                        re.findall(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b", document.said[line]) if old[0] == "/" else []
+                    )
+                    if ((path, line) not in judged or is_same) and not verbs:
+                        change = Fix(label=f"change `{old}` to `{new}`", edits=[document.edit(line, column, old, new)])
+                        self.add(finding, change, f"It follows the fix at {finding.place}.")
+
+    def _elsewhere(self, others: Sequence[str]) -> list[Finding]:
+        found = []
+        for path in others if self._renames else ():
+            try:
+                document = self._files.document(path)
+            except InputError:
+                continue
+            for old, new in self._renames:
+                for line, _ in list(_mentions(document, old))[:1]:
+                    message = (
+                        f"`{old}` became `{new}` in {self._module.name}. This file lies outside it and was not changed."
+                    )
+                    found.append((Finding(rule="cascade", severity="WARN", path=path, line=line, message=message), old))
+        return named(found)
+
+    def plan(self, others: Sequence[str] = ()) -> Plan:
+        self._cascade()
+        patches = []
+        for path, edits in self._edits.items():
+            source = self._files.source(path)
+            if edits:
+                patches.append(
+                    Patch(path=path, before=source.digest, after=source.edited(edits).digest, edits=in_order(edits))
+                )
+        return Plan(patches=patches, changes=self._changes, elsewhere=self._elsewhere(others))
+
+
+def preview(module: Module, review: Review, files: Files, finding: Finding, fix: Fix) -> str:
+    """The diff that a fix would make, with its cascade."""
+    planner = Planner(module, review, files)
+    planner.add(finding, fix)
+    sources = ((patch, files.source(patch.path)) for patch in planner.plan().patches)
+    return "".join(diff(patch.path, source.text, source.edited(patch.edits).text) for patch, source in sources)

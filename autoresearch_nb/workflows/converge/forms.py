@@ -1,0 +1,117 @@
+"""What a convergence asks: where the documents are, its decisions, and what to do with the finished run."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.questions import FINISH, NOT_APPLICABLE, REOPEN, SKIP, Action, Form, Question, Reply
+from autoresearch_nb.text.words import counted
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.deviations import reason_in
+from autoresearch_nb.workflows.converge.records import Answer, Finding
+from autoresearch_nb.workflows.converge.state import ROUNDS_TO_ESCALATE, ConvergeState, Track
+
+UNDO = "undo"
+QUESTION_IDS = r"paths|mode|[a-z0-9-]+-[0-9a-f]{8}"
+DRY_RUN = "Dry run: only show the diff"
+MOST_AT_ONCE = 100
+
+_WRITE = "Write the fixes; the run can be undone"
+_EDITED, _LEAVE = "Edited by hand: review it again", "Leave it as a FAIL"
+_BECAUSE = 'If it is deliberate, write "because" and the reason. That is noted in the document as a comment'
+
+
+def setup(key: str, suggestions: list[str], dry_run: bool) -> Form:
+    text = "Which documents should be reviewed?"
+    why = "Markdown files or folders, one on each line; or prd MODULE, design MODULE or design all."
+    mode = Question(id="mode", text="May they be changed?", kind="choice", options=[_WRITE, DRY_RUN], default=_WRITE)
+    questions = [Question(id="paths", text=text, why=why, options=suggestions), *[mode] * (not dry_run)]
+    return Form(key=key, title="Documents", questions=questions, submit="Review")
+
+
+def _undo(state: ConvergeState) -> list[Action]:
+    return [Action(name=UNDO, label="Undo the whole run")] * bool(state.patches and not state.dry_run)
+
+
+def offer(state: ConvergeState, key: str) -> Form:
+    actions = [Action(name=REOPEN, label="Review again"), *_undo(state)]
+    return Form(key=key, title="Finished", need="offer", actions=actions)
+
+
+def batch(state: ConvergeState) -> list[tuple[Track, Finding]]:
+    """The decisions of all modules, with those on one theme together."""
+    tracks = [track for track in state.tracks.values() if state.may_go_on(track)]
+    found = [(track, finding) for track in tracks for finding in track.decisions]
+    return sorted(found, key=lambda pair: pair[1].rule)[:MOST_AT_ONCE]
+
+
+def _labels(finding: Finding) -> list[str]:
+    return [f"Fix {number}: {fix.label}" for number, fix in enumerate(finding.fixes, 1)]
+
+
+def why_open(track: Track, finding: Finding) -> str:
+    if track.is_left(finding):
+        return "You left it."
+    if finding.id in track.harmful:
+        return "The round that fixed it raised the FAILs, and was reverted."
+    if track.tries.get(finding.id, 0) >= ROUNDS_TO_ESCALATE:
+        return f"It survived {ROUNDS_TO_ESCALATE} rounds of fixing."
+    if finding.kind == "MECHANICAL":
+        return "No round was left for it."
+    if authority.is_record(finding.path):
+        return "A decision record is changed only on your word."
+    return "The documents do not settle it." if finding.fixes else "Only an author can supply what it needs."
+
+
+def _question(track: Track, finding: Finding, diffs: Sequence[str]) -> Question:
+    offered = {label: diff for label, diff in zip(_labels(finding), diffs, strict=True) if diff}
+    is_favoured = finding.recommended and finding.id not in track.harmful and bool(diffs and diffs[0])
+    advice = next(iter(offered)) if is_favoured else "" if offered else _EDITED
+    neither = " Neither side has more authority, so no fix is recommended." * (not advice)
+    return Question(
+        id=finding.id,
+        text=finding.message,
+        asked_by=finding.rule,
+        why=why_open(track, finding) + neither,
+        kind="choice",
+        options=[*offered, _EDITED, _LEAVE],
+        default=advice,
+        other=_BECAUSE,
+        evidence=finding.sides,
+        diffs=offered,
+    )
+
+
+def decisions(state: ConvergeState, key: str, diffs: Mapping[str, Sequence[str]]) -> Form:
+    questions = [_question(track, finding, diffs[finding.id]) for track, finding in batch(state)]
+    intro = "Nothing here is changed without your answer. What you do not answer stays open."
+    actions = [Action(name=FINISH, label="Leave the rest"), *_undo(state)]
+    title = counted(len(questions), "decision")
+    return Form(key=key, title=title, intro=intro, questions=questions, submit="Apply", actions=actions)
+
+
+def _answer(finding: Finding, text: str) -> Answer:
+    for label, fix in zip(_labels(finding), finding.fixes, strict=True):
+        if text == label:
+            return Answer(choice="fix", text=fix.label)
+    if text == _EDITED:
+        return Answer(choice="edited")
+    if text == _LEAVE or text.lower() in (SKIP, NOT_APPLICABLE):
+        return Answer(choice="leave")
+    if re.match(r"(?i)because\b", text) and reason_in(text):
+        return Answer(choice="because", text=text[len("because") :].strip(" :,"))
+    choices = ", ".join([*(label.partition(":")[0] for label in _labels(finding)), "Edited", "Leave"])
+    raise InputError(
+        f'{text!r} does not answer {finding.id}. Write {choices}, or "because" and a reason of a few words.'
+    )
+
+
+def answers(state: ConvergeState, reply: Reply) -> dict[str, Answer]:
+    if reply.action == UNDO:
+        return {}
+    asked = [finding for _, finding in batch(state)]
+    given = {each.id: _answer(each, text) for each in asked if (text := reply.text(each.id).strip())}
+    if reply.action == FINISH or not given:
+        rest = (finding.id for track in state.tracks.values() for finding in track.decisions)
+        return {name: Answer(choice="leave") for name in rest} | given
+    return given

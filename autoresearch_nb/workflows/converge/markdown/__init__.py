@@ -1,0 +1,1 @@
+"""Markdown as it was saved: read with positions, and changed in place."""

@@ -1,0 +1,46 @@
+"""The anchors that a document offers, under the rules of the common renderers."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from autoresearch_nb.workflows.converge.markdown.document import Document
+
+_NAMED = re.compile(
+    r"""(?i)\b(?:id|name)=["']?([^\s"'<>]{1,200})|\{:? ?#([^\s{}]{1,200})|^\(([^\s()]{1,200})\)=""", re.M
+)
+_ALWAYS = ("", "top", "readme")
+
+
+def slug(heading: str) -> str:
+    """As GitHub makes it."""
+    kept = (char for char in heading.lower() if char in " -_" or unicodedata.category(char)[0] in "LNM")
+    return "".join(kept).replace(" ", "-")
+
+
+def _other_slugs(heading: str) -> set[str]:
+    folded = unicodedata.normalize("NFKD", heading).encode("ascii", "ignore").decode()
+    tight = (re.sub(r"-+", "-", slug(text)).strip("-") for text in (heading, folded))
+    dashed = re.sub(r"[\W_]+", "-", heading.lower()).strip("-")
+    return {*tight, dashed, f"_{dashed}", slug(heading).replace("\ufe0f", ""), slug(heading.strip())}
+
+
+class Anchors:
+    def __init__(self, document: Document) -> None:
+        self.titles: dict[str, str] = {}
+        """Each heading's text, by GitHub's anchor for it."""
+        self._accepted = set(_ALWAYS)
+        seen: Counter[str] = Counter()
+        for heading in document.headings:
+            name = slug(heading.text)
+            self.titles[f"{name}-{seen[name]}" if seen[name] else name] = heading.text
+            self._accepted |= {*_other_slugs(heading.text), f"{name}_{seen[name]}"}
+            seen[name] += 1
+        self._accepted |= {"".join(groups).lower() for groups in _NAMED.findall(document.text)} | set(self.titles)
+        self._accepted |= {slug(text) for text in re.findall(r"(?i)<h[1-6][^<>]{0,200}>([^<>]{1,200})<", document.text)}
+        self.are_generated = bool(re.search(r"(?m)^(?::::|--8<--|\{[%!{]|```\{|import .{1,200} from )", document.text))
+        """Whether a site builder adds parts that the file does not show."""
+
+    def __contains__(self, anchor: str) -> bool:
+        name = anchor.lower().removeprefix("user-content-")
+        return name in self._accepted or bool(re.match(r"l\d+|fn[:-]|fnref|[/!]|:~:", name))

@@ -1,0 +1,79 @@
+"""What stands inside a line: code spans, comments, links and table cells. Every scan takes linear time."""
+
+import html
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+_OPENER = re.compile(r"\\.|`+|<!--")
+_DESTINATION = re.compile(
+    r"""(?<!\\)\]\([ ]{0,9}(?:<([^<>]{1,500})>|((?:[^\s()<\[]|\([^\s()]{0,80}\)){1,500}+))(?:[ ]{1,9}["'(]|[ ]{0,9}\))"""
+)
+_DEFINITION = re.compile(r""" {0,3}\[(?!\^)([^\]]{1,200})\]: {0,9}<?([^\s<>]{1,500})>?(?: +["'(].*)? *$""")
+_LINK = re.compile(r"(!?)\[([^\[\]]{0,300})\](?:\((?:[^()]|\([^()]{0,80}\)){0,500}+\)|\[[^\[\]]{0,100}\])")
+_PIPE = re.compile(r"(?<!\\)\|")
+HIDDEN = "\x1a"
+"""Stands in for each character of a code span, so that columns stay where they were."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    start: int
+    end: int
+    """Columns of the line, with the cell's padding."""
+
+
+def masked(text: str) -> tuple[str, str]:
+    """The text with its comments blanked, and also with its code spans hidden."""
+    runs: dict[int, deque[int]] = defaultdict(deque)
+    for run in re.finditer(r"`+", text):
+        runs[len(run[0])].append(run.start())
+    prose, bare, done, position, last_closer = [], [], 0, 0, text.rfind("-->")
+    while opener := _OPENER.search(text, position):
+        start, position = opener.span()
+        is_comment, later = opener[0] == "<!--", runs[len(opener[0])]
+        if is_comment and last_closer >= position:
+            position = text.index("-->", position) + 3
+        elif opener[0][0] == "`":
+            while later and later[0] < position:
+                later.popleft()
+            if not later:
+                continue
+            position = later[0] + len(opener[0])
+        else:
+            continue
+        hidden = re.sub(r"[^\n]", " " if is_comment else HIDDEN, text[start:position])
+        prose += [text[done:start], hidden if is_comment else text[start:position]]
+        bare += [text[done:start], hidden]
+        done = position
+    return "".join([*prose, text[done:]]), "".join([*bare, text[done:]])
+
+
+def links(bare: str) -> Iterator[tuple[int, str, str]]:
+    """The column, the destination and the text of each link, image and link definition."""
+    if definition := _DEFINITION.match(bare):
+        yield definition.start(2), definition[2], definition[1]
+    for link in _DESTINATION.finditer(bare):
+        group = 1 if link[1] else 2
+        before = bare[max(0, link.start() - 300) : link.start()]
+        yield link.start(group), link[group], before.rpartition("[")[2]
+
+
+def plain(text: str) -> str:
+    """Roughly what a reader sees."""
+    parts = text.split("`")
+    for at in range(0, len(parts), 2):
+        part = re.sub(r"</?[a-zA-Z][^<>]{0,300}>|\*+|~~|(?<!\w)_{1,3}(?=\S)|(?<=[^\s_])_{1,3}(?!\w)", "", parts[at])
+        parts[at] = html.unescape(re.sub(r"\\(?=[^\w\s])", "", part))
+    return _LINK.sub(lambda link: "" if link[1] else link[2], "".join(parts)).strip()
+
+
+def cells(line: str) -> list[Cell]:
+    """A row split as GitHub splits it: at every pipe that has no backslash, even in code."""
+    first = len(line) - len(line.lstrip(" \t>"))
+    edges = [first - 1, *(pipe.start() for pipe in _PIPE.finditer(line)), len(line)]
+    found = [Cell(line[a + 1 : b].strip(), a + 1, b) for a, b in pairwise(edges)]
+    return found[not found[0].text : len(found) - (not found[-1].text)]

@@ -1,0 +1,84 @@
+"""A file's bytes as text and back without loss, and edits to that text."""
+
+import codecs
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from autoresearch_nb.core.disk import decode, digest
+from autoresearch_nb.workflows.converge.records import Edit
+
+LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+_CONTEXT = 2
+_FORMS = (
+    *((b"", codec) for codec in ("utf-8", "cp1252", "utf-16-le", "utf-16-be")),
+    *((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")),
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    mark: bytes
+    codec: str
+
+    @classmethod
+    def of(cls, data: bytes) -> "Source | None":
+        """None for binary data."""
+        if (text := decode(data)) is not None:
+            for mark, codec in _FORMS:
+                if mark + text.encode(codec, "replace") == data:
+                    return cls(text, mark, codec)
+        # Any other encoding is read a byte at a time, which garbles its letters on screen but not on disk.
+        return None if b"\0" in data else cls(data.decode("latin-1"), b"", "latin-1")
+
+    @property
+    def data(self) -> bytes:
+        return self.mark + self.text.encode(self.codec)
+
+    @property
+    def digest(self) -> str:
+        return digest(self.data)
+
+    def accepts(self, edit: Edit) -> bool:
+        fits = edit.new.encode(self.codec, "replace").decode(self.codec) == edit.new
+        return fits and edit.at <= len(self.text) and self.text.startswith(edit.old, edit.at)
+
+    def edited(self, edits: Iterable[Edit]) -> "Source":
+        """The edits must not overlap."""
+        parts, done = [], 0
+        for edit in in_order(edits):
+            parts += [self.text[done : edit.at], edit.new]
+            done = edit.at + len(edit.old)
+        return replace(self, text="".join([*parts, self.text[done:]]))
+
+
+def in_order(edits: Iterable[Edit]) -> list[Edit]:
+    return sorted(edits, key=lambda edit: (edit.at, len(edit.old)))
+
+
+def inverse(edits: Sequence[Edit]) -> list[Edit]:
+    turned, shift = [], 0
+    for edit in in_order(edits):
+        turned.append(Edit(path=edit.path, at=edit.at + shift, old=edit.new, new=edit.old))
+        shift += len(edit.new) - len(edit.old)
+    return turned
+
+
+def diff(path: str, before: str, after: str) -> str:
+    """A unified diff. Only the stretch that differs is compared, so a small change to a long file costs little."""
+    old, new = LINE.findall(before), LINE.findall(after)
+    most = min(len(old), len(new))
+    head = next((at for at in range(most) if old[at] != new[at]), most)
+    tail = next((at for at in range(most - head) if old[-1 - at] != new[-1 - at]), most - head)
+    head, tail = max(0, head - _CONTEXT), max(0, tail - _CONTEXT)
+    name = path.lstrip("/")
+    stretches = old[head : len(old) - tail], new[head : len(new) - tail]
+    lines = []
+    for line in difflib.unified_diff(*stretches, f"a/{name}", f"b/{name}", n=_CONTEXT):
+        if line.startswith("@@"):
+            line = re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + head), line)
+        lines.append(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n")
+    return "".join(lines)

@@ -1,0 +1,166 @@
+"""From the paths that the user gave to modules, each with the profile that its documents follow."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.journal import is_run_folder
+from autoresearch_nb.repo import git
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
+from autoresearch_nb.workflows.converge.files import MAX_DOCUMENTS, MAX_TOTAL_BYTES, Files, name_of
+from autoresearch_nb.workflows.converge.records import Module
+
+FORMS = {"prd": "docs/prd", "design": "docs/designs"}
+_FOREIGN = ("node_modules", "site-packages", "__pycache__", "vendor", "third_party", "dist", "_build", "target")
+_OURS = (".kiro", ".specify", ".github", ".scope", ".research", ".design")
+_MOST_SIBLINGS = 200
+_SIGNS = {
+    "design": ("design.md", r"(?m)^#+ (Documentation Foundation|PRD Coverage Matrix|ADR Compliance|Self-Review Log|Work Decomposition)"),
+    "prd": ("prd.md", r"(?m)^(#+ Epic: |#+ FR-[A-Z]+-[A-Z]|#+ P\d: |\| ?Scope ?\| ?(?=BRIEF|STANDARD|COMPREHENSIVE)|#+ Document History)"),
+    "spec-kit": ("spec.md", r"(?m)^(# Feature Specification|\*\*Feature Branch\*\*|## User Scenarios (?:&|and) Testing)"),
+    "kiro": ("requirements.md", r"(?m)^(# Requirements Document|### Requirement (?=\d)|#### Acceptance Criteria)"),
+}  # fmt: skip
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for here, folders, names in os.walk(folder):
+        if here != str(folder) and ("pyvenv.cfg" in names or is_run_folder(Path(here))):
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if name not in _FOREIGN and (name[0] != "." or name in _OURS)]
+        paths = (Path(here, name) for name in names if name.lower().endswith(MARKDOWN) and name.isprintable())
+        yield from (path for path in paths if path.is_file() and not path.is_symlink() and path.name[0] != ".")
+
+
+def markdown_in(folder: Path) -> list[Path]:
+    """Without other people's packages, runs, and what git ignores, unless it ignores them all."""
+    found = []
+    for path in _walk(folder):
+        found.append(path)
+        if len(found) > MAX_DOCUMENTS:
+            raise InputError(f"paths: {folder} holds over {MAX_DOCUMENTS:,} documents. Name a smaller folder.")
+    kept = {folder / name for name in git.unignored_files(folder)}
+    return sorted([path for path in found if path in kept] or found)
+
+
+def _profile_of(folder: Path, paths: Sequence[Path], files: Files) -> str:
+    """A convention is taken to be followed only on two signs of it, since its checklist would fail any other."""
+    here = [path for path in paths if path.parent == folder]
+    for name, (main, signs) in _SIGNS.items():
+        for path in here:
+            if path.name.lower() == main or (name == "prd" and path.name.lower().endswith(main)):
+                found = {
+                    sign.lstrip("# ")[:5] for sign in re.findall(signs, files.source(name_of(files.root, path)).text)
+                }
+                if len(found) >= 2 + (name == "prd"):
+                    return name
+    records = [path for path in here if authority.is_record(path.as_posix())]
+    return "adr" if records and len(records) >= len(here) - 2 else "general"
+
+
+def _module(root: Path, folder: Path, profile: str, documents: Sequence[Path], around: Sequence[Path]) -> Module:
+    context = [*around]
+    if profile == "design":
+        sources = folder.parents[1] / "prd" / folder.name if len(folder.parents) > 1 else folder
+        context += markdown_in(sources) if sources.is_dir() else []
+    if profile in FORMS and len(folder.parents) > 1 and (shared := folder.parents[1] / "use-cases").is_dir():
+        context += markdown_in(shared)
+    own, name = set(documents), name_of(root, folder)
+    return Module(
+        name=root.name if name == "." else name,
+        folder=name,
+        profile=profile,
+        documents=[name_of(root, path) for path in documents],
+        context=[name_of(root, path) for path in dict.fromkeys(context) if path not in own],
+    )
+
+
+def _by_form(root: Path, kind: str, name: str) -> list[Path]:
+    home = root / FORMS[kind]
+    present = {folder.name: folder for folder in sorted(home.glob("*/")) if any(_walk(folder))}
+    if not present:
+        raise InputError(f"paths: there are no modules in {home}. Give the path of the documents instead.")
+    if name != "all" and name not in present:
+        raise InputError(f"paths: {home} has no module {name!r}. {suggest(name, [*present, 'all'])}")
+    return list(present.values()) if name == "all" else [present[name]]
+
+
+def is_form(paths: Sequence[str]) -> bool:
+    return len(paths) == 2 and paths[0] in FORMS
+
+
+def find(root: Path, paths: Sequence[str], profile: str = "") -> list[Module]:
+    """A folder that follows a convention is a module of its own. The rest of each path that was given is another."""
+    files = Files(root)
+    given = _by_form(root, *paths) if is_form(paths) else [Path(path) for path in paths]
+    for path in given:
+        if not (path.is_dir() or path.is_file()):
+            raise InputError(f"paths: {path} does not exist. Give Markdown files or folders, or `design MODULE`.")
+        if path.is_file() and not path.name.lower().endswith((*MARKDOWN, ".txt")):
+            raise InputError(f"paths: {path} is not Markdown. Give files that end in .md, or their folder.")
+    folders = {path: markdown_in(path) for path in sorted(given, key=lambda path: len(path.parts)) if path.is_dir()}
+    loose = [path for path in given if path.is_file()]
+    wanted = _within_limits({*loose, *(path for found in folders.values() for path in found)}, given, files)
+    if is_form(paths):
+        return [_module(root, folder, profile or paths[0], found, []) for folder, found in folders.items()]
+    modules = []
+    siblings = {folder: sorted(folder.glob("*.md"))[:_MOST_SIBLINGS] for folder in {path.parent for path in wanted}}
+    for folder in sorted(siblings, key=lambda folder: (len(folder.parts), folder)):
+        with_signs = [path for path in siblings[folder] if path in wanted or _is_readable(path, files)]
+        detected = _profile_of(folder, with_signs, files)
+        # Records that lie within a larger set are cited by it, so they stay with it.
+        is_within = detected == "adr" and any(folder != top and folder.is_relative_to(top) for top in folders)
+        if detected != "general" and not is_within:
+            whole = markdown_in(folder)
+            if own := sorted(wanted & {*whole, *with_signs}):
+                modules.append(_module(root, folder, profile or detected, own, whole))
+                wanted -= set(own)
+    for folder, found in folders.items():
+        if own := [path for path in found if path in wanted]:
+            modules.append(_module(root, folder, profile or "general", own, found))
+            wanted -= set(own)
+    if wanted:
+        folder = Path(os.path.commonpath([path.parent for path in wanted]))
+        around = [path for parent in sorted({path.parent for path in wanted}) for path in siblings[parent]]
+        modules.append(_module(root, folder, profile or "general", sorted(wanted), around))
+    return _told_apart(modules)
+
+
+def _is_readable(path: Path, files: Files) -> bool:
+    try:
+        files.source(name_of(files.root, path))
+    except InputError:
+        return False
+    return True
+
+
+def _within_limits(wanted: set[Path], given: Sequence[Path], files: Files) -> set[Path]:
+    if not wanted:
+        raise InputError(f"paths: there is no Markdown in {', '.join(map(str, given))}. Check the path.")
+    if len(wanted) > MAX_DOCUMENTS or sum(path.stat().st_size for path in wanted) > MAX_TOTAL_BYTES:
+        limit = f"{MAX_DOCUMENTS:,} documents or {MAX_TOTAL_BYTES // 10**6} MB"
+        raise InputError(f"paths: that is over {limit}. Name fewer at once.")
+    for path in sorted(wanted):
+        files.document(name_of(files.root, path))
+    return wanted
+
+
+def _told_apart(modules: list[Module]) -> list[Module]:
+    seen: dict[str, int] = defaultdict(int)
+    for module in modules:
+        seen[module.name] += 1
+        module.name += f" ({seen[module.name]})" * (seen[module.name] > 1)
+    return modules
+
+
+def suggestions(root: Path) -> list[str]:
+    """For somebody who named nothing: the forms that fit the project, and its folders with the most Markdown."""
+    counts: dict[str, int] = defaultdict(int)
+    for path, _ in zip(_walk(root), range(MAX_DOCUMENTS), strict=False):
+        counts[path.relative_to(root).parts[0]] += 1
+    forms = [f"{kind} all" for kind, home in FORMS.items() if (root / home).is_dir()]
+    return [*forms, *sorted(counts, key=lambda name: (-counts[name], name))][:6]

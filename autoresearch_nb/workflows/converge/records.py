@@ -1,0 +1,161 @@
+"""What a convergence records: findings, the edits that would mend them, and the events of its rounds."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.effects import Event
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.core.status import Status
+
+Severity = Literal["FAIL", "WARN", "PASS"]
+Kind = Literal["", "MECHANICAL", "JUSTIFIED_DEVIATION", "DECISION"]
+
+
+class Edit(BaseModel, frozen=True):
+    """`old` stands `at` this many characters into the file, and becomes `new`."""
+
+    path: str
+    at: int
+    old: str
+    new: str
+
+
+class Fix(BaseModel):
+    label: str
+    edits: list[Edit]
+    renames: tuple[str, str] | None = None
+    """A name and its successor, for the cascade to follow through the module."""
+
+
+class Finding(BaseModel):
+    id: str = ""
+    rule: str
+    severity: Severity
+    path: str
+    line: int = 0
+    message: str = ""
+    kind: Kind = ""
+    sides: list[Evidence] = []
+    """The line itself, and those that it disagrees with."""
+    fixes: list[Fix] = []
+    """The first is the one that a mechanical finding gets."""
+    recommended: bool = False
+    """Whether the evidence favours the first fix."""
+    about: str = ""
+    """What a sentence must name to count as the reason for this deviation."""
+    count: int = 1
+    """One PASS stands for all that its rule passed in a file."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class Module(BaseModel):
+    """Documents that are reviewed together, and beyond which no fix reaches."""
+
+    name: str
+    folder: str
+    profile: str
+    documents: list[str]
+    context: list[str] = []
+    """Documents that are read for what they define, and never changed."""
+
+
+class Review(BaseModel):
+    findings: list[Finding] = []
+    checked: int = 0
+    total: int = 0
+    read: dict[str, str] = {}
+    """The digest of each file that was read."""
+    waves: dict[str, int] = {}
+    """The wave in which a file was read, if not the first."""
+
+
+class Patch(BaseModel):
+    """All that a round does to one file. It can be turned round, so no copy of the file is kept."""
+
+    path: str
+    before: str
+    after: str
+    edits: list[Edit]
+
+
+class Change(BaseModel):
+    finding: str
+    path: str
+    line: int
+    what: str
+    why: str
+
+
+class Plan(BaseModel):
+    patches: list[Patch] = []
+    changes: list[Change] = []
+    elsewhere: list[Finding] = []
+    """Mentions of a changed name that the cascade may not touch."""
+
+
+class Outcome(BaseModel):
+    """What came of writing."""
+
+    left: dict[str, str] = {}
+    """Why a file was left alone."""
+    diffs: dict[str, str] = {}
+    """For each file that was written: how it now differs from what the run found."""
+
+
+class Answer(BaseModel):
+    choice: Literal["fix", "edited", "leave", "because"]
+    text: str = ""
+    """The fix's label, or the reason."""
+
+
+class Located(Event):
+    paths: list[str]
+    dry_run: bool
+
+
+class Opened(Event):
+    modules: list[Module]
+    review: str
+    fingerprint: str
+
+
+class Reviewed(Event):
+    reviews: dict[str, Review]
+
+
+class Fixed(Event):
+    plans: dict[str, Plan]
+    outcome: Outcome
+
+
+class Reverted(Event):
+    modules: list[str]
+    outcome: Outcome
+
+
+class Decided(Event):
+    answers: dict[str, Answer]
+
+
+class Finished(Event):
+    status: Status
+    reason: str
+
+
+class Reopened(Event):
+    pass
+
+
+class UndoAsked(Event):
+    pass
+
+
+class Undone(Event):
+    outcome: Outcome
+
+
+EVENTS = (Located, Opened, Reviewed, Fixed, Reverted, Decided, Finished, Reopened, UndoAsked, Undone)

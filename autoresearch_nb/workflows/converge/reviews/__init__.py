@@ -1,0 +1,1 @@
+"""The reviews that a run can be held to: a checklist, a command, or instructions for a model."""

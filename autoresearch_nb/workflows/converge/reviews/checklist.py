@@ -1,0 +1,100 @@
+"""A review by a checklist in YAML. The built-in profiles are such checklists."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.text.words import load_data
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks import CHECKS, rules
+from autoresearch_nb.workflows.converge.checks.rules import DEPTHS, Names, Rule
+from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.records import Finding
+
+PROFILES = ("general", "prd", "design", "spec-kit", "kiro", "adr")
+MAX_RULES = 1_000
+
+
+class Checklist(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = ""
+    extends: str = ""
+    files: Names = []
+    without: Names = []
+    rules: list[Rule] = []
+
+    def all_rules(self) -> list[Rule]:
+        """A check that is named again replaces the inherited one."""
+        own = [rule if rule.files else rule.model_copy(update={"files": self.files}) for rule in self.rules]
+        dropped = {*self.without, *(rule.check for rule in own if rule.check)}
+        inherited = profile(self.extends).all_rules() if self.extends else []
+        return [*(rule for rule in inherited if not {rule.name, rule.check} & dropped), *own]
+
+    def at(self, depth: str) -> list[Rule]:
+        return [rule for rule in self.all_rules() if DEPTHS.index(rule.depth) <= DEPTHS.index(depth)]
+
+
+@cache
+def profile(name: str) -> Checklist:
+    return Checklist(**load_data(authority.PACKAGE, f"profiles/{name}.yml"))
+
+
+def read(path: Path) -> Checklist:
+    try:
+        data: Any = yaml.safe_load(read_text(path, "checklist"))
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        mark = getattr(error, "problem_mark", None)
+        where = f", line {mark.line + 1}" if mark else ""
+        raise InputError(f"review: {path}{where}: not valid YAML. Put headings and patterns in quotes.") from None
+    data = {"rules": data} if isinstance(data, list) else data
+    if not isinstance(data, dict) or not (data.get("rules") or data.get("extends")):
+        raise InputError(f'review: {path} has no `rules`. List them, each such as {{heading: "## Risks"}}.')
+    if isinstance(listed := data.get("rules"), list):
+        if len(listed) > MAX_RULES:
+            raise InputError(f"review: {path} has over {MAX_RULES:,} rules. Split it.")
+        data["rules"] = [{"ask": rule} if isinstance(rule, str) else rule for rule in listed]
+    try:
+        checklist = Checklist.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"review: {path}: {_explain(error)}") from None
+    if checklist.extends and checklist.extends not in PROFILES:
+        raise InputError(f"review: {path} extends {checklist.extends!r}. {suggest(checklist.extends, PROFILES)}")
+    for rule in checklist.rules:
+        if rule.check and rule.check not in CHECKS:
+            raise InputError(f"review: {path}: there is no check {rule.check!r}. {suggest(rule.check, CHECKS)}")
+    return checklist
+
+
+def _explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    place = first["loc"]
+    in_rule = len(place) > 1 and place[0] == "rules"
+    where = f"rule {int(place[1]) + 1}: " if in_rule else ""
+    if first["type"] == "extra_forbidden":
+        key = str(place[-1])
+        return f"{where}there is no key {key!r}. {suggest(key, (Rule if in_rule else Checklist).model_fields)}"
+    key = "".join(f"{part}: " for part in place[2 * in_rule :][:1])
+    return f"{where}{key}{first['msg'].removeprefix('Value error, ')}."
+
+
+def run(scope: Scope, listed: list[Rule]) -> list[tuple[Finding, str]]:
+    """The findings of the rules that need no model, and a PASS for each rule and file with what it passed there."""
+    for rule in listed:
+        scope.pulse()
+        scope.severity = rule.severity
+        if rule.check:
+            CHECKS[rule.check](scope)
+        elif not rule.ask:
+            rules.apply(scope, rule)
+    return scope.findings + [
+        (Finding(rule=rule, severity="PASS", path=path, line=scope.first_pass[rule, path], count=count), "")
+        for (rule, path), count in scope.passes.items()
+    ]

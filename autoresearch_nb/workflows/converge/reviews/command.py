@@ -1,0 +1,149 @@
+"""A review by the user's own command, which prints its findings as JSON."""
+
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from autoresearch_nb.core import processes
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.repo.secrets import redact
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.converge.checks.register import Register
+from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.files import name_of
+from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows.converge.records import Finding, Fix, Severity
+
+_LONGEST_ARGUMENTS = 100_000
+_FORM = 'It should print {"findings": [{"severity": "FAIL", "file": …, "line": …, "rule": …, "message": …}]}'
+_SPELLINGS = {"ERROR": "FAIL", "FAILED": "FAIL", "WARNING": "WARN", "INFO": "WARN", "OK": "PASS", "PASSED": "PASS"}
+
+
+class _Replacement(BaseModel):
+    old: str = Field(validation_alias=AliasChoices("old", "find"))
+    new: str = Field(validation_alias=AliasChoices("new", "replace"))
+
+
+class _Reported(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = ""
+    severity: Annotated[Severity, BeforeValidator(lambda v: _SPELLINGS.get(str(v).upper(), str(v).upper()))] = Field(
+        "FAIL", validation_alias=AliasChoices("severity", "level", "status")
+    )
+    file: str = Field("", validation_alias=AliasChoices("file", "path"))
+    line: int = Field(0, ge=0)
+    rule: str = "review"
+    message: str = Field("", validation_alias=AliasChoices("message", "text", "description", "title"))
+    kind: str = Field("", validation_alias=AliasChoices("class", "kind", "classification"))
+    fix: _Replacement | None = None
+
+
+class _Output(BaseModel):
+    findings: list[_Reported]
+    checked: Annotated[int, Field(ge=0)] | list[str | int] | None = None
+    total: int | None = Field(None, ge=0)
+
+
+def replacement(document: Document, line: int, old: str, new: str) -> list[Fix]:
+    """The fix, if `old` is found once on that line or, failing that, once in the document."""
+    old = old.replace("\r\n", "\n").replace("\n", document.newline)
+    is_on_line = 0 < line < document.end and document.lines[line].count(old) == 1
+    if not old or old == new or not (is_on_line or document.text.count(old) == 1):
+        return []
+    at = document.text.index(old, document.starts[line] if is_on_line else 0)
+    change = swap(document, 1, at, old, new.replace("\r\n", "\n"))
+    return [Fix(label=f"change `{shorten(old, 80)}` to `{shorten(new, 80)}`", edits=change.edits)]
+
+
+def run(scope: Scope, command: str, depth: str, timeout: float) -> tuple[list[tuple[Finding, str]], tuple[int, int]]:
+    """The findings, and how many things were checked out of how many."""
+    paths = [path if path[0] != "-" else f"./{path}" for path in scope.module.documents]
+    if len(arguments := shlex.join(paths)) > _LONGEST_ARGUMENTS:
+        arguments = ""  # more than a command line holds; they are on its input too
+    outcome = processes.run(
+        command.replace("{}", arguments) if re.search(r"(?<!\S)\{\}(?!\S)", command) else f"{command} {arguments}",
+        cwd=scope.root,
+        stdin="".join(f"{path}\n" for path in paths),
+        timeout=timeout,
+        environment=os.environ | {"CONVERGE_MODULE": scope.module.folder, "CONVERGE_DEPTH": depth},
+        pulse=scope.pulse,
+    )
+    output = _parse(outcome, timeout)
+    findings = [_finding(scope, reported) for reported in output.findings]
+    checked = len(set(output.checked)) if isinstance(output.checked, list) else output.checked
+    total = output.total
+    if total is None and checked is not None:
+        total = len(scope.once(Register, scope).defined)  # the criteria that the documents number
+    if checked is None:
+        checked = len(findings) if total else len(paths)
+    return findings, (checked, max(checked, total or 0))
+
+
+def _parse(outcome: processes.Outcome, timeout: float) -> _Output:
+    if outcome.code is None:
+        raise InputError(f"The review command took over {timeout:g} seconds. Mend it, or give a longer `timeout`.")
+    if re.search(r"\n\[\d+ bytes left out\]\n", outcome.stdout):
+        raise InputError(
+            f"The review command printed over {processes.MAX_OUTPUT_BYTES // 10**6} MB. Review less at once."
+        )
+    said = shorten(redact((outcome.stderr.strip() or outcome.stdout.strip())[-300:]), 300)
+    said = f"exited with {outcome.code}" + (f' and "{said}"' if said else "")
+    data = _json_in(outcome.stdout.removeprefix("\ufeff"))
+    if data is None:
+        raise InputError(f"The review command printed no JSON: it {said}. {_FORM}.")
+    try:
+        output = _Output.model_validate({"findings": data} if isinstance(data, list) else data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(f"The review command's JSON is wrong at {place}: {first['msg']}. {_FORM}.") from None
+    # Linters exit with 1 when they find something. Failing with nothing to show is a crash, and no clean review.
+    if outcome.code and not output.findings:
+        raise InputError(f"The review command found nothing, but {said}. Mend it.")
+    return output
+
+
+def _json_in(text: str) -> Any:
+    """One value, perhaps after lines of chatter, or a finding on each line."""
+    start = re.search(r'(?m)^[ \t]*(?:\{\s*["}]|\[\s*[{\]])', text)
+    decoder = json.JSONDecoder(object_hook=lambda item: {k: v for k, v in item.items() if v is not None})
+    try:
+        first, _ = decoder.raw_decode(text[start.start() :].lstrip()) if start else (None, 0)
+        if isinstance(first, dict) and "findings" not in first and first.keys() & {"message", "severity", "rule"}:
+            return [decoder.decode(line) for line in text.split("\n") if line.lstrip().startswith("{")]
+    except (ValueError, RecursionError):
+        return None
+    return first
+
+
+def _finding(scope: Scope, reported: _Reported) -> tuple[Finding, str]:
+    named = reported.file.replace("\\", "/")
+    places = [name_of(scope.root, Path(os.path.normpath(base / named))) for base in (scope.root, scope.folder)]
+    document = next((scope.own[path] for path in places if path in scope.own), None) if named else scope.documents[0]
+    fixes = (
+        replacement(document, reported.line, reported.fix.old, reported.fix.new) if document and reported.fix else []
+    )
+    is_justified = reported.kind.upper() == "JUSTIFIED_DEVIATION"
+    finding = Finding(
+        rule=shorten(reported.rule, 60),
+        severity="PASS" if is_justified else reported.severity,
+        path=document.path if document else shorten(named, 300),
+        line=min(reported.line, 10**9),
+        message=shorten(redact(reported.message[:2000]), 600) or reported.rule,
+        kind="JUSTIFIED_DEVIATION"
+        if is_justified
+        else "MECHANICAL"
+        if fixes and reported.kind.upper() != "DECISION"
+        else "DECISION",
+        sides=[document.cite(reported.line)] if document else [],
+        fixes=fixes,
+        recommended=bool(fixes),
+    )
+    # Known by its place and not by its wording, so that rewording does not make it a new finding.
+    return finding, reported.id or (finding.sides[0].quote if finding.sides else "")

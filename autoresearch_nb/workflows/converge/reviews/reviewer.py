@@ -1,0 +1,187 @@
+"""What the `review` option names, its fingerprint, and one review of some modules."""
+
+import contextlib
+import os
+import re
+import shlex
+import shutil
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.disk import digest, read_text
+from autoresearch_nb.core.errors import Cancelled, InputError, suggest
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks import deviations, rules
+from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.files import Files
+from autoresearch_nb.workflows.converge.records import Finding, Module, Review
+from autoresearch_nb.workflows.converge.reviews import checklist, command, judged
+
+MAX_SKILL_CHARACTERS = 200_000
+_AT_ONCE = 8
+_HOME = Path(__file__).parents[1]
+
+
+class Reading(BaseModel):
+    """A module's review so far, and what a model has still to judge."""
+
+    review: Review
+    instructions: str = ""
+    parts: list[judged.Part] = []
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    kind: Literal["profile", "checklist", "skill", "command"]
+    name: str
+    root: Path
+
+    @classmethod
+    def named(cls, review: str | None, root: Path) -> "Reviewer":
+        """From the name alone. A file's name was made absolute when the options were read."""
+        if review is None or review in checklist.PROFILES:
+            return cls("profile", review or "", root)
+        if Path(review).is_absolute() and not re.search(r"\s[-/]|\.(?:py|sh|js) ", review):
+            if review.lower().endswith((".yml", ".yaml")):
+                return cls("checklist", review, root)
+            if review.lower().endswith(".md"):
+                return cls("skill", review, root)
+        return cls("command", review, root)
+
+    def check(self, *, has_model: bool) -> None:
+        if self.kind == "checklist":
+            checklist.read(Path(self.name))
+        elif self.kind == "skill":
+            self._skill()
+            if not has_model:
+                raise InputError(f"review: {self.name} is for a model to apply. Name one with `model`.")
+        elif self.kind == "command" and re.fullmatch(r"[\w.-]+", self.name) and not shutil.which(self.name):
+            hint = suggest(self.name, checklist.PROFILES)
+            raise InputError(f"review: {self.name!r} is no profile, file or command. {hint}")
+
+    def _skill_files(self) -> list[Path]:
+        """The skill, and the Markdown beside or under it that it names."""
+        path = Path(self.name)
+        names = re.findall(r"(?<![\w./-])[\w-][\w./-]{0,200}\.md\b", read_text(path, "review"))
+        named = ((path.parent / name).resolve() for name in names if path.name == "SKILL.md")
+        return [
+            *dict.fromkeys([path, *(each for each in named if each.is_file() and each.is_relative_to(path.parent))])
+        ]
+
+    def _skill(self, documents: Sequence[Path] = ()) -> str:
+        text = "\n\n".join(read_text(path, "review").strip() for path in self._skill_files() if path not in documents)
+        if not text or len(text) > MAX_SKILL_CHARACTERS:
+            raise InputError(f"review: {self.name} is empty, or has over {MAX_SKILL_CHARACTERS:,} characters.")
+        return text
+
+    def files(self, modules: Iterable[Module]) -> list[Path]:
+        """Those that decide what it finds."""
+        documents = {self.root / path for module in modules for path in module.documents}
+        if self.kind == "command":
+            words = self.name.split()
+            with contextlib.suppress(ValueError):
+                words = shlex.split(self.name)
+            names = {part for word in words for part in (word.rpartition("=")[2], f"{word.replace('.', '/')}.py")}
+            named = [self.root / name for name in sorted(names) if os.path.isfile(self.root / name)]  # noqa: PTH113 - a word may be too long for a Path
+        elif self.kind == "skill":
+            named = [*self._skill_files(), _HOME / "pages/review.jinja"]
+        else:
+            named = sorted(path for part in ("checks/*.py", "markdown/*.py", "profiles/*") for path in _HOME.glob(part))
+            named += [Path(self.name)] * (self.kind == "checklist")
+        return [path for path in named if path not in documents]
+
+    def fingerprint(self, modules: Iterable[Module]) -> str:
+        try:
+            return digest(" ".join([self.name, *(digest(path.read_bytes()) for path in self.files(modules))]).encode())
+        except (OSError, InputError):
+            return "unreadable"
+
+    def review(
+        self,
+        modules: Sequence[Module],
+        files: Files,
+        depth: str,
+        timeout: float,
+        has_model: bool,
+        tick: Callable[[], None],
+    ) -> dict[str, Reading]:
+        """All the modules at once. Only this thread hears of a stop, and passes it on."""
+        stopped = threading.Event()
+
+        def pulse() -> None:
+            if stopped.is_set():
+                raise Cancelled
+
+        def one(module: Module) -> Reading:
+            pulse()
+            return self._review(Scope(module, files, pulse), depth, timeout, has_model)
+
+        with ThreadPoolExecutor(_AT_ONCE, "autoresearch-review") as pool:
+            futures = {module.name: pool.submit(one, module) for module in modules}
+            try:
+                while True:
+                    done, waiting = wait(futures.values(), 0.1, FIRST_EXCEPTION)
+                    for future in done:
+                        future.result()
+                    if not waiting:
+                        return {name: future.result() for name, future in futures.items()}
+                    tick()
+            finally:
+                stopped.set()
+
+    def _review(self, scope: Scope, depth: str, timeout: float, has_model: bool) -> Reading:
+        instructions, to_judge, tally, unchecked = "", scope.documents, None, 0
+        found: list[tuple[Finding, str]] = []
+        if self.kind == "command":
+            found, tally = command.run(scope, self.name, depth, timeout)
+        elif self.kind == "skill":
+            instructions = self._skill([scope.root / path for path in scope.own])
+        else:
+            is_own = self.kind == "checklist"
+            listed = (checklist.read(Path(self.name)) if is_own else checklist.profile(scope.module.profile)).at(depth)
+            found, asks = checklist.run(scope, listed), [rule for rule in listed if rule.ask]
+            if has_model:
+                instructions = "\n".join(f"- {rule.ask}" + f" ({rule.severity})" * bool(rule.severity) for rule in asks)
+                to_judge = list({document: None for rule in asks for document in rules.chosen_by(scope, rule)})
+            elif is_own:  # a profile's questions are extras, but the user's own must be answered
+                inherited = checklist.read(Path(self.name)).rules
+                unchecked = sum(rule.ask in {each.ask for each in inherited} for rule in asks)
+        findings = []
+        for finding in named(found):
+            if finding.severity == "FAIL" and (document := scope.own.get(finding.path)):
+                finding = deviations.judged(finding, document, scope.once(deviations.excuses, document))
+            findings.append(guarded(finding, scope.module))
+        checked, total = tally or (counted := sum(finding.count for finding in findings), counted + unchecked)
+        read = {path: scope.files.source(path).digest for path in (*scope.own, *scope.waves)}
+        review = Review(findings=findings, checked=checked, total=total, read=read, waves=scope.waves)
+        parts = [part for document in to_judge for part in judged.parts(document)] if instructions else []
+        return Reading(review=review, instructions=instructions, parts=parts)
+
+
+def named(found: Iterable[tuple[Finding, str]]) -> list[Finding]:
+    """With ids that depend on no line number, so that they survive edits elsewhere."""
+    seen: Counter[str] = Counter()
+    findings = []
+    for finding, key in found:
+        identity = "\n".join((finding.rule, finding.path, key, str(finding.severity == "PASS")))
+        seen[identity] += 1
+        rule = "-".join(re.findall(r"[a-z0-9]+", finding.rule.lower()))[:24].strip("-") or "review"
+        code = digest(f"{identity}\n{seen[identity]}".encode(errors="replace"))[:8]
+        findings.append(finding.model_copy(update={"id": f"{rule}-{code}"}))
+    return sorted(findings, key=lambda finding: (finding.path, finding.line))
+
+
+def guarded(finding: Finding, module: Module) -> Finding:
+    """Whatever a review says, only a FAIL is fixed, and a decision record is never fixed unasked."""
+    if finding.severity == "FAIL" and authority.role(finding.path) == "record" and module.profile != "adr":
+        finding = finding.model_copy(update={"severity": "WARN"})
+    if finding.severity != "FAIL":
+        return finding.model_copy(update={"fixes": [], "kind": finding.kind * (finding.kind == "JUSTIFIED_DEVIATION")})
+    return finding.model_copy(update={"kind": "DECISION"}) if authority.is_record(finding.path) else finding

@@ -1,0 +1,284 @@
+"""Where a convergence stands: each module's review and counters, and the record of its rounds."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autoresearch_nb.core.effects import Event, Refused
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.text.words import counted, join
+from autoresearch_nb.workflows.converge import records
+from autoresearch_nb.workflows.converge.checks.deviations import justified
+from autoresearch_nb.workflows.converge.files import Files
+from autoresearch_nb.workflows.converge.modules import is_form
+from autoresearch_nb.workflows.converge.options import ConvergeOptions
+from autoresearch_nb.workflows.converge.records import Answer, Change, Finding, Fix, Module, Patch, Plan, Review
+
+ROUNDS_TO_ESCALATE = 2
+ROUNDS_TO_STALL = 3
+
+
+@dataclass
+class Round:
+    number: int
+    fails: int = 0
+    warns: int = 0
+    checked: int = 0
+    total: int = 0
+    fixes: int = 0
+    decisions: int = 0
+    note: str = ""
+    plans: dict[str, Plan] = field(default_factory=dict)
+    """What was written and still stands, by module."""
+    changes: list[Change] = field(default_factory=list)
+
+
+@dataclass
+class Track:
+    """One module's loop."""
+
+    module: Module
+    review: Review = field(default_factory=Review)
+    is_due: bool = True
+    """Whether its documents may have changed since the review."""
+    earlier: Review | None = None
+    """The review from before a round whose effect is not settled yet."""
+    rounds: int = 0
+    stalled: int = 0
+    tries: dict[str, int] = field(default_factory=dict)
+    harmful: set[str] = field(default_factory=set)
+    """Findings whose fixes were in a round that was reverted."""
+    insisted: bool = False
+    answers: dict[str, Answer] = field(default_factory=dict)
+    pending: set[str] = field(default_factory=set)
+    """Answers that have still to be applied."""
+
+    def seen(self, finding: Finding) -> Finding:
+        """As the loop classes it."""
+        answer = self.answers.get(finding.id)
+        if finding.severity == "FAIL" and answer and answer.choice == "because":
+            return justified(finding, answer.text)
+        is_stuck = finding.id in self.harmful or self.tries.get(finding.id, 0) >= ROUNDS_TO_ESCALATE
+        return finding.model_copy(update={"kind": "DECISION"}) if is_stuck and finding.kind == "MECHANICAL" else finding
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [self.seen(finding) for finding in self.review.findings]
+
+    def fails_in(self, review: Review) -> list[Finding]:
+        return [seen for finding in review.findings if (seen := self.seen(finding)).severity == "FAIL"]
+
+    @property
+    def fails(self) -> list[Finding]:
+        return self.fails_in(self.review)
+
+    @property
+    def has_regressed(self) -> bool:
+        return self.earlier is not None and not self.is_due
+
+    def is_left(self, finding: Finding) -> bool:
+        return finding.id in self.answers and self.answers[finding.id].choice == "leave"
+
+    @property
+    def decisions(self) -> list[Finding]:
+        return [finding for finding in self.fails if finding.kind != "MECHANICAL" and not self.is_left(finding)]
+
+    @property
+    def fixes(self) -> list[tuple[Finding, Fix]]:
+        """For its next round: the user's choices first."""
+        fails = self.fails
+        asked = [(finding, self.answers[finding.id]) for finding in fails if finding.id in self.pending]
+        chosen = [(finding, fix) for finding, answer in asked for fix in finding.fixes if fix.label == answer.text]
+        return chosen + [(finding, finding.fixes[0]) for finding in fails if finding.kind == "MECHANICAL"]
+
+    @property
+    def reasons(self) -> list[tuple[Finding, str]]:
+        fails = (
+            finding for finding in self.review.findings if finding.severity == "FAIL" and finding.id in self.pending
+        )
+        return [(finding, answer.text) for finding in fails if (answer := self.answers[finding.id]).choice == "because"]
+
+
+class ConvergeState:
+    def __init__(self, options: ConvergeOptions) -> None:
+        self.options = options
+        self.paths, self.dry_run = options.paths, options.dry_run
+        self.log: list[str] = []
+        self.step = 0
+        self.opened: records.Opened | None = None
+        self.tracks: dict[str, Track] = {}
+        self.rounds: list[Round] = []
+        self.decided: list[tuple[Finding, Answer]] = []
+        self.diffs: dict[str, str] = {}
+        self.left: dict[str, str] = {}
+        self.finished: records.Finished | None = None
+        self.wants_undo = self.is_undone = self.was_refused = self._is_mid_round = False
+
+    @property
+    def name(self) -> str | None:
+        if not self.paths:
+            return None
+        names = self.paths if is_form(self.paths) else [Path(path).name for path in self.paths]
+        return " ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+
+    @property
+    def ending(self) -> tuple[Status, str] | None:
+        return (self.finished.status, self.finished.reason) if self.finished and not self.wants_undo else None
+
+    @property
+    def worth_keeping(self) -> bool:
+        return bool(self.rounds)
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        read = {path: was for track in self.tracks.values() for path, was in track.review.read.items()}
+        return (
+            {} if self.dry_run or self.is_undone else {str(self.options.repo / path): was for path, was in read.items()}
+        )
+
+    @property
+    def modules(self) -> list[Module]:
+        return [track.module for track in self.tracks.values()]
+
+    @property
+    def patches(self) -> list[Patch]:
+        return [patch for each in self.rounds for plan in each.plans.values() for patch in plan.patches]
+
+    def files(self) -> Files:
+        return Files(self.options.repo, self.patches, dry_run=self.dry_run)
+
+    @property
+    def findings(self) -> list[tuple[Track, Finding]]:
+        found = [(track, finding) for track in self.tracks.values() for finding in track.findings]
+        plans = ((name, plan) for each in self.rounds for name, plan in each.plans.items())
+        return found + [(self.tracks[name], finding) for name, plan in plans for finding in plan.elsewhere]
+
+    def may_go_on(self, track: Track) -> bool:
+        # A command reads the files on disk, so it cannot see what a dry run has changed.
+        most = min(1, self.options.max_rounds) if self.is_blind else self.options.max_rounds
+        return track.rounds < most and track.stalled < ROUNDS_TO_STALL
+
+    @property
+    def is_blind(self) -> bool:
+        return self.dry_run and self.options.reviewer.kind == "command"
+
+    def apply(self, event: Event) -> None:
+        self.step += 1
+        match event:
+            case records.Located():
+                self.paths, self.dry_run = event.paths, event.dry_run
+            case records.Opened():
+                self.opened, self.tracks = event, {module.name: Track(module) for module in event.modules}
+                documents = counted(sum(len(module.documents) for module in event.modules), "document")
+                self.log.append(f"{documents} in {counted(len(event.modules), 'module')}, reviewed by {event.review}")
+            case records.Reviewed():
+                self._reviewed(event)
+            case records.Fixed():
+                self._fixed(event)
+            case records.Reverted():
+                self._reverted(event)
+            case records.Decided():
+                self._decided(event)
+            case records.Finished():
+                self.finished = event
+            case records.Reopened():
+                self.finished, self.is_undone, self.was_refused = None, False, False
+                for track in self.tracks.values():
+                    track.is_due, track.earlier, track.rounds, track.stalled = True, None, 0, 0
+                    track.answers = {name: each for name, each in track.answers.items() if each.choice == "because"}
+                    track.tries = {}
+            case records.UndoAsked():
+                self.wants_undo = True
+            case records.Undone():
+                self._undone(event)
+            case Refused():
+                self.was_refused = True
+
+    def _scored(self, entry: Round) -> Round:
+        severities = [finding.severity for _, finding in self.findings]
+        entry.fails, entry.warns = severities.count("FAIL"), severities.count("WARN")
+        entry.checked = sum(track.review.checked for track in self.tracks.values())
+        entry.total = sum(track.review.total for track in self.tracks.values())
+        return entry
+
+    def _reviewed(self, event: records.Reviewed) -> None:
+        self.was_refused = False
+        for name, review in event.reviews.items():
+            track = self.tracks[name]
+            track.review, track.is_due = review, False
+            if track.earlier is not None:
+                before, now = len(track.fails_in(track.earlier)), len(track.fails)
+                if now <= before or track.insisted:
+                    track.earlier, track.stalled = None, 0 if now < before else track.stalled + 1
+        if not self._is_mid_round:
+            entry = self._scored(Round(len(self.rounds), note="by hand" if self.rounds else "baseline"))
+            if self.rounds and (entry.fails, entry.warns) == (self.rounds[-1].fails, self.rounds[-1].warns):
+                return
+            self.rounds.append(entry)
+        entry, self._is_mid_round = self._scored(self.rounds[-1]), False
+        title = f"Round {entry.number}" if entry.number else "Baseline"
+        self.log.append(f"{title}: {entry.fails} FAIL, {entry.warns} WARN; checked {entry.checked} of {entry.total}")
+
+    def _note(self, outcome: records.Outcome) -> None:
+        self.diffs = {path: diff for path, diff in (self.diffs | outcome.diffs).items() if diff}
+        self.left = {path: why for path, why in self.left.items() if path not in outcome.diffs} | outcome.left
+        self.log += [f"{path} was left alone: {why}" for path, why in outcome.left.items()]
+
+    def _fixed(self, event: records.Fixed) -> None:
+        entry, left = Round(len(self.rounds)), event.outcome.left
+        for name, plan in event.plans.items():
+            track = self.tracks[name]
+            changes = [change for change in plan.changes if change.path not in left]
+            done = {change.finding for change in changes}
+            # A fix that had to wait for another is not a try, unless nothing at all could be done.
+            tried = {change.finding for change in plan.changes} or {finding.id for finding, _ in track.fixes}
+            track.tries |= {finding: track.tries.get(finding, 0) + 1 for finding in tried}
+            entry.plans[name] = plan.model_copy(update={"patches": [p for p in plan.patches if p.path not in left]})
+            entry.changes += changes
+            entry.fixes += len(done - track.pending)
+            entry.decisions += len(done & track.pending)
+            track.insisted = not done or bool(done & track.pending & track.harmful)
+            track.pending -= tried | {finding.id for finding, _ in track.reasons}
+            track.earlier, track.rounds, track.is_due = track.review, track.rounds + 1, True
+            if self.is_blind:
+                rest = [finding for finding in track.review.findings if finding.id not in done]
+                track.review = track.review.model_copy(update={"findings": rest})
+                track.earlier, track.is_due = None, False
+        self.rounds.append(self._scored(entry))
+        self._is_mid_round = not self.is_blind
+        self.log += [f"{change.path}:{change.line}: {change.what}" for change in entry.changes[:30]]
+        self._note(event.outcome)
+
+    def _reverted(self, event: records.Reverted) -> None:
+        entry = self.rounds[-1]
+        for name in event.modules:
+            track, plan = self.tracks[name], entry.plans.pop(name)
+            assert track.earlier is not None
+            track.review, track.earlier = track.earlier, None
+            track.is_due = any(patch.path in event.outcome.left for patch in plan.patches)
+            # The loop stops here, and whatever it would have fixed by itself goes to the user.
+            track.harmful |= {finding.id for finding, _ in track.fixes} | {change.finding for change in plan.changes}
+            entry.changes = [change for change in entry.changes if change not in plan.changes]
+        entry.note = f"raised FAILs to {entry.fails}, so {join(event.modules)} was reverted"
+        entry.fixes = min(entry.fixes, len(entry.changes))
+        self.log.append(f"Round {entry.number} {entry.note}")
+        self._note(event.outcome)
+        self._scored(entry)
+
+    def _decided(self, event: records.Decided) -> None:
+        for track in self.tracks.values():
+            for finding in track.decisions:
+                if answer := event.answers.get(finding.id):
+                    track.answers[finding.id] = answer
+                    self.decided.append((finding, answer))
+                    track.pending |= {finding.id} if answer.choice in ("fix", "because") else set()
+                    track.is_due |= answer.choice != "leave"  # the documents may have been edited during the wait
+
+    def _undone(self, event: records.Undone) -> None:
+        left, restored = event.outcome.left, counted(len(event.outcome.diffs), "file")
+        for entry in self.rounds:
+            plans = entry.plans.items()
+            entry.plans = {name: Plan(patches=[p for p in plan.patches if p.path in left]) for name, plan in plans}
+        self._note(event.outcome)
+        kept = f" {join(list(left))} could not be: see changes.diff." if left else ""
+        self.wants_undo, self.is_undone = False, True
+        self.finished = records.Finished(status=Status.BOUNDED, reason=f"Undone: {restored} restored.{kept}")

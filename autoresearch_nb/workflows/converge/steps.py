@@ -1,0 +1,196 @@
+"""The loop: review, fix what is mechanical, review again, revert what made it worse, and ask about the rest."""
+
+from functools import partial
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.effects import Event, Progress, Refused, Steps, Tick, ask, consult, work
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.questions import Reply
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.text.words import counted, join
+from autoresearch_nb.workflows.converge import forms, modules, records
+from autoresearch_nb.workflows.converge.fixing import Planner, preview
+from autoresearch_nb.workflows.converge.options import locate
+from autoresearch_nb.workflows.converge.records import Outcome, Plan, Review
+from autoresearch_nb.workflows.converge.reviews import judged
+from autoresearch_nb.workflows.converge.reviews.reviewer import Reading, guarded, named
+from autoresearch_nb.workflows.converge.state import ROUNDS_TO_STALL, ConvergeState, Track
+
+_CHANGED = "The review has changed since the run began, so its scores could no longer be compared."
+
+
+class _Readings(BaseModel):
+    modules: dict[str, Reading] = {}
+    problem: str = ""
+
+
+def steps(state: ConvergeState) -> Steps[None]:
+    while True:
+        yield (yield from _next(state, f"step-{state.step}"))
+
+
+def _next(state: ConvergeState, key: str) -> Steps[Event]:
+    if state.wants_undo:
+        outcome = yield from work(key, "Undoing the run", Outcome, lambda tick: state.files().take_back(state.patches))
+        return records.Undone(outcome=outcome)
+    if state.finished:
+        reply = yield from ask(forms.offer(state, key), _needs_an_action)
+        return records.UndoAsked() if reply.action == forms.UNDO else records.Reopened()
+    if not state.paths:
+        return (yield from _locate(state, key))
+    if state.opened is None:
+        return (yield from work(key, "Finding the documents", records.Opened, partial(_open, state)))
+    tracks = list(state.tracks.values())
+    if due := [track for track in tracks if track.is_due]:
+        return (yield from _review(state, key, due))
+    if worse := [track.module.name for track in tracks if track.has_regressed]:
+        patches = [patch for name in worse for patch in state.rounds[-1].plans[name].patches]
+        outcome = yield from work(key, "Reverting the round", Outcome, lambda tick: state.files().take_back(patches))
+        return records.Reverted(modules=worse, outcome=outcome)
+    if ready := [track for track in tracks if state.may_go_on(track) and (track.fixes or track.reasons)]:
+        # The patches are on record before the first file is touched, so a kill between two files loses nothing.
+        plans = yield from work(f"{key}-plan", "Working out the fixes", dict[str, Plan], partial(_plan, state, ready))
+        patches = [patch for plan in plans.values() for patch in plan.patches]
+        outcome = yield from work(f"{key}-write", "Fixing", Outcome, lambda tick: state.files().apply(patches))
+        return records.Fixed(plans=plans, outcome=outcome)
+    if forms.batch(state):
+        diffs = yield from work(f"{key}-diffs", "Preparing the decisions", dict[str, list[str]], partial(_diffs, state))
+        reply = yield from ask(forms.decisions(state, key, diffs), partial(forms.answers, state))
+        return (
+            records.UndoAsked() if reply.action == forms.UNDO else records.Decided(answers=forms.answers(state, reply))
+        )
+    return _verdict(state)
+
+
+def _needs_an_action(reply: Reply) -> None:
+    if reply.action is None:
+        raise InputError("The run has finished. Reopen it to review the documents again.")
+
+
+def _locate(state: ConvergeState, key: str) -> Steps[Event]:
+    root = state.options.repo
+
+    def check(reply: Reply) -> None:
+        if not (paths := locate(reply.text("paths"), root)):
+            raise InputError("Name the documents to review, such as docs.")
+        state.options.modules(paths)
+
+    found = yield from work(f"{key}-look", "Looking for documents", list[str], lambda tick: modules.suggestions(root))
+    reply = yield from ask(forms.setup(key, found, state.dry_run), check)
+    paths = yield from work(
+        f"{key}-paths", "Finding the documents", list[str], lambda tick: locate(reply.text("paths"), root)
+    )
+    return records.Located(paths=paths, dry_run=state.dry_run or reply.text("mode") == forms.DRY_RUN)
+
+
+def _open(state: ConvergeState, tick: Tick) -> records.Opened:
+    reviewer, found = state.options.reviewer, state.options.modules(state.paths)
+    profiles = list(dict.fromkeys(module.profile for module in found))
+    name = (
+        f"the {join(profiles)} profile{'s' * (len(profiles) > 1)}"
+        if reviewer.kind == "profile"
+        else f"`{reviewer.name}`"
+    )
+    return records.Opened(modules=found, review=name, fingerprint=reviewer.fingerprint(found))
+
+
+def _read(state: ConvergeState, due: list[Track], tick: Tick) -> _Readings:
+    options, reviewer = state.options, state.options.reviewer
+
+    def has_changed() -> bool:
+        return state.opened is not None and reviewer.fingerprint(state.modules) != state.opened.fingerprint
+
+    if has_changed():
+        return _Readings(problem=_CHANGED)
+    try:
+        found = reviewer.review(
+            [track.module for track in due],
+            state.files(),
+            options.depth,
+            options.timeout,
+            bool(options.model),
+            lambda: tick(Progress("")),
+        )
+    except InputError as error:
+        return _Readings(problem=str(error))
+    return _Readings(problem=_CHANGED) if has_changed() else _Readings(modules=found)
+
+
+def _review(state: ConvergeState, key: str, due: list[Track]) -> Steps[Event]:
+    readings = yield from work(key, "Reviewing", _Readings, partial(_read, state, due))
+    if readings.problem:
+        # A run that has ended can be undone, so one that cannot go on must be able to end.
+        if state.was_refused and state.patches:
+            return records.Finished(status=Status.BOUNDED, reason=f"Not converged. {readings.problem}")
+        mend = " Put it back and resume, or start a new run." * (readings.problem == _CHANGED)
+        end = " Resuming as it is ends the run, which can then be undone." * bool(state.patches)
+        return Refused(reason=readings.problem + mend + end)
+    asked = {
+        name: [judged.request(reading.instructions, part) for part in reading.parts]
+        for name, reading in readings.modules.items()
+    }
+    requests = {request.key: request for own in asked.values() for request in own}
+    if requests and not state.options.model:
+        return Refused(reason="The review is for a model to apply. Resume with one.")
+    replies = (yield from consult("The model is reviewing", list(requests.values()))) if requests else []
+    verdicts = dict(zip(requests, replies, strict=True))
+    reviews = {
+        name: _with_verdicts(state, name, reading, [verdicts[request.key] for request in asked[name]])
+        for name, reading in readings.modules.items()
+    }
+    return records.Reviewed(reviews=reviews)
+
+
+def _with_verdicts(state: ConvergeState, name: str, reading: Reading, verdicts: list[judged.Verdict]) -> Review:
+    review, found = reading.review.model_copy(), []
+    for part, verdict in zip(reading.parts, verdicts, strict=True):
+        own, unchecked = judged.findings(part, verdict, may_fix=state.options.reviewer.kind != "profile")
+        found += own
+        review.checked += len(part.items) - unchecked
+        review.total += len(part.items)
+    review.findings = [*review.findings, *(guarded(finding, state.tracks[name].module) for finding in named(found))]
+    return review
+
+
+def _plan(state: ConvergeState, ready: list[Track], tick: Tick) -> dict[str, Plan]:
+    files, plans = state.files(), {}
+    everything = dict.fromkeys(path for module in state.modules for path in (*module.documents, *module.context))
+    for track in ready:
+        tick(Progress(""))
+        planner, own = Planner(track.module, track.review, files), set(track.module.documents)
+        for finding, fix in track.fixes:
+            planner.add(finding, fix)
+        planner.note(track.reasons)
+        plans[track.module.name] = planner.plan([path for path in everything if path not in own])
+    return plans
+
+
+def _diffs(state: ConvergeState, tick: Tick) -> dict[str, list[str]]:
+    files = state.files()
+    return {
+        finding.id: [preview(track.module, track.review, files, finding, fix) for fix in finding.fixes]
+        for track, finding in forms.batch(state)
+    }
+
+
+def _verdict(state: ConvergeState) -> records.Finished:
+    failing = [track for track in state.tracks.values() if track.fails]
+    fails, last = counted(sum(len(track.fails) for track in failing), "FAIL"), state.rounds[-1]
+    status, unfinished = Status.BOUNDED, [track for track in failing if not all(map(track.is_left, track.fails))]
+    if not state.options.max_rounds and failing:
+        reason = f"Reviewed only: {fails}."
+    elif unfinished and all(track.stalled >= ROUNDS_TO_STALL for track in unfinished):
+        status, reason = Status.SATURATED, f"Not converged: {fails} after {ROUNDS_TO_STALL} rounds with no improvement."
+    elif state.is_blind and state.patches:
+        reason = "A command cannot review changes that are not on disk, so this is the first round only."
+    elif unfinished:
+        reason = f"Not converged: {fails} after the limit of {counted(state.options.max_rounds, 'round')}."
+    elif failing:
+        reason = f"Not converged: you left {fails}."
+    elif last.checked < last.total:
+        needs = " The rest needs a model." * (state.options.reviewer.kind == "checklist" and not state.options.model)
+        reason = f"Not converged: no FAIL was found, but only {last.checked} of {last.total} were checked.{needs}"
+    else:
+        status, reason = Status.COMPLETE, f"Converged at 0 FAILs, with {last.checked} of {last.total} checked."
+    return records.Finished(status=status, reason="Dry run. " * state.dry_run + reason)
