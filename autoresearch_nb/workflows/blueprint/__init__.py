@@ -1,0 +1,18 @@
+"""The blueprint: from a task to a plan for the team, and one task for each of its acceptance criteria."""
+
+from autoresearch_nb.core.workflow import Workflow
+from autoresearch_nb.workflows.blueprint import forms, options, report, state, steps
+
+WORKFLOW = Workflow(
+    name="blueprint",
+    options=options.BlueprintOptions,
+    events=state.EVENTS,
+    start=state.BlueprintState,
+    steps=steps.steps,
+    report=report.report,
+    files=report.files,
+    check=options.check,
+    question_ids=forms.IDS,
+    adds=report.adds,
+    handoff_keys=report.handoff_keys,
+)

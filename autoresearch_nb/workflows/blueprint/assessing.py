@@ -1,0 +1,108 @@
+"""What follows from the units: the design's complexity, the plan's tier, and what is still open."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from autoresearch_nb.core.known import Known
+from autoresearch_nb.repo.files import role
+from autoresearch_nb.text.words import any_of, counted, join, shorten
+from autoresearch_nb.workflows.blueprint import rules, wording
+from autoresearch_nb.workflows.blueprint.records import (
+    Approach,
+    Design,
+    Gap,
+    Request,
+    Research,
+    Scope,
+    Score,
+    Survey,
+    Unit,
+)
+
+_WORKSPACES = ("services", "packages", "apps", "crates")
+
+
+def assess(request: Request, survey: Survey, research: Research, approach: Approach, units: Sequence[Unit]) -> Design:
+    texts = [request.task, *(each.text for unit in units for each in unit.criteria if each.concern != "unchanged")]
+    areas = join([area.name for area in research.kept]) or "no high-risk area"
+    rated = {
+        "scope_breadth": _breadth(units),
+        "integration_surface": _surface(texts, approach, units),
+        "risk_level": (rules.RISK_SCORES[research.risk], f"{research.risk}: {areas}."),
+        "novelty": _novelty(survey, approach),
+        "data_migration": _migration(texts),
+    }
+    scores = [Score(dimension=name, score=score, evidence=why) for name, (score, why) in rated.items()]
+    level = rules.level_of(sum(score.score for score in scores))
+    gap = Gap(
+        name="The project has no precedent for the approach",
+        domain="Design",
+        relevance="HIGH",
+        action="Try it on a small case before the first task",
+    )
+    return Design(
+        number=research.number,
+        mode=research.mode,
+        scores=scores,
+        complexity=level,
+        tier_recommended=rules.recommended_tier(level, research.risk),
+        gaps=[gap] * (rated["novelty"][0] == 3),
+    )
+
+
+def _breadth(units: Sequence[Unit]) -> tuple[int, str]:
+    paths = {path for unit in units for path in unit.modify + unit.create if role(path) not in ("docs", "changelog")}
+    folders = {PurePosixPath(path).parent for path in paths}
+    systems = {
+        folder.parts[:2] if folder.parts[0] in _WORKSPACES else folder.parts[:1] for folder in folders if folder.parts
+    }
+    score = 3 if len(systems) > 2 else 2 if len(folders) > 1 or len(paths) > 3 else int(len(paths) > 1)
+    return score, f"{counted(len(paths), 'file')} in {counted(len(folders), 'folder')}, without tests and documents."
+
+
+def _surface(texts: Sequence[str], approach: Approach, units: Sequence[Unit]) -> tuple[int, str]:
+    external = sorted({name.lower() for name in any_of(rules.data("external").split()).findall(" ".join(texts))})
+    created = (path for unit in units for path in unit.create if role(path) == "source")
+    internal = [f"`{name}`" for name in dict.fromkeys([*created, *(name for unit in units for name in unit.new_names)])]
+    internal += ["a subclass"] * (approach.kind == "subclass")
+    score = 3 if len(external) > 1 else 2 if external or len(internal) > 1 else len(internal)
+    parts = [f"{label}: {join(names)}." for label, names in (("New", internal), ("External", external)) if names]
+    return score, " ".join(parts) or "No new name, module or external system is mentioned."
+
+
+def _novelty(survey: Survey, approach: Approach) -> tuple[int, str]:
+    if approach.reuse >= 2:
+        shown = "three or more files show" if approach.reuse == 3 else "one or two files show"
+        return 3 - approach.reuse, f"It follows a pattern that {shown}."
+    if survey.patterns:
+        return 2, "It follows none of the patterns found, but the project has code on the subject."
+    return 3, "No pattern was found in the project."
+
+
+def _migration(texts: Sequence[str]) -> tuple[int, str]:
+    for score, cue in rules.data("data_changes").items():
+        if text := next(filter(rules.pattern(cue).search, texts), None):
+            return score, f"“{shorten(text, 120)}”"
+    return 0, "No criterion speaks of stored data."
+
+
+def dropped(request: Request, units: Sequence[Unit]) -> list[str]:
+    """The request's criteria that an edit has left in no unit, in these words or others."""
+    kept = [each.text for unit in units for each in unit.criteria]
+    reworded = set(kept) - {each.text for each in request.criteria}
+    lost = (each.text for each in request.criteria if each.text not in kept)
+    return [text for text in lost if all(wording.overlap(text, other) < 0.5 for other in reworded)]
+
+
+def open_questions(request: Request, scope: Scope, known: Known, units: Sequence[Unit]) -> Iterator[str]:
+    for conflict in scope.conflicts:
+        yield f"{conflict} Which one holds?"
+    for unit in units:
+        for each in unit.criteria:
+            if word := wording.vague_word(each.text):
+                yield f"What does “{word}” come to in “{each.text}” ({unit.id})?"
+        if scope.domain == "software" and not (unit.modify or unit.create or unit.tests):
+            yield f"Which files does {unit.id} touch? None was found."
+    answered = {finding.question for finding in known.findings if finding.confidence == "HIGH"}
+    unknown = (finding.question for finding in known.findings if finding.confidence == "UNKNOWN")
+    yield from (question for question in dict.fromkeys([*known.open_questions, *unknown]) if question not in answered)

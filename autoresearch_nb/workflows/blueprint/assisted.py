@@ -1,0 +1,171 @@
+"""Phase 3 with a model, which drafts approaches and units. A faulty draft is set aside, and the run says so."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import BaseModel, Field
+
+from autoresearch_nb.core.effects import Request, Steps, Tick, consult, work
+from autoresearch_nb.llm.project import Lookups, look_up
+from autoresearch_nb.repo.search import index_of
+from autoresearch_nb.text import grammar
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.blueprint import approaches, rules, units
+from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Stage, Unit
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, Decomposed, Proposed
+from autoresearch_nb.workflows.blueprint.surveying import PROJECT
+
+Name = Annotated[str, Field(min_length=3, max_length=100)]
+Sentence = Annotated[str, Field(min_length=3, max_length=500)]
+Paths = Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=10)]
+Rating = Annotated[int, Field(ge=0, le=3)]
+
+
+class Idea(BaseModel):
+    name: Name
+    description: Sentence
+    modify: Paths
+    create: Paths
+    pattern: str = Field(max_length=100, description="The name of the pattern that it follows, or nothing.")
+    benefit: Sentence
+    drawback: Sentence
+    fit: Rating
+    simplicity: Rating
+    reversibility: Rating
+
+
+class Ideas(BaseModel):
+    approaches: list[Idea] = Field(min_length=2, max_length=3)
+
+
+class Check(BaseModel):
+    criterion: int
+    part: str = Field("", max_length=300)
+    input: Sentence
+    outcome: Sentence
+    hours: int = Field(ge=0)
+
+
+class Piece(BaseModel):
+    name: Name
+    goal: Sentence
+    phase: Stage
+    after: list[int] = Field(max_length=20)
+    modify: Paths
+    create: Paths
+    test: str = Field(max_length=200)
+    criteria: list[Check] = Field(min_length=1, max_length=40)
+
+
+class Pieces(BaseModel):
+    units: list[Piece] = Field(min_length=1, max_length=20)
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("autoresearch_nb.workflows.blueprint", "prompts")
+    environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["short"] = shorten
+    return environment
+
+
+def _prompt(name: str, state: BlueprintState, **values: Any) -> str:
+    known = {"request": state.request, "survey": state.survey, "approach": state.approach, "known": state.options.known}
+    return _environment().get_template(f"{name}.jinja").render(known | values).strip()
+
+
+def _excerpts(state: BlueprintState) -> Steps[str]:
+    """One round of searching and reading for each survey."""
+    if state.survey is None or not state.survey.files:
+        return ""
+    request = Request(f"lookups-{state.surveys}", _prompt("look", state, code=""), Lookups)
+    (lookups,) = yield from consult("The model is looking at the project", [request])
+    root = state.options.repo
+    return (
+        yield from work(
+            f"excerpts-{state.surveys}", "Reading for the model", str, lambda tick: look_up(root, lookups, PROJECT)
+        )
+    )
+
+
+def _idea_fault(root: Path, reply: Ideas) -> str:
+    if len({idea.name.lower() for idea in reply.approaches}) < len(reply.approaches):
+        return "two approaches have one name"
+    faults = (units.file_faults(root, idea.modify, idea.create, idea.create) for idea in reply.approaches)
+    return next((fault for each in faults for fault in each), "")
+
+
+def propose(state: BlueprintState, key: str, by_rule: list[Approach]) -> Steps[Proposed]:
+    survey, check = state.survey, partial(_idea_fault, state.options.repo)
+    assert survey is not None
+    prompt = _prompt("approaches", state, code=(yield from _excerpts(state)))
+    (reply,) = yield from consult("The model is drafting approaches", [Request(key, prompt, Ideas, check)])
+    if fault := (yield from work(f"{key}-check", "Checking the approaches", str, lambda tick: check(reply))):
+        return Proposed(approaches=by_rule, note=f"The model's approaches were set aside ({fault}). These are by rule.")
+    found = []
+    for idea in reply.approaches:
+        # Reuse is earned by a pattern that exists and that the approach's files take part in.
+        followed = [each for each in survey.patterns if each.name.lower() == idea.pattern.lower()]
+        pattern = approaches.precedent(survey.model_copy(update={"patterns": followed}), idea.modify)
+        words = {name: grammar.as_sentence(getattr(idea, name)) for name in ("description", "benefit", "drawback")}
+        rated = idea.model_dump(include={"name", "fit", "simplicity", "reversibility"})
+        files = [*idea.create, *idea.modify]
+        found.append(Approach(kind="own", files=files, reuse=approaches.reuse_of(pattern), **words, **rated))
+    return Proposed(approaches=sorted(found, key=lambda approach: -approach.score))
+
+
+def _units(reply: Pieces, texts: Sequence[str]) -> list[Unit]:
+    def criterion(check: Check, piece: Piece) -> Criterion:
+        is_split = sum(other.criterion == check.criterion for each in reply.units for other in each.criteria) > 1
+        text = grammar.as_sentence(check.part) if is_split and check.part.strip() else texts[check.criterion - 1]
+        scenario = f"{grammar.mid_sentence(check.input)} → {grammar.mid_sentence(check.outcome)}"
+        return units.criterion(text).model_copy(update={"scenarios": [scenario], "test_file": piece.test.strip()})
+
+    return [
+        Unit(
+            number=number,
+            name=piece.name,
+            goal=grammar.as_sentence(piece.goal),
+            stage=piece.phase,
+            after=list(dict.fromkeys(piece.after)),
+            modify=[path for path in dict.fromkeys(piece.modify) if path != piece.test],
+            create=[path for path in dict.fromkeys(piece.create) if path != piece.test],
+            criteria=[criterion(check, piece) for check in piece.criteria],
+        )
+        for number, piece in enumerate(reply.units, 1)
+    ]
+
+
+def _unit_fault(root: Path, texts: Sequence[str], reply: Pieces) -> str:
+    checks = [check for piece in reply.units for check in piece.criteria]
+    if wrong := {check.criterion for check in checks} ^ set(range(1, len(texts) + 1)):
+        return f"criterion {min(wrong)} {'is in no unit' if 0 < min(wrong) <= len(texts) else 'does not exist'}"
+    if long := next((check for check in checks if check.hours > rules.MAX_HOURS), None):
+        return f"criterion {long.criterion} takes {long.hours} hours, and a task may take {rules.MAX_HOURS}: split it"
+    return units.fault(root, _units(reply, texts))
+
+
+def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Decomposed]:
+    root, task, texts = state.options.repo, state.request.task, [each.text for each in state.request.criteria]
+    check, limits = partial(_unit_fault, root, texts), {"max_files": rules.MAX_FILES, "max_hours": rules.MAX_HOURS}
+    prompt = _prompt("units", state, code=(yield from _excerpts(state)), drafted=by_rule, **limits)
+    (reply,) = yield from consult("The model is drafting units", [Request(key, prompt, Pieces, check)])
+
+    def settle(tick: Tick) -> Decomposed:
+        if fault := check(reply):
+            return Decomposed(
+                units=by_rule, by="rules", note=f"The model's units were set aside ({fault}). These are by rule."
+            )
+        drafted = _units(reply, texts)
+        for unit in drafted:  # what the rules found about the same criteria and files still holds
+            own = {each.text for each in unit.criteria}
+            alike = [other for other in by_rule if own & {each.text for each in other.criteria}]
+            unit.places = list({p: None for other in alike for p in other.places if p.path in unit.modify})
+            unit.today = list({line: None for other in alike for line in other.today})
+            unit.new_names = [name for other in alike for name in other.new_names if any(name in text for text in own)]
+        return Decomposed(units=units.with_tests(index_of(root), drafted, task), by="model")
+
+    return (yield from work(f"{key}-check", "Checking the units", Decomposed, settle))

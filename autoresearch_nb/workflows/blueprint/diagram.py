@@ -1,0 +1,48 @@
+"""The design as a Mermaid flowchart of the project's real parts, on the usual path."""
+
+import re
+from collections.abc import Sequence
+
+from autoresearch_nb.repo.files import role
+from autoresearch_nb.workflows.blueprint.records import Approach, Place, Survey, Unit
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[^\w./:, -]", "", text)
+
+
+def flowchart(survey: Survey, approach: Approach, units: Sequence[Unit]) -> str:
+    """Solid arrows are calls and inheritance that the code has, and dotted ones are what the plan adds."""
+    nodes: dict[tuple[str, str], str] = {}
+    edges: dict[tuple[str, str], str] = {}
+    changed: dict[str, list[str]] = {}
+
+    def node(place: Place, name: str | None = None) -> str:
+        key = place.path, place.name.partition(".")[0] if name is None else name
+        return nodes.setdefault(key, f"n{len(nodes) + 1}")
+
+    anchor = survey.anchor
+    if anchor:
+        for caller in survey.callers:
+            edges[node(caller, caller.name), node(anchor)] = "-->|uses|"
+        if survey.base:
+            edges[node(anchor), node(survey.base)] = "-->|extends|"
+    for unit in units:
+        for path in (path for path in unit.modify + unit.create if role(path) not in ("docs", "changelog", "test")):
+            place = next((each for each in unit.places if each.path == path), Place(path=path))
+            is_subclass = approach.kind == "subclass" and anchor and node(place) == node(anchor)
+            own = node(place, "new subclass") if is_subclass else node(place)
+            changed.setdefault(own, []).append(unit.id)
+            if anchor and own != node(anchor) and not {(own, node(anchor)), (node(anchor), own)} & edges.keys():
+                if is_subclass:
+                    edges[own, node(anchor)] = "-.->|extends|"
+                elif path in unit.create:
+                    edges[node(anchor), own] = "-.->|calls|"
+                elif place.name.isupper() or (place.line and not place.name) or unit.criteria[0].concern == "settings":
+                    edges[own, node(anchor)] = "-.->|settings|"
+    lines = []
+    for (path, name), key in nodes.items():
+        parts = [name, path, f"changes in {', '.join(changed[key])}" if key in changed else ""]
+        lines.append(f'{key}["{"<br>".join(map(_label, filter(None, parts)))}"]')
+    lines += (f"{start} {arrow} {end}" for (start, end), arrow in edges.items())
+    return "\n    ".join(["flowchart LR", *lines]) if edges else ""

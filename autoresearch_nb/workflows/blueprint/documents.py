@@ -1,0 +1,186 @@
+"""The artifacts, the plan and its tasks as Markdown."""
+
+import posixpath
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autoresearch_nb.core.markup import to_markdown
+from autoresearch_nb.text import grammar
+from autoresearch_nb.text.words import counted, join, shorten
+from autoresearch_nb.workflows.blueprint import assessing, diagram, rules, wording
+from autoresearch_nb.workflows.blueprint.placing import cited
+from autoresearch_nb.workflows.blueprint.records import STAGES, Phase, Task
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
+from autoresearch_nb.workflows.blueprint.store import ARCHIVE, PLANS, TASKS
+
+_EFFORT = {"fast": "at most half a day", "standard": "at most 1 day", "deep": "at most 1 day"}
+
+
+def _code(text: object) -> str:
+    return to_markdown(f"`{text}`")
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("autoresearch_nb.workflows.blueprint", "pages")
+    environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {
+        "md": to_markdown,
+        "code": _code,
+        "cited": cited,
+        "listed": lambda items: join(list(items)),
+        "counted": counted,
+        "short": shorten,
+        "mid": grammar.mid_sentence,
+        "sentence": grammar.as_sentence,
+    }
+    return environment
+
+
+def render(name: str, state: BlueprintState, **values: Any) -> str:
+    parts = {part: getattr(state, part) for part in ("request", "scope", "survey", "research", "approach", "design")}
+    shared = {"state": state, "known": state.options.known, "stages": STAGES, "units": state.units, **parts}
+    text = _environment().get_template(f"{name}.jinja").render(shared | values)
+    while "\n\n\n" in text:
+        text = text.replace("\n\n\n", "\n\n")
+    return text.strip() + "\n"
+
+
+def _with_front_matter(fields: dict[str, Any], body: str) -> str:
+    return f"---\n{yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)}---\n\n{body}"
+
+
+def plan_name(state: BlueprintState, number: str) -> str:
+    """Once saved, a plan keeps its file's name."""
+    return (
+        next(iter(state.saves[0].written.paths))
+        if state.saves
+        else f"{PLANS}/{number}-{wording.file_stem(state.title)}.md"
+    )
+
+
+def user_input(state: BlueprintState) -> str:
+    options = state.options
+    sources = {
+        "user-prompt": options.task and not options.known.stages,
+        "document": options.brief or options.known.stages,
+        "previous-plan": state.fate == "resume",
+    }
+    used = [name for name, is_used in sources.items() if is_used] or ["user-prompt"]
+    fields = {
+        "type": "user-input",
+        "timestamp": state.opened.time if state.opened else None,
+        "source": used[0] if len(used) == 1 else "hybrid",
+        "status": "provided" if state.request.has_outcome else "incomplete",
+    }
+    return _with_front_matter(fields, render("user-input.md", state))
+
+
+def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = "") -> str:
+    """`number` and `time` are those of the saving, if that is under way."""
+    assert state.opened is not None
+    record = getattr(state, phase)
+    number = number or record.number
+    chain = {"scope": 1, "research": 2}.get(phase, 3)
+    ids = {f"{name}-id": f"{number}-{name}" for name in ("scope", "research", "design")[:chain]}
+    fields: dict[str, Any] = {"type": phase, "title": state.title, "status": record.status}
+    values: dict[str, Any] = {}
+    if state.survey and state.approach and state.units and phase in ("design", "plan"):
+        values["chart"] = diagram.flowchart(state.survey, state.approach, state.units)
+        values["others"] = [each for each in state.approaches or () if each != state.approach]
+    if phase == "scope":
+        fields |= {"domain": record.domain, "run": state.opened.token}
+    elif phase == "design":
+        fields |= {"complexity": record.complexity, "tier_recommended": record.tier_recommended}
+    elif phase == "plan":
+        fields = {"plan-id": number} | fields | {"tier": record.tier, "tier_recommended": record.tier_recommended}
+        fields |= {"complexity": given(state.design).complexity, "risk": given(state.research).risk}
+        values |= {"plan": record, "dropped": assessing.dropped(state.request, state.units or []), **_earlier(state)}
+    fields |= ids | {"interactionMode": record.mode}
+    if phase == "plan":
+        is_current = state.is_saved and not time
+        times = [save.time for save in state.saves] + [time or state.opened.time] * (not is_current)
+        fields |= {"created": times[0][:10], "updated": max(times)[:10], "version": f"1.{len(times) - 1}"}
+    else:
+        fields["timestamp"] = state.opened.time
+    return _with_front_matter(fields, render(f"{phase}.md", state, **values))
+
+
+def _earlier(state: BlueprintState) -> dict[str, Any]:
+    earlier = state.opened.earlier if state.opened and state.fate != "delete" else None
+    if earlier is None:
+        return {"earlier": None}
+    path = earlier.path.replace(PLANS, ARCHIVE, 1) if state.fate == "archive" else earlier.path
+    return {"earlier": earlier, "earlier_link": quote(posixpath.relpath(path, PLANS))}
+
+
+def index_cells(state: BlueprintState, number: str, name: str, time: str) -> dict[str, str]:
+    return {
+        "plan": f"[{number}]({quote(posixpath.basename(name))})",
+        "title": to_markdown(state.title),
+        "tier": given(state.plan).tier,
+        "recommended tier": given(state.plan).tier_recommended,
+        "complexity": given(state.design).complexity,
+        "risk": given(state.research).risk,
+        "status": "ready",
+        "created": (state.saves[0].time if state.saves else time)[:10],
+    }
+
+
+def task_path(state: BlueprintState, task: Task) -> str:
+    return f"{TASKS}/{state.number}/{task.file}"
+
+
+def task_files(state: BlueprintState) -> dict[str, str]:
+    tasks, files = state.tasks, {}
+    plan_link = quote(f"../../plans/{posixpath.basename(state.plan_path or plan_name(state, state.number))}")
+    for task in tasks:
+        is_first = task.criterion == task.unit.criteria[0]
+        create = task.unit.create if is_first else []  # the unit's other tasks find the file there
+        fields = {
+            "id": f"{state.number}-{task.id}",
+            "title": task.title,
+            "plan-id": state.number,
+            "unit": task.label,
+            "tier": given(state.plan).tier,
+            "status": "not-started",
+            "priority": task.priority,
+            "dependencies": [f"{state.number}-{tasks[number - 1].id}" for number in task.after],
+            "files": {
+                "create": create,
+                "modify": [path for path in task.unit.modify + task.unit.create if path not in create],
+                "test": [task.criterion.test_file] * bool(task.criterion.test_file),
+            },
+            "estimated-effort": _EFFORT[given(state.plan).tier],
+            "timestamp": given(state.opened).time,
+        }
+        waits = [tasks[number - 1] for number in task.after]
+        body = render("task.md", state, task=task, waits=waits, plan_link=plan_link)
+        files[task_path(state, task)] = _with_front_matter(fields, body)
+    return files
+
+
+def task_entries(state: BlueprintState) -> list[str]:
+    return [
+        f"- [ ] {task.id} — {to_markdown(task.title)} (`{task.label}`, AC: {to_markdown(task.criterion.text)}) — "
+        f"[`{task_path(state, task)}`]({quote(task.file)})"
+        for task in state.tasks
+    ]
+
+
+def checklist(state: BlueprintState) -> str:
+    """All the tasks as one text that needs no other file."""
+    return render("checklist.md", state, tasks=state.tasks)
+
+
+def tier_note(state: BlueprintState) -> str:
+    if state.research is None or state.plan is None or not rules.is_below_floor(state.preference, state.research.risk):
+        return ""
+    return (
+        f"{state.research.risk} risk allows no tier below {rules.FLOORS[state.research.risk]}, "
+        f"so the plan is {state.plan.tier} and not {state.preference}."
+    )

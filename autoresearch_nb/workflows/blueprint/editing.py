@@ -1,0 +1,97 @@
+"""The request and the units as tables for the user, and back."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.known import Statement
+from autoresearch_nb.core.questions import Rows
+from autoresearch_nb.repo.secrets import redact
+from autoresearch_nb.workflows.blueprint import layout, units, wording
+from autoresearch_nb.workflows.blueprint.options import check_observable, check_task
+from autoresearch_nb.workflows.blueprint.records import Request, Unit
+
+KINDS = ["success", "requirement", "constraint", "assumption", "risk", "out-of-scope", "change"]
+PROSE = ["task", "problem", "behaviour"]
+NEW = "(new)"
+
+
+def request_rows(request: Request) -> Rows:
+    pairs = [*((name, getattr(request, name) or "") for name in PROSE), *((s.kind, s.text) for s in request.statements)]
+    return [{"id": str(number), "kind": kind, "text": text} for number, (kind, text) in enumerate(pairs, 1)]
+
+
+def request_from(rows: Rows, before: Request) -> Request:
+    texts = {name: " ".join(" ".join(redact(r["text"]) for r in rows if r["kind"] == name).split()) for name in PROSE}
+    kept = {(statement.kind, statement.text): statement for statement in before.statements}
+    statements: dict[str, Statement] = {}
+    for row in (row for row in rows if row["kind"] in KINDS):
+        kind: Any = row["kind"]
+        same = kept.get((kind, row["text"]))
+        for statement in [same] if same else wording.statements(kind, [row["text"]]):
+            if not same and kind == "success":
+                check_observable("criteria", statement.text)
+            statements.setdefault(statement.text.lower(), statement)
+    request = Request(**texts, statements=list(statements.values()))
+    check_task(request.task)
+    if not request.has_outcome:
+        raise InputError("The plan needs at least one row of the kind success or requirement.")
+    return request
+
+
+def unit_rows(drafted: Sequence[Unit]) -> Rows:
+    return [
+        {
+            "id": unit.id,
+            "phase": unit.stage,
+            "name": unit.name,
+            "after": ", ".join(f"U{number}" for number in unit.after),
+            "criteria": "\n".join(each.text for each in unit.criteria),
+            "files": "\n".join([*unit.modify, *(f"{path} {NEW}" for path in unit.create), *unit.tests]),
+        }
+        for unit in drafted
+    ]
+
+
+def units_from(rows: Rows, before: Sequence[Unit], highest: int) -> list[Unit]:
+    """What a row does not show is kept for as long as it still applies. A new criterion has no test's name yet."""
+    old = {unit.id: unit for unit in before}
+    known = {each.text: each for unit in before for each in unit.criteria}
+    built = []
+    for row in rows:
+        was = old.get(row["id"])
+        number = was.number if was else (highest := highest + 1)
+        entries = [part.strip(" `").replace("\\", "/") for part in re.split(r"[\n,]", row["files"]) if part.strip()]
+        paths = {entry.removesuffix(NEW).strip(" `").removeprefix("./"): entry.endswith(NEW) for entry in entries}
+        tests = [path for path in paths if layout.is_test(path) and not (was and path in was.modify)]
+        criteria = []
+        for line in filter(None, map(str.strip, row["criteria"].splitlines())):
+            for text in [line] if line in known else [each.text for each in wording.statements("success", [line])]:
+                if text not in known:
+                    check_observable(f"U{number}", text)
+                each = known[text].model_copy() if text in known else units.criterion(text)
+                if each.test_file not in tests:
+                    each.test_file = tests[0] if tests else ""
+                criteria.append(each)
+        if wrong := re.sub(r"(?i)\bU?\d{1,6}\b|\b(?:and|none)\b|[\s,;-]", "", row["after"]):
+            raise InputError(f"U{number}: {wrong!r} is not a unit. Under `after`, give ids such as U1, U2.")
+        name = " ".join(redact(row["name"]).split())
+        is_same = was and was.name == name and [c.text for c in was.criteria] == [c.text for c in criteria]
+        listed = {*paths, *([] if not was or was.modify or was.create else (place.path for place in was.places))}
+        built.append(
+            Unit(
+                number=number,
+                name=name,
+                goal=was.goal if was and is_same else f"{name}, so that the criteria below hold.",
+                stage=row["phase"],
+                after=list(dict.fromkeys(map(int, re.findall(r"\d+", row["after"])))),
+                modify=[path for path, is_new in paths.items() if not is_new and path not in tests],
+                create=[path for path, is_new in paths.items() if is_new and path not in tests],
+                criteria=criteria,
+                places=[place for place in was.places if place.path in listed] if was else [],
+                today=was.today if was else [],
+                new_names=[each for each in was.new_names if each in row["criteria"]] if was else [],
+            )
+        )
+    return built

@@ -1,0 +1,83 @@
+"""The four gates between phases. They read an artifact as it is written, as the next phase's reader would."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, get_args
+
+import yaml
+
+from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.nested import load_yaml
+from autoresearch_nb.workflows.blueprint import rules
+from autoresearch_nb.workflows.blueprint.brief import split_front_matter
+from autoresearch_nb.workflows.blueprint.records import TIERS, Level, Mode, Phase, Risk
+
+_CHOICES = {
+    "interactionMode": get_args(Mode),
+    "complexity": get_args(Level),
+    "risk": get_args(Risk),
+    "tier": TIERS,
+    "tier_recommended": TIERS,
+}
+
+
+def fields_of(text: str) -> dict[str, Any]:
+    """The front matter. Raises `InputError` if it cannot be read."""
+    try:
+        fields = load_yaml(split_front_matter(text)[0], "its front matter")
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(f"its front matter is not valid YAML{f', at line {mark.line + 2}' if mark else ''}") from None
+    return fields if isinstance(fields, dict) else {}
+
+
+def schema_fault(phase: Phase, text: str) -> str:
+    try:
+        fields = fields_of(text)
+    except InputError as error:
+        return str(error)
+    wanted = rules.data("artifacts")[phase]
+    if missing := next((name for name in wanted["fields"].split() if not fields.get(name)), None):
+        return f"it has no {missing}"
+    if fields["type"] != phase:
+        return f"its type is {fields['type']}, and not {phase}"
+    if wrong := next((name for name, allowed in _CHOICES.items() if fields.get(name, allowed[0]) not in allowed), None):
+        return f"its {wrong} is {fields[wrong]!r}, which is none of {', '.join(_CHOICES[wrong])}"
+    _, *parts = re.split(r"(?m)^## +(.+?)\s*$", split_front_matter(text)[1])
+    filled = {heading for heading, body in zip(parts[::2], parts[1::2], strict=True) if body.strip()}
+    return next((f"it has no section {name}" for name in wanted["sections"] if name not in filled), "")
+
+
+def check(phase: Phase, text: str, upstream: Mapping[str, str], total: int | None, risk: Risk | None) -> dict[str, str]:
+    """Each gate's fault, or nothing. `upstream` holds the artifacts before this one, and `total` the design's score."""
+    if fault := schema_fault(phase, text):
+        return {"schema": fault}
+    fields, clashes = fields_of(text), []
+    for name, other in upstream.items():
+        theirs = fields_of(other)
+        clashes += [
+            f"its {key} is {fields.get(key)}, and that of the {name} is {theirs.get(key)}"
+            for key in (f"{name}-id", "interactionMode")
+            if fields.get(key) != theirs.get(key)
+        ]
+    faults = {
+        "schema": "",
+        "consistency": next(iter(clashes), ""),
+        "status": "" if fields["status"] == "complete" else f"its status is {fields['status']}",
+    }
+    if phase in ("design", "plan") and total is not None and risk is not None:
+        faults["tier"] = _tier_fault(fields, total, risk)
+    return faults
+
+
+def _tier_fault(fields: Mapping[str, Any], total: int, risk: Risk) -> str:
+    level = rules.level_of(total)
+    if fields["complexity"] != level:
+        return f"a score of {total} is {level}, and not {fields['complexity']}"
+    if fields["tier_recommended"] != (tier := rules.recommended_tier(level, risk)):
+        return f"{level} complexity at {risk.lower()} risk calls for {tier}, and not {fields['tier_recommended']}"
+    return (
+        f"{fields['tier']} is below the floor for {risk.lower()} risk"
+        if rules.is_below_floor(fields.get("tier"), risk)
+        else ""
+    )

@@ -1,0 +1,124 @@
+"""Phase 4: the plan's tier, risks and rollout notes; and the saving of the plan and of its tasks."""
+
+from collections.abc import Sequence
+
+from autoresearch_nb.core.disk import decode, digest
+from autoresearch_nb.core.effects import Tick
+from autoresearch_nb.core.errors import RunError
+from autoresearch_nb.core.markup import to_markdown
+from autoresearch_nb.text.words import join
+from autoresearch_nb.workflows.blueprint import assessing, documents, gates, indexes, risks, rules, store
+from autoresearch_nb.workflows.blueprint.records import Approach, Design, Plan, Survey, Unit
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, Saved, TasksSaved, given
+from autoresearch_nb.workflows.blueprint.store import PLANS, TASKS
+
+
+def plan(state: BlueprintState) -> Plan:
+    scope, survey, research = given(state.scope), given(state.survey), given(state.research)
+    approach, units, design = given(state.approach), given(state.units), given(state.design)
+    return Plan(
+        number=state.number,
+        mode=state.mode,
+        tier=rules.chosen_tier(state.preference, design.complexity, research.risk),
+        tier_recommended=design.tier_recommended,
+        hazards=risks.hazards(state.request, research.kept, survey, approach, units),
+        rollout=_rollout(survey, approach, units, design) if scope.domain == "software" else {},
+        open_questions=list(assessing.open_questions(state.request, scope, state.options.known, units)),
+    )
+
+
+def _rollout(survey: Survey, approach: Approach, units: Sequence[Unit], design: Design) -> dict[str, str]:
+    """Each note comes from a criterion or from the project, or else says that it is open."""
+
+    def stated(concern: str) -> str:
+        return " ".join(
+            f"{c.text.removesuffix('.')} ({u.id})." for u in units for c in u.criteria if c.concern == concern
+        )
+
+    data = next(score for score in design.scores if score.dimension == "data_migration")
+    settings = list(dict.fromkeys(f"`{name}`" for unit in units for name in unit.new_names if name.isupper()))
+    switch = f"Open: decide whether leaving {join(settings, 'or')} unset turns the change off." if settings else ""
+    opt_in = "The subclass is the switch: only those who choose it get the change." * (approach.kind == "subclass")
+    undo = (
+        "Revert the tasks' commits, the last first.",
+        "Revert the tasks' commits, the last first, after checking that the old code can read what the new one stored.",
+        "Write and try the reverse migration before the release. Run it first, then revert the tasks' commits.",
+        "Reverting the code does not bring the data back. Take a backup, and try restoring it, before the release.",
+    )
+    notes = {
+        "Feature flags": stated("release") or opt_in or switch or "Open: no criterion names a way to turn it off.",
+        "Monitoring": stated("signals") or "Open: no criterion says how an operator would see it work or fail.",
+        "Data migration": f"Stored data changes: {data.evidence}"
+        if data.score
+        else "None: no criterion speaks of stored data.",
+        "Rollback": undo[data.score],
+        "Performance baseline": f"Measure today's figure before the first task. {stated('speed')}"
+        if stated("speed")
+        else "None: no criterion sets a limit.",
+    }
+    if survey.changelog and not any(survey.changelog in unit.modify for unit in units):
+        notes["Changelog"] = f"Add an entry to `{survey.changelog}`."
+    return notes
+
+
+def save_plan(state: BlueprintState, time: str, tick: Tick) -> Saved:
+    """The plan comes after its artifacts, and the index after the plan, so that nothing ever points at nothing."""
+    root, opened = state.options.repo, state.opened
+    assert opened is not None
+    with store.writing(root):
+        number = state.number
+        if not state.saves:
+            number = store.claim(root, number, opened.token, lambda free: documents.artifact(state, "scope", free))
+        written = store.write(
+            root,
+            {
+                f"{PLANS}/.{phase}/{number}-{phase}.md": documents.artifact(state, phase, number)
+                for phase in ("scope", "research", "design")
+            },
+            state.digests,
+        )
+        name = documents.plan_name(state, number)
+        saved = store.write(root, {name: documents.artifact(state, "plan", number, time)}, state.digests)
+        saved.digests |= written.digests
+        saved.warnings += written.warnings
+        if saved.paths[name] == name:  # the row describes the file that it links to
+            cells = documents.index_cells(state, number, name, time)
+            saved.warnings += store.update_index(
+                root, f"{PLANS}/index.md", lambda index: indexes.with_plan(index, number, cells)
+            )
+        if opened.earlier and state.fate != "create-new" and not state.saves:
+            saved.warnings += store.retire(root, opened.earlier, state.fate)
+    if number != state.number:
+        saved.warnings.append(f"Another plan took the id {state.number} meanwhile, so this one is {number}.")
+    return Saved(number=number, time=time, written=saved)
+
+
+def save_tasks(state: BlueprintState, tick: Tick) -> TasksSaved:
+    root, files = state.options.repo, documents.task_files(state)
+    heading, entries = f"## {state.number} — {to_markdown(state.title)}", documents.task_entries(state)
+    index, warnings = f"{TASKS}/{state.number}/index.md", _plan_on_disk(state)
+
+    def change(text: str) -> str:
+        changed, is_usual = indexes.with_tasks(text, state.number, heading, entries)
+        warnings.extend([f"`{index}` had no section for this plan, so one was added at its end."] * (not is_usual))
+        return changed
+
+    with store.writing(root):
+        written = store.write(root, files, state.digests)
+        written.warnings += store.update_index(root, index, change)
+        before = state.task_files.digests if state.task_files else {}
+        stale = {name: was for name, was in before.items() if name not in files and name not in written.digests}
+        written.warnings += [*warnings, *store.remove_stale(root, stale)]
+    return TasksSaved(written=written)
+
+
+def _plan_on_disk(state: BlueprintState) -> list[str]:
+    """Tasks link to their plan, which the user may have changed or removed while the question waited."""
+    path = state.options.repo / state.plan_path
+    if not path.is_file():
+        raise RunError(f"The plan {path} is gone, so it can have no tasks. Put it back, then resume.")
+    data = path.read_bytes()
+    if digest(data) == state.digests[state.plan_path]:
+        return []
+    fault = gates.schema_fault("plan", decode(data) or "")
+    return [f"The tasks do not follow your edits to `{state.plan_path}`{f' ({fault})' * bool(fault)}."]

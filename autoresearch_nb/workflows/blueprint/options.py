@@ -1,0 +1,114 @@
+"""The blueprint's options, and the request that they add up to."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from autoresearch_nb.core import limits
+from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.known import Known, Statement
+from autoresearch_nb.core.options import CommaList, Options
+from autoresearch_nb.repo.files import check_repo
+from autoresearch_nb.repo.secrets import redact
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.blueprint import rules, wording
+from autoresearch_nb.workflows.blueprint.brief import read_request
+from autoresearch_nb.workflows.blueprint.records import Mode, Request
+
+MAX_TASK = 500
+
+Lines = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class BlueprintOptions(Options):
+    subject = "task"
+
+    task: str | None = Field(None, description=f"What to plan, in at most {MAX_TASK} characters.")
+    brief: str | None = Field(None, description="A ticket or other document that states the task.")
+    problem: str | None = Field(None, description="What is wrong today, or why the task matters.")
+    behaviour: str | None = Field(None, description="What can be observed once it is done.")
+    criteria: Lines = Field([], description="Success criteria, a sentence each. Each becomes one task and one test.")
+    constraints: Lines = Field([], description="Limits that the work must keep. They become criteria too.")
+    mode: Mode | None = Field(
+        None, description="detailed confirms every phase, smart only risky ones, and autopilot none. Default: ask."
+    )
+    tier: Literal["fast", "standard", "deep", "auto"] | None = Field(
+        None, description="How much the plan says: fast, standard, deep or auto. Risk sets a floor."
+    )
+    dismiss: CommaList = Field([], description="Risk areas that do not apply, such as security,migrations.")
+    tasks: bool | None = Field(None, description="Write the task files, or do not, without being asked.")
+
+    @field_validator("mode", "tier", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("dismiss")
+    @classmethod
+    def _known_areas(cls, names: list[str]) -> list[str]:
+        areas = {name.lower(): name for name in rules.data("areas")}
+        wanted = [re.sub("[-_]", " ", name.lower()) for name in names]
+        if unknown := next((name for name in wanted if name not in areas), None):
+            raise ValueError(f"{unknown!r} is not a risk area. {suggest(unknown, areas)}")
+        return [areas[name] for name in wanted]
+
+    @classmethod
+    def following(cls, known: Known) -> dict[str, Any]:
+        return {"task": shorten(known.topic, MAX_TASK - 2)}
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        values = dict(given)
+        brief = values.get("brief")
+        if isinstance(brief, str) and (os.path.isfile(brief) or re.fullmatch(r"\S+\.\w{1,8}", brief)):  # noqa: PTH113 - a text may be too long for a Path
+            brief = Path(brief)
+        if isinstance(brief, Path):  # the text is kept, so that a run does not change when the file does
+            values["brief"] = read_text(brief.expanduser(), "brief", limits.DOCUMENT_BYTES)
+        limits.check_length(str(values.get("brief")), limits.BRIEF_CHARACTERS, "brief: it", "Give a part of it.")
+        return super().parse(values)
+
+    def request(self) -> Request:
+        """Keywords win over the brief, and the brief over earlier stages. Statements of all three count."""
+        brief, known = read_request(redact(self.brief or "")), self.known
+        given = [*wording.statements("success", self.criteria), *wording.statements("constraint", self.constraints)]
+        once: dict[str, Statement] = {}
+        for statement in [*given, *brief.statements, *known.statements]:
+            once.setdefault(statement.text.lower(), statement)
+        request = Request(
+            task=" ".join(redact(self.task or brief.task or self.following(known)["task"]).split()),
+            problem=redact(self.problem or brief.problem or known.motivation) or None,
+            behaviour=redact(self.behaviour or brief.behaviour or known.behaviour) or None,
+            statements=list(once.values()),
+        )
+        if not request.has_outcome and not wording.is_uncheckable(known.behaviour):
+            request.statements += wording.statements("requirement", [known.behaviour])
+        return request
+
+
+def check_task(task: str) -> None:
+    if not re.search(r"[^\W\d_]", task):
+        raise InputError("task: it has no words. Say what to plan.")
+    if len(task) > MAX_TASK:
+        raise InputError(f"task: it has {len(task)} characters. Keep it to {MAX_TASK}, and give the rest as `brief`.")
+
+
+def check_observable(name: str, text: str) -> None:
+    if wording.is_uncheckable(text):
+        raise InputError(f"{name}: no test could check {shorten(text, 80)!r}. Say what is observed, or give a number.")
+
+
+def check(options: BlueprintOptions, attended: bool) -> None:
+    check_repo(options.repo)
+    if task := options.request().task:
+        check_task(task)
+    elif not attended:
+        raise InputError('task: there is none, and nobody to ask. Give one, such as "Retry failed deliveries".')
+    if options.behaviour:
+        check_observable("behaviour", options.behaviour)
+    for statement in wording.statements("success", options.criteria):
+        check_observable("criteria", statement.text)

@@ -1,0 +1,263 @@
+"""The typed artifacts that the phases hand to each other. They are stored, so a released field must not change."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from autoresearch_nb.core.known import Statement
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.repo.facts import Fact
+
+Mode = Literal["detailed", "smart", "autopilot"]
+Phase = Literal["scope", "research", "design", "plan"]
+Stage = Literal["Foundation", "Integration", "Rollout"]
+Tier = Literal["fast", "standard", "deep"]
+Risk = Literal["Low", "Medium", "High", "Critical"]
+Level = Literal["TRIVIAL", "LOW", "MEDIUM", "HIGH", "VERY_HIGH"]
+Confidence = Literal["HIGH", "MEDIUM", "LOW"]
+Concern = Literal["data", "settings", "behaviour", "failures", "signals", "unchanged", "speed", "release", "docs"]
+
+PHASES: tuple[Phase, ...] = ("scope", "research", "design", "plan")
+STAGES: tuple[Stage, ...] = ("Foundation", "Integration", "Rollout")
+TIERS: tuple[Tier, ...] = ("fast", "standard", "deep")
+
+
+class Request(BaseModel):
+    """What the user wants. A problem or behaviour is None until it is known, and empty if it was left open."""
+
+    task: str = ""
+    problem: str | None = None
+    behaviour: str | None = None
+    statements: list[Statement] = []
+
+    def texts(self, *kinds: str) -> list[str]:
+        return [statement.text for statement in self.statements if statement.kind in kinds]
+
+    @property
+    def criteria(self) -> list[Statement]:
+        """All that the finished work must make true."""
+        return [each for each in self.statements if each.kind in ("success", "requirement", "constraint")]
+
+    @property
+    def has_outcome(self) -> bool:
+        """What restates the code is met by doing nothing, and so are the limits that a user sets on the work."""
+        return any(not each.evidence and (each.kind != "constraint" or each.stage) for each in self.criteria)
+
+
+class Artifact(BaseModel):
+    number: str
+    """YYYY-MM-DD-NNN: the plan's id, and the stem of the other artifacts' ids."""
+    mode: Mode
+    status: Literal["pending", "complete", "failed"] = "complete"
+
+
+class EarlierPlan(BaseModel):
+    id: str
+    title: str
+    path: str
+    request: Request
+    digest: str
+
+
+class Excerpt(BaseModel):
+    title: str
+    path: str
+    text: str
+    relevance: str = ""
+
+
+class Gap(BaseModel):
+    name: str
+    domain: str
+    relevance: str
+    action: str
+
+
+class Scope(Artifact):
+    domain: Literal["software", "non-software"]
+    learnings: list[Excerpt] = []
+    gaps: list[Gap] = []
+    requirements: list[Excerpt] = []
+    conflicts: list[str] = []
+    warnings: list[str] = []
+
+
+class Precedent(BaseModel):
+    """A pattern of the project."""
+
+    name: str
+    description: str
+    files: list[str]
+    evidence: list[Evidence]
+    confidence: Confidence
+
+
+class Place(BaseModel, frozen=True):
+    """A file, or a class or function in it."""
+
+    path: str
+    name: str = ""
+    line: int = 0
+    is_class: bool = False
+    is_new: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+    @property
+    def label(self) -> str:
+        return f"`{self.name or self.path}`"
+
+
+class Survey(BaseModel):
+    """What the project holds about the task."""
+
+    stack: list[str] = []
+    patterns: list[Precedent] = []
+    files: dict[str, str] = {}
+    """Those that were read, best first, with the digest of each."""
+    anchor: Place | None = None
+    """The code closest to the task."""
+    base: Place | None = None
+    callers: list[Place] = []
+    users: dict[str, list[str]] = {}
+    """For each of those files that is source, the source files that import it."""
+    facts: list[Fact] = []
+    exists: list[Fact] = []
+    absent: list[str] = []
+    new_file: str = ""
+    """Where a new module would go."""
+    changelog: str = ""
+    test_command: str | None = None
+
+    def fact(self, name: str) -> Fact | None:
+        return next((fact for fact in self.facts if fact.shape == "link" and fact.name == name), None)
+
+    @property
+    def examples(self) -> int:
+        """How many files show a pattern."""
+        return len({path for pattern in self.patterns for path in pattern.files})
+
+
+class Area(BaseModel):
+    """A high-risk area that a keyword has nominated."""
+
+    name: str
+    is_critical: bool
+    keyword: str
+    sentence: str
+    mitigation: str
+    dismissed: bool = False
+
+
+class Research(Artifact):
+    areas: list[Area]
+    risk: Risk
+    external: Literal["recommended", "optional", "skipped"]
+    queries: list[str] = []
+
+    @property
+    def kept(self) -> list[Area]:
+        return [area for area in self.areas if not area.dismissed]
+
+
+class Approach(BaseModel):
+    kind: Literal["in-place", "base", "subclass", "library", "module", "own", "open"]
+    name: str
+    description: str
+    files: list[str] = []
+    fit: int = 0
+    """From 0 to 3, as are the next three."""
+    reuse: int = 0
+    simplicity: int = 0
+    reversibility: int = 0
+    benefit: str = ""
+    drawback: str = ""
+
+    @property
+    def score(self) -> int:
+        return 2 * self.fit + self.reuse + self.simplicity + self.reversibility
+
+
+class Criterion(BaseModel):
+    text: str
+    concern: Concern = "behaviour"
+    test_file: str = ""
+    test_name: str = ""
+    scenarios: list[str] = []
+    """Each as "input → expected outcome"."""
+
+
+class Unit(BaseModel):
+    number: int
+    name: str
+    goal: str
+    stage: Stage
+    after: list[int] = []
+    modify: list[str] = []
+    create: list[str] = []
+    criteria: list[Criterion]
+    places: list[Place] = []
+    today: list[str] = []
+    """What the code does now, with the line that shows it."""
+    new_names: list[str] = []
+    new_tests: list[str] = []
+    """Those of its test files that do not exist yet."""
+
+    @property
+    def id(self) -> str:
+        return f"U{self.number}"
+
+    @property
+    def tests(self) -> list[str]:
+        return list(dict.fromkeys(criterion.test_file for criterion in self.criteria if criterion.test_file))
+
+
+class Score(BaseModel):
+    dimension: str
+    score: int
+    evidence: str
+
+
+class Design(Artifact):
+    scores: list[Score]
+    complexity: Level
+    tier_recommended: Tier
+    gaps: list[Gap] = []
+
+    @property
+    def total(self) -> int:
+        return sum(score.score for score in self.scores)
+
+    def score_of(self, dimension: str) -> int:
+        return next(score.score for score in self.scores if score.dimension == dimension)
+
+
+class Hazard(BaseModel):
+    risk: str
+    impact: Literal["High", "Medium", "Not rated"]
+    mitigation: str
+
+
+class Plan(Artifact):
+    tier: Tier
+    tier_recommended: Tier
+    hazards: list[Hazard]
+    rollout: dict[str, str] = {}
+    open_questions: list[str] = []
+
+
+class Task(BaseModel):
+    number: int
+    label: str
+    """Its unit's id, with a letter if the unit has several tasks."""
+    unit: Unit
+    criterion: Criterion
+    title: str
+    file: str
+    priority: str
+    after: list[int]
+
+    @property
+    def id(self) -> str:
+        return f"T{self.number:02}"

@@ -1,0 +1,97 @@
+"""High-risk areas from the request's words, and the plan's table of risks."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+
+from autoresearch_nb.text import grammar
+from autoresearch_nb.text.words import join, shorten
+from autoresearch_nb.workflows.blueprint import rules, wording
+from autoresearch_nb.workflows.blueprint.records import Approach, Area, Hazard, Request, Survey, Unit
+
+
+@cache
+def _keywords(listing: str) -> re.Pattern[str]:
+    """Whole words, in the plural too. One in capitals must be so in the text: "the rest" is no API."""
+    forms = (
+        f"(?-i:{word})" if word.isupper() else word.replace("_", "[ -]").replace("*", r"\w*")
+        for word in listing.split()
+    )
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(forms)})(?:e?s)?(?![^\W_])", re.IGNORECASE)
+
+
+def nominate(request: Request, dismissed: Collection[str]) -> list[Area]:
+    """Each area with the first sentence that has one of its keywords. What is out of scope nominates nothing."""
+    texts = [request.task, request.behaviour or "", *(each.text for each in request.criteria), request.problem or ""]
+    sentences = [sentence for text in [*texts, *request.texts("risk")] for sentence in grammar.sentences(text)]
+    areas = []
+    for name, entry in rules.data("areas").items():
+        found = (
+            Area(
+                name=name,
+                is_critical=entry.get("critical", False),
+                keyword=match[0],
+                sentence=shorten(sentence, 300),
+                mitigation=mitigation,
+                dismissed=name in dismissed,
+            )
+            for sentence in sentences
+            for listing, mitigation in entry["keywords"].items()
+            if (match := _keywords(listing).search(sentence))
+        )
+        areas += [area] if (area := next(found, None)) else []
+    return areas
+
+
+def hazards(
+    request: Request, areas: Sequence[Area], survey: Survey, approach: Approach, units: Sequence[Unit]
+) -> list[Hazard]:
+    """The worst first."""
+    found = [*(_of_area(area, units) for area in areas), *_stated(request, units), *_in_code(survey, approach, units)]
+    return sorted(found, key=lambda hazard: hazard.impact != "High")
+
+
+def _of_area(area: Area, units: Sequence[Unit]) -> Hazard:
+    cue = _keywords(re.sub(r"\W", "_", area.keyword.lower().removesuffix("s")))
+    reached = [unit.id for unit in units if any(cue.search(criterion.text) for criterion in unit.criteria)]
+    return Hazard(
+        risk=f"{area.name}, because of “{area.keyword}” in “{area.sentence.removesuffix('.')}”.",
+        impact="High" if area.is_critical else "Medium",
+        mitigation=area.mitigation + (f" This applies to {join(reached)}." if reached else ""),
+    )
+
+
+def _stated(request: Request, units: Sequence[Unit]) -> Iterator[Hazard]:
+    for risk in request.texts("risk"):
+        fits = [(wording.overlap(risk, each.text), unit.id, each.text) for unit in units for each in unit.criteria]
+        share, unit, text = max(fits, default=(0, "", ""))
+        nearest = f" The nearest criterion is in {unit}: “{text}”" if share >= 0.5 else ""
+        yield Hazard(risk=risk, impact="Not rated", mitigation=f"Open: none has been agreed.{nearest}")
+
+
+def _in_code(survey: Survey, approach: Approach, units: Sequence[Unit]) -> Iterator[Hazard]:
+    def hazard(sentence: str, at: object, mitigation: str, *, is_high: bool = False) -> Hazard:
+        risk = f"{sentence.removesuffix('.')} (`{at}`)."
+        return Hazard(risk=risk, impact="High" if is_high else "Medium", mitigation=mitigation)
+
+    changed = {path for unit in units for path in unit.modify}
+    for fact in survey.facts:
+        if fact.shape == "decision" and fact.relevance >= 0.5:
+            advice = "Check the criteria against this decision first, and record a new one if it no longer holds."
+            yield hazard(fact.sentence, fact.at, advice, is_high=True)
+        elif fact.name == "revert":
+            yield hazard(
+                fact.sentence, fact.at, "Find out why it was reverted, and make that case a test.", is_high=True
+            )
+    if survey.anchor is None or survey.anchor.path not in changed or approach.kind == "subclass":
+        return
+    if pinned := survey.fact("tests"):
+        yield hazard(pinned.sentence, pinned.at, "Change an assertion there only where a criterion asks for it.")
+    if (kin := survey.fact("relatives")) and (survey.base is None or survey.base.path in changed):
+        advice = f"A change to `{kin.owner}` reaches {kin.value}: test that they behave as before."
+        yield hazard(kin.sentence, kin.at, advice)
+    if callers := survey.fact("callers"):
+        advice = (
+            f"Keep today's calls of {survey.anchor.label} valid, and run the tests of {callers.value} after each task."
+        )
+        yield hazard(callers.sentence, callers.at, advice)

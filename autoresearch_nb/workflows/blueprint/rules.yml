@@ -1,0 +1,132 @@
+# The blueprint's word lists and wordings. In a list of words, an underscore joins the words of a phrase.
+
+# Each area's keywords, grouped by the mitigation that suits them. A star stands for any ending.
+areas:
+  Security:
+    critical: true
+    keywords:
+      session: Test that an expired, altered or reused session is refused, and that one user's state never reaches another.
+      auth authenticat* authoriz* authoris* jwt oauth* credential: >-
+        Test missing, expired and forged credentials, and that none reaches a log or an error message.
+      permission rbac acl: Deny by default, and test each role against an object that belongs to somebody else.
+      encrypt* ssl tls certificate: >-
+        Use the platform's own cryptography, keep verification on by default, and test an expired and a mismatched key.
+      audit: Test that each audited action records who, what and when, also when the action fails.
+  Payments:
+    critical: true
+    keywords:
+      payment billing stripe checkout invoice refund transaction subscription: >-
+        Make each charge or refund idempotent, and test a repeated request and one that fails half way.
+      pci card: Keep card data out of storage and logs, and test that by searching both after a purchase.
+  APIs:
+    keywords:
+      webhook integration: Test against a peer that is slow, is down or gets the same call twice.
+      api REST graphql endpoint versioning: >-
+        Pin today's public behaviour in a test first, and only add to it, so that existing clients keep working.
+      rate_limit*: Test at the limit and one past it, and from two clients at once.
+  Migrations:
+    keywords:
+      migrat* schema data: Try the change on a copy of real data, and test that what was stored before it still loads.
+      upgrade version backward_compat* backwards_compat* deprecat*: >-
+        Test the old and the new form side by side, and warn for one release before anything is removed.
+  Complex Logic:
+    keywords:
+      algorithm analysis processing computation analytics: >-
+        Compare the results with a plain reference on fixed inputs, the empty and the largest among them.
+      ml optimization optimisation: Record the present result on fixed inputs first, and judge the change on held-out ones.
+  Infrastructure:
+    keywords:
+      deploy* kubernetes docker: Release to one instance first, and rehearse going back to the previous build.
+      scaling network cdn load_balanc* failover disaster_recovery: >-
+        Test with a node or a connection lost in the middle of a request.
+
+# What a criterion is about. The first pattern that matches decides, and "behaviour" takes the rest.
+# Units are ordered as in `units`.
+concerns:
+  docs: >-
+    \b(?:documented|documentation|docs|readme|changelog|release notes?|docstrings?|user guide)\b
+  unchanged: >-
+    \b(?:unchanged|unaffected|as before|as today|as (?:it|they) (?:is|are|do|does) (?:today|now)|backwards?[ -]compat\w+
+    |keeps? working|continues? to|still (?:pass|work)\w*|no new (?:\w+ )?(?:dependenc|librar|package|table|service)\w+
+    |(?:not|never) (?:be )?(?:change|break|add)\w*|(?:stays?|remains?) (?:the same|as))\b
+  release: >-
+    \b(?:feature flags?|roll(?:ed|s)?[ -]?(?:out|back)|cut[ -]?over|backfill\w*|canary|deprecat\w+|are migrated)\b
+  data: >-
+    \b(?:schema|migration|(?:new|database|db) (?:table|column|field|index)|(?:table|column) (?:is|holds|stores|has))s?\b
+  speed: >-
+    \b(?:p\d\d|latency|throughput|overhead|slower|faster|peak memory|benchmark)\b
+  signals: >-
+    \b(?:(?:is|are|be) logged(?! (?:in|out|on|off))|logs (?:an?|the|each|every)|log (?:line|message|entry|record)s?
+    |metrics?|alert(?:s|ed)?|dashboards?|monitor\w*)\b
+  settings: >-
+    \b(?:configurable|configured|config(?:uration)? (?:key|value|option|file)|(?<!^)setting|environment variable
+    |defaults? to|default (?:is|value))s?\b
+
+# Where one place has many criteria, those about failures get a unit of their own.
+failures: '\b(?:errors?|exceptions?|fail\w*|invalid|raises?|reject\w*|refus\w+|never|not|missing|malformed)\b'
+
+units:
+  unchanged: {stage: Foundation, name: Pin what must not change, goal: Hold in tests what this work must not disturb.}
+  data: {stage: Foundation, name: "Data in {where}", goal: "Give the stored data the shape that the later units need."}
+  settings: {stage: Foundation, name: "Settings in {where}", goal: "Make the limits and switches available in {where}."}
+  behaviour: {stage: Integration, name: "Change {where}", goal: "Give {where} the behaviour that the criteria state."}
+  failures: {stage: Integration, name: "Failures and exceptions in {where}", goal: "Settle what {where} does off the usual path."}
+  signals: {stage: Integration, name: "Report from {where}", goal: "Let an operator see what {where} does."}
+  speed: {stage: Rollout, name: Meet the performance limits, goal: Measure the finished change against its limits.}
+  release: {stage: Rollout, name: Release, goal: "Bring the change to existing users, with a way back."}
+  docs: {stage: Rollout, name: Documentation, goal: Tell users what has changed.}
+
+# From the worst change of data down. The first that matches gives the score.
+data_changes:
+  3: '\b(?:drop\w*|truncat\w+|purg\w+|(?:delet|remov|eras)\w+)\b.*\b(?:tables?|columns?|rows?|records?|data)\b|\birreversib\w+
+    |\b(?:tables?|columns?|rows?|records?|data)\b.*\b(?:dropped|deleted|erased|purged)\b'
+  2: '\b(?:schema|migrat\w+|backfill\w*|new (?:table|column))s?\b'
+  1: '\b(?:stor(?:e|es|ed)|persist\w*|saved?|saves|pickl\w+|seriali[sz]\w+|new field)\b'
+
+software: >-
+  api app bug cache class cli code command config database dependency deploy endpoint exception function http library
+  log method module notebook package pipeline query refactor request schema script server service software sql test
+non_software: >-
+  agenda article blog book brochure budget campaign catering conference course curriculum essay hire hiring interview
+  marketing meeting newsletter offsite office party recruit staff travel trip venue volunteer wedding workshop
+# Verbs that say that something changes, and leave it to their object to say what.
+generic: >-
+  add allow build create design develop enable ensure fix implement improve introduce let make provide support update use
+  write
+# Names of systems outside the project.
+external: >-
+  aws azure celery dynamodb elasticsearch gcp github kafka ldap mongodb mysql postgres postgresql rabbitmq redis s3
+  sendgrid sentry slack smtp sqs stripe twilio
+
+# The headings and labels under which a brief, or an earlier plan, states each thing.
+headings:
+  problem: problem problem_statement motivation background why context
+  behaviour: intended_behavior intended_behaviour behaviour behavior expected_behaviour expected_behavior solution
+  success: success_criteria acceptance_criteria criteria definition_of_done done_when success_metrics
+  requirement: requirements functional_requirements goals goals_objectives objectives
+  constraint: constraints constraints_limitations limitations non_functional_requirements
+  assumption: assumptions
+  risk: risks
+  out-of-scope: out_of_scope non_goals
+
+# What the schema gate requires of each artifact.
+artifacts:
+  scope:
+    fields: type scope-id domain status interactionMode
+    sections: [Problem, Intended Behavior, Success Criteria]
+  research:
+    fields: type research-id scope-id status interactionMode
+    sections: [Patterns Found, High-Risk Detection, Tech Stack]
+  design:
+    fields: type design-id scope-id research-id status interactionMode complexity tier_recommended
+    sections:
+      - Approach
+      - High-Level Technical Design
+      - Implementation Units (Phased)
+      - Complexity Assessment
+      - Alternative Approaches Considered
+  plan:
+    fields: >-
+      plan-id type title status tier tier_recommended complexity risk scope-id research-id design-id interactionMode
+      created updated version
+    sections: [High-Level Technical Design, Implementation Units (Phased), Risk Analysis & Mitigation]

@@ -1,0 +1,345 @@
+"""A blueprint as the fold of its events, which are its part of the run format."""
+
+from typing import Literal, TypeVar
+
+from autoresearch_nb.core.effects import Event
+from autoresearch_nb.core.status import Status
+from autoresearch_nb.text.words import counted
+from autoresearch_nb.workflows.blueprint import wording
+from autoresearch_nb.workflows.blueprint.options import BlueprintOptions
+from autoresearch_nb.workflows.blueprint.records import (
+    PHASES,
+    Approach,
+    Design,
+    EarlierPlan,
+    Mode,
+    Phase,
+    Plan,
+    Request,
+    Research,
+    Scope,
+    Survey,
+    Task,
+    Unit,
+)
+from autoresearch_nb.workflows.blueprint.slicing import slice_tasks
+from autoresearch_nb.workflows.blueprint.store import Written
+
+T = TypeVar("T")
+Part = Literal["scope", "files", "risks", "approach", "units", "tier"]
+
+
+class Requested(Event):
+    request: Request
+
+
+class ModeChosen(Event):
+    mode: Mode | None
+    """None if there was nobody to ask."""
+
+
+class Opened(Event):
+    number: str
+    token: str
+    """Tells this run's files from another's."""
+    time: str
+    earlier: EarlierPlan | None
+
+
+class FateChosen(Event):
+    fate: Literal["review", "create-new", "resume", "archive", "delete"]
+
+
+class Scoped(Event):
+    scope: Scope
+
+
+class Surveyed(Event):
+    survey: Survey
+
+
+class Researched(Event):
+    research: Research
+
+
+class Proposed(Event):
+    approaches: list[Approach]
+    note: str = ""
+
+
+class ApproachChosen(Event):
+    approach: Approach
+
+
+class Decomposed(Event):
+    units: list[Unit]
+    by: Literal["rules", "model", "user"]
+    note: str = ""
+
+
+class Designed(Event):
+    design: Design
+
+
+class Planned(Event):
+    plan: Plan
+
+
+class Gated(Event):
+    phase: Phase
+    faults: dict[str, str]
+    """For each gate, what it found wrong, or nothing."""
+
+
+class Confirmed(Event):
+    phase: Phase
+    skip_tasks: bool = False
+    unheard: str = ""
+    """The reason for a pause that nobody was there for."""
+
+
+class EditWanted(Event):
+    part: Part | None
+    phase: Phase = "plan"
+    """Without a part, the phase whose parts are offered."""
+
+
+class Edited(Event):
+    """Holds the one thing that was changed, if any was."""
+
+    files: list[str] | None = None
+    dismissed: list[str] | None = None
+    tier: str | None = None
+    are_units_seen: bool = False
+
+
+class Saved(Event):
+    number: str
+    time: str
+    written: Written
+
+
+class TasksDecided(Event):
+    answer: Literal["yes", "review", "no"]
+
+
+class TasksSaved(Event):
+    written: Written
+
+
+class Aborted(Event):
+    phase: Phase
+
+
+class Resumed(Event):
+    pass
+
+
+EVENTS = tuple(kind for kind in Event.__subclasses__() if kind.__module__ == __name__)
+
+# Each of these rests on those before it.
+_RESULTS = ("scope", "survey", "research", "approaches", "approach", "units", "design", "plan")
+
+
+class BlueprintState:
+    def __init__(self, options: BlueprintOptions) -> None:
+        self.options = options
+        self.request = options.request()
+        self.mode: Mode = options.mode or "smart"
+        self.is_mode_asked = self.is_mode_chosen = options.mode is not None
+        self.opened: Opened | None = None
+        self.number = self.fate = ""
+        self.only_files: list[str] = []
+        self.dismissed = list(options.dismiss)
+        self.preference: str | None = options.tier
+        self.scope: Scope | None = None
+        self.survey: Survey | None = None
+        self.research: Research | None = None
+        self.approaches: list[Approach] | None = None
+        self.approach: Approach | None = None
+        self.units: list[Unit] | None = None
+        self.design: Design | None = None
+        self.plan: Plan | None = None
+        self.last_units: list[Unit] = []
+        self.highest_unit = 0
+        self.drafted_by = ""
+        self.gates: list[Gated] = []
+        self.passed: set[Phase] = set()
+        self.confirmed: set[Phase] = set()
+        self.editing: EditWanted | None = None
+        self.saves: list[Saved] = []
+        self.paused_at: Phase | None = None
+        """Where the user has aborted or asked for an edit, and is asked again."""
+        self.is_saved = self.is_aborted = self.wants_review = False
+        self.surveys = 0
+        self.tasks_answer = ""
+        self.task_files: Written | None = None
+        self.are_tasks_saved = False
+        self.digests: dict[str, str] = {}
+        """Of every file that this run has put into the project."""
+        self.notes: dict[str, list[str]] = {}
+        """Warnings, by the step that gave them, so that repeating the step replaces them."""
+        self.step = 0
+        self.log: list[str] = []
+
+    @property
+    def name(self) -> str | None:
+        return self.request.task or None
+
+    @property
+    def title(self) -> str:
+        return wording.title_of(self.request.task)
+
+    @property
+    def worth_keeping(self) -> bool:
+        return self.scope is not None or self.request != self.options.request()
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        return {str(self.options.repo / path): was for path, was in self.survey.files.items()} if self.survey else {}
+
+    @property
+    def tasks(self) -> list[Task]:
+        return slice_tasks(self.units, self.research.kept) if self.units and self.research else []
+
+    @property
+    def plan_path(self) -> str:
+        """Where the plan was last saved."""
+        return next(iter(self.saves[-1].written.paths.values())) if self.saves else ""
+
+    @property
+    def ending(self) -> tuple[Status, str] | None:
+        if self.is_aborted:
+            saved = "The saved plan was left as it was." if self.saves else "Nothing was saved in docs/."
+            return Status.USER_INTERRUPT, f"Aborted. {saved}"
+        if not self.is_saved or self.editing or not (self.are_tasks_saved or self.tasks_answer == "no"):
+            return None
+        tasks = f", and {counted(len(self.tasks), 'task')} in `docs/tasks/{self.number}/`" * self.are_tasks_saved
+        return Status.COMPLETE, f"The plan is in `{self.plan_path}`{tasks}."
+
+    def failures(self, phase: Phase) -> int:
+        """How often in a row the phase's artifact has failed a gate."""
+        verdicts = [any(gated.faults.values()) for gated in self.gates if gated.phase == phase]
+        return [*verdicts[::-1], False].index(False)
+
+    def _redo(self, *results: str) -> None:
+        """Forget these results, and that their phases were through."""
+        for name in results:
+            setattr(self, name, None)
+        phases = {phase for phase in PHASES if phase in results}
+        self.passed -= phases
+        self.confirmed -= phases
+        self.editing = None
+        self.is_saved, self.are_tasks_saved, self.tasks_answer = False, False, ""
+
+    def _redo_from(self, result: str) -> None:
+        self._redo(*_RESULTS[_RESULTS.index(result) :])
+
+    def apply(self, event: Event) -> None:
+        self.step += 1
+        match event:
+            case Requested():
+                self.request = event.request
+                self._redo_from("scope")
+            case ModeChosen():
+                self.mode, self.is_mode_asked, self.is_mode_chosen = event.mode or "smart", True, bool(event.mode)
+            case Opened():
+                self.opened, self.number = event, event.number
+            case FateChosen():
+                self.fate = event.fate
+                if event.fate == "resume" and self.opened and self.opened.earlier:
+                    self.request = _merged(self.request, self.opened.earlier.request)
+            case Scoped():
+                self.scope, self.notes["scope"] = event.scope, event.scope.warnings
+                self.log.append(f"Scope: {counted(len(self.request.criteria), 'criterion', 'criteria')}")
+            case Surveyed():
+                self.survey, self.surveys = event.survey, self.surveys + 1
+            case Researched():
+                self.research = event.research
+                found = counted(len(self.survey.patterns) if self.survey else 0, "pattern")
+                self.log.append(f"Research: {found}, {event.research.risk.lower()} risk")
+            case Proposed():
+                self.approaches, self.notes["approaches"] = event.approaches, [event.note] * bool(event.note)
+            case ApproachChosen():
+                self._redo(*(() if event.approach == self.approach else ("units", "design", "plan")))
+                self.approach = event.approach
+            case Decomposed():
+                self._redo_from("design")
+                self.units = self.last_units = event.units
+                self.highest_unit = max(self.highest_unit, *(unit.number for unit in event.units))
+                self.wants_review = {"user": False, "rules": self.mode != "autopilot"}.get(
+                    event.by, self.mode == "detailed"
+                )
+                self.drafted_by, self.notes["units"] = event.by, [event.note] * bool(event.note)
+            case Designed():
+                self.design = event.design
+                self.log.append(
+                    f"Design: {counted(len(self.last_units), 'unit')}, {event.design.complexity} complexity"
+                )
+            case Planned():
+                self.plan = event.plan
+            case _:
+                self._apply_decision(event)
+
+    def _apply_decision(self, event: Event) -> None:
+        match event:
+            case Gated():
+                self.gates.append(event)
+                if any(event.faults.values()):
+                    self._redo_from("approaches" if event.phase == "design" else event.phase)
+                else:
+                    self.passed.add(event.phase)
+            case Confirmed():
+                self.confirmed.add(event.phase)
+                self.paused_at = None if event.phase == self.paused_at else self.paused_at
+                self.tasks_answer = "no" if event.skip_tasks else ""
+                self.notes[f"pause-{event.phase}"] = [event.unheard] * bool(event.unheard)
+            case EditWanted():
+                self.editing, self.paused_at = event, event.phase
+            case Edited(files=list()):
+                self.only_files = event.files or []
+                self._redo_from("survey")
+            case Edited(dismissed=list()):
+                self.dismissed = event.dismissed or []
+                self._redo("scope", "research", "design", "plan")
+                self.confirmed |= set(PHASES[: PHASES.index(self.paused_at or "scope")])
+            case Edited(tier=str()):
+                self.preference = event.tier
+                self._redo("plan")
+            case Edited():
+                self.editing, self.wants_review = None, False
+                if self.paused_at:  # a finished plan that is reopened and left as it is can still get its tasks
+                    self._redo("plan")
+            case Saved():
+                self.number, self.is_saved, self.notes["saved"] = event.number, True, event.written.warnings
+                for phase in PHASES:  # another run may have taken the id that was shown
+                    setattr(self, phase, getattr(self, phase).model_copy(update={"number": event.number}))
+                self.saves.append(event)
+                self.digests |= event.written.digests
+                self.log.append(f"Plan: {self.plan_path}")
+            case TasksDecided():
+                self.tasks_answer = event.answer
+            case TasksSaved():
+                self.task_files, self.are_tasks_saved, self.notes["tasks"] = event.written, True, event.written.warnings
+                self.digests |= event.written.digests
+                self.log.append(f"Tasks: {len(self.tasks)} in docs/tasks/{self.number}/")
+            case Aborted():
+                self.is_aborted, self.paused_at = True, event.phase
+            case Resumed():
+                self.is_aborted = False
+
+
+def given(result: T | None) -> T:
+    """A result that the steps have produced by the time that it is wanted."""
+    assert result is not None
+    return result
+
+
+def _merged(request: Request, earlier: Request) -> Request:
+    texts = {statement.text for statement in request.statements}
+    return Request(
+        task=request.task,
+        problem=request.problem or earlier.problem,
+        behaviour=request.behaviour or earlier.behaviour,
+        statements=[*(each for each in earlier.statements if each.text not in texts), *request.statements],
+    )

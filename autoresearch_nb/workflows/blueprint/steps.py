@@ -1,0 +1,185 @@
+"""Scope, Research, Design, Generate and Tasks. Each phase produces an artifact, passes the gates, and may pause."""
+
+import uuid
+from datetime import UTC, datetime
+from functools import partial
+
+from autoresearch_nb.core.effects import Event, Refused, Steps, Tick, ask, work
+from autoresearch_nb.workflows.blueprint import (
+    approaches,
+    asking,
+    assessing,
+    assisted,
+    documents,
+    forms,
+    gates,
+    generating,
+    pauses,
+    scoping,
+    store,
+    surveying,
+    units,
+)
+from autoresearch_nb.workflows.blueprint.records import PHASES, Phase, Scope, Survey, Unit
+from autoresearch_nb.workflows.blueprint.state import (
+    Aborted,
+    ApproachChosen,
+    BlueprintState,
+    Confirmed,
+    Decomposed,
+    Designed,
+    EditWanted,
+    FateChosen,
+    Gated,
+    Opened,
+    Planned,
+    Proposed,
+    Researched,
+    Resumed,
+    Saved,
+    Scoped,
+    Surveyed,
+    TasksDecided,
+    TasksSaved,
+    given,
+)
+
+_RETRIES = 1
+
+
+def steps(state: BlueprintState) -> Steps[None]:
+    if state.is_aborted:
+        yield Resumed()
+    while not state.is_aborted:
+        event = yield from _next(state, f"step-{state.step}")
+        yield event
+        if isinstance(event, Gated) and state.failures(event.phase) > _RETRIES:
+            gate, fault = next(pair for pair in event.faults.items() if pair[1])
+            yield Refused(reason=f"The {event.phase} failed the {gate} gate again: {fault}. Resume to try once more.")
+
+
+def _next(state: BlueprintState, key: str) -> Steps[Event]:
+    if event := (yield from _intake(state, key)):
+        return event
+    if state.editing:
+        return (yield from asking.edit(state, key))
+    for phase in PHASES:
+        if getattr(state, phase) is None:
+            return (yield from _produce(state, phase, key))
+        if phase not in state.passed:
+            return _gate(state, phase)
+        if phase == "design" and state.wants_review:
+            return (yield from asking.units(state, key, "optional"))
+        if phase not in state.confirmed:
+            return (yield from _confirm(state, phase))
+    if not state.is_saved:
+        time = yield from work(f"{key}-time", "Saving the plan", str, lambda tick: _now())
+        return (yield from work(f"{key}-save", "Saving the plan", Saved, partial(generating.save_plan, state, time)))
+    if state.tasks_answer in ("", "review"):
+        if state.options.tasks is None:
+            return (yield from asking.tasks(state))
+        return TasksDecided(answer="yes" if state.options.tasks else "no")
+    if state.ending is None:
+        return (yield from work(f"{key}-tasks", "Writing the tasks", TasksSaved, partial(generating.save_tasks, state)))
+    yield from ask(forms.again(state), asking.must_reopen)
+    return EditWanted(part=None)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _intake(state: BlueprintState, key: str) -> Steps[Event | None]:
+    request, root = state.request, state.options.repo
+
+    def open_run(tick: Tick) -> Opened:
+        time, earlier = _now(), scoping.earlier_plan(root, request.task)
+        return Opened(number=store.next_number(root, time[:10]), token=uuid.uuid4().hex, time=time, earlier=earlier)
+
+    if not request.task:
+        return (yield from asking.task(state))
+    if not state.is_mode_asked:
+        return (yield from asking.mode(state))
+    if state.opened is None:
+        return (yield from work(f"{key}-open", "Looking for earlier plans", Opened, open_run))
+    if state.opened.earlier and state.fate in ("", "review"):
+        if state.mode == "autopilot":
+            return FateChosen(fate="create-new")
+        return (yield from asking.fate(state, state.opened.earlier))
+    lacking = {
+        "problem": request.problem is None,
+        "behaviour": request.behaviour is None,
+        "criteria": not request.has_outcome,
+    }
+    name = next((name for name, lacks in lacking.items() if lacks), None)
+    return (yield from asking.missing(state, name)) if name else None
+
+
+def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
+    root, request = state.options.repo, state.request
+    if phase == "scope":
+        look = partial(scoping.scope, root, request, state.dismissed, state.number, state.mode)
+        return Scoped(scope=(yield from work(f"{key}-scope", "Reading the project's documents", Scope, look)))
+    if state.survey is None:
+        assert state.scope is not None
+        if state.scope.domain != "software":
+            return Surveyed(survey=Survey())
+        search = partial(surveying.survey, root, request.task, state.options.known.files, state.only_files)
+        return Surveyed(survey=(yield from work(f"{key}-survey", "Searching the project", Survey, search)))
+    if phase == "research":
+        return Researched(research=surveying.research(request, state.survey, state.dismissed, state.number, state.mode))
+    if phase == "design":
+        return (yield from _design(state, state.survey, key))
+    if state.mode == "detailed" and state.preference is None:
+        return (yield from asking.tier(state))
+    return Planned(plan=generating.plan(state))
+
+
+def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
+    scope, research, approach, model = given(state.scope), given(state.research), state.approach, state.options.model
+    if state.approaches is None:
+        ranked = approaches.candidates(survey)
+        return (
+            (yield from assisted.propose(state, f"{key}-approaches", ranked)) if model else Proposed(approaches=ranked)
+        )
+    if approach is None:
+        if state.mode != "autopilot" and (not state.approaches or approaches.is_close(state.approaches)):
+            return (yield from asking.approach(state, "optional"))
+        return ApproachChosen(approach=next(iter(state.approaches), approaches.OPEN))
+    if state.units is not None:
+        return Designed(design=assessing.assess(state.request, survey, research, approach, state.units))
+    draft = partial(units.draft, state.options.repo, state.request, survey, approach, scope.domain == "software")
+    drafted = yield from work(f"{key}-draft", "Finding the code for each criterion", list[Unit], draft)
+    event = (
+        (yield from assisted.decompose(state, f"{key}-units", drafted))
+        if model
+        else Decomposed(units=drafted, by="rules")
+    )
+    return event.model_copy(update={"units": units.keep_numbers(event.units, state.last_units, state.highest_unit)})
+
+
+def _gate(state: BlueprintState, phase: Phase) -> Gated:
+    upstream = {str(name): documents.artifact(state, name) for name in PHASES[: PHASES.index(phase)]}
+    total, risk = state.design.total if state.design else None, state.research.risk if state.research else None
+    faults = gates.check(phase, documents.artifact(state, phase), upstream, total, risk)
+    if phase == "design":
+        faults["schema"] = faults["schema"] or next(units.structure_faults(state.units or []), "")
+    return Gated(phase=phase, faults=faults)
+
+
+def _confirm(state: BlueprintState, phase: Phase) -> Steps[Event]:
+    reasons = pauses.reasons(state, phase)
+    # Whoever has aborted or edited here wants to see the result, whatever has become of the reason for the pause.
+    if not (state.mode == "detailed" or (state.mode == "smart" and reasons) or phase == state.paused_at):
+        return Confirmed(phase=phase)
+    # A run that nobody gave a mode is not held up for want of somebody to look at it.
+    need: forms.Need = "required" if state.is_mode_chosen or state.paused_at else "optional"
+    answer = yield from asking.choose(forms.confirm(state, phase, reasons, need))
+    if answer == forms.ABORT:
+        return Aborted(phase=phase)
+    if answer == forms.EDIT:
+        return EditWanted(part="scope" if phase == "scope" else None, phase=phase)
+    unheard = (
+        f"Nobody was there to confirm the {phase}. {' '.join(reasons)}" if not answer and need == "optional" else ""
+    )
+    return Confirmed(phase=phase, skip_tasks=answer == forms.SKIP_TASKS, unheard=unheard)

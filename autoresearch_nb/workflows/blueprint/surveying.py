@@ -1,0 +1,103 @@
+"""Phase 2: the stack, the patterns and the code that the task will meet, and what to look up outside."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from autoresearch_nb.core.disk import digest
+from autoresearch_nb.core.effects import Tick
+from autoresearch_nb.repo import links
+from autoresearch_nb.repo.facts import Definition
+from autoresearch_nb.repo.files import in_scope, read_source, role
+from autoresearch_nb.repo.grounding import ground
+from autoresearch_nb.repo.mentions import enclosing
+from autoresearch_nb.repo.patterns import detect_stack, find_patterns
+from autoresearch_nb.repo.search import Index, index_of
+from autoresearch_nb.text.words import split_words, stem
+from autoresearch_nb.workflows.blueprint import risks, rules, wording
+from autoresearch_nb.workflows.blueprint.records import Mode, Place, Precedent, Request, Research, Survey
+
+PROJECT = ["**", *(f"!docs/{name}/**" for name in ("plans", "tasks", "archives"))]
+"""An earlier plan repeats the task's words, and is no sign that any of it is built."""
+
+_CODE = frozenset("py js jsx mjs cjs ts tsx go rs rb php java kt cs c cc cpp swift scala sh r jl".split())
+
+
+def place_of(definition: Definition) -> Place:
+    at = definition.at
+    return Place(path=at.path, name=definition.full_name, line=at.line, is_class=definition.is_class)
+
+
+def survey(root: Path, task: str, known_files: Sequence[str], only: Sequence[str], tick: Tick) -> Survey:
+    """`only` holds the files that the user has confined the search to."""
+    scope, index = list(only) or PROJECT, index_of(root)
+    grounding = ground(root, task, wording.lead_terms(task), scope, tick)
+    patterns = [Precedent(**dict(pattern)) for pattern in find_patterns(root, task, tick, scope)]
+    listed = set(in_scope(root, index.paths, scope))
+    paths = [path for path in dict.fromkeys([*only, *grounding.files, *known_files]) if path in listed]
+    found = Survey(
+        stack=[f"{stack} in `{stack.file}`" for stack in detect_stack(root)],
+        patterns=patterns,
+        files={path: grounding.files.get(path) or digest((root / path).read_bytes()) for path in paths},
+        facts=grounding.facts,
+        exists=grounding.exists,
+        absent=grounding.absent,
+        changelog=next((path for path in index.paths if role(path) == "changelog" and "/" not in path), ""),
+        test_command=grounding.test_command,
+    )
+    closest = found.fact("anchor")
+    if closest and (anchor := enclosing(index, closest.at)):
+        found.anchor = place_of(anchor)
+        found.base = next(map(place_of, links.base_classes(index, anchor)), None)
+        called = found.fact("callers")
+        direct = [at for at in (called.at, *called.also) if anchor.name in at.quote] if called else []
+        found.callers = list(dict.fromkeys(place_of(user) for at in direct if (user := enclosing(index, at))))
+    else:
+        # In a language whose definitions are not parsed, a file is as close as it gets.
+        shown = [path for pattern in patterns for path in pattern.files] + list(only)
+        found.anchor = next((Place(path=path) for path in paths if path in shown and role(path) == "source"), None)
+    found.users = {path: _importers(index, path) for path in paths if role(path) == "source"}
+    found.new_file = _new_file(index, task, found.anchor)
+    return found
+
+
+def _importers(index: Index, path: str) -> list[str]:
+    file = PurePosixPath(path)
+    name = file.parent.name if file.stem in ("__init__", "index", "mod") else file.stem
+    # A module's name alone may be any package's, so the import must be relative or name its folder too.
+    home = file.parent.parent.name if name != file.stem else file.parent.name
+    target = rf"(?:{re.escape(home)}(?:\.|/|::| import .*)|crate::|\./| \.| \. import .*)\b{re.escape(name)}\b"
+    statement = re.compile(rf"(?m)^(?=.*\b(?:import|from|require|use)\b).*{target}")
+    others = [other for other in index.holders(name, exact=True) if other != path and role(other) == "source"][:40]
+    return [other for other in others if statement.search(read_source(index.root, other))][:6]
+
+
+def _new_file(index: Index, task: str, anchor: Place | None) -> str:
+    """Beside the closest code, or else in the folder with the most."""
+    sources = [PurePosixPath(path) for path in index.paths if role(path) == "source"]
+    sources = [path for path in sources if path.suffix[1:].lower() in _CODE]
+    if not sources:
+        return ""
+    homes = Counter((path.parent, path.suffix) for path in sources)
+    near = PurePosixPath(anchor.path) if anchor else None
+    folder, suffix = (near.parent, near.suffix) if near and near in sources else homes.most_common(1)[0][0]
+    lead = wording.lead_terms(task)
+    words = list(dict.fromkeys(word for word in split_words(task) if stem(word) in lead)) or wording.name_words(task, 2)
+    name = "".join(map(str.title, words)) if suffix in (".java", ".kt", ".cs") else "_".join(words)
+    path = folder / f"{name.replace('_', '-') if re.fullmatch(r'.[cm]?[jt]sx?', suffix) else name}{suffix}"
+    return "" if (index.root / path).exists() else str(path)
+
+
+def research(request: Request, found: Survey, dismissed: Sequence[str], number: str, mode: Mode) -> Research:
+    areas = risks.nominate(request, dismissed)
+    risk = rules.risk_of(areas)
+    result = Research(
+        number=number, mode=mode, areas=areas, risk=risk, external=rules.external_research(risk, found.examples)
+    )
+    if result.external == "recommended" or (result.external == "optional" and (mode != "autopilot" or risk == "High")):
+        stack = found.stack[0].split()[0] if found.stack else ""
+        topic = wording.file_stem(wording.title_of(request.task)).replace("-", " ")
+        queries = (f"{topic} {stack} {area.name.lower()} pitfalls {number[:4]}" for area in result.kept)
+        result.queries = [" ".join(query.split()) for query in queries]
+    return result
