@@ -26,7 +26,7 @@ def by_meaning(
         mention
         for other in subject.kin()
         for mention in mentions(index, other, scope, tick)[:3]
-        if mention.is_code and mention.proof is Proof.NAMED
+        if mention.is_code and mention.proof is Proof.NAMED and len(split_words(mention.name.rpartition(".")[2])) <= 3
     ]
     if models is None:
         return found

@@ -31,7 +31,7 @@ _DECLARES = re.compile(
     r"(?P<member>\w+) ?\([^()]*\)(?:: [^{]+)? \{$"
     r"|^(?:[a-z]\w* )+\**(?P<routine>\w+)\([^;]*$"
     r"|(?i:^\s*create table (?:if not exists )?)[\"`]?(?P<table>\w+)"
-    r"|^\s{0,8}(?:(?:export|const|static|final|pub|public|private|#define|int|long) )*[\"']?"
+    r"|^(?:\s{0,8}|\s+(?=[\"']))(?:(?:export|const|static|final|pub|public|private|#define|int|long) )*[\"']?"
     r"(?P<constant>[A-Z][A-Z\d]*_[A-Z\d_]+|[A-Z]{4,})[\"']?\s*(?::[^=]*=|=(?!=)|: )"
 )
 _REMARK = re.compile(r"^\s*(?:#(?!define|\[)|//|/?\*|--|<!--)")
@@ -123,9 +123,11 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
     fragment = re.compile("|".join(word.fragment for word in subject.words))
     is_program = role(path) in ("source", "test", "example", "migration")
     module = _module_name(path)
-    is_named = is_program and subject.is_spelt_in(module)
+    is_named = is_program and subject.words[-1].is_in(module) and subject.is_spelt_in(" ".join(path.split("/")[-3:]))
+    is_named = is_named or (is_program and subject.is_spelt_in(module))
     found, owner, in_text = [], "", False
-    for number, line in enumerate(source.split("\n"), 1):
+    lines = source.split("\n")
+    for number, line in enumerate(lines, 1):
         quotes = line.count('"""') + line.count("'''")
         is_text = not is_program or in_text or bool(quotes) or bool(_REMARK.match(line))
         in_text ^= quotes % 2 == 1
@@ -136,7 +138,7 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
             owner = name if is_class else ""
         weighed = None
         if fragment.search(line.lower()):
-            weighed = _weigh(subject, line, name, f"{path} {owner}", is_text=is_text)
+            weighed = _weigh(subject, line, name, path, owner, is_text=is_text)
         if (
             is_named
             and name
@@ -149,9 +151,15 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
             inner = owner and name and owner != name
             bonus = 0.3 * is_class + 0.15 * (bool(name) and not inner) - 0.3 * name.startswith("_")
             bonus -= 0.5 * name.endswith(("Error", "Exception", "Warning")) + 0.3 * name.isupper()
+            bonus += _length(lines, number) / 300 if name and not line[0].isspace() else 0  # more is done in a long one
             at = Evidence(path=path, line=number)
             found.append(Mention(at, weighed[0], f"{owner}.{name}" if inner else name, weighed[1] + bonus))
     return sorted(found, key=lambda each: (-each.proof, -each.weight))[:_LINES_OF_A_FILE]
+
+
+def _length(lines: list[str], number: int, limit: int = 150) -> int:
+    following = lines[number : number + limit]
+    return next((at for at, line in enumerate(following) if line[:1].isalpha()), len(following))
 
 
 def _module_name(path: str) -> str:
@@ -167,7 +175,9 @@ def declared(line: str) -> tuple[str, bool]:
     return match[match.lastgroup], match["kind"] in ("class", "struct", "enum", "trait", "interface", "module", "type")
 
 
-def _weigh(subject: Subject, line: str, name: str, place: str, *, is_text: bool) -> tuple[Proof, float] | None:
+def _weigh(
+    subject: Subject, line: str, name: str, path: str, owner: str, *, is_text: bool
+) -> tuple[Proof, float] | None:
     if name and (held := sum(word.is_in(name) for word in subject.words) or subject.glued.is_in(name)):
         words = split_words(name)
         share = min(1.0, held / len(words))
@@ -175,7 +185,9 @@ def _weigh(subject: Subject, line: str, name: str, place: str, *, is_text: bool)
         is_order = subject.is_in(name) and subject.words[-1].is_in(words[0]) and is_base_verb(words[0])
         if subject.is_spelt_in(name, gap=1) or is_order:
             return Proof.NAMED, share
-        if subject.is_in(f"{place} {name}"):
+        if owner != name and subject.is_spelt_in(f"{owner}_{name}"):
+            return Proof.NAMED, share - 0.3
+        if subject.is_in(f"{path} {owner} {name}"):
             return Proof.PLACED, share
     if not subject.is_in(line):
         return None

@@ -10,15 +10,17 @@ from pydantic import BaseModel
 from autoresearch_nb.core.effects import Progress, Tick
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo import links
+from autoresearch_nb.repo.facts import Definition
 from autoresearch_nb.repo.files import in_scope
 from autoresearch_nb.repo.meaning import by_meaning
 from autoresearch_nb.repo.mentions import Mention, Proof, defining, enclosing, mentions, quoted, spread, unused_words
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index, index_of
 from autoresearch_nb.repo.stack import Stack, catalogue, detect_stack
-from autoresearch_nb.repo.subjects import Subject, is_wide, subjects
+from autoresearch_nb.repo.subjects import Subject, things
 from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.text.words import counted, phrases
+from autoresearch_nb.text.grammar import lemmas
+from autoresearch_nb.text.words import counted, phrases, split_words
 
 __all__ = ["Pattern", "Stack", "detect_stack", "find_patterns"]
 
@@ -47,12 +49,11 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
     """By the topic's words and the stack's names for such work; by meaning if those are in fewer than three files."""
     tick(Progress("Looking for patterns"))
     index = index_of(root)
-    named = subjects(topic)
-    named = ([subject for subject in named if not is_wide(subject.words)] or named)[:_SUBJECTS]
+    named = things(topic)[:_SUBJECTS]
     found: list[Pattern] = []
     for subject in named:
         for nearest, code in footholds(index, subject, scope, tick):
-            if nearest.words[-1] == subject.words[-1]:
+            if stands_for(nearest, subject):
                 found += [_in_code(index, nearest.text, code), *family(index, code, scope)]
             else:  # the messages of a "message queue" may be others than the project's
                 near = _in_code(index, nearest.text, spread(code, ENOUGH_FILES - 1))
@@ -83,9 +84,17 @@ def footholds(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) 
             continue
         code = _code(index, part, scope, tick)
         # One word of several proves little, unless a class or a module is named after it.
-        if code and code[0].proof >= Proof.PLACED and (len(part.words) > 1 or _is_a_concept(part, code)):
+        if code and code[0].proof >= Proof.PLACED and (stands_for(part, subject) or _is_a_concept(part, code)):
             found.append((part, code))
     return found[:2]
+
+
+def stands_for(part: Subject, whole: Subject) -> bool:
+    """Whether a part means by itself what it means in the whole. The posts of "blog posts" may be HTTP's."""
+    first = whole.words[0].text
+    is_a_kind = part.words[-1] == whole.words[-1] and not first.islower()  # "JWT authentication"
+    is_the_verb = part.words[0] == whole.words[0] and set(lemmas(first)) == {"VERB"}
+    return part == whole or len(part.words) > 1 or is_a_kind or is_the_verb
 
 
 def _code(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[Mention]:
@@ -95,7 +104,11 @@ def _code(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> l
 
 def _is_a_concept(subject: Subject, code: Sequence[Mention]) -> bool:
     named = [mention for mention in code if mention.proof is Proof.NAMED]
-    return any(subject.is_in(m.at.path) or re.fullmatch(r"[A-Z]\w*[a-z]\w*", m.name) for m in named[:5])
+    words = [split_words(Path(m.at.path).stem) for m in named] + [
+        split_words(Path(m.at.path).parent.name) for m in named
+    ]
+    words += [split_words(m.name) for m in named if re.fullmatch(r"[A-Z]\w*[a-z]\w*", m.name)]
+    return any(each and subject.is_in(each[-1]) for each in words)
 
 
 def _files(patterns: Sequence[Pattern]) -> set[str]:
@@ -115,21 +128,23 @@ def _in_code(index: Index, name: str, code: Sequence[Mention]) -> Pattern:
 
 def family(index: Index, code: Sequence[Mention], scope: Sequence[str]) -> list[Pattern]:
     """The base class that the best of this code extends, or is, with the classes that extend it."""
+    found: list[tuple[Definition, list[Definition]]] = []
     for mention in [mention for mention in code if mention.proof >= Proof.PLACED][:4]:
         anchor = enclosing(index, mention.at)
         if anchor is None or not anchor.is_class or anchor.name.endswith(("Error", "Exception", "Warning")):
             continue
-        bases = sorted(links.base_classes(index, anchor), key=lambda base: base.name.endswith("Mixin"))
-        for base in [*bases, anchor]:
+        for base in [anchor, *links.base_classes(index, anchor)]:
             children = links.subclasses(index, base.name)
-            allowed = set(in_scope(index.root, [child.at.path for child in children], scope))
-            children = [child for child in children if child.at.path in allowed]
+            allowed = set(in_scope(index.root, [each.at.path for each in (base, *children)], scope))
+            children = [child for child in children if {child.at.path, base.at.path} <= allowed]
             children.sort(key=lambda child: (child != anchor, child.at.path != anchor.at.path))
-            if len(children) > 1:
-                description = f"`{base.name}` is extended by {links.listing([child.name for child in children])}."
-                places = [base.at, *(child.at for child in children)][:_FILES]
-                return [Pattern.of(f"subclasses of `{base.name}`", description, places)]
-    return []
+            if len(children) > (base != anchor):
+                found.append((base, children))
+    if not found:
+        return []
+    base, children = min(found, key=lambda pair: pair[0].name.endswith("Mixin") and len(pair[1]) < 5)
+    description = f"`{base.name}` is extended by {links.listing([child.name for child in children])}."
+    return [Pattern.of(f"subclasses of `{base.name}`", description, [base.at, *(c.at for c in children)][:_FILES])]
 
 
 def _queries(topic: str, stacks: Sequence[Stack]) -> Iterator[tuple[str, list[Subject]]]:

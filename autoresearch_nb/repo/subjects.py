@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from autoresearch_nb.text.grammar import is_base_verb, lemmas
+from autoresearch_nb.text.grammar import is_base_verb, lemmas, singular
 from autoresearch_nb.text.words import load_data, phrases, split_words, stem, word_list
 
 _TOKEN = re.compile(r"`[^`]+`|\w+(?:['’]\w+|[-./]\w+)*[+#]*|[^\w\s]")
@@ -25,6 +25,11 @@ def wording() -> dict[str, Any]:
 @cache
 def _listed(name: str) -> frozenset[str]:
     return frozenset(map(stem, wording()[name].split()))
+
+
+@cache
+def _short_forms() -> dict[str, str]:
+    return {stem(name): forms for name, forms in wording()["short"].items()}
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def _runs(text: str) -> dict[str, list[tuple[int, int]]]:
 def word(text: str) -> Word:
     plain = "".join(split_words(text))
     root = stem(plain)
-    forms = {root, *map(stem, wording()["short"].get(plain.removesuffix("s"), "").split())}
+    forms = {root, *map(stem, _short_forms().get(root, "").split())}
     if base := re.fullmatch(r"(.{4,})at(?:ion|or|)", root):
         forms |= {base[1] + ending for ending in ("at", "ation", "ator")}
     if base := re.fullmatch(r"(.{3,}i)[sz](?:ation|er|)", root):
@@ -125,6 +130,24 @@ class Subject:
         ]
 
 
+def things(request: str) -> list[Subject]:
+    """The subjects of a request that code could be named after: not "faster", and no verb but the first."""
+    named = subjects(request)
+
+    def is_a_thing(subject: Subject) -> bool:
+        text = subject.text.lower()
+        if " " in text or text.startswith("`"):
+            return True
+        if "-" in text:  # after a noun, it is said of that noun
+            return not any(f"{other.text} {subject.text}" in request for other in named)
+        parts = set(lemmas(text))
+        is_verb = parts == {"VERB"} and not text.endswith("ing") and text not in word_list("commands")
+        is_quality = "ADJ" in parts and "NOUN" not in parts
+        return not is_wide(subject.words) and not is_quality and (subject is named[0] or not is_verb)
+
+    return list(filter(is_a_thing, named))
+
+
 def is_wide(words: Sequence[Word]) -> bool:
     return len(words) == 1 and stem(words[0].text.lower()) in _listed("wide")
 
@@ -143,10 +166,10 @@ def _parts(token: str) -> list[str]:
     return [part for part in re.split(r"[-./\s()]+", token) if part.lower() not in ("based", "py", "js")]
 
 
-def subjects(text: str, without: frozenset[str] = frozenset()) -> list[Subject]:
-    """The names of things in a text, in its order. `without` holds more stems that name nothing."""
+def subjects(text: str) -> list[Subject]:
+    """The names of things in a text, in its order."""
     found: dict[tuple[frozenset[str], ...], Subject] = {}
-    for run in _names(text, without):
+    for run in _names(text):
         while len(run) > 1 and (stem(run[-1].lower()) in _listed("tails") or run[-1] in _ARTICLES):
             run = run[:-1]
         for start in range(0, len(run), _LONGEST):
@@ -156,7 +179,7 @@ def subjects(text: str, without: frozenset[str] = frozenset()) -> list[Subject]:
     return list(found.values())
 
 
-def _names(text: str, without: frozenset[str]) -> Iterator[list[str]]:
+def _names(text: str) -> Iterator[list[str]]:
     text = _PARTICLES.sub(lambda m: m[1] + m[2] if (m[1] + m[2]).lower() in _ONE_WORD else m[0], text)
     text = _LETS.sub(lambda m: "" if stem(m[1].lower()) in _listed("actors") else m[0], text)
     tokens = _TOKEN.findall(text)
@@ -168,12 +191,24 @@ def _names(text: str, without: frozenset[str]) -> Iterator[list[str]]:
             run = []
         elif lower in _ARTICLES and len(run) == 1 and _opens(tokens, at - 1) and is_base_verb(run[0]):
             run.append(lower)  # "Encrypt the session cookie" is one thing to look for
-        elif _is_break(lower, opens=not run) or stem(lower) in without:
+        elif run and _says_how(token, run[-1], "".join(tokens[at + 1 : at + 2])):
+            yield from (run, [lower])
+            run = []
+        elif _is_break(lower, opens=not run):
             yield from filter(None, [run])
             run = []
         else:
             run.append(lower if _opens(tokens, at) and token.istitle() and lemmas(lower) else token)
     yield from filter(None, [run])
+
+
+def _says_how(token: str, before: str, after: str) -> bool:
+    """Whether a word ends a phrase by saying something of it: "tokens single-use", "is the key rotated"."""
+    lower = token.lower()
+    if _is_break(lower, opens=False) or (after and not _is_break(after.lower(), opens=False)):
+        return False
+    is_quality = "-" in lower or ("ADJ" in lemmas(lower) and "NOUN" not in lemmas(lower))
+    return (lower.endswith("ed") and "VERB" in lemmas(lower)) or (is_quality and bool(singular(before)))
 
 
 def _opens(tokens: Sequence[str], at: int) -> bool:

@@ -3,7 +3,7 @@
 # Words that name nothing that could be looked for. They part one subject from the next.
 filler: >-
   ability able actually add allow already always anything anywhere apply approach automatic automatically available
-  based basic behaviour behavior better built-in capability code codebase come configurable current currently custom
+  based behaviour behavior better built-in capability code codebase come configurable current currently custom
   deal define e.g easy enable ensure everything exist extend feature find fix functionality get give good happen
   i.e implement implementation improve instead introduce involve kind let like live logic look make many mechanism
   need never new nice now occur offer optional optionally part place please possible present project proper properly

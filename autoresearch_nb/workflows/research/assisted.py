@@ -149,12 +149,14 @@ def _weighed(project: Project, asked: Asked, given: Answer) -> Finding:
 
 def _unsupported(project: Project, asked: Asked, evidence: Sequence[Evidence]) -> str:
     """Why real lines are still no direct evidence, if they are not. Any line can be cited for what is not there."""
-    named = [Subject.of(asked.subject)] if asked.subject else kind_and_subjects(asked.text)[1]
+    named = [Subject.of(asked.subject)] if asked.kind != "free" else kind_and_subjects(asked.subject or asked.text)[1]
     around = [_context(project, at) for at in evidence]
     sites = [Site(project, subject) for subject in named]
     for site in sites:
         is_shown = any(site.subject.is_spelt_in(line, gap=1) for line in (at.quote for at in evidence)) and site.used
-        is_word = len(site.subject.words) == 1 and not asked.subject and not unused_words(project.index, site.subject)
+        is_word = (
+            len(site.subject.words) == 1 and asked.kind == "free" and not unused_words(project.index, site.subject)
+        )
         if site.confidence != "HIGH" and not is_shown and not (is_word and any(map(site.subject.is_in, around))):
             return f"no code is named after {site.subject.text}"
     names = [part for site in sites for mention in site.main for part in mention.name.split(".")]

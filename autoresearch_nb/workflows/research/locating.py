@@ -7,6 +7,7 @@ from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.links import listing
 from autoresearch_nb.repo.meaning import by_meaning
 from autoresearch_nb.repo.mentions import Mention, Proof, enclosing, spread, unused_words
+from autoresearch_nb.repo.patterns import footholds
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.text.words import join, shorten
 from autoresearch_nb.workflows.research.records import Confidence, Doubt, Finding
@@ -23,21 +24,20 @@ _SPEAKERS = {
 }
 
 
-def where(site: Site) -> Finding:
+def where(site: Site, *, with_parts: bool = False) -> Finding:
+    """`with_parts` also tells of the code for a part of a missing subject, which else has a question of its own."""
     if not site.defined and not site.used:
-        return _missing(site)
+        return _missing(site, with_parts)
     index = site.project.index
     if site.defined:
         shown = site.main
         by_file = {m.at.path: [other.name for other in shown if other.at.path == m.at.path] for m in shown}
         sentences = ["; ".join(f"{listing(names)} in `{path}`" for path, names in by_file.items()) + "."]
         if summary := _summary(site, shown[0]):
-            sentences.append(f'`{shown[0].name}` is described as "{summary}"')
+            sentences.append(f'{f"`{shown[0].name}`" if shown[1:] else "Its docstring"} says: "{summary}"')
         if site.confidence != "HIGH":
             shown = shown + spread(site.used, 2)
-            sentences.append(
-                f"These have the name, and may not do the work{'; it is also used elsewhere' * bool(site.used)}."
-            )
+            sentences.append("The name fits, which does not show that the work is done there.")
     else:
         shown = spread(site.used, 4)
         users = [d.full_name if (d := enclosing(index, mention.at)) else mention.at.path for mention in shown]
@@ -76,7 +76,7 @@ def _namesakes(site: Site) -> list[Doubt]:
     return []
 
 
-def _missing(site: Site) -> Finding:
+def _missing(site: Site, with_parts: bool) -> Finding:
     project, subject = site.project, site.subject
     sentences = [f"No code is named after {subject.text}."]
     if unused := unused_words(project.index, subject):
@@ -87,13 +87,20 @@ def _missing(site: Site) -> Finding:
     evidence = [fact.at for fact in history]
     said = [mention for mention in site.found if mention.proof not in (Proof.NEARBY, Proof.PLACED)]
     for mention in spread(said, 0 if history else 2):
-        sentences.append(f'{_SPEAKERS[role(mention.at.path)]} has: "{project.sentence(mention.at)}"')
+        sentences.append(f'{_SPEAKERS[role(mention.at.path)]} says: "{project.sentence(mention.at)}"')
         evidence.append(mention.at)
     doubts = []
-    if alike := spread(by_meaning(project.index, subject, project.scope, project.models, project.tick), 2, 2):
+    if with_parts and not unused:
+        for part, code in footholds(project.index, subject, project.scope, project.tick):
+            sentences.append(f"For {part.text} there is {listing([mention.name for mention in code[:2]])}.")
+            evidence += [mention.at for mention in code[:2]]
+    if alike := spread([mention for mention in site.found if mention.is_code], 2, 2):
+        sentences.append(f"The closest code: {listing([mention.name for mention in alike])}.")
+    elif alike := spread(by_meaning(project.index, subject, project.scope, project.models, project.tick), 2, 2):
         names = listing([mention.name for mention in alike])
         sentences.append(f"The closest in meaning: {names}.")
-        evidence += [mention.at for mention in alike]
-        doubts.append(Doubt(text=f"Is {names} what is meant by {subject.text}?", category="Terminology", impact="LOW"))
+        text = f"The code may have another name for {subject.text}, as in {names}. Is it the same thing?"
+        doubts.append(Doubt(text=text, category="Terminology", impact="LOW"))
+    evidence += [mention.at for mention in alike]
     confidence: Confidence = "LOW" if evidence else "UNKNOWN"
     return Finding(answer=" ".join(sentences), confidence=confidence, evidence=evidence, ambiguities=doubts)

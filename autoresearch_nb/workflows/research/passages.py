@@ -11,6 +11,8 @@ from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.grounding import ground
 from autoresearch_nb.repo.mentions import enclosing, occurrences, unused_words
+from autoresearch_nb.repo.reading import read
+from autoresearch_nb.repo.search import Scores
 from autoresearch_nb.repo.subjects import Subject, Word
 from autoresearch_nb.text.words import join, measures
 from autoresearch_nb.workflows.research.records import Confidence, Finding
@@ -50,26 +52,35 @@ def from_passages(project: Project, question: str, subject: Subject, topic: str)
 def _facts(project: Project, question: str, subject: Subject, topic: str) -> list[Fact]:
     """The project's prior art, where it has most of the question's words or gives the amount that is asked for."""
     amounts = {name for cue, names in _AMOUNTS.items() if re.search(cue, question.lower()) for name in names.split()}
-    amounts = (measures(subject.text) - {"latency", "cost"}) or amounts
+    amounts = amounts or measures(subject.text) - {"latency", "cost"}
+    rarity = _rarity(project, subject.words)
     known = [word for word in subject.words if occurrences(project.index, word).any()]
     grounding = ground(project.index.root, f"{subject.text} {topic}", [], project.scope, project.tick)
 
     def fit(fact: Fact) -> float:
-        share = sum(word.is_in(f"{fact.value} {fact.name} {fact.owner}") for word in subject.words) / len(subject.words)
+        share = float(rarity @ [word.is_in(f"{fact.value} {fact.name} {fact.owner}") for word in subject.words])
         is_near = (share > 0 and len(subject.words) < 3) or share >= 0.5 or fact.at.path in grounding.core
         is_amount = fact.shape == "setting" and measures(fact.name) & amounts and 2 * len(known) > len(subject.words)
         return share + bool(is_amount and is_near)
 
     facts = [fact for fact in grounding.facts if fact.shape != "link" and fact.at.line and project.allows(fact.at.path)]
-    return sorted((fact for fact in facts if fit(fact) >= _ENOUGH), key=lambda fact: -fit(fact))[:3]
+    return sorted(
+        (fact for fact in facts if fit(fact) >= _ENOUGH), key=lambda fact: (fact.shape == "history", -fit(fact))
+    )[:2]
+
+
+def _rarity(project: Project, words: Sequence[Word]) -> Scores:
+    """Each word's share of what the words say, which is larger for one that few files have."""
+    index = project.index
+    weights = np.array([math.log(2 + len(index.paths) / (1 + np.count_nonzero(occurrences(index, w)))) for w in words])
+    return np.asarray(weights / weights.sum())
 
 
 def _passages(project: Project, words: Sequence[Word]) -> list[tuple[float, Evidence]]:
     """Each of the best files' best line, with the share of the words that stand within a few lines of it."""
     index = project.index
     counts = [occurrences(index, word) for word in words]
-    rarity = np.array([math.log(2 + len(index.paths) / (1 + np.count_nonzero(each))) for each in counts])
-    rarity /= rarity.sum()
+    rarity = _rarity(project, words)
     fit = sum(weight * ((each > 0) + each / (each + 5) / 4) for weight, each in zip(rarity, counts, strict=True))
     parts = {"source": 1.0, "config": 0.8, "docs": 0.7, "migration": 0.7}
     fit = fit * np.array([parts.get(role(path), 0) for path in index.paths])
@@ -85,6 +96,8 @@ def _passages(project: Project, words: Sequence[Word]) -> list[tuple[float, Evid
             ]
         )
         near = np.array([np.convolve(row, np.ones(2 * _AROUND + 1))[_AROUND:-_AROUND] > 0 for row in has])
+        for definition in read(index.root, path).definitions:  # its name holds for every line in it
+            near[[word.is_in(definition.name) for word in words], definition.at.line - 1 : definition.last_line] = True
         score = rarity @ near + rarity @ has / 2
         best = int(np.argmax(score))
         if has[:, best].any():

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from autoresearch_nb.core.effects import Tick
 from autoresearch_nb.repo.mentions import Proof, unused_words
-from autoresearch_nb.repo.patterns import detect_stack, footholds
+from autoresearch_nb.repo.patterns import detect_stack, footholds, stands_for
 from autoresearch_nb.repo.search import Index, index_of
-from autoresearch_nb.repo.subjects import Subject, is_wide, subjects
+from autoresearch_nb.repo.subjects import Subject, is_wide, subjects, things
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.text.words import word_list
+from autoresearch_nb.text.words import shorten, word_list
 from autoresearch_nb.workflows.research.options import ResearchOptions
 from autoresearch_nb.workflows.research.records import Asked, Intake, Kind, Planned
 from autoresearch_nb.workflows.research.wording import table
@@ -49,8 +49,8 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
     """Where each thing that it names is handled; then the surroundings of the first one that the project has."""
     if request.rstrip().endswith("?") and not re.match(r"(?i)(?:how )?(?:can|could|should|do) (?:we|i)\b", request):
         return [Asked(text=" ".join(request.split()))]
-    named = subjects(request) or subjects(essence)
-    named = ([subject for subject in named if not is_wide(subject.words)] or named)[:_SUBJECTS]
+    text = request if things(request) else essence
+    named = things(text)[:_SUBJECTS]
     if not named:
         return [Asked(text=f'Which code is meant by "{" ".join(request.split())}"?')]
     questions: list[Asked] = []
@@ -60,11 +60,13 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
         whole = _ask("where", _as_a_noun(subject, request)).model_copy(update={"role": "new" if is_new else ""})
         questions.append(whole)
         for part, code in footholds(index, subject, scope, tick):
-            is_head = part.words[-1] == subject.words[-1] or len(part.words) > 1
-            asked = _ask("where", _as_a_noun(part, request)).model_copy(update={"role": "" if is_head else "part"})
+            asked = _ask("where", _as_a_noun(part, request))
+            asked = asked if stands_for(part, subject) else asked.model_copy(update={"role": "part"})
             asked = whole if part == subject else asked
             questions.append(asked)
             built += [asked] * (code[0].proof >= Proof.PLACED)
+    if any(subject not in named and not is_wide(subject.words) for subject in subjects(text)):
+        questions.append(Asked(text=f'What has a bearing on "{shorten(text, 300).rstrip(".")}"?', subject=text[:300]))
     built.sort(key=lambda asked: asked.role == "part" or (asked.role == "new" and " " not in asked.subject))
     if not built:
         return [

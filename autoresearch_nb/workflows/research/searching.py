@@ -12,7 +12,6 @@ from autoresearch_nb.repo.patterns import find_patterns
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.repo.subjects import Subject, subjects
 from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.text.words import stem, terms
 from autoresearch_nb.workflows.research import surroundings
 from autoresearch_nb.workflows.research.locating import where
 from autoresearch_nb.workflows.research.passages import from_passages
@@ -33,10 +32,9 @@ _ANSWERS: dict[Kind, Callable[[Site], Finding]] = {
 _AMOUNT = re.compile(r"(?i)\bhow (?:many(?: times)?|long|often|much|large|big)\b")
 # A definition's name can say where a thing is and that it exists. It cannot say why, when, or what ought to be.
 _LOCATES = re.compile(
-    r"(?i)^(?:where|which|what(?! (?:happens|if))|how (?:is|are|does|do)|is there|are there|do|does|has)\b"
+    r"(?i)^(?:where|which|what(?! (?:happens|if))|how (?:is|are|does|do)|(?:is|are) there|do|does|has|who)\b"
 )
 _JUDGES = re.compile(r"(?i)\b(?:should|must|may|would|will|why|when|if|unless|not|never|without|before|after)\b|n't\b")
-_TESTS = re.compile(r"(?i)^(?:which|what|are there|do|where are)(?: the| any)? tests\b")
 
 
 def search(root: Path, scope: Sequence[str], topic: str, questions: Sequence[Asked], tick: Tick) -> Results:
@@ -100,29 +98,27 @@ def _of_kind(site: Site, kind: Kind) -> Finding:
 def kind_and_subjects(question: str) -> tuple[Kind, list[Subject]]:
     """What a question in a person's words asks for, and about what."""
     question = _AMOUNT.sub("", question)
-    cues = {kind: frozenset(map(stem, entry.get("cues", "").split())) for kind, entry in table("kinds").items()}
-    kinds: list[Kind] = [kind for kind in _ANSWERS if kind != "where" and cues[kind] & set(terms(question))]
-    kind: Kind = "tests" if _TESTS.match(question) else kinds[0] if kinds else "where"
-    # "Which module" only asks where, and "static files" is a thing.
-    question = re.sub(r"(?i)\b(which|what) (\w+)", lambda m: m[1] if stem(m[2]) in cues["where"] else m[0], question)
-    question = re.sub(r"(?i)\blocated\b", "", _TESTS.sub("", question))
-    return kind, subjects(f"the {question}", cues[kind] if kind != "where" else frozenset())
+    for kind in reversed(_ANSWERS):
+        rest, count = re.subn(table("kinds")[kind]["frame"], "", question, flags=re.IGNORECASE)
+        if count:
+            return kind, subjects(f"the {rest}")
+    return "where", subjects(f"the {question}")  # the article keeps its first word from being read as an order
 
 
 def _free(project: Project, asked: Asked, topic: str) -> Finding:
-    kind, named = kind_and_subjects(asked.text)
+    kind, named = kind_and_subjects(asked.subject or asked.text)
     words = tuple(dict.fromkeys(word for subject in named for word in subject.words))[:_WORDS]
     if not words:
         return Finding(answer="The question names nothing that could be searched for.", confidence="UNKNOWN")
     whole = Subject(" ".join(subject.text for subject in named), words)
     asks_where = _LOCATES.match(asked.text) or not asked.text.endswith("?")
-    if asks_where and not _JUDGES.search(asked.text) and not _AMOUNT.search(asked.text):
+    if asks_where and not asked.subject and not _JUDGES.search(asked.text) and not _AMOUNT.search(asked.text):
         # "The timeout of a connection" is a `connection_timeout`.
         turned = Subject(whole.text, tuple(word for subject in reversed(named) for word in subject.words))
         sites = [Site(project, subject) for subject in dict.fromkeys([whole, turned])]
         site = max(sites, key=lambda site: (site.confidence == "HIGH", bool(site.defined)))
         if site.defined and (finding := _of_kind(site, kind)).evidence:
             return finding
-        if len(named) == 1 and kind == "where" and (site.used or len(words) < 3):
-            return _of_kind(site, kind)
+        if len(named) == 1 and len(words) <= 3:
+            return where(site, with_parts=True) if kind == "where" else _of_kind(site, kind)
     return from_passages(project, asked.text, whole, topic if asked.source != "request" else "")

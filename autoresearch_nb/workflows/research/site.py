@@ -100,7 +100,8 @@ class Site:
     def main(self) -> list[Mention]:
         """The few definitions that a reader should open first."""
         best = [mention for mention in self.defined if mention.proof is self.defined[0].proof]
-        return spread([m for m in best if not m.name.endswith(_TROUBLE)] or best, 4, each_file=2)
+        best = self.defined if all(mention.name.isupper() for mention in best) else best
+        return spread([m for m in best if not m.name.endswith(_TROUBLE)] or best, 4, each_file=3)
 
     @cached_property
     def definitions(self) -> list[Definition]:

@@ -16,9 +16,7 @@ from autoresearch_nb.workflows.research.records import Doubt, Finding
 from autoresearch_nb.workflows.research.site import Site
 
 _RAISES = re.compile(r"\b(?:raise|throw(?: new)?)\s+([A-Z][\w.:]*)|\b(panic!?|errors\.New|fmt\.Errorf|bail!|Err)\(")
-_CATCHES = re.compile(
-    r"^\W*(?:except|rescue|catch)\s*\(?([A-Za-z][\w.:, |]*?)(?: as \w+| \$?\w+)?\)?\s*(?:as \w+)?[:{]?\s*$"
-)
+_CATCHES = re.compile(r"^\W*(?:except|rescue|catch)\b([^#{]*[A-Z][^#{]*)")
 _NO_USE = re.compile(r"\s*(?:#|//|/?\*|from |import |use |:|[\w\"']+,?$)")
 _MANY_USERS = 3
 
@@ -29,7 +27,7 @@ def pattern(site: Site) -> Finding:
     if kinds := family(index, site.defined, site.project.scope):
         answer = f"{kinds[0].description} A new kind would be one more such class."
         doubt = f"There are several {kinds[0].name}. Does the work apply to all of them, or to one?"
-        doubts = [Doubt(text=doubt, category="Scope", impact="MEDIUM")]
+        doubts = [Doubt(text=doubt, category="Scope", impact="MEDIUM")] * (len(kinds[0].evidence) > 2)
         return Finding(answer=answer, confidence="HIGH", evidence=kinds[0].evidence, ambiguities=doubts)
     shown = spread(site.defined, 4, each_file=1 if len(files) >= ENOUGH_FILES else 4)
     answer = f"The code for {subject} is {listing([m.name for m in shown])}, in {counted(len(files), 'file')}."
@@ -62,13 +60,14 @@ def integration(site: Site) -> Finding:
 def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
     """The first line of each other file that uses one of the main names, and of the name's own file."""
     project, index = site.project, site.project.index
-    for mention in site.main:
-        owner, _, name = mention.name.rpartition(".")
+    waiting = [(mention.name, mention.at) for mention in site.main]
+    for full_name, start in waiting:
+        owner, _, name = full_name.rpartition(".")
         if name.startswith("__") or (owner and len(index.definers(name)) != 1):
             continue  # a call of such a method cannot be pinned on this class
         is_word = name.islower() and "_" not in name
         use = re.compile((r"\." if owner else r"\b") + re.escape(name) + (r"\(" if is_word else r"\b"))
-        own = project.body(mention.at)
+        own = project.body(start)
         paths = [path for path in index.holders(name, exact=True) if role(path) == "source" and project.allows(path)]
         for path in paths[:12]:
             in_text = False
@@ -76,8 +75,14 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
                 in_text ^= line.count('"""') % 2 == 1
                 if in_text or not use.search(line) or '"""' in line or _NO_USE.match(line):
                     continue
-                if declared(line)[0] != name and not (path == mention.at.path and number in own):
-                    yield name, Evidence(path=path, line=number)
+                if declared(line)[0] != name and not (path == start.path and number in own):
+                    # Others use a class through its one shared instance.
+                    if (instance := re.match(rf"(\w+) = {re.escape(name)}\(", line)) and len(waiting) < 8:
+                        waiting.insert(
+                            waiting.index((full_name, start)) + 1, (instance[1], Evidence(path=path, line=number))
+                        )
+                    else:
+                        yield name, Evidence(path=path, line=number)
                     break
 
 
@@ -89,7 +94,8 @@ def edges(site: Site) -> Finding:
         for verb, cue in (("raises", _RAISES), ("catches", _CATCHES)):
             matches = [(n, match) for n in body if (match := cue.search(lines[n - 1]))]
             matches = [(n, match) for n, match in matches if "NotImplemented" not in match[0]]
-            errors = [each for _, match in matches for each in re.findall(r"[\w.:!]+", match[match.lastindex or 0])]
+            names = (each for _, match in matches for each in re.findall(r"[\w.:!]*[\w!]", match[match.lastindex or 0]))
+            errors = [name for name in names if verb == "raises" or not name.islower()]
             if errors:
                 parts.append(f"{verb} {listing([error.rpartition('.')[2] for error in errors])}")
                 parts[-1] += _message(lines, matches[0][0]) if len(errors) == 1 else ""
@@ -101,9 +107,7 @@ def edges(site: Site) -> Finding:
         fact for fact in remarks if re.search(r"(?i)\b(?:if|when|unless|never|fail\w*|cannot|only)\b", fact.value)
     ]
     if not sentences and not remarks:
-        answer = (
-            f"{listing([name for name, _ in site.places] or [site.subject.text])}: nothing is raised or caught there."
-        )
+        answer = f"The code that is named after {site.subject.text} raises and catches nothing."
         return Finding(answer=answer, confidence="LOW", evidence=[mention.at for mention in site.main[:1]])
     return Finding(
         answer=" ".join([*list(dict.fromkeys(sentences))[:3], *(fact.sentence for fact in remarks[:2])]),
@@ -119,7 +123,7 @@ def _is_comment(site: Site, at: Evidence) -> bool:
 def _message(lines: list[str], number: int) -> str:
     """What an error that is raised on this line says."""
     said = re.match(r"""[^("'\n]*\(\s*(?:_\()?f?(["'])((?:(?!\1).){12,})""", "\n".join(lines[number - 1 : number + 1]))
-    return f' ("{shorten(said[2], 90)}")' if said else ""
+    return f' ("{shorten(said[2], 90).rstrip("…")}{"…" * (said[2][-1] not in ".!")}")' if said else ""
 
 
 def _facts_within(site: Site) -> list[Fact]:

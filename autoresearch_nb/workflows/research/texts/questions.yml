@@ -1,8 +1,8 @@
 # For each kind of question:
 #   ask       its wording; `ask_new` if the project has no code for the subject
-#   open      the ambiguity that an answer short of HIGH leaves
+#   open      the ambiguity that an answer short of HIGH leaves; `partly` if the answer is MEDIUM
 #   category, impact   of that ambiguity. The impact is one step lower if the answer is MEDIUM.
-#   cues      words by which a question in the user's own words is of this kind
+#   frame     a pattern for the words that make a user's own question one of this kind. The rest names its subject.
 kinds:
   where:
     ask: Which code handles {subject} today?
@@ -10,40 +10,49 @@ kinds:
     partly: The code touches on {subject}, and nothing there is clearly it. Extend that, or build it anew?
     category: Technical
     impact: HIGH
-    cues: located location file files module modules class classes function functions
+    frame: >-
+      ^(?:in )?(?:which|what) (?:files?|modules?|class(?:es)?|functions?)\b|\blocated\b
   pattern:
     ask: What pattern does the project follow for {subject}?
     ask_new: Which existing pattern could {subject} follow?
     open: There is no established pattern for {subject}. Which code should it be modelled on?
+    partly: Is the existing code for {subject} the model to follow?
     category: Technical
     impact: MEDIUM
-    cues: pattern convention subclass inherit
+    frame: >-
+      ^(?:which|what)(?: is the| are the)? (?:patterns?|conventions?)\b(?:.*\bfollow\b)?|\b(?:subclasses|extends|inherits? from)\b
   integration:
     ask: Which code depends on {subject}?
     ask_new: Where would {subject} connect to the existing code?
     open: Where does the work on {subject} connect to the rest of the project?
+    partly: Is the code that was found all that depends on {subject}?
     category: Integration
     impact: HIGH
-    cues: call caller depend integrate integration invoke
+    frame: >-
+      ^(?:who|what|which \w+) (?:calls?|uses?|depends? on|invokes?)\b|\bcallers of\b|\b(?:called|invoked)(?: from)?(?=\?)
   edges:
     ask: Which failures and edge cases does the code for {subject} deal with?
     ask_new: Which failures and edge cases of {subject} have been dealt with before?
     open: Which failures and edge cases must the work on {subject} cover?
     category: Scope
     impact: MEDIUM
-    cues: edge case failure raise throw catch
+    frame: >-
+      ^(?:which|what) (?:edge cases|errors|exceptions|failures)\b|\b(?:raised?|thrown?|catch|caught)(?=\?| by\b| in\b)
   settings:
     ask: Which settings and limits govern {subject}?
     open: Which settings and limits should apply to {subject}?
     category: Scope
     impact: LOW
-    cues: govern configure configured default
+    frame: >-
+      ^(?:which|what) (?:settings?|limits?|options?)(?: (?:govern|control|affect)s?)?\b|^what(?: is| are|'s) the defaults?(?: (?:number|value)\b)?|\bconfigured(?=\?)
   tests:
     ask: Which tests cover {subject}?
     open: No test is known to pin {subject}. Are such tests part of the work?
+    partly: Do today's tests pin {subject} well enough, or are more of them part of the work?
     category: Scope
     impact: MEDIUM
-    cues: cover tested
+    frame: >-
+      ^(?:which|what|are there|do|where are)(?: the| any)? tests(?: cover| exercise| check)?\b|\btested(?=\?)
   free:
     category: Technical
     impact: MEDIUM
