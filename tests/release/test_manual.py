@@ -1,0 +1,62 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shutil
+import subprocess
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+import autoresearch_nb as ar
+from autoresearch_nb import launch
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUNS = ("probe", "plan", "loop", "converge", "research", "blueprint", "batch", "__pycache__")
+
+
+def examples(page):
+    blocks = re.findall(r"(?ms)^```(python|sh)\n(.*?)^```", page.read_text(encoding="utf-8"))
+    # The tests are themselves what `make` runs.
+    return [(language, code) for language, code in blocks if not code.startswith("make ")]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, project, rules_only, monkeypatch):
+    for folder in ("examples", "notebooks"):
+        shutil.copytree(ROOT / folder, project.path / folder, ignore=shutil.ignore_patterns(*RUNS))
+    project.write({}, commit=True)
+    monkeypatch.chdir(project.path)
+    names = {"ar": ar}
+    for language, code in examples(page):
+        if language == "python":
+            exec(code, names)
+            continue
+        for line in code.replace("\\\n", "").splitlines():
+            done = subprocess.run(["bash", "-c", line], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+            assert done.returncode in (0, ar.Status.NEEDS_ANSWERS.exit_code), f"{line}\n{done.stdout}{done.stderr}"
+    assert [name for name, run in names.items() if isinstance(run, ar.Run) and run.status == "ERROR"] == []
+
+
+def test_the_example_of_a_new_workflow_works(tmp_path, monkeypatch):
+    module = types.ModuleType("autoresearch_nb.workflows.vote")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setattr(launch, "WORKFLOWS", ("vote",))
+    exec(examples(ROOT / "docs/architecture.md")[0][1], vars(module))
+    controller, _ = launch.find_run("vote", {"motion": "Tea", "repo": tmp_path}, out=None, attended=False, attach=False)
+    run = ar.Run(controller).resume().answer({"vote": "aye"})
+    assert ar.load(run.path).reason == "The vote is aye."
+    assert run.reproduce().identical
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
