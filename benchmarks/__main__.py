@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from benchmarks import batches, conflicts, grounding, latency, logs, loop
+from benchmarks import batches, conflicts, grounding, latency, logs, loop, startup
 from benchmarks.figures import CannotMeasureError, Figure
 
 
@@ -27,6 +27,7 @@ def main() -> int:
         "ranking-scale": lambda: grounding.scaling(given.data, django()),
         "conflict-scale": latency.conflict_scaling,
         "turnaround": lambda: latency.turnaround(django()),
+        "startup": lambda: startup.waits(django()),
         "loop-noise": loop.noise,
         "loop-speed": loop.iteration_cost,
         "logs": lambda: logs.accuracy(given.data),
