@@ -106,9 +106,10 @@ def _from_yaml(text: str, path: Path) -> list[Entry]:
 def _text(node: yaml.Node, source: str, where: str) -> str:
     """A list is a line for each item."""
     parts = node.value if isinstance(node, yaml.SequenceNode) else [node]
-    if not all(isinstance(part, yaml.ScalarNode) for part in parts):
+    lines = [_scalar(part, source) for part in parts if isinstance(part, yaml.ScalarNode)]
+    if len(lines) < len(parts):
         raise InputError(f"{where}: the answer is nested, not text. {_YAML_MEND}")
-    return "\n".join(_scalar(part, source) for part in parts)
+    return "\n".join(lines)
 
 
 def _scalar(node: yaml.ScalarNode, source: str) -> str:
