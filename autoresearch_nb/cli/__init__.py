@@ -28,14 +28,16 @@ _WORKFLOWS = {
 
 
 def lab(
-    folder: Annotated[Path, Parameter(help="The project's folder.")] = Path(),
+    folder: Annotated[str, Parameter(allow_leading_hyphen=True, help="The project's folder. Default: this one.")] = ".",
     /,
     *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
 ) -> int:
     """Open JupyterLab on a project, with the notebooks copied in where they are missing."""
     from autoresearch_nb.runner.lab import open_lab
 
-    open_lab(folder, jupyter_arguments)
+    if folder.startswith("-"):
+        folder, jupyter_arguments = ".", (folder, *jupyter_arguments)
+    open_lab(Path(folder), jupyter_arguments)
 
 
 def _app(arguments: Sequence[str]) -> App:

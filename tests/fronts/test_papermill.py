@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -53,6 +54,24 @@ def test_notebooks_are_stored_without_outputs():
     cells = [cell for path in NOTEBOOKS.values() for cell in nbformat.read(path, 4).cells]
     assert cells
     assert not any(cell.get("outputs") for cell in cells)
+
+
+@pytest.mark.parametrize("folder", [[], ["."]])
+def test_lab_passes_flags_on_with_or_without_a_folder(folder, shop, command, monkeypatch):
+    started = []
+    monkeypatch.chdir(shop)
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    monkeypatch.setattr(os, "execv", lambda program, arguments: started.extend(arguments))
+    command("lab", *folder, "--port", "8890", "--no-browser")
+    assert f"--ServerApp.root_dir={shop}" in started
+    assert started[-3:] == ["--port", "8890", "--no-browser"]
+
+
+def test_lab_without_its_extra_names_the_install_command(shop, command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "jupyterlab", None)
+    code, _, error = command("lab", shop)
+    assert (code, "-m pip install jupyterlab" in error) == (2, True)
+    assert not (shop / "notebooks").exists()
 
 
 def test_lab_never_replaces_a_notebook(shop):
