@@ -19,11 +19,12 @@ from autoresearch_nb.text.words import (
 )
 
 _NEGATION = re.compile(
-    r"(?i)\b(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer"
+    r"(?i)\b(?!(?<= )(?-i:None)\b)"  # inside a sentence, None is a value
+    r"(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer"
     r"|later) than)|n['’]t\b"
 )
 _STATUS_QUO = re.compile(
-    r"(?i)\b(?:today|currently|at present|at the moment|right now|so far)\b(?!'s)|^(?:the )?baseline\b"
+    r"(?i)\b(?:today|currently|at present|at the moment|right now|so far)\b(?!'s)|^(?:(?:the )?baseline\b|background:)"
 )
 _LABEL = re.compile(r"(?i)\b[a-z]*\d[\w.]*\b|\bown\b|(?<=[a-z] )(?-i:[A-HJ-Z])\b(?!-)")
 _ASPECT = re.compile(

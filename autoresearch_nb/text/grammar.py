@@ -192,6 +192,9 @@ def _continues(left: str, right: str, joint: str) -> bool:
     first = tokens(right)[0].lower()
     if first in _SUBORDINATE or first in word_list("prepositions") or first in ("or", "then", "even", "except"):
         return True
+    # "An expired token is refused, and the user signs in again" is about one case.
+    if first in ("the", "it", "its", "they") and tokens(left)[0].lower() in ("a", "an", "any"):
+        return True
     # "The worker logs it and drops it" has one subject; "log it and drop it" is one course of action.
     return "but" not in joint and shape(right) == "imperative" and first not in ("never", "don't", "do") and bool(left)
 

@@ -126,3 +126,14 @@ def test_a_bad_handoff_is_refused(tmp_path, content, problem):
 def test_only_a_measurement_of_the_same_thing_revises_an_assumption(assumed, metric, baseline, best, is_revised):
     known = Known(statements=[Statement(kind="assumption", text=assumed)])
     assert len(list(disproved(known, metric, "loop", 0, baseline, best))) == is_revised
+
+
+def test_a_probes_background_is_passed_on_as_the_motivation(start):
+    brief = "Partners miss events.\n\n- Each attempt is logged.\n- No new dependencies."
+    run = start(brief=brief).finish()
+    known = json.loads((run.path / "handoff.json").read_text())["known"]
+    assert known["motivation"] == "Partners miss events."
+    assert [statement["text"] for statement in known["statements"]] == [
+        "Each attempt is logged.",
+        "No new dependencies.",
+    ]

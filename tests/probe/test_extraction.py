@@ -112,6 +112,30 @@ def test_a_brief_keeps_what_its_headings_and_tables_say():
     ]
 
 
+@pytest.mark.parametrize("opening", ["{}", "# Uploads\n\n{}", "## The problem\n{}\n## Wanted"])
+def test_the_trouble_that_a_brief_opens_with_is_no_requirement(opening):
+    trouble = "Big uploads fail, and people give up. Uploads must resume.\n"
+    brief = opening.format(trouble) + "\n- Parts are 5 MB.\n- Old links keep working."
+    assert [(statement.text, statement.type) for statement in read_prose(brief)][:3] == [
+        ("Background: big uploads fail, and people give up.", "Assumption"),
+        ("Uploads must resume.", "Requirement"),
+        ("Parts are 5 MB.", "Requirement"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind"),
+    [
+        ("Tokens that were issued last still work.", "Requirement"),
+        ("A warning is shown if the file was moved.", "Requirement"),
+        ("An expired token is refused, and the user is sent to the login page.", "Requirement"),
+        ("The export was slow.", "Assumption"),
+    ],
+)
+def test_a_case_stays_whole_and_only_a_past_main_verb_makes_it_history(sentence, kind):
+    assert [(statement.text, statement.type) for statement in read_prose(sentence)] == [(sentence, kind)]
+
+
 @pytest.mark.parametrize("answer", ["sounds good", "Probably fine.", "TBD", "I think so", "it depends", "yes"])
 def test_a_hedge_is_never_a_constraint(answer):
     outcome, statements = read_answer(asked(), answer)

@@ -37,6 +37,8 @@ BY_MODEL = [
     ("Posts are immutable once published.", "Authors can edit a post after publishing it.", "exclude each other"),
 ]
 COMPATIBLE = {
+    "None is a value": ("`Pool.size` defaults to None.", "When a job gives no size, the pool's size is used."),
+    "background": ("Background: a report takes 40 seconds.", "A report takes at most 2 seconds."),
     "nested limits": ("A page loads in under 200 ms.", "A page loads in under 1 s."),
     "retries and attempts": ("A job gets 4 attempts.", "A job is retried 3 times."),
     "a count and a time": ("A request gets at most 5 attempts.", "All attempts at a request fall within 2 min."),

@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterator
 
 from autoresearch_nb.text import grammar
+from autoresearch_nb.workflows.probe.classify import is_demand, own_type
+from autoresearch_nb.workflows.probe.records import AtomType
+
+BACKGROUND = "Background"
 
 _CODE = re.compile(r"(?ms)^[ \t]*```.*?```|<!--(?:(?!<!--).)*?-->|\A---\n.*?\n---$")
 _HEADING = re.compile(
@@ -11,6 +15,8 @@ _HEADING = re.compile(
 )
 _LIST = re.compile(r"(?:\s*\n[ \t]*(?:[-*•]|\d+[.)]) .*|\n[ \t]+\S.*)+")
 _PARAGRAPH = re.compile(r"\n*(?:.+\n?)*")
+_OPENING = re.compile(r"\s*(?:(?![-*•]|\d+[.)] )\S.*\n)+(?<!:\n)(?=(?:\s*^(?:[-*•]|\d+[.)]) .*){2})", re.MULTILINE)
+_WISH = re.compile(r"(?i)\b(?:wants?|would like|needs?|will|goal|aim|success|metric)\b|^\w+: ")
 _TABLE = re.compile(r"(?m)^(?=.*\|)(.*+)\n(?=.*\|)[ \t|:]*-[ \t|:-]*\n((?:(?=.*\|).*+(?:\n|\Z))*)")
 # The words of each label give a statement its type, whether rules or a model read it.
 _LABELS = {
@@ -20,6 +26,7 @@ _LABELS = {
     r"(?:known |main )?risks?": "Risk",
     r"assumptions?": "Assumption",
     r"open (?:questions|points|issues)|unknowns": "To be decided",
+    r"(?:the )?problem(?: statement)?|background|motivation|context|why|today|current (?:behaviou?r|state)": BACKGROUND,
 }
 
 
@@ -32,15 +39,33 @@ def prose_sentences(text: str) -> list[str]:
         label = next((label for pattern, label in _LABELS.items() if re.fullmatch(pattern, title)), "")
         for sentence in grammar.sentences(section.replace("**", "")):
             if not sentence.endswith(("?", ":")):
-                found.append(f"{label}: {grammar.mid_sentence(sentence)}" if label else sentence)
+                is_plain = not label or (label == BACKGROUND and not _tells_how_it_is(sentence))
+                found.append(sentence if is_plain else f"{label}: {grammar.mid_sentence(sentence)}")
     return found
+
+
+def _tells_how_it_is(sentence: str) -> bool:
+    asks = is_demand(sentence) or _WISH.search(sentence) or grammar.shape(sentence) == "imperative"
+    is_typed = own_type(sentence) in (AtomType.RISK, AtomType.OUT_OF_SCOPE) or "assum" in sentence.lower()
+    return not asks and not is_typed
 
 
 def is_labelled(sentence: str) -> bool:
     return sentence.partition(": ")[0] in _LABELS.values()
 
 
+def unlabelled(sentence: str) -> str:
+    """For where its type is said in another way."""
+    return grammar.as_sentence(re.sub(rf"^(?:Risk|Assumption|{BACKGROUND}): ", "", sentence))
+
+
 def _sections(text: str) -> Iterator[tuple[str, str]]:
+    # A ticket opens with the trouble, and then lists what it wants.
+    title = re.match(r"\s*# .*\n(?=\n)", text)
+    opening = _OPENING.match(text, title.end() if title else 0)
+    if opening and not _HEADING.search(opening[0]):
+        yield BACKGROUND, opening[0]
+        text = text[opening.end() :]
     headings = list(_HEADING.finditer(text))
     ends = [*(match.start() for match in headings), len(text)]
     yield "", text[: ends[0]]

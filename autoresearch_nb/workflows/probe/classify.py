@@ -47,8 +47,8 @@ def _pattern(name: str) -> re.Pattern[str]:
 def own_type(text: str) -> AtomType | None:
     """The type that a statement's own words give it."""
     text = text.replace("’", "'")
-    if label := re.match(r"(Risk|Assumption): ", text):
-        return AtomType(label[1])
+    if label := re.match(r"(Risk|Assumption|Background): ", text):
+        return AtomType.RISK if label[1] == "Risk" else AtomType.ASSUMPTION
     if _OUT_OF_SCOPE.search(text):
         return AtomType.OUT_OF_SCOPE
     if _RISK.search(text) or _MAY.search(text):

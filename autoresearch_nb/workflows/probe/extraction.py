@@ -46,6 +46,8 @@ _SHORTHAND = [
         "deps": "dependencies",
     }.items()
 ]
+_PAST = r"(?:was|were|had|did)\b"
+_PAST_IN_AN_ASIDE = re.compile(rf"(?i)\b(?:that|which|who|if|when|unless|whether|than|as)(?: \S+){{0,3}}? {_PAST}")
 _BACK_REFERENCE = re.compile(r"(?i)\b(?:it|them|they|those|these)\b|^(?:that|this)(?:'s| is| one)?\b")
 
 
@@ -110,7 +112,7 @@ def read_prose(text: str) -> list[Statement]:
     for sentence in prose_sentences(spelt_out(text)):
         is_whole = is_labelled(sentence) or direction_in(sentence)
         for part in [sentence] if is_whole else _both_sides(sentence) or grammar.clauses(sentence):
-            is_history = re.search(r"(?i)\b(?:was|were|had|did)\b", part)
+            is_history = re.search(rf"(?i)\b{_PAST}", _PAST_IN_AN_ASIDE.sub("", part))
             expected = AtomType.ASSUMPTION if is_history else AtomType.REQUIREMENT
             found += [judge(grammar.as_sentence(part), part, expected)] * (len(part.split()) > 1)
     return found

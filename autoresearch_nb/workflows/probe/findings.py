@@ -4,13 +4,16 @@ from typing import Any
 
 from autoresearch_nb.core.known import Kind, Known, Statement
 from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb.text.quantities import find_quantities
 from autoresearch_nb.workflows.probe import documents, ledgers
+from autoresearch_nb.workflows.probe.briefs import unlabelled
 from autoresearch_nb.workflows.probe.config import config_from_prose, draft_config
 from autoresearch_nb.workflows.probe.outline import Part, outline
 from autoresearch_nb.workflows.probe.records import Atom, AtomType
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 _BY_PART: dict[Part, Kind] = {
+    Part.BACKGROUND: "assumption",
     Part.SUCCESS: "success",
     Part.LIMITS: "constraint",
     Part.KEPT: "constraint",
@@ -25,13 +28,18 @@ def _kind(part: Part, atom: Atom) -> Kind:
     return _BY_PART.get(part, "constraint" if atom.type is AtomType.CONSTRAINT else "requirement")
 
 
+def _can_be_measured(atom: Atom) -> bool:
+    """The background is passed on as the motivation, but a figure in it may be disproved later."""
+    return atom.type is AtomType.ASSUMPTION and bool(find_quantities(atom.text))
+
+
 def adds(state: ProbeState) -> Known:
     parts = outline(state)
     statements = [
-        Statement(kind=_kind(part, atom), text=atom.text, evidence=str(atom.restates or ""))
+        Statement(kind=_kind(part, atom), text=unlabelled(atom.text), evidence=str(atom.restates or ""))
         for part, atoms in parts.items()
         for atom in atoms
-        if (part is not Part.BACKGROUND or atom.type is AtomType.ASSUMPTION) and not config_from_prose(atom.text)
+        if (part is not Part.BACKGROUND or _can_be_measured(atom)) and not config_from_prose(atom.text)
     ]
     statements += (
         Statement(kind="change", text=f"{atom.text} Today: {fact.sentence}", evidence=str(fact.at))
@@ -40,7 +48,7 @@ def adds(state: ProbeState) -> Known:
     config = {name: value for name, value in draft_config(state).items() if value and name != "approach"}
     return Known(
         topic=state.settings.topic.text,
-        motivation=" ".join(atom.text for atom in parts[Part.BACKGROUND]),
+        motivation=" ".join(unlabelled(atom.text) for atom in parts[Part.BACKGROUND]),
         behaviour=" ".join(atom.text for atom in parts[Part.BEHAVIOUR][:3]),
         statements=[statement for statement in statements if statement.text not in state.options.known.texts()],
         open_questions=documents.open_questions(state),

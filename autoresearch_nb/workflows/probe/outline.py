@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from autoresearch_nb.text.claims import read_claim
-from autoresearch_nb.text.grammar import as_sentence
 from autoresearch_nb.text.words import join
+from autoresearch_nb.workflows.probe.briefs import BACKGROUND, unlabelled
 from autoresearch_nb.workflows.probe.personas import SUCCESS
 from autoresearch_nb.workflows.probe.records import Atom, AtomType
 from autoresearch_nb.workflows.probe.state import ProbeState
@@ -40,7 +40,7 @@ _BY_QUESTION = {
 _CONDITION = re.compile(r"(?i)(?:when(?:ever)?|if|while|after)\b")
 _BUILDING = re.compile(r"(?i)\b(?:dependenc|librar|framework)|\b(?:python|node|go|ruby|rust) ?\d")
 _KEPT = re.compile(r"(?i)\b(?:unchanged|backwards?[ -]compatib|keeps? working|as today)")
-_PAST = re.compile(r"(?i)^(?!.*\bassum).*\blast (?:week|month|quarter|year)\b")
+_PAST = re.compile(rf"(?i)^{BACKGROUND}: |^(?!.*\bassum).*\blast (?:week|month|quarter|year)\b")
 _LISTING = re.compile(r"(Out of scope:|This work leaves out|This work does not defend against) ([^,:]+)\.")
 
 
@@ -88,8 +88,7 @@ def merged(sentences: Iterable[str]) -> list[str]:
     """Sentences that each add an item to the same list become one."""
     items: dict[str, list[str]] = {}
     for labelled in sentences:
-        # Under its own heading, a statement needs no label.
-        sentence = as_sentence(re.sub(r"^(?:Risk|Assumption): ", "", labelled))
+        sentence = unlabelled(labelled)
         if match := _LISTING.fullmatch(sentence):
             items.setdefault(match[1], []).append(match[2])
         else:
