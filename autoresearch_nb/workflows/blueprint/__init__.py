@@ -14,5 +14,6 @@ WORKFLOW = Workflow(
     check=options.check,
     question_ids=forms.IDS,
     adds=report.adds,
+    goes_on=lambda state: not state.is_aborted,
     handoff_keys=report.handoff_keys,
 )

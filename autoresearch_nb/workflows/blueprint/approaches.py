@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from autoresearch_nb.text.words import counted, join
 from autoresearch_nb.workflows.blueprint.records import Approach, Place, Precedent, Survey
 
 OPEN = Approach(
@@ -25,7 +24,11 @@ def reuse_of(pattern: Precedent | None) -> int:
 
 def candidates(survey: Survey) -> list[Approach]:
     """At most three, best first."""
-    found = [*_around(survey.anchor, survey)] if survey.anchor else []
+    anchor = survey.anchor
+    if anchor and anchor.is_new:
+        description = f"Put it in the new file `{anchor.path}`, as the request says."
+        return [Approach(kind="module", name=f"Add `{anchor.path}`", description=description, files=[anchor.path])]
+    found = [*_around(anchor, survey)] if anchor else []
     if survey.new_file:
         found.append(_module(survey))
     return sorted(found, key=lambda approach: -approach.score)[:3]
@@ -38,20 +41,18 @@ def is_close(ranked: Sequence[Approach]) -> bool:
 def _around(anchor: Place, survey: Survey) -> Iterator[Approach]:
     pattern, kin, callers = precedent(survey, [anchor.path]), survey.fact("relatives"), survey.fact("callers")
     where = f"{anchor.label} (`{anchor}`)" if anchor.name else anchor.label
-    shown = f"The project's “{pattern.name}” code is there ({counted(len(pattern.files), 'file')})" if pattern else ""
+    users = callers.value if callers else f"everyone who uses {anchor.label}"
     yield Approach(
         kind="in-place",
         name=f"Change {anchor.label}",
-        description=f"Build it into {where}, the code closest to the task.",
+        description=f"Build it into {where}.",
         files=[anchor.path],
         fit=3,
         reuse=max(1, reuse_of(pattern)),
         simplicity=3,
         reversibility=1,
-        benefit=(f"{shown}, and no" if shown else "No") + " new part has to be wired in.",
-        drawback=f"It changes what {callers.value if callers else 'every present user'} already relies on."
-        if not callers or " and " not in callers.value
-        else f"It changes what {callers.value} already rely on.",
+        benefit="It needs no new part, and callers get it without switching to anything.",
+        drawback=f"A mistake in it reaches {users}.",
     )
     if survey.base and kin:
         base = survey.base
@@ -67,28 +68,27 @@ def _around(anchor: Place, survey: Survey) -> Iterator[Approach]:
             benefit=f"It is written once for {anchor.label} and for {kin.value}.",
             drawback=f"It would also change {kin.value}, which the task does not ask for.",
         )
-    if anchor.is_class:
+    if anchor.name:
         family = next((each for each in survey.patterns if each.name.startswith("subclasses of")), None)
+        kind = "subclass" if anchor.is_class else "variant"
         yield Approach(
-            kind="subclass",
-            name=f"Subclass {anchor.label}",
-            description=f"Leave {where} as it is, and add a subclass that users choose in its place.",
+            kind="variant",
+            name=f"Add a {kind} of {anchor.label}",
+            description=f"Leave {where} as it is, and add a {kind} that users choose in its place.",
             files=[anchor.path],
             fit=2,
-            reuse=reuse_of(family) or (2 if kin or survey.base else 1),
+            reuse=(reuse_of(family) or (2 if kin or survey.base else 1)) if anchor.is_class else 1,
             simplicity=1 if callers else 2,
             reversibility=3,
             benefit="Nothing changes for those who do not choose it, and it can be taken out again.",
-            drawback=f"{callers.value} would have to be switched to it, or the old behaviour stays."
-            if callers
-            else f"Whoever uses {anchor.label} today would keep the old behaviour until they switch.",
+            drawback=f"It does nothing for {users} until they switch to it.",
         )
     yield from _libraries(anchor, survey)
 
 
 def _libraries(anchor: Place, survey: Survey) -> Iterator[Approach]:
     """A dependency that the project's own comments name in connection with the task."""
-    notes = [fact for fact in survey.facts if fact.shape == "note" and fact.relevance >= 0.5]
+    notes = [fact for fact in survey.facts if fact.shape == "note" and fact.at.path == anchor.path]
     for library in (fact for fact in survey.facts if fact.shape == "dependency"):
         note = next((each for each in notes if re.search(rf"\b{re.escape(library.name)}\b", each.value)), None)
         if note:
@@ -96,7 +96,7 @@ def _libraries(anchor: Place, survey: Survey) -> Iterator[Approach]:
                 kind="library",
                 name=f"Hand it to `{library.name}`",
                 description=f"Have {anchor.label} configure `{library.name}`, which the project depends on already, "
-                f"and let that do the work. See `{note.at}`: “{note.value}”",
+                f"and let that do the work. The comment at `{note.at}` points to it.",
                 files=[anchor.path],
                 fit=3,
                 reuse=3,
@@ -110,8 +110,7 @@ def _libraries(anchor: Place, survey: Survey) -> Iterator[Approach]:
 
 def _module(survey: Survey) -> Approach:
     anchor = survey.anchor
-    unseen = f"The project never mentions {join([f'“{word}”' for word in survey.absent])}. " if survey.absent else ""
-    is_novel = not survey.patterns
+    is_novel = not survey.patterns and not survey.is_sure
     return Approach(
         kind="module",
         name=f"Add `{survey.new_file}`",
@@ -122,7 +121,7 @@ def _module(survey: Survey) -> Approach:
         reuse=0,
         simplicity=2 if is_novel else 1,
         reversibility=3 if is_novel else 2,
-        benefit=f"{unseen}A module of its own can be tested alone and taken out again.",
+        benefit="A module of its own can be tested alone and taken out again.",
         drawback=f"It adds an interface, and splits the work between two files where {anchor.label} could hold it."
         if anchor
         else "The project has no precedent for it.",

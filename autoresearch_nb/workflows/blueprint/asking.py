@@ -1,6 +1,5 @@
 """From each question to the event that its answer makes. An answer that cannot be used is refused, and asked again."""
 
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,7 +9,8 @@ from autoresearch_nb.core.questions import NOT_APPLICABLE, REOPEN, SKIP, Form, R
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text import grammar
-from autoresearch_nb.workflows.blueprint import approaches, editing, forms, wording
+from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.blueprint import approaches, editing, forms, layout, locating, wording
 from autoresearch_nb.workflows.blueprint import units as unit_rules
 from autoresearch_nb.workflows.blueprint.options import check_observable, check_task
 from autoresearch_nb.workflows.blueprint.records import Approach, EarlierPlan, Request, Unit
@@ -24,6 +24,7 @@ from autoresearch_nb.workflows.blueprint.state import (
     ModeChosen,
     Requested,
     TasksDecided,
+    given,
 )
 
 T = TypeVar("T")
@@ -76,13 +77,13 @@ def missing(state: BlueprintState, name: str) -> Steps[Event]:
             if text and name == "behaviour":
                 check_observable(name, text)
             return state.request.model_copy(update={name: " ".join(text.split())})
-        given = wording.statements("success", [text])
-        if not given:
+        stated = wording.statements("success", [text])
+        if not stated:
             raise InputError("criteria: a plan needs at least one, such as “A failed delivery is tried 5 times”.")
-        for statement in given:
+        for statement in stated:
             check_observable(name, statement.text)
-        others = [each for each in state.request.statements if each.text not in {new.text for new in given}]
-        return state.request.model_copy(update={"statements": given + others})
+        others = [each for each in state.request.statements if each.text not in {new.text for new in stated}]
+        return state.request.model_copy(update={"statements": stated + others})
 
     return Requested(request=(yield from _text(forms.missing(state, name), read)))
 
@@ -115,10 +116,10 @@ def units(state: BlueprintState, key: str, need: forms.Need) -> Steps[Event]:
     if edited is None:
         return Edited(are_units_seen=True)
 
-    def name_tests(tick: Tick) -> list[Unit]:
-        return unit_rules.with_tests(index_of(root), edited, state.request.task)
+    def complete(tick: Tick) -> list[Unit]:
+        return layout.with_tests(index_of(root), edited, given(state.survey).anchor)
 
-    return Decomposed(units=(yield from work(f"{key}-tests", "Finding the tests", list[Unit], name_tests)), by="user")
+    return Decomposed(units=(yield from work(f"{key}-tests", "Finding the tests", list[Unit], complete)), by="user")
 
 
 def tier(state: BlueprintState) -> Steps[Event]:
@@ -139,16 +140,15 @@ def must_reopen(reply: Reply) -> None:
         raise InputError("The blueprint has finished. Reopen it to edit the plan and generate it again.")
 
 
-def _files(state: BlueprintState) -> Steps[Event]:
-    def read(text: str) -> list[str]:
-        return [part.strip(" `").removeprefix("./") for part in re.split(r"[\n,]", text) if part.strip()]
+def place(state: BlueprintState, need: forms.Need) -> Steps[Event]:
+    def check(text: str) -> None:
+        if text and locating.named(index_of(state.options.repo), text) is None:
+            raise InputError(
+                f"place: {shorten(text, 80)!r} is no source file of the project, and no class or function that it "
+                "defines once. Give a path, such as src/app.py."
+            )
 
-    def check(paths: list[str]) -> None:
-        if fault := next(unit_rules.file_faults(state.options.repo, paths, [], []), ""):
-            raise InputError(f"files: {fault}")
-
-    paths = yield from _text(forms.files(state), read, check)
-    return Edited(files=paths or None)
+    return Edited(focus=(yield from _text(forms.place(state, need), lambda text: text.replace("\\", "/"), check)))
 
 
 def edit(state: BlueprintState, key: str) -> Steps[Event]:
@@ -163,8 +163,8 @@ def edit(state: BlueprintState, key: str) -> Steps[Event]:
         case "scope":
             request = yield from _table(forms.request(state), lambda rows: editing.request_from(rows, state.request))
             return Edited() if request == state.request else Requested(request=request)
-        case "files":
-            return (yield from _files(state))
+        case "place":
+            return (yield from place(state, "required"))
         case "risks":
             areas = [area.name for area in state.research.areas] if state.research else []
             if not areas:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from autoresearch_nb.core.known import Known
+from autoresearch_nb.core.known import Finding, Known
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.text.words import any_of, counted, join, shorten
 from autoresearch_nb.workflows.blueprint import rules, wording
@@ -19,6 +19,7 @@ from autoresearch_nb.workflows.blueprint.records import (
     Unit,
 )
 
+_FINDINGS = 4
 _WORKSPACES = ("services", "packages", "apps", "crates")
 
 
@@ -64,7 +65,7 @@ def _surface(texts: Sequence[str], approach: Approach, units: Sequence[Unit]) ->
     external = sorted({name.lower() for name in any_of(rules.data("external").split()).findall(" ".join(texts))})
     created = (path for unit in units for path in unit.create if role(path) == "source")
     internal = [f"`{name}`" for name in dict.fromkeys([*created, *(name for unit in units for name in unit.new_names)])]
-    internal += ["a subclass"] * (approach.kind == "subclass")
+    internal += ["a variant of existing code"] * (approach.kind == "variant")
     score = 3 if len(external) > 1 else 2 if external or len(internal) > 1 else len(internal)
     parts = [f"{label}: {join(names)}." for label, names in (("New", internal), ("External", external)) if names]
     return score, " ".join(parts) or "No new name, module or external system is mentioned."
@@ -73,15 +74,15 @@ def _surface(texts: Sequence[str], approach: Approach, units: Sequence[Unit]) ->
 def _novelty(survey: Survey, approach: Approach) -> tuple[int, str]:
     if approach.reuse >= 2:
         shown = "three or more files show" if approach.reuse == 3 else "one or two files show"
-        return 3 - approach.reuse, f"It follows a pattern that {shown}."
-    if survey.patterns:
+        return 3 - approach.reuse, f"It builds on a pattern that {shown}."
+    if survey.patterns or (survey.is_sure and approach.kind != "module"):
         return 2, "It follows none of the patterns found, but the project has code on the subject."
     return 3, "No pattern was found in the project."
 
 
 def _migration(texts: Sequence[str]) -> tuple[int, str]:
     for score, cue in rules.data("data_changes").items():
-        if text := next(filter(rules.pattern(cue).search, texts), None):
+        if text := next((each for each in texts if rules.pattern(cue).search(wording.affirmed(each))), None):
             return score, f"“{shorten(text, 120)}”"
     return 0, "No criterion speaks of stored data."
 
@@ -94,15 +95,39 @@ def dropped(request: Request, units: Sequence[Unit]) -> list[str]:
     return [text for text in lost if all(wording.overlap(text, other) < 0.5 for other in reworded)]
 
 
-def open_questions(request: Request, scope: Scope, known: Known, units: Sequence[Unit]) -> Iterator[str]:
+def own_questions(scope: Scope, survey: Survey, units: Sequence[Unit]) -> Iterator[str]:
+    """What this plan leaves open."""
     for conflict in scope.conflicts:
         yield f"{conflict} Which one holds?"
+    if survey.anchor and not survey.is_sure and any(survey.anchor.path in unit.modify for unit in units):
+        rivals = join([f"{each.label} (`{each}`)" if each.name else each.label for each in survey.rivals[:2]])
+        yield f"Is {survey.anchor.label} the right place? " + (
+            f"After it, the search found {rivals}." if rivals else "The search found no other."
+        )
     for unit in units:
         for each in unit.criteria:
             if word := wording.vague_word(each.text):
                 yield f"What does “{word}” come to in “{each.text}” ({unit.id})?"
         if scope.domain == "software" and not (unit.modify or unit.create or unit.tests):
             yield f"Which files does {unit.id} touch? None was found."
+
+
+def inherited_questions(known: Known) -> list[str]:
+    """What earlier stages have left open, weightiest first."""
     answered = {finding.question for finding in known.findings if finding.confidence == "HIGH"}
     unknown = (finding.question for finding in known.findings if finding.confidence == "UNKNOWN")
-    yield from (question for question in dict.fromkeys([*known.open_questions, *unknown]) if question not in answered)
+    return [question for question in dict.fromkeys([*known.open_questions, *unknown]) if question not in answered]
+
+
+def useful_findings(known: Known, units: Sequence[Unit]) -> list[Finding]:
+    """The few that tell a builder something about the files that change. The research artifact has them all."""
+    paths = {path for unit in units for path in unit.modify + unit.tests}
+    found: list[Finding] = []
+    for each in sorted(known.findings, key=lambda finding: finding.confidence != "HIGH"):
+        is_firm = each.confidence == "HIGH" or (
+            each.confidence == "MEDIUM" and each.question not in known.open_questions
+        )
+        cited = {at for other in found for at in other.evidence}
+        if is_firm and any(at.partition(":")[0] in paths and at not in cited for at in each.evidence[:1]):
+            found.append(each)
+    return found[:_FINDINGS]

@@ -13,10 +13,10 @@ from autoresearch_nb.llm.project import Lookups, look_up
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import shorten
-from autoresearch_nb.workflows.blueprint import approaches, rules, units
+from autoresearch_nb.workflows.blueprint import approaches, layout, placing, rules, units
+from autoresearch_nb.workflows.blueprint.locating import PROJECT
 from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Stage, Unit
-from autoresearch_nb.workflows.blueprint.state import BlueprintState, Decomposed, Proposed
-from autoresearch_nb.workflows.blueprint.surveying import PROJECT
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, Decomposed, Proposed, given
 
 Name = Annotated[str, Field(min_length=3, max_length=100)]
 Sentence = Annotated[str, Field(min_length=3, max_length=500)]
@@ -110,10 +110,10 @@ def propose(state: BlueprintState, key: str, by_rule: list[Approach]) -> Steps[P
         # Reuse is earned by a pattern that exists and that the approach's files take part in.
         followed = [each for each in survey.patterns if each.name.lower() == idea.pattern.lower()]
         pattern = approaches.precedent(survey.model_copy(update={"patterns": followed}), idea.modify)
-        words = {name: grammar.as_sentence(getattr(idea, name)) for name in ("description", "benefit", "drawback")}
-        rated = idea.model_dump(include={"name", "fit", "simplicity", "reversibility"})
+        said = idea.model_dump(include={"name", "fit", "simplicity", "reversibility"})
+        said |= {name: grammar.as_sentence(getattr(idea, name)) for name in ("description", "benefit", "drawback")}
         files = [*idea.create, *idea.modify]
-        found.append(Approach(kind="own", files=files, reuse=approaches.reuse_of(pattern), **words, **rated))
+        found.append(Approach(kind="own", files=files, reuse=approaches.reuse_of(pattern), **said))
     return Proposed(approaches=sorted(found, key=lambda approach: -approach.score))
 
 
@@ -122,7 +122,7 @@ def _units(reply: Pieces, texts: Sequence[str]) -> list[Unit]:
         is_split = sum(other.criterion == check.criterion for each in reply.units for other in each.criteria) > 1
         text = grammar.as_sentence(check.part) if is_split and check.part.strip() else texts[check.criterion - 1]
         scenario = f"{grammar.mid_sentence(check.input)} → {grammar.mid_sentence(check.outcome)}"
-        return units.criterion(text).model_copy(update={"scenarios": [scenario], "test_file": piece.test.strip()})
+        return placing.criterion(text).model_copy(update={"scenarios": [scenario], "test_file": piece.test.strip()})
 
     return [
         Unit(
@@ -149,7 +149,7 @@ def _unit_fault(root: Path, texts: Sequence[str], reply: Pieces) -> str:
 
 
 def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Decomposed]:
-    root, task, texts = state.options.repo, state.request.task, [each.text for each in state.request.criteria]
+    root, texts = state.options.repo, [each.text for each in state.request.criteria]
     check, limits = partial(_unit_fault, root, texts), {"max_files": rules.MAX_FILES, "max_hours": rules.MAX_HOURS}
     prompt = _prompt("units", state, code=(yield from _excerpts(state)), drafted=by_rule, **limits)
     (reply,) = yield from consult("The model is drafting units", [Request(key, prompt, Pieces, check)])
@@ -160,12 +160,15 @@ def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Dec
                 units=by_rule, by="rules", note=f"The model's units were set aside ({fault}). These are by rule."
             )
         drafted = _units(reply, texts)
-        for unit in drafted:  # what the rules found about the same criteria and files still holds
-            own = {each.text for each in unit.criteria}
-            alike = [other for other in by_rule if own & {each.text for each in other.criteria}]
-            unit.places = list({p: None for other in alike for p in other.places if p.path in unit.modify})
-            unit.today = list({line: None for other in alike for line in other.today})
-            unit.new_names = [name for other in alike for name in other.new_names if any(name in text for text in own)]
-        return Decomposed(units=units.with_tests(index_of(root), drafted, task), by="model")
+        found = {each.text: each for unit in by_rule for each in unit.criteria}
+        for each in (each for unit in drafted for each in unit.criteria if each.text in found):
+            same = found[each.text]  # what the rules found about it still holds
+            each.concern, each.places, each.notes, each.new_names = (
+                same.concern,
+                same.places,
+                same.notes,
+                same.new_names,
+            )
+        return Decomposed(units=layout.with_tests(index_of(root), drafted, given(state.survey).anchor), by="model")
 
     return (yield from work(f"{key}-check", "Checking the units", Decomposed, settle))

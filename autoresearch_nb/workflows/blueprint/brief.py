@@ -39,7 +39,7 @@ def plain(inline: Any) -> str:
 
 
 def read_request(text: str) -> Request:
-    """What stands under each known heading or `Label:`. Text before the first of them is the problem."""
+    """What stands under each known heading or `Label:`. Before the first of them, prose is the problem."""
     found: dict[str, list[str]] = defaultdict(list)
     title, section, kind, depth = "", "opening", "opening", 0
     tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(split_front_matter(text)[1])
@@ -60,12 +60,18 @@ def read_request(text: str) -> Request:
                 if named := _kind(label[1] if label else line):
                     kind, depth = named, before.level * (before.level > 1)
                     found[kind].append(label[2] if label else "")
+                elif kind == "opening" and before.level > 1 and not at:
+                    found["unlabelled"].append(_OUR_NUMBER.sub("", " ".join(plain(token).split())))
+                    break
                 elif at and found[kind] and not (line[:1].isupper() and kind not in ("problem", "behaviour")):
                     found[kind][-1] += f" {line}"
                 else:
                     found[kind].append(_OUR_NUMBER.sub("", line))
     prose = {name: " ".join(" ".join(found[name]).split()) for name in ("opening", "problem", "behaviour")}
     kinds = [name for name in rules.data("headings") if name not in prose]
+    for item in found["unlabelled"]:
+        cues = rules.data("unlabelled").items()
+        found[next((name for name, cue in cues if rules.pattern(cue).search(item)), "requirement")].append(item)
     return Request(
         task=title,
         problem=prose["problem"] or prose["opening"] or None,

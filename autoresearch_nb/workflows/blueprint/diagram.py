@@ -30,16 +30,19 @@ def flowchart(survey: Survey, approach: Approach, units: Sequence[Unit]) -> str:
     for unit in units:
         for path in (path for path in unit.modify + unit.create if role(path) not in ("docs", "changelog", "test")):
             place = next((each for each in unit.places if each.path == path), Place(path=path))
-            is_subclass = approach.kind == "subclass" and anchor and node(place) == node(anchor)
-            own = node(place, "new subclass") if is_subclass else node(place)
+            place = anchor if anchor and path == anchor.path and unit.stage != "Rollout" else place
+            is_subclass = approach.kind == "variant" and anchor and node(place) == node(anchor)
+            own = node(place, "new variant") if is_subclass else node(place)
             changed.setdefault(own, []).append(unit.id)
             if anchor and own != node(anchor) and not {(own, node(anchor)), (node(anchor), own)} & edges.keys():
                 if is_subclass:
-                    edges[own, node(anchor)] = "-.->|extends|"
-                elif path in unit.create:
+                    edges[own, node(anchor)] = "-.->|builds on|"
+                elif path in approach.files and path in unit.create:
                     edges[node(anchor), own] = "-.->|calls|"
-                elif place.name.isupper() or (place.line and not place.name) or unit.criteria[0].concern == "settings":
-                    edges[own, node(anchor)] = "-.->|settings|"
+                elif place.name.isupper() or unit.criteria[0].concern in ("settings", "data"):
+                    edges[node(anchor), own] = "-.->|reads|"
+                else:
+                    edges[node(anchor), own] = "-.-"
     lines = []
     for (path, name), key in nodes.items():
         parts = [name, path, f"changes in {', '.join(changed[key])}" if key in changed else ""]

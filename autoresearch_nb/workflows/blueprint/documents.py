@@ -12,6 +12,7 @@ from autoresearch_nb.core.markup import to_markdown
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import counted, join, shorten
 from autoresearch_nb.workflows.blueprint import assessing, diagram, rules, wording
+from autoresearch_nb.workflows.blueprint.locating import is_code
 from autoresearch_nb.workflows.blueprint.placing import cited
 from autoresearch_nb.workflows.blueprint.records import STAGES, Phase, Task
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
@@ -36,8 +37,10 @@ def _environment() -> Environment:
         "counted": counted,
         "short": shorten,
         "mid": grammar.mid_sentence,
+        "sentences": grammar.sentences,
         "sentence": grammar.as_sentence,
     }
+    environment.tests["code"] = is_code
     return environment
 
 
@@ -94,12 +97,19 @@ def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = 
         values["others"] = [each for each in state.approaches or () if each != state.approach]
     if phase == "scope":
         fields |= {"domain": record.domain, "run": state.opened.token}
+        values["questions"] = assessing.inherited_questions(state.options.known)
     elif phase == "design":
         fields |= {"complexity": record.complexity, "tier_recommended": record.tier_recommended}
     elif phase == "plan":
         fields = {"plan-id": number} | fields | {"tier": record.tier, "tier_recommended": record.tier_recommended}
         fields |= {"complexity": given(state.design).complexity, "risk": given(state.research).risk}
-        values |= {"plan": record, "dropped": assessing.dropped(state.request, state.units or []), **_earlier(state)}
+        values["findings"] = assessing.useful_findings(state.options.known, state.units or [])
+        values |= {
+            "plan": record,
+            "number": number,
+            "dropped": assessing.dropped(state.request, state.units or []),
+            **_earlier(state),
+        }
     fields |= ids | {"interactionMode": record.mode}
     if phase == "plan":
         is_current = state.is_saved and not time
@@ -159,7 +169,16 @@ def task_files(state: BlueprintState) -> dict[str, str]:
             "timestamp": given(state.opened).time,
         }
         waits = [tasks[number - 1] for number in task.after]
-        body = render("task.md", state, task=task, waits=waits, plan_link=plan_link)
+        own = [place for place in task.criterion.places if place in task.unit.places]
+        body = render(
+            "task.md",
+            state,
+            task=task,
+            waits=waits,
+            places=own,
+            is_denial=wording.is_exception(task.criterion.text),
+            plan_link=plan_link,
+        )
         files[task_path(state, task)] = _with_front_matter(fields, body)
     return files
 

@@ -8,7 +8,8 @@ from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.known import Statement
 from autoresearch_nb.core.questions import Rows
 from autoresearch_nb.repo.secrets import redact
-from autoresearch_nb.workflows.blueprint import layout, units, wording
+from autoresearch_nb.text import grammar
+from autoresearch_nb.workflows.blueprint import layout, placing, wording
 from autoresearch_nb.workflows.blueprint.options import check_observable, check_task
 from autoresearch_nb.workflows.blueprint.records import Request, Unit
 
@@ -70,28 +71,24 @@ def units_from(rows: Rows, before: Sequence[Unit], highest: int) -> list[Unit]:
             for text in [line] if line in known else [each.text for each in wording.statements("success", [line])]:
                 if text not in known:
                     check_observable(f"U{number}", text)
-                each = known[text].model_copy() if text in known else units.criterion(text)
+                each = known[text].model_copy(deep=True) if text in known else placing.criterion(text)
                 if each.test_file not in tests:
                     each.test_file = tests[0] if tests else ""
                 criteria.append(each)
         if wrong := re.sub(r"(?i)\bU?\d{1,6}\b|\b(?:and|none)\b|[\s,;-]", "", row["after"]):
             raise InputError(f"U{number}: {wrong!r} is not a unit. Under `after`, give ids such as U1, U2.")
         name = " ".join(redact(row["name"]).split())
-        is_same = was and was.name == name and [c.text for c in was.criteria] == [c.text for c in criteria]
-        listed = {*paths, *([] if not was or was.modify or was.create else (place.path for place in was.places))}
+        stage: Any = row["phase"]
         built.append(
             Unit(
                 number=number,
                 name=name,
-                goal=was.goal if was and is_same else f"{name}, so that the criteria below hold.",
-                stage=row["phase"],
+                goal=was.goal if was and was.name == name else grammar.as_sentence(name),
+                stage=stage,
                 after=list(dict.fromkeys(map(int, re.findall(r"\d+", row["after"])))),
                 modify=[path for path, is_new in paths.items() if not is_new and path not in tests],
                 create=[path for path, is_new in paths.items() if is_new and path not in tests],
                 criteria=criteria,
-                places=[place for place in was.places if place.path in listed] if was else [],
-                today=was.today if was else [],
-                new_names=[each for each in was.new_names if each in row["criteria"]] if was else [],
             )
         )
     return built

@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 from autoresearch_nb.core.questions import REOPEN, Action, Column, Form, Question
-from autoresearch_nb.repo.files import role
 from autoresearch_nb.text.words import counted, shorten
 from autoresearch_nb.workflows.blueprint import documents, editing, rules, wording
 from autoresearch_nb.workflows.blueprint.records import STAGES, EarlierPlan, Phase
@@ -11,11 +10,11 @@ from autoresearch_nb.workflows.blueprint.state import BlueprintState, Part, give
 
 Need = Literal["required", "optional"]
 
-IDS = "task|mode|existing|problem|behaviour|criteria|scope|research|design|plan|edit|request|files|risks|approach|units|tier|tasks"  # noqa: E501
+IDS = "task|mode|existing|problem|behaviour|criteria|scope|research|design|plan|edit|request|place|risks|approach|units|tier|tasks"  # noqa: E501
 EDIT, SKIP_TASKS, ABORT = "Edit & Retry", "Skip Tasks", "Abort"
 PARTS: dict[Phase, dict[str, Part]] = {
     "scope": {"Request": "scope"},
-    "research": {"Risks": "risks", "Files": "files", "Request": "scope"},
+    "research": {"Risks": "risks", "Place": "place", "Request": "scope"},
     "design": {"Units": "units", "Approach": "approach", "Risks": "risks", "Request": "scope"},
     "plan": {"Units": "units", "Tier": "tier", "Risks": "risks", "Request": "scope"},
 }
@@ -23,7 +22,7 @@ _NEXT = {"scope": "Research", "research": "Design", "design": "Generate", "plan"
 _PART_NAMES = {
     "Request": "the problem, the behaviour and the criteria",
     "Risks": "dismiss an area that does not apply",
-    "Files": "say which code the task is about",
+    "Place": "say which code the task is about",
     "Units": "their criteria, files and order",
     "Approach": "choose another, or give your own",
     "Tier": "how much the plan says",
@@ -94,8 +93,8 @@ def missing(state: BlueprintState, name: str) -> Form:
         ),
     }
     offers = [each.text for each in wording.statements("success", [request.behaviour or ""])][:4]
-    # Earlier stages have had their chance to learn the first two, and a plan can say that they are open.
-    need: Need = "optional" if state.options.known.stages and name != "criteria" else "required"
+    # With criteria there is a plan to write, and it can say that the other two are open.
+    need: Need = "optional" if request.has_outcome else "required"
     text, why = texts[name]
     return _form(state, name, "Scope", need, text=text, why=why, options=offers if name == "criteria" else [])
 
@@ -129,10 +128,19 @@ def request(state: BlueprintState) -> Form:
     )
 
 
-def files(state: BlueprintState) -> Form:
-    found = [path for path in state.survey.files if role(path) == "source"][:6] if state.survey else []
-    text, why = "Which files is the task about? Give one a line.", "The search is run again, in those files only."
-    return _form(state, "files", "Files", "required", text=text, why=why, options=found)
+def place(state: BlueprintState, need: Need) -> Form:
+    survey = given(state.survey)
+    places = [*filter(None, [survey.anchor]), *survey.rivals]
+    options = [f"`{each.name}` in {each.path}" if each.name else each.path for each in places]
+    text, own = "Which code is the task about?", "name a file, a class or a function"
+    if not options:
+        return _form(state, "place", "The code", need, text=text, why=f"The search found none, so {own}.")
+    why = (
+        ""
+        if survey.is_sure
+        else "The request names none. These match its words best, and the units start from your choice."
+    )
+    return _form(state, "place", "The code", need, text=text, why=why, other=f"Or {own}", **_choice(options))
 
 
 def risks(state: BlueprintState) -> Form:

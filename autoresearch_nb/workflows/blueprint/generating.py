@@ -1,21 +1,25 @@
 """Phase 4: the plan's tier, risks and rollout notes; and the saving of the plan and of its tasks."""
 
+import re
 from collections.abc import Sequence
 
 from autoresearch_nb.core.disk import decode, digest
 from autoresearch_nb.core.effects import Tick
 from autoresearch_nb.core.errors import RunError
 from autoresearch_nb.core.markup import to_markdown
-from autoresearch_nb.text.words import join
 from autoresearch_nb.workflows.blueprint import assessing, documents, gates, indexes, risks, rules, store
 from autoresearch_nb.workflows.blueprint.records import Approach, Design, Plan, Survey, Unit
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, Saved, TasksSaved, given
 from autoresearch_nb.workflows.blueprint.store import PLANS, TASKS
 
+_INHERITED = 5
+_OFF = re.compile(r"(?i)\b(?:off|disabled?|opt[ -]in|defaults? to `?(?:none|false|null))\b")
+
 
 def plan(state: BlueprintState) -> Plan:
     scope, survey, research = given(state.scope), given(state.survey), given(state.research)
     approach, units, design = given(state.approach), given(state.units), given(state.design)
+    inherited = assessing.inherited_questions(state.options.known)
     return Plan(
         number=state.number,
         mode=state.mode,
@@ -23,7 +27,8 @@ def plan(state: BlueprintState) -> Plan:
         tier_recommended=design.tier_recommended,
         hazards=risks.hazards(state.request, research.kept, survey, approach, units),
         rollout=_rollout(survey, approach, units, design) if scope.domain == "software" else {},
-        open_questions=list(assessing.open_questions(state.request, scope, state.options.known, units)),
+        open_questions=[*assessing.own_questions(scope, survey, units), *inherited[:_INHERITED]],
+        more_questions=len(inherited[_INHERITED:]),
     )
 
 
@@ -36,9 +41,9 @@ def _rollout(survey: Survey, approach: Approach, units: Sequence[Unit], design: 
         )
 
     data = next(score for score in design.scores if score.dimension == "data_migration")
-    settings = list(dict.fromkeys(f"`{name}`" for unit in units for name in unit.new_names if name.isupper()))
-    switch = f"Open: decide whether leaving {join(settings, 'or')} unset turns the change off." if settings else ""
-    opt_in = "The subclass is the switch: only those who choose it get the change." * (approach.kind == "subclass")
+    defaults = [(u.id, c.text) for u in units for c in u.criteria if c.concern == "settings" and _OFF.search(c.text)]
+    switch = " ".join(f"{text.removesuffix('.')} ({unit})." for unit, text in defaults)
+    opt_in = "Only those who choose the new variant get the change." * (approach.kind == "variant")
     undo = (
         "Revert the tasks' commits, the last first.",
         "Revert the tasks' commits, the last first, after checking that the old code can read what the new one stored.",
@@ -48,7 +53,9 @@ def _rollout(survey: Survey, approach: Approach, units: Sequence[Unit], design: 
     notes = {
         "Feature flags": stated("release") or opt_in or switch or "Open: no criterion names a way to turn it off.",
         "Monitoring": stated("signals") or "Open: no criterion says how an operator would see it work or fail.",
-        "Data migration": f"Stored data changes: {data.evidence}"
+        "Data migration": f"Open: check what this means for data that is stored already: {data.evidence}"
+        * (data.score == 1)
+        or f"Stored data changes: {data.evidence}"
         if data.score
         else "None: no criterion speaks of stored data.",
         "Rollback": undo[data.score],

@@ -1,7 +1,6 @@
 """Where a project keeps the tests of a file, and what it would call a new test."""
 
 import math
-import os
 import re
 from collections import Counter
 from functools import lru_cache
@@ -10,11 +9,14 @@ from pathlib import PurePosixPath
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index
+from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import terms
 from autoresearch_nb.workflows.blueprint import wording
-from autoresearch_nb.workflows.blueprint.records import Place
+from autoresearch_nb.workflows.blueprint.locating import is_code
+from autoresearch_nb.workflows.blueprint.records import Place, Unit
 
 _TEST_NAME = re.compile(r"(test_)(.+)()|()(.+?)([._-](?:test|spec)s?|Tests?)|(tests?)()()")
+_NAME_WORDS = 12
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
 _USUAL = {
     ".go": "{folder}/{name}_test.go",
@@ -38,62 +40,86 @@ def _subject(path: str) -> str:
     return file.parent.name if name in ("", "__init__", "index", "mod", "base") else name
 
 
-def tests_for(index: Index, place: Place, lead: list[str]) -> str:
-    """The file that tests this code most, or else a new one where the project's layout would put it."""
+def with_tests(index: Index, units: list[Unit], anchor: Place | None) -> list[Unit]:
+    """Gives every criterion a test of its own, in the project's layout. A document is checked by reading it."""
+    taken = set[tuple[str, str]]()
+    created = {path for unit in units for path in unit.create}
+    main = _tests_for(index, anchor, "") if anchor else ""
+    for unit in units:
+        code = [*unit.places, *(Place(path=path, is_new=path in created) for path in unit.create + unit.modify)]
+        code = [place for place in code if is_code(place.path)]
+        # A default is tested where it takes effect.
+        is_own = code and not (
+            main and (code[0].path == (anchor and anchor.path) or unit.criteria[0].concern == "settings")
+        )
+        usual = next(iter(unit.tests), "") or (_tests_for(index, code[0], main) if is_own else main)
+        for each in unit.criteria:
+            each.test_file = each.test_file or ("" if each.concern == "docs" else usual)
+            each.test_name = name_of_test(index, each.test_file, each.text, taken) if each.test_file else ""
+        unit.new_tests = [path for path in unit.tests if not (index.root / path).exists()]
+    return units
+
+
+def _tests_for(index: Index, place: Place, beside: str) -> str:
+    """The file that tests this code most, or else a new one in the project's layout, near `beside` if that fits."""
     source = PurePosixPath(place.path)
-    suffixes = _SCRIPTS if source.suffix in _SCRIPTS else (".py",) if source.suffix == ".ipynb" else (source.suffix,)
-    tests = [path for path in index.paths if path.endswith(suffixes) and role(path) == "test"]
+    suffix = ".py" if source.suffix == ".ipynb" else source.suffix
+    tests = [path for path in index.paths if path.endswith(_SCRIPTS if suffix in _SCRIPTS else suffix)]
+    tests = [path for path in tests if role(path) == "test"]
     tests = [path for path in tests if _TEST_NAME.fullmatch(PurePosixPath(path).stem)] or [
         path for path in tests if not re.search(r"conftest|__init__|helper|util|fixture", path)
     ]
-    if not place.is_new and (best := _existing(index, place, tests, lead)):
+    if not place.is_new and (best := _existing(index, place, tests)):
         return best
     name = _subject(place.path) or source.stem
     if not tests:
-        usual = _USUAL.get(suffixes[0] if source.suffix == ".ipynb" else source.suffix, "tests/test_{name}{suffix}")
-        return usual.format(folder=source.parent, name=name, suffix=source.suffix).removeprefix("./")
-    # The nearest tests set the example, and of those the commonest form.
-    nearest = max(len(os.path.commonpath([path, place.path])) for path in tests)
+        usual = _USUAL.get(suffix, "tests/test_{name}{suffix}")
+        return usual.format(folder=source.parent, name=name, suffix=suffix).removeprefix("./")
     forms: Counter[tuple[PurePosixPath, str, str]] = Counter()
-    for path in (PurePosixPath(path) for path in tests if len(os.path.commonpath([path, place.path])) == nearest):
+    for path in map(PurePosixPath, tests):
         match = _TEST_NAME.fullmatch(path.stem)
         prefix, ending = (match[1] or ("test_" if match[7] else ""), match[6] or "") if match else ("", "")
         is_beside = role(f"{path.parent}/a.c") == "source"
-        forms[source.parent if is_beside else path.parent, prefix, ending + path.suffix] += 1
+        forms[source.parent if is_beside else path.parent, prefix, ending + path.suffix] += (
+            len(tests) if str(path) == beside else 1
+        )
     folder, prefix, ending = forms.most_common(1)[0][0]
     return str(folder / f"{prefix}{name}{ending}")
 
 
-def _existing(index: Index, place: Place, tests: list[str], lead: list[str]) -> str:
+def _existing(index: Index, place: Place, tests: list[str]) -> str:
     subject, folders = set(terms(_subject(place.path))), set(terms(str(PurePosixPath(place.path).parent)))
-    users = set(index.holders(place.name.partition(".")[0], exact=True)[:30]) if place.name else set()
-    about = {path for term in subject for path in index.holders(term)[:30]}
+    users = index.holders(place.name.partition(".")[0], exact=True) if place.name else []
+    users = [path for path in users if path in tests][:30]
+    about = {path for term in subject for path in [each for each in index.holders(term) if role(each) == "test"][:30]}
     scores = {}
     for path in tests:
         own = set(terms(_subject(path)))
         if not (path in users or path in about or (own and own == subject)):
             continue
         names = [set(terms(each.name)) for each in read(index.root, path).definitions if "test" in each.name.lower()]
-        score = 5.0 * (own == subject) + 1.0 * bool(own & subject) + 2 * (path in users)
-        score += math.log1p(sum(bool(subject) and subject <= name for name in names))
-        score += 1.5 * (score >= 2 and any(bool(lead) and set(lead) <= name for name in names))
-        scores[path] = score + 0.7 * len(folders & set(terms(path))) * (score >= 2)
+        score = 4.0 * (own == subject) + 1.0 * bool(own & subject) + (path in users) + (path in users[:1])
+        score += 1.5 * math.log1p(sum(bool(subject) and subject <= name for name in names))
+        scores[path] = score + 3 * len(folders & set(terms(str(PurePosixPath(path).parent)))) * (score >= 2)
     best = max(scores, key=scores.__getitem__, default="")
     return best if best and scores[best] >= 2 else ""
 
 
-def name_of_test(path: str, criterion: str, taken: set[tuple[str, str]]) -> str:
-    """In the manner of the file's language, and unlike every name in `taken`, to which it is added."""
-    suffix = PurePosixPath(path).suffix
-    longer = (wording.name_words(criterion, limit) for limit in (8, 12, 20))
-    for words in [*longer, [*wording.name_words(criterion, 8), str(len(taken))]]:
+def name_of_test(index: Index, path: str, criterion: str, taken: set[tuple[str, str]]) -> str:
+    """In the manner of the file's language, and unlike its tests and those in `taken`, to which it is added."""
+    suffix, gist = PurePosixPath(path).suffix, re.split(r", (?:which|so|and|but) ", criterion)[0]
+    # In a long sentence the outcome tells one test from another, and it comes last.
+    short = wording.name_words(gist, 30)
+    short = short if len(short) <= _NAME_WORDS else wording.name_words(grammar.split_condition(gist)[1], _NAME_WORDS)
+    present = {each.name for each in read(index.root, path).definitions} if path in index.paths else set()
+    for words in [short, wording.name_words(criterion, 20), [*short, str(len(taken) + 1)]]:
         if suffix in (*_SCRIPTS, ".rb"):
             name = " ".join(words)
         elif suffix in (".go", ".java", ".kt", ".cs", ".php"):
             name = ("Test" if suffix in (".go", ".cs") else "test") + "".join(map(str.title, words))
         else:
             name = "_".join(["test", *words])
-        if (path, name) not in taken:
+        if (path, name) not in taken and name not in present:
             break
     taken.add((path, name))
     return name

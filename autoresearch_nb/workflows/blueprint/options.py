@@ -79,11 +79,13 @@ class BlueprintOptions(Options):
         once: dict[str, Statement] = {}
         for statement in [*given, *brief.statements, *known.statements]:
             once.setdefault(statement.text.lower(), statement)
+        problem = redact(self.problem or brief.problem or known.motivation)
         request = Request(
             task=" ".join(redact(self.task or brief.task or self.following(known)["task"]).split()),
-            problem=redact(self.problem or brief.problem or known.motivation) or None,
+            problem=problem or None,
             behaviour=redact(self.behaviour or brief.behaviour or known.behaviour) or None,
-            statements=list(once.values()),
+            # What says why the work is wanted is nothing for the work to make true.
+            statements=[each for each in once.values() if not each.stage or each.text not in problem],
         )
         if not request.has_outcome and not wording.is_uncheckable(known.behaviour):
             request.statements += wording.statements("requirement", [known.behaviour])

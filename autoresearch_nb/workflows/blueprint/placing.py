@@ -1,158 +1,211 @@
-"""Which code each criterion is about. In doubt it is the code closest to the task, and not a guess at another."""
+"""Which code each criterion is about. In doubt it is the code that the approach changes, and no guess at another."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from autoresearch_nb.core.known import Statement
 from autoresearch_nb.core.questions import Evidence
-from autoresearch_nb.repo.facts import Fact
+from autoresearch_nb.repo.facts import Definition, Fact
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.mentions import declared, enclosing
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index
-from autoresearch_nb.text.words import measures, stem_list, terms
-from autoresearch_nb.workflows.blueprint import wording
-from autoresearch_nb.workflows.blueprint.records import Concern, Place, Survey
-from autoresearch_nb.workflows.blueprint.surveying import PROJECT, place_of
+from autoresearch_nb.text.claims import read_claim
+from autoresearch_nb.text.words import join, measures, split_words, terms
+from autoresearch_nb.workflows.blueprint import locating, scenarios, wording
+from autoresearch_nb.workflows.blueprint.locating import PROJECT, content, place_of
+from autoresearch_nb.workflows.blueprint.records import Criterion, Place, Survey
 
-_PATH = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.[A-Za-z]{1,5}(?![\w/(])")
-_NAME = re.compile(r"`([A-Za-z_][\w.]*)(?:\(\))?`|\b([A-Za-z]\w*(?:_[^\W_]|[a-z][A-Z])\w*|[A-Z]{2,}[a-z]{2}\w*)")
-_CLEARLY = 1.5
-
-
-@dataclass
-class Spot:
-    text: str
-    concern: Concern
-    place: Place | None = None
-    """None for the code that the chosen approach builds or changes."""
-    also: list[Place] = field(default_factory=list)
-    today: list[str] = field(default_factory=list)
-    new_names: list[str] = field(default_factory=list)
+_FACTS = 2
 
 
 def cited(fact: Fact) -> str:
     return f"{fact.clause} (`{fact.at}`)."
 
 
-class Placer:
-    def __init__(self, index: Index, task: str, survey: Survey) -> None:
-        self._index, self._task, self._survey = index, task, survey
-        self._core = [place.path for place in (survey.anchor, survey.base) if place]
+def criterion(text: str) -> Criterion:
+    """With what its words alone say."""
+    concern = wording.concern_of(text)
+    return Criterion(text=text, concern=concern, scenarios=scenarios.of(text, concern))
 
-    def spot(self, text: str, evidence: str = "") -> Spot:
-        """A criterion with evidence restates the code there."""
-        spot = Spot(text, "unchanged" if evidence else wording.concern_of(text))
-        paths = [*self._paths(text), *filter(None, [self.at(evidence)])]
-        names = [quoted or bare for quoted, bare in _NAME.findall(_PATH.sub(self._unless_file, text))]
-        spot.new_names = [name for name in names if not self._is_used(name.rpartition(".")[2])]
-        if spot.concern == "docs":
-            spot.place, *spot.also = [*paths, *self._documents(text, paths)] or [Place(path="README.md", is_new=True)]
-            return spot
-        facts = list(self._facts(text))
-        spot.today = [cited(fact) for fact in facts]
+
+class Placer:
+    def __init__(self, index: Index, task: str, survey: Survey, target: Place | None) -> None:
+        """`target` is the code that the chosen approach builds or changes."""
+        self._index, self._task, self._survey, self._target = index, task, survey, target
+        self._core = [place.path for place in (survey.anchor, survey.base) if place]
+        self._home = PurePosixPath(survey.anchor.path).parent if survey.anchor else None
+
+    def placed(self, statement: Statement) -> Criterion:
+        """A statement with evidence restates the code there."""
+        text = statement.text
+        found = criterion(text)
+        if statement.evidence:
+            found.concern, found.scenarios = "unchanged", scenarios.of(text, "unchanged")
+        if found.concern == "docs":
+            found.places, found.notes = self._documents(text)
+            return found
+        names = locating.names_in(self._index, text)
+        found.new_names = [name for name in names if not self._is_used(name.rpartition(".")[2])]
+        facts = self._facts(found)
+        found.notes = [cited(fact) for fact in facts]
+        if wording.bars_dependencies(text):
+            found.notes = self._dependencies()
         # A number in a criterion is at odds with, or confirms, the setting that holds it today.
-        homes = [Place(path=f.at.path, name=f.name, line=f.at.line) for f in facts if f.name.isupper()]
-        homes = homes if re.search(r"\d", text) and not spot.new_names else []
-        for name in filter(str.isupper, spot.new_names):
-            if sibling := self._sibling(name):
-                homes.append(Place(path=sibling.path, line=sibling.line))
-                spot.today.append(f"`{name}` is new. Settings like it, such as {sibling.label}, are at `{sibling}`.")
-        named = [*paths, *(place for name in names if (place := self._definition(name)))]
-        if spot.concern == "data":
-            named += self._schema(text)
-        if spot.concern == "settings":
-            named, homes = homes + named, []
-        spot.place = named[0] if named else self._elsewhere(text)
-        spot.also = [*named[1:], *homes][:2]
-        return spot
+        held = [fact for fact in facts if _same_measure(fact, text) and not found.new_names]
+        homes = [
+            Place(path=fact.at.path, name=fact.name, line=fact.at.line)
+            if fact.name.isupper()
+            else self.at(str(fact.at))
+            for fact in held
+            if self._target is None or fact.at.path != self._target.path
+        ]
+        for name in filter(str.isupper, found.new_names):
+            if (sibling := self._sibling(name)) and found.concern == "settings":
+                homes.insert(0, Place(path=sibling.path))
+                found.notes.append(f"`{name}` is new. Settings like it, such as {sibling.label}, are at `{sibling}`.")
+        own = [self.at(statement.evidence)] if statement.evidence else [*self._named(text, names, found.notes)]
+        own += self._schema(text) if found.concern == "data" and not own else []
+        main = own or homes[: found.concern == "settings"] or [self._part(text) or self._target]
+        places = [*(self._method(place, found) for place in main if place), *filter(None, homes)]
+        found.places = list(dict.fromkeys(places))[:3]
+        return found
 
     def at(self, evidence: str) -> Place | None:
         """The code around a `file:line`."""
         path, _, line = evidence.strip("`").partition(":")
-        if path not in self._index.paths:
+        if path not in self._index.paths or not locating.is_code(path):
             return None
         number = int(line) if line.isdecimal() else 0
         around = enclosing(self._index, Evidence(path=path, line=number))
         return place_of(around) if around else Place(path=path, line=number)
 
-    def method(self, place: Place, text: str) -> Place:
-        """The method of a class that is named by a word of the criterion's own, if one is."""
-        own = self._own_terms(text)
-        definitions = read(self._index.root, place.path).definitions if place.is_class else []
-        fits = [(len(own & set(terms(each.name))), each) for each in definitions if each.owner == place.name]
-        shared, best = max(fits, key=lambda fit: (fit[0], fit[1].last_line - fit[1].at.line), default=(0, None))
-        return place_of(best) if best and shared else place
+    def _named(self, text: str, names: list[str], notes: list[str]) -> list[Place]:
+        """Files and functions are changed wherever a sentence names them, and a class only as its subject."""
+        places, subject = list(locating.paths_in(self._index, text, self._core)), scenarios.subject(text)
+        for name in names:
+            place = locating.defined(self._index, name, [*(each.path for each in places), *self._core])
+            if place is None or (self._survey.anchor and place == self._survey.anchor):
+                continue
+            if name in subject or not (
+                place.is_class or re.search(r"(?i)\b(?:calls?|uses?|through) `?$", text.partition(name)[0])
+            ):
+                places = [*(each for each in places if each.path != place.path or each.name), place]
+            else:
+                notes.append(f"{place.label} is at `{place}`.")
+        return places
 
-    def _own_terms(self, text: str) -> set[str]:
-        """Those that the task lacks, and that are not all over the project's code."""
-        own = set(terms(text)) - set(terms(self._task)) - stem_list("light") - stem_list("units")
-        sources = sum(role(path) == "source" for path in self._index.paths)
-        holders = {term: sum(role(path) == "source" for path in self._index.holders(term)) for term in own}
-        return {term for term in own if holders[term] <= max(3, 0.45 * sources)}
+    def _part(self, text: str) -> Place | None:
+        """Another part of the project that is the sentence's subject, as "the admin changelist" or "a signal" is."""
+        subject = re.sub(r"`[^`]*`", "", scenarios.subject(text))
+        words = terms(re.split(r"(?i) (?:that|which|who|with|of|for|in|on|to|from|between|without) ", subject)[0])
+        anchor = self._survey.anchor
+        if (
+            not words
+            or words[-1] not in content(subject)
+            or words[-1] in terms(f"{self._task} {anchor and anchor.name}")
+        ):
+            return None
+        if folder := self._folder(words) if re.match(r"(?i)an? ", subject) else None:
+            name = "_".join(wording.name_words(text.removeprefix(scenarios.subject(text)), 2, as_order=True))
+            path = f"{folder}/{name}{PurePosixPath(anchor.path).suffix if anchor else ''}"
+            return Place(path=path, is_new=not (self._index.root / path).exists())
+        for path in filter(locating.is_code, self._index.paths):
+            file = PurePosixPath(path)
+            is_meant = len(words) > 1 or "`" in scenarios.subject(text)  # "the response" is no word about responses.py
+            if is_meant and file.parent == self._home and terms(file.stem) == words[-1:]:
+                return self._using(path, set(words[:-1]), content(text)) or Place(path=path)
+        return self._class_called(words, subject)
+
+    def _folder(self, words: list[str]) -> str | None:
+        """A folder below the closest code whose path ends in these words, where each such thing has a file."""
+        folders = dict.fromkeys(PurePosixPath(path).parent for path in self._index.paths if locating.is_code(path))
+        fits = (each for each in folders if self._home in each.parents and terms(str(each))[-len(words) :] == words)
+        return next(map(str, fits), None)
+
+    def _using(self, path: str, needed: set[str], wanted: set[str]) -> Place | None:
+        tops = [each for each in read(self._index.root, path).definitions if not each.owner]
+        counted = [(locating.stems_in(self._index, each), each) for each in tops]
+        fits = [
+            (sum(math.log1p(counts[term]) * (3 if term in needed else 1) for term in wanted), each)
+            for counts, each in counted
+            if needed and all(counts[term] for term in needed)
+        ]
+        return place_of(max(fits, key=lambda fit: fit[0])[1]) if fits else None
+
+    def _class_called(self, words: list[str], subject: str) -> Place | None:
+        """The only class whose name and path have all of at least two words."""
+        found = [
+            each
+            for hit in self._index.rank(subject, 15, PROJECT)
+            if len(words) > 1 and locating.is_code(hit.path)
+            for each in read(self._index.root, hit.path).definitions
+            if each.is_class and not locating.is_exception(each)
+            if (own := {*terms(each.name), *terms(each.name.lower())}) >= {words[-1]}
+            and words[-1] in (terms(each.name)[-1], *terms(each.name.lower()))
+            and set(words) <= own | set(terms(hit.path))
+        ]
+        return place_of(found[0]) if len(found) == 1 else None
+
+    def _method(self, place: Place, found: Criterion) -> Place:
+        """The method of a class whose name and body have most of the criterion's words, if one stands out."""
+        if not place.is_class or found.concern in ("settings", "data", "unchanged"):
+            return place
+        family = [place, *filter(None, [self._survey.base] if place == self._survey.anchor else [])]
+        methods = [
+            each
+            for owner in family
+            for each in read(self._index.root, owner.path).definitions
+            if each.owner == owner.name
+        ]
+        # What a class overrides is its own.
+        methods = list({each.name: each for each in reversed(methods)}.values())[::-1]
+        counts = {each: locating.stems_in(self._index, each) for each in methods}
+        task = content(self._task) - set(terms(place.name))
+        own = content(found.text) - set(terms(self._task)) - set(terms(place.name))
+
+        def fit(method: Definition) -> float:
+            def body(term: str) -> float:
+                rarity = math.log(1 + len(methods) / sum(bool(each[term]) for each in counts.values()))
+                return rarity * counts[method][term] / (counts[method][term] + 1)
+
+            name = set(terms(method.name))
+            score = sum((1 if term in own else 1.5) * body(term) for term in own | task if counts[method][term])
+            score += 3 * len(own & name) / max(1, len(name - set(terms(place.name))))
+            is_special = method.name.startswith("__") or method.name == "constructor"
+            return score * (0.5 if is_special else 1) * (1 if method.owner == place.name else 0.8)
+
+        first, second, *_ = [*sorted(map(fit, methods), reverse=True), 0, 0]
+        return place_of(max(methods, key=fit)) if first > max(0.5, 1.25 * second) else place
 
     def _is_used(self, name: str) -> bool:
-        return any(not path.startswith("docs/") for path in self._index.holders(name, exact=True))
+        return any(role(path) != "docs" for path in self._index.holders(name, exact=True))
 
-    def _unless_file(self, match: re.Match[str]) -> str:
-        return "" if any(self._paths(match[0])) else match[0]
-
-    def _paths(self, text: str) -> Iterator[Place]:
-        for name in _PATH.findall(text):
-            found = [path for path in self._index.paths if path == name or path.endswith(f"/{name}")]
-            if found:
-                yield Place(path=min(found, key=lambda path: (path != name, path not in self._survey.files, len(path))))
-            elif "/" in name and ".." not in name and (self._index.root / name).parent.is_dir():
-                yield Place(path=name, is_new=not (self._index.root / name).exists())
-
-    def _definition(self, name: str) -> Place | None:
-        """An exception that a criterion names is what the code raises, and not the code that changes."""
-        owner, _, last = name.rpartition(".")
-        paths = [] if last.endswith(("Error", "Exception", "Warning")) else self._index.definers(owner or last)
-        paths = [path for path in paths if path in self._core] or paths
-        if len(paths) != 1:
-            return None
-        definitions = read(self._index.root, paths[0]).definitions
-        found = [each for wanted in (name, owner) for each in definitions if wanted in (each.full_name, each.name)]
-        return place_of(found[0]) if found else Place(path=paths[0], name=name) if name.isupper() else None
-
-    def _elsewhere(self, text: str) -> Place | None:
-        """Code that fits the criterion clearly better than the closest code does, and bears one of its words."""
-        own, anchor = self._own_terms(text), self._survey.anchor
-        hits = [hit for hit in self._index.rank(text, 30, PROJECT) if role(hit.path) == "source"]
-        usual = max((hit.score for hit in hits if hit.path in self._core), default=0)
-        for hit in hits[:2]:
-            if (
-                hit.path not in self._core
-                and hit.score > _CLEARLY * usual
-                and own & set(terms(PurePosixPath(hit.path).stem))
-            ):
-                return self._named_in(hit.path, own) or Place(path=hit.path)
-        if anchor is None or self.method(anchor, text) != anchor:
-            return None
-        base = self._survey.base
-        return self.method(base, text) if base and self.method(base, text) != base else None
-
-    def _named_in(self, path: str, own: set[str]) -> Place | None:
-        named = [each for each in read(self._index.root, path).definitions if own & set(terms(each.name))]
-        best = max(named, key=lambda each: len(own & set(terms(each.name))) / len(terms(each.name)), default=None)
-        return place_of(best) if best else None
-
-    def _facts(self, text: str) -> Iterator[Fact]:
+    def _facts(self, found: Criterion) -> list[Fact]:
         """What the closest code does today about the same thing."""
-        wanted, found = set(terms(text)) - stem_list("light"), 0
-        for fact in self._survey.facts:
-            if fact.shape in ("setting", "flag", "codes"):
-                words = set(terms(fact.name)) - stem_list("light")
-                is_near = fact.at.path in self._core and bool(measures(fact.name) & measures(text))
-                fits = fact.name in text if not words else words <= wanted or is_near
-            else:
-                fits = fact.shape == "note" and wording.overlap(fact.value, text) >= 0.6
-            if fits and fact.relevance >= 0.5 and role(fact.at.path) != "docs" and (found := found + 1) <= 2:
-                yield fact
+        text, task = found.text, content(self._task)
+
+        def fits(fact: Fact) -> bool:
+            if fact.shape == "note":
+                shared = content(fact.value) & content(text)
+                return fact.at.path in self._core and len(shared) > 2 and len(shared - task) > 1
+            if fact.shape not in ("setting", "flag", "codes"):
+                return False
+            if fact.at.path not in self._core:
+                return fact.name in text and len(split_words(fact.name)) > 1
+            words = content(fact.name)
+            is_said = bool(words) and words <= content(text) and (found.concern == "settings" or not words <= task)
+            return is_said or _same_measure(fact, text)
+
+        return list(filter(fits, self._survey.facts))[:_FACTS]
+
+    def _dependencies(self) -> list[str]:
+        facts = [fact for fact in self._survey.facts if fact.shape == "dependency" and "/" not in fact.at.path]
+        return (
+            [f"`{facts[0].at.path}` lists {join([f'`{fact.name}`' for fact in facts])}."] if 0 < len(facts) < 9 else []
+        )
 
     def _sibling(self, name: str) -> Place | None:
         """Where most constants that start with the same word are declared."""
@@ -160,7 +213,7 @@ class Placer:
         found = [
             Place(path=path, name=constant, line=number)
             for term in terms(prefix)[:1]
-            for path in [path for path in self._index.holders(term) if role(path) in ("source", "config")][:25]
+            for path in [path for path in self._index.holders(term) if role(path) in ("source", "config")][:40]
             for number, line in enumerate(read(self._index.root, path).lines, 1)
             if f"{prefix}_" in line and (constant := declared(line)[0]).startswith(f"{prefix}_")
         ]
@@ -168,21 +221,35 @@ class Placer:
         return max(found, key=lambda place: math.log(counts[place.path]) + (place.path in self._core), default=None)
 
     def _schema(self, text: str) -> list[Place]:
-        hits = self._index.rank(f"{text} {self._task}", 30, PROJECT)
-        paths = [hit.path for hit in hits] + [path for path in self._index.paths if path.endswith(".sql")]
-        holders = (path for path in paths if role(path) == "source" and re.search(r"schema|models?\b|\.sql$", path))
+        hits = [hit.path for hit in self._index.rank(f"{text} {self._task}", 30, PROJECT)]
+        paths = sorted([*hits, *self._index.paths], key=lambda path: PurePosixPath(path).parent != self._home)
+        holders = (p for p in paths if role(p) == "source" and re.search(r"(?:schema|models?)\.\w+$|\.sql$", p))
         return [Place(path=path) for path in holders][:1]
 
-    def _documents(self, text: str, named: list[Place]) -> Iterator[Place]:
-        rest, said = re.subn(r"(?i)\b(?:changelog|release notes?)\b", "", _PATH.sub("", text))
-        if said and self._survey.changelog:
-            yield Place(path=self._survey.changelog)
-        documents = [hit.path for hit in self._index.rank(f"{text} {self._task}", 60, PROJECT)]
-        readme = [path for path in self._index.paths if path.lower().startswith("readme")]
+    def _documents(self, text: str) -> tuple[list[Place], list[str]]:
+        """The pages that a criterion names, or else the closest one and a note that says so."""
+        found = [place for place in locating.paths_in(self._index, text) if not locating.is_code(place.path)]
+        readme = [Place(path=path) for path in self._index.paths if path.lower().startswith("readme")][:1]
+        rest, said = re.subn(r"(?i)\b(?:change ?log|release notes?)\b", "", text)
+        if said and not found:
+            found.append(Place(path=self._survey.changelog or "CHANGELOG.md", is_new=not self._survey.changelog))
         if re.search(r"(?i)\breadme\b", rest):
-            yield from (Place(path=path) for path in readme[:1])
-        elif "docstring" in rest and self._survey.anchor:
-            yield self._survey.anchor
-        elif not named and (not said or wording.concern_of(rest) == "docs"):
-            pages = [path for path in documents if role(path) == "docs" and not path.endswith((".py", ".css", ".html"))]
-            yield from (Place(path=path) for path in [*pages, *readme][:1])
+            found += readme or [Place(path="README.md", is_new=True)]
+        if "docstring" in rest and self._survey.anchor:
+            found.append(self._survey.anchor)
+        if found:
+            return list(dict.fromkeys(found)), []
+        hits = self._index.rank(f"{text} {self._task} {self._core[0] if self._core else ''}", 80, PROJECT)
+        pages = [hit.path for hit in hits if role(hit.path) == "docs" and hit.path.endswith((".md", ".rst", ".txt"))]
+        pages = [path for path in pages if not re.search(r"(?i)(?:^|/)(?:adrs?|decisions)/|licen[sc]e", path)]
+        subject = content(re.split(r"(?i)\b(?:docs|documentation|guide|page)\b", text)[0])
+        if called := [path for path in pages if subject & set(terms(PurePosixPath(path).stem))]:
+            return [Place(path=called[0])], []
+        page = Place(path=pages[0]) if pages else next(iter(readme), Place(path="README.md", is_new=True))
+        return [page], [f"Open: which page. No file is named like it, and `{page.path}` is the closest."]
+
+
+def _same_measure(fact: Fact, text: str) -> bool:
+    """Whether a text gives a number of the kind that a setting holds."""
+    kinds = {each.dimension for each in read_claim(text).quantities}
+    return fact.quantity is not None and fact.quantity.dimension in kinds and bool(measures(fact.name) & measures(text))

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from autoresearch_nb.core.known import Statement
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo.facts import Fact
+from autoresearch_nb.repo.manifests import is_manifest
 
 Mode = Literal["detailed", "smart", "autopilot"]
 Phase = Literal["scope", "research", "design", "plan"]
@@ -15,7 +16,7 @@ Tier = Literal["fast", "standard", "deep"]
 Risk = Literal["Low", "Medium", "High", "Critical"]
 Level = Literal["TRIVIAL", "LOW", "MEDIUM", "HIGH", "VERY_HIGH"]
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
-Concern = Literal["data", "settings", "behaviour", "failures", "signals", "unchanged", "speed", "release", "docs"]
+Concern = Literal["data", "settings", "behaviour", "signals", "unchanged", "speed", "release", "docs"]
 
 PHASES: tuple[Phase, ...] = ("scope", "research", "design", "plan")
 STAGES: tuple[Stage, ...] = ("Foundation", "Integration", "Rollout")
@@ -36,7 +37,14 @@ class Request(BaseModel):
     @property
     def criteria(self) -> list[Statement]:
         """All that the finished work must make true."""
-        return [each for each in self.statements if each.kind in ("success", "requirement", "constraint")]
+        wanted = (each for each in self.statements if each.kind in ("success", "requirement", "constraint"))
+        return [each for each in wanted if each not in self.givens]
+
+    @property
+    def givens(self) -> list[Statement]:
+        """What the project's manifest says already, such as its Python version. That binds the work, and is none."""
+        cited = (each for each in self.statements if each.kind != "change" and each.text.startswith("As today"))
+        return [each for each in cited if is_manifest(each.evidence.partition(":")[0])]
 
     @property
     def has_outcome(self) -> bool:
@@ -108,6 +116,11 @@ class Place(BaseModel, frozen=True):
     def label(self) -> str:
         return f"`{self.name or self.path}`"
 
+    @property
+    def whole(self) -> str:
+        """The label of the class, for one of its methods."""
+        return f"`{self.name.partition('.')[0] or self.path}`"
+
 
 class Survey(BaseModel):
     """What the project holds about the task."""
@@ -118,13 +131,15 @@ class Survey(BaseModel):
     """Those that were read, best first, with the digest of each."""
     anchor: Place | None = None
     """The code closest to the task."""
+    is_sure: bool = False
+    """Whether the request or the user has named it, and it is not only the search's best match."""
+    rivals: list[Place] = []
     base: Place | None = None
     callers: list[Place] = []
     users: dict[str, list[str]] = {}
     """For each of those files that is source, the source files that import it."""
     facts: list[Fact] = []
     exists: list[Fact] = []
-    absent: list[str] = []
     new_file: str = ""
     """Where a new module would go."""
     changelog: str = ""
@@ -162,7 +177,7 @@ class Research(Artifact):
 
 
 class Approach(BaseModel):
-    kind: Literal["in-place", "base", "subclass", "library", "module", "own", "open"]
+    kind: Literal["in-place", "base", "variant", "library", "module", "own", "open"]
     name: str
     description: str
     files: list[str] = []
@@ -186,6 +201,10 @@ class Criterion(BaseModel):
     test_name: str = ""
     scenarios: list[str] = []
     """Each as "input → expected outcome"."""
+    places: list[Place] = []
+    notes: list[str] = []
+    """What the code does now, with the line that shows it."""
+    new_names: list[str] = []
 
 
 class Unit(BaseModel):
@@ -197,16 +216,31 @@ class Unit(BaseModel):
     modify: list[str] = []
     create: list[str] = []
     criteria: list[Criterion]
-    places: list[Place] = []
-    today: list[str] = []
-    """What the code does now, with the line that shows it."""
-    new_names: list[str] = []
     new_tests: list[str] = []
     """Those of its test files that do not exist yet."""
 
     @property
     def id(self) -> str:
         return f"U{self.number}"
+
+    @property
+    def places(self) -> list[Place]:
+        """Where its criteria point, within the files that it changes."""
+        found = (place for each in self.criteria for place in each.places)
+        return list(dict.fromkeys(place for place in found if place.path in self.modify + self.create))
+
+    def starts(self, path: str) -> list[Place]:
+        """The names in a file to start at. A method stands for its class."""
+        named = [place for place in self.places if place.path == path and place.name and place.line]
+        return [place for place in named if not any(other.name.startswith(f"{place.name}.") for other in named)]
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for each in self.criteria for note in each.notes))
+
+    @property
+    def new_names(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.criteria for name in each.new_names))
 
     @property
     def tests(self) -> list[str]:
@@ -245,6 +279,8 @@ class Plan(Artifact):
     hazards: list[Hazard]
     rollout: dict[str, str] = {}
     open_questions: list[str] = []
+    more_questions: int = 0
+    """How many others the earlier stages left open. The scope lists them all."""
 
 
 class Task(BaseModel):

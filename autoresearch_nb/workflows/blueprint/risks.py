@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from autoresearch_nb.text import grammar
-from autoresearch_nb.text.words import join, shorten
+from autoresearch_nb.text.words import shorten
 from autoresearch_nb.workflows.blueprint import rules, wording
 from autoresearch_nb.workflows.blueprint.records import Approach, Area, Hazard, Request, Survey, Unit
 
@@ -37,7 +37,7 @@ def nominate(request: Request, dismissed: Collection[str]) -> list[Area]:
             )
             for sentence in sentences
             for listing, mitigation in entry["keywords"].items()
-            if (match := _keywords(listing).search(sentence))
+            if (match := _keywords(listing).search(sentence if entry.get("critical") else wording.affirmed(sentence)))
         )
         areas += [area] if (area := next(found, None)) else []
     return areas
@@ -46,27 +46,22 @@ def nominate(request: Request, dismissed: Collection[str]) -> list[Area]:
 def hazards(
     request: Request, areas: Sequence[Area], survey: Survey, approach: Approach, units: Sequence[Unit]
 ) -> list[Hazard]:
-    """The worst first."""
-    found = [*(_of_area(area, units) for area in areas), *_stated(request, units), *_in_code(survey, approach, units)]
+    """Those of high impact first."""
+    found = [*_stated(request), *_in_code(survey, approach, units), *map(_of_area, areas)]
     return sorted(found, key=lambda hazard: hazard.impact != "High")
 
 
-def _of_area(area: Area, units: Sequence[Unit]) -> Hazard:
-    cue = _keywords(re.sub(r"\W", "_", area.keyword.lower().removesuffix("s")))
-    reached = [unit.id for unit in units if any(cue.search(criterion.text) for criterion in unit.criteria)]
+def _of_area(area: Area) -> Hazard:
     return Hazard(
-        risk=f"{area.name}, because of “{area.keyword}” in “{area.sentence.removesuffix('.')}”.",
+        risk=f"{area.name}, nominated by the word “{area.keyword}” in “{area.sentence.removesuffix('.')}”.",
         impact="High" if area.is_critical else "Medium",
-        mitigation=area.mitigation + (f" This applies to {join(reached)}." if reached else ""),
+        mitigation=f"If it applies: {grammar.mid_sentence(area.mitigation)}.",
     )
 
 
-def _stated(request: Request, units: Sequence[Unit]) -> Iterator[Hazard]:
+def _stated(request: Request) -> Iterator[Hazard]:
     for risk in request.texts("risk"):
-        fits = [(wording.overlap(risk, each.text), unit.id, each.text) for unit in units for each in unit.criteria]
-        share, unit, text = max(fits, default=(0, "", ""))
-        nearest = f" The nearest criterion is in {unit}: “{text}”" if share >= 0.5 else ""
-        yield Hazard(risk=risk, impact="Not rated", mitigation=f"Open: none has been agreed.{nearest}")
+        yield Hazard(risk=risk, impact="Not rated", mitigation="Open: none has been agreed.")
 
 
 def _in_code(survey: Survey, approach: Approach, units: Sequence[Unit]) -> Iterator[Hazard]:
@@ -79,11 +74,11 @@ def _in_code(survey: Survey, approach: Approach, units: Sequence[Unit]) -> Itera
         if fact.shape == "decision" and fact.relevance >= 0.5:
             advice = "Check the criteria against this decision first, and record a new one if it no longer holds."
             yield hazard(fact.sentence, fact.at, advice, is_high=True)
-        elif fact.name == "revert":
+        elif fact.name == "revert" and fact.at.path in changed:
             yield hazard(
                 fact.sentence, fact.at, "Find out why it was reverted, and make that case a test.", is_high=True
             )
-    if survey.anchor is None or survey.anchor.path not in changed or approach.kind == "subclass":
+    if survey.anchor is None or survey.anchor.path not in changed or approach.kind == "variant":
         return
     if pinned := survey.fact("tests"):
         yield hazard(pinned.sentence, pinned.at, "Change an assertion there only where a criterion asks for it.")
@@ -91,7 +86,5 @@ def _in_code(survey: Survey, approach: Approach, units: Sequence[Unit]) -> Itera
         advice = f"A change to `{kin.owner}` reaches {kin.value}: test that they behave as before."
         yield hazard(kin.sentence, kin.at, advice)
     if callers := survey.fact("callers"):
-        advice = (
-            f"Keep today's calls of {survey.anchor.label} valid, and run the tests of {callers.value} after each task."
-        )
+        advice = f"Keep today's calls of {survey.anchor.label} valid, and run these callers' tests after each task."
         yield hazard(callers.sentence, callers.at, advice)

@@ -9,6 +9,7 @@ from autoresearch_nb.text.words import load_data
 from autoresearch_nb.workflows.blueprint.records import TIERS, Area, Level, Risk, Tier
 
 MAX_FILES = 5
+MAX_UNITS = 50
 MAX_HOURS = 8
 TASK_COUNTS: dict[Tier, tuple[int, int]] = {"fast": (1, 3), "standard": (4, 8), "deep": (8, 15)}
 FILES_IN_A_TASK: dict[Tier, int] = {"fast": 3, "standard": MAX_FILES, "deep": MAX_FILES}

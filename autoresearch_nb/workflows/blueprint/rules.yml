@@ -8,6 +8,8 @@ areas:
       session: Test that an expired, altered or reused session is refused, and that one user's state never reaches another.
       auth authenticat* authoriz* authoris* jwt oauth* credential: >-
         Test missing, expired and forged credentials, and that none reaches a log or an error message.
+      login log_in password: >-
+        Test that no answer or delay tells which accounts exist, and that no password reaches a log.
       permission rbac acl: Deny by default, and test each role against an object that belongs to somebody else.
       encrypt* ssl tls certificate: >-
         Use the platform's own cryptography, keep verification on by default, and test an expired and a mismatched key.
@@ -44,37 +46,57 @@ areas:
 # Units are ordered as in `units`.
 concerns:
   docs: >-
-    \b(?:documented|documentation|docs|readme|changelog|release notes?|docstrings?|user guide)\b
+    \b(?:(?:is|are|be) documented|documentation|docs|readme|changelog|release notes?|docstrings?|user guide)\b
   unchanged: >-
     \b(?:unchanged|unaffected|as before|as today|as (?:it|they) (?:is|are|do|does) (?:today|now)|backwards?[ -]compat\w+
-    |keeps? working|continues? to|still (?:pass|work)\w*|no new (?:\w+ )?(?:dependenc|librar|package|table|service)\w+
-    |(?:not|never) (?:be )?(?:change|break|add)\w*|(?:stays?|remains?) (?:the same|as))\b
+    |keeps? working|continues? to work|still (?:pass|work|load)\w*|no new (?:\w+ )?(?:table|service)s?
+    |(?:not|never) (?:be )?(?:change|break)\w*|(?:stays?|remains?) (?:the same|as))\b
   release: >-
     \b(?:feature flags?|roll(?:ed|s)?[ -]?(?:out|back)|cut[ -]?over|backfill\w*|canary|deprecat\w+|are migrated)\b
   data: >-
     \b(?:schema|migration|(?:new|database|db) (?:table|column|field|index)|(?:table|column) (?:is|holds|stores|has))s?\b
   speed: >-
-    \b(?:p\d\d|latency|throughput|overhead|slower|faster|peak memory|benchmark)\b
+    \b(?:p\d\d|latency|throughput|overhead|slower|faster|stays? fast|peak memory|benchmark)\b
   signals: >-
     \b(?:(?:is|are|be) logged(?! (?:in|out|on|off))|logs (?:an?|the|each|every)|log (?:line|message|entry|record)s?
-    |metrics?|alert(?:s|ed)?|dashboards?|monitor\w*)\b
+    |an? (?:\w+ )?(?:metric|alert|dashboard)|is monitored)\b
   settings: >-
-    \b(?:configurable|configured|config(?:uration)? (?:key|value|option|file)|(?<!^)setting|environment variable
-    |defaults? to|default (?:is|value))s?\b
+    \b(?:configurable|can be configured|config(?:uration)? (?:key|value|option|file)|(?:a|new) setting|environment variable
+    |defaults? to|default (?:is|value)|(?:on|off|enabled|disabled) by default
+    |(?:takes|accepts) an? (?:\S+ ){1,2}(?:argument|parameter|option))s?\b
 
 # Where one place has many criteria, those about failures get a unit of their own.
-failures: '\b(?:errors?|exceptions?|fail\w*|invalid|raises?|reject\w*|refus\w+|never|not|missing|malformed)\b'
+failures: '\b(?:errors?|exceptions?|invalid|raises?|reject\w*|refus\w+|never \w+ed|(?<!was )(?<!were )not \w+ed
+  |missing|malformed)\b'
+
+no_dependencies: '\b(?:no|not|never|without)\b(?: \w+){0,2} (?:new|extra|additional|more) (?:[\w-]+ )?(?:dependenc|librar|package)'
+
+# Sentences whose form shows a test's input and its outcome.
+scenarios:
+  '((?:given|when) .+?),? then (.+)': ['\1', '\2']
+  '(?:.+ (?=`))?([^,]+?) defaults? to (.+)': ['\1 is not set', 'it is \2']
+  '(.+?) still (pass|work|load)(e?s)?': ['\1', 'still \2\3']
+  '(.+) by default': [nothing is configured, '\1']
+  '(.+?) (?:takes|accepts) (an? .+ (?:argument|parameter|option))': ['\1 with \2', it is accepted]
 
 units:
-  unchanged: {stage: Foundation, name: Pin what must not change, goal: Hold in tests what this work must not disturb.}
-  data: {stage: Foundation, name: "Data in {where}", goal: "Give the stored data the shape that the later units need."}
-  settings: {stage: Foundation, name: "Settings in {where}", goal: "Make the limits and switches available in {where}."}
-  behaviour: {stage: Integration, name: "Change {where}", goal: "Give {where} the behaviour that the criteria state."}
-  failures: {stage: Integration, name: "Failures and exceptions in {where}", goal: "Settle what {where} does off the usual path."}
-  signals: {stage: Integration, name: "Report from {where}", goal: "Let an operator see what {where} does."}
+  unchanged: {stage: Foundation, name: Pin what must not change, goal: Record in tests what this work must not disturb.}
+  data: {stage: Foundation, name: "Stored data in {where}", goal: Give the stored data the shape that the later units need.}
+  settings: {stage: Foundation, name: "Declare {what}", goal: "Give {where} the options and defaults that the later units read."}
+  behaviour: {stage: Integration, name: "Main behaviour in {where}", goal: "{task}."}
+  failures: {stage: Integration, name: "Special cases in {where}", goal: "Settle what {where} refuses or leaves undone."}
+  elsewhere: {stage: Integration, name: "Extend it to {where}", goal: "Carry the change through to {where}."}
+  signals: {stage: Integration, name: "Reporting from {where}", goal: Let an operator see the new behaviour at work.}
   speed: {stage: Rollout, name: Meet the performance limits, goal: Measure the finished change against its limits.}
   release: {stage: Rollout, name: Release, goal: "Bring the change to existing users, with a way back."}
   docs: {stage: Rollout, name: Documentation, goal: Tell users what has changed.}
+
+# What an item of a brief is, if it stands under no known heading. Any other is a requirement.
+unlabelled:
+  out-of-scope: '\bout[ -]of[ -]scope\b|\bnot in scope\b|\bnon-goal'
+  assumption: '\b(?:we assume|assuming|is assumed)\b'
+  risk: '\b(?:could|might|risk)\b'
+  constraint: '^(?:no|do not|don.t)\b|\b(?:must not|unchanged|keeps? working)\b'
 
 # From the worst change of data down. The first that matches gives the score.
 data_changes:

@@ -37,7 +37,7 @@ def slice_tasks(units: Sequence[Unit], areas: Sequence[Area]) -> list[Task]:
                     title=title,
                     file=f"TASK-{number:03}-{wording.file_stem(title)}.md",
                     priority=f"P{min(STAGES.index(unit.stage), 1 if mitigates else 2)}",
-                    after=after,
+                    after=[*after, *[number - at] * bool(at and unit.create)],  # the first one creates the file
                 )
             )
     return tasks

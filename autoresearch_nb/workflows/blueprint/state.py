@@ -26,7 +26,7 @@ from autoresearch_nb.workflows.blueprint.slicing import slice_tasks
 from autoresearch_nb.workflows.blueprint.store import Written
 
 T = TypeVar("T")
-Part = Literal["scope", "files", "risks", "approach", "units", "tier"]
+Part = Literal["scope", "place", "risks", "approach", "units", "tier"]
 
 
 class Requested(Event):
@@ -107,7 +107,7 @@ class EditWanted(Event):
 class Edited(Event):
     """Holds the one thing that was changed, if any was."""
 
-    files: list[str] | None = None
+    focus: str | None = None
     dismissed: list[str] | None = None
     tier: str | None = None
     are_units_seen: bool = False
@@ -149,7 +149,8 @@ class BlueprintState:
         self.is_mode_asked = self.is_mode_chosen = options.mode is not None
         self.opened: Opened | None = None
         self.number = self.fate = ""
-        self.only_files: list[str] = []
+        self.focus: str | None = None
+        """The code that the user has said the task is about. Empty if they were asked and did not say."""
         self.dismissed = list(options.dismiss)
         self.preference: str | None = options.tier
         self.scope: Scope | None = None
@@ -296,8 +297,10 @@ class BlueprintState:
                 self.notes[f"pause-{event.phase}"] = [event.unheard] * bool(event.unheard)
             case EditWanted():
                 self.editing, self.paused_at = event, event.phase
-            case Edited(files=list()):
-                self.only_files = event.files or []
+            case Edited(focus=""):
+                self.focus, self.editing = self.focus or "", None
+            case Edited(focus=str()):
+                self.focus = event.focus
                 self._redo_from("survey")
             case Edited(dismissed=list()):
                 self.dismissed = event.dismissed or []

@@ -11,6 +11,7 @@ from autoresearch_nb.workflows.blueprint import (
     assessing,
     assisted,
     documents,
+    drafting,
     forms,
     gates,
     generating,
@@ -124,9 +125,11 @@ def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
         assert state.scope is not None
         if state.scope.domain != "software":
             return Surveyed(survey=Survey())
-        search = partial(surveying.survey, root, request.task, state.options.known.files, state.only_files)
+        search = partial(surveying.survey, root, request, state.options.known.files, state.focus or "")
         return Surveyed(survey=(yield from work(f"{key}-survey", "Searching the project", Survey, search)))
     if phase == "research":
+        if state.survey.anchor and not state.survey.is_sure and state.focus is None and state.mode != "autopilot":
+            return (yield from asking.place(state, "optional"))
         return Researched(research=surveying.research(request, state.survey, state.dismissed, state.number, state.mode))
     if phase == "design":
         return (yield from _design(state, state.survey, key))
@@ -148,7 +151,7 @@ def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
         return ApproachChosen(approach=next(iter(state.approaches), approaches.OPEN))
     if state.units is not None:
         return Designed(design=assessing.assess(state.request, survey, research, approach, state.units))
-    draft = partial(units.draft, state.options.repo, state.request, survey, approach, scope.domain == "software")
+    draft = partial(drafting.draft, state.options.repo, state.request, survey, approach, scope.domain == "software")
     drafted = yield from work(f"{key}-draft", "Finding the code for each criterion", list[Unit], draft)
     event = (
         (yield from assisted.decompose(state, f"{key}-units", drafted))

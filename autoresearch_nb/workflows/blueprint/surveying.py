@@ -7,58 +7,55 @@ from pathlib import Path, PurePosixPath
 
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Tick
+from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo import links
-from autoresearch_nb.repo.facts import Definition
 from autoresearch_nb.repo.files import in_scope, read_source, role
 from autoresearch_nb.repo.grounding import ground
 from autoresearch_nb.repo.mentions import enclosing
 from autoresearch_nb.repo.patterns import detect_stack, find_patterns
 from autoresearch_nb.repo.search import Index, index_of
 from autoresearch_nb.text.words import split_words, stem
-from autoresearch_nb.workflows.blueprint import risks, rules, wording
+from autoresearch_nb.workflows.blueprint import locating, risks, rules, wording
+from autoresearch_nb.workflows.blueprint.locating import CODE, PROJECT, place_of
 from autoresearch_nb.workflows.blueprint.records import Mode, Place, Precedent, Request, Research, Survey
 
-PROJECT = ["**", *(f"!docs/{name}/**" for name in ("plans", "tasks", "archives"))]
-"""An earlier plan repeats the task's words, and is no sign that any of it is built."""
 
-_CODE = frozenset("py js jsx mjs cjs ts tsx go rs rb php java kt cs c cc cpp swift scala sh r jl".split())
-
-
-def place_of(definition: Definition) -> Place:
-    at = definition.at
-    return Place(path=at.path, name=definition.full_name, line=at.line, is_class=definition.is_class)
-
-
-def survey(root: Path, task: str, known_files: Sequence[str], only: Sequence[str], tick: Tick) -> Survey:
-    """`only` holds the files that the user has confined the search to."""
-    scope, index = list(only) or PROJECT, index_of(root)
-    grounding = ground(root, task, wording.lead_terms(task), scope, tick)
-    patterns = [Precedent(**dict(pattern)) for pattern in find_patterns(root, task, tick, scope)]
-    listed = set(in_scope(root, index.paths, scope))
-    paths = [path for path in dict.fromkeys([*only, *grounding.files, *known_files]) if path in listed]
+def survey(root: Path, request: Request, known_files: Sequence[str], focus: str, tick: Tick) -> Survey:
+    """`focus` is the file, class or function that the user has said the task is about."""
+    index, task = index_of(root), request.task
+    places, is_sure = locating.closest(index, request, focus)
+    anchor, lead = next(iter(places), None), wording.lead_terms(task)
+    grounding = ground(root, task, lead, PROJECT, tick)
+    if anchor and not anchor.is_new and grounding.core[:1] != [anchor.path]:
+        # The task's words alone have led elsewhere, so what was read there says nothing about this code.
+        there = ground(root, task, lead, [anchor.path], tick)
+        kept = [fact for fact in grounding.facts if fact.shape == "decision"]
+        grounding = there.model_copy(update={"facts": there.facts + kept})
+    listed = set(in_scope(root, index.paths, PROJECT))
+    paths = [*(place.path for place in places), *grounding.files, *known_files]
+    paths = [path for path in dict.fromkeys(paths) if path in listed]
     found = Survey(
         stack=[f"{stack} in `{stack.file}`" for stack in detect_stack(root)],
-        patterns=patterns,
+        patterns=[Precedent(**dict(pattern)) for pattern in find_patterns(root, task, tick, PROJECT)],
         files={path: grounding.files.get(path) or digest((root / path).read_bytes()) for path in paths},
-        facts=grounding.facts,
-        exists=grounding.exists,
-        absent=grounding.absent,
+        anchor=anchor,
+        is_sure=is_sure,
+        rivals=places[1:],
+        facts=[fact for fact in grounding.facts if fact.shape != "link"],
+        exists=[fact for fact in grounding.exists if fact.at.path in grounding.core],
+        new_file=_new_file(index, task, anchor),
         changelog=next((path for path in index.paths if role(path) == "changelog" and "/" not in path), ""),
         test_command=grounding.test_command,
     )
-    closest = found.fact("anchor")
-    if closest and (anchor := enclosing(index, closest.at)):
-        found.anchor = place_of(anchor)
-        found.base = next(map(place_of, links.base_classes(index, anchor)), None)
+    if anchor and anchor.line and (definition := enclosing(index, Evidence(path=anchor.path, line=anchor.line))):
+        bases = links.base_classes(index, definition)
+        found.base = next(map(place_of, bases), None)
+        found.facts += [*links.relatives(index, definition, bases), *links.callers(index, definition)]
+        found.facts += links.tests_of(index, definition, lead)
         called = found.fact("callers")
-        direct = [at for at in (called.at, *called.also) if anchor.name in at.quote] if called else []
+        direct = [at for at in (called.at, *called.also) if definition.name in at.quote] if called else []
         found.callers = list(dict.fromkeys(place_of(user) for at in direct if (user := enclosing(index, at))))
-    else:
-        # In a language whose definitions are not parsed, a file is as close as it gets.
-        shown = [path for pattern in patterns for path in pattern.files] + list(only)
-        found.anchor = next((Place(path=path) for path in paths if path in shown and role(path) == "source"), None)
     found.users = {path: _importers(index, path) for path in paths if role(path) == "source"}
-    found.new_file = _new_file(index, task, found.anchor)
     return found
 
 
@@ -76,8 +73,8 @@ def _importers(index: Index, path: str) -> list[str]:
 def _new_file(index: Index, task: str, anchor: Place | None) -> str:
     """Beside the closest code, or else in the folder with the most."""
     sources = [PurePosixPath(path) for path in index.paths if role(path) == "source"]
-    sources = [path for path in sources if path.suffix[1:].lower() in _CODE]
-    if not sources:
+    sources = [path for path in sources if path.suffix in CODE]
+    if not sources or (anchor and anchor.is_new):
         return ""
     homes = Counter((path.parent, path.suffix) for path in sources)
     near = PurePosixPath(anchor.path) if anchor else None

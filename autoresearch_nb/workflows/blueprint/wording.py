@@ -11,12 +11,6 @@ from autoresearch_nb.text.words import any_of, shorten, split_words, stem_list, 
 from autoresearch_nb.workflows.blueprint import rules
 from autoresearch_nb.workflows.blueprint.records import Concern
 
-_TRAILING_CONDITION = re.compile(r"(?i),? (?=(?:when|whenever|if|unless|after|once|while) )")
-_GIVEN_THEN = re.compile(r"(?i)((?:given|when) .+?),? then (.+)")
-_LIMIT = re.compile(
-    r"(?i)\b(?:at most|at least|(?:more|less|fewer|longer|older|larger) than|up to|within|under|over|above|below"
-    r"|after|exceeds?) (\d[\d,.]*(?<![,.])(?: ?%| ?[a-z]+)?)"
-)
 _PRAISE = frozenset(terms("good better well fine nice correct correctly right ok okay everything done great faster"))
 _FILLER = frozenset("a an the of to its their is are be must should shall will that it".split())
 
@@ -51,46 +45,42 @@ def is_uncheckable(text: str) -> bool:
 
 
 def concern_of(text: str) -> Concern:
-    found: Concern = next(
-        (name for name, cue in rules.data("concerns").items() if rules.pattern(cue).search(text)), "behaviour"
-    )
-    return found
+    def holds(name: str, cue: str) -> bool:
+        return bool(rules.pattern(cue).search(affirmed(text) if name == "data" else text))
+
+    found: Concern = next((name for name, cue in rules.data("concerns").items() if holds(name, cue)), "behaviour")
+    return "unchanged" if bars_dependencies(text) else found
 
 
-def scenarios(text: str) -> list[str]:
-    """The criterion as input and outcome, if its grammar shows which is which, and the edge of any limit in it."""
-    text = text.removesuffix(".")
-    given, outcome = grammar.split_condition(text)
-    if match := _GIVEN_THEN.fullmatch(text):
-        given, outcome = match[1], match[2]
-    elif not given and len(parts := _TRAILING_CONDITION.split(text, 1)) == 2 and grammar.shape(parts[0]) == "clause":
-        outcome, given = parts
-    elif not given and (verb := _verb(text.split())):
-        given, outcome = " ".join(text.split()[:verb]), " ".join(text.split()[verb:])
-    found = [f"{grammar.mid_sentence(given)} → {grammar.mid_sentence(outcome)}"] if given else []
-    if limit := _LIMIT.search(text):
-        found.append(f"just short of {limit[1]}, and just past it → only one of the two crosses the limit")
-    return found
+def affirmed(text: str) -> str:
+    """Without what it rules out: "no migration is needed" is no word of a migration."""
+    return re.sub(r"(?i)\b(?:no|without(?: any?| a)?|not (?:need|require) an?y?)(?: [\w-]+){1,2}", "", text)
 
 
-def _verb(words: list[str]) -> int | None:
-    verb = grammar.finite_verb([word.strip("`,") for word in words])
-    if verb is None or grammar.shape(" ".join(words)) != "clause" or " ".join(words[:verb]).count("`") % 2:
-        return None
-    return verb - (verb > 1 and words[verb - 1].lower() in ("never", "always", "only", "also", "still"))
+def bars_dependencies(text: str) -> bool:
+    return bool(rules.pattern(rules.data("no_dependencies")).search(text))
 
 
-def name_words(text: str, limit: int = 9) -> list[str]:
-    """The words for a test's name. Unlike stopwords, these keep a denial."""
-    words = [word for word in split_words(text.replace("n't", " not")) if word not in _FILLER][:limit]
-    while len(words) > 1 and words[-1] in word_list("stop"):
+def is_exception(text: str) -> bool:
+    """Whether it says what is refused or left undone, off the usual path."""
+    return bool(rules.pattern(rules.data("failures")).search(text))
+
+
+def name_words(text: str, limit: int, *, as_order: bool = False) -> list[str]:
+    """The words for a name. Unlike stopwords, these keep a denial. `as_order` makes "unlocks" into "unlock"."""
+    text = re.sub(r"\b[A-Z]{2,}s\b", lambda match: match[0].lower(), text.replace("n't", " not").replace("'s", ""))
+    words = [word for part in re.findall(r"\w+", text) for word in ([part] if part[0].isdigit() else split_words(part))]
+    words = [word.lower() for word in words if word not in _FILLER][:limit]
+    while len(words) > 1 and words[-1] in word_list("stop") - {"off", "on", "not", "out"}:
         words.pop()
+    if as_order and words:
+        words[0] = grammar.lemmas(words[0]).get("VERB", words)[0]
     return words
 
 
 def file_stem(title: str) -> str:
-    kept = word_list("stop") - {"no", "not", "without"}
-    return slug(" ".join(word for word in re.findall(r"[^\W_]+", title) if word.lower() not in kept) or title)
+    dull = word_list("stop") - {"no", "not", "without", "off"}
+    return slug(" ".join(word for word in re.findall(r"[^\W_]+", title) if word.lower() not in dull) or title)
 
 
 def title_of(text: str, limit: int = 100) -> str:
