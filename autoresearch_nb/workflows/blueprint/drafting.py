@@ -1,0 +1,149 @@
+"""Units by rule: the criteria, grouped by what they are about and by the code that they change."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from autoresearch_nb.core.effects import Tick
+from autoresearch_nb.repo.search import index_of
+from autoresearch_nb.text import grammar
+from autoresearch_nb.text.words import join
+from autoresearch_nb.workflows.blueprint import layout, locating, rules, wording
+from autoresearch_nb.workflows.blueprint.placing import Placer, criterion
+from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Place, Request, Survey, Unit
+
+_CROWDED = 4
+_ANYWHERE = ("unchanged", "speed", "release", "docs")
+"""Concerns that make one unit, wherever their criteria point."""
+
+
+def draft(
+    root: Path, request: Request, survey: Survey, approach: Approach, is_software: bool, tick: Tick
+) -> list[Unit]:
+    """A unit for each concern and place, in an order in which they can be built."""
+    if not is_software:
+        return _steps(request)
+    index = index_of(root)
+    target = _target(root, survey, approach)
+    placer = Placer(index, request.task, survey, target)
+    groups = _groups([placer.placed(each) for each in request.criteria], target)
+    units = [_unit(number, *group, request, target, survey, approach) for number, group in enumerate(groups, 1)]
+    _order(units, target)
+    for change in (each for each in request.statements if each.kind == "change"):
+        _must_change(units, change.text, placer.at(change.evidence))
+    return layout.with_tests(index, units, survey.anchor or target)
+
+
+def _steps(request: Request) -> list[Unit]:
+    """Work that is not software has no code to group by, and no order that rules could know."""
+    criteria = [criterion(each.text) for each in request.criteria]
+    name, goal = wording.title_of(request.task, 60), grammar.as_sentence(request.behaviour or request.task)
+    return [Unit(number=1, name=name, goal=goal, stage="Foundation", criteria=criteria)]
+
+
+def _target(root: Path, survey: Survey, approach: Approach) -> Place | None:
+    if approach.kind == "module":
+        return Place(path=approach.files[0], is_new=True)
+    if approach.kind == "own":
+        return locating.named(index_of(root), " ".join([approach.description, *approach.files])) or survey.anchor
+    return survey.base if approach.kind == "base" else survey.anchor
+
+
+def _files(criteria: Iterable[Criterion]) -> set[str]:
+    return {place.path for each in criteria for place in each.places}
+
+
+def _groups(criteria: Sequence[Criterion], target: Place | None) -> list[tuple[str, list[Criterion]]]:
+    """Each with its kind, which is a key of `units` in rules.yml."""
+    home = target.path if target else ""
+    found: dict[tuple[str, str], list[Criterion]] = defaultdict(list)
+    for each in criteria:
+        path = each.places[0].path if each.places and each.concern not in _ANYWHERE else home
+        found["elsewhere" if each.concern == "behaviour" and path != home else each.concern, path].append(each)
+    main = found.get(("behaviour", home), [])
+    unusual = [each for each in main if wording.is_exception(each.text)]
+    if len(main) > _CROWDED and 1 < len(unusual) < len(main):
+        found["behaviour", home], found["failures", home] = [each for each in main if each not in unusual], unusual
+    else:
+        main.sort(key=unusual.__contains__)
+    groups: list[tuple[str, list[Criterion]]] = []
+    for kind, path in sorted(found, key=lambda key: list(rules.data("units")).index(key[0])):
+        groups.append((kind, []))
+        for each in found[kind, path]:
+            # Room stays for the tests, and for the file that calls a new module.
+            if groups[-1][1] and len(_files([*groups[-1][1], each])) > rules.MAX_FILES - 2:
+                groups.append((kind, []))
+            groups[-1][1].append(each)
+    return groups
+
+
+def _unit(
+    number: int,
+    kind: str,
+    criteria: list[Criterion],
+    request: Request,
+    target: Place | None,
+    survey: Survey,
+    approach: Approach,
+) -> Unit:
+    main = [each.places[0] for each in criteria if each.places]
+    owners = list(dict.fromkeys(place.whole for place in main))
+    is_main = kind in ("behaviour", "failures") and target is not None
+    where = (target.whole if target and is_main else join(owners) if 0 < len(owners) < 3 else "") or (
+        f"`{main[0].path}`" if main else "the new code"
+    )
+    places = [] if kind in ("unchanged", "speed") else [place for each in criteria for place in each.places]
+    if is_main and approach.kind == "variant":
+        where = f"a {'subclass' if target and target.is_class else 'variant'} of {where}"
+    elif kind == "behaviour" and target and target.is_new and survey.anchor and not survey.anchor.is_new:
+        places.append(survey.anchor)
+    form = rules.data("units")[kind]
+    new = [f"`{name}`" for each in criteria for name in each.new_names]
+    slots = {
+        "where": where,
+        "what": join(new) if 0 < len(new) < 3 else f"the options of {where}",
+        "task": wording.title_of(request.task, 200),
+    }
+    return Unit(
+        number=number,
+        name=form["name"].format_map(slots),
+        goal=form["goal"].format_map(slots),
+        stage=form["stage"],
+        modify=list(dict.fromkeys(place.path for place in places if not place.is_new)),
+        create=list(dict.fromkeys(place.path for place in places if place.is_new)),
+        criteria=criteria,
+    )
+
+
+def _order(units: list[Unit], target: Place | None) -> None:
+    """The main change builds on the foundation, other changes on that, and the rollout on all that is left."""
+    foundation = [unit for unit in units if unit.stage == "Foundation"]
+    changes = [unit for unit in units if unit.stage == "Integration"]
+    main = [unit for unit in changes[:1] if target is None or target.path in unit.modify + unit.create]
+    for unit in changes:
+        unit.after = [each.number for each in (main if main and unit is not main[0] else foundation)]
+    for unit in (unit for unit in units if unit.stage == "Rollout"):
+        unit.after = [each.number for each in changes[len(main) :] or changes or foundation]
+    if not foundation:
+        units[0].stage = "Foundation"
+    created: dict[str, int] = {}
+    for unit in units:  # a file is created once, and whoever else needs it waits for that
+        for path in list(unit.create):
+            if created.setdefault(path, unit.number) != unit.number:
+                unit.create.remove(path)
+                unit.modify.append(path)
+                unit.after = sorted({*unit.after, created[path]})
+
+
+def _must_change(units: Sequence[Unit], text: str, place: Place | None) -> None:
+    """Code that contradicts a requirement goes to the criterion that has the requirement."""
+    unit, nearest = max(
+        ((unit, each) for unit in units for each in unit.criteria),
+        key=lambda pair: (pair[1].text in text, pair[1].concern not in _ANYWHERE, wording.overlap(text, pair[1].text)),
+    )
+    rest = text.replace(nearest.text, "").strip().removeprefix("Today: ").removesuffix(".") or text.removesuffix(".")
+    nearest.notes = [note for note in nearest.notes if rest not in note]
+    nearest.notes.append(f"Must change: {rest}{f' (`{place}`)' if place and place.path not in text else ''}.")
+    if place and place.path not in unit.modify and len(unit.modify + unit.create) < rules.MAX_FILES - 1:
+        unit.modify.append(place.path)
+        nearest.places.append(place)

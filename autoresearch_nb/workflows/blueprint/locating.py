@@ -1,0 +1,141 @@
+"""The class or function that a request is about, and whether the request says so or the search only suggests it."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from autoresearch_nb.repo.facts import Definition
+from autoresearch_nb.repo.files import role
+from autoresearch_nb.repo.reading import read
+from autoresearch_nb.repo.search import Index
+from autoresearch_nb.text.words import split_words, stem, stem_list, terms
+from autoresearch_nb.workflows.blueprint import wording
+from autoresearch_nb.workflows.blueprint.records import Place, Request
+
+PROJECT = ["**", *(f"!docs/{name}/**" for name in ("plans", "tasks", "archives"))]
+"""An earlier plan repeats the task's words, and is no sign that any of it is built."""
+
+CODE = frozenset(".py .js .jsx .mjs .cjs .ts .tsx .go .rs .rb .php .java .kt .cs .c .cc .cpp .swift .scala .sh".split())
+
+_FILES = 12
+_USUAL_LINES = 120
+_PATH = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.[A-Za-z]{1,5}(?![\w/(])")
+_NAME = re.compile(
+    r"`([A-Za-z_][\w.]*)(?:\(\))?(?:=[^`]*)?`|(?<![\w-])([A-Za-z]\w*(?:_[^\W_]|[a-z][A-Z])\w*|[A-Z]{2,}[a-z]{2}\w*)"
+)
+
+
+def place_of(definition: Definition) -> Place:
+    at = definition.at
+    return Place(path=at.path, name=definition.full_name, line=at.line, is_class=definition.is_class)
+
+
+def is_code(path: str) -> bool:
+    return role(path) == "source" and PurePosixPath(path).suffix in {*CODE, ".ipynb"}
+
+
+def is_exception(definition: Definition) -> bool:
+    return any(name.endswith(("Error", "Exception", "Warning")) for name in (definition.name, *definition.bases))
+
+
+def content(text: str) -> set[str]:
+    """The stems that say what a text is about."""
+    return set(terms(text)) - stem_list("light") - stem_list("units")
+
+
+def stems_in(index: Index, definition: Definition) -> Counter[str]:
+    lines = read(index.root, definition.at.path).lines[definition.at.line - 1 : definition.last_line]
+    return Counter(map(stem, split_words("\n".join(lines))))
+
+
+def paths_in(index: Index, text: str, near: Sequence[str] = ()) -> Iterator[Place]:
+    """The files that a text names. One that does not exist counts if its folder does."""
+    for name in _PATH.findall(text):
+        if found := [path for path in index.paths if path == name or path.endswith(f"/{name}")]:
+            yield Place(path=min(found, key=lambda path: (path != name, path not in near, role(path) == "test", path)))
+        elif "/" in name and ".." not in name and (index.root / name).parent.is_dir():
+            yield Place(path=name, is_new=not (index.root / name).exists())
+
+
+def names_in(index: Index, text: str) -> list[str]:
+    """What is spelt as code, other than files."""
+    rest = _PATH.sub(lambda match: "" if any(paths_in(index, match[0])) else match[0], text)
+    return list(dict.fromkeys(quoted or bare for quoted, bare in _NAME.findall(rest)))
+
+
+def defined(index: Index, name: str, near: Sequence[str] = ()) -> Place | None:
+    """The one definition of a name. For an attribute that is not defined, that is its class."""
+    owner, _, last = name.rpartition(".")
+    paths = index.definers(owner.rpartition(".")[2] or last)
+    paths = [path for path in paths if path in near] or paths
+    if len(paths) != 1:
+        return None
+    definitions = read(index.root, paths[0]).definitions
+    found = [each for wanted in (name, owner) for each in definitions if wanted == each.full_name]
+    return place_of(found[0]) if found and not is_exception(found[0]) else None
+
+
+def named(index: Index, text: str) -> Place | None:
+    """The code that a text spells out, as a name or else as a file."""
+    paths = [place for place in paths_in(index, text) if is_code(place.path)]
+    # In a sentence, a capital is enough to mark a class.
+    names = [*names_in(index, text), *re.findall(r"(?<=[a-z] )[A-Z][a-z]+(?![\w-])|^[A-Za-z_][\w.]*$", text)]
+    near = [place.path for place in paths]
+    places = (place for name in names if (place := defined(index, name, near)) and (not near or place.path in near))
+    return next(places, None) or next(iter(paths), None)
+
+
+def closest(index: Index, request: Request, focus: str = "") -> tuple[list[Place], bool]:
+    """The best few places, one to a file, and whether the first is certain. `focus` is the user's own word on it."""
+    stated = [each.text for each in request.criteria if wording.concern_of(each.text) not in ("docs", "unchanged")]
+    whole = " ".join([request.task, request.behaviour or "", request.problem or "", *stated])
+    weights = dict.fromkeys(content(request.task), 2.0)
+    for term, count in Counter(term for text in [request.problem or "", *stated] for term in content(text)).items():
+        weights[term] = weights.get(term, 0) + 0.5 * min(count, 3)
+    weights = {term: weight * (0.3 + index.rarity(term)) for term, weight in weights.items() if index.holders(term)}
+    files: dict[str, float] = {}
+    for text in (request.task, whole):
+        hits = [hit for hit in index.rank(text, 5 * _FILES, PROJECT) if is_code(hit.path)]
+        files |= {hit.path: files.get(hit.path, 0) + hit.score / hits[0].score / 2 for hit in hits}
+    given = named(index, focus or request.task)
+    paths = sorted(files, key=lambda path: -files[path])[:_FILES] + ([given.path] if given and not given.is_new else [])
+    best = [(path, *_best_in(index, path, weights, content(request.task))) for path in dict.fromkeys(paths)]
+    best.sort(key=lambda each: -each[1] * (0.4 + 0.6 * files.get(each[0], 0)) ** 2)
+    places = [place for _, score, place in best if score > 0 or (given and place.path == given.path)]
+    if given:
+        inside = next((place for place in places if place.path == given.path and not given.name), given)
+        return [inside, *(place for place in places if place.path != given.path)][:4], True
+    own = set(terms(places[0].name)) if places else set()
+    is_spelt_out = bool(own) and own <= set(terms(request.task)) and (len(own) > 1 or _is_alone(index, places[0]))
+    return places[:4], is_spelt_out
+
+
+def _is_alone(index: Index, place: Place) -> bool:
+    """Whether a name of one word is also its file's, and no other file's."""
+    own = terms(place.name)
+    return [path for path in index.paths if is_code(path) and terms(PurePosixPath(path).stem) == own] == [place.path]
+
+
+def _best_in(index: Index, path: str, weights: dict[str, float], task: set[str]) -> tuple[float, Place]:
+    total, reading = sum(weights.values()) or 1, read(index.root, path)
+
+    def share(words: set[str]) -> float:
+        return sum(weights.get(word, 0) for word in words) / total
+
+    def fit(definition: Definition) -> float:
+        counts, own = stems_in(index, definition), set(terms(definition.name))
+        # A long class has most words somewhere, and a function of three lines is seldom where the work is.
+        lines = definition.last_line - definition.at.line + 1
+        damping = 1.5 * (0.6 + 0.4 * lines / _USUAL_LINES)
+        body = sum(weight * counts[term] / (counts[term] + damping) for term, weight in weights.items()) / total
+        name = share(own & task) * len(own & task) / max(1, len(own)) + 0.3 * share(own)
+        return (body + name) * min(1, math.log(lines + 1) / math.log(20))
+
+    tops = [each for each in reading.definitions if not each.owner and not is_exception(each)]
+    in_path = 0.5 * share(set(terms(path)))
+    if not tops:  # a script, or a language whose definitions are not parsed
+        return 0.5 * share(set(terms(" ".join(reading.lines)))) + in_path, Place(path=path)
+    score, top = max(((fit(each), each) for each in tops), key=lambda pair: pair[0])
+    return score + in_path, place_of(top)
