@@ -35,7 +35,7 @@ from autoresearch_nb.core.errors import Cancelled, InputError, RunError, explain
 from autoresearch_nb.core.folders import make_run_folder
 from autoresearch_nb.core.history import History
 from autoresearch_nb.core.journal import Journal
-from autoresearch_nb.core.lock import LOCK, STOP_REQUEST, WAIT_SECONDS, RunLock
+from autoresearch_nb.core.lock import LOCK, STOP_REQUEST, RunLock
 from autoresearch_nb.core.questions import Form, Reply
 from autoresearch_nb.core.report import Report
 from autoresearch_nb.core.status import Status
@@ -140,7 +140,8 @@ class Driver:
                 raise
             except Exception as error:
                 logging.getLogger("autoresearch_nb").debug("The run failed", exc_info=True)
-                self._record(type="halt", status=Status.ERROR, reason=explain(error))
+                reason = explain(error, self.folder, self.history.options.repo)
+                self._record(type="halt", status=Status.ERROR, reason=reason)
                 self._save()
             finally:
                 if self.folder:  # also what a killed process has left
@@ -341,7 +342,7 @@ class Driver:
             self.journal.save(folder)
         except OSError as error:
             raise InputError(
-                f"Cannot make a run folder in {self.out or parent}: {error.strerror}. Name another place with `out`."
+                f"Cannot make a run folder in {self.out or parent}: {error.strerror}. Mend that, or name another `out`."
             ) from None
 
     def _keep_views_current(self) -> None:
@@ -365,7 +366,7 @@ class Driver:
             raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
 
     @contextlib.contextmanager
-    def _holding_lock(self, wait: float = WAIT_SECONDS) -> Iterator[None]:
+    def _holding_lock(self, wait: float | None = None) -> Iterator[None]:
         try:
             if self.folder is not None:
                 self._lock.acquire(self.folder, wait)

@@ -1,10 +1,8 @@
 """The errors that reach a user. Each is one line that names the cause and the mend."""
 
-import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
-
-_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
+from pathlib import Path
 
 
 class AutoresearchError(Exception):
@@ -27,12 +25,14 @@ class Cancelled(BaseException):
     """Unwinds the work in hand when the user stops a run; `except Exception` must not catch it."""
 
 
-def explain(error: Exception) -> str:
-    """Why a run could not go on."""
+def explain(error: Exception, *places: Path | None) -> str:
+    """Why a run could not go on. `places` are where it writes."""
+    from autoresearch_nb.core.room import obstacle
+
     if isinstance(error, AutoresearchError):
         return str(error)
-    if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
-        return f"{error.strerror}{f': {error.filename}' if error.filename else ''}. Mend that, then resume."
+    if cause := obstacle(error, *places):
+        return f"{cause}. Mend that, then resume."
     return f"{type(error).__name__}: {error}"
 
 

@@ -15,16 +15,16 @@ class RunLock:
     def __init__(self) -> None:
         self._held: FileLock | None = None
 
-    def acquire(self, folder: Path, wait: float = WAIT_SECONDS) -> None:
+    def acquire(self, folder: Path, wait: float | None = None) -> None:
         if not folder.is_dir():
             raise InputError(f"The run's folder {folder} is gone. Load it from its new place, or start a fresh run.")
         lock = FileLock(folder / LOCK, thread_local=False)
         try:
-            lock.acquire(timeout=wait)
+            lock.acquire(timeout=wait or WAIT_SECONDS)
         except Timeout:
             raise InputError(f"Another process is working on {folder}. Wait for it, or stop it.") from None
         except OSError as error:
-            raise InputError(f"Cannot write to {folder}: {error.strerror}. Copy the run to a place of yours.") from None
+            raise InputError(f"Cannot write to {folder}: {error.strerror}. Mend that, or use a copy of it.") from None
         self._held = lock
 
     def release(self) -> None:

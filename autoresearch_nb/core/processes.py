@@ -1,7 +1,6 @@
 """Runs a command so that nothing it starts outlives it, its time limit, a stop, or this process."""
 
 import contextlib
-import errno
 import os
 import select
 import shutil
@@ -15,8 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.errors import RunError
+from autoresearch_nb.core import limits, room
 
 MAX_OUTPUT_BYTES = 1_000_000
 """Of longer output, the start and the end are kept."""
@@ -134,18 +132,11 @@ def run(
                     _kill_tree(child.pid)
                 child.wait()
         # What a full disk did to a command, or to its output, is no result of the command's.
-        for place in () if said else (tempfile.gettempdir(), *[cwd or "."] * (code != 0)):
-            _check_room(place)
+        if not said:
+            room.check(tempfile.gettempdir(), below=1)
+        if not said and code != 0:
+            room.check(tempfile.gettempdir(), cwd or Path.cwd())
         return Outcome(code, _read(out), said or _read(err), time.monotonic() - started)
-
-
-def _check_room(folder: str | Path) -> None:
-    try:
-        disk = os.statvfs(folder)
-    except (AttributeError, OSError):
-        return
-    if disk.f_blocks and not (disk.f_bavail if os.geteuid() else disk.f_bfree):
-        raise RunError(f"{os.strerror(errno.ENOSPC)}: {folder}. Mend that, then resume.")
 
 
 @contextlib.contextmanager

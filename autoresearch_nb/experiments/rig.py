@@ -1,5 +1,6 @@
 """Takes readings in a workspace, and keeps the output of each in the run's folder."""
 
+import contextlib
 import re
 import shlex
 import shutil
@@ -61,7 +62,7 @@ class Rig:
 
     def use(self, snapshot: Snapshot, linked: list[str]) -> None:
         if self._snapshot != snapshot:
-            self.close()
+            self._workspace = None  # the next one takes its place
         self._snapshot, self._linked = snapshot, linked
 
     @property
@@ -76,16 +77,12 @@ class Rig:
         assert self._snapshot is not None
         return Version(self._snapshot.commit)
 
-    def close(self) -> None:
-        if self._workspace:
-            self._workspace.close()
-        self._workspace = None
-
-    def tidy(self, tick: Tick) -> None:
+    def close(self, repo: Path) -> None:
         """Also removes the copy of a killed process, which this one may have had no need to open."""
-        self.close()
-        if self._snapshot and self.folder:
-            remove(self._snapshot, home_of(self.folder))
+        self._workspace = None
+        if self.folder and repo.is_dir():
+            with contextlib.suppress(OSError):  # the run has its result, and the next resume tries again
+                remove(repo, home_of(self.folder))
 
     def prepare(self, version: Version, tick: Tick) -> Workspace:
         self.workspace.prepare(version, lambda: tick(Progress("")))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core import journal
+from autoresearch_nb.core import journal, room
 from autoresearch_nb.core.errors import InputError, RunError
 from autoresearch_nb.experiments import notebooks
 from autoresearch_nb.experiments.environment import has_git_state, is_environment, without_git_state
@@ -22,6 +22,7 @@ MAX_UNTRACKED_BYTES = 10_000_000
 _SECRET = re.compile(r"(?:^|/)(?:\.env(?:\.(?!example|sample)[^/]*)?|[^/]*\.(?:pem|key))$")
 _CACHES = re.compile(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.ipynb_checkpoints|\.tox|\.nox|\.hypothesis|\.coverage)(?:/|$)|\.pyc$"
+    r"|/\.(?:lock|journal\.jsonl\.tmp)$"  # all that there is of a run that was killed as it began
 )
 _GIT = (
     shutil.which("git") or "git",
@@ -59,8 +60,28 @@ def git(
     environment = without_git_state() | dict(extra or {}) if extra or has_git_state() else None
     done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, env=environment, check=False)
     if done.returncode and check:
-        raise RunError(f"git failed in {folder}: {' '.join(done.stderr.decode(errors='replace').split())[:300]}")
+        raise failure(folder, done.stderr.decode(errors="replace"))
     return b"" if done.returncode else done.stdout
+
+
+def failure(folder: Path, said: str) -> RunError:
+    """git has many ways to say that a disk is full, and some do not say it."""
+    store = text(git(folder, "rev-parse", "--git-common-dir", check=False))
+    room.check(folder, folder / store, tempfile.gettempdir())
+    return RunError(f"git failed in {folder}: {' '.join(said.split())[:400].rstrip('.')}. Mend that, then resume.")
+
+
+def move_branch(top: Path, ref: str, commit: str) -> None:
+    """For a branch that only the caller writes to. A lock on it that lasts was left by a git that was killed."""
+    command = ("-c", "core.filesRefLockTimeout=2000", "update-ref", ref, commit)
+    try:
+        git(top, *command)
+    except RunError:
+        lock = top / text(git(top, "rev-parse", "--git-common-dir")) / f"{ref}.lock"
+        if not lock.exists():
+            raise
+        lock.unlink()
+        git(top, *command)
 
 
 def text(output: bytes) -> str:

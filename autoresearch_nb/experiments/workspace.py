@@ -6,21 +6,23 @@ import posixpath
 import re
 import shlex
 import shutil
+import stat
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearch_nb.core import processes
+from autoresearch_nb.core import processes, room
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.experiments.environment import users_environment
 from autoresearch_nb.experiments.inputs import Inputs
-from autoresearch_nb.experiments.snapshot import Snapshot, git, identity, is_empty, names, text
+from autoresearch_nb.experiments.snapshot import Snapshot, failure, git, identity, is_empty, names, text
 
 SUBJECT = "experiment: "
 
 _DIFF = ("diff-index", "--cached", "--no-renames", "--binary", "--full-index", "--raw", "--patch", "-z")
 _HOOK_SECONDS = 600
 _MAX_WRITTEN = 50
+_FATAL = 128
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Workspace:
         self._holds: Version | None = None
         self._files: tuple[str, frozenset[str]] = "", frozenset()
         self._added: frozenset[str] = frozenset()
-        self.close()  # what a killed process left
+        remove(snapshot.top, self._home)  # what a killed process left
         self._home.mkdir(parents=True)
         git(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", self.top, snapshot.commit)
         self._head = self.top / text(git(self.top, "rev-parse", "--git-path", "HEAD"))
@@ -66,9 +68,6 @@ class Workspace:
         (self._home / "ignore").write_bytes(
             os.fsencode("\n".join([*patterns, "__pycache__/", ".*_cache/", ".coverage", ".ipynb_checkpoints/"]))
         )
-
-    def close(self) -> None:
-        remove(self.snapshot, self._home)
 
     def prepare(self, version: Version, pulse: Callable[[], None]) -> None:
         """Exactly this code and the inputs, with nothing from an earlier reading."""
@@ -118,9 +117,12 @@ class Workspace:
     def run(
         self, command: str, timeout: float | None, pulse: Callable[[], None], stdin: str = "", **variables: str
     ) -> processes.Outcome:
-        return processes.run(
+        outcome = processes.run(
             command, cwd=self.path, stdin=stdin, timeout=timeout, environment=self.environment | variables, pulse=pulse
         )
+        if outcome.code != 0:
+            room.check_writable(self._home)
+        return outcome
 
     def refusing_hooks(self, pulse: Callable[[], None]) -> list[str]:
         """The project's hooks that refuse a commit like the loop's, though nothing has changed."""
@@ -140,7 +142,10 @@ class Workspace:
             "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
         )
         outcome = self.run(command, _HOOK_SECONDS, pulse, message, **self._identity)
+        if outcome.code == _FATAL:  # a hook's refusal is always 1
+            raise failure(self.top, outcome.stderr)
         if outcome.code != 0:
+            room.check(self._head)
             return "", (outcome.stdout + outcome.stderr).strip() or "it gave no reason"
         commit, committed = text(git(self.top, "rev-parse", "HEAD", "HEAD^{tree}")).split()
         if committed != text(tree):
@@ -148,15 +153,23 @@ class Workspace:
         return commit, ""
 
 
-def remove(snapshot: Snapshot, home: Path) -> None:
+def remove(repo: Path, home: Path) -> None:
+    """`git worktree remove` would refuse a copy that was only half made or half removed."""
+    entries = text(git(repo, "rev-parse", "--git-path", "worktrees", check=False))
+    for link in list((repo / entries).glob("*/gitdir")) if entries else ():
+        with contextlib.suppress(FileNotFoundError):  # another run's, which is going away
+            if (link.parent / text(link.read_bytes())).resolve().is_relative_to(home.resolve()):
+                for path in sorted(link.parent.iterdir(), key=link.__eq__):  # the link last: it shows whose they are
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                link.parent.rmdir()
     if home.exists():
-        # `git worktree remove` refuses a copy that was only half made or half removed.
-        entries = text(git(snapshot.top, "rev-parse", "--git-path", "worktrees", check=False))
-        for link in list((snapshot.top / entries).glob("*/gitdir")) if entries else ():
-            with contextlib.suppress(OSError):  # another run's, which is going away
-                if (link.parent / text(link.read_bytes())).resolve().is_relative_to(home.resolve()):
-                    shutil.rmtree(link.parent)
         shutil.rmtree(home, ignore_errors=True)
+    if home.exists():  # a command may leave read-only folders, as Go does
+        for folder, inner, _ in os.walk(home):
+            for path in (Path(folder, name) for name in (".", *inner)):
+                if not path.is_symlink():
+                    path.chmod(stat.S_IRWXU)
+        shutil.rmtree(home)
 
 
 def _users_ignores(top: Path) -> list[str]:
@@ -167,5 +180,4 @@ def _users_ignores(top: Path) -> list[str]:
 
 def home_of(run: Path) -> Path:
     """Outside the project, so that no tool finds the original by looking upward, and the user's tools see nothing."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "autoresearch_nb" / "worktrees" / digest(os.fsencode(run))
+    return room.cache_folder() / "worktrees" / digest(os.fsencode(run))

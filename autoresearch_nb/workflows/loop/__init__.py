@@ -15,7 +15,7 @@ WORKFLOW = Workflow(
     question_ids="accept|description",
     is_long=True,
     enter=lambda state, folder: state.rig.keep_files_in(folder),
-    leave=lambda state: state.rig.close(),
+    leave=lambda state: state.rig.close(state.options.repo),
     adds=report.adds,
     handoff_keys=report.handoff_keys,
 )

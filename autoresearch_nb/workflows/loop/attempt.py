@@ -196,5 +196,5 @@ def _commit(state: LoopState, code: Code, row: Row, tick: Tick) -> tuple[str, st
         raise RunError(f"{state.start.branch} has commits that are not the loop's. Rename it, then resume.")
     commit, refusal = state.rig.workspace.commit(code(), message, lambda: tick(PULSE))
     if commit:
-        snapshot.git(top, "update-ref", branch, commit)
+        snapshot.move_branch(top, branch, commit)
     return commit, refusal

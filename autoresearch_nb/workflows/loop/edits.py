@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from autoresearch_nb.core import room
 from autoresearch_nb.experiments import notebooks
 
 HOW = (
@@ -56,6 +57,8 @@ def apply(root: Path, change: Change, editable: Sequence[str]) -> list[str]:
         try:
             _apply(root, _located(root, edit, editable))
         except (_EditError, OSError, ValueError) as error:
+            if room.is_full(error):
+                raise
             faults.append(str(error))
     return faults
 

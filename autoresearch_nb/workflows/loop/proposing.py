@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from autoresearch_nb.core import room
 from autoresearch_nb.core.effects import Progress, Request, Steps, Tick, ask, consult, work
 from autoresearch_nb.core.errors import InputError, RunError
 from autoresearch_nb.core.questions import FINISH, Action, Form, Question
@@ -127,6 +128,9 @@ def _call(state: LoopState, feedback: str, root: Path, proposal: Proposal, tick:
     except StopIteration:
         proposal.is_last, proposal.reason = True, "The proposer has nothing more to try."
     except Exception as error:  # the user's code; the loop goes on
+        if room.is_full(error):
+            raise
+        room.check_writable(root)
         proposal.status, proposal.reason = (
             "crash",
             f"the proposer failed: {type(error).__name__}: {shorten(str(error), 200)}",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from autoresearch_nb.core.effects import Refused, Steps, ask, take_stock, work
+from autoresearch_nb.core.effects import Refused, Steps, ask, take_stock
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.questions import REOPEN, Action, Form, Reply
 from autoresearch_nb.core.report import figure_text
@@ -66,9 +66,6 @@ def _next(state: LoopState) -> Steps[records.Attempted | Revised | records.Finis
             return outcome
         ending = records.Finished(status=Status.COMPLETE, reason=outcome.reason)
     ending.pairs = yield from _confirm(state)
-    yield from work(
-        f"tidy-{len(state.rows)}-{state.reopenings}", "Removing the loop's copy", type(None), state.rig.tidy
-    )
     return ending
 
 
