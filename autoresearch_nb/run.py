@@ -163,6 +163,16 @@ class Run:
         following = self.next
         return [self._controller, *(following._stages() if following else [])]
 
+    def _outcome(self) -> tuple[Status, str, dict[str, int | float]]:
+        """For a row of a batch: how the stage that the chain has reached stands, and the figures of every stage."""
+        *earlier, last = map(Run, self._stages())
+        figures = self.figures
+        for stage in [*earlier, last][1:]:
+            figures |= {f"{stage.workflow}_{name}": value for name, value in stage.figures.items()}
+        if stuck := last._controller.stuck:
+            return Status.ERROR, stuck, figures
+        return last.status, f"{last.workflow}: {last.reason}" if earlier else last.reason, figures
+
     def _submit(self, answers: Mapping[str, Any], action: str | None, *, attended: bool) -> Run:
         self._controller.wait()
         # Not refreshed: if another process has moved on, these answers are for old questions and must be refused.
@@ -202,9 +212,14 @@ def choose_model(controller: Controller, model: str | None, budget: int | str | 
 
 
 def read_answers(controller: Controller, path: str | Path | None) -> list[sheets.Entry]:
-    """The file may answer the later stages too."""
+    stages = {stage.driver.workflow.name: stage.driver.history.options.chain for stage in controller.stages()}
+    return read_answers_for(stages, path)
+
+
+def read_answers_for(chains: Mapping[str, Sequence[str]], path: str | Path | None) -> list[sheets.Entry]:
+    """The file may answer each workflow, and the stages that its chain names."""
     if not path:
         return []
-    names = {name for stage in controller.stages() for name in route.workflows_from(stage.driver)}
+    names = {name for first, chain in chains.items() for name in route.workflows_from(first, chain)}
     ids = "|".join(import_module(f"autoresearch_nb.workflows.{name}").WORKFLOW.question_ids for name in sorted(names))
     return sheets.read_sheet(Path(str(path)).expanduser(), ids)

@@ -173,8 +173,9 @@ def _dependencies(notebook: Notebook, planned: Batch, rows: Sequence[Row], setti
 
 def _checked_options(template: Job, row: Row, settings: Settings) -> Any:
     from autoresearch_nb import launch
-    from autoresearch_nb.core.sheets import read_sheet
+    from autoresearch_nb.chain import route
     from autoresearch_nb.llm.judge import judge_for
+    from autoresearch_nb.run import read_answers_for
 
     workflow = launch.workflow_named(str(template.workflow))
     answers = row.parameters.get("answers")
@@ -185,9 +186,10 @@ def _checked_options(template: Job, row: Row, settings: Settings) -> Any:
         given = {name: value for name, value in row.parameters.items() if name in workflow.options.model_fields}
         options = workflow.options.parse(given)
         workflow.check(options, bool(answers))
+        route.check(workflow.name, options.chain, options)
         if options.model and settings.scheduler is None:
             judge_for(options.model)
-        entries = read_sheet(Path(str(answers)).expanduser(), workflow.question_ids) if answers else None
+        entries = read_answers_for({workflow.name: options.chain}, answers)
     return [options.stored(), repr(entries)]
 
 

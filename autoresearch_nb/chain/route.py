@@ -78,11 +78,11 @@ def choose(driver: Driver, chain: str | Sequence[str]) -> None:
     driver.choose_chain(names)
 
 
-def workflows_from(driver: Driver) -> set[str]:
+def workflows_from(name: str, chain: Sequence[str]) -> set[str]:
     """Those that can run from this stage on."""
-    later = set(driver.history.options.chain) - set(stages()["handed_off"])
+    later = set(chain) - set(stages()["handed_off"])
     implied = {"plan", "loop"} if later & {"loop", "fix"} else set()
-    return {driver.workflow.name} | later - {"fix"} | implied
+    return {name} | later - {"fix"} | implied
 
 
 def offers(workflow: Workflow, state: State) -> dict[str, str]:

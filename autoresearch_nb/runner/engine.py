@@ -30,7 +30,7 @@ _SAVE_SECONDS = 10
 _OUTPUT_OVERHEAD = 100  # bytes of JSON around each piece of output
 _GRACE_SECONDS = 3
 """How long a cell has to unwind after an interrupt, before its kernel is killed."""
-_READ_RUN = "__import__('json').dumps([run.status, run.reason, run.figures], default=lambda number: number.item())"
+_READ_RUN = "__import__('json').dumps(run._outcome(), default=lambda number: number.item())"
 
 
 class _Manager(NotebookExecutionManager):  # type: ignore[misc]

@@ -23,6 +23,7 @@ pytestmark = pytest.mark.usefixtures("rules_only")
         ({"topic": TOPIC, "repo": "nowhere"}, "nowhere does not exist"),
         ({"topic": TOPIC, "answers": "missing.yml"}, "missing.yml"),
         ({"topic": TOPIC, "out": "mine"}, "row 2: out: another row has mine too"),
+        ({"topic": TOPIC, "chain": "loop"}, "git"),
         ({"personas": 4}, "row 2: topic: there is none"),
     ],
 )
@@ -51,6 +52,16 @@ def test_status_and_figures_come_from_the_run_and_answers_are_taken_up(shop, ker
     assert again["hidden_assumptions"][0] == 0
     assert (again["status"][1], again["constraints"][1]) == ("BOUNDED", waiting.figures["constraints"])
     assert again["constraints"][1] > results["constraints"][1]
+
+
+def test_a_chain_has_the_status_of_the_stage_that_it_has_reached(shop, refusal):
+    row = {"topic": TOPIC, "repo": shop, "mode": "autonomous", "brief": "Each attempt is logged.", "chain": "research"}
+    (shop / "answers.yml").write_text("size: standard\nmotivation: Partners miss events.\n")
+    (result,) = ar.batch("probe", [row | {"answers": shop / "answers.yml"}]).to_dict("records")
+    probe = ar.load(result["output_dir"])
+    assert (probe.status, result["status"]) == ("BOUNDED", "NEEDS_ANSWERS")
+    assert result["reason"] == f"research: {probe.next.reason}"
+    assert result["score"] == probe.figures["score"]
 
 
 def test_loops_run_side_by_side_on_one_project(refusal):
