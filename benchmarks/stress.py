@@ -1,248 +1,237 @@
-"""Kills each workflow at random points, or fills its disk there, and compares the resumed run with an undisturbed one.
+"""Disturbs each workflow at random points, resumes it, and compares the result with that of an undisturbed run.
 
-    python -m benchmarks.stress [--kills N] [--full-disks N] [--seed N] [WORKFLOW ...]
+    python -m benchmarks.stress [--kills N] [--full-disks N] [--read-only N] [--seed N] [SCENARIO ...]
 
-Each run is a fork of this process, which has paid for the imports.
+Each run is a fork of one process, which has paid for the imports.
 """
 
 import argparse
-import builtins
+import contextlib
 import difflib
 import errno
-import io
 import multiprocessing
 import os
 import random
 import shutil
-import signal
 import sys
 import tempfile
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import autoresearch_nb as ar
+from benchmarks import faults
+from benchmarks.faults import FaultError, Forked, Points
 from benchmarks.figures import Figure
-from benchmarks.scenarios import SCENARIOS, Scenario, result
+from benchmarks.scenarios import SCENARIOS, journals, result
 
-_HANG_SECONDS = 300
+PLACES = ("project", "cache", "temporary")
+"""Each is a disk of its own: a loop's copy is in the cache, and a command's output in the temporary folder."""
 _MOST_IN_A_ROW = 3  # a run that is being resumed may be killed again
-_EFFECTS = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.truncate", "subprocess.Popen")
+_MOST_FAILURES = 5
+_TRIES = 20  # for each fault that is wanted, since many miss
 
 
-class _Points:
-    """Counts the points at which this process changes something: before it renames, removes or starts anything, and
-    before, half way through and after it writes to a file. At each one, it calls `reached`."""
+class Trials:
+    """One scenario, its undisturbed result, and the ways to disturb it. A wrong outcome raises `FaultError`."""
 
-    def __init__(self, reached: Callable[[int, bool], None]) -> None:
-        self.count = 0
-        self._reached = reached
-        self._open = io.open
-        io.open = builtins.open = self._opening
-        sys.addaudithook(lambda event, _: self.pass_one(event == "os.mkdir") if event in _EFFECTS else None)
+    def __init__(self, name: str) -> None:
+        self.scenario, self.home = SCENARIOS[name], Path.cwd()
+        self.project = self.home / "project" / "my pröject 試"
+        self._pristine = Path(tempfile.mkdtemp(dir=self.home))
+        self.scenario.set_up(self._pristine)
+        self.reset()
+        last = self.scenario.play(self.project)  # in this process, so that the forks find everything imported
+        self.expected = result(self.project)
+        if not last.status.finished or "False" in self.expected.values():
+            raise FaultError(f"The undisturbed {name} is unsound: {last.status}. {last.reason}")
+        self.reset()
+        self.points, self._seconds = Forked(self._measure).result()
+        self.compare()
+        self.hit: set[tuple[int, int]] = set()
+        """Where kills have fallen: the records in the journal, and the points since the last one."""
 
-    def pass_one(self, takes_room: bool) -> None:
-        self.count += 1
-        self._reached(self.count, takes_room)
-
-    def _opening(self, file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
-        if isinstance(file, int) or not set(mode) & set("wax+") or "opener" in options:
-            return self._open(file, mode, *arguments, **options)
-        self.pass_one(False)
-        opened = self._open(file, mode, *arguments, **options)
-        write = opened.write
-
-        def in_halves(data: Any) -> int:
-            for half in (data[: len(data) // 2], data[len(data) // 2 :]):
-                self.pass_one(True)
-                write(half)
-                opened.flush()
-            self.pass_one(False)
-            return len(data)
-
-        opened.write = in_halves  # type: ignore[method-assign]
-        return opened
-
-
-def _die() -> None:
-    """With the git that it may be running, as when a terminal is closed or a container stopped."""
-    os.killpg(os.getpid(), signal.SIGKILL)
-
-
-def _kill_at(point: int) -> None:
-    _Points(lambda count, _: _die() if count == point else None)
-
-
-def _kill_after(seconds: float) -> None:
-    """This one also falls inside computing, and inside git and the user's commands."""
-    threading.Timer(seconds, _die).start()
-
-
-def _fill_disk_at(point: int) -> None:
-    def reached(count: int, takes_room: bool) -> None:
-        if count >= point and takes_room:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    _Points(reached)
-
-
-def _forked(work: Callable[[], Any]) -> Any:
-    """What the work returns in a process of its own; None if that was killed."""
-    receiving, sending = multiprocessing.Pipe(duplex=False)
-    if not (child := os.fork()):
-        try:
-            os.setpgid(0, 0)
-            signal.alarm(_HANG_SECONDS)
-            sending.send(work())
-        except BaseException:
-            sending.send(RuntimeError(traceback.format_exc(-4)))
-        finally:
-            os._exit(0)
-    sending.close()
-    with receiving:
-        try:
-            value = receiving.recv()
-        except (EOFError, OSError):
-            value = None
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if value is None and code != -signal.SIGKILL:
-        value = RuntimeError(f"It ended with the code {code}.")
-    if isinstance(value, RuntimeError):
-        raise value
-    return value
-
-
-@dataclass
-class Tally:
-    kills: int = 0
-    full_disks: int = 0
-    failures: list[str] = field(default_factory=list)
-
-
-class _Trials:
-    def __init__(self, scenario: Scenario, scratch: Path, seed: int) -> None:
-        self._scenario, self._home = scenario, scratch / "trial"
-        self._project = self._home / "my pröject 試"
-        self._random = random.Random(f"{seed} {scenario.workflow}")
-        self._pristine = scratch / scenario.workflow
-        scenario.set_up(self._pristine)
-        scenario.play(Path(shutil.copytree(self._pristine, scratch / f"{scenario.workflow} warm-up")))
-        self._reset()
-        self._points, self._seconds = _forked(self._measure)
-        self._expected = _forked(partial(result, self._project))
-        if not ar.Status(self._expected["status"]).finished or self._expected["replays"] != "True":
-            raise RuntimeError(f"The undisturbed {scenario.workflow} is unsound: {list(self._expected.items())[:4]}")
-
-    def _reset(self) -> None:
-        shutil.rmtree(self._home, ignore_errors=True)
-        shutil.copytree(self._pristine, self._project)
+    def reset(self) -> None:
+        for place in PLACES:
+            for entry in (self.home / place).iterdir():
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        shutil.copytree(self._pristine, self.project)
 
     def _measure(self) -> tuple[int, float]:
-        points, began = _Points(lambda *_: None), time.perf_counter()
-        self._scenario.play(self._project)
+        points, began = Points(), time.perf_counter()
+        self.scenario.play(self.project)
         return points.count, time.perf_counter() - began
 
-    def _disturbed(self, fault: Callable[[], None]) -> str:
+    def play(self, fault: Callable[[], object] = lambda: None) -> str:
+        """What the user is told, if the run cannot go on. Any other exception would reach them as a traceback."""
         fault()
         try:
-            run = self._scenario.play(self._project)
+            run = self.scenario.play(self.project)
         except ar.AutoresearchError as error:
             return str(error)
-        return run.reason if run.status == "ERROR" else ""
+        return "" if run.status.finished and not run._controller.stuck else run._controller.stuck or run.reason
 
-    def _resumed(self) -> dict[str, str]:
-        self._scenario.play(self._project)
-        return result(self._project)
+    def compare(self) -> None:
+        found = result(self.project)
+        for name in {**self.expected, **found}:
+            if found.get(name) != self.expected.get(name):
+                wanted, got = (side.get(name, "(nothing)").splitlines() for side in (self.expected, found))
+                changed = [line[:300] for line in difflib.ndiff(wanted, got) if line[0] in "+-"]
+                raise FaultError("\n".join([f"{name} differs:", *changed[:6]]))
+        if left := list(self.home.glob("cache/*/worktrees/*")):
+            raise FaultError(f"A private copy is left behind: {left[0]}")
 
-    def _compare(self) -> None:
-        found, expected = _forked(self._resumed), self._expected
-        for name in {**expected, **found}:
-            if found.get(name) != expected.get(name):
-                sides = (side.get(name, "(no such file)").splitlines() for side in (expected, found))
-                changed = [line[:300] for line in difflib.ndiff(*sides) if line[0] in "+-"]
-                raise RuntimeError("\n".join([f"{name} differs ({found['reason']}):", *changed[:6]]))
+    def _resume(self) -> None:
+        if problem := Forked(self.play).result():
+            raise FaultError(f"It cannot be resumed: {problem}")
+        self.compare()
 
-    def kill(self, tally: Tally, most: int) -> None:
-        self._reset()
-        faults: list[partial[None]] = []
+    def kill(self, *moments: int | float) -> int:
+        """Kills one run at each moment: a point, or a share of its time, which also falls inside computing, git and
+        the user's commands. Returns how many kills fell on a run with a journal, where none has fallen before."""
+
+        def fault(moment: int | float) -> None:
+            Points(lambda count, _: faults.die() if count == moment else None)
+            if isinstance(moment, float):
+                threading.Timer(moment * self._seconds, faults.die).start()
+
+        self.reset()
+        before = len(self.hit)
+        for moment in moments:
+            if (problem := Forked(partial(self.play, partial(fault, moment))).result()) is not None:
+                if problem:
+                    raise FaultError(f"It cannot be resumed: {problem}")
+                break
+            if records := sum(path.read_bytes().count(b"\n") for path in journals(self.project)):
+                self.hit.add((records, Points.since_record[0]))
+        self._resume()
+        return len(self.hit) - before
+
+    def fill_disk(self, point: int, place: str) -> bool:
+        disk = self.home / place
+
+        def reached(count: int, path: str) -> None:
+            if count >= point and not disk.is_mount():
+                faults.refuse_room(path, disk)
+            elif count == point:
+                faults.fill(disk)
+
+        return self._obstruct(reached, disk, errno.ENOSPC)
+
+    def read_only(self, point: int, place: str) -> bool:
+        folder = self.home / place
+        return self._obstruct(
+            lambda count, _: faults.make_read_only(folder) if count == point else None, folder, errno.EACCES
+        )
+
+    def _obstruct(self, reached: Callable[[int, str], None], folder: Path, code: int) -> bool:
+        """Whether the run was stopped by it."""
+        self.reset()
         try:
-            for share in range(1, self._random.randint(1, min(most, _MOST_IN_A_ROW)) + 1):
-                at, is_timed = self._random.random() / share, self._random.random() < 1 / 3
-                point = 1 + int(at * self._points)
-                faults.append(partial(_kill_after, at * self._seconds) if is_timed else partial(_kill_at, point))
-                if (problem := _forked(partial(self._disturbed, faults[-1]))) is not None:
-                    if problem:
-                        raise RuntimeError(problem)
-                    break  # it ended before the kill, which therefore does not count
-                tally.kills += 1
-            self._compare()
-        except RuntimeError as error:
-            self._note(tally, faults, error)
-
-    def fill_disk(self, tally: Tally) -> None:
-        self._reset()
-        fault = partial(_fill_disk_at, self._random.randint(1, self._points))
-        try:
-            if problem := _forked(partial(self._disturbed, fault)):
-                tally.full_disks += 1
-                if os.strerror(errno.ENOSPC) not in problem or "Errno" in problem:
-                    raise RuntimeError(f"The message is unclear: {problem}")
-            self._compare()
-        except RuntimeError as error:
-            self._note(tally, [fault], error)
-
-    def _note(self, tally: Tally, faults: Sequence["partial[None]"], error: RuntimeError) -> None:
-        where = ", ".join(f"{fault.func.__name__}({fault.args[0]:g})" for fault in faults)
-        tally.failures.append(f"{self._scenario.workflow} after {where}: {error}")
+            problem = Forked(partial(self.play, partial(Points, reached))).result()
+        finally:
+            faults.mend(folder)
+        names_cause = os.strerror(code) in problem and str(folder) in problem
+        if problem and (not names_cause or "Errno" in problem or "\n" in problem):
+            raise FaultError(f"The message is unclear: {problem}")
+        self._resume()
+        return bool(problem)
 
 
-def _stress(names: Sequence[str], kills: int, full_disks: int, seed: int) -> Tally:
-    tally = Tally()
+trials = cache(Trials)
+
+
+def _enter(home: Path, mount: bool) -> None:
+    os.chdir(home)
+    for place in PLACES:
+        (home / place).mkdir()
+    mounting = partial(faults.mount_small_disks, *(home / place for place in PLACES))
+    if mount and Forked(mounting).result():
+        mounting()
+    for who in ("AUTHOR", "COMMITTER"):  # so that the same work makes the same commits
+        person = {"NAME": "Test", "EMAIL": "test@localhost", "DATE": "2025-01-01T00:00:00Z"}
+        os.environ.update({f"GIT_{who}_{key}": value for key, value in person.items()})
+    for name in ("AUTORESEARCH_MODEL", "AUTORESEARCH_REPO"):
+        os.environ.pop(name, None)
+    import matplotlib
+
+    os.environ.update(
+        MPLCONFIGDIR=matplotlib.get_cachedir(),
+        AUTORESEARCH_RULES_ONLY="1",
+        GIT_CONFIG_GLOBAL=os.devnull,
+        XDG_CACHE_HOME=str(home / "cache"),
+        TMPDIR=str(home / "temporary"),
+        TZ=f"NOON{time.gmtime().tm_hour - 12}",  # a plan's name holds the date, which must not change meanwhile
+    )
+    tempfile.tempdir = None
+    time.tzset()
+
+
+@contextlib.contextmanager
+def workbench(*, mount: bool = True) -> Iterator[Callable[..., Any]]:
+    """Calls functions in a new process, which has one thread and so can be forked, and folders of its own."""
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder).resolve()
-        (scratch / "temporary").mkdir()
-        tempfile.tempdir = str(scratch / "temporary")
-        for who in ("AUTHOR", "COMMITTER"):  # so that the same work makes the same commits
-            person = {"NAME": "Test", "EMAIL": "test@localhost", "DATE": "2025-01-01T00:00:00Z"}
-            os.environ.update({f"GIT_{who}_{key}": value for key, value in person.items()})
-        os.environ.pop("AUTORESEARCH_MODEL", None)
-        cache = str(scratch / "trial" / "cache")
-        os.environ.update(AUTORESEARCH_RULES_ONLY="1", GIT_CONFIG_GLOBAL=os.devnull, XDG_CACHE_HOME=cache)
-        for number, name in enumerate(names, 1):
-            trials, failed = _Trials(SCENARIOS[name], scratch, seed), len(tally.failures)
-            while (left := kills * number // len(names) - tally.kills) > 0 and len(tally.failures) < failed + 5:
-                trials.kill(tally, left)
-            while tally.full_disks < full_disks * number // len(names) and len(tally.failures) < failed + 10:
-                trials.fill_disk(tally)
-    return tally
+        spawn = multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(1, spawn, _enter, (Path(folder).resolve(), mount)) as pool:
+            yield lambda function, *arguments: pool.submit(function, *arguments).result()
 
 
-def stress(names: Sequence[str], kills: int, full_disks: int, seed: int = 1) -> Tally:
-    """In a new process, since one that has threads cannot be forked safely."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_stress, names, kills, full_disks, seed).result()
+def disturb(name: str, fault: str, wanted: int, seed: int, timed: float = 1 / 3) -> tuple[int, list[str]]:
+    """How many faults of this kind hit a run, and what went wrong. `timed` is the share of kills by the clock."""
+    trial, chance, hits = trials(name), random.Random(f"{seed} {name} {fault}"), 0
+    failures: list[str] = []
+    for _ in range(wanted * _TRIES):
+        if hits >= wanted or len(failures) >= _MOST_FAILURES:
+            break
+        arguments: list[Any] = [chance.randint(1, trial.points), chance.choice(PLACES)]
+        if fault == "kill":
+            shares = [chance.random() / turn for turn in range(1, chance.randint(1, _MOST_IN_A_ROW) + 1)]
+            arguments = [
+                at if chance.random() < timed else 1 + int(at * trial.points) for at in shares[: wanted - hits]
+            ]
+        elif name not in ("plan", "loop", "chain"):  # the others write nowhere else
+            arguments[1] = "project"
+        try:
+            hits += getattr(trial, fault)(*arguments)
+        except FaultError as error:
+            failures.append(f"{name}, {fault}{tuple(arguments)}: {error}")
+    return hits, failures
 
 
-def recovery(names: Sequence[str] = (), kills: int = 200, full_disks: int = 60, seed: int = 1) -> Iterator[Figure]:
+def recovery(
+    names: Sequence[str] = (), kills: int = 200, full_disks: int = 70, read_only: int = 35, seed: int = 1
+) -> Iterator[Figure]:
     names = names or list(SCENARIOS)
-    tally = stress(names, kills, full_disks, seed)
-    for failure in tally.failures:
-        print(failure, file=sys.stderr)
-    detail = f"{tally.kills} kills and {tally.full_disks} full disks in {len(names)} workflows"
-    yield Figure("disturbed runs with another result", len(tally.failures), at_most=0, detail=detail)
+    with workbench() as call:
+        disks = "full disks" if call(os.path.ismount, "project") else "imitated full disks"
+        kinds = (
+            ("kill", "kills", kills),
+            ("fill_disk", disks, full_disks),
+            ("read_only", "read-only folders", read_only),
+        )
+        for fault, words, wanted in kinds:
+            hits, failed = {}, 0
+            for at, name in enumerate(names if wanted else ()):
+                hits[name], failures = call(disturb, name, fault, len(range(at, wanted, len(names))), seed)
+                failed += len(failures)
+                for failure in failures:
+                    print(failure, file=sys.stderr)
+            detail = ", ".join(f"{name} {count}" for name, count in hits.items())
+            yield Figure(f"{words} that hit a run", sum(hits.values()), at_least=wanted, detail=detail)
+            yield Figure(f"{words} with a wrong outcome", failed, at_most=0)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.stress")
-    parser.add_argument("names", nargs="*", metavar="WORKFLOW")
-    for flag, default in (("--kills", 200), ("--full-disks", 60), ("--seed", 1)):
-        parser.add_argument(flag, type=int, default=default)
-    (figure,) = recovery(**vars(parser.parse_args()))
-    print(figure)
-    sys.exit(not figure.is_met)
+    parser.add_argument("names", nargs="*", metavar="SCENARIO")
+    for flag in ("--kills", "--full-disks", "--read-only", "--seed"):
+        parser.add_argument(flag, type=int, default=argparse.SUPPRESS)
+    is_met = True
+    for figure in recovery(**vars(parser.parse_args())):
+        print(figure, flush=True)
+        is_met &= figure.is_met
+    sys.exit(not is_met)

@@ -1,4 +1,4 @@
-"""Tells a disk that is full or read-only from a failure of the work, which would otherwise be recorded as its result."""
+"""Tells a disk that is full or read-only from a failure of the work, which would be recorded as its result."""
 
 import contextlib
 import errno
