@@ -23,6 +23,15 @@ BRIEF_CHARACTERS = 100_000
 COMMAND_CHARACTERS = 20_000
 COMMAND_PROGRAMS = 200
 
+DOCUMENTS = 5_000
+ALL_DOCUMENTS_BYTES = 50 * MB
+"""Both are of one convergence."""
+DOCUMENT_LINES = 100_000
+MARKDOWN_DEPTH = 40
+"""Lists and quotes inside each other."""
+CHECKLIST_RULES = 1_000
+SKILL_CHARACTERS = 200_000
+
 YAML_CHARACTERS = 5_000_000
 YAML_VALUES = 500_000
 """Both count an alias as all that it stands for."""

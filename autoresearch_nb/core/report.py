@@ -80,6 +80,8 @@ class Report:
     notes: list[str] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     ledgers: dict[str, pd.DataFrame] = field(default_factory=dict)
+    listing: str = ""
+    """What plain text shows in place of the sections."""
 
     @property
     def plots(self) -> list[Plot]:

@@ -33,6 +33,7 @@ def next_step(driver: Driver) -> str:
 def summary(driver: Driver) -> str:
     report, standing, form = driver.report(), driver.standing(), driver.history.pending
     lines = [f"{driver.workflow.name}: {report.title}", f"{standing.status}. {standing.reason}".rstrip(), *report.notes]
+    lines.append(report.listing)
     if form and standing.status is Status.NEEDS_ANSWERS:
         lines.append(form.intro)
         for question in form.questions:
