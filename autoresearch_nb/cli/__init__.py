@@ -25,6 +25,8 @@ _WORKFLOWS = {
     "research": "Find out what the project already does about a feature, with evidence and a quality score.",
     "blueprint": "Turn a task into a plan and task files that a team can work from.",
 }
+# As the autoresearch skill for coding agents spells them.
+_CONVERGE_SPELLINGS = {"--doc": [], "--review-skill": ["--review"], "--comprehensive": ["--depth", "comprehensive"]}
 
 
 def lab(
@@ -57,6 +59,8 @@ def _app(arguments: Sequence[str]) -> App:
 
 
 def run_command(arguments: Sequence[str]) -> int:
+    if "converge" in arguments[:1]:
+        arguments = [word for given in arguments for word in _CONVERGE_SPELLINGS.get(given, [given])]
     try:
         return _app(arguments)(list(arguments), exit_on_error=False, print_error=False) or 0
     except CycloptsError as error:
