@@ -13,6 +13,7 @@ WORKFLOW = Workflow(
     files=report.files,
     check=options.check,
     question_ids=forms.QUESTION_IDS,
+    goes_on=lambda state: not state.is_undone,
     adds=report.adds,
     handoff_keys=report.handoff_keys,
 )

@@ -7,17 +7,15 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.markdown.source import Source, diff, inverse
 from autoresearch_nb.workflows.converge.records import Outcome, Patch
 
-MAX_DOCUMENT_BYTES = 2_000_000
-MAX_DOCUMENTS = 5_000
-MAX_TOTAL_BYTES = 50_000_000
 EDITED = "it was edited meanwhile"
 
-parsed = lru_cache(maxsize=MAX_DOCUMENTS)(Document)
+parsed = lru_cache(maxsize=limits.DOCUMENTS)(Document)
 
 
 def name_of(root: Path, path: Path) -> str:
@@ -62,8 +60,10 @@ class Files:
         try:
             if not (self.root / path).is_file():
                 raise InputError(f"{path} is no longer a file. Put it back, or start a new run.")
-            if (self.root / path).stat().st_size > MAX_DOCUMENT_BYTES:
-                raise InputError(f"{path} is over {MAX_DOCUMENT_BYTES // 10**6} MB. Split it, or leave it out.")
+            if (self.root / path).stat().st_size > limits.DOCUMENT_BYTES:
+                raise InputError(
+                    f"{path} is over {limits.megabytes(limits.DOCUMENT_BYTES)}. Split it, or leave it out."
+                )
             source = Source.of((self.root / path).read_bytes())
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Mend that, or leave it out.") from None

@@ -1,4 +1,4 @@
-"""From the fixes that a round has chosen to patches: no two overlap, and a changed name is followed through its module."""
+"""From a round's fixes to patches: no two overlap, and a changed name is followed through its module."""
 
 import re
 from bisect import bisect_left, insort

@@ -4,14 +4,24 @@ import re
 from collections.abc import Mapping, Sequence
 
 from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import FINISH, NOT_APPLICABLE, REOPEN, SKIP, Action, Form, Question, Reply
+from autoresearch_nb.core.questions import (
+    FINISH,
+    NOT_APPLICABLE,
+    REOPEN,
+    SKIP,
+    UNDO,
+    Action,
+    Evidence,
+    Form,
+    Question,
+    Reply,
+)
 from autoresearch_nb.text.words import counted
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.deviations import reason_in
 from autoresearch_nb.workflows.converge.records import Answer, Finding
 from autoresearch_nb.workflows.converge.state import ROUNDS_TO_ESCALATE, ConvergeState, Track
 
-UNDO = "undo"
 QUESTION_IDS = r"paths|mode|[a-z0-9-]+-[0-9a-f]{8}"
 DRY_RUN = "Dry run: only show the diff"
 MOST_AT_ONCE = 100
@@ -63,19 +73,30 @@ def why_open(track: Track, finding: Finding) -> str:
     return "The documents do not settle it." if finding.fixes else "Only an author can supply what it needs."
 
 
+def _advice(finding: Finding, *, is_favoured: bool, has_fixes: bool) -> str:
+    if not has_fixes:
+        return "edit the document, then have it reviewed again"
+    if not is_favoured:
+        return "choose what the author meant, since nothing in the documents favours a fix"
+    own, *others = (side.path for side in finding.sides or [Evidence(path=finding.path, line=0)])
+    if others and authority.rank(authority.role(others[0])) < authority.rank(authority.role(own)):
+        return f"Fix 1, since {others[0].rpartition('/')[2]} outranks {own.rpartition('/')[2]}"
+    return "Fix 1, the likeliest"
+
+
 def _question(track: Track, finding: Finding, diffs: Sequence[str]) -> Question:
     offered = {label: diff for label, diff in zip(_labels(finding), diffs, strict=True) if diff}
-    is_favoured = finding.recommended and finding.id not in track.harmful and bool(diffs and diffs[0])
-    advice = next(iter(offered)) if is_favoured else "" if offered else _EDITED
-    neither = " Neither side has more authority, so no fix is recommended." * (not advice)
+    is_harmful = finding.id in track.harmful
+    is_favoured = finding.recommended and not is_harmful and bool(diffs and diffs[0])
+    advice = _advice(finding, is_favoured=is_favoured, has_fixes=bool(offered) and not is_harmful)
     return Question(
         id=finding.id,
         text=finding.message,
         asked_by=finding.rule,
-        why=why_open(track, finding) + neither,
+        why=f"{why_open(track, finding)} Recommended: {advice}.",
         kind="choice",
         options=[*offered, _EDITED, _LEAVE],
-        default=advice,
+        default=next(iter(offered)) if is_favoured else "",
         other=_BECAUSE,
         evidence=finding.sides,
         diffs=offered,

@@ -4,26 +4,22 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.errors import InputError, suggest
 from autoresearch_nb.core.journal import is_run_folder
 from autoresearch_nb.repo import git
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
-from autoresearch_nb.workflows.converge.files import MAX_DOCUMENTS, MAX_TOTAL_BYTES, Files, name_of
+from autoresearch_nb.workflows.converge.files import Files, name_of
 from autoresearch_nb.workflows.converge.records import Module
 
 FORMS = {"prd": "docs/prd", "design": "docs/designs"}
 _FOREIGN = ("node_modules", "site-packages", "__pycache__", "vendor", "third_party", "dist", "_build", "target")
 _OURS = (".kiro", ".specify", ".github", ".scope", ".research", ".design")
 _MOST_SIBLINGS = 200
-_SIGNS = {
-    "design": ("design.md", r"(?m)^#+ (Documentation Foundation|PRD Coverage Matrix|ADR Compliance|Self-Review Log|Work Decomposition)"),
-    "prd": ("prd.md", r"(?m)^(#+ Epic: |#+ FR-[A-Z]+-[A-Z]|#+ P\d: |\| ?Scope ?\| ?(?=BRIEF|STANDARD|COMPREHENSIVE)|#+ Document History)"),
-    "spec-kit": ("spec.md", r"(?m)^(# Feature Specification|\*\*Feature Branch\*\*|## User Scenarios (?:&|and) Testing)"),
-    "kiro": ("requirements.md", r"(?m)^(# Requirements Document|### Requirement (?=\d)|#### Acceptance Criteria)"),
-}  # fmt: skip
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -41,23 +37,19 @@ def markdown_in(folder: Path) -> list[Path]:
     found = []
     for path in _walk(folder):
         found.append(path)
-        if len(found) > MAX_DOCUMENTS:
-            raise InputError(f"paths: {folder} holds over {MAX_DOCUMENTS:,} documents. Name a smaller folder.")
+        if len(found) > limits.DOCUMENTS:
+            raise InputError(f"paths: {folder} holds over {limits.DOCUMENTS:,} documents. Name a smaller folder.")
     kept = {folder / name for name in git.unignored_files(folder)}
     return sorted([path for path in found if path in kept] or found)
 
 
-def _profile_of(folder: Path, paths: Sequence[Path], files: Files) -> str:
-    """A convention is taken to be followed only on two signs of it, since its checklist would fail any other."""
-    here = [path for path in paths if path.parent == folder]
-    for name, (main, signs) in _SIGNS.items():
-        for path in here:
-            if path.name.lower() == main or (name == "prd" and path.name.lower().endswith(main)):
-                found = {
-                    sign.lstrip("# ")[:5] for sign in re.findall(signs, files.source(name_of(files.root, path)).text)
-                }
-                if len(found) >= 2 + (name == "prd"):
-                    return name
+def _profile_of(here: Sequence[Path], files: Files) -> str:
+    """A convention is taken to be followed only on several signs of it, since its checklist would fail any other."""
+    for name, convention in authority.vocabulary()["conventions"].items():
+        for path in (path for path in here if fnmatchcase(path.name.lower(), convention["file"])):
+            prose = _prose(path, files)
+            if sum(bool(re.search(sign, prose, re.M)) for sign in convention["signs"]) >= int(convention["needs"]):
+                return name
     records = [path for path in here if authority.is_record(path.as_posix())]
     return "adr" if records and len(records) >= len(here) - 2 else "general"
 
@@ -110,13 +102,12 @@ def find(root: Path, paths: Sequence[str], profile: str = "") -> list[Module]:
     modules = []
     siblings = {folder: sorted(folder.glob("*.md"))[:_MOST_SIBLINGS] for folder in {path.parent for path in wanted}}
     for folder in sorted(siblings, key=lambda folder: (len(folder.parts), folder)):
-        with_signs = [path for path in siblings[folder] if path in wanted or _is_readable(path, files)]
-        detected = _profile_of(folder, with_signs, files)
+        detected = _profile_of(siblings[folder], files)
         # Records that lie within a larger set are cited by it, so they stay with it.
         is_within = detected == "adr" and any(folder != top and folder.is_relative_to(top) for top in folders)
         if detected != "general" and not is_within:
             whole = markdown_in(folder)
-            if own := sorted(wanted & {*whole, *with_signs}):
+            if own := sorted(wanted & {*whole, *siblings[folder]}):
                 modules.append(_module(root, folder, profile or detected, own, whole))
                 wanted -= set(own)
     for folder, found in folders.items():
@@ -130,19 +121,18 @@ def find(root: Path, paths: Sequence[str], profile: str = "") -> list[Module]:
     return _told_apart(modules)
 
 
-def _is_readable(path: Path, files: Files) -> bool:
+def _prose(path: Path, files: Files) -> str:
     try:
-        files.source(name_of(files.root, path))
-    except InputError:
-        return False
-    return True
+        return "\n".join(files.document(name_of(files.root, path)).prose)
+    except InputError:  # it only lies beside what was asked for
+        return ""
 
 
 def _within_limits(wanted: set[Path], given: Sequence[Path], files: Files) -> set[Path]:
     if not wanted:
         raise InputError(f"paths: there is no Markdown in {', '.join(map(str, given))}. Check the path.")
-    if len(wanted) > MAX_DOCUMENTS or sum(path.stat().st_size for path in wanted) > MAX_TOTAL_BYTES:
-        limit = f"{MAX_DOCUMENTS:,} documents or {MAX_TOTAL_BYTES // 10**6} MB"
+    if len(wanted) > limits.DOCUMENTS or sum(path.stat().st_size for path in wanted) > limits.ALL_DOCUMENTS_BYTES:
+        limit = f"{limits.DOCUMENTS:,} documents or {limits.megabytes(limits.ALL_DOCUMENTS_BYTES)}"
         raise InputError(f"paths: that is over {limit}. Name fewer at once.")
     for path in sorted(wanted):
         files.document(name_of(files.root, path))
@@ -157,10 +147,20 @@ def _told_apart(modules: list[Module]) -> list[Module]:
     return modules
 
 
+def title(module: Module, files: Files) -> str:
+    """The title of its highest document that has one of its own, without a label such as "PRD:"."""
+    current = (path for path in module.documents if not authority.is_record(path))
+    for path in sorted(current, key=lambda path: authority.rank(authority.role(path)))[:20]:
+        for heading in files.document(path).headings[:1]:
+            if text := re.sub(authority.vocabulary()["title label"], "", heading.text).strip():
+                return text
+    return re.sub(r"^[\d_-]+", "", module.name.rpartition("/")[2]).replace("-", " ") or module.name
+
+
 def suggestions(root: Path) -> list[str]:
     """For somebody who named nothing: the forms that fit the project, and its folders with the most Markdown."""
     counts: dict[str, int] = defaultdict(int)
-    for path, _ in zip(_walk(root), range(MAX_DOCUMENTS), strict=False):
+    for path, _ in zip(_walk(root), range(limits.DOCUMENTS), strict=False):
         counts[path.relative_to(root).parts[0]] += 1
     forms = [f"{kind} all" for kind, home in FORMS.items() if (root / home).is_dir()]
     return [*forms, *sorted(counts, key=lambda name: (-counts[name], name))][:6]

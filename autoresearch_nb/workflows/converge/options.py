@@ -17,6 +17,7 @@ from autoresearch_nb.workflows.converge import modules
 from autoresearch_nb.workflows.converge.checks.rules import Depth
 from autoresearch_nb.workflows.converge.records import Module
 from autoresearch_nb.workflows.converge.reviews.checklist import PROFILES
+from autoresearch_nb.workflows.converge.reviews.command import PLACE
 from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer
 
 
@@ -88,7 +89,10 @@ def _review(review: str, repo: Path) -> str:
     is_read = str(place or review).lower().endswith((".yml", ".yaml", ".md"))
     if place and place.is_file():
         return str(place) if is_read else shlex.quote(str(place))
-    return str(repo / review) if is_read and " " not in review else review
+    if is_read and " " not in review:
+        return str(repo / review)
+    # With the place of the paths spelled out, a command cannot be taken for a file's name.
+    return f"{review} {{}}" if is_read and not PLACE.search(review) else review
 
 
 def check(options: ConvergeOptions, attended: bool) -> None:

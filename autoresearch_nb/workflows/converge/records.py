@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from autoresearch_nb.core.effects import Event
 from autoresearch_nb.core.questions import Evidence
@@ -73,6 +73,21 @@ class Review(BaseModel):
     """The wave in which a file was read, if not the first."""
 
 
+class Fault(BaseModel):
+    item: int
+    rule: str = Field(max_length=200)
+    quote: str = Field(max_length=1000)
+    message: str = Field(max_length=600)
+    severity: Literal["FAIL", "WARN"]
+    replacement: str = Field("", max_length=2000)
+    needs_a_decision: bool = False
+
+
+class Verdict(BaseModel):
+    checked: list[int]
+    findings: list[Fault] = Field(max_length=50)
+
+
 class Patch(BaseModel):
     """All that a round does to one file. It can be turned round, so no copy of the file is kept."""
 
@@ -121,10 +136,14 @@ class Opened(Event):
     modules: list[Module]
     review: str
     fingerprint: str
+    title: str = ""
+    """What the documents are about."""
 
 
 class Reviewed(Event):
     reviews: dict[str, Review]
+    verdicts: dict[str, Verdict] = {}
+    """A model's new verdicts, by the digest of their section."""
 
 
 class Fixed(Event):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.report import Block, Code, Note, Plot, Prose, Report, Section, Table
+from autoresearch_nb.core.status import Status
 from autoresearch_nb.core.tables import write_tsv
 from autoresearch_nb.core.workflow import Standing
 from autoresearch_nb.text.words import counted
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _COMPACT_ROUNDS, _COMPACT_FINDINGS = 3, 10
+_MOST_LISTED = 40
 
 
 def _tables(state: ConvergeState) -> dict[str, pd.DataFrame]:
@@ -48,7 +50,8 @@ def page(state: ConvergeState, standing: Standing) -> str:
         "compact.md.jinja" if is_compact else "full.md.jinja",
         state=state,
         name=state.name,
-        result=standing.reason or standing.status,
+        result="Needs decisions." if standing.status is Status.NEEDS_ANSWERS else standing.reason or standing.status,
+        kind=", ".join(dict.fromkeys(module.profile for module in state.modules)),
         found=count,
         fixed=_fixed(state),
         rounds=rounds,
@@ -103,7 +106,19 @@ def report(state: ConvergeState, standing: Standing) -> Report:
         Section("Modules", [Note(_WAVES), Table(tables["modules"])], len(state.tracks)),
         Section("Report", [Prose(page(state, standing))]),
     ]
-    return Report(state.name or "", figures, _notes(state, standing), sections, tables)
+    return Report(state.name or "", figures, _notes(state, standing), sections, tables, _listing(state, standing))
+
+
+def _listing(state: ConvergeState, standing: Standing) -> str:
+    """What remains, without the decisions that are being asked, and the diff of a dry run."""
+    asked = {finding.id for _, finding in forms.batch(state)} if standing.status is Status.NEEDS_ANSWERS else set()
+    shown = [each for _, each in state.findings if each.severity != "PASS" and each.id not in asked] * (
+        not state.is_undone
+    )
+    shown.sort(key=lambda each: each.severity)
+    lines = [f"  {each.severity} {each.place} [{each.rule}] {each.message}" for each in shown[:_MOST_LISTED]]
+    lines += [f"  … and {len(shown) - _MOST_LISTED:,} more in findings.tsv"] * (len(shown) > _MOST_LISTED)
+    return "\n".join([*lines, _diff(state).replace("\r", "") * state.dry_run]).rstrip()
 
 
 _WAVES = "Wave 2 counts the files that the documents refer to, and wave 3 the ADRs, patterns and architecture notes."
@@ -133,7 +148,12 @@ def files(state: ConvergeState, standing: Standing) -> dict[str, str]:
 
 def adds(state: ConvergeState) -> Known:
     fails = (finding for track in state.tracks.values() for finding in track.fails)
-    return Known(open_questions=[f"{finding.place}: {finding.message}" for finding in fails])
+    earlier, root = state.options.known, state.options.repo
+    return Known(
+        topic="" if earlier.topic or not state.opened else state.opened.title,
+        documents=[str(root / path) for module in state.modules for path in module.documents],
+        open_questions=[f"{finding.place}: {finding.message}" for finding in fails],
+    )
 
 
 def handoff_keys(state: ConvergeState, standing: Standing) -> dict[str, Any]:

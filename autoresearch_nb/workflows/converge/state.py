@@ -11,10 +11,21 @@ from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.modules import is_form
 from autoresearch_nb.workflows.converge.options import ConvergeOptions
-from autoresearch_nb.workflows.converge.records import Answer, Change, Finding, Fix, Module, Patch, Plan, Review
+from autoresearch_nb.workflows.converge.records import (
+    Answer,
+    Change,
+    Finding,
+    Fix,
+    Module,
+    Patch,
+    Plan,
+    Review,
+    Verdict,
+)
 
 ROUNDS_TO_ESCALATE = 2
 ROUNDS_TO_STALL = 3
+_MOST_LOGGED = 30
 
 
 @dataclass
@@ -24,12 +35,20 @@ class Round:
     warns: int = 0
     checked: int = 0
     total: int = 0
-    fixes: int = 0
-    decisions: int = 0
     note: str = ""
     plans: dict[str, Plan] = field(default_factory=dict)
     """What was written and still stands, by module."""
     changes: list[Change] = field(default_factory=list)
+    chosen: set[str] = field(default_factory=set)
+    """The findings that the user had decided."""
+
+    @property
+    def fixes(self) -> int:
+        return len({change.finding for change in self.changes} - self.chosen)
+
+    @property
+    def decisions(self) -> int:
+        return len({change.finding for change in self.changes} & self.chosen)
 
 
 @dataclass
@@ -98,6 +117,10 @@ class Track:
         return [(finding, answer.text) for finding in fails if (answer := self.answers[finding.id]).choice == "because"]
 
 
+def _faults(review: Review) -> set[str]:
+    return {finding.id for finding in review.findings if finding.severity != "PASS"}
+
+
 class ConvergeState:
     def __init__(self, options: ConvergeOptions) -> None:
         self.options = options
@@ -111,7 +134,10 @@ class ConvergeState:
         self.diffs: dict[str, str] = {}
         self.left: dict[str, str] = {}
         self.finished: records.Finished | None = None
-        self.wants_undo = self.is_undone = self.was_refused = self._is_mid_round = False
+        self.verdicts: dict[str, Verdict] = {}
+        self.refusal = ""
+        """Why the last review could not be made."""
+        self.wants_undo = self.is_undone = self._is_mid_round = False
 
     @property
     def name(self) -> str | None:
@@ -181,7 +207,7 @@ class ConvergeState:
             case records.Finished():
                 self.finished = event
             case records.Reopened():
-                self.finished, self.is_undone, self.was_refused = None, False, False
+                self.finished, self.is_undone, self.refusal = None, False, ""
                 for track in self.tracks.values():
                     track.is_due, track.earlier, track.rounds, track.stalled = True, None, 0, 0
                     track.answers = {name: each for name, each in track.answers.items() if each.choice == "because"}
@@ -191,7 +217,7 @@ class ConvergeState:
             case records.Undone():
                 self._undone(event)
             case Refused():
-                self.was_refused = True
+                self.refusal = event.reason
 
     def _scored(self, entry: Round) -> Round:
         severities = [finding.severity for _, finding in self.findings]
@@ -201,19 +227,19 @@ class ConvergeState:
         return entry
 
     def _reviewed(self, event: records.Reviewed) -> None:
-        self.was_refused = False
+        self.refusal, self.verdicts, differs = "", self.verdicts | event.verdicts, not self.rounds
         for name, review in event.reviews.items():
             track = self.tracks[name]
+            differs |= _faults(review) != _faults(track.review)
             track.review, track.is_due = review, False
             if track.earlier is not None:
                 before, now = len(track.fails_in(track.earlier)), len(track.fails)
                 if now <= before or track.insisted:
                     track.earlier, track.stalled = None, 0 if now < before else track.stalled + 1
         if not self._is_mid_round:
-            entry = self._scored(Round(len(self.rounds), note="by hand" if self.rounds else "baseline"))
-            if self.rounds and (entry.fails, entry.warns) == (self.rounds[-1].fails, self.rounds[-1].warns):
+            if not differs:
                 return
-            self.rounds.append(entry)
+            self.rounds.append(Round(len(self.rounds), note="reviewed again" if self.rounds else "baseline"))
         entry, self._is_mid_round = self._scored(self.rounds[-1]), False
         title = f"Round {entry.number}" if entry.number else "Baseline"
         self.log.append(f"{title}: {entry.fails} FAIL, {entry.warns} WARN; checked {entry.checked} of {entry.total}")
@@ -234,8 +260,7 @@ class ConvergeState:
             track.tries |= {finding: track.tries.get(finding, 0) + 1 for finding in tried}
             entry.plans[name] = plan.model_copy(update={"patches": [p for p in plan.patches if p.path not in left]})
             entry.changes += changes
-            entry.fixes += len(done - track.pending)
-            entry.decisions += len(done & track.pending)
+            entry.chosen |= track.pending
             track.insisted = not done or bool(done & track.pending & track.harmful)
             track.pending -= tried | {finding.id for finding, _ in track.reasons}
             track.earlier, track.rounds, track.is_due = track.review, track.rounds + 1, True
@@ -245,7 +270,7 @@ class ConvergeState:
                 track.earlier, track.is_due = None, False
         self.rounds.append(self._scored(entry))
         self._is_mid_round = not self.is_blind
-        self.log += [f"{change.path}:{change.line}: {change.what}" for change in entry.changes[:30]]
+        self.log += [f"{change.path}:{change.line}: {change.what}" for change in entry.changes[:_MOST_LOGGED]]
         self._note(event.outcome)
 
     def _reverted(self, event: records.Reverted) -> None:
@@ -257,9 +282,8 @@ class ConvergeState:
             track.is_due = any(patch.path in event.outcome.left for patch in plan.patches)
             # The loop stops here, and whatever it would have fixed by itself goes to the user.
             track.harmful |= {finding.id for finding, _ in track.fixes} | {change.finding for change in plan.changes}
-            entry.changes = [change for change in entry.changes if change not in plan.changes]
+            entry.changes = [change for change in entry.changes if change.finding not in track.harmful]
         entry.note = f"raised FAILs to {entry.fails}, so {join(event.modules)} was reverted"
-        entry.fixes = min(entry.fixes, len(entry.changes))
         self.log.append(f"Round {entry.number} {entry.note}")
         self._note(event.outcome)
         self._scored(entry)
@@ -271,6 +295,7 @@ class ConvergeState:
                     track.answers[finding.id] = answer
                     self.decided.append((finding, answer))
                     track.pending |= {finding.id} if answer.choice in ("fix", "because") else set()
+                    track.stalled = 0  # it counts the rounds that the loop makes by itself
                     track.is_due |= answer.choice != "leave"  # the documents may have been edited during the wait
 
     def _undone(self, event: records.Undone) -> None:

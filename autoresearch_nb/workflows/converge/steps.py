@@ -6,18 +6,20 @@ from pydantic import BaseModel
 
 from autoresearch_nb.core.effects import Event, Progress, Refused, Steps, Tick, ask, consult, work
 from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import Reply
+from autoresearch_nb.core.questions import UNDO, Reply
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.text.words import counted, join
 from autoresearch_nb.workflows.converge import forms, modules, records
+from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.fixing import Planner, preview
 from autoresearch_nb.workflows.converge.options import locate
-from autoresearch_nb.workflows.converge.records import Outcome, Plan, Review
+from autoresearch_nb.workflows.converge.records import Outcome, Plan, Review, Verdict
 from autoresearch_nb.workflows.converge.reviews import judged
-from autoresearch_nb.workflows.converge.reviews.reviewer import Reading, guarded, named
+from autoresearch_nb.workflows.converge.reviews.reviewer import Reading, Terms, guarded, named
 from autoresearch_nb.workflows.converge.state import ROUNDS_TO_STALL, ConvergeState, Track
 
 _CHANGED = "The review has changed since the run began, so its scores could no longer be compared."
+_NO_MODEL = "The review is for a model to apply. Resume with one."
 
 
 class _Readings(BaseModel):
@@ -36,7 +38,7 @@ def _next(state: ConvergeState, key: str) -> Steps[Event]:
         return records.Undone(outcome=outcome)
     if state.finished:
         reply = yield from ask(forms.offer(state, key), _needs_an_action)
-        return records.UndoAsked() if reply.action == forms.UNDO else records.Reopened()
+        return records.UndoAsked() if reply.action == UNDO else records.Reopened()
     if not state.paths:
         return (yield from _locate(state, key))
     if state.opened is None:
@@ -57,9 +59,7 @@ def _next(state: ConvergeState, key: str) -> Steps[Event]:
     if forms.batch(state):
         diffs = yield from work(f"{key}-diffs", "Preparing the decisions", dict[str, list[str]], partial(_diffs, state))
         reply = yield from ask(forms.decisions(state, key, diffs), partial(forms.answers, state))
-        return (
-            records.UndoAsked() if reply.action == forms.UNDO else records.Decided(answers=forms.answers(state, reply))
-        )
+        return records.UndoAsked() if reply.action == UNDO else records.Decided(answers=forms.answers(state, reply))
     return _verdict(state)
 
 
@@ -87,12 +87,13 @@ def _locate(state: ConvergeState, key: str) -> Steps[Event]:
 def _open(state: ConvergeState, tick: Tick) -> records.Opened:
     reviewer, found = state.options.reviewer, state.options.modules(state.paths)
     profiles = list(dict.fromkeys(module.profile for module in found))
-    name = (
-        f"the {join(profiles)} profile{'s' * (len(profiles) > 1)}"
-        if reviewer.kind == "profile"
-        else f"`{reviewer.name}`"
+    built_in = f"the {join(profiles)} profile{'s' * (len(profiles) > 1)}"
+    return records.Opened(
+        modules=found,
+        review=built_in if reviewer.kind == "profile" else f"`{reviewer.name}`",
+        fingerprint=reviewer.fingerprint(found),
+        title=modules.title(found[0], state.files()),
     )
-    return records.Opened(modules=found, review=name, fingerprint=reviewer.fingerprint(found))
 
 
 def _read(state: ConvergeState, due: list[Track], tick: Tick) -> _Readings:
@@ -103,53 +104,58 @@ def _read(state: ConvergeState, due: list[Track], tick: Tick) -> _Readings:
 
     if has_changed():
         return _Readings(problem=_CHANGED)
+    if reviewer.kind == "skill" and not options.model:
+        return _Readings(problem=_NO_MODEL)
+    terms = Terms(options.depth, options.timeout, has_model=bool(options.model))
     try:
-        found = reviewer.review(
-            [track.module for track in due],
-            state.files(),
-            options.depth,
-            options.timeout,
-            bool(options.model),
-            lambda: tick(Progress("")),
-        )
+        found = reviewer.review([track.module for track in due], state.files(), terms, lambda: tick(Progress("")))
     except InputError as error:
         return _Readings(problem=str(error))
     return _Readings(problem=_CHANGED) if has_changed() else _Readings(modules=found)
 
 
+def _refusal(state: ConvergeState, problem: str) -> Event:
+    # A run that has ended can be undone, so one that cannot go on must be able to end.
+    if state.refusal.startswith(problem) and state.patches:
+        return records.Finished(status=Status.BOUNDED, reason=f"Not converged. {problem}")
+    mend = " Put it back and resume, or start a new run." * (problem == _CHANGED)
+    return Refused(reason=problem + mend + " The run can still be undone." * bool(state.patches))
+
+
 def _review(state: ConvergeState, key: str, due: list[Track]) -> Steps[Event]:
     readings = yield from work(key, "Reviewing", _Readings, partial(_read, state, due))
     if readings.problem:
-        # A run that has ended can be undone, so one that cannot go on must be able to end.
-        if state.was_refused and state.patches:
-            return records.Finished(status=Status.BOUNDED, reason=f"Not converged. {readings.problem}")
-        mend = " Put it back and resume, or start a new run." * (readings.problem == _CHANGED)
-        end = " Resuming as it is ends the run, which can then be undone." * bool(state.patches)
-        return Refused(reason=readings.problem + mend + end)
-    asked = {
-        name: [judged.request(reading.instructions, part) for part in reading.parts]
-        for name, reading in readings.modules.items()
-    }
-    requests = {request.key: request for own in asked.values() for request in own}
-    if requests and not state.options.model:
-        return Refused(reason="The review is for a model to apply. Resume with one.")
-    replies = (yield from consult("The model is reviewing", list(requests.values()))) if requests else []
-    verdicts = dict(zip(requests, replies, strict=True))
-    reviews = {
-        name: _with_verdicts(state, name, reading, [verdicts[request.key] for request in asked[name]])
-        for name, reading in readings.modules.items()
-    }
-    return records.Reviewed(reviews=reviews)
+        return _refusal(state, readings.problem)
+    asked = [
+        (batch, judged.request(reading.instructions, batch))
+        for reading in readings.modules.values()
+        for batch in judged.batches(each for each in reading.sections if each.key not in state.verdicts)
+    ]
+    if asked and not state.options.model:
+        return _refusal(state, _NO_MODEL)
+    replies = (yield from consult("The model is reviewing", [request for _, request in asked])) if asked else []
+    new: dict[str, Verdict] = {}
+    for (batch, _), reply in zip(asked, replies, strict=True):
+        new |= judged.by_section(batch, reply)
+    verdicts = state.verdicts | new
+    reviews = {name: _with_verdicts(state, name, reading, verdicts) for name, reading in readings.modules.items()}
+    return records.Reviewed(reviews=reviews, verdicts=new)
 
 
-def _with_verdicts(state: ConvergeState, name: str, reading: Reading, verdicts: list[judged.Verdict]) -> Review:
+def _with_verdicts(state: ConvergeState, name: str, reading: Reading, verdicts: dict[str, Verdict]) -> Review:
     review, found = reading.review.model_copy(), []
-    for part, verdict in zip(reading.parts, verdicts, strict=True):
-        own, unchecked = judged.findings(part, verdict, may_fix=state.options.reviewer.kind != "profile")
+    for section in reading.sections:
+        own, unchecked = judged.findings(
+            section, verdicts[section.key], may_fix=state.options.reviewer.kind != "profile"
+        )
         found += own
-        review.checked += len(part.items) - unchecked
-        review.total += len(part.items)
-    review.findings = [*review.findings, *(guarded(finding, state.tracks[name].module) for finding in named(found))]
+        review.checked += len(section.items) - unchecked
+        review.total += len(section.items)
+    judgements = (
+        justified(each, reading.reasons[each.id]) if each.severity == "FAIL" and each.id in reading.reasons else each
+        for each in named(found)
+    )
+    review.findings = [*review.findings, *(guarded(finding, state.tracks[name].module) for finding in judgements)]
     return review
 
 
@@ -185,7 +191,9 @@ def _verdict(state: ConvergeState) -> records.Finished:
     elif state.is_blind and state.patches:
         reason = "A command cannot review changes that are not on disk, so this is the first round only."
     elif unfinished:
-        reason = f"Not converged: {fails} after the limit of {counted(state.options.max_rounds, 'round')}."
+        reason = (
+            f"Not converged: {fails} left, and the budget of {counted(state.options.max_rounds, 'round')} is exhausted."
+        )
     elif failing:
         reason = f"Not converged: you left {fails}."
     elif last.checked < last.total:

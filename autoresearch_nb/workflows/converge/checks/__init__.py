@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from autoresearch_nb.workflows.converge.checks import (
+    conflicts,
     counts,
+    criteria,
     design,
     ids,
     links,
     prd,
     routes,
-    statements,
     syntax,
     tables,
     tasks,
@@ -24,8 +25,8 @@ CHECKS: dict[str, Callable[[Scope], None]] = {
     "ids": ids.check,
     "traces": ids.coverage,
     "routes": routes.check,
-    "vague": statements.criteria,
-    "conflicts": statements.conflicts,
+    "vague": criteria.check,
+    "conflicts": conflicts.check,
     "stories": tasks.stories,
     "kiro-tasks": tasks.kiro,
     "prd-headings": prd.headings,

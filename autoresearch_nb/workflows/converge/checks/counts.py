@@ -1,7 +1,7 @@
 """A number that counts something in the documents agrees with what is there."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.register import Register
 from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
 from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.document import Document, Heading
+from autoresearch_nb.workflows.converge.markdown.document import Block, Document, Heading
 from autoresearch_nb.workflows.converge.records import Severity
 
 _WORDS: list[str] = authority.vocabulary()["numbers"].split()
@@ -22,7 +22,7 @@ _NOUN = "(?P<noun>" + "|".join([*_COUNTED, "endpoints", "tests", "scenarios"]) +
 _OF_THINGS = re.compile(rf"(?i){_NUMBER}\** {_NOUN}\b")
 _AS_LABEL = re.compile(rf"(?i)(?:^[-*| ]{{0,6}}|\b(?=total))(?:total )?{_NOUN}(?: count)?\** ?[:|]\** {{1,9}}{_NUMBER}")
 _PLURAL = re.compile(rf"(?i){_NUMBER}\**(?P<words>(?: [a-z-]{{2,20}}){{0,2}}? (?:[a-z-]{{2,20}}s|criteria))\b")
-_IN_HEADING = re.compile(r"\((?P<number>[1-9]\d{0,2})(?: (?:total|[A-Za-z]+s))?\)\s*$")
+_IN_HEADING = re.compile(r"\((?P<number>[1-9]\d{0,2})(?: (?P<noun>total|[A-Za-z]+s))?\)\s*$")
 _WHOLE = re.compile(
     r"(?i)(?:\b(?:all|total(?: of|:)?|defines|contains|specifies|lists|has|comprises|there are)|^[-*>| ]*|[|(:])[ *]*$"
 )
@@ -35,6 +35,7 @@ _HEDGE = re.compile(
     r"|of|between|or|to|by|added|new|phase|step|version|level|tier|option|section|and|if|when|except)[ *]+(?:the )?$"
 )
 _OPEN_ENDED = re.compile(r"(?i)\b(?:e\.g|etc|such as|including|for example|like|among|plus|some|examples?)\b|\.\.\.|…")
+_AGREEING = 3
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ def _value(text: str) -> int:
     return int(text) if text.isdigit() else _WORDS.index(text.lower())
 
 
+def _is_near(stated: str, sizes: set[int]) -> bool:
+    """A count that is far out more likely counts something else than has gone stale."""
+    return any(abs(_value(stated) - size) <= max(3, size // 3) for size in sizes)
+
+
 def _like(model: str, number: int) -> str:
     if model.isdigit() or number >= len(_WORDS):
         return str(number)
@@ -64,7 +70,7 @@ def check(scope: Scope) -> None:
         if document.path not in scope.own:
             continue
         claims: dict[tuple[int, int], list[_Count]] = {}
-        for find in (_lead_ins, _headings, _totals, _enumerations):
+        for find in (_lead_ins, _headings, _totals, _enumerations, _echoes):
             for count in find(scope, document):
                 claims.setdefault((count.line, count.match.start("number")), []).append(count)
         for (line, column), counts in claims.items():
@@ -81,7 +87,7 @@ def check(scope: Scope) -> None:
                 key=re.sub(r"\d+", "", document.lines[line].replace(stated, "")),
                 severity=count.severity,
                 fixes=fixes,
-                sure=count.sure and len(fixes) == 1 and min(count.actual) > 1,
+                sure=count.sure and len(fixes) == 1 and min(count.actual) > 1 and _is_near(stated, count.actual),
                 recommended=len(fixes) == 1,
                 against=[count.where] if count.where else [],
             )
@@ -122,10 +128,25 @@ def _lead_ins(scope: Scope, document: Document) -> Iterator[_Count]:
             )
             # A list may go on after a code block or a paragraph, and one item may name several things.
             items = [document.bare[at] for at in block.items]
+            if _ends_after(document, block, _value(match["number"])):
+                continue
             is_short = len(items) < _value(match["number"])
             is_open = is_short and (bool(after) or any(re.search(r"^[^:.]{0,40}(?: and |, | / )", i) for i in items))
             severity: Severity = "WARN" if len(items) == 1 or len(rest.split()) > 4 else "FAIL"
             yield _Count(line, match, {len(items)}, "the list has", document.cite(below), not is_open, severity)
+
+
+def _ends_after(document: Document, block: Block, count: int) -> bool:
+    """Whether the items after so many are set apart, by a gap or by their form, as something else."""
+
+    def form(line: int) -> tuple[bool, bool]:
+        text = re.sub(r"^\W*?(?:[-*+]|\d+[.)]) +", "", document.lines[line])
+        return text.startswith(("**", "`", "[")), line > block.line and not document.lines[line - 1].strip()
+
+    if not 1 < count < len(block.items):
+        return False
+    forms = {form(line) for line in block.items[1:count]}
+    return len(forms) == 1 and form(block.items[count]) not in forms
 
 
 def _is_passive(rest: str) -> bool:
@@ -144,11 +165,16 @@ def _sizes(document: Document, heading: Heading) -> set[int]:
 
 
 def _headings(scope: Scope, document: Document) -> Iterator[_Count]:
+    """ "Endpoints (5)". The number may also be a status code, a duration, or the second part of something."""
+    titles = Counter(heading.text.partition(" (")[0] for heading in document.headings)
     for heading in document.headings:
-        match = _IN_HEADING.search(document.bare[heading.line][:600])
-        is_plural = re.search(r"(?:[a-zR]s|ria) \(|[a-zR]s\)$|total\)$", heading.text)
-        if match and is_plural and not _UNITS & set(re.findall(r"\w+", match[0])) and (n := _sizes(document, heading)):
-            yield _Count(heading.line, match, n, "the section has")
+        if not (match := _IN_HEADING.search(document.bare[heading.line][:600])):
+            continue
+        title, noun = heading.text.partition(" (")[0], (match["noun"] or "").lower()
+        is_named = re.fullmatch(rf"(?i){_NOUN}|total|items", noun) or (noun and noun in title.lower())
+        is_bare = not noun and re.search(r"(?:[a-zR]s|ria)$", title) and titles[title] == 1 and match["number"] != "1"
+        if (is_named or is_bare) and (sizes := _sizes(document, heading)) and _is_near(match["number"], sizes):
+            yield _Count(heading.line, match, sizes, "the section has")
 
 
 def _named_file(scope: Scope, document: Document, line: int, after: int) -> Document | None:
@@ -208,10 +234,7 @@ def _totals(scope: Scope, document: Document) -> Iterator[_Count]:
                 continue
             actual, where = scope.once(_defined, scope, noun)
             if actual:
-                # Far from the whole, it more likely counts a part than has gone stale.
-                stated = _value(match["number"])
-                is_near = any(abs(stated - size) <= max(3, size // 3) for size in actual)
-                severity: Severity = "FAIL" if is_near or is_total else "WARN"
+                severity: Severity = "FAIL" if is_total or _is_near(match["number"], actual) else "WARN"
                 yield _Count(line, match, actual, "the documents define", where, severity=severity)
 
 
@@ -241,10 +264,29 @@ def _enumerations(scope: Scope, document: Document) -> Iterator[_Count]:
                     and len(items) > 2
                     and all(len(i.split()) <= 3 and not re.search(r"[\d/]", i) for i in items)
                 ):
-                    agreed = (len(items), match["words"].lower()) in scope.once(_phrases, scope)
+                    agreed = len(items) in scope.once(_phrases, scope)[match["words"].lower()]
                     yield _Count(line, match, {len(items)}, "the brackets list", sure=agreed)
 
 
-def _phrases(scope: Scope) -> set[tuple[int, str]]:
-    matches = (match for document in scope.current for text in document.bare for match in _PLURAL.finditer(text))
-    return {(_value(match["number"]), match["words"].lower()) for match in matches}
+def _phrases(scope: Scope) -> dict[str, Counter[int]]:
+    """How often the documents put each number before some words."""
+    numbers: dict[str, Counter[int]] = defaultdict(Counter)
+    for match in (match for document in scope.current for text in document.bare for match in _PLURAL.finditer(text)):
+        numbers[match["words"].lower()][_value(match["number"])] += 1
+    return numbers
+
+
+def _echoes(scope: Scope, document: Document) -> Iterator[_Count]:
+    """ "All five resource kinds", where the documents otherwise always say four."""
+    for line, text in enumerate(document.bare):
+        for match in _PLURAL.finditer(text):
+            before = f"{document.bare[line - 1][-20:]} {_before(match)}"
+            if len(match["words"].split()) < 2 or not re.search(r"(?i)\b(?:all|exactly|the)[ *]+$", before):
+                continue
+            stated, numbers = _value(match["number"]), scope.once(_phrases, scope)[match["words"].lower()]
+            usual, times = numbers.most_common(1)[0]
+            if times >= _AGREEING and numbers.total() == times + 1 and stated != usual and _is_plain_count(match):
+                # Fewer may be some of them.
+                is_whole = stated > usual or not re.search(r"(?i)\bthe[ *]+$", before)
+                what = f"{times} other places say"
+                yield _Count(line, match, {usual}, what, severity="FAIL" if is_whole else "WARN")

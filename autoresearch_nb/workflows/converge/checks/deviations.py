@@ -9,7 +9,7 @@ from autoresearch_nb.text.words import shorten
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Edit, Finding
 
-_MARKER = re.compile(r"<!-- ?converge: allow ([\w.-]{1,80})([^<>]{0,1000}?)-->")
+MARKER = re.compile(r"(?:<!--|\{/\*) ?converge: allow ([\w.-]{1,80})([^<>]{0,1000}?)(?:-->|\*/\})")
 _DELIBERATE = re.compile(r"(?i)\b(?:deviat\w+|intentional\w*|deliberate\w*|on purpose|omitted|not applicable)\b")
 _BECAUSE = re.compile(r"(?i)\b(?:because|since|so that|due to|reason:|rationale:)\W*([^.|]*)")
 _SHORTEST_REASON = 3
@@ -34,8 +34,13 @@ def excuses(document: Document) -> list[_Excuse]:
             if _DELIBERATE.search(text := " ".join(document.prose[start:end])):
                 yield _Excuse(start, "", text)
 
-    markers = _MARKER.finditer(document.text)
+    markers = MARKER.finditer(document.text)
     return [*(_Excuse(document.line_of(each.start()), each[1], each[2]) for each in markers), *in_prose()]
+
+
+def noted(document: Document) -> dict[str, str]:
+    """The reasons that comments give, by the finding or rule that each allows."""
+    return {each[1]: reason for each in MARKER.finditer(document.text) if (reason := reason_in(each[2]))}
 
 
 def _bears_on(excuse: _Excuse, finding: Finding, document: Document) -> bool:
@@ -68,6 +73,7 @@ def justified(finding: Finding, reason: str) -> Finding:
 
 def marker(document: Document, finding: Finding, reason: str) -> Edit:
     """A comment at the document's end, so that later runs know the reason too."""
-    text = re.sub(r"-{2,}|[<>]", " ", " ".join(printable(reason).split()))[:900]
+    text = re.sub(r"-{2,}|[<>]|\*/", " ", " ".join(printable(reason).split()))[:900]
     gap = "\n" if document.text.endswith(("\n", "\r")) else "\n\n"
-    return document.edit(document.end, 0, "", f"{gap}<!-- converge: allow {finding.id} because {text} -->\n")
+    start, end = ("{/*", "*/}") if document.name.lower().endswith(".mdx") else ("<!--", "-->")
+    return document.edit(document.end, 0, "", f"{gap}{start} converge: allow {finding.id} because {text} {end}\n")

@@ -10,10 +10,12 @@ from autoresearch_nb.workflows.converge.markdown.document import Document, Table
 
 _ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)[`* |]{1,30}(/[\w/{}:<>.~$-]{0,200}[\w}>])")
 _CODE = re.compile(
-    r"(?<![\w./$#,:-])(20[0-6])(?![\w%/]|[.,-]\d| (?!OK|Created|Accepted|No |with|and|or|on|if|when|for|status|response|in )[a-zA-Z])"
+    r"(?<![\w./$#,:-])(20[0-6])"
+    r"(?![\w%/]|[.,-]\d| (?!OK|Created|Accepted|No |with|and|or|on|if|when|for|status|response|in )[a-zA-Z])"
 )
 _CUE = re.compile(
-    r"(?i)(?:(?:return|respon[ds]|status|expect|success|repl[yi]|answer|get|give|http)\w*(?: with| code| an?)?|→|->|=>|\|)[\s:*`(]*$"
+    r"(?i)(?:(?:return|respon[ds]|status|expect|success|repl[yi]|answer|get|give|http)\w*(?: with| code| an?)?"
+    r"|→|->|=>|\|)[\s:*`(]*$"
 )
 _ARROW = re.compile(r"\s*(\w+) ?-{1,2}(?:>>|>|\))[+-]? ?(\w+) ?:")
 _PARAMETER = re.compile(r"\{[^/]*\}|:\w+|<[^/]*>|\$\{?\w+\}?")
@@ -87,6 +89,10 @@ def _codes_below(route: Route, limit: int) -> Iterator[Code]:
             yield from _codes(document, line, needs_cue=not re.match(r"[-*] [*`]*20\d\b", document.said[line]))
 
 
+def _cells(route: Route) -> list[inline.Cell]:
+    return inline.cells(route.document.lines[route.line])
+
+
 def _from_operations(document: Document, table: Table, found: list[Route]) -> None:
     """A table of codes may name an endpoint by its purpose."""
     operation, code = table.column("operation"), table.column("success code")
@@ -94,7 +100,10 @@ def _from_operations(document: Document, table: Table, found: list[Route]) -> No
         name = inline.plain(row.text(operation)).lower()
         if not name or _ROUTE.search(document.lines[row.line]):
             continue
-        named = [r for r in found if name in (cell.text.lower() for cell in inline.cells(document.lines[r.line]))]
-        named = named or [route for route in found if route.verb in (_VERBS.get(name), name.upper())]
+        named = [r for r in found if name in (cell.text.lower() for cell in _cells(r))]
+        # "Save (new)" is one case of "Save (upsert)".
+        first = name.split()[0]
+        named = named or [r for r in found if first in (cell.text.lower().partition(" ")[0] for cell in _cells(r))]
+        named = named or [route for route in found if route.verb in (_VERBS.get(first), first.upper())]
         if len({str(route) for route in named}) == 1:
             named[0].codes += _codes(document, row.line)

@@ -140,22 +140,22 @@ def _duplicate(scope: Scope, register: Register, mentions: list[Mention], earlie
             (mentions[at], before + 1)
             for at in (later, earlier)
             if (before := numbers[at]) is not None
-            and numbers[at + 2] == before + 2
-            and _renumbered(mention, before + 1).key not in register.defined
+            and (missing := _renumbered(mention, before + 1).key) not in register.defined
+            and (numbers[at + 2] == before + 2 or (numbers[at + 2] is None and missing in register.cited))
         ]
         sure = len(gaps) == 1
         for each, number in gaps or [(mention, free)]:
             fixes.append(swap(document, each.line, each.column, each.text, _renumbered(each, number).text))
-    heading = mention.style.startswith("#")
+    is_continued = mention.style.startswith("#") and re.search(
+        r"(?i)\bcont(?:inued|'d|\.)", document.lines[mention.line]
+    )
     scope.report(
         "id-duplicate",
         document,
         mention.line,
         f"`{mention.text}` is defined twice.",
         key=mention.text,
-        severity="WARN"
-        if heading and "cont" in document.lines[mention.line].lower().rpartition("(")[2][:4]
-        else "FAIL",
+        severity="WARN" if is_continued else "FAIL",
         fixes=fixes,
         sure=sure,
         recommended=True,
@@ -174,7 +174,8 @@ def coverage(scope: Scope) -> None:
         kinds[_kind(first)].append(first)
     for document in scope.documents:
         for table in document.tables:
-            cited = (m for row in table.rows for m in rows.get((document, row.line), [])[:1])
+            leads = ((row, m) for row in table.rows for m in rows.get((document, row.line), [])[:1])
+            cited = (m for row, m in leads if m.column < row.cells[0].end)
             traced = [register.defined[key][0] for m in cited if (key := register.resolve(m)) in register.defined]
             for kind, count in Counter(map(_kind, dict.fromkeys(traced))).items():
                 if count < max(3, 0.75 * len(kinds[kind])) or kind[0] == document.path:

@@ -3,20 +3,23 @@
 import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from autoresearch_nb.text.words import counted
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.likeness import closest, letters, slips
 from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.anchors import Anchors
 from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Severity
+from autoresearch_nb.workflows.converge.records import Fix, Severity
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 _NOT_A_FILE = re.compile(r"(?i)^(?:[a-z][\w+.-]*:|//|www\.|[@~'\"])|[{}$*<>%]{2}|[{}$*\x1a\x00]|\.\.\.|…|@\w+\.\w")
+_SITE = re.compile(r"mkdocs\.|zensical\.|docusaurus\.|astro\.config|hugo\.|_config\.yml|\.vitepress")
 _NUMBERED = re.compile(r"(?i)(?:[a-z]+-)?\d{3,}(?=[-_.])(?!-\d\d-)")
 
 
@@ -33,16 +36,38 @@ class _Link:
 def check(scope: Scope) -> None:
     for document in scope.documents:
         scope.pulse()
-        absent: dict[Path, list[_Link]] = defaultdict(list)
-        for line, bare in enumerate(document.bare):
-            for column, target, text in inline.links(bare) if "]" in bare else ():
-                if not _NOT_A_FILE.search(target):
-                    file, _, anchor = target.partition("#")
-                    _follow(scope, _Link(document, line, column, file, anchor, text), absent)
-        for folder, links in absent.items():
-            name = os.path.relpath(folder, (scope.root / document.path).parent)
-            message = f"`{name}` lies outside these documents and is not here. Links into it: {len(links)}."
-            scope.report("link", document, links[0].line, message, key=name, severity="WARN")
+        broken: dict[str, list[_Link]] = defaultdict(list)
+        for link in _links(document):
+            if not _follow(scope, link):
+                broken[link.file].append(link)
+        absent: dict[Path, list[list[_Link]]] = defaultdict(list)
+        for links in broken.values():
+            if folder := _missing(scope, links):
+                absent[folder].append(links)
+        for folder, targets in absent.items():
+            _absent(scope, folder, targets)
+        _labels(scope, document)
+
+
+def _links(document: Document) -> Iterator[_Link]:
+    for line, bare in enumerate(document.bare):
+        for column, target, start, end in inline.links(bare) if "]" in bare or "href" in bare else ():
+            if not _NOT_A_FILE.search(target):
+                file, _, anchor = target.partition("#")
+                yield _Link(document, line, column, file, anchor, inline.plain(document.prose[line][start:end]))
+
+
+def _labels(scope: Scope, document: Document) -> None:
+    """Brackets have other uses, so a label counts as broken only beside the one that it was meant to be."""
+    defined = {label.lower(): label for line in document.lines if (label := inline.label_defined(line))}
+    for line, bare in enumerate(document.bare) if defined else ():
+        for column, label in inline.labels_used(bare):
+            if " ".join(label.lower().split()) in defined:
+                scope.passed("link", document, line)
+            elif scope.may_guess() and (meant := slips(label, defined.values())):
+                fixes = [swap(document, line, column, label, name) for name in meant[:3]]
+                message = f"The link's label `{label}` is not defined."
+                scope.report("link", document, line, message, key=label, fixes=fixes, sure=len(meant) == 1)
 
 
 def _target(scope: Scope, link: _Link) -> Path:
@@ -62,24 +87,53 @@ def _exists(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110 - Path.exists raises for a name that is too long
 
 
-def _follow(scope: Scope, link: _Link, absent: dict[Path, list[_Link]]) -> None:
+def _follow(scope: Scope, link: _Link) -> bool:
+    """Whether its file is there. Its anchor is checked on the way."""
     target = _target(scope, link)
     # Site builders let a link leave out the suffix, or name the page that the file becomes.
     pages = (Path(f"{str(target).removesuffix('.html')}{suffix}") for suffix in (*MARKDOWN, ".rst", "/index.md"))
     found = target if _exists(target) else next(filter(_exists, pages), None)
     if found is None:
-        if not link.file.startswith("/"):  # where a site's root lies is not known
-            _missing(scope, link, target, absent)
-        return
+        return _is_for_a_site(scope, link, target)
     if link.file:
         scope.passed("link", link.document, link.line)
     if link.anchor and (found.suffix.lower() in MARKDOWN or not link.file) and (other := scope.load(found)):
         _anchor(scope, link, other)
+    return True
+
+
+def _site_labels(scope: Scope) -> set[str]:
+    """Those of MyST, and the ids and slugs of pages."""
+    pattern = re.compile(r"(?m)^\((\S{1,200})\)=|^(?:id|slug): *[\"']?([^\s\"']{1,200})")
+    return {"".join(label).strip("/") for document in scope.everything for label in pattern.findall(document.text)}
+
+
+def _is_for_a_site(scope: Scope, link: _Link, target: Path) -> bool:
+    """Whether it may well work in the site that is built from the documents."""
+    if link.file.startswith("/"):  # where a site's root lies is not known
+        return True
+    if target.suffix.lower() in MARKDOWN:
+        return False
+    if link.file.startswith("../"):  # a page is served as a folder, one level below its file
+        lower = _target(scope, replace(link, file=link.file[3:]))
+        if any(_exists(Path(f"{lower}{suffix}")) for suffix in ("", *MARKDOWN)) and scope.once(_is_site, scope):
+            return True
+    return not target.suffix and bool({link.file, target.name} & scope.once(_site_labels, scope))
+
+
+def _is_site(scope: Scope) -> bool:
+    names = (name for folder in (scope.folder, *scope.folder.parents[:3]) for name in scope.once(_listing, folder))
+    return any(map(_SITE.match, names))
+
+
+def _gap(target: Path) -> Path:
+    """The first part of the way that is not there."""
+    return next((path for path in reversed(target.parents) if not _exists(path)), target)
 
 
 def _respelled(scope: Scope, target: Path) -> list[Path]:
     """The paths that exist and differ from it by a slip in one part."""
-    gap = next(path for path in [*reversed(target.parents), target] if not _exists(path))
+    gap = _gap(target)
     names = scope.once(_listing, gap.parent)
     meant = slips(gap.name, names)
     if not meant and (number := _NUMBERED.match(gap.name)):  # a numbered file keeps its number when it is retitled
@@ -95,29 +149,63 @@ def _by_name(scope: Scope) -> dict[str, list[Path]]:
     return named
 
 
-def _missing(scope: Scope, link: _Link, target: Path, absent: dict[Path, list[_Link]]) -> None:
-    document, here = link.document, scope.root / link.document.path
-    guesses = scope.may_guess()
-    meant = [path for path in _respelled(scope, target) if path != here] if guesses else []
-    sure = len(meant) == 1
-    is_inside = target.is_relative_to(scope.folder)
-    if not meant and (is_inside or _exists(target.parent)):
-        meant = [path for path in scope.once(_by_name, scope).get(target.name, []) if path != here][:3]
+def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
+    """The files that it may have meant, and whether the first is beyond doubt."""
+    here = scope.root / link.document.path
+    if meant := [path for path in _respelled(scope, target) if path != here]:
+        return meant, len(meant) == 1
+    shown = _target(scope, replace(link, file=link.text))
+    if re.fullmatch(r"[\w./-]+\.\w+", link.text) and shown != here and shown.suffix == target.suffix and _exists(shown):
+        return [shown], shown.name != target.name or _exists(target.parent)
+    if target.is_relative_to(scope.folder) or _exists(target.parent):
+        meant = [path for path in scope.once(_by_name, scope).get(target.name, []) if path != here]
         # Many folders have a README or a plan, so such a name does not tell which file was meant.
-        is_common = authority.role(target.name) != "" and not _exists(target.parent)
-        sure = len(meant) == 1 and not is_common and authority.role(target.name) != "readme"
-    if not meant and _exists(rooted := scope.root / unquote(link.file).lstrip("./")) and rooted != scope.root:
-        meant = [rooted] if "/" in link.file.lstrip("./") else []
-    if not meant and not is_inside and not (target.is_relative_to(scope.root) and _has_documents(scope, target.parent)):
-        absent[next(path for path in [*reversed(target.parents), target] if not _exists(path))].append(link)
-        return
-    if not meant and guesses:
-        meant = [target.parent / name for name in closest(target.name, scope.once(_listing, target.parent))]
-    is_page = target.suffix in ("", ".html") or authority.role(document.path) == "history"
-    severity: Severity = "WARN" if is_page and not (sure and target.suffix) else "FAIL"
-    fixes = [swap(document, link.line, link.column, link.file, _written(link, here, path)) for path in meant]
+        role = authority.role(target.name)
+        is_common = role in ("readme", "history") or target.stem.isupper() or bool(role and not _exists(target.parent))
+        if meant and not (is_common and _gap(target) != target):
+            return meant[:3], len(meant) == 1 and not is_common
+    rooted = scope.root / unquote(link.file).lstrip("./")
+    return [rooted] * ("/" in link.file.lstrip("./") and _exists(rooted)), False
+
+
+def _missing(scope: Scope, links: list[_Link]) -> Path | None:
+    """Reports the links to one file, unless its whole folder is absent, which it then returns."""
+    link, document = links[0], links[0].document
+    target, here, may_guess = _target(scope, link), scope.root / document.path, scope.may_guess()
+    meant, sure = _meant(scope, link, target) if may_guess else ([], False)
+    is_ours = target.is_relative_to(scope.folder) or (
+        target.is_relative_to(scope.root) and _has_documents(scope, target.parent)
+    )
+    if not meant and (not is_ours or _gap(target) != target):
+        return _gap(target)
+    if not meant and may_guess:
+        names = closest(target.name, scope.once(_listing, target.parent))
+        meant = [target.parent / name for name in names if target.parent / name != here]
+    fixes = []
+    for way in (_written(link, here, path) for path in meant):
+        edits = [document.edit(each.line, each.column, each.file, way) for each in links]
+        fixes.append(Fix(label=f"change `{link.file}` to `{way}`", edits=edits))
+    _broken(scope, link, fixes, sure=sure)
+    return None
+
+
+def _broken(scope: Scope, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
+    suffix = _target(scope, link).suffix
+    is_page = suffix in ("", ".html") and not (sure and suffix)
+    severity: Severity = "WARN" if is_page or authority.role(link.document.path) == "history" else "FAIL"
     message = f"The link leads to `{link.file}`, which does not exist."
-    scope.report("link", document, link.line, message, key=link.file, severity=severity, fixes=fixes, sure=sure)
+    scope.report("link", link.document, link.line, message, key=link.file, severity=severity, fixes=fixes, sure=sure)
+
+
+def _absent(scope: Scope, folder: Path, targets: list[list[_Link]]) -> None:
+    """A folder may be generated, or left out of this copy. One stray link to a document is a slip, though."""
+    link = targets[0][0]
+    if len(targets) == 1 and folder.is_relative_to(scope.folder) and link.file.lower().endswith(MARKDOWN):
+        _broken(scope, link, [], sure=False)
+        return
+    name = os.path.relpath(folder, (scope.root / link.document.path).parent)
+    message = f"`{name}` is not here, so {counted(sum(map(len, targets)), 'link')} could not be followed."
+    scope.report("link", link.document, link.line, message, key=name, severity="WARN")
 
 
 def _has_documents(scope: Scope, folder: Path) -> bool:
@@ -157,5 +245,5 @@ def _anchor(scope: Scope, link: _Link, other: Document) -> None:
         severity="WARN" if is_doubtful else "FAIL",
         fixes=fixes,
         sure=sure,
-        recommended=len(fixes) == 1,
+        recommended=bool(meant or closest(wanted, titles, 0.85)),
     )

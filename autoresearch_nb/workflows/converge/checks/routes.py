@@ -116,7 +116,7 @@ def _recode(route: Route, code: Code, new: str) -> Fix:
     if line.startswith(named := f"{old} {HTTPStatus(int(old)).phrase}", code.column):
         old, new = named, f"{new} {HTTPStatus(int(new)).phrase}"
     change = swap(route.document, code.line, code.column, old, new)
-    return Fix(label=f"in {route.document.name}, {change.label}", edits=change.edits)
+    return Fix(label=f"at {route.document.name}:{code.line}, {change.label}", edits=change.edits)
 
 
 def _codes(scope: Scope, mentions: list[Route]) -> None:

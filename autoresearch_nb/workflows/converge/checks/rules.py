@@ -124,6 +124,13 @@ def relevel(document: Document, heading: Heading, level: int) -> list[Fix]:
     return [swap(document, heading.line, 0, marks, "#" * level)] * is_plain
 
 
+def _fits(document: Document, heading: Heading, level: int) -> bool:
+    """Whether no level would be skipped around it."""
+    at = document.headings.index(heading)
+    before, after = document.headings[max(0, at - 1) : at], document.headings[at + 1 : at + 2]
+    return all(each.level >= level - 1 for each in before) and all(each.level <= level + 1 for each in after)
+
+
 def _heading(scope: Scope, rule: Rule, document: Document) -> None:
     name = rule.heading.lstrip("# ")
     level = len(rule.heading) - len(rule.heading.lstrip("#"))
@@ -140,7 +147,8 @@ def _heading(scope: Scope, rule: Rule, document: Document) -> None:
     ]
     renamed = [heading for heading in document.headings if f" {title(name)} " in f" {title(heading.text)} "]
     if found:
-        line, fixes, sure = found[0].line, relevel(document, found[0], level), len(found) == 1
+        line, fixes = found[0].line, relevel(document, found[0], level)
+        sure = len(found) == 1 and _fits(document, found[0], level)
         message = f'"{name}" is a heading of level {found[0].level}, not {level}.'
     elif slipped:
         line, old = slipped[0].line, re.sub(r"^[\d.:\s]+| *\([^()]*\)$", "", slipped[0].text)

@@ -11,7 +11,9 @@ def check(scope: Scope) -> None:
         before = len(scope.findings)
         _last_fence(scope, document)
         for line, text in enumerate(document.bare):
-            if marks := re.match(r"#{2,6}(?=[A-Z][a-z]|\d+(?:\.\d*)+ )", text):
+            # Elsewhere than in the title, one `#` is more likely a tag.
+            marks = re.match(r"#{1,6}(?=[A-Z][A-Za-z]|\d+(?:\.\d*)+ )", text)
+            if marks and (len(marks[0]) > 1 or (line == document.body and " " in text and text.count("#") == 1)):
                 space = fix("add the space", document.edit(line, marks.end(), "", " "))
                 message = f"Without a space after `{marks[0]}`, this is not a heading."
                 scope.report("syntax", document, line, message, key=text, fixes=[space], sure=True)

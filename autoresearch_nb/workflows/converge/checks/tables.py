@@ -30,7 +30,8 @@ def _rows(scope: Scope, document: Document, table: Table) -> None:
     if not odd:
         scope.passed("table", document, table.head.line)
     is_full = len(odd) == 1 and all(row.text(width - 1) for row in table.rows if row is not odd[0])
-    for row in odd:
+    short = [row for row in odd if len(row.cells) < width]
+    for row in [*short[: 1 if len(short) > 2 else 2], *(row for row in odd if len(row.cells) > width)]:
         line, key = document.lines[row.line], f"{table.names} {row.text(0)}"
         message = f"The row has {len(row.cells)} cells, and its header has {width}."
         against = [document.cite(table.head.line)]
@@ -39,6 +40,7 @@ def _rows(scope: Scope, document: Document, table: Table) -> None:
             pad = fix("add empty cells at its end", document.edit(row.line, len(line.rstrip()), "", padding))
             # It renders, so it is a fault only where every other row shows that a cell is lost.
             severity: Severity = "FAIL" if is_full else "WARN"
+            message += f" {len(short) - 1} more are short." * (len(short) > 2)
             scope.report("table", document, row.line, message, key=key, severity=severity, fixes=[pad], against=against)
             continue
         extra = len(row.cells) - width

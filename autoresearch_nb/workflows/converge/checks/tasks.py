@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from autoresearch_nb.workflows.converge.checks.register import Register
 from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
 from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows.converge.records import Severity
 
 _CITATION = re.compile(r"(?i)\W{0,12}Requirements?\W{0,3}:")
 _NUMBERS = re.compile(r"(?<![\w.-])(\d{1,3})(?:\.(\d{1,3}))?(?: ?[-–] ?(\d{1,3})\.(\d{1,3}))?(?!\.?[^\W_])")
@@ -78,12 +79,16 @@ def _traces(scope: Scope, tasks: Document, source: Document, criteria: dict[tupl
             near = [source.cite(criteria[first[0], 0])] if (first[0], 0) in criteria else []
             scope.report("id-undefined", tasks, line, f"{source.name} has no criterion {text}.", against=near)
     reached = {number for number, _ in covered}
+    # Tasks that leave many criteria uncited do not claim to cite them all.
+    is_thorough = sum(bool(item) and (number, item) not in covered for number, item in criteria) <= len(criteria) // 10
     for (number, item), line in criteria.items() if covered else ():
         if (number, item) in covered or (not item and number in reached):
             scope.passed("id-uncovered", source, line)
         elif not item or number in reached:
             name = f"criterion {number}.{item}" if item else f"Requirement {number}"
-            scope.report("id-uncovered", source, line, f"No task in {tasks.name} cites {name}.", about=name)
+            severity: Severity = "FAIL" if is_thorough or not item else "WARN"
+            message = f"No task in {tasks.name} cites {name}."
+            scope.report("id-uncovered", source, line, message, severity=severity, about=name)
 
 
 def _task_numbers(scope: Scope, tasks: Document) -> None:

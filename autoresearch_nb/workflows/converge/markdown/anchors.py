@@ -7,8 +7,9 @@ from collections import Counter
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _NAMED = re.compile(
-    r"""(?i)\b(?:id|name)=["']?([^\s"'<>]{1,200})|\{:? ?#([^\s{}]{1,200})|^\(([^\s()]{1,200})\)=""", re.M
+    r"""(?i)\b(?:id|name)=["']?([^\s"'<>]{1,200})|\{(?::|/\*)? ?#([^\s{}]{1,200})|^\(([^\s()]{1,200})\)=""", re.M
 )
+_INCLUDE = re.compile(r"::: ?\w+\.|::: \w+$|-+8<-+|\{[%!{]|import .{1,200} from |<!--+ *@?include")
 _ALWAYS = ("", "top", "readme")
 
 
@@ -36,11 +37,14 @@ class Anchors:
             self.titles[f"{name}-{seen[name]}" if seen[name] else name] = heading.text
             self._accepted |= {*_other_slugs(heading.text), f"{name}_{seen[name]}"}
             seen[name] += 1
-        self._accepted |= {"".join(groups).lower() for groups in _NAMED.findall(document.text)} | set(self.titles)
+        self._accepted |= {"".join(groups).lower().replace("\\", "") for groups in _NAMED.findall(document.text)}
+        self._accepted |= set(self.titles)
         self._accepted |= {slug(text) for text in re.findall(r"(?i)<h[1-6][^<>]{0,200}>([^<>]{1,200})<", document.text)}
-        self.are_generated = bool(re.search(r"(?m)^(?::::|--8<--|\{[%!{]|```\{|import .{1,200} from )", document.text))
+        self.are_generated = any(map(_INCLUDE.match, document.prose)) or any(
+            re.match(r"`+\{(?:eval-rst|include|auto)", document.lines[fence.line]) for fence in document.fences
+        )
         """Whether a site builder adds parts that the file does not show."""
 
     def __contains__(self, anchor: str) -> bool:
         name = anchor.lower().removeprefix("user-content-")
-        return name in self._accepted or bool(re.match(r"l\d+|fn[:-]|fnref|[/!]|:~:", name))
+        return name in self._accepted or bool(re.match(r"l\d+(?:$|[-c])|fn[:-]|fnref|[/!]|:~:", name))

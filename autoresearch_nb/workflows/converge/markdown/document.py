@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from markdown_it import MarkdownIt
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.text.words import shorten
@@ -16,8 +17,6 @@ from autoresearch_nb.workflows.converge.markdown.inline import Cell
 from autoresearch_nb.workflows.converge.markdown.source import LINE
 from autoresearch_nb.workflows.converge.records import Edit
 
-MAX_NESTING = 40
-MAX_LINES = 100_000
 _LONGEST_HEADING = 500
 _DIAGRAMS = ("mermaid", "plantuml", "puml")
 
@@ -71,7 +70,7 @@ class Block:
 @cache
 def _parser() -> MarkdownIt:
     # Definitions of links stay paragraphs, so that they are checked like other links.
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING + 4}).enable("table")
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.MARKDOWN_DEPTH + 4}).enable("table")
     return parser.disable(["inline", "reference", "text_join"])
 
 
@@ -79,8 +78,8 @@ class Document:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
         whole = LINE.findall(text)
-        if len(whole) > MAX_LINES:
-            raise InputError(f"{path} has over {MAX_LINES:,} lines. Split it, or leave it out.")
+        if len(whole) > limits.DOCUMENT_LINES:
+            raise InputError(f"{path} has over {limits.DOCUMENT_LINES:,} lines. Split it, or leave it out.")
         self.starts = [0, *accumulate(map(len, whole), initial=0)]
         self.lines = ["", *(line.rstrip("\r\n") for line in whole)]
         self.end = len(self.lines)
@@ -111,8 +110,8 @@ class Document:
             if token.map is None:
                 continue
             block = Block(token.map[0] + 1, min(token.map[1] + 1, self.end), token.level)
-            if token.level > 2 * MAX_NESTING:
-                raise InputError(f"{self.path}:{block.line} is nested over {MAX_NESTING} deep. Flatten it.")
+            if token.level > 2 * limits.MARKDOWN_DEPTH:
+                raise InputError(f"{self.path}:{block.line} is nested over {limits.MARKDOWN_DEPTH} deep. Flatten it.")
             match token.type:
                 case "heading_open":
                     self._mask(block.line, block.end)

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 _OPENER = re.compile(r"\\.|`+|<!--")
 _DESTINATION = re.compile(
-    r"""(?<!\\)\]\([ ]{0,9}(?:<([^<>]{1,500})>|((?:[^\s()<\[]|\([^\s()]{0,80}\)){1,500}+))(?:[ ]{1,9}["'(]|[ ]{0,9}\))"""
+    r"""(?<!\\)\]\([ ]{0,9}(?:<([^<>]{1,500})>|((?:[^\s()<\[]|\([^\s()]{0,80}\)){1,500}+))"""
+    r"""(?:[ ]{1,9}["'(]|[ ]{0,9}\))"""
 )
 _DEFINITION = re.compile(r""" {0,3}\[(?!\^)([^\]]{1,200})\]: {0,9}<?([^\s<>]{1,500})>?(?: +["'(].*)? *$""")
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,300})\](?:\((?:[^()]|\([^()]{0,80}\)){0,500}+\)|\[[^\[\]]{0,100}\])")
@@ -52,14 +53,27 @@ def masked(text: str) -> tuple[str, str]:
     return "".join([*prose, text[done:]]), "".join([*bare, text[done:]])
 
 
-def links(bare: str) -> Iterator[tuple[int, str, str]]:
-    """The column, the destination and the text of each link, image and link definition."""
+def links(bare: str) -> Iterator[tuple[int, str, int, int]]:
+    """For each link, image and link definition: its destination's column, that, and the span of its text."""
     if definition := _DEFINITION.match(bare):
-        yield definition.start(2), definition[2], definition[1]
+        yield definition.start(2), definition[2], *definition.span(1)
     for link in _DESTINATION.finditer(bare):
         group = 1 if link[1] else 2
-        before = bare[max(0, link.start() - 300) : link.start()]
-        yield link.start(group), link[group], before.rpartition("[")[2]
+        opener = bare.rfind("[", max(0, link.start() - 300), link.start())
+        yield link.start(group), link[group], opener + 1 if opener >= 0 else link.start(), link.start()
+    # Site builders leave the paths in HTML as they are, so only anchors can be checked.
+    for link in re.finditer(r"""<a href=["'](#[^\s"'<>]{1,200})["']""", bare):
+        yield link.start(1), link[1], 0, 0
+
+
+def label_defined(line: str) -> str:
+    found = re.match(r"[ >]{0,8}\[(?!\^)([^\[\]]{1,200})\]:", line)
+    return " ".join(found[1].split()) if found else ""
+
+
+def labels_used(bare: str) -> Iterator[tuple[int, str]]:
+    for link in re.finditer(r"(?<![\w\]\\])\[[^\[\]]{1,300}\]\[([^\[\]\x1a]{1,200})\](?![(\[])", bare):
+        yield link.start(1), link[1]
 
 
 def plain(text: str) -> str:

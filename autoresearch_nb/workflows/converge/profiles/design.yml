@@ -1,5 +1,6 @@
 extends: general
 files: design.md
+without: traces  # design-coverage knows which requirements need a design
 rules:
   - check: design-layout
   - {file: architecture.md}

@@ -21,8 +21,8 @@ rules:
     says: The criterion does not say what the system SHALL do.
     severity: WARN
     depth: standard
-  - {files: design.md, heading: "## Overview"}
-  - {files: design.md, heading: "## Architecture"}
+  - {files: design.md, heading: "## Overview", severity: WARN}
+  - {files: design.md, heading: "## Architecture", severity: WARN}
   - {files: design.md, heading: "## Components and Interfaces", severity: WARN}
   - {files: design.md, heading: "## Data Models", severity: WARN}
   - {files: design.md, heading: "## Error Handling", severity: WARN}

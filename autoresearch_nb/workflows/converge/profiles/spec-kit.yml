@@ -4,12 +4,12 @@ rules:
   - {files: spec.md, heading: "## User Scenarios & Testing", also: [User Scenarios, User Stories]}
   - {files: spec.md, heading: "## Requirements"}
   - {files: spec.md, heading: "### Functional Requirements"}
-  # The earliest templates had no success criteria, and came without this heading's subsection.
+  # The earliest templates had a checklist in place of success criteria.
   - {files: spec.md, heading: "## Success Criteria", also: [Review & Acceptance Checklist]}
-  - {files: plan.md, heading: "## Summary"}
-  - {files: plan.md, heading: "## Technical Context"}
+  - {files: plan.md, heading: "## Summary", severity: WARN}
+  - {files: plan.md, heading: "## Technical Context", severity: WARN}
   - {files: plan.md, heading: "## Constitution Check"}
-  - {files: plan.md, heading: "## Project Structure"}
+  - {files: plan.md, heading: "## Project Structure", severity: WARN}
   - id: story
     files: spec.md
     each: '^User Story \d'

@@ -15,6 +15,29 @@ authority:
   readme: readme|index
 history: change-?log.*|changes|history|news|release[-_]?notes|releases|upgrading|migration.*
 
+# How a profile is detected: by so many signs in its main file.
+conventions:
+  design:
+    file: design.md
+    needs: 2
+    signs: ['^#+ Documentation Foundation', '^#+ PRD Coverage Matrix', '^#+ ADR Compliance', '^#+ Self-Review Log', '^#+ Work Decomposition']
+  prd:
+    file: "*prd.md"
+    needs: 3
+    signs: ['^#+ Epic: ', '^#+ FR-[A-Z]+-[A-Z]', '^#+ P\d: ', '^\| ?Scope *\| ?(?:BRIEF|STANDARD|COMPREHENSIVE)', '^#+ Document History']
+  spec-kit:
+    file: spec.md
+    needs: 2
+    signs: ['^# Feature Specification', '^\*\*Feature Branch\*\*', '^## User Scenarios (?:&|and) Testing', '^#+ User Story \d.*Priority']
+  kiro:
+    file: requirements.md
+    needs: 2
+    signs: ['^# Requirements Document', '^### Requirement \d', '^#### Acceptance Criteria']
+
+# What a title says besides its subject.
+title label: >-
+  (?i)^(?:(?:feature|product|technical|implementation|requirements?|design|specification|spec|document|plan|prd|tasks)\b ?)+(?:$|[:—–-] )
+
 # What a number may count, and the prefixes of the ids that such things have.
 counted:
   FRs|functional requirements: [FR]
@@ -32,22 +55,13 @@ numbers: zero one two three four five six seven eight nine ten eleven twelve thi
 units: >-
   seconds minutes hours days weeks months years times bytes bits ms characters chars digits spaces lines pixels points
   decimals places levels dimensions arguments args is was has as its this does plus less
+# Patterns for what cannot be tested.
 vague:
-  - appropriate
-  - appropriately
-  - reasonable
-  - reasonably
-  - quickly
-  - user-friendly
-  - intuitive
-  - properly
-  - sufficient
-  - as needed
-  - etc.
+  - (?:appropriate|sufficient|adequate|intuitive|seamless)(?:ly)?
+  - reasonabl[ey]
+  - quickly|properly|gracefully|efficiently|easily|timely
+  - (?<!fail )(?<!fails )fast(?! path)
+  - user[- ]friendly|easy to use
+  - as needed|as soon as possible|where possible
+  - etc\.
   - and/or
-  - adequate
-  - gracefully
-  - seamlessly
-  - fast
-  - easy to use
-  - timely

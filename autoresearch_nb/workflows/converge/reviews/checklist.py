@@ -2,13 +2,14 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.disk import read_text
 from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.nested import load_yaml
 from autoresearch_nb.text.words import load_data
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import CHECKS, rules
@@ -17,7 +18,12 @@ from autoresearch_nb.workflows.converge.checks.scope import Scope
 from autoresearch_nb.workflows.converge.records import Finding
 
 PROFILES = ("general", "prd", "design", "spec-kit", "kiro", "adr")
-MAX_RULES = 1_000
+
+
+class _Loader(yaml.SafeLoader):
+    """Scalars stay text, so that a heading may be "No" or "2024"; `<<` still merges."""
+
+    yaml_implicit_resolvers = {"<": yaml.SafeLoader.yaml_implicit_resolvers["<"]}
 
 
 class Checklist(BaseModel):
@@ -47,10 +53,8 @@ def profile(name: str) -> Checklist:
 
 def read(path: Path) -> Checklist:
     try:
-        data: Any = yaml.safe_load(read_text(path, "checklist"))
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
+        data = load_yaml(read_text(path, "checklist"), f"review: {path}", _Loader)
+    except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"review: {path}{where}: not valid YAML. Put headings and patterns in quotes.") from None
@@ -58,8 +62,8 @@ def read(path: Path) -> Checklist:
     if not isinstance(data, dict) or not (data.get("rules") or data.get("extends")):
         raise InputError(f'review: {path} has no `rules`. List them, each such as {{heading: "## Risks"}}.')
     if isinstance(listed := data.get("rules"), list):
-        if len(listed) > MAX_RULES:
-            raise InputError(f"review: {path} has over {MAX_RULES:,} rules. Split it.")
+        if len(listed) > limits.CHECKLIST_RULES:
+            raise InputError(f"review: {path} has over {limits.CHECKLIST_RULES:,} rules. Split it.")
         data["rules"] = [{"ask": rule} if isinstance(rule, str) else rule for rule in listed]
     try:
         checklist = Checklist.model_validate(data)

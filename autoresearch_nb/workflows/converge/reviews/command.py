@@ -11,13 +11,19 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from autoresearch_nb.core import processes
 from autoresearch_nb.core.errors import InputError
+from autoresearch_nb.core.nested import check_depth
 from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text.words import shorten
-from autoresearch_nb.workflows.converge.checks.register import Register
+from autoresearch_nb.workflows.converge.checks.criteria import criteria
+from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
+from autoresearch_nb.workflows.converge.checks.register import ID, Mention, Register
 from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
 from autoresearch_nb.workflows.converge.files import name_of
 from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Finding, Fix, Severity
+from autoresearch_nb.workflows.converge.records import Finding, Fix, Kind, Severity
+
+PLACE = re.compile(r"(?<!\S)\{\}(?!\S)")
+"""Where a command takes the documents' paths."""
 
 _LONGEST_ARGUMENTS = 100_000
 _FORM = 'It should print {"findings": [{"severity": "FAIL", "file": …, "line": …, "rule": …, "message": …}]}'
@@ -67,7 +73,7 @@ def run(scope: Scope, command: str, depth: str, timeout: float) -> tuple[list[tu
     if len(arguments := shlex.join(paths)) > _LONGEST_ARGUMENTS:
         arguments = ""  # more than a command line holds; they are on its input too
     outcome = processes.run(
-        command.replace("{}", arguments) if re.search(r"(?<!\S)\{\}(?!\S)", command) else f"{command} {arguments}",
+        PLACE.sub(lambda _: arguments, command) if PLACE.search(command) else f"{command} {arguments}",
         cwd=scope.root,
         stdin="".join(f"{path}\n" for path in paths),
         timeout=timeout,
@@ -75,14 +81,29 @@ def run(scope: Scope, command: str, depth: str, timeout: float) -> tuple[list[tu
         pulse=scope.pulse,
     )
     output = _parse(outcome, timeout)
-    findings = [_finding(scope, reported) for reported in output.findings]
-    checked = len(set(output.checked)) if isinstance(output.checked, list) else output.checked
-    total = output.total
-    if total is None and checked is not None:
-        total = len(scope.once(Register, scope).defined)  # the criteria that the documents number
-    if checked is None:
-        checked = len(findings) if total else len(paths)
-    return findings, (checked, max(checked, total or 0))
+    checked, total = _tally(scope, output)
+    return [_finding(scope, reported) for reported in output.findings], (checked, max(checked, total))
+
+
+def _tally(scope: Scope, output: _Output) -> tuple[int, int]:
+    """A reviewer that says what it has checked, but not out of how much, is held to what the documents list."""
+    named = [str(each) for each in output.checked] if isinstance(output.checked, list) else []
+    count = output.checked if isinstance(output.checked, int) else len({*named}) or len(output.findings)
+    if output.total is not None:
+        return count, output.total
+    if output.checked is None and any(each.severity == "PASS" for each in output.findings):
+        named = [f"{each.id} {each.rule} {each.message}" for each in output.findings]
+    register = scope.once(Register, scope)
+    own = {key: first for key, (first, *_) in register.defined.items() if first.document.path in scope.own}
+    cited = (Mention(scope.documents[0], 0, 0, name) for text in named for name in ID.findall(text))
+    if seen := {register.resolve(mention) for mention in cited} & own.keys():
+        families = {own[key].family for key in seen}
+        return len(seen), sum(first.family in families for first in own.values())
+    if output.checked is None:
+        return len(scope.documents), len(scope.documents)
+    if named and all(name.lower().endswith(MARKDOWN) for name in named):
+        return count, len(scope.documents)
+    return count, sum(1 for document in scope.documents for _ in criteria(document)) or len(own)
 
 
 def _parse(outcome: processes.Outcome, timeout: float) -> _Output:
@@ -97,6 +118,7 @@ def _parse(outcome: processes.Outcome, timeout: float) -> _Output:
     data = _json_in(outcome.stdout.removeprefix("\ufeff"))
     if data is None:
         raise InputError(f"The review command printed no JSON: it {said}. {_FORM}.")
+    check_depth(data, "The review command's JSON")
     try:
         output = _Output.model_validate({"findings": data} if isinstance(data, list) else data)
     except ValidationError as error:
@@ -130,17 +152,14 @@ def _finding(scope: Scope, reported: _Reported) -> tuple[Finding, str]:
         replacement(document, reported.line, reported.fix.old, reported.fix.new) if document and reported.fix else []
     )
     is_justified = reported.kind.upper() == "JUSTIFIED_DEVIATION"
+    kind: Kind = "MECHANICAL" if fixes and reported.kind.upper() != "DECISION" else "DECISION"
     finding = Finding(
         rule=shorten(reported.rule, 60),
         severity="PASS" if is_justified else reported.severity,
         path=document.path if document else shorten(named, 300),
         line=min(reported.line, 10**9),
         message=shorten(redact(reported.message[:2000]), 600) or reported.rule,
-        kind="JUSTIFIED_DEVIATION"
-        if is_justified
-        else "MECHANICAL"
-        if fixes and reported.kind.upper() != "DECISION"
-        else "DECISION",
+        kind="JUSTIFIED_DEVIATION" if is_justified else kind,
         sides=[document.cite(reported.line)] if document else [],
         fixes=fixes,
         recommended=bool(fixes),

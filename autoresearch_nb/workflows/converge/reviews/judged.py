@@ -1,118 +1,148 @@
-"""A review by a model, a section at a time. A verdict is kept under the digest of what the model was shown."""
+"""A review by a model. Each section's verdict is kept under the digest of its text, and is never asked for again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Request
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.text.words import shorten
+from autoresearch_nb.workflows.converge.checks.deviations import MARKER
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.pages import render
-from autoresearch_nb.workflows.converge.records import Edit, Finding, Fix
+from autoresearch_nb.workflows.converge.records import Edit, Finding, Fix, Verdict
 
-_PART_CHARACTERS = 6_000
+_REQUEST_CHARACTERS = 6_000
 
 
 class Item(BaseModel):
+    """A heading, a paragraph, a row or a code block."""
+
     line: int
     at: int
     text: str
 
 
-class Part(BaseModel):
+class Section(BaseModel):
+    """From one heading to the next; or all the headings of a document, as its outline."""
+
+    key: str
     path: str
     items: list[Item]
     is_outline: bool = False
 
-
-class Fault(BaseModel):
-    item: int
-    rule: str = Field(max_length=200)
-    quote: str = Field(max_length=1000)
-    message: str = Field(max_length=600)
-    severity: Literal["FAIL", "WARN"]
-    replacement: str = Field("", max_length=2000)
+    @property
+    def size(self) -> int:
+        return sum(len(item.text) for item in self.items)
 
 
-class Verdict(BaseModel):
-    checked: list[int]
-    findings: list[Fault] = Field(max_length=50)
-
-
-def parts(document: Document) -> Iterator[Part]:
-    """Its outline, and its sections. An item is a heading, a paragraph, a row or a code block."""
-
+def sections(document: Document, instructions: str) -> Iterator[Section]:
     def item(start: int, end: int) -> Item:
-        at = document.starts[start]
-        return Item(line=start, at=at, text=document.text[at : document.starts[end]].rstrip())
+        text = document.text[document.starts[start] : document.starts[end]]
+        note = MARKER.search(text)
+        return Item(line=start, at=document.starts[start], text=text[: note.start() if note else None].rstrip())
+
+    def section(items: list[Item], *, is_outline: bool = False) -> Section:
+        content = "\0".join([instructions, document.path, str(is_outline), *(each.text for each in items)])
+        key = digest(content.encode(errors="replace"))
+        return Section(key=key, path=document.path, items=items, is_outline=is_outline)
 
     if document.headings:
-        yield Part(path=document.path, items=[item(h.line, h.line + 1) for h in document.headings], is_outline=True)
+        yield section([item(heading.line, heading.line + 1) for heading in document.headings], is_outline=True)
+    breaks = {heading.line for heading in document.headings}
     rows = (row.line for table in document.tables for row in (table.head, *table.rows))
-    blocks = (block.line for block in (*document.paragraphs, *document.fences))
-    starts = sorted({1, *rows, *blocks, *(heading.line for heading in document.headings)})
-    breaks = {heading.line for heading in document.headings if heading.level <= 2}
-    items: list[Item] = []
-    size = 0
+    starts = sorted({1, *breaks, *rows, *(block.line for block in (*document.paragraphs, *document.fences))})
+    items, size = list[Item](), 0
     for start, end in zip(starts, [*starts[1:], document.end], strict=True):
-        if items and (start in breaks or size > _PART_CHARACTERS):
-            yield Part(path=document.path, items=items)
+        if items and (start in breaks or size > _REQUEST_CHARACTERS):
+            yield section(items)
             items, size = [], 0
         if (each := item(start, end)).text:
             items.append(each)
             size += len(each.text)
     if items:
-        yield Part(path=document.path, items=items)
+        yield section(items)
 
 
-def _unchecked(part: Part, verdict: Verdict) -> list[int]:
+def batches(unjudged: Iterable[Section]) -> list[list[Section]]:
+    """Short sections of one document share a request."""
+    made: list[list[Section]] = []
+    for section in {each.key: each for each in unjudged}.values():
+        last = made[-1] if made else []
+        is_alike = last and last[0].path == section.path and not (last[0].is_outline or section.is_outline)
+        if is_alike and sum(each.size for each in (*last, section)) <= _REQUEST_CHARACTERS:
+            last.append(section)
+        else:
+            made.append([section])
+    return made
+
+
+def _unchecked(count: int, verdict: Verdict) -> list[int]:
     seen = {*verdict.checked, *(fault.item for fault in verdict.findings)}
-    return [number for number in range(1, len(part.items) + 1) if number not in seen]
+    return [number for number in range(1, count + 1) if number not in seen]
 
 
-def _objection(part: Part, verdict: Verdict) -> str:
-    missed = _unchecked(part, verdict)
+def _objection(count: int, verdict: Verdict) -> str:
+    if strays := [fault.item for fault in verdict.findings if not 0 < fault.item <= count]:
+        return f"there is no item {strays[0]}"
+    missed = _unchecked(count, verdict)
     return f"these items were not judged: {', '.join(map(str, missed))}" if missed else ""
 
 
-def request(instructions: str, part: Part) -> Request[Verdict]:
-    prompt = render("review.jinja", instructions=instructions, part=part)
-    return Request(f"verdict-{digest(prompt.encode(errors='replace'))}", prompt, Verdict, partial(_objection, part))
+def request(instructions: str, batch: Sequence[Section]) -> Request[Verdict]:
+    items = [item for section in batch for item in section.items]
+    prompt = render("review.jinja", instructions=instructions, first=batch[0], items=items)
+    key = digest(" ".join(section.key for section in batch).encode())
+    return Request(f"verdict-{key}", prompt, Verdict, partial(_objection, len(items)))
 
 
-def findings(part: Part, verdict: Verdict, *, may_fix: bool) -> tuple[list[tuple[Finding, str]], int]:
+def by_section(batch: Sequence[Section], verdict: Verdict) -> dict[str, Verdict]:
+    """With the items numbered within each. A finding on no item goes to the nearest."""
+    count, before, verdicts = sum(len(section.items) for section in batch), 0, {}
+    faults = [(min(max(fault.item, 1), count), fault) for fault in verdict.findings]
+    for section in batch:
+        own = range(before + 1, before + len(section.items) + 1)
+        verdicts[section.key] = Verdict(
+            checked=[number - before for number in own if number in verdict.checked],
+            findings=[fault.model_copy(update={"item": number - before}) for number, fault in faults if number in own],
+        )
+        before += len(section.items)
+    return verdicts
+
+
+def findings(section: Section, verdict: Verdict, *, may_fix: bool) -> tuple[list[tuple[Finding, str]], int]:
     """Also how many items were left unchecked."""
     found = []
     for fault in verdict.findings:
-        item = part.items[fault.item - 1] if 0 < fault.item <= len(part.items) else part.items[0]
+        item = section.items[fault.item - 1]
         at = item.text.find(fault.quote)
-        is_cited = at >= 0 and bool(fault.quote.strip() or part.is_outline)
+        is_cited = at >= 0 and bool(fault.quote.strip() or section.is_outline)
         fixes = []
         if is_cited and item.text.count(fault.quote) == 1 and fault.replacement not in ("", fault.quote):
             new = fault.replacement.replace("\r\n", "\n").replace("\n", "\r\n" if "\r\n" in item.text else "\n")
             label = f"change `{shorten(fault.quote, 80)}` to `{shorten(new, 80)}`"
-            fixes = [Fix(label=label, edits=[Edit(path=part.path, at=item.at + at, old=fault.quote, new=new)])]
+            fixes = [Fix(label=label, edits=[Edit(path=section.path, at=item.at + at, old=fault.quote, new=new)])]
         # A section needs content, and the outline shows none.
-        is_small = may_fix and not part.is_outline and "\n" not in fault.replacement
+        is_small = may_fix and not section.is_outline and "\n" not in fault.replacement
         line = item.line + item.text.count("\n", 0, max(0, at))
         finding = Finding(
             rule=shorten(fault.rule, 60) or "review",
             severity=fault.severity if is_cited else "WARN",
-            path=part.path,
+            path=section.path,
             line=line,
             message=fault.message + " (The model's quote is not in the text.)" * (not is_cited),
-            kind="MECHANICAL" if fixes and is_small else "DECISION",
-            sides=[Evidence(path=part.path, line=line, quote=shorten(item.text, 200))],
+            kind="MECHANICAL" if fixes and is_small and not fault.needs_a_decision else "DECISION",
+            sides=[Evidence(path=section.path, line=line, quote=shorten(item.text, 200))],
             fixes=fixes,
             recommended=bool(fixes),
         )
         found.append((finding, fault.quote))
-    missed = _unchecked(part, verdict)
-    if passed := len(part.items) - len(missed) - len({fault.item for fault in verdict.findings}):
-        summary = Finding(rule="review", severity="PASS", path=part.path, line=part.items[0].line, count=max(0, passed))
-        found.append((summary, part.items[0].text[:200]))
-    return found, len(missed)
+    missed = len(_unchecked(len(section.items), verdict))
+    if passed := len(section.items) - missed - len({fault.item for fault in verdict.findings}):
+        first = section.items[0]
+        found.append(
+            (Finding(rule="review", severity="PASS", path=section.path, line=first.line, count=passed), first.text)
+        )
+    return found, missed

@@ -15,6 +15,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.disk import digest, read_text
 from autoresearch_nb.core.errors import Cancelled, InputError, suggest
 from autoresearch_nb.workflows.converge import authority
@@ -24,7 +25,6 @@ from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.records import Finding, Module, Review
 from autoresearch_nb.workflows.converge.reviews import checklist, command, judged
 
-MAX_SKILL_CHARACTERS = 200_000
 _AT_ONCE = 8
 _HOME = Path(__file__).parents[1]
 
@@ -34,7 +34,16 @@ class Reading(BaseModel):
 
     review: Review
     instructions: str = ""
-    parts: list[judged.Part] = []
+    sections: list[judged.Section] = []
+    reasons: dict[str, str] = {}
+    """Why a finding of the model's is deliberate, by its id, as an earlier run has noted."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    depth: str = "standard"
+    timeout: float = 600
+    has_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ class Reviewer:
         """From the name alone. A file's name was made absolute when the options were read."""
         if review is None or review in checklist.PROFILES:
             return cls("profile", review or "", root)
-        if Path(review).is_absolute() and not re.search(r"\s[-/]|\.(?:py|sh|js) ", review):
+        if Path(review).is_absolute() and not command.PLACE.search(review):
             if review.lower().endswith((".yml", ".yaml")):
                 return cls("checklist", review, root)
             if review.lower().endswith(".md"):
@@ -77,8 +86,9 @@ class Reviewer:
 
     def _skill(self, documents: Sequence[Path] = ()) -> str:
         text = "\n\n".join(read_text(path, "review").strip() for path in self._skill_files() if path not in documents)
-        if not text or len(text) > MAX_SKILL_CHARACTERS:
-            raise InputError(f"review: {self.name} is empty, or has over {MAX_SKILL_CHARACTERS:,} characters.")
+        if not text:
+            raise InputError(f"review: {self.name} is empty. Write in it what a document is held to.")
+        limits.check_length(text, limits.SKILL_CHARACTERS, f"review: {self.name}", "Shorten it.")
         return text
 
     def files(self, modules: Iterable[Module]) -> list[Path]:
@@ -90,6 +100,7 @@ class Reviewer:
                 words = shlex.split(self.name)
             names = {part for word in words for part in (word.rpartition("=")[2], f"{word.replace('.', '/')}.py")}
             named = [self.root / name for name in sorted(names) if os.path.isfile(self.root / name)]  # noqa: PTH113 - a word may be too long for a Path
+            named += [Path(program)] if (program := shutil.which(words[0])) else []
         elif self.kind == "skill":
             named = [*self._skill_files(), _HOME / "pages/review.jinja"]
         else:
@@ -104,13 +115,7 @@ class Reviewer:
             return "unreadable"
 
     def review(
-        self,
-        modules: Sequence[Module],
-        files: Files,
-        depth: str,
-        timeout: float,
-        has_model: bool,
-        tick: Callable[[], None],
+        self, modules: Sequence[Module], files: Files, terms: Terms, tick: Callable[[], None] = lambda: None
     ) -> dict[str, Reading]:
         """All the modules at once. Only this thread hears of a stop, and passes it on."""
         stopped = threading.Event()
@@ -121,7 +126,7 @@ class Reviewer:
 
         def one(module: Module) -> Reading:
             pulse()
-            return self._review(Scope(module, files, pulse), depth, timeout, has_model)
+            return self._review(Scope(module, files, pulse), terms)
 
         with ThreadPoolExecutor(_AT_ONCE, "autoresearch-review") as pool:
             futures = {module.name: pool.submit(one, module) for module in modules}
@@ -136,23 +141,22 @@ class Reviewer:
             finally:
                 stopped.set()
 
-    def _review(self, scope: Scope, depth: str, timeout: float, has_model: bool) -> Reading:
+    def _review(self, scope: Scope, terms: Terms) -> Reading:
         instructions, to_judge, tally, unchecked = "", scope.documents, None, 0
         found: list[tuple[Finding, str]] = []
         if self.kind == "command":
-            found, tally = command.run(scope, self.name, depth, timeout)
+            found, tally = command.run(scope, self.name, terms.depth, terms.timeout)
         elif self.kind == "skill":
             instructions = self._skill([scope.root / path for path in scope.own])
         else:
-            is_own = self.kind == "checklist"
-            listed = (checklist.read(Path(self.name)) if is_own else checklist.profile(scope.module.profile)).at(depth)
+            own = checklist.read(Path(self.name)) if self.kind == "checklist" else None
+            listed = (own or checklist.profile(scope.module.profile)).at(terms.depth)
             found, asks = checklist.run(scope, listed), [rule for rule in listed if rule.ask]
-            if has_model:
+            if terms.has_model:
                 instructions = "\n".join(f"- {rule.ask}" + f" ({rule.severity})" * bool(rule.severity) for rule in asks)
                 to_judge = list({document: None for rule in asks for document in rules.chosen_by(scope, rule)})
-            elif is_own:  # a profile's questions are extras, but the user's own must be answered
-                inherited = checklist.read(Path(self.name)).rules
-                unchecked = sum(rule.ask in {each.ask for each in inherited} for rule in asks)
+            elif own:  # a profile's questions are extras, but the user's own must be answered
+                unchecked = sum(rule.ask in {each.ask for each in own.rules} for rule in asks)
         findings = []
         for finding in named(found):
             if finding.severity == "FAIL" and (document := scope.own.get(finding.path)):
@@ -161,8 +165,11 @@ class Reviewer:
         checked, total = tally or (counted := sum(finding.count for finding in findings), counted + unchecked)
         read = {path: scope.files.source(path).digest for path in (*scope.own, *scope.waves)}
         review = Review(findings=findings, checked=checked, total=total, read=read, waves=scope.waves)
-        parts = [part for document in to_judge for part in judged.parts(document)] if instructions else []
-        return Reading(review=review, instructions=instructions, parts=parts)
+        reading = Reading(review=review, instructions=instructions)
+        for document in to_judge if instructions else ():
+            reading.sections += judged.sections(document, instructions)
+            reading.reasons |= deviations.noted(document)
+        return reading
 
 
 def named(found: Iterable[tuple[Finding, str]]) -> list[Finding]:
@@ -184,4 +191,7 @@ def guarded(finding: Finding, module: Module) -> Finding:
         finding = finding.model_copy(update={"severity": "WARN"})
     if finding.severity != "FAIL":
         return finding.model_copy(update={"fixes": [], "kind": finding.kind * (finding.kind == "JUSTIFIED_DEVIATION")})
-    return finding.model_copy(update={"kind": "DECISION"}) if authority.is_record(finding.path) else finding
+    is_record = authority.is_record(finding.path) or (
+        module.profile == "adr" and authority.role(finding.path) != "readme"
+    )
+    return finding.model_copy(update={"kind": "DECISION"}) if is_record else finding

@@ -1,0 +1,164 @@
+"""Statements can all hold. This goes by rules alone, so no verdict depends on which models could be loaded."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autoresearch_nb.text.claims import Claim, read_claim
+from autoresearch_nb.text.conflicts import find_conflicts
+from autoresearch_nb.text.quantities import Quantity
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.checks.statements import Statement, statements
+from autoresearch_nb.workflows.converge.records import Fix
+
+_SHORTEST_TWIN = 4
+_MOST_HOLDERS = 60
+_CERTAIN_SCORE = 0.9
+
+
+@dataclass(frozen=True)
+class _Pair:
+    first: Statement
+    second: Statement
+    reason: str
+    is_certain: bool
+    words: tuple[str, str] | None = None
+    """What each says where they differ."""
+    is_copy: bool = False
+    """Whether they are one sentence but for a figure."""
+
+
+def check(scope: Scope) -> None:
+    groups: dict[str, list[Statement]] = defaultdict(list)
+    for document in sorted(scope.current, key=lambda each: authority.rank(authority.role(each.path))):
+        # Without a convention, other folders are likely about other things.
+        folder = document.path.rpartition("/")[0] if scope.module.profile == "general" else ""
+        groups[folder] += statements(document)
+    for group in groups.values():
+        scope.pulse()
+        settled = set()
+        for pair in (*_twins(group), *_by_meaning(scope, group), *_figures(group)):
+            if pair.second not in settled and pair.first.block is not pair.second.block:
+                settled.add(pair.second)
+                _report(scope, pair)
+        for statement in group:
+            if statement.is_rule and statement not in settled:
+                scope.passed("conflict", statement.document, statement.block.line)
+
+
+def _is_one_subject(a: Statement, b: Statement) -> bool:
+    """The same words under two headings are often about two things. They are not if they stand by themselves."""
+    if a.is_numbered and b.is_numbered and a.document is b.document:
+        return True
+    if a.document is not b.document:
+        return bool(a.role and b.role and a.role != b.role)
+    is_conditional = bool(re.match(r"(?:WHEN|IF|WHILE|WHERE)\b", a.text))
+    return a.is_binding and (is_conditional or a.document.heading_at(a.line) is a.document.heading_at(b.line))
+
+
+def _twins(group: list[Statement]) -> Iterator[_Pair]:
+    """One sentence, written twice with another figure or a "not"."""
+    alike = defaultdict(list)
+    for statement in group:
+        if len(skeleton := statement.skeleton) >= _SHORTEST_TWIN:
+            alike[skeleton, "" if statement.is_numbered else statement.label].append(statement)
+    for first, *others in alike.values():
+        own = {(each.figures, each.is_denial) for each in (first, *others) if each.document is first.document}
+        for other in others:
+            is_certain = _is_one_subject(first, other)
+            if other.document is not first.document and (len(own) > 1 or (other.figures, other.is_denial) in own):
+                continue  # it agrees with one of the cases that the first document tells apart
+            if not (is_certain or first.is_binding or (other.document is not first.document and other.role)):
+                continue
+            differing = [(x, y) for x, y in zip(first.figures, other.figures, strict=False) if x != y]
+            if not differing and first.is_denial != other.is_denial:
+                yield _Pair(first, other, "one denies what the other states", is_certain, _modals(first, other))
+            elif len(differing) == 1 and first.is_denial == other.is_denial:
+                reason = f"it says {differing[0][1]} where that says {differing[0][0]}"
+                yield _Pair(first, other, reason, is_certain, differing[0], is_copy=True)
+
+
+def _modals(a: Statement, b: Statement) -> tuple[str, str] | None:
+    x, y = (re.findall(r"(?i)\b(?:must|shall|should|will|is|are)\b(?: not\b| never\b)?", s.text) for s in (a, b))
+    differing = [(one, other) for one, other in zip(x, y, strict=False) if one != other]
+    return differing[0] if len(differing) == 1 else None
+
+
+def _by_meaning(scope: Scope, group: list[Statement]) -> Iterator[_Pair]:
+    rules = [each for each in group if each.is_binding or (each.is_rule and each.role not in ("", "readme"))]
+    for found in find_conflicts([each.text for each in rules], None, pause=scope.pulse) if rules[1:] else ():
+        first, second = rules[found.a], rules[found.b]
+        if first.is_binding or second.is_binding or first.role != second.role:
+            is_certain = found.score >= _CERTAIN_SCORE and first.is_binding and _is_one_subject(first, second)
+            words = (first.figures[0], second.figures[0]) if len(first.figures) == len(second.figures) == 1 else None
+            yield _Pair(first, second, found.reason, is_certain, words if first.figures != second.figures else None)
+
+
+def _figures(group: list[Statement]) -> Iterator[_Pair]:
+    """A figure that a lesser document repeats in its own words, and gets wrong. A stricter limit is its own affair."""
+    holders: dict[tuple[str, str], list[tuple[Statement, Claim, Quantity]]] = defaultdict(list)
+    for statement in (each for each in group if each.role and len(each.figures) == 1):
+        claim = read_claim(statement.text)
+        amounts = [each for each in claim.quantities if statement.figures[0] in each.text and each.dimension != "count"]
+        if len(amounts) != 1:
+            continue
+        amount, keys = amounts[0], [(term, amounts[0].dimension) for term in sorted(claim.terms)]
+        shared = Counter(
+            held for key in keys for held in holders[key][:_MOST_HOLDERS] if held[0].role != statement.role
+        )
+        near = [
+            (count / min(len(claim.terms), len(other.terms)), count, earlier, theirs)
+            for (earlier, other, theirs), count in shared.items()
+            if count >= 2 and other.aspects == claim.aspects
+        ]
+        share, count, earlier, theirs = max(near, key=lambda each: each[:2], default=(0, 0, statement, amount))
+        is_bound = theirs.high == math.inf or bool(re.match(r"(?i)<|≤|under|within|below|less|in ", theirs.text))
+        is_stricter = is_bound and theirs.low <= amount.value <= theirs.high
+        if share >= 0.5 and not is_stricter and all(amount.value != each[3].value for each in near):
+            reason = f'it says "{amount.amount}" where that says "{theirs.amount}"'
+            has_same_unit = re.sub(r"[\d.,\s]", "", amount.amount) == re.sub(r"[\d.,\s]", "", theirs.amount)
+            words = (earlier.figures[0], statement.figures[0]) if has_same_unit else None
+            yield _Pair(earlier, statement, reason, count >= 3 and share >= 0.75, words)
+        for key in keys:
+            holders[key].append((statement, claim, amount))
+
+
+def _reword(scope: Scope, statement: Statement, old: str, new: str) -> list[Fix]:
+    document = statement.document
+    pattern = re.compile(rf"(?<![\w.,-]){re.escape(old)}(?!\d|[.,]\d)" + r"\b" * old[-1].isalpha())
+    places = [
+        (line, found.start())
+        for line in range(statement.block.line, statement.block.end)
+        for found in pattern.finditer(document.prose[line])
+        if not re.fullmatch(r" *\d+[.)] ", document.prose[line][: found.end() + 2])  # the item's own number
+    ]
+    if len(places) != 1 or document.path not in scope.own:
+        return []
+    change = swap(document, *places[0], old, new)
+    return [Fix(label=f"at {document.name}:{places[0][0]}, {change.label}", edits=change.edits)]
+
+
+def _report(scope: Scope, pair: _Pair) -> None:
+    first, second, words = pair.first, pair.second, pair.words
+    fixes = _reword(scope, second, words[1], words[0]) if words else []
+    others = _reword(scope, first, *words) if words and not authority.is_record(first.document.path) else []
+    is_ranked = bool(fixes) and authority.rank(first.role) < authority.rank(second.role)
+    is_stale = bool(fixes) and pair.is_copy and authority.settles(first.role, second.role)
+    if second.document.path not in scope.own:
+        first, second = second, first
+    scope.report(
+        "conflict",
+        second.document,
+        second.line,
+        f"It {'conflicts' if pair.is_certain else 'may conflict'} with {first.document.name}"
+        + (f": {pair.reason}." if second is pair.second else "."),
+        key=second.text,
+        severity="FAIL" if pair.is_certain else "WARN",
+        fixes=[*fixes, *others],
+        sure=is_stale,
+        recommended=is_ranked,
+        against=[first.document.cite(first.line)],
+    )
