@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from pathlib import PurePosixPath
+from typing import Literal
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from autoresearch_nb.repo.facts import Definition
 from autoresearch_nb.repo.files import in_scope, read_source, role
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index, Scores
-from autoresearch_nb.repo.subjects import Subject, Word
+from autoresearch_nb.repo.subjects import Subject, Word, listed
 from autoresearch_nb.text.grammar import is_base_verb
-from autoresearch_nb.text.words import shorten, split_words
+from autoresearch_nb.text.words import shorten, split_words, stem
 
 _FILES = {"source": 40, "test": 8, "docs": 6, "config": 4, "changelog": 2, "example": 3, "migration": 2}
 _LINES_OF_A_FILE = 8
@@ -27,6 +28,8 @@ _DECLARES = re.compile(
     r"(?:self\.)?(?P<name>\w+)"
     r"|^\s*(?:public|private|protected) [\w<>\[\], ?]*?(?P<method>\w+) ?\("
     r"|^(?:export )?(?:const|let|var) (?P<bound>\w+) = (?:async )?(?:function|\([^)]*\) =>|\w+ =>)"
+    r"|^(?:\w+\.)+(?!exports\b)(?P<assigned>\w+) = (?:async )?(?:function|\([^)]*\) =>)"
+    r"|^module\.exports = (?:async )?function (?P<exported>\w+)"
     r"|^\s{2,4}(?:async |static )*(?!(?:if|for|while|switch|catch|function)\b)"
     r"(?P<member>\w+) ?\([^()]*\)(?:: [^{]+)? \{$"
     r"|^(?:[a-z]\w* )+\**(?P<routine>\w+)\([^;]*$"
@@ -36,6 +39,13 @@ _DECLARES = re.compile(
 )
 _REMARK = re.compile(r"^\s*(?:#(?!define|\[)|//|/?\*|--|<!--)")
 _NOT_CODE = re.compile(r"""(["'])(?:(?!\1).)*\s(?:(?!\1).)*\1|\s(?:#|//)\s.*""")
+_IMPORTS = re.compile(r"""\s*(?:(?:from|import|use)\b|\} from |\w+(?: as \w+)?,?$)|.*\brequire\(["']""")
+_RECEIVER = re.compile(r"(?!exports\b|module\b)(\w+)\.(?:prototype\.)?\w+ = ")
+_TROUBLE = re.compile(r"(?:Error|Exception|Warning)\b")
+_ONLY_A_TYPE = re.compile(r"\s*(?:\w+ )*(?:interface|enum|type(?! \w+ struct)) ")
+_DENIALS = frozenset("no not non never disable skip ignore fake dummy mock stub unsupported".split())
+
+Sort = Literal["", "class", "function", "constant", "error", "type"]
 
 
 class Proof(IntEnum):
@@ -58,6 +68,12 @@ class Mention:
     name: str = ""
     """What the line defines, if anything."""
     weight: float = 0.0
+    sort: Sort = ""
+
+    @property
+    def can_work(self) -> bool:
+        """A constant, an error or a type may be named after what is done elsewhere, or nowhere."""
+        return self.sort in ("class", "function")
 
     @property
     def is_code(self) -> bool:
@@ -69,6 +85,56 @@ def defining(found: Sequence[Mention]) -> list[Mention]:
     """Those that show the subject to be built. Words spread over a path count only if some line has the phrase."""
     is_a_phrase = any(mention.proof in (Proof.SAID, Proof.USED, Proof.NAMED) for mention in found)
     return [mention for mention in found if mention.is_code and mention.proof >= Proof.PLACED and is_a_phrase]
+
+
+def centred(subject: Subject, found: Sequence[Mention]) -> list[Mention]:
+    """The classes and functions that are about the subject, and do not merely have its words."""
+
+    def is_about(name: str) -> bool:
+        if any(word in _DENIALS and not subject.is_in(word) for word in split_words(name)):
+            return False
+        return subject.is_the_point_of(name) or _is_an_order(subject, name.rpartition(".")[2])
+
+    named = [m for m in found if m.is_code and m.can_work and m.proof is Proof.NAMED]
+    housed = [m for m in named if subject.is_exactly(PurePosixPath(m.at.path).parent.name)]
+    about = [m for m in named if is_about(m.name) or _has_the_module(subject, m.at.path) or m in housed]
+    if len(subject.words) > 1:
+        # `CookieSession` has the words in another order, and `SESSION_COOKIE_NAME` shows that they belong together.
+        has_settings = any(m.is_code and m.sort == "constant" and m.proof is Proof.NAMED for m in found)
+        classes = (m for m in found if has_settings and m.is_code and m.sort == "class")
+        turned = [m for m in classes if subject.is_in(m.name) and _DENIALS.isdisjoint(split_words(m.name))]
+        return [m for m in found if _completes_its_folder(subject, m) and m not in about] + about or turned
+    # One word is easily met by chance, or in another sense.
+    exact = housed + [m for m in about if subject.is_exactly(_module_name(m.at.path))]
+    exact += [m for m in about if m.sort == "class" and subject.is_exactly(m.name)]
+    if (text := stem(subject.words[0].text.lower())) in listed("twofold") or text in listed("wide"):
+        return [mention for mention in about if mention in exact]
+    public = [m for m in about if not m.name.rpartition(".")[2].startswith("_")]
+    is_sure = exact or any(m.sort == "class" or subject.is_exactly(m.name.rpartition(".")[2]) for m in public)
+    return about if is_sure or len(public) > 1 else []
+
+
+def _completes_its_folder(subject: Subject, mention: Mention) -> bool:
+    """The `ChangeList` in `admin/` is the admin changelist."""
+    folders = PurePosixPath(mention.at.path).parent.parts
+    is_housed = any(Subject("", subject.words[:1]).is_exactly(folder) for folder in folders)
+    is_named = mention.sort == "class" and Subject("", subject.words[1:]).is_exactly(mention.name)
+    return mention.is_code and is_housed and is_named
+
+
+def _is_an_order(subject: Subject, name: str) -> bool:
+    """`reset_password` is a password reset, and `queued_messages` is no message queue."""
+    words = split_words(name)
+    if len(subject.words) < 2 or not words or not subject.is_in(name):
+        return False
+    is_verb = is_base_verb(words[0]) or is_base_verb(words[0].removeprefix("re"))
+    return is_verb and subject.words[-1].is_in(words[0]) and subject.words[-2].is_in(words[-1])
+
+
+def _has_the_module(subject: Subject, path: str) -> bool:
+    module = _module_name(path)
+    is_spelt = subject.is_spelt_in(module) or subject.is_spelt_in(" ".join(path.split("/")[-3:]))
+    return is_spelt and subject.is_the_point_of(module) and _DENIALS.isdisjoint(split_words(module))
 
 
 def occurrences(index: Index, word: Word) -> Scores:
@@ -95,7 +161,7 @@ def mentions(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -
     for path, weight in _candidates(index, subject, scope):
         tick(Progress(""))
         found += (
-            Mention(each.at, each.proof, each.name, each.weight + weight)
+            replace(each, weight=each.weight + weight)
             for each in _in_file(path, read_source(index.root, path), subject)
         )
     found.sort(key=lambda each: (not each.is_code, -each.proof, -each.weight))
@@ -122,9 +188,7 @@ def _candidates(index: Index, subject: Subject, scope: Sequence[str]) -> Iterato
 def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
     fragment = re.compile("|".join(word.fragment for word in subject.words))
     is_program = role(path) in ("source", "test", "example", "migration")
-    module = _module_name(path)
-    is_named = is_program and subject.words[-1].is_in(module) and subject.is_spelt_in(" ".join(path.split("/")[-3:]))
-    is_named = is_named or (is_program and subject.is_spelt_in(module))
+    is_named = is_program and _has_the_module(subject, path)
     found, owner, in_text = [], "", False
     lines = source.split("\n")
     for number, line in enumerate(lines, 1):
@@ -135,7 +199,8 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
             continue
         name, is_class = ("", False) if is_text else declared(line)
         if name and not line[0].isspace():
-            owner = name if is_class else ""
+            receiver = _RECEIVER.match(line)
+            owner = name if is_class else receiver[1] if receiver else ""
         weighed = None
         if fragment.search(line.lower()):
             weighed = _weigh(subject, line, name, path, owner, is_text=is_text)
@@ -150,11 +215,22 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
         if weighed:
             inner = owner and name and owner != name
             bonus = 0.3 * is_class + 0.15 * (bool(name) and not inner) - 0.3 * name.startswith("_")
-            bonus -= 0.5 * name.endswith(("Error", "Exception", "Warning")) + 0.3 * name.isupper()
+            sort = _sort(path, line, name, is_class=is_class)
+            bonus -= 0.6 * (sort in ("error", "type", "constant"))
             bonus += _length(lines, number) / 300 if name and not line[0].isspace() else 0  # more is done in a long one
             at = Evidence(path=path, line=number)
-            found.append(Mention(at, weighed[0], f"{owner}.{name}" if inner else name, weighed[1] + bonus))
+            found.append(Mention(at, weighed[0], f"{owner}.{name}" if inner else name, weighed[1] + bonus, sort))
     return sorted(found, key=lambda each: (-each.proof, -each.weight))[:_LINES_OF_A_FILE]
+
+
+def _sort(path: str, line: str, name: str, *, is_class: bool) -> Sort:
+    if not name:
+        return ""
+    if is_only_types(path) or _ONLY_A_TYPE.match(line):
+        return "type"
+    if _TROUBLE.search(line if is_class else name):
+        return "error"
+    return "class" if is_class else "constant" if name.isupper() else "function"
 
 
 def _length(lines: list[str], number: int, limit: int = 150) -> int:
@@ -179,11 +255,8 @@ def _weigh(
     subject: Subject, line: str, name: str, path: str, owner: str, *, is_text: bool
 ) -> tuple[Proof, float] | None:
     if name and (held := sum(word.is_in(name) for word in subject.words) or subject.glued.is_in(name)):
-        words = split_words(name)
-        share = min(1.0, held / len(words))
-        # `reset_password` is a password reset, and `queued_messages` is no message queue.
-        is_order = subject.is_in(name) and subject.words[-1].is_in(words[0]) and is_base_verb(words[0])
-        if subject.is_spelt_in(name, gap=1) or is_order:
+        share = min(1.0, held / len(split_words(name)))
+        if subject.is_spelt_in(name, gap=1) or _is_an_order(subject, name):
             return Proof.NAMED, share
         if owner != name and subject.is_spelt_in(f"{owner}_{name}"):
             return Proof.NAMED, share - 0.3
@@ -192,9 +265,17 @@ def _weigh(
     if not subject.is_in(line):
         return None
     if not is_text and any(subject.is_spelt_in(each) for each in re.findall(r"[\w./-]+", _NOT_CODE.sub(" ", line))):
-        return Proof.USED, -0.3 * bool(re.match(r"\s*(?:from|import|use)\b", line))
+        return Proof.USED, -0.9 * is_an_import(line)
     is_said = any(subject.is_spelt_in(clause) for clause in re.split(r"[,;:()=]|\.\s", line))
     return (Proof.SAID if is_said else Proof.NEARBY), min(len(line.split()), 10) / 20
+
+
+def is_only_types(path: str) -> bool:
+    return path.endswith((".d.ts", ".d.cts", ".d.mts", ".pyi"))
+
+
+def is_an_import(line: str) -> bool:
+    return bool(_IMPORTS.match(line))
 
 
 def quoted(index: Index, at: Evidence) -> Evidence:

@@ -13,14 +13,24 @@ from autoresearch_nb.repo import links
 from autoresearch_nb.repo.facts import Definition
 from autoresearch_nb.repo.files import in_scope
 from autoresearch_nb.repo.meaning import by_meaning
-from autoresearch_nb.repo.mentions import Mention, Proof, defining, enclosing, mentions, quoted, spread, unused_words
+from autoresearch_nb.repo.mentions import (
+    Mention,
+    Proof,
+    centred,
+    defining,
+    enclosing,
+    mentions,
+    quoted,
+    spread,
+    unused_words,
+)
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index, index_of
 from autoresearch_nb.repo.stack import Stack, catalogue, detect_stack
-from autoresearch_nb.repo.subjects import Subject, things
+from autoresearch_nb.repo.subjects import Subject, listed, things
 from autoresearch_nb.text.embedded import load_models
 from autoresearch_nb.text.grammar import lemmas
-from autoresearch_nb.text.words import counted, phrases, split_words
+from autoresearch_nb.text.words import counted, phrases, stem
 
 __all__ = ["Pattern", "Stack", "detect_stack", "find_patterns"]
 
@@ -54,10 +64,11 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
     for subject in named:
         for nearest, code in footholds(index, subject, scope, tick):
             if stands_for(nearest, subject):
-                found += [_in_code(index, nearest.text, code), *family(index, code, scope)]
+                found += [_in_code(index, nearest.text, code), *family(index, nearest, code, scope)]
             else:  # the messages of a "message queue" may be others than the project's
                 near = _in_code(index, nearest.text, spread(code, ENOUGH_FILES - 1))
-                found += [near, *(kind for kind in family(index, code, scope) if len(kind.files) < ENOUGH_FILES)]
+                kinds = family(index, nearest, code, scope)
+                found += [near, *(kind for kind in kinds if len(kind.files) < ENOUGH_FILES)]
     for domain, queries in _queries(topic, detect_stack(root)):
         hits = [[m for m in _code(index, query, scope, tick) if m.proof is not Proof.PLACED][:3] for query in queries]
         code = sorted((mention for each in hits for mention in each), key=lambda mention: -mention.proof)
@@ -69,7 +80,7 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
         for subject in named:
             alike = [m for m in by_meaning(index, subject, scope, models, tick) if m.at.path not in _files(found)]
             if alike := spread(alike, ENOUGH_FILES - 1):  # a guess is never HIGH
-                description = f"Close in meaning, under another name: {links.listing([m.name for m in alike])}."
+                description = f"A guess by meaning: {links.listing([m.name for m in alike])}."
                 found.append(Pattern.of(f"like {subject.text}", description, [quoted(index, m.at) for m in alike]))
     return list({pattern.name: pattern for pattern in found}.values())
 
@@ -82,9 +93,11 @@ def footholds(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) 
     for part in subject.wider():
         if unused_words(index, part) or any(set(part.words) & set(taken.words) for taken, _ in found):
             continue
+        if found and not stands_for(part, subject):
+            continue  # the cursor of "cursor-based pagination" says which pagination, and is no thing by itself
         code = _code(index, part, scope, tick)
-        # One word of several proves little, unless a class or a module is named after it.
-        if code and code[0].proof >= Proof.PLACED and (stands_for(part, subject) or _is_a_concept(part, code)):
+        # One word of several proves little, unless the project has code that is about it.
+        if code and code[0].proof >= Proof.PLACED and (len(part.words) > 1 or centred(part, code)):
             found.append((part, code))
     return found[:2]
 
@@ -94,7 +107,8 @@ def stands_for(part: Subject, whole: Subject) -> bool:
     first = whole.words[0].text
     is_a_kind = part.words[-1] == whole.words[-1] and not first.islower()  # "JWT authentication"
     is_the_verb = part.words[0] == whole.words[0] and set(lemmas(first)) == {"VERB"}
-    return part == whole or len(part.words) > 1 or is_a_kind or is_the_verb
+    is_reached = part.words == whole.words[:-1] and stem(whole.words[-1].text.lower()) in listed("places")
+    return part == whole or len(part.words) > 1 or is_a_kind or is_the_verb or is_reached
 
 
 def _code(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[Mention]:
@@ -102,43 +116,37 @@ def _code(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> l
     return defining(found) + [mention for mention in found if mention.is_code and mention.proof is Proof.USED]
 
 
-def _is_a_concept(subject: Subject, code: Sequence[Mention]) -> bool:
-    named = [mention for mention in code if mention.proof is Proof.NAMED]
-    words = [split_words(Path(m.at.path).stem) for m in named] + [
-        split_words(Path(m.at.path).parent.name) for m in named
-    ]
-    words += [split_words(m.name) for m in named if re.fullmatch(r"[A-Z]\w*[a-z]\w*", m.name)]
-    return any(each and subject.is_in(each[-1]) for each in words)
-
-
 def _files(patterns: Sequence[Pattern]) -> set[str]:
     return {path for pattern in patterns for path in pattern.files}
 
 
 def _in_code(index: Index, name: str, code: Sequence[Mention]) -> Pattern:
-    defined = [mention for mention in code if mention.proof >= Proof.PLACED]
-    shown = spread(code, _FILES)
+    defined = [mention for mention in code if mention.proof >= Proof.PLACED and mention.can_work]
+    # Many files that only have the word are no pattern.
+    shown = spread([*defined, *code], _FILES if defined else ENOUGH_FILES - 1)
     if defined:
         description = f"Defined by {links.listing([mention.name for mention in spread(defined, 4, 3)])}."
     else:
-        users = [owner.full_name for mention in shown[:4] if (owner := enclosing(index, mention.at))]
+        users = [owner.full_name for m in code if not m.name and (owner := enclosing(index, m.at))][:4]
         description = f"Used in {links.listing(users) if users else counted(len(shown), 'file')}."
     return Pattern.of(name, description, [quoted(index, mention.at) for mention in shown])
 
 
-def family(index: Index, code: Sequence[Mention], scope: Sequence[str]) -> list[Pattern]:
+def family(index: Index, subject: Subject, code: Sequence[Mention], scope: Sequence[str]) -> list[Pattern]:
     """The base class that the best of this code extends, or is, with the classes that extend it."""
     found: list[tuple[Definition, list[Definition]]] = []
-    for mention in [mention for mention in code if mention.proof >= Proof.PLACED][:4]:
-        anchor = enclosing(index, mention.at)
-        if anchor is None or not anchor.is_class or anchor.name.endswith(("Error", "Exception", "Warning")):
+    for mention in [mention for mention in code if mention.proof >= Proof.PLACED and mention.can_work][:4]:
+        around = (d for d in read(index.root, mention.at.path).definitions if d.is_class)
+        anchor = next((d for d in around if d.at.line <= mention.at.line <= d.last_line), None)
+        # A method that is named after the subject says nothing of its class's relatives, unless the class is too.
+        if anchor is None or (mention.sort == "function" and not any(w.is_in(anchor.name) for w in subject.words)):
             continue
         for base in [anchor, *links.base_classes(index, anchor)]:
             children = links.subclasses(index, base.name)
             allowed = set(in_scope(index.root, [each.at.path for each in (base, *children)], scope))
             children = [child for child in children if {child.at.path, base.at.path} <= allowed]
             children.sort(key=lambda child: (child != anchor, child.at.path != anchor.at.path))
-            if len(children) > (base != anchor):
+            if len(children) > (base != anchor) and not re.search(r"Error|Exception", " ".join(base.bases)):
                 found.append((base, children))
     if not found:
         return []

@@ -13,7 +13,9 @@ _TOKEN = re.compile(r"`[^`]+`|\w+(?:['’]\w+|[-./]\w+)*[+#]*|[^\w\s]")
 _PARTICLES = re.compile(r"(?i)\b(time|log|sign|back|roll|set|look)(?:s|d|ed|ged)?[ -](out|in|off|up|on|back)\b")
 _ONE_WORD = frozenset("timeout login logout signin signout signup signon backoff backup rollback setup lookup".split())
 _LETS = re.compile(r"(?i)\b(?:let|allow|enable)s? (?:the |an? |our )?(\w+) (?:to )?")
+_MEMBER = re.compile(r"[A-Za-z_]\w+(?:\.[A-Za-z_]\w{3,})+")
 _ARTICLES = ("a", "an", "the", "all", "each", "every")
+_JOINTS = ("for", "from", "in", "of", "to", "with")
 _LONGEST = 5
 
 
@@ -23,13 +25,20 @@ def wording() -> dict[str, Any]:
 
 
 @cache
-def _listed(name: str) -> frozenset[str]:
+def listed(name: str) -> frozenset[str]:
     return frozenset(map(stem, wording()[name].split()))
 
 
 @cache
 def _short_forms() -> dict[str, str]:
     return {stem(name): forms for name, forms in wording()["short"].items()}
+
+
+@cache
+def _no_names() -> re.Pattern[str]:
+    number = r"\d[\d.,]*|one|two|three|four|five|six|ten|twenty|thirty|an?|per|each|every"
+    units, idioms = ("|".join(phrases(wording()[name])) for name in ("units", "idioms"))
+    return re.compile(rf"(?i)\b(?:(?:{number}) ?(?:{units})s?(?! ?(?:zone|stamp|out|series))|{idioms})(?![\w-])")
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,10 @@ def word(text: str) -> Word:
         forms |= {base[1] + letter + ending for letter in "sz" for ending in ("", "ation", "er")}
     if base := re.fullmatch(r"(.{5,}[st])ion", root):
         forms |= {base[1], base[1] + "or"}
+    if base := re.fullmatch(r"(.{3,})ies?", plain):  # "cookies" is stemmed as "cooky"
+        forms |= {base[1] + "i", base[1] + "y"}
+    if root.endswith("ell") and len(root) > 5:  # "cancelled"
+        forms.add(root[:-1])
     if plain.endswith("ing") and root != plain:
         forms |= {plain[:-3] + "er", plain[:-3] + "or"}
     return Word(text, frozenset(forms))
@@ -110,13 +123,32 @@ class Subject:
             ends = {end for start, end in places if ends is None or any(0 <= start - e <= gap for e in ends)}
         return bool(ends) or self.glued.is_in(text)
 
+    def is_the_point_of(self, name: str) -> bool:
+        """Whether a name ends in the subject, and so is about it: `parse_links` is about links, `link_color` is not."""
+        words = split_words(name)
+        end = next((at for at, part in enumerate(words) if at and part in _JOINTS), len(words))
+        for size in range(end, 0, -1):
+            head = words[:size]
+            ends = (to for part in (self.words[-1], self.glued) for _, to in part.places("_".join(head)))
+            # What is `ordered` or `cached` is something else.
+            if size in ends and (not head[-1].endswith("ed") or self.text.lower().endswith("ed")):
+                return True
+            if stem(head[-1]) not in listed("roles"):
+                break
+        return False
+
+    def is_exactly(self, name: str) -> bool:
+        return (0, len(split_words(name))) in self.glued.places(name) or (
+            len(split_words(name)) == len(self.words) and self.is_spelt_in(name)
+        )
+
     def wider(self) -> Iterator["Subject"]:
         """What it is a kind or a part of: "authentication" for "JWT authentication". The longest first."""
         count = len(self.words)
         for size in range(count - 1, 0, -1):
             for start in range(count - size, -1, -1):
                 part = self.words[start : start + size]
-                if not is_wide(part) and (size > 1 or _is_noun(part[0].text)):
+                if not is_wide(part) and (size > 1 or _is_noun(part[0].text) or (start and part[0].text.endswith("s"))):
                     yield Subject(" ".join(each.text for each in part), part)
 
     def kin(self) -> list["Subject"]:
@@ -137,7 +169,8 @@ def things(request: str) -> list[Subject]:
     def is_a_thing(subject: Subject) -> bool:
         text = subject.text.lower()
         if " " in text or text.startswith("`"):
-            return True
+            first, *rest = subject.words
+            return not (first.text.endswith("ed") and "VERB" in lemmas(first.text) and is_wide(rest))  # "failed calls"
         if "-" in text:  # after a noun, it is said of that noun
             return not any(f"{other.text} {subject.text}" in request for other in named)
         parts = set(lemmas(text))
@@ -149,7 +182,7 @@ def things(request: str) -> list[Subject]:
 
 
 def is_wide(words: Sequence[Word]) -> bool:
-    return len(words) == 1 and stem(words[0].text.lower()) in _listed("wide")
+    return len(words) == 1 and stem(words[0].text.lower()) in listed("wide")
 
 
 def _is_noun(text: str) -> bool:
@@ -170,7 +203,7 @@ def subjects(text: str) -> list[Subject]:
     """The names of things in a text, in its order."""
     found: dict[tuple[frozenset[str], ...], Subject] = {}
     for run in _names(text):
-        while len(run) > 1 and (stem(run[-1].lower()) in _listed("tails") or run[-1] in _ARTICLES):
+        while len(run) > 1 and (stem(run[-1].lower()) in listed("tails") or run[-1] in _ARTICLES):
             run = run[:-1]
         for start in range(0, len(run), _LONGEST):
             subject = Subject.of(" ".join(run[start : start + _LONGEST]))
@@ -180,14 +213,15 @@ def subjects(text: str) -> list[Subject]:
 
 
 def _names(text: str) -> Iterator[list[str]]:
+    text = _no_names().sub(",", text)
     text = _PARTICLES.sub(lambda m: m[1] + m[2] if (m[1] + m[2]).lower() in _ONE_WORD else m[0], text)
-    text = _LETS.sub(lambda m: "" if stem(m[1].lower()) in _listed("actors") else m[0], text)
+    text = _LETS.sub(lambda m: "" if stem(m[1].lower()) in listed("actors") else m[0], text)
     tokens = _TOKEN.findall(text)
     run: list[str] = []
     for at, token in enumerate(tokens):
         lower = token.lower()
-        if token.startswith("`"):
-            yield from filter(None, (run, [token]))
+        if token.startswith("`") or _MEMBER.fullmatch(token):
+            yield from filter(None, (run, [token if token.startswith("`") else f"`{token}`"]))
             run = []
         elif lower in _ARTICLES and len(run) == 1 and _opens(tokens, at - 1) and is_base_verb(run[0]):
             run.append(lower)  # "Encrypt the session cookie" is one thing to look for
@@ -218,8 +252,8 @@ def _opens(tokens: Sequence[str], at: int) -> bool:
 def _is_break(lower: str, *, opens: bool) -> bool:
     if not re.search(r"\w", lower) or re.search(r"n['’]t$", lower) or re.split("['’]", lower)[0] in word_list("stop"):
         return True
-    if lower in word_list("prepositions") or stem(lower) in _listed("filler"):
+    if lower in word_list("prepositions") or stem(lower) in listed("filler"):
         return True
     # "Handle redirects" and "redirects are handled" are about redirects, and "error handling" is about itself.
     is_verb = lower.endswith(("ed", "built")) or (opens and not lower.endswith("ing"))
-    return (is_verb and stem(lower) in _listed("having")) or set(lemmas(lower)) == {"ADV"}
+    return (is_verb and stem(lower) in listed("having")) or set(lemmas(lower)) == {"ADV"}

@@ -20,7 +20,26 @@ wide: >-
   action app application base call case check class client command control count data entry error event field file flag
   form format function id info input item key level limit line link list method mode model name number object output
   page path point process request response result server set size state status step string support test text time type
-  update user value version view
+  update user value version view header token
+# Words with one sense in business and another in code: an `OrderBy` is about no customer's orders.
+twofold: >-
+  account address agent alert attribute balance block board book branch bucket card cart category channel chart claim
+  collection comment contact contract customer driver element feed folder frame graph group history image index issue
+  job label lead lease ledger like location lock map match member note order owner package payload picture pipeline plan
+  policy pool post product profile project property proxy question queue rate rating record reference register report
+  review role room rule schedule scope score seat share signature slot source stock store story subscription table tag
+  target task team theme thread ticket topic transaction tree unit vote window worker
+# What a name may end in and still be about the words before: a `CsrfMiddleware` is about CSRF, a `cache_key` is not
+# about caching.
+roles: >-
+  adapter api backend base builder class client command controller decorator engine factory form generator handler
+  helper impl interface loader manager middleware mixin model parser plugin processor provider registry router service
+  strategy util utility view
+# Where a feature is reached. "The login view" is wherever login is.
+places: class command endpoint function handler method page route screen view
+# Amounts and turns of phrase, which no code is named after.
+units: millisecond ms second sec minute min hour day week month year time byte kb mb gb percent
+idioms: in_progress in_place in_order at_once at_least at_most by_default on_demand on_the_fly out_of_the_box as_well
 
 # What a name in code may have in place of a word.
 short:
@@ -50,6 +69,7 @@ short:
   notification: notify notifier
   verification: verify verifier
   delivery: deliver
+  cancellation: cancel
   expiry: expire expiration
   expiration: expire expiry
   postgresql: postgres
@@ -67,7 +87,9 @@ kin:
   - pagination page_size
   - backoff retry_delay
   - translation i18n gettext locale
-  - authorization permission access_control
+  - authorization permission access_control auth
+  - cancel abort
+  - encrypt cipher
   - background_job task_queue worker
   - expiry lifetime ttl max_age
   - timeout deadline

@@ -15,7 +15,7 @@ WORKFLOW = Workflow(
     check=options.check,
     question_ids="request|size|motivation|essence|strategy|categories|gate|questions",
     warm_up=load_models,
-    goes_on=lambda state: not state.options.existing_plan,
+    goes_on=lambda state: all(check.passed for check in state.prerequisites),
     adds=documents.adds,
     handoff_keys=documents.handoff_keys,
 )

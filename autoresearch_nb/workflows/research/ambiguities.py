@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from autoresearch_nb.text.words import any_of, split_words, stem, word_list
+from autoresearch_nb.workflows.research.planning import is_a_decision
 from autoresearch_nb.workflows.research.records import CATEGORIES, IMPACTS, Asked, Doubt, Finding
 from autoresearch_nb.workflows.research.wording import table
 
 _WEIGHTY = re.compile(
-    r"(?i)\b(?:secur|auth|password|secret|encrypt|payment|architect|migrat|schema|breaking|data loss|conflicting|two )"
+    r"(?i)\b(?:secur|auth|password|secret|encrypt|payment|architect|migrat|schema|breaking|data loss|conflicting"
+    r"|should hold|two (?:\w+ )?(?:patterns|ways|implementations))"
 )
 
 
@@ -37,7 +39,9 @@ def _left_open(asked: Asked, finding: Finding) -> Doubt:
     kind, is_inferred = table("kinds")[asked.kind], finding.confidence == "MEDIUM"
     if asked.kind == "free":
         doubt = classified(asked.text, asked)
-        doubt = doubt.model_copy(update={"category": doubt.category or kind["category"]})
+        doubt = doubt.model_copy(
+            update={"category": doubt.category or ("Scope" if is_a_decision(asked) else kind["category"])}
+        )
     else:
         text = kind.get("partly", kind["open"]) if is_inferred else kind["open"]
         doubt = Doubt(text=text.replace("{subject}", asked.subject), category=kind["category"], impact=kind["impact"])
@@ -46,11 +50,16 @@ def _left_open(asked: Asked, finding: Finding) -> Doubt:
 
 
 def _of(asked: Asked, finding: Finding, *, has_failed: bool) -> Iterator[Doubt]:
+    left = _left_open(asked, finding)
     if has_failed:  # nobody has looked, so nothing can be said to be missing
-        yield _left_open(asked, finding).model_copy(update={"text": asked.text})
-    elif finding.confidence != "HIGH" and not (asked.role and finding.ambiguities and finding.confidence == "MEDIUM"):
-        yield _left_open(asked, finding)
+        yield left.model_copy(update={"text": asked.text})
+    elif finding.confidence != "HIGH" and not any(_rank(each) <= _rank(left) for each in finding.ambiguities):
+        yield left  # or else what the finding itself flags says it better
     yield from finding.ambiguities
+
+
+def _rank(doubt: Doubt) -> int:
+    return [*IMPACTS, None].index(doubt.impact)
 
 
 def extract(
@@ -71,8 +80,4 @@ def extract(
     unique: dict[str, Ambiguity] = {}
     for each in listed:
         unique.setdefault(each.doubt.text, each)
-    order = [*IMPACTS, None], [*CATEGORIES, None]
-    return sorted(
-        unique.values(),
-        key=lambda each: (order[0].index(each.doubt.impact), order[1].index(each.doubt.category)),
-    )
+    return sorted(unique.values(), key=lambda each: (_rank(each.doubt), [*CATEGORIES, None].index(each.doubt.category)))

@@ -11,15 +11,16 @@ from pydantic.json_schema import SkipJsonSchema
 from autoresearch_nb.core.effects import Request, Steps, Tick, consult, take_stock, work
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.llm.project import Lookups, Place, check_citations, look_up
-from autoresearch_nb.repo.mentions import enclosing, unused_words
+from autoresearch_nb.repo.files import role
+from autoresearch_nb.repo.mentions import enclosing
 from autoresearch_nb.repo.patterns import Pattern
 from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.repo.subjects import Subject
+from autoresearch_nb.repo.subjects import Subject, subjects
 from autoresearch_nb.text.words import counted
 from autoresearch_nb.workflows.research.ambiguities import classified
 from autoresearch_nb.workflows.research.planning import numbered
 from autoresearch_nb.workflows.research.records import Asked, Confidence, Finding, Results, weaker
-from autoresearch_nb.workflows.research.searching import digests, kind_and_subjects
+from autoresearch_nb.workflows.research.searching import digests, kind_and_rest
 from autoresearch_nb.workflows.research.site import Project, Site
 from autoresearch_nb.workflows.research.state import ResearchState
 from autoresearch_nb.workflows.research.wording import render
@@ -149,15 +150,17 @@ def _weighed(project: Project, asked: Asked, given: Answer) -> Finding:
 
 def _unsupported(project: Project, asked: Asked, evidence: Sequence[Evidence]) -> str:
     """Why real lines are still no direct evidence, if they are not. Any line can be cited for what is not there."""
-    named = [Subject.of(asked.subject)] if asked.kind != "free" else kind_and_subjects(asked.subject or asked.text)[1]
+    if asked.kind == "similar":
+        return "likeness is a matter of judgement"
+    named = subjects(kind_and_rest(asked.text)[1]) if asked.kind == "free" else [Subject.of(asked.subject)]
+    if all(role(at.path) in ("docs", "changelog", "example") for at in evidence):
+        return "it cites no code"
     around = [_context(project, at) for at in evidence]
     sites = [Site(project, subject) for subject in named]
     for site in sites:
-        is_shown = any(site.subject.is_spelt_in(line, gap=1) for line in (at.quote for at in evidence)) and site.used
-        is_word = (
-            len(site.subject.words) == 1 and asked.kind == "free" and not unused_words(project.index, site.subject)
-        )
-        if site.confidence != "HIGH" and not is_shown and not (is_word and any(map(site.subject.is_in, around))):
+        # The model has read the lines, so a name that they use is enough. One in a comment is not.
+        is_used = (site.defined or site.used) and any(site.subject.is_spelt_in(text, gap=1) for text in around)
+        if not site.certain and not is_used:
             return f"no code is named after {site.subject.text}"
     names = [part for site in sites for mention in site.main for part in mention.name.split(".")]
     words = [word for subject in named for word in subject.words]

@@ -95,7 +95,7 @@ def adds(state: ResearchState) -> known.Known:
     intake = state.intake
     return known.Known(
         topic=state.name or "",
-        size=intake.size,
+        size="" if intake.is_size_assumed else intake.size,
         motivation=intake.motivation,
         behaviour=intake.essence if intake.essence != intake.request else "",
         findings=[
@@ -120,4 +120,5 @@ def handoff_keys(state: ResearchState, standing: Standing) -> dict[str, Any]:
         "research_findings": strict(state),
         "quality_score": state.score.overall,
         "gate_bypassed": state.is_bypassed,
+        "set_aside": [asked.text for asked in state.dropped],
     }

@@ -1,10 +1,11 @@
 """What research asks of the user, and what it makes of the replies."""
 
 import re
+from typing import Literal
 
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.questions import NOT_APPLICABLE, SKIP, Column, Form, Question, Reply
-from autoresearch_nb.text.words import counted
+from autoresearch_nb.text.words import counted, shorten
 from autoresearch_nb.workflows.research.options import ResearchOptions, check_request, question_list
 from autoresearch_nb.workflows.research.planning import numbered
 from autoresearch_nb.workflows.research.records import CATEGORIES, IMPACTS, Asked, Categorised, Decided, Doubt, Intake
@@ -58,19 +59,23 @@ def intake_form(options: ResearchOptions) -> Form | None:
             id="essence", text="What does it do, in a sentence or two?", why="Leave it empty if the request says so."
         ),
     ]
-    return Form(key="intake", title="Intake", questions=[q for q in questions if not values[q.id]], submit="Start")
+    asked = [question for question in questions if not values[question.id]]
+    # A size has a default, so a run that nobody attends need not wait for it.
+    need: Literal["optional", "required"] = "optional" if values["request"] and values["motivation"] else "required"
+    return Form(key="intake", title="Intake", need=need, questions=asked, submit="Start")
 
 
 def intake(options: ResearchOptions, reply: Reply) -> Intake:
     values = {name: value or _text(reply, name) for name, value in given(options).items()}
-    values["size"] = (values["size"] or _SIZES[2]).partition(":")[0]
+    is_assumed = values["size"] in ("", "tbd")
+    values["size"] = (_SIZES[2] if is_assumed else values["size"]).partition(":")[0]
     values["essence"] = values["essence"] or values["request"]
     check_request(values["request"])
-    if values["size"] == "tbd":
-        raise InputError("size: choose one. If in doubt, take standard.")
-    if not values["motivation"] and values["size"] in ("standard", "complex") and not options.existing_plan:
+    is_needed = values["size"] in ("standard", "complex") and not options.existing_plan
+    # An empty box is a slip. "skip" is a choice, and fails the prerequisite.
+    if is_needed and not values["motivation"] and not reply.text("motivation").strip():
         raise InputError("motivation: research needs to know why the change is wanted. One sentence is enough.")
-    return Intake(**values)
+    return Intake(**values, is_size_assumed=is_assumed)
 
 
 def strategy_form(questions: list[Asked]) -> Form:
@@ -123,13 +128,14 @@ def categorised(reply: Reply) -> Categorised:
 
 
 def can_reduce(state: ResearchState) -> bool:
-    unsure = {each.source.partition(" ")[0] for each in state.uncategorised}
-    return any(finding.confidence == "HIGH" and asked.id not in unsure for asked, finding in state.found)
+    return len(state.unsure) < len(state.questions)
 
 
 def gate_form(state: ResearchState) -> Form:
     weak = [(asked, finding) for asked, finding in state.found if finding.confidence != "HIGH"]
-    listing = "".join(f"\n{asked.id:<4}{finding.confidence:<8}{asked.text}" for asked, finding in weak)
+    passed = state.passed_through
+    listing = "".join(f"\n{a.id:<4}{f.confidence:<8}{shorten(a.text, 100)}" for a, f in weak if a not in passed)
+    listing += f"\n{'':<4}{'UNKNOWN':<8}{counted(len(passed), 'question')} of an earlier stage" * bool(passed)
     choice = Question(
         id="gate",
         text=f"{counted(len(weak), 'question has', 'questions have')} no certain answer. How should it go on?",

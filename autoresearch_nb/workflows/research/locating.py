@@ -1,17 +1,20 @@
 """Answers "which code handles this?", also when none does."""
 
-import re
+from collections.abc import Iterator
 
+from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.links import listing
 from autoresearch_nb.repo.meaning import by_meaning
-from autoresearch_nb.repo.mentions import Mention, Proof, enclosing, spread, unused_words
+from autoresearch_nb.repo.mentions import Proof, spread, unused_words
 from autoresearch_nb.repo.patterns import footholds
 from autoresearch_nb.repo.reading import read
-from autoresearch_nb.text.words import join, shorten
-from autoresearch_nb.workflows.research.records import Confidence, Doubt, Finding
-from autoresearch_nb.workflows.research.site import Site
+from autoresearch_nb.repo.subjects import Subject
+from autoresearch_nb.text.words import join
+from autoresearch_nb.workflows.research.closest import closest
+from autoresearch_nb.workflows.research.records import Doubt, Finding
+from autoresearch_nb.workflows.research.site import Project, Site
 
 _SPEAKERS = {
     "source": "A comment or a message",
@@ -26,22 +29,15 @@ _SPEAKERS = {
 
 def where(site: Site, *, with_parts: bool = False) -> Finding:
     """`with_parts` also tells of the code for a part of a missing subject, which else has a question of its own."""
-    if not site.defined and not site.used:
+    shown = site.main
+    if not site.certain and not any(mention.can_work for mention in shown):
         return _missing(site, with_parts)
-    index = site.project.index
-    if site.defined:
-        shown = site.main
-        by_file = {m.at.path: [other.name for other in shown if other.at.path == m.at.path] for m in shown}
-        sentences = ["; ".join(f"{listing(names)} in `{path}`" for path, names in by_file.items()) + "."]
-        if summary := _summary(site, shown[0]):
-            sentences.append(f'{f"`{shown[0].name}`" if shown[1:] else "Its docstring"} says: "{summary}"')
-        if site.confidence != "HIGH":
-            shown = shown + spread(site.used, 2)
-            sentences.append("The name fits, which does not show that the work is done there.")
-    else:
-        shown = spread(site.used, 4)
-        users = [d.full_name if (d := enclosing(index, mention.at)) else mention.at.path for mention in shown]
-        sentences = [f"Nothing is named after {site.subject.text}, but the name is used in {listing(users)}."]
+    by_file = {m.at.path: [other.name for other in shown if other.at.path == m.at.path] for m in shown}
+    sentences = ["; ".join(f"{listing(names)} in `{path}`" for path, names in by_file.items()) + "."]
+    if summary := site.project.summary(shown[0].at):
+        sentences.append(f'`{shown[0].name}` says: "{summary}"')
+    if not site.certain:
+        sentences.append("The words fit, but they may be meant in another sense, or the work be done elsewhere.")
     history = _prior_art(site)
     return Finding(
         answer=" ".join(sentences + [fact.sentence for fact in history]),
@@ -49,14 +45,6 @@ def where(site: Site, *, with_parts: bool = False) -> Finding:
         evidence=[mention.at for mention in shown] + [fact.at for fact in history],
         ambiguities=_namesakes(site),
     )
-
-
-def _summary(site: Site, mention: Mention) -> str:
-    """The first sentence of its docstring."""
-    lines = site.project.lines(mention.at.path)
-    opening = "\n".join(lines[number - 1] for number in site.project.body(mention.at)[:30])
-    match = re.match(r'(?s)(?:(?!\n\s*(?:def |class |@))[^"])*?:\n\s*r?"""\s*(\w.*?)(?:\.\s|\n\s*\n|\.?""")', opening)
-    return shorten(re.sub(r":\w+:(?=`)|(?<=`)~", "", match[1]).replace("``", "`"), 160) + "." if match else ""
 
 
 def _prior_art(site: Site) -> list[Fact]:
@@ -69,38 +57,74 @@ def _prior_art(site: Site) -> list[Fact]:
 
 def _namesakes(site: Site) -> list[Doubt]:
     for mention in site.main:
-        paths = sorted({other.at.path for other in site.defined if other.name == mention.name})
+        paths = sorted({other.at.path for other in site.defined if other.name == mention.name and other.can_work})
         if len(paths) > 1 and "." not in mention.name:
             text = f"`{mention.name}` is defined in {listing(paths)}. Which one is meant?"
             return [Doubt(text=text, category="Terminology", impact="MEDIUM")]
     return []
 
 
+def lacking(project: Project, subject: Subject) -> list[str]:
+    unused = [f'"{word}"' for word in unused_words(project.index, subject)]
+    return [f"No file has the word {join(unused, 'or')}."] * (0 < len(unused) <= 3)
+
+
 def _missing(site: Site, with_parts: bool) -> Finding:
     project, subject = site.project, site.subject
-    sentences = [f"No code is named after {subject.text}."]
-    if unused := unused_words(project.index, subject):
-        words = join([f'"{word}"' for word in unused], "or")
-        sentences.append(f"No file has the word {words}.")
-    history = _prior_art(site)
-    sentences += [fact.sentence for fact in history]
-    evidence = [fact.at for fact in history]
-    said = [mention for mention in site.found if mention.proof not in (Proof.NEARBY, Proof.PLACED)]
-    for mention in spread(said, 0 if history else 2):
-        sentences.append(f'{_SPEAKERS[role(mention.at.path)]} says: "{project.sentence(mention.at)}"')
-        evidence.append(mention.at)
-    doubts = []
-    if with_parts and not unused:
-        for part, code in footholds(project.index, subject, project.scope, project.tick):
-            sentences.append(f"For {part.text} there is {listing([mention.name for mention in code[:2]])}.")
-            evidence += [mention.at for mention in code[:2]]
-    if alike := spread([mention for mention in site.found if mention.is_code], 2, 2):
-        sentences.append(f"The closest code: {listing([mention.name for mention in alike])}.")
-    elif alike := spread(by_meaning(project.index, subject, project.scope, project.models, project.tick), 2, 2):
-        names = listing([mention.name for mention in alike])
-        sentences.append(f"The closest in meaning: {names}.")
-        text = f"The code may have another name for {subject.text}, as in {names}. Is it the same thing?"
-        doubts.append(Doubt(text=text, category="Terminology", impact="LOW"))
-    evidence += [mention.at for mention in alike]
-    confidence: Confidence = "LOW" if evidence else "UNKNOWN"
-    return Finding(answer=" ".join(sentences), confidence=confidence, evidence=evidence, ambiguities=doubts)
+    near = [each for each in closest(project, subject.words) if each.is_whole or len(each.has) > 2][:2]
+    traces = list(_traces(site))
+    said = [(fact.sentence, [fact.at]) for fact in _prior_art(site)] + [(n.sentence(project), [n.at]) for n in near]
+    guesses = [each.name for each in near]
+    if not near and not traces:
+        alike = spread(by_meaning(project.index, subject, project.scope, project.models, project.tick), 2, 2)
+        if guesses := [mention.name for mention in alike]:
+            said.append((f"A guess by meaning: {listing(guesses)}.", [mention.at for mention in alike]))
+    said += traces
+    cited = {str(at) for _, places in said for at in places}
+    said += [each for each in _hearsay(site) if str(each[1][0]) not in cited][: max(0, 2 - len(said))]
+    for part, code in footholds(project.index, subject, project.scope, project.tick) if with_parts else ():
+        if part != subject and (named := [mention for mention in code if mention.name][:2]):
+            said.append((f"For {part.text} alone there is {listing([m.name for m in named])}.", [m.at for m in named]))
+    opening = f"No class or function is named after {subject.text}."
+    text = f"{opening} Does {listing(guesses[:1])} do that, or is it to be built?"
+    is_inferred = any(each.is_described and each.has[1:] for each in near) or (site.defined and site.used)
+    return Finding(
+        answer=" ".join([opening, *lacking(project, subject), *(sentence for sentence, _ in said)]),
+        confidence="MEDIUM" if is_inferred else "LOW",
+        evidence=[at for _, places in said for at in places],
+        ambiguities=[Doubt(text=text, category="Technical", impact="HIGH")] * bool(guesses),
+    )
+
+
+def _traces(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
+    """The constants, errors and types that are named after the subject, and the code that uses its name."""
+    if named := site.main[:3]:
+        yield f"There is {listing([mention.name for mention in named])}.", [mention.at for mention in named]
+    users: dict[str, Evidence] = {}
+    for mention in site.used[:12]:
+        users.setdefault(site.project.owner(mention.at), mention.at)
+    if shown := sorted(users, key=lambda name: name == users[name].path)[:3]:
+        yield f"The name is used in {listing(shown)}.", [users[name] for name in shown]
+
+
+def _hearsay(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
+    """What comments, documents and examples say of it. A test speaks last, since its data may be about anything."""
+    found = [m for m in site.found if m.proof not in (Proof.NEARBY, Proof.PLACED) and not m.is_code]
+    for mention in spread([mention for mention in found if role(mention.at.path) != "test"] or found, 2):
+        verb = "says" if mention.proof is Proof.SAID else "has"
+        yield f'{_SPEAKERS[role(mention.at.path)]} {verb}: "{site.project.sentence(mention.at)}"', [mention.at]
+
+
+def similar(project: Project, request: Subject) -> Finding:
+    """Answers "which code comes closest to the request?". Shared words are never certain."""
+    near = closest(project, request.words)
+    if not near:
+        answer = " ".join(["No class or function has most of its words.", *lacking(project, request)])
+        return Finding(answer=answer, confidence="UNKNOWN")
+    text = f"`{near[0].name}` has all of the request's words. Is some of it done already?"
+    return Finding(
+        answer=" ".join([*(each.sentence(project) for each in near), *lacking(project, request)]),
+        confidence="MEDIUM" if near[0].is_whole else "LOW",
+        evidence=[each.at for each in near],
+        ambiguities=[Doubt(text=text, category="Scope", impact="HIGH")] * near[0].is_whole,
+    )

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterable, Sequence
 
 from autoresearch_nb.core.effects import Tick
-from autoresearch_nb.repo.mentions import Proof, unused_words
+from autoresearch_nb.repo.mentions import Proof
 from autoresearch_nb.repo.patterns import detect_stack, footholds, stands_for
 from autoresearch_nb.repo.search import Index, index_of
-from autoresearch_nb.repo.subjects import Subject, is_wide, subjects, things
+from autoresearch_nb.repo.subjects import Subject, subjects, things
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.text.words import shorten, word_list
-from autoresearch_nb.workflows.research.options import ResearchOptions
+from autoresearch_nb.text.words import word_list
+from autoresearch_nb.workflows.research.options import MAX_QUESTIONS, ResearchOptions
 from autoresearch_nb.workflows.research.records import Asked, Intake, Kind, Planned
 from autoresearch_nb.workflows.research.wording import table
 
 _SUBJECTS = 4
-_INHERITED = 6
 _ADDS = re.compile(r"(?i)\b(?:add|build|create|implement|introduce|need|offer|provide|support|want)(?:s|ing)?\b")
-_FOR_A_PERSON = re.compile(r"(?i)^(?:who|why)\b|\b(?:you|your|we|our|should|would|worth|acceptable)\b")
+_OUGHT = re.compile(r"(?i)\b(?:should|ought|worth|acceptable|worse)\b")
+_FOR_A_PERSON = re.compile(r"(?i)\b(?:you|your|would|must|may|this work|promise|counts as|has to)\b|[.?]\"? [A-Z`]")
 
 
 def numbered(questions: Iterable[Asked], taken: Sequence[Asked] = ()) -> list[Asked]:
@@ -39,7 +39,7 @@ def plan(options: ResearchOptions, intake: Intake, tick: Tick) -> Planned:
     own = [Asked(text=text, source="user") for text in options.questions]
     drawn = from_request(index, intake.request, intake.essence, options.scope, tick)
     return Planned(
-        questions=numbered([*drawn, *own, *_inherited(index, options.known.open_questions)]),
+        questions=numbered([*drawn, *own, *_inherited(options.known.open_questions)]),
         stack="; ".join(map(str, detect_stack(options.repo))),
         level="search and embeddings" if models else f"search alone, since {problem}",
     )
@@ -54,7 +54,7 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
     if not named:
         return [Asked(text=f'Which code is meant by "{" ".join(request.split())}"?')]
     questions: list[Asked] = []
-    built: list[Asked] = []
+    built: list[tuple[Asked, bool]] = []  # and whether a class or a function stands behind it
     for subject in named:
         is_new = subject is named[0] and bool(_ADDS.search(request.lower().partition(subject.text.lower())[0]))
         whole = _ask("where", _as_a_noun(subject, request)).model_copy(update={"role": "new" if is_new else ""})
@@ -64,18 +64,21 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
             asked = asked if stands_for(part, subject) else asked.model_copy(update={"role": "part"})
             asked = whole if part == subject else asked
             questions.append(asked)
-            built += [asked] * (code[0].proof >= Proof.PLACED)
-    if any(subject not in named and not is_wide(subject.words) for subject in subjects(text)):
-        questions.append(Asked(text=f'What has a bearing on "{shorten(text, 300).rstrip(".")}"?', subject=text[:300]))
-    built.sort(key=lambda asked: asked.role == "part" or (asked.role == "new" and " " not in asked.subject))
-    if not built:
-        return [
-            *questions,
-            *(_ask(kind, questions[0].subject, "ask_new") for kind in ("pattern", "integration", "edges")),
-        ]
-    kinds: tuple[Kind, ...] = ("pattern", "integration", "edges", "settings", "tests")
-    following = [(kind, built[0]) for kind in kinds] + [(kinds[1], asked) for asked in built[1:2] if not asked.role]
-    return questions + [_ask(kind, about.subject).model_copy(update={"role": about.role}) for kind, about in following]
+            built += [(asked, any(mention.can_work for mention in code))] * (code[0].proof >= Proof.PLACED)
+    is_found = any(asked is questions[0] and works for asked, works in built)
+    if named[1:] or (not is_found and len(subjects(text)) > 1):
+        questions.append(_ask("similar", text[:300]))
+    built.sort(key=lambda pair: (not pair[1], pair[0].role == "part" or pair[0].role == "new"))
+    if not built or not built[0][1]:
+        # A constant has a value and tests, but it is no precedent.
+        guesses = [_ask(kind, questions[0].subject, "ask_new") for kind in ("pattern", "integration", "edges")]
+        kinds: tuple[Kind, ...] = ("settings", "tests")
+    else:
+        guesses, kinds = [], ("pattern", "integration", "edges", "settings", "tests")
+    following = [(kind, about) for about, _ in built[:1] for kind in kinds]
+    following += [("integration", about) for about, works in built[1:2] if works and not about.role]
+    about = [_ask(kind, asked.subject).model_copy(update={"role": asked.role}) for kind, asked in following]
+    return questions + guesses + about
 
 
 def _ask(kind: Kind, subject: str, wording: str = "ask") -> Asked:
@@ -93,14 +96,12 @@ def _as_a_noun(subject: Subject, request: str) -> str:
     return f"the {subject.text}" if re.search(rf"(?i)\bthe {re.escape(subject.text)}", request) else subject.text
 
 
-def _inherited(index: Index, open_questions: Sequence[str]) -> list[Asked]:
-    """Those first whose words the project uses, and that do not ask for a person's opinion."""
+def is_a_decision(asked: Asked) -> bool:
+    """Whether a question asks what ought to be. A probe's are put to a person, so most of them do."""
+    return bool(_OUGHT.search(asked.text) or (asked.source == "earlier stage" and _FOR_A_PERSON.search(asked.text)))
 
-    def promise(text: str) -> float:
-        named = subjects(text)
-        words = sum(len(subject.words) for subject in named)
-        known = 1 - sum(len(unused_words(index, subject)) for subject in named) / words if words else 0
-        return known - 0.5 * bool(_FOR_A_PERSON.search(text)) + 0.3 * ("`" in text)
 
-    ranked = sorted(open_questions[:60], key=lambda text: -promise(text))
-    return [Asked(text=text, source="earlier stage") for text in ranked[:_INHERITED]]
+def _inherited(open_questions: Sequence[str]) -> list[Asked]:
+    """Those first that the code may answer. Any beyond the limit stay open for the next stage."""
+    questions = [Asked(text=text, source="earlier stage") for text in open_questions]
+    return sorted(questions, key=is_a_decision)[:MAX_QUESTIONS]

@@ -11,7 +11,7 @@ from autoresearch_nb.repo.patterns import Pattern
 Confidence = Literal["HIGH", "MEDIUM", "LOW", "UNKNOWN"]
 Impact = Literal["HIGH", "MEDIUM", "LOW"]
 Category = Literal["Technical", "Scope", "Integration", "Terminology"]
-Kind = Literal["where", "pattern", "integration", "edges", "settings", "tests", "free"]
+Kind = Literal["where", "similar", "pattern", "integration", "edges", "settings", "tests", "free"]
 
 CONFIDENCES: tuple[Confidence, ...] = ("HIGH", "MEDIUM", "LOW", "UNKNOWN")
 IMPACTS: tuple[Impact, ...] = ("HIGH", "MEDIUM", "LOW")
@@ -66,6 +66,7 @@ class Intake(Event):
     size: str
     motivation: str
     essence: str
+    is_size_assumed: bool = False
 
 
 class Planned(Event):

@@ -7,15 +7,18 @@ from pathlib import Path
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Progress, Tick
 from autoresearch_nb.repo.links import listing
-from autoresearch_nb.repo.mentions import quoted
+from autoresearch_nb.repo.mentions import quoted, unused_words
 from autoresearch_nb.repo.patterns import find_patterns
+from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.repo.subjects import Subject, subjects
 from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.workflows.research import surroundings
-from autoresearch_nb.workflows.research.locating import where
+from autoresearch_nb.text.words import join, split_words, stem
+from autoresearch_nb.workflows.research import conventions, surroundings
+from autoresearch_nb.workflows.research.locating import similar, where
 from autoresearch_nb.workflows.research.passages import from_passages
-from autoresearch_nb.workflows.research.records import Asked, Doubt, Finding, Kind, Results, weaker
+from autoresearch_nb.workflows.research.planning import is_a_decision
+from autoresearch_nb.workflows.research.records import Asked, Confidence, Doubt, Finding, Kind, Results, weaker
 from autoresearch_nb.workflows.research.site import Project, Site
 from autoresearch_nb.workflows.research.wording import table
 
@@ -29,6 +32,7 @@ _ANSWERS: dict[Kind, Callable[[Site], Finding]] = {
     "settings": surroundings.settings,
     "tests": surroundings.tests,
 }
+_GUESSES = {"pattern": conventions.pattern, "integration": conventions.integration, "edges": conventions.edges}
 _AMOUNT = re.compile(r"(?i)\bhow (?:many(?: times)?|long|often|much|large|big)\b")
 # A definition's name can say where a thing is and that it exists. It cannot say why, when, or what ought to be.
 _LOCATES = re.compile(
@@ -65,14 +69,18 @@ def answer(project: Project, asked: Asked, topic: str = "") -> Finding:
 
 
 def _about(project: Project, asked: Asked) -> Finding:
+    if asked.kind == "similar":
+        return similar(project, _joined(subjects(asked.subject)))
     site = Site(project, Subject.of(asked.subject))
+    if asked.kind in _GUESSES and not any(mention.can_work for mention in site.defined):
+        return _GUESSES[asked.kind](project, asked.subject)
     finding = _of_kind(site, asked.kind)
     if not site.defined:
         return finding
     names, doubt = listing([mention.name for mention in site.main[:2]]), None
     # The comments that are to be added to a blog are not the `CommentNode` of its template engine.
     may_differ = asked.role == "part" or (asked.role == "new" and len(site.subject.words) == 1)
-    if may_differ:
+    if may_differ and site.main[0].can_work:
         text = f'Does "{asked.subject}" in the request mean the same as in {names}?'
         doubt = Doubt(text=text, category="Terminology", impact="HIGH")
     elif asked.role == "new" and site.confidence == "HIGH":
@@ -88,37 +96,85 @@ def _about(project: Project, asked: Asked) -> Finding:
 
 def _of_kind(site: Site, kind: Kind) -> Finding:
     if kind != "where" and not site.defined:
-        return Finding(
-            answer=f"No code is named after {site.subject.text}, so there is none to follow.", confidence="UNKNOWN"
-        )
+        return Finding(answer=f"No code is named after {site.subject.text}.", confidence="UNKNOWN")
     finding = _ANSWERS[kind](site)
-    return finding.model_copy(update={"confidence": weaker(finding.confidence, site.confidence)})
+    return _at_most(finding, site.confidence) if site.defined else finding
 
 
-def kind_and_subjects(question: str) -> tuple[Kind, list[Subject]]:
-    """What a question in a person's words asks for, and about what."""
+def _at_most(finding: Finding, confidence: Confidence) -> Finding:
+    return finding.model_copy(update={"confidence": weaker(finding.confidence, confidence)})
+
+
+def kind_and_rest(question: str) -> tuple[Kind, str]:
+    """What a question in a person's words asks for, and its words without those that say so."""
     question = _AMOUNT.sub("", question)
     for kind in reversed(_ANSWERS):
         rest, count = re.subn(table("kinds")[kind]["frame"], "", question, flags=re.IGNORECASE)
         if count:
-            return kind, subjects(f"the {rest}")
-    return "where", subjects(f"the {question}")  # the article keeps its first word from being read as an order
+            return kind, f"the {rest}"  # the article keeps its first word from being read as an order
+    return "where", f"the {question}"
+
+
+def _joined(named: Sequence[Subject]) -> Subject:
+    words = tuple(dict.fromkeys(word for subject in named for word in subject.words))
+    return Subject(" ".join(subject.text for subject in named), words[:_WORDS])
+
+
+def _left_over(question: str, subject: Subject) -> list[str]:
+    """The words of a question that a search for its subject takes no account of."""
+    covered = {*table("neutral")["words"].split(), *(part for w in subject.words for part in split_words(w.text))}
+    stems = set(map(stem, covered))
+    return [
+        word for word in re.findall(r"[^\W_]+", question) if not stems >= set(map(stem, split_words(word) or [word]))
+    ]
+
+
+def _decision(project: Project, named: Sequence[Subject]) -> Finding:
+    """What ought to be is not in the code, which can only show how things stand."""
+    sites = [Site(project, subject) for subject in named[:_WORDS] if subject.text.startswith("`")]
+    found = [site.certain[0] for site in sites if site.certain][:3]
+    found = found or [m for s in named[:3] if s.words[1:] for m in Site(project, s).certain[:1]]
+    concerns = [f"It concerns {listing([mention.name for mention in found])}."] * bool(found)
+    answer = " ".join(["This is for a person to decide, and the code cannot settle it.", *concerns])
+    return Finding(answer=answer, confidence="UNKNOWN", evidence=[mention.at for mention in found])
 
 
 def _free(project: Project, asked: Asked, topic: str) -> Finding:
-    kind, named = kind_and_subjects(asked.subject or asked.text)
-    words = tuple(dict.fromkeys(word for subject in named for word in subject.words))[:_WORDS]
-    if not words:
+    name = re.escape(re.sub(r"[-_]v?\d.*", "", project.index.root.name))
+    kind, rest = kind_and_rest(
+        re.sub(rf"(?i)\b(does|can) {name} (?=support|have|handle|provide)", r"\1 it ", asked.text)
+    )
+    named = subjects(rest)
+    whole = _joined(named)
+    if is_a_decision(asked):
+        return _decision(project, named)
+    if not whole.words:
         return Finding(answer="The question names nothing that could be searched for.", confidence="UNKNOWN")
-    whole = Subject(" ".join(subject.text for subject in named), words)
     asks_where = _LOCATES.match(asked.text) or not asked.text.endswith("?")
-    if asks_where and not asked.subject and not _JUDGES.search(asked.text) and not _AMOUNT.search(asked.text):
+    if asks_where and not _JUDGES.search(asked.text) and not _AMOUNT.search(asked.text):
         # "The timeout of a connection" is a `connection_timeout`.
-        turned = Subject(whole.text, tuple(word for subject in reversed(named) for word in subject.words))
-        sites = [Site(project, subject) for subject in dict.fromkeys([whole, turned])]
-        site = max(sites, key=lambda site: (site.confidence == "HIGH", bool(site.defined)))
+        turned = [_joined(named[::-1])] * bool(re.search(r"\b(?:of|for)\b", rest) or len(whole.words) == 2)
+        sites = [Site(project, subject) for subject in dict.fromkeys([whole, *turned])]
+        site = max(sites, key=lambda site: (bool(site.certain), bool(site.defined)))
         if site.defined and (finding := _of_kind(site, kind)).evidence:
+            if left := [f'"{word}"' for word in _left_over(rest, whole)]:
+                answer = f"For {whole.text}, with no regard to {join(left)}: {finding.answer}"
+                return _at_most(finding.model_copy(update={"answer": answer}), "MEDIUM")
             return finding
-        if len(named) == 1 and len(words) <= 3:
+        if len(named) == 1 and len(whole.words) <= 3:
             return where(site, with_parts=True) if kind == "where" else _of_kind(site, kind)
-    return from_passages(project, asked.text, whole, topic if asked.source != "request" else "")
+    finding = from_passages(project, asked.text, whole, topic if asked.source != "request" else "")
+    if _AMOUNT.search(asked.text) and finding.confidence != "MEDIUM" and not unused_words(project.index, whole):
+        return _amount(project, named[0]) or finding
+    return finding
+
+
+def _amount(project: Project, subject: Subject) -> Finding | None:
+    """The numbers that are named after the subject, or after the largest part of it that has any."""
+    for part in [subject, *subject.wider()][:4]:
+        paths = dict.fromkeys(m.at.path for m in Site(project, part).defined if m.sort == "constant")
+        facts = [fact for path in paths for fact in read(project.index.root, path).facts if part.is_in(fact.name)]
+        if facts := [fact for fact in facts if fact.shape == "setting" and re.search(r"\d", fact.value)][:3]:
+            answer = " ".join([f"The numbers that are named after {part.text}:", *(fact.sentence for fact in facts)])
+            return Finding(answer=answer, confidence="MEDIUM", evidence=[fact.at for fact in facts])
+    return None

@@ -4,25 +4,36 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from autoresearch_nb.core.effects import Tick
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo import links
 from autoresearch_nb.repo.facts import Definition
 from autoresearch_nb.repo.files import in_scope, role
-from autoresearch_nb.repo.mentions import Mention, Proof, defining, enclosing, mentions, spread
+from autoresearch_nb.repo.mentions import (
+    Mention,
+    Proof,
+    centred,
+    declared,
+    defining,
+    enclosing,
+    is_an_import,
+    mentions,
+    spread,
+)
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index
-from autoresearch_nb.repo.subjects import Subject, is_wide
+from autoresearch_nb.repo.subjects import Subject
 from autoresearch_nb.text.embedded import Models
-from autoresearch_nb.text.words import shorten, split_words
+from autoresearch_nb.text.words import shorten
 from autoresearch_nb.workflows.research.records import Confidence
 
-_TROUBLE = ("Error", "Exception", "Warning")
-_DENIES = re.compile(r"^(?:no|not|non|never|disable|skip|ignore|fake|dummy|mock|unsupported)$")
 _PLACEHOLDER = re.compile(
     r"\s*(?:raise NotImplementedError|pass$|\.\.\.$|todo!|unimplemented!|throw .*(?i:not implemented))"
 )
+_DOCSTRING = re.compile(r'(?s)(?:(?!\n\s*(?:def |class |@)|""").)*?:\n\s*r?"""(.*?)(?:"""|$)')
+_ABOVE = re.compile(r"\s*(?:/?\*|//)")
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,34 @@ class Project:
         margin = re.compile(rf"\s{{0,{len(lines[at.line - 1]) - len(lines[at.line - 1].lstrip())}}}[^\s{{)]")
         return range(at.line, next((n for n in range(at.line, len(lines)) if margin.match(lines[n])), len(lines)) + 1)
 
+    def outline(self, path: str) -> list[tuple[str, range]]:
+        """The name and the lines of each class and function of a file."""
+        reading = read(self.index.root, path)
+        if reading.definitions:
+            return [(d.full_name, range(d.at.line, d.last_line + 1)) for d in reading.definitions]
+        names = ((number, declared(line[:400])[0]) for number, line in enumerate(reading.lines, 1))
+        return [(name, self.body(Evidence(path=path, line=n))) for n, name in names if name and not name.isupper()]
+
+    def owner(self, at: Evidence) -> str:
+        """The name of what a line stands in, or else its file."""
+        return next((name for name, body in reversed(self.outline(at.path)) if at.line in body), at.path)
+
+    def summary(self, at: Evidence) -> str:
+        """The first sentence of a definition's docstring, or of the comment above it."""
+        lines = self.lines(at.path)
+        opening = "\n".join(lines[number - 1] for number in self.body(at)[:30])
+        if match := _DOCSTRING.match(opening):
+            text = match[1]
+        else:
+            above = reversed("\n".join(lines[max(0, at.line - 60) : at.line - 1]).rstrip().split("\n"))
+            remarks = reversed(list(takewhile(_ABOVE.match, above)))
+            text = "\n".join(re.sub(r"^\s*(?:/\*+|\*+/?|//+) ?|\*/$", "", line) for line in remarks)
+        first = re.split(r"(?<!e\.g)(?<!i\.e)\.(?:\s|$)|\n\s*(?:\n|[@:])", text.strip())[0]
+        if not re.match(r"[A-Z]\S* \S", first):
+            return ""
+        first = shorten(re.sub(r":\w+:(?=`)|(?<=`)~", "", first).replace("``", "`"), 200).rstrip(":")
+        return first + "." * (not first.endswith("…"))
+
 
 class Site:
     def __init__(self, project: Project, subject: Subject) -> None:
@@ -68,40 +107,37 @@ class Site:
         self.subject = subject
         self.found = mentions(project.index, subject, project.scope, project.tick)
         self.defined = defining(self.found)
-        self.used = [mention for mention in self.found if mention.is_code and mention.proof is Proof.USED]
+        used = (mention for mention in self.found if mention.is_code and mention.proof is Proof.USED)
+        self.used = [m for m in used if not is_an_import(project.lines(m.at.path)[m.at.line - 1])]
 
     @cached_property
-    def confidence(self) -> Confidence:
-        """HIGH only if working code of the product is named after the subject."""
-        if not self.defined and not self.used:
-            return "LOW" if any(mention.proof is not Proof.NEARBY for mention in self.found) else "UNKNOWN"
-        working = [mention for mention in self.defined[:12] if self._does_work(mention)]
-        if len(self.subject.words) > 1:
-            return "HIGH" if working else "MEDIUM"
-        # One word is easily met by chance, so it has to be what a name is about, or be in several.
-        is_central = any(len(split_words(m.name.rpartition(".")[2])) <= 2 and not m.name.isupper() for m in working)
-        is_sure = (is_central or len(working) > 1) and not is_wide(self.subject.words)
-        return "HIGH" if is_sure else "MEDIUM"
+    def certain(self) -> list[Mention]:
+        """Working code of the product that is about the subject; or whatever has the very name that was asked for."""
+        if re.fullmatch(r"`.+`|\w+_\w+|\w+\.\w+|[A-Z]?[a-z]+[A-Z][a-z]\w*", self.subject.text):
+            name = self.subject.text.strip("`()")
+            if same := [mention for mention in self.defined if f".{mention.name}".endswith(f".{name}")]:
+                return same
+        return [mention for mention in centred(self.subject, self.defined)[:12] if self._is_written(mention)]
 
-    def _does_work(self, mention: Mention) -> bool:
-        """`NO_CACHE`, `CacheError` and a function that is yet to be written do not cache anything."""
-        name = mention.name.rpartition(".")[2]
-        if any(_DENIES.match(word) and not self.subject.is_in(word) for word in split_words(name)):
-            return False
-        if name.endswith(_TROUBLE) and not self.subject.words[-1].is_in(split_words(name)[-1]):
-            return False
+    @property
+    def confidence(self) -> Confidence:
+        return "HIGH" if self.certain else "MEDIUM" if self.defined else "LOW"
+
+    def _is_written(self, mention: Mention) -> bool:
         lines = self.project.lines(mention.at.path)
         text = "\n".join(lines[number - 1] for number in self.project.body(mention.at)[1:])
         statements = re.sub(r'(?s)""".*?"""|(?:#|//)[^\n]*|[{}]', "", text).split("\n")
-        statements = [statement for statement in statements if statement.strip()]
-        return not statements or not all(map(_PLACEHOLDER.match, statements))
+        statements = [line for line in statements if line.strip() and not re.match(r"\s*(?:async )?def .*:$", line)]
+        if not statements:  # all on one line, or nothing at all
+            return not re.search(r"(?:[:{]|\bpass|\.\.\.|\{\s*\};?)\s*$", lines[mention.at.line - 1])
+        return not all(map(_PLACEHOLDER.match, statements))
 
     @cached_property
     def main(self) -> list[Mention]:
         """The few definitions that a reader should open first."""
-        best = [mention for mention in self.defined if mention.proof is self.defined[0].proof]
-        best = self.defined if all(mention.name.isupper() for mention in best) else best
-        return spread([m for m in best if not m.name.endswith(_TROUBLE)] or best, 4, each_file=3)
+        working = [mention for mention in self.defined if mention.can_work]
+        best = self.certain + [m for m in working if m not in self.certain and m.proof is working[0].proof]
+        return spread(best or self.defined, 4, each_file=3)
 
     @cached_property
     def definitions(self) -> list[Definition]:
@@ -127,5 +163,5 @@ class Site:
     @property
     def places(self) -> list[tuple[str, Evidence]]:
         """The name and first line of everything whose body belongs to the subject."""
-        own = [(mention.name, mention.at) for mention in self.main if not mention.name.isupper()]
+        own = [(mention.name, mention.at) for mention in self.main if mention.can_work]
         return own + [(helper.full_name, helper.at) for helper in self.helpers]

@@ -67,8 +67,8 @@ class ResearchState:
                 self.stage = "categorise" if self.uncategorised else "gate"
             case records.Categorised():
                 self.chosen |= {doubt.text: doubt for doubt in event.doubts}
-                if self.stage == "categorise":
-                    self.rounds[-1].score, self.stage = self.score, "gate"
+                self.rounds[-1].score = self.score
+                self.stage = "gate" if self.stage == "categorise" else self.stage
             case records.Decided():
                 self._decide(event)
             case records.Closed():
@@ -77,13 +77,17 @@ class ResearchState:
     def _take(self, results: records.Results) -> None:
         self.questions |= {asked.id: asked for asked in results.added}
         new = {finding.id: finding for finding in results.findings}
-        self.failed -= new.keys()
+        unknowns = results.unknowns
         if results.error:  # a round that fails takes away nothing that an earlier one found
-            new = {name: finding for name, finding in new.items() if name not in self.findings}
-            self.failed |= {name for name in self.questions if name in new or self.findings[name] in results.findings}
+            new = {name: finding for name, finding in new.items() if name not in self.findings or name in self.failed}
+            self.failed |= new.keys()
+            still_asked = {asked.text for asked in self.questions.values()}
+            unknowns = [*filter(still_asked.__contains__, self.unknowns), *(self.questions[name].text for name in new)]
+        else:
+            self.failed -= new.keys()
         self.findings |= new
         self.patterns |= {pattern.name: pattern for pattern in results.patterns}
-        self.unknowns, self.pending = list(dict.fromkeys(results.unknowns)), []
+        self.unknowns, self.pending = list(dict.fromkeys(unknowns)), []
         self.inputs |= {str(self.options.repo / path): digest for path, digest in results.files.items()}
 
     def _decide(self, event: records.Decided) -> None:
@@ -99,11 +103,9 @@ class ResearchState:
                 "research",
             )
         else:
-            unsure = {each.source.partition(" ")[0] for each in self.uncategorised}
-            for asked, finding in self.found:
-                if finding.confidence != "HIGH" or asked.id in unsure:
-                    self.dropped.append(self.questions.pop(asked.id))
-                    del self.findings[asked.id]
+            for asked in self.unsure:
+                self.dropped.append(self.questions.pop(asked.id))
+                del self.findings[asked.id]
             self.unknowns = []
             self._end_round("reduce scope")
 
@@ -121,12 +123,23 @@ class ResearchState:
         return [(asked, self.findings[name]) for name, asked in self.questions.items() if name in self.findings]
 
     @property
+    def passed_through(self) -> list[Asked]:
+        """An earlier stage's questions to which research has nothing to add. Pages do not repeat them."""
+        return [a for a, f in self.found if a.source == "earlier stage" and f.confidence == "UNKNOWN"]
+
+    @property
     def ambiguities(self) -> list[Ambiguity]:
         return extract(self.intake.request, self.found, self.failed, self.chosen)
 
     @property
     def uncategorised(self) -> list[Ambiguity]:
         return [each for each in self.ambiguities if not (each.doubt.category and each.doubt.impact)]
+
+    @property
+    def unsure(self) -> list[Asked]:
+        """What reducing the scope sets aside."""
+        vague = {each.source.partition(" ")[0] for each in self.uncategorised}
+        return [asked for asked, finding in self.found if finding.confidence != "HIGH" or asked.id in vague]
 
     @property
     def score(self) -> Score:
@@ -138,9 +151,11 @@ class ResearchState:
         is_large = intake.size in ("standard", "complex")
         missing = [name for name in ("motivation", "essence") if not getattr(intake, name)]
         small = f"A {intake.size} change needs no research phase; `ar.relevant_files` shows where to start."
+        large = f"It is {'taken to be ' * intake.is_size_assumed}{intake.size}."
+        lacks = f"The intake lacks the {join(missing)}."
         return [
-            Check("The size is standard or complex", is_large, f"It is {intake.size}." if is_large else small),
-            Check("The intake is complete", not missing, f"It lacks the {join(missing)}." if missing else "It is."),
+            Check("The size is standard or complex", is_large, large if is_large else small),
+            Check("The intake is complete", not missing, lacks if missing else "It has a motivation and an essence."),
             Check(
                 "No implementation plan is being followed",
                 not plan,

@@ -2,39 +2,40 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo import links
 from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.links import listing
-from autoresearch_nb.repo.mentions import Proof, declared, enclosing, spread
+from autoresearch_nb.repo.mentions import Proof, declared, is_an_import, is_only_types, spread
 from autoresearch_nb.repo.patterns import ENOUGH_FILES, family
 from autoresearch_nb.repo.reading import read
-from autoresearch_nb.text.words import counted, join, shorten
+from autoresearch_nb.text.words import join, shorten
 from autoresearch_nb.workflows.research.records import Doubt, Finding
 from autoresearch_nb.workflows.research.site import Site
 
-_RAISES = re.compile(r"\b(?:raise|throw(?: new)?)\s+([A-Z][\w.:]*)|\b(panic!?|errors\.New|fmt\.Errorf|bail!|Err)\(")
+_RAISES = re.compile(
+    r"\b(?:raise|throw(?: new)?)\s+([A-Z][\w.:]*)|\bnew (\w*Error)\(|\b(panic!?|errors\.New|fmt\.Errorf|bail!|Err)\("
+)
 _CATCHES = re.compile(r"^\W*(?:except|rescue|catch)\b([^#{]*[A-Z][^#{]*)")
-_NO_USE = re.compile(r"\s*(?:#|//|/?\*|from |import |use |:|[\w\"']+,?$)")
+_NO_USE = re.compile(r"\s*(?:#|//|/?\*|:|export |module\.exports|[\"']\w+[\"'],?$)")
+_TITLE = re.compile(r"""\s*(?:await )?(?:\w+\.)?(?:it|test|describe|Run)\(? ?(["'`])(.+?)\1""")
 _MANY_USERS = 3
 
 
 def pattern(site: Site) -> Finding:
-    index, subject = site.project.index, site.subject.text
-    files = list(dict.fromkeys(mention.at.path for mention in site.defined))
-    if kinds := family(index, site.defined, site.project.scope):
-        answer = f"{kinds[0].description} A new kind would be one more such class."
+    if kinds := family(site.project.index, site.subject, site.main, site.project.scope):
         doubt = f"There are several {kinds[0].name}. Does the work apply to all of them, or to one?"
         doubts = [Doubt(text=doubt, category="Scope", impact="MEDIUM")] * (len(kinds[0].evidence) > 2)
-        return Finding(answer=answer, confidence="HIGH", evidence=kinds[0].evidence, ambiguities=doubts)
-    shown = spread(site.defined, 4, each_file=1 if len(files) >= ENOUGH_FILES else 4)
-    answer = f"The code for {subject} is {listing([m.name for m in shown])}, in {counted(len(files), 'file')}."
-    if len(files) >= ENOUGH_FILES:
-        return Finding(answer=f"{answer} They share no base class.", confidence="HIGH", evidence=[m.at for m in shown])
-    answer += " That is a precedent, and too little to call a convention."
-    return Finding(answer=answer, confidence="MEDIUM", evidence=[mention.at for mention in shown])
+        return Finding(answer=kinds[0].description, confidence="HIGH", evidence=kinds[0].evidence, ambiguities=doubts)
+    examples = spread(site.certain or site.main, 4)
+    names, evidence = listing([mention.name for mention in examples]), [mention.at for mention in examples]
+    if len(examples) >= ENOUGH_FILES:
+        return Finding(answer=f"It is done in several places, by {names}.", confidence="HIGH", evidence=evidence)
+    answer = f"The precedent is {names}. That is too little to call a convention."
+    return Finding(answer=answer, confidence="MEDIUM", evidence=evidence)
 
 
 def integration(site: Site) -> Finding:
@@ -42,11 +43,11 @@ def integration(site: Site) -> Finding:
     uses = list(_uses(site))
     if not uses:
         names = listing([mention.name for mention in site.main])
-        answer = f"Nothing else in the project refers to {names}. If anything uses that code, it is outside."
-        return Finding(answer=answer, confidence="LOW", evidence=[mention.at for mention in site.main[:1]])
+        answer = f"No use of {names} was found by name. It may be reached indirectly, or from outside the project."
+        return Finding(answer=answer, confidence="UNKNOWN")
     sentences = []
     for name in list(dict.fromkeys(name for name, _ in uses))[:3]:
-        users = [d.full_name if (d := enclosing(index, at)) else at.path for used, at in uses if used == name]
+        users = [site.project.owner(at) for used, at in uses if used == name]
         sentences.append(f"`{name}` is used by {listing(users)}.")
     for definition in site.definitions[:1] if not site.project.scope else ():
         sentences[:1] = [f.sentence for f in links.callers(index, definition) if f.owner == uses[0][0]] or sentences[:1]
@@ -58,22 +59,29 @@ def integration(site: Site) -> Finding:
 
 
 def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
-    """The first line of each other file that uses one of the main names, and of the name's own file."""
+    """The lines outside its own body that use one of the main names."""
     project, index = site.project, site.project.index
     waiting = [(mention.name, mention.at) for mention in site.main]
     for full_name, start in waiting:
         owner, _, name = full_name.rpartition(".")
-        if name.startswith("__") or (owner and len(index.definers(name)) != 1):
-            continue  # a call of such a method cannot be pinned on this class
+        owner, definers = "" if name.isupper() else owner, index.definers(name)
+        if name.startswith("__"):
+            continue
         is_word = name.islower() and "_" not in name
         use = re.compile((r"\." if owner else r"\b") + re.escape(name) + (r"\(" if is_word else r"\b"))
         own = project.body(start)
         paths = [path for path in index.holders(name, exact=True) if role(path) == "source" and project.allows(path)]
-        for path in paths[:12]:
+        if owner and len(definers) > 1:  # only a call on itself can be pinned on this class
+            classes = (d for d in read(index.root, start.path).definitions if d.name == owner)
+            homes = {start.path, *(base.at.path for d in classes for base in links.base_classes(index, d))}
+            use, paths = re.compile(rf"\b(?:self|this)\.{re.escape(name)}\("), [p for p in paths if p in homes]
+        for path in [path for path in paths if not is_only_types(path)][:12]:
+            if path != start.path and any(name == other for other, _ in project.outline(path)):
+                continue  # it has a namesake of its own
             in_text = False
             for number, line in enumerate(project.lines(path), 1):
                 in_text ^= line.count('"""') % 2 == 1
-                if in_text or not use.search(line) or '"""' in line or _NO_USE.match(line):
+                if in_text or not use.search(line) or '"""' in line or _is_no_use(line):
                     continue
                 if declared(line)[0] != name and not (path == start.path and number in own):
                     # Others use a class through its one shared instance.
@@ -83,23 +91,27 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
                         )
                     else:
                         yield name, Evidence(path=path, line=number)
-                    break
+
+
+def _is_no_use(line: str) -> bool:
+    return is_an_import(line) or bool(_NO_USE.match(line))
 
 
 def edges(site: Site) -> Finding:
     sentences, evidence = [], []
-    for name, start in site.places:
-        lines, body = site.project.lines(start.path), site.project.body(start)
-        parts = []
+    for (name, path), body in _bodies(site).items():
+        lines, parts = site.project.lines(path), []
         for verb, cue in (("raises", _RAISES), ("catches", _CATCHES)):
-            matches = [(n, match) for n in body if (match := cue.search(lines[n - 1]))]
+            matches = [
+                (n, match) for n in body if not _NO_USE.match(lines[n - 1]) and (match := cue.search(lines[n - 1]))
+            ]
             matches = [(n, match) for n, match in matches if "NotImplemented" not in match[0]]
             names = (each for _, match in matches for each in re.findall(r"[\w.:!]*[\w!]", match[match.lastindex or 0]))
             errors = [name for name in names if verb == "raises" or not name.islower()]
             if errors:
-                parts.append(f"{verb} {listing([error.rpartition('.')[2] for error in errors])}")
+                parts.append(f"{verb} {listing([_error_name(error) for error in errors])}")
                 parts[-1] += _message(lines, matches[0][0]) if len(errors) == 1 else ""
-                evidence.append(Evidence(path=start.path, line=matches[0][0]))
+                evidence.append(Evidence(path=path, line=matches[0][0]))
         sentences += [f"`{name}` {join(parts)}."] * bool(parts)
     # A docstring says what the code is for. A comment inside it says what had to be thought of.
     remarks = [fact for fact in _facts_within(site) if fact.shape in ("note", "todo") and _is_comment(site, fact.at)]
@@ -107,13 +119,28 @@ def edges(site: Site) -> Finding:
         fact for fact in remarks if re.search(r"(?i)\b(?:if|when|unless|never|fail\w*|cannot|only)\b", fact.value)
     ]
     if not sentences and not remarks:
-        answer = f"The code that is named after {site.subject.text} raises and catches nothing."
-        return Finding(answer=answer, confidence="LOW", evidence=[mention.at for mention in site.main[:1]])
+        answer = f"No error is raised or caught by name in {listing([mention.name for mention in site.main])}."
+        return Finding(answer=answer, confidence="UNKNOWN")
     return Finding(
-        answer=" ".join([*list(dict.fromkeys(sentences))[:3], *(fact.sentence for fact in remarks[:2])]),
+        answer=" ".join([*sentences[:4], *(fact.sentence for fact in remarks[:2])]),
         confidence="HIGH" if sentences else "MEDIUM",
-        evidence=evidence[:3] + [fact.at for fact in remarks[:2]],
+        evidence=evidence[:4] + [fact.at for fact in remarks[:2]],
     )
+
+
+def _error_name(text: str) -> str:
+    """`AxiosError` of `AxiosError.from`, and `URLError` of `error.URLError`."""
+    return next((part for part in reversed(text.split(".")) if part[:1].isupper()), text)
+
+
+def _bodies(site: Site) -> dict[tuple[str, str], list[int]]:
+    """The lines that belong to the subject, by the innermost function that they stand in and its file."""
+    found: dict[tuple[str, str], list[int]] = {}
+    for name, start in site.places:
+        owners = {n: inner for inner, body in site.project.outline(start.path) for n in body}
+        for number in site.project.body(start):
+            found.setdefault((owners.get(number, name), start.path), []).append(number)
+    return {key: sorted(set(numbers)) for key, numbers in found.items()}
 
 
 def _is_comment(site: Site, at: Evidence) -> bool:
@@ -151,14 +178,14 @@ def settings(site: Site) -> Finding:
     facts += [fact for fact in known if fact.name in constants] + _facts_within(site)
     facts = [fact for fact in facts if fact.shape in ("setting", "flag", "codes", "field")]
     facts = list({fact.sentence: fact for fact in sorted(facts, key=lambda fact: fact.shape == "flag")}.values())[:5]
-    others = [m for m in site.defined if m.name.rpartition(".")[2].isupper() and m.proof is Proof.NAMED]
+    others = [m for m in site.defined if m.sort == "constant" and m.proof is Proof.NAMED]
     others = [mention for mention in others if not any(mention.name.endswith(fact.name) for fact in facts)][:4]
     if not facts and not others:
         return Finding(
             answer=f"No setting or limit was found in the code for {site.subject.text}.", confidence="UNKNOWN"
         )
     sentences = [fact.sentence for fact in facts]
-    sentences += [f"See {'also ' * bool(facts)}{listing([mention.name for mention in others])}."] * bool(others)
+    sentences += [f"Named after it: {listing([mention.name for mention in others])}."] * bool(others)
     return Finding(
         answer=" ".join(sentences), confidence="HIGH", evidence=[f.at for f in facts] + [m.at for m in others]
     )
@@ -169,19 +196,37 @@ def _is_a_test(name: str) -> bool:
 
 
 def tests(site: Site) -> Finding:
-    project, index = site.project, site.project.index
-    named = [m for m in site.found if role(m.at.path) == "test" and m.proof >= Proof.PLACED and _is_a_test(m.name)]
-    if named:
-        shown = spread(named, 4, each_file=2)
-        files = join([f"`{path}`" for path in dict.fromkeys(mention.at.path for mention in shown)])
-        answer = f"Tests in {files} are named after it, such as {listing([mention.name for mention in shown])}."
-        return Finding(answer=answer, confidence="HIGH", evidence=[mention.at for mention in shown])
-    for name in (part for mention in site.main for part in mention.name.split(".")):
-        paths = [path for path in index.holders(name, exact=True) if role(path) == "test" and project.allows(path)]
-        lines = ((path, n, line) for path in paths[:4] for n, line in enumerate(project.lines(path), 1))
-        uses = {path: n for path, n, line in reversed(list(lines)) if name in line and not _NO_USE.match(line)}
+    project = site.project
+    name, uses = _in_tests(site)
+    using = [at.path for at in uses]
+    named = []
+    for mention in sorted(site.found, key=lambda mention: mention.at.path not in using):
+        if role(mention.at.path) == "test":
+            title = _TITLE.match(project.lines(mention.at.path)[mention.at.line - 1])
+            if title and site.subject.is_spelt_in(title[2], gap=1):
+                named.append(replace(mention, name=shorten(title[2].replace("`", ""), 80)))
+            elif mention.proof >= Proof.PLACED and _is_a_test(mention.name):
+                named.append(mention)
+    shown = spread(named, 3, each_file=2)
+    if not shown and not uses:
+        answer = f"No test was found that names {site.subject.text} or uses its code."
+        return Finding(answer=answer, confidence="UNKNOWN")
+    sentences = [f"Named after it: {listing([m.name for m in shown])}." if shown else "No test is named after it."]
+    sentences += [f"`{name}` is used in {listing(using)}."] * bool(uses)
+    evidence = [mention.at for mention in shown] + uses
+    return Finding(answer=" ".join(sentences), confidence="HIGH" if shown else "MEDIUM", evidence=evidence)
+
+
+def _in_tests(site: Site) -> tuple[str, list[Evidence]]:
+    """The first of the main names that tests use, and where."""
+    project = site.project
+    for name in (mention.name.rpartition(".")[2] for mention in site.main):
+        paths = [path for path in project.index.holders(name, exact=True) if role(path) == "test"]
+        use = re.compile(rf"\b{re.escape(name)}" + (r"\(" if name.islower() else r"\b"))
+        uses = []
+        for path in list(filter(project.allows, paths))[:3]:
+            lines = enumerate(project.lines(path), 1)
+            uses += [Evidence(path=path, line=n) for n, line in lines if use.search(line) and not _is_no_use(line)][:1]
         if uses:
-            answer = f"No test is named after it, but `{name}` is used in {listing(sorted(uses))}."
-            evidence = [Evidence(path=path, line=line) for path, line in sorted(uses.items())]
-            return Finding(answer=answer, confidence="MEDIUM", evidence=evidence)
-    return Finding(answer=f"No test was found that names {site.subject.text} or uses its code.", confidence="UNKNOWN")
+            return name, uses
+    return "", []

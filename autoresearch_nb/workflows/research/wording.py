@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from autoresearch_nb.core.markup import to_markdown
+from autoresearch_nb.core.markup import printable, to_markdown
 from autoresearch_nb.text.words import load_data, shorten
 
 
@@ -18,13 +18,18 @@ def table(name: str) -> dict[str, dict[str, Any]]:
 def _environment() -> Environment:
     loader = PackageLoader(__package__, "texts")
     environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"short": shorten, "md": to_markdown, "code": _code}
+    environment.filters |= {"short": shorten, "md": to_markdown, "code": _code, "line": _line}
     return environment
 
 
 def _code(text: object) -> str:
     plain = " ".join(str(text).split())
     return to_markdown(plain.replace("`", "'").join("``"))
+
+
+def _line(text: object) -> str:
+    """For an indented block, which nothing within one line can end."""
+    return " ".join(printable(str(text)).split())
 
 
 def render(name: str, **values: Any) -> str:

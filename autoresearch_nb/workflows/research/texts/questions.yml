@@ -6,12 +6,17 @@
 kinds:
   where:
     ask: Which code handles {subject} today?
-    open: No code is known to handle {subject}. Build it, take a library, or is it there under another name?
+    open: No code was found for {subject}. Is it there under another name, in a library, or to be built?
     partly: The code touches on {subject}, and nothing there is clearly it. Extend that, or build it anew?
     category: Technical
     impact: HIGH
     frame: >-
       ^(?:in )?(?:which|what) (?:files?|modules?|class(?:es)?|functions?)\b|\blocated\b
+  similar:
+    ask: Which existing code comes closest to the request as a whole?
+    open: Which code does the work start from?
+    category: Technical
+    impact: MEDIUM
   pattern:
     ask: What pattern does the project follow for {subject}?
     ask_new: Which existing pattern could {subject} follow?
@@ -28,6 +33,7 @@ kinds:
     partly: Is the code that was found all that depends on {subject}?
     category: Integration
     impact: HIGH
+    extension_points: middleware interceptors hooks before_request plugins adapters signals listeners backends
     frame: >-
       ^(?:who|what|which \w+) (?:calls?|uses?|depends? on|invokes?)\b|\bcallers of\b|\b(?:called|invoked)(?: from)?(?=\?)
   edges:
@@ -56,6 +62,15 @@ kinds:
   free:
     category: Technical
     impact: MEDIUM
+
+# The only words that a user's question may have beside its subject, and still be answered with certainty by a name.
+# Any other word may be the point: "Are sessions stored remotely?" is not about where sessions are.
+neutral:
+  words: >-
+    a already an any application are at built can class code codebase currently deal defined do does done exist feature
+    file find for function handle has have here how i implement implementation in is it library live located logic
+    module now of our package present project provide repo repository responsible s support the there this today we
+    what where which with work
 
 # What rests on an ambiguity of each category, and the words by which one in a model's or a user's words belongs to it.
 categories:
