@@ -17,6 +17,7 @@ def blueprint(
     behaviour: str | None = None,
     criteria: str | Sequence[str] | None = None,
     constraints: str | Sequence[str] | None = None,
+    place: str | None = None,
     mode: str | None = None,
     tier: str | None = None,
     dismiss: str | Sequence[str] | None = None,
@@ -39,6 +40,7 @@ def blueprint(
         behaviour: What can be observed once it is done.
         criteria: Success criteria, a sentence each. What is not given is asked for.
         constraints: Limits that the work must keep. They become criteria too.
+        place: The file, class or function that the task is about. By default it is searched for.
         mode: "detailed" confirms every phase, "smart" only risky ones, and "autopilot" none. By default it asks.
         tier: "fast", "standard", "deep" or "auto". The risk sets a floor.
         dismiss: Risk areas that do not apply, such as "security".

@@ -81,7 +81,7 @@ def _around(anchor: Place, survey: Survey) -> Iterator[Approach]:
             simplicity=1 if callers else 2,
             reversibility=3,
             benefit="Nothing changes for those who do not choose it, and it can be taken out again.",
-            drawback=f"It does nothing for {users} until they switch to it.",
+            drawback=f"The old behaviour stays for {users}, short of a switch to it.",
         )
     yield from _libraries(anchor, survey)
 
@@ -124,5 +124,5 @@ def _module(survey: Survey) -> Approach:
         benefit="A module of its own can be tested alone and taken out again.",
         drawback=f"It adds an interface, and splits the work between two files where {anchor.label} could hold it."
         if anchor
-        else "The project has no precedent for it.",
+        else "The search found no code for it to build on.",
     )

@@ -1,6 +1,7 @@
 """From each question to the event that its answer makes. An answer that cannot be used is refused, and asked again."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from autoresearch_nb.core.effects import Event, Steps, Tick, ask, work
@@ -9,10 +10,9 @@ from autoresearch_nb.core.questions import NOT_APPLICABLE, REOPEN, SKIP, Form, R
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text import grammar
-from autoresearch_nb.text.words import shorten
-from autoresearch_nb.workflows.blueprint import approaches, editing, forms, layout, locating, wording
+from autoresearch_nb.workflows.blueprint import approaches, editing, forms, layout, wording
 from autoresearch_nb.workflows.blueprint import units as unit_rules
-from autoresearch_nb.workflows.blueprint.options import check_observable, check_task
+from autoresearch_nb.workflows.blueprint.options import check_observable, check_place, check_task
 from autoresearch_nb.workflows.blueprint.records import Approach, EarlierPlan, Request, Unit
 from autoresearch_nb.workflows.blueprint.state import (
     ApproachChosen,
@@ -141,14 +141,7 @@ def must_reopen(reply: Reply) -> None:
 
 
 def place(state: BlueprintState, need: forms.Need) -> Steps[Event]:
-    def check(text: str) -> None:
-        if text and locating.named(index_of(state.options.repo), text) is None:
-            raise InputError(
-                f"place: {shorten(text, 80)!r} is no source file of the project, and no class or function that it "
-                "defines once. Give a path, such as src/app.py."
-            )
-
-    return Edited(focus=(yield from _text(forms.place(state, need), lambda text: text.replace("\\", "/"), check)))
+    return Edited(focus=(yield from _text(forms.place(state, need), str, partial(check_place, state.options.repo))))
 
 
 def edit(state: BlueprintState, key: str) -> Steps[Event]:

@@ -1,5 +1,6 @@
 """What follows from the units: the design's complexity, the plan's tier, and what is still open."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -19,7 +20,7 @@ from autoresearch_nb.workflows.blueprint.records import (
     Unit,
 )
 
-_FINDINGS = 4
+_FINDINGS, _QUESTIONS = 4, 5
 _WORKSPACES = ("services", "packages", "apps", "crates")
 
 
@@ -117,6 +118,21 @@ def inherited_questions(known: Known) -> list[str]:
     answered = {finding.question for finding in known.findings if finding.confidence == "HIGH"}
     unknown = (finding.question for finding in known.findings if finding.confidence == "UNKNOWN")
     return [question for question in dict.fromkeys([*known.open_questions, *unknown]) if question not in answered]
+
+
+def pressing(questions: Sequence[str], survey: Survey, units: Sequence[Unit]) -> list[str]:
+    """Of many, the first few that quote a statement or name code of this plan. The others fit any task."""
+    if len(questions) <= _QUESTIONS:
+        return list(questions)
+    places = [*filter(None, [survey.anchor]), *(place for unit in units for place in unit.places)]
+    said = [*(each.text for unit in units for each in unit.criteria), *(note for unit in units for note in unit.notes)]
+    ours = " ".join([*said, *(f"{place.label} {place.whole}" for place in places)])
+
+    def is_specific(question: str) -> bool:
+        names = re.findall(r"`[^`]+`", question)
+        return any(name in ours for name in names) or bool(re.search(r'["“][^"”]{15,}["”]', question) and not names)
+
+    return list(filter(is_specific, questions))[:_QUESTIONS]
 
 
 def useful_findings(known: Known, units: Sequence[Unit]) -> list[Finding]:

@@ -1,10 +1,12 @@
 """Units by rule: the criteria, grouped by what they are about and by the code that they change."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from autoresearch_nb.core.effects import Tick
+from autoresearch_nb.core.known import Statement
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import join
@@ -26,12 +28,18 @@ def draft(
     index = index_of(root)
     target = _target(root, survey, approach)
     placer = Placer(index, request.task, survey, target)
-    groups = _groups([placer.placed(each) for each in request.criteria], target)
+    groups = _groups([placer.placed(each) for each in _main_first(request)], target)
     units = [_unit(number, *group, request, target, survey, approach) for number, group in enumerate(groups, 1)]
     _order(units, target)
     for change in (each for each in request.statements if each.kind == "change"):
         _must_change(units, change.text, placer.at(change.evidence))
     return layout.with_tests(index, units, survey.anchor or target)
+
+
+def _main_first(request: Request) -> list[Statement]:
+    """The user's own order stands. An earlier stage's is by kind, so the criterion most like the task goes first."""
+    main = max(request.criteria, key=lambda each: len(locating.content(each.text) & locating.content(request.task)))
+    return sorted(request.criteria, key=lambda each: each != main) if main.stage else request.criteria
 
 
 def _steps(request: Request) -> list[Unit]:
@@ -97,7 +105,7 @@ def _unit(
         where = f"a {'subclass' if target and target.is_class else 'variant'} of {where}"
     elif kind == "behaviour" and target and target.is_new and survey.anchor and not survey.anchor.is_new:
         places.append(survey.anchor)
-    form = rules.data("units")[kind]
+    form = rules.data("units")["addition" if kind == "elsewhere" and main and main[0].is_new else kind]
     new = [f"`{name}`" for each in criteria for name in each.new_names]
     slots = {
         "where": where,
@@ -106,7 +114,7 @@ def _unit(
     }
     return Unit(
         number=number,
-        name=form["name"].format_map(slots),
+        name=re.sub(r"`[\w./-]*/", "`", form["name"].format_map(slots)),
         goal=form["goal"].format_map(slots),
         stage=form["stage"],
         modify=list(dict.fromkeys(place.path for place in places if not place.is_new)),

@@ -12,7 +12,6 @@ from autoresearch_nb.workflows.blueprint.records import Approach, Design, Plan, 
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, Saved, TasksSaved, given
 from autoresearch_nb.workflows.blueprint.store import PLANS, TASKS
 
-_INHERITED = 5
 _OFF = re.compile(r"(?i)\b(?:off|disabled?|opt[ -]in|defaults? to `?(?:none|false|null))\b")
 
 
@@ -20,6 +19,7 @@ def plan(state: BlueprintState) -> Plan:
     scope, survey, research = given(state.scope), given(state.survey), given(state.research)
     approach, units, design = given(state.approach), given(state.units), given(state.design)
     inherited = assessing.inherited_questions(state.options.known)
+    shown = assessing.pressing(inherited, survey, units)
     return Plan(
         number=state.number,
         mode=state.mode,
@@ -27,8 +27,8 @@ def plan(state: BlueprintState) -> Plan:
         tier_recommended=design.tier_recommended,
         hazards=risks.hazards(state.request, research.kept, survey, approach, units),
         rollout=_rollout(survey, approach, units, design) if scope.domain == "software" else {},
-        open_questions=[*assessing.own_questions(scope, survey, units), *inherited[:_INHERITED]],
-        more_questions=len(inherited[_INHERITED:]),
+        open_questions=[*assessing.own_questions(scope, survey, units), *shown],
+        more_questions=len(inherited) - len(shown),
     )
 
 

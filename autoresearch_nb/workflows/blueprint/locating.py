@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -10,6 +10,7 @@ from autoresearch_nb.repo.facts import Definition
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index
+from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import split_words, stem, stem_list, terms
 from autoresearch_nb.workflows.blueprint import wording
 from autoresearch_nb.workflows.blueprint.records import Place, Request
@@ -19,7 +20,7 @@ PROJECT = ["**", *(f"!docs/{name}/**" for name in ("plans", "tasks", "archives")
 
 CODE = frozenset(".py .js .jsx .mjs .cjs .ts .tsx .go .rs .rb .php .java .kt .cs .c .cc .cpp .swift .scala .sh".split())
 
-_FILES = 12
+_FILES, _RIVALS = 12, 3
 _USUAL_LINES = 120
 _PATH = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.[A-Za-z]{1,5}(?![\w/(])")
 _NAME = re.compile(
@@ -79,7 +80,7 @@ def defined(index: Index, name: str, near: Sequence[str] = ()) -> Place | None:
 
 def named(index: Index, text: str) -> Place | None:
     """The code that a text spells out, as a name or else as a file."""
-    paths = [place for place in paths_in(index, text) if is_code(place.path)]
+    paths = [place for place in paths_in(index, text.replace("\\", "/").removeprefix("./")) if is_code(place.path)]
     # In a sentence, a capital is enough to mark a class.
     names = [*names_in(index, text), *re.findall(r"(?<=[a-z] )[A-Z][a-z]+(?![\w-])|^[A-Za-z_][\w.]*$", text)]
     near = [place.path for place in paths]
@@ -87,42 +88,66 @@ def named(index: Index, text: str) -> Place | None:
     return next(places, None) or next(iter(paths), None)
 
 
-def closest(index: Index, request: Request, focus: str = "") -> tuple[list[Place], bool]:
-    """The best few places, one to a file, and whether the first is certain. `focus` is the user's own word on it."""
+def closest(index: Index, request: Request, focus: str = "") -> tuple[Place | None, bool, list[Place]]:
+    """The best place, whether it is named and not only found, and the next best. `focus` is the user's word on it."""
     stated = [each.text for each in request.criteria if wording.concern_of(each.text) not in ("docs", "unchanged")]
-    whole = " ".join([request.task, request.behaviour or "", request.problem or "", *stated])
-    weights = dict.fromkeys(content(request.task), 2.0)
-    for term, count in Counter(term for text in [request.problem or "", *stated] for term in content(text)).items():
+    stated += filter(None, [request.problem, request.behaviour])
+    task = content(request.task)
+    # The verb says what is still to be built, so code that has it may well lock or expire something else.
+    verb = content(request.task.split()[0]) if grammar.shape(request.task) == "imperative" else set()
+    weights = dict.fromkeys(task, 2.0)
+    for term, count in Counter(term for text in stated for term in content(text)).items():
         weights[term] = weights.get(term, 0) + 0.5 * min(count, 3)
-    weights = {term: weight * (0.3 + index.rarity(term)) for term, weight in weights.items() if index.holders(term)}
+    weights = {
+        term: weight * (0.3 + index.rarity(term)) / (1 + (term in verb))
+        for term, weight in sorted(weights.items())
+        if index.holders(term)
+    }
+    files, given = _files(index, request.task, " ".join([request.task, *stated])), named(index, focus or request.task)
+    paths = sorted(files, key=lambda path: -files[path])[:_FILES] + ([given.path] if given and not given.is_new else [])
+    best = [_best_in(index, path, weights, task - verb) for path in dict.fromkeys(paths)]
+    best.sort(key=lambda each: -each[0] * (0.4 + 0.6 * files.get(each[1].path, 0)) ** 2)
+    places = [place for score, place in best if score > 0]
+    if given:
+        inside = next((place for _, place in best if place.path == given.path and not given.name), given)
+        return inside, True, [place for place in places if place.path != given.path][:_RIVALS]
+    if not places:
+        return None, False, []
+    own = set(terms(places[0].name))
+    if own and own <= set(terms(request.task)) and (len(own) > 1 or _is_alone(index, places[0])):
+        return places[0], True, places[1 : _RIVALS + 1]
+    held = set(terms(" ".join([places[0].path, *read(index.root, places[0].path).lines]))) & task
+    if len(held) < min(2, len(task)) and not own & task:  # one word in common, as "headers" is with "CORS headers"
+        return None, False, places[:_RIVALS]
+    return places[0], False, places[1 : _RIVALS + 1]
+
+
+def _files(index: Index, task: str, whole: str) -> dict[str, float]:
+    """Source files, scored from 0 to 1. One in a folder where others have the words too beats a stray one."""
     files: dict[str, float] = {}
-    for text in (request.task, whole):
+    for text in (task, whole):
         hits = [hit for hit in index.rank(text, 5 * _FILES, PROJECT) if is_code(hit.path)]
         files |= {hit.path: files.get(hit.path, 0) + hit.score / hits[0].score / 2 for hit in hits}
-    given = named(index, focus or request.task)
-    paths = sorted(files, key=lambda path: -files[path])[:_FILES] + ([given.path] if given and not given.is_new else [])
-    best = [(path, *_best_in(index, path, weights, content(request.task))) for path in dict.fromkeys(paths)]
-    best.sort(key=lambda each: -each[1] * (0.4 + 0.6 * files.get(each[0], 0)) ** 2)
-    places = [place for _, score, place in best if score > 0 or (given and place.path == given.path)]
-    if given:
-        inside = next((place for place in places if place.path == given.path and not given.name), given)
-        return [inside, *(place for place in places if place.path != given.path)][:4], True
-    own = set(terms(places[0].name)) if places else set()
-    is_spelt_out = bool(own) and own <= set(terms(request.task)) and (len(own) > 1 or _is_alone(index, places[0]))
-    return places[:4], is_spelt_out
+    folders: dict[PurePosixPath, float] = defaultdict(float)
+    for path, score in files.items():
+        folders[PurePosixPath(path).parent] += score**2
+    most = max(folders.values(), default=1)
+    return {path: score * (folders[PurePosixPath(path).parent] / most) ** 0.25 for path, score in files.items()}
 
 
 def _is_alone(index: Index, place: Place) -> bool:
-    """Whether a name of one word is also its file's, and no other file's."""
+    """Whether a class's name of one word is also its file's, and no other file's."""
     own = terms(place.name)
-    return [path for path in index.paths if is_code(path) and terms(PurePosixPath(path).stem) == own] == [place.path]
+    return place.is_class and [
+        path for path in index.paths if is_code(path) and terms(PurePosixPath(path).stem) == own
+    ] == [place.path]
 
 
 def _best_in(index: Index, path: str, weights: dict[str, float], task: set[str]) -> tuple[float, Place]:
     total, reading = sum(weights.values()) or 1, read(index.root, path)
 
     def share(words: set[str]) -> float:
-        return sum(weights.get(word, 0) for word in words) / total
+        return sum(weights.get(word, 0) for word in sorted(words)) / total
 
     def fit(definition: Definition) -> float:
         counts, own = stems_in(index, definition), set(terms(definition.name))

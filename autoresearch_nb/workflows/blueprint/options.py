@@ -14,9 +14,10 @@ from autoresearch_nb.core.errors import InputError, suggest
 from autoresearch_nb.core.known import Known, Statement
 from autoresearch_nb.core.options import CommaList, Options
 from autoresearch_nb.repo.files import check_repo
+from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text.words import shorten
-from autoresearch_nb.workflows.blueprint import rules, wording
+from autoresearch_nb.workflows.blueprint import locating, rules, wording
 from autoresearch_nb.workflows.blueprint.brief import read_request
 from autoresearch_nb.workflows.blueprint.records import Mode, Request
 
@@ -34,6 +35,7 @@ class BlueprintOptions(Options):
     behaviour: str | None = Field(None, description="What can be observed once it is done.")
     criteria: Lines = Field([], description="Success criteria, a sentence each. Each becomes one task and one test.")
     constraints: Lines = Field([], description="Limits that the work must keep. They become criteria too.")
+    place: str | None = Field(None, description="The file, class or function that it is about. Default: search.")
     mode: Mode | None = Field(
         None, description="detailed confirms every phase, smart only risky ones, and autopilot none. Default: ask."
     )
@@ -104,12 +106,21 @@ def check_observable(name: str, text: str) -> None:
         raise InputError(f"{name}: no test could check {shorten(text, 80)!r}. Say what is observed, or give a number.")
 
 
+def check_place(root: Path, text: str) -> None:
+    if text and locating.named(index_of(root), text) is None:
+        raise InputError(
+            f"place: {shorten(text, 80)!r} is no source file of the project, and no class or function that it "
+            "defines once. Give a path, such as src/app.py."
+        )
+
+
 def check(options: BlueprintOptions, attended: bool) -> None:
     check_repo(options.repo)
     if task := options.request().task:
         check_task(task)
     elif not attended:
         raise InputError('task: there is none, and nobody to ask. Give one, such as "Retry failed deliveries".')
+    check_place(options.repo, options.place or "")
     if options.behaviour:
         check_observable("behaviour", options.behaviour)
     for statement in wording.statements("success", options.criteria):

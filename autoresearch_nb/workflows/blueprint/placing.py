@@ -197,7 +197,7 @@ class Placer:
                 return fact.name in text and len(split_words(fact.name)) > 1
             words = content(fact.name)
             is_said = bool(words) and words <= content(text) and (found.concern == "settings" or not words <= task)
-            return is_said or _same_measure(fact, text)
+            return _same_measure(fact, text) if read_claim(text).quantities else is_said
 
         return list(filter(fits, self._survey.facts))[:_FACTS]
 

@@ -271,6 +271,8 @@ class Hazard(BaseModel):
     risk: str
     impact: Literal["High", "Medium", "Not rated"]
     mitigation: str
+    is_minor: bool = False
+    """A fast plan may leave it out."""
 
 
 class Plan(Artifact):

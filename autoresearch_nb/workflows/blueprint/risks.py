@@ -47,7 +47,7 @@ def hazards(
     request: Request, areas: Sequence[Area], survey: Survey, approach: Approach, units: Sequence[Unit]
 ) -> list[Hazard]:
     """Those of high impact first."""
-    found = [*_stated(request), *_in_code(survey, approach, units), *map(_of_area, areas)]
+    found = [*_stated(request), *map(_of_area, areas), *_in_code(survey, approach, units)]
     return sorted(found, key=lambda hazard: hazard.impact != "High")
 
 
@@ -67,7 +67,7 @@ def _stated(request: Request) -> Iterator[Hazard]:
 def _in_code(survey: Survey, approach: Approach, units: Sequence[Unit]) -> Iterator[Hazard]:
     def hazard(sentence: str, at: object, mitigation: str, *, is_high: bool = False) -> Hazard:
         risk = f"{sentence.removesuffix('.')} (`{at}`)."
-        return Hazard(risk=risk, impact="High" if is_high else "Medium", mitigation=mitigation)
+        return Hazard(risk=risk, impact="High" if is_high else "Medium", mitigation=mitigation, is_minor=not is_high)
 
     changed = {path for unit in units for path in unit.modify}
     for fact in survey.facts:
@@ -82,8 +82,10 @@ def _in_code(survey: Survey, approach: Approach, units: Sequence[Unit]) -> Itera
         return
     if pinned := survey.fact("tests"):
         yield hazard(pinned.sentence, pinned.at, "Change an assertion there only where a criterion asks for it.")
-    if (kin := survey.fact("relatives")) and (survey.base is None or survey.base.path in changed):
-        advice = f"A change to `{kin.owner}` reaches {kin.value}: test that they behave as before."
+    if (kin := survey.fact("relatives")) and any(
+        f"`{kin.owner}`" == place.whole for unit in units for place in unit.places
+    ):
+        advice = f"A change to `{kin.owner}` reaches {kin.value}: test that the rest behaves as before."
         yield hazard(kin.sentence, kin.at, advice)
     if callers := survey.fact("callers"):
         advice = f"Keep today's calls of {survey.anchor.label} valid, and run these callers' tests after each task."

@@ -86,6 +86,7 @@ units:
   behaviour: {stage: Integration, name: "Main behaviour in {where}", goal: "{task}."}
   failures: {stage: Integration, name: "Special cases in {where}", goal: "Settle what {where} refuses or leaves undone."}
   elsewhere: {stage: Integration, name: "Extend it to {where}", goal: "Carry the change through to {where}."}
+  addition: {stage: Integration, name: "Add {where}", goal: "Build on the main behaviour in the new file {where}."}
   signals: {stage: Integration, name: "Reporting from {where}", goal: Let an operator see the new behaviour at work.}
   speed: {stage: Rollout, name: Meet the performance limits, goal: Measure the finished change against its limits.}
   release: {stage: Rollout, name: Release, goal: "Bring the change to existing users, with a way back."}

@@ -149,7 +149,7 @@ class BlueprintState:
         self.is_mode_asked = self.is_mode_chosen = options.mode is not None
         self.opened: Opened | None = None
         self.number = self.fate = ""
-        self.focus: str | None = None
+        self.focus = options.place
         """The code that the user has said the task is about. Empty if they were asked and did not say."""
         self.dismissed = list(options.dismiss)
         self.preference: str | None = options.tier

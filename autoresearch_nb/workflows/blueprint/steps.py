@@ -128,7 +128,8 @@ def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
         search = partial(surveying.survey, root, request, state.options.known.files, state.focus or "")
         return Surveyed(survey=(yield from work(f"{key}-survey", "Searching the project", Survey, search)))
     if phase == "research":
-        if state.survey.anchor and not state.survey.is_sure and state.focus is None and state.mode != "autopilot":
+        is_a_guess = not state.survey.is_sure and (state.survey.anchor or state.survey.rivals)
+        if is_a_guess and state.focus is None and state.mode != "autopilot":
             return (yield from asking.place(state, "optional"))
         return Researched(research=surveying.research(request, state.survey, state.dismissed, state.number, state.mode))
     if phase == "design":

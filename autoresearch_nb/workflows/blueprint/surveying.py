@@ -23,8 +23,8 @@ from autoresearch_nb.workflows.blueprint.records import Mode, Place, Precedent, 
 def survey(root: Path, request: Request, known_files: Sequence[str], focus: str, tick: Tick) -> Survey:
     """`focus` is the file, class or function that the user has said the task is about."""
     index, task = index_of(root), request.task
-    places, is_sure = locating.closest(index, request, focus)
-    anchor, lead = next(iter(places), None), wording.lead_terms(task)
+    anchor, is_sure, rivals = locating.closest(index, request, focus)
+    lead = wording.lead_terms(task)
     grounding = ground(root, task, lead, PROJECT, tick)
     if anchor and not anchor.is_new and grounding.core[:1] != [anchor.path]:
         # The task's words alone have led elsewhere, so what was read there says nothing about this code.
@@ -32,7 +32,7 @@ def survey(root: Path, request: Request, known_files: Sequence[str], focus: str,
         kept = [fact for fact in grounding.facts if fact.shape == "decision"]
         grounding = there.model_copy(update={"facts": there.facts + kept})
     listed = set(in_scope(root, index.paths, PROJECT))
-    paths = [*(place.path for place in places), *grounding.files, *known_files]
+    paths = [*(place.path for place in (anchor, *rivals) if place), *grounding.files, *known_files]
     paths = [path for path in dict.fromkeys(paths) if path in listed]
     found = Survey(
         stack=[f"{stack} in `{stack.file}`" for stack in detect_stack(root)],
@@ -40,7 +40,7 @@ def survey(root: Path, request: Request, known_files: Sequence[str], focus: str,
         files={path: grounding.files.get(path) or digest((root / path).read_bytes()) for path in paths},
         anchor=anchor,
         is_sure=is_sure,
-        rivals=places[1:],
+        rivals=rivals,
         facts=[fact for fact in grounding.facts if fact.shape != "link"],
         exists=[fact for fact in grounding.exists if fact.at.path in grounding.core],
         new_file=_new_file(index, task, anchor),
@@ -48,7 +48,9 @@ def survey(root: Path, request: Request, known_files: Sequence[str], focus: str,
         test_command=grounding.test_command,
     )
     if anchor and anchor.line and (definition := enclosing(index, Evidence(path=anchor.path, line=anchor.line))):
-        bases = links.base_classes(index, definition)
+        # A base that knows nothing of the task, such as a framework's own, is not about to change.
+        wanted = locating.content(task)
+        bases = [base for base in links.base_classes(index, definition) if wanted & set(locating.stems_in(index, base))]
         found.base = next(map(place_of, bases), None)
         found.facts += [*links.relatives(index, definition, bases), *links.callers(index, definition)]
         found.facts += links.tests_of(index, definition, lead)
