@@ -124,7 +124,8 @@ def _following(driver: Driver) -> Controller | None:
         return None
     # Named after the run before it and the point at which that ended, so that asking twice finds the same one.
     ended = sum(not isinstance(event, ModelChosen | ChainChosen) for event in history.events)
-    mark = digest(bytes(driver.folder) + f"{ended}{way.options.get('fix', '')}".encode())[:4]
+    place = driver.journal.header.get("place") or driver.folder
+    mark = digest(os.fsencode(f"{place}{ended}{way.options.get('fix', '')}"))[:4]
     stem = re.sub(r"-[0-9a-f]{4}$", "", driver.folder.name) if history.options.known.stages else driver.folder.name
     out = history.options.repo / way.workflow / f"{stem}-{mark}"
     if journals.is_run_folder(out):

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb.core import journal as journals
-from autoresearch_nb.core import sheets
+from autoresearch_nb.core import moving, sheets
 from autoresearch_nb.core.consulting import Judge, consult_all
 from autoresearch_nb.core.effects import (
     Ask,
@@ -128,6 +128,8 @@ class Driver:
                 raise InputError(
                     "Those questions were answered already, so nothing was recorded. Look at the run again."
                 )
+            if self.folder and not self.history.state.ending:
+                moving.check_project(self.journal.header, self.history.options.repo)
             self._advancing = True
             try:
                 self._advance(reply[1] if reply else None, attended, entries)
@@ -339,6 +341,7 @@ class Driver:
             self._lock.acquire(folder)
             if journals.is_run_folder(folder):
                 raise InputError(f"Another run has just started in {folder}. Give this one its own `out`.")
+            self.journal.header["place"] = moving.place_of(folder, self.history.options.repo)
             self.journal.save(folder)
         except OSError as error:
             raise InputError(

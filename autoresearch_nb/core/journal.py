@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from autoresearch_nb.core import moving
 from autoresearch_nb.core.disk import write_atomically
 from autoresearch_nb.core.errors import InputError, RunError
 
@@ -36,6 +37,8 @@ class Journal:
         self.folder = folder
         self._size = 0
         self._synced = 0.0
+        self._as_read: moving.Translation = bytes
+        self._as_stored: moving.Translation = bytes
 
     @classmethod
     def new(cls, **header: Any) -> "Journal":
@@ -52,6 +55,10 @@ class Journal:
             raise InputError(f"{folder / NAME} is damaged at line 1. Restore it from a copy.")
         if version > FORMAT:
             raise InputError(f"{folder} has format {version}, and this release reads {FORMAT}. Upgrade to open it.")
+        if move := moving.find_move(journal.header, folder):
+            journal = cls([], folder)
+            journal._as_read, journal._as_stored = moving.translation(*move), moving.translation(*reversed(move))
+            journal.read_new()
         return journal
 
     @property
@@ -71,7 +78,7 @@ class Journal:
             raise InputError(f"Cannot read {path}: {error.strerror}. Restore it, or start a fresh run.") from None
         for line in lines:
             try:
-                record = json.loads(line)
+                record = json.loads(self._as_read(line))
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
@@ -88,7 +95,7 @@ class Journal:
     def append(self, record: Record, *, is_repeatable: bool = False) -> None:
         """Any record outlives the process. Against a power cut, one that could be made again is synced within a
         second's worth of them, and any other at once."""
-        line = _encode(record)
+        line = self._as_stored(_encode(record))
         if self.folder is not None:
             try:
                 with (self.folder / NAME).open("r+b") as file:
@@ -102,7 +109,7 @@ class Journal:
             except OSError as error:
                 raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
             self._size += len(line)
-        self.records.append(json.loads(line))
+        self.records.append(json.loads(self._as_read(line)))
 
     def save(self, folder: Path) -> None:
         data = b"".join(map(_encode, self.records))
