@@ -90,7 +90,7 @@ def _migration(texts: Sequence[str]) -> tuple[int, str]:
 
 def dropped(request: Request, units: Sequence[Unit]) -> list[str]:
     """The request's criteria that an edit has left in no unit, in these words or others."""
-    kept = [each.text for unit in units for each in unit.criteria]
+    kept = [each.part_of or each.text for unit in units for each in unit.criteria]
     reworded = set(kept) - {each.text for each in request.criteria}
     lost = (each.text for each in request.criteria if each.text not in kept)
     return [text for text in lost if all(wording.overlap(text, other) < 0.5 for other in reworded)]

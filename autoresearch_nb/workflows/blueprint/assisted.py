@@ -1,4 +1,4 @@
-"""Phase 3 with a model, which drafts approaches and units. A faulty draft is set aside, and the run says so."""
+"""Phase 3 with a model, which drafts approaches and units. A draft that it cannot mend is an error to resume from."""
 
 from collections.abc import Sequence
 from functools import cache, partial
@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.core.effects import Request, Steps, Tick, consult, work
+from autoresearch_nb.core.effects import Event, Refused, Request, Steps, Tick, consult, work
 from autoresearch_nb.llm.project import Lookups, look_up
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.text import grammar
@@ -91,6 +91,13 @@ def _excerpts(state: BlueprintState) -> Steps[str]:
     )
 
 
+def _refused(what: str, fault: str) -> Refused:
+    return Refused(
+        reason=f"The model's {what} could not be used, also after it was told why: {fault.removesuffix('.')}. "
+        "Resume to try again, with another model, or with the model none."
+    )
+
+
 def _idea_fault(root: Path, reply: Ideas) -> str:
     if len({idea.name.lower() for idea in reply.approaches}) < len(reply.approaches):
         return "two approaches have one name"
@@ -98,13 +105,12 @@ def _idea_fault(root: Path, reply: Ideas) -> str:
     return next((fault for each in faults for fault in each), "")
 
 
-def propose(state: BlueprintState, key: str, by_rule: list[Approach]) -> Steps[Proposed]:
-    survey, check = state.survey, partial(_idea_fault, state.options.repo)
-    assert survey is not None
+def propose(state: BlueprintState, key: str) -> Steps[Event]:
+    survey, check = given(state.survey), partial(_idea_fault, state.options.repo)
     prompt = _prompt("approaches", state, code=(yield from _excerpts(state)))
     (reply,) = yield from consult("The model is drafting approaches", [Request(key, prompt, Ideas, check)])
     if fault := (yield from work(f"{key}-check", "Checking the approaches", str, lambda tick: check(reply))):
-        return Proposed(approaches=by_rule, note=f"The model's approaches were set aside ({fault}). These are by rule.")
+        return _refused("approaches", fault)
     found = []
     for idea in reply.approaches:
         # Reuse is earned by a pattern that exists and that the approach's files take part in.
@@ -120,9 +126,11 @@ def propose(state: BlueprintState, key: str, by_rule: list[Approach]) -> Steps[P
 def _units(reply: Pieces, texts: Sequence[str]) -> list[Unit]:
     def criterion(check: Check, piece: Piece) -> Criterion:
         is_split = sum(other.criterion == check.criterion for each in reply.units for other in each.criteria) > 1
-        text = grammar.as_sentence(check.part) if is_split and check.part.strip() else texts[check.criterion - 1]
+        whole = texts[check.criterion - 1]
+        text = grammar.as_sentence(check.part) if is_split and check.part.strip() else whole
         scenario = f"{grammar.mid_sentence(check.input)} → {grammar.mid_sentence(check.outcome)}"
-        return placing.criterion(text).model_copy(update={"scenarios": [scenario], "test_file": piece.test.strip()})
+        own = {"scenarios": [scenario], "test_file": piece.test.strip(), "part_of": whole * (text != whole)}
+        return placing.criterion(text).model_copy(update=own)
 
     return [
         Unit(
@@ -145,20 +153,21 @@ def _unit_fault(root: Path, texts: Sequence[str], reply: Pieces) -> str:
         return f"criterion {min(wrong)} {'is in no unit' if 0 < min(wrong) <= len(texts) else 'does not exist'}"
     if long := next((check for check in checks if check.hours > rules.MAX_HOURS), None):
         return f"criterion {long.criterion} takes {long.hours} hours, and a task may take {rules.MAX_HOURS}: split it"
+    if wrong_file := next((each.test for each in reply.units if each.test and not layout.is_test(each.test)), None):
+        return f"{wrong_file} is no test file"
     return units.fault(root, _units(reply, texts))
 
 
-def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Decomposed]:
+def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Event]:
     root, texts = state.options.repo, [each.text for each in state.request.criteria]
     check, limits = partial(_unit_fault, root, texts), {"max_files": rules.MAX_FILES, "max_hours": rules.MAX_HOURS}
     prompt = _prompt("units", state, code=(yield from _excerpts(state)), drafted=by_rule, **limits)
     (reply,) = yield from consult("The model is drafting units", [Request(key, prompt, Pieces, check)])
 
-    def settle(tick: Tick) -> Decomposed:
-        if fault := check(reply):
-            return Decomposed(
-                units=by_rule, by="rules", note=f"The model's units were set aside ({fault}). These are by rule."
-            )
+    if fault := (yield from work(f"{key}-check", "Checking the units", str, lambda tick: check(reply))):
+        return _refused("units", fault)
+
+    def complete(tick: Tick) -> list[Unit]:
         drafted = _units(reply, texts)
         found = {each.text: each for unit in by_rule for each in unit.criteria}
         for each in (each for unit in drafted for each in unit.criteria if each.text in found):
@@ -169,6 +178,7 @@ def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Dec
                 same.notes,
                 same.new_names,
             )
-        return Decomposed(units=layout.with_tests(index_of(root), drafted, given(state.survey).anchor), by="model")
+        return layout.with_tests(index_of(root), drafted, given(state.survey).anchor)
 
-    return (yield from work(f"{key}-check", "Checking the units", Decomposed, settle))
+    drafted = yield from work(f"{key}-tests", "Finding the tests", list[Unit], complete)
+    return Decomposed(units=units.keep_numbers(drafted, state.last_units, state.highest_unit), by="model")

@@ -35,7 +35,7 @@ class Placer:
     def __init__(self, index: Index, task: str, survey: Survey, target: Place | None) -> None:
         """`target` is the code that the chosen approach builds or changes."""
         self._index, self._task, self._survey, self._target = index, task, survey, target
-        self._core = [place.path for place in (survey.anchor, survey.base) if place]
+        self._core = [place.path for place in (survey.anchor, survey.base) if place and not place.is_new]
         self._home = PurePosixPath(survey.anchor.path).parent if survey.anchor else None
 
     def placed(self, statement: Statement) -> Criterion:
@@ -199,7 +199,11 @@ class Placer:
             is_said = bool(words) and words <= content(text) and (found.concern == "settings" or not words <= task)
             return _same_measure(fact, text) if read_claim(text).quantities else is_said
 
-        return list(filter(fits, self._survey.facts))[:_FACTS]
+        # The survey weighed the facts against the task alone, and a criterion may be about any number there.
+        numbers = (
+            fact for path in self._core for fact in read(self._index.root, path).facts if _same_measure(fact, text)
+        )
+        return list({fact.sentence: fact for fact in [*filter(fits, self._survey.facts), *numbers]}.values())[:_FACTS]
 
     def _dependencies(self) -> list[str]:
         facts = [fact for fact in self._survey.facts if fact.shape == "dependency" and "/" not in fact.at.path]

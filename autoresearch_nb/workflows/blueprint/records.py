@@ -196,6 +196,8 @@ class Approach(BaseModel):
 
 class Criterion(BaseModel):
     text: str
+    part_of: str = ""
+    """The criterion that was too large for one task, if this is a part of one."""
     concern: Concern = "behaviour"
     test_file: str = ""
     test_name: str = ""

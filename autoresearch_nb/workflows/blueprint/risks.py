@@ -71,7 +71,7 @@ def _in_code(survey: Survey, approach: Approach, units: Sequence[Unit]) -> Itera
 
     changed = {path for unit in units for path in unit.modify}
     for fact in survey.facts:
-        if fact.shape == "decision" and fact.relevance >= 0.5:
+        if fact.shape == "decision":
             advice = "Check the criteria against this decision first, and record a new one if it no longer holds."
             yield hazard(fact.sentence, fact.at, advice, is_high=True)
         elif fact.name == "revert" and fact.at.path in changed:

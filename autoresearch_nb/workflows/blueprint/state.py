@@ -64,7 +64,6 @@ class Researched(Event):
 
 class Proposed(Event):
     approaches: list[Approach]
-    note: str = ""
 
 
 class ApproachChosen(Event):
@@ -74,7 +73,6 @@ class ApproachChosen(Event):
 class Decomposed(Event):
     units: list[Unit]
     by: Literal["rules", "model", "user"]
-    note: str = ""
 
 
 class Designed(Event):
@@ -260,7 +258,7 @@ class BlueprintState:
                 found = counted(len(self.survey.patterns) if self.survey else 0, "pattern")
                 self.log.append(f"Research: {found}, {event.research.risk.lower()} risk")
             case Proposed():
-                self.approaches, self.notes["approaches"] = event.approaches, [event.note] * bool(event.note)
+                self.approaches = event.approaches
             case ApproachChosen():
                 self._redo(*(() if event.approach == self.approach else ("units", "design", "plan")))
                 self.approach = event.approach
@@ -271,7 +269,7 @@ class BlueprintState:
                 self.wants_review = {"user": False, "rules": self.mode != "autopilot"}.get(
                     event.by, self.mode == "detailed"
                 )
-                self.drafted_by, self.notes["units"] = event.by, [event.note] * bool(event.note)
+                self.drafted_by = event.by
             case Designed():
                 self.design = event.design
                 self.log.append(

@@ -142,10 +142,9 @@ def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
 def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
     scope, research, approach, model = given(state.scope), given(state.research), state.approach, state.options.model
     if state.approaches is None:
-        ranked = approaches.candidates(survey)
-        return (
-            (yield from assisted.propose(state, f"{key}-approaches", ranked)) if model else Proposed(approaches=ranked)
-        )
+        if model:
+            return (yield from assisted.propose(state, f"{key}-approaches"))
+        return Proposed(approaches=approaches.candidates(survey))
     if approach is None:
         if state.mode != "autopilot" and (not state.approaches or approaches.is_close(state.approaches)):
             return (yield from asking.approach(state, "optional"))
@@ -154,12 +153,9 @@ def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
         return Designed(design=assessing.assess(state.request, survey, research, approach, state.units))
     draft = partial(drafting.draft, state.options.repo, state.request, survey, approach, scope.domain == "software")
     drafted = yield from work(f"{key}-draft", "Finding the code for each criterion", list[Unit], draft)
-    event = (
-        (yield from assisted.decompose(state, f"{key}-units", drafted))
-        if model
-        else Decomposed(units=drafted, by="rules")
-    )
-    return event.model_copy(update={"units": units.keep_numbers(event.units, state.last_units, state.highest_unit)})
+    if model:
+        return (yield from assisted.decompose(state, f"{key}-units", drafted))
+    return Decomposed(units=units.keep_numbers(drafted, state.last_units, state.highest_unit), by="rules")
 
 
 def _gate(state: BlueprintState, phase: Phase) -> Gated:

@@ -1,0 +1,148 @@
+import pytest
+
+from autoresearch_nb.workflows.blueprint import risks, rules, scenarios, wording
+from autoresearch_nb.workflows.blueprint.brief import read_request
+from autoresearch_nb.workflows.blueprint.learnings import learnings_gate
+from autoresearch_nb.workflows.blueprint.records import Request
+
+
+def areas(task):
+    return risks.nominate(Request(task=task), [])
+
+
+@pytest.mark.parametrize(
+    ("task", "risk"),
+    [
+        ("Rename a button", "Low"),
+        ("Ask the author about the rest of the cardinal rules", "Low"),
+        ("Count visits, so that no migration is needed", "Low"),
+        ("Add REST endpoints", "Medium"),
+        ("Rate-limit the API before we deploy", "High"),
+        ("Refuse calls without authentication", "Critical"),
+        ("Send invoices", "Critical"),
+    ],
+)
+def test_risk_comes_from_whole_keywords(task, risk):
+    assert rules.risk_of(areas(task)) == risk
+
+
+def test_the_totals_map_to_levels():
+    assert [rules.level_of(total) for total in (0, 1, 3, 4, 6, 7, 10, 11, 15)] == [
+        "TRIVIAL", "LOW", "LOW", "MEDIUM", "MEDIUM", "HIGH", "HIGH", "VERY_HIGH", "VERY_HIGH"
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("preference", "level", "risk", "tier"),
+    [
+        (None, "LOW", "Medium", "fast"),
+        ("auto", "MEDIUM", "Low", "standard"),
+        (None, "TRIVIAL", "High", "standard"),
+        ("standard", "LOW", "Critical", "deep"),
+        ("fast", "VERY_HIGH", "Medium", "fast"),
+        ("fast", "HIGH", "High", "deep"),
+        ("standard", "HIGH", "High", "standard"),
+    ],
+)
+def test_a_preference_counts_only_at_or_above_the_floor(preference, level, risk, tier):
+    assert rules.chosen_tier(preference, level, risk) == tier
+
+
+@pytest.mark.parametrize(("risk", "first_optional"), [("Medium", 2), ("High", 3), ("Critical", 9)])
+def test_outside_research_follows_risk_and_patterns(risk, first_optional):
+    wanted = ["recommended"] * first_optional + ["optional"] * (9 - first_optional)
+    assert [rules.external_research(risk, count) for count in range(9)] == wanted
+    assert rules.external_research("Low", 0) == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("criterion", "wanted"),
+    [
+        ("When the queue is full, the job is dropped.", ["when the queue is full → the job is dropped"]),
+        ("The job is dropped if the queue is full.", ["if the queue is full → the job is dropped"]),
+        ("Given a full queue, then the job is dropped.", ["given a full queue → the job is dropped"]),
+        ("A job that has no owner is dropped.", ["a job that has no owner → is dropped"]),
+        ("A new key `WAIT` defaults to 3.", ["`WAIT` is not set → it is 3"]),
+        ("A file of more than 5 MB is refused.", ["a file of more than 5 MB → is refused", "also try exactly 5 MB, and just past it"]),
+        ("The report is unchanged.", ["the report, as recorded before the work → the same afterwards"]),
+        ("The report has three columns.", []),
+    ],
+)  # fmt: skip
+def test_a_scenario_is_given_only_where_the_criterion_names_an_input(criterion, wanted):
+    assert scenarios.of(criterion, wording.concern_of(criterion)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("criterion", "concern"),
+    [
+        ("The user is logged out after an hour.", "behaviour"),
+        ("Each refusal is logged.", "signals"),
+        ("Visits are kept in memory, so no migration is needed.", "behaviour"),
+        ("A new column holds the time.", "data"),
+        ("It must not add any new third-party packages.", "unchanged"),
+        ("The worker does not add a second job.", "behaviour"),
+        ("The export is off by default.", "settings"),
+        ("The p95 stays under 20 ms.", "speed"),
+    ],
+)
+def test_what_a_criterion_is_about(criterion, concern):
+    assert wording.concern_of(criterion) == concern
+
+
+def kinds(request):
+    return {statement.text: statement.kind for statement in request.statements}
+
+
+def test_a_ticket_is_read_by_its_headings():
+    request = read_request(
+        "# Export orders\r\n\r\n## Background\r\nFinance types\r\nthem in.\r\n\r\n## Acceptance criteria\r\n"
+        "- [ ] A file has one row\r\n  for each order\r\n\r\n## Notes\r\n- Ask Kim\r\n\r\n**Out of scope:** PDF"
+    )
+    assert (request.task, request.problem) == ("Export orders", "Finance types them in.")
+    assert kinds(request) == {"A file has one row for each order.": "success", "PDF.": "out-of-scope"}
+
+
+def test_a_list_under_no_heading_is_read_by_its_words():
+    request = read_request(
+        "Finance types them in.\n\n- A file has a header.\n- No new tables.\n- It could be huge.\n- PDF is out of scope.\n- We assume UTF-8."
+    )
+    assert request.problem == "Finance types them in."
+    assert list(kinds(request).values()) == ["requirement", "constraint", "assumption", "risk", "out-of-scope"]
+
+
+RECORDS = [
+    ("retries.md", "APIs", "http", "DIRECT", "Webhok calls need jitter"),
+    ("signing.md", "security", "webhook", "RECOMMENDED", "Sign each webhook"),
+    ("old.md", "APIs", "http", "HISTORICAL", "Webhook calls were SOAP"),
+    ("css.md", "design", "css", "DIRECT", "The webhook page uses flexbox"),
+    ("broken.md", "APIs", "http", "", "Webhook"),
+]
+KEYS = ("filename", "domain", "tags", "applicability", "summary")
+SHAPES = {
+    "table": "\n".join("| " + " | ".join(row) + " |" for row in [KEYS, ["---"] * 5, *RECORDS]),
+    "lines": "\n\n".join("\n".join(f"- **{k}:** {v}" for k, v in zip(KEYS, row, strict=True)) for row in RECORDS),
+    "yaml": "entries:\n"
+    + "\n".join("- " + "\n  ".join(f"{k}: {v}" for k, v in zip(KEYS, row, strict=True)) for row in RECORDS),
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_learnings_gate_keeps_what_applies_and_names_the_gaps(docs, shape, encoding):
+    docs.write({"docs/learn/index.md": SHAPES[shape].replace("\n", "\r\n").encode(encoding)})
+    task = "Retry the webhook of an invoice"
+    learnings, gaps, warnings = learnings_gate(docs.root, task, areas(task))
+    assert [(each.path, each.relevance) for each in learnings] == [
+        ("docs/learn/retries.md", "HIGH"),
+        ("docs/learn/signing.md", "MEDIUM"),
+    ]
+    assert [gap.domain for gap in gaps] == ["Payments"]
+    assert [warning[:8] for warning in warnings] == ["Record 5"]
+
+
+def test_without_an_index_there_are_no_gaps_and_many_learnings_shrink_to_seven(docs):
+    task = "Retry a webhook"
+    assert learnings_gate(docs.root, task, areas(task)) == ([], [], [])
+    entry = "- {{filename: {}.md, domain: apis, summary: webhook, applicability: {{current_project: 9, general: 8}}}}\n"
+    docs.write({"docs/learn/index.md": "entries:\n" + "".join(map(entry.format, range(11)))})
+    assert [each.relevance for each in learnings_gate(docs.root, task, areas(task))[0]] == ["HIGH"] * 7
