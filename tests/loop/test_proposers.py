@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import sys
 
@@ -124,3 +125,21 @@ def test_the_edits_that_fit_are_measured_without_those_that_do_not(project, mode
     change["edits"] += edit("/calc/total", "", "x")["edits"]
     row = project.loop(proposer=None, model=model(change), iterations=1).ledgers["results"].iloc[1]
     assert (row.status, row.description) == ("keep", "10 to 8 (1 of 2 edits did not fit)")
+
+
+@pytest.mark.parametrize("noise", [0, 0.3])
+def test_a_constant_that_has_no_effect_does_not_ride_into_the_branch(project, noise):
+    jitter = f"random.Random(os.environ['AUTORESEARCH_READING']).gauss(0, {noise})"
+    project.write(
+        {"f.py": f"import os, random\nLIMIT = 30\nSIZE = 50\nSTEP = 50\nprint(SIZE + STEP + {jitter})\n"}, commit=True
+    )
+    tune = "LIMIT=40..90; SIZE=1..9; STEP=1..9"
+    run = project.loop(proposer=None, scope="f.py", verify="python f.py", tune=tune, iterations=1)
+    row = run.ledgers["results"].iloc[1]
+    best = project.git("show", f"{row.commit}:f.py")
+    size, step = map(int, re.findall(r"(?m)^S\w+ = (\d)$", best))
+    assert (row.status, row.description) == ("keep (reworked)", f"SIZE = {size}, STEP = {step}")
+    assert row.metric == pytest.approx(size + step, abs=3 * noise)
+    assert "LIMIT = 30\n" in best
+    assert "+LIMIT" not in (run.path / row.patch).read_text()
+    assert run.reproduce().identical

@@ -1,6 +1,7 @@
 """One iteration: propose, measure, guard, and keep or not."""
 
 import re
+import statistics
 from collections.abc import Callable
 from functools import partial
 
@@ -15,7 +16,7 @@ from autoresearch_nb.experiments.rig import Reading
 from autoresearch_nb.experiments.workspace import SUBJECT, Version
 from autoresearch_nb.text.words import shorten
 from autoresearch_nb.workflows.loop.ledgers import stem_of
-from autoresearch_nb.workflows.loop.proposing import propose
+from autoresearch_nb.workflows.loop.proposing import propose, propose_values
 from autoresearch_nb.workflows.loop.records import Attempted, Proposal, Row
 from autoresearch_nb.workflows.loop.state import LoopState
 
@@ -97,6 +98,9 @@ def _try(state: LoopState, stem: str, proposal: Proposal, event: Attempted) -> S
     verdict = yield from _compare(state, stem, code, event)
     if verdict is None or not verdict.is_better:
         return
+    if proposal.values and (smaller := (yield from _trim(state, proposal, event))):
+        stem, proposal, verdict = smaller
+        row, code = event.row, partial(_candidate, state, stem, proposal)
     yield from _guard(state, stem, code, proposal, row)
     if row.guard == "fail":
         return
@@ -115,6 +119,47 @@ def _try(state: LoopState, stem: str, proposal: Proposal, event: Attempted) -> S
             part="holdout",
         )
         row.holdout = held.value
+
+
+def _trim(state: LoopState, whole: Proposal, event: Attempted) -> Steps[tuple[str, Proposal, noises.Verdict] | None]:
+    """A search changes every constant at once, so one that has no effect would ride into the branch on a gain."""
+    row, values = event.row, whole.values
+    suspects = [constant for constant in state.changed_by(values) if not constant.is_marked]
+    for number, constant in enumerate(suspects if state.start.measured.seconds <= SLOW else [], 1):
+        fewer = values | {constant.key: state.held[constant.key]}
+        stem = f"{stem_of(row.iteration)}without-{number}-"
+        if state.changed_by(fewer) and (yield from _is_as_good(state, stem, fewer, row)):
+            values = fewer
+    if values == whole.values:
+        return None
+    stem = stem_of(row.iteration, 1)
+    proposal = yield from propose_values(state, stem, values)
+    update = {"description": proposal.description, "values": values, "tries": 2}
+    trial = Attempted(row=row.model_copy(update=update), noise=event.noise, incumbent=event.incumbent)
+    verdict = yield from _compare(state, stem, partial(_candidate, state, stem, proposal), trial)
+    event.noise, event.incumbent = trial.noise, trial.incumbent
+    if verdict is None or not verdict.is_better:  # what is left must win by itself
+        row.readings, row.seconds = trial.row.readings, trial.row.seconds
+        return None
+    event.row = trial.row
+    return stem, proposal, verdict
+
+
+def _is_as_good(state: LoopState, stem: str, values: dict[str, str], row: Row) -> Steps[bool]:
+    assert row.metric is not None
+    assert row.delta is not None
+    proposal = yield from propose_values(state, stem, values)
+    code, losses = partial(_candidate, state, stem, proposal), []
+    for _ in range(3 if row.sigma else 1):
+        row.readings += 1
+        title = f"Attempt {row.iteration}: reading {row.readings}, of only {shorten(proposal.description, 60)}"
+        serial = state.readings + row.readings + 100
+        reading = yield from read(state, f"{stem}verify-{row.readings}", code, title, serial=serial)
+        row.seconds += reading.seconds
+        if reading.value is None:
+            return False
+        losses.append(state.options.sign * (row.metric - float(f"{reading.value:.12g}")))
+    return statistics.median(losses) <= min(1.5 * row.sigma, abs(row.delta) / 2)
 
 
 def _candidate(state: LoopState, stem: str, proposal: Proposal) -> Version:

@@ -59,6 +59,11 @@ def propose(state: LoopState, stem: str, feedback: str) -> Steps[Proposal]:
     )
 
 
+def propose_values(state: LoopState, stem: str, values: dict[str, str]) -> Steps[Proposal]:
+    make = partial(_make, state, stem, partial(_set_values, state, values))
+    return (yield from work(f"{stem}-propose", f"Attempt {len(state.rows)}: making a smaller change", Proposal, make))
+
+
 def _list_errors(state: LoopState, tick: Tick) -> str:
     """A command that counts errors prints them on stderr."""
     state.rig.prepare(Version(state.best.commit), tick)
@@ -102,13 +107,15 @@ def _holdout_hidden(state: LoopState, root: Path) -> Iterator[None]:
 
 
 def _search(state: LoopState, root: Path, proposal: Proposal, tick: Tick) -> None:
-    constants = state.start.constants
-    values = search.next_values(constants, state.rows, state.options.sign, seed=len(state.rows))
+    values = search.next_values(state.start.constants, state.rows, state.options.sign, seed=len(state.rows))
     if values is None:
         proposal.is_last, proposal.reason = True, "Every combination of the constants has been tried."
-        return
-    held = state.best.values or {constant.key: constant.text for constant in constants}
-    changed = [constant for constant in constants if values[constant.key] != held[constant.key]]
+    else:
+        _set_values(state, values, root, proposal, tick)
+
+
+def _set_values(state: LoopState, values: dict[str, str], root: Path, proposal: Proposal, tick: Tick) -> None:
+    changed = state.changed_by(values)
     write_values(root, {constant.key: values[constant.key] for constant in changed})
     proposal.values = values
     proposal.description = ", ".join(f"{constant.name} = {values[constant.key]}" for constant in changed)

@@ -4,6 +4,7 @@ from autoresearch_nb.core.effects import Event, Refused, Stock
 from autoresearch_nb.core.report import figure_text
 from autoresearch_nb.core.status import Status
 from autoresearch_nb.experiments.assumptions import Revised
+from autoresearch_nb.experiments.constants import Constant
 from autoresearch_nb.experiments.noise import Noise
 from autoresearch_nb.experiments.rig import Rig
 from autoresearch_nb.workflows.loop import records
@@ -56,6 +57,15 @@ class LoopState:
     def level(self) -> float:
         """The best code's metric."""
         return self.options.sign * self.noise.level
+
+    @property
+    def held(self) -> dict[str, str]:
+        """The constants' values in the best code."""
+        return self.best.values or {constant.key: constant.text for constant in self.start.constants}
+
+    def changed_by(self, values: dict[str, str]) -> list[Constant]:
+        held = self.held
+        return [constant for constant in self.start.constants if values[constant.key] != held[constant.key]]
 
     def apply(self, event: Event) -> None:
         match event:
