@@ -10,7 +10,9 @@ from autoresearch_nb.core.report import figure_text
 from autoresearch_nb.text.quantities import Quantity, find_quantities, setting_quantity
 from autoresearch_nb.text.words import terms
 
-_SAY_NOTHING = frozenset(terms("number count total mean average median time seconds ms kb mb percent value val metric"))
+_SAY_NOTHING = frozenset(
+    terms("number count total mean average median time took elapsed seconds ms kb mb percent value val metric")
+)
 _ABOUT_THE_FUTURE = re.compile(r"(?i)\b(?:can(?:not|'t)?|could|will|won't|would|never|impossible|possible)\b")
 _IMPOSSIBLE = re.compile(r"(?i)\b(?:can ?not|can't|won't|will not|never|impossible|not possible)\b")
 _ROUGHLY = 0.2

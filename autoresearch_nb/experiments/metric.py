@@ -13,6 +13,7 @@ _NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _IN_TEXT = re.compile(rf"(?<![\w.])(?:{_NUMBER}(?![0-9]|\.[0-9])|(?:[Nn]a[Nn]|-?inf)\b)")
 # NaN is matched too, or a run that diverged would be scored by its last good epoch.
 _FOR_SED = r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?|[Nn]a[Nn]|-?inf"
+_UNIT = r"%|(?:[nµum]?s|sec|[kKMG]i?B)\b"
 _THOUSANDS = ",([0-9]{3})"
 _METRIC_LINE = re.compile(r"(?m)^METRIC\s+([^\s=]+)=(\S*)\s*$")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -30,7 +31,7 @@ def number(text: str) -> float | None:
 
 
 def _key(name: str) -> str:
-    return "".join(split_words(name))
+    return "".join(split_words(re.sub(rf" \((?:{_UNIT})\)$", "", name)))
 
 
 def read_metric(output: str, name: str, *, among_others: bool = False) -> tuple[float | None, str]:
@@ -65,6 +66,11 @@ class Figure:
     """For `sed -E`, with the number as group 2. Empty for a METRIC line, which needs no mending."""
     longer: tuple[str, ...] = ()
     """Other labels that end with this one, as `val loss` does with `loss`."""
+    unit: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
 
 
 def figures_in(output: str) -> list[Figure]:
@@ -101,7 +107,7 @@ def _figure(line: str, match: re.Match[str]) -> Figure | None:
     if re.match(r"[hm:][0-9]", after) or re.search(r"(?<![\w.])[0-9]+:$", before):
         return None  # a part of 1m30s or 1:30 is not the time
     # The unit is part of the pattern, so that 342ms turning into 1.2s gives no number, and not a record.
-    unit = re.match(r" ?(?:%|(?:[nµum]?s|sec|[kKMG]i?B)\b)|[^\W\d]+", after)
+    unit = re.match(rf" ?(?P<known>{_UNIT})|[^\W\d]+", after)
     tail = _escaped(unit[0]) if unit else r"([^0-9.eE]|\.[^0-9]|\.?$)"
     if not re.search(r"\w", before):
         noun = re.match(r" +([^\W\d][\w/]*)", after) if not unit else None
@@ -112,7 +118,8 @@ def _figure(line: str, match: re.Match[str]) -> Figure | None:
     if lead is None:
         return None
     words = before[lead.start() :]
-    return Figure(lead[1], float(match[0]), f"(^|.*[^[:alnum:]_]){_escaped(words)}({_FOR_SED}){tail}.*")
+    pattern = f"(^|.*[^[:alnum:]_]){_escaped(words)}({_FOR_SED}){tail}.*"
+    return Figure(lead[1], float(match[0]), pattern, unit=unit["known"] or "" if unit else "")
 
 
 def best_figure(figures: list[Figure], name: str) -> Figure | None:

@@ -47,6 +47,20 @@ def test_constraints_reach_the_prompt_and_a_disproved_assumption_does_not(probed
     assert handoff(loop)["revised"] == [revised]
 
 
+def test_the_unit_that_verify_prints_lets_an_assumption_be_checked(probed):
+    probe = probed(brief="We assume that parsing takes about 2 s today.")
+    plan = ar.plan(
+        probe,
+        scope="value.txt",
+        verify='echo "parsing took $(cat value.txt)ms"',
+        direction="lower",
+        guard="none",
+        launch=False,
+    )
+    assert handoff(plan)["config"]["metric"] == "parsing took (ms)"
+    assert handoff(plan)["revised"][0].endswith("parsing took (ms) is 10")
+
+
 def test_a_loop_revises_what_the_plan_measured_and_what_was_thought_impossible(probed, project):
     probe = probed(
         brief="The metric is pending jobs, and lower is better.\nWe assume that pending jobs cannot go below 8."

@@ -127,7 +127,7 @@ def _offers(command: str, reading: Reading, name: str) -> list[Offer]:
     meant = metric.best_figure(list(found), name) if name else None
     return [
         offer(
-            name=(name if meant and found[figure] != command else figure.label) or "metric",
+            name=(name if meant and found[figure] != command else figure.name) or "metric",
             verify=found[figure],
             value=figure.value,
             direction=metric.usual_direction(figure.label),
