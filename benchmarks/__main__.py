@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from benchmarks import batches, conflicts, grounding, latency, logs, loop, startup
+from benchmarks import batches, conflicts, documents, grounding, latency, logs, loop, startup
 from benchmarks.figures import CannotMeasureError, Figure
 
 
@@ -30,13 +30,15 @@ def main() -> int:
         "startup": lambda: startup.waits(django()),
         "loop-noise": loop.noise,
         "loop-speed": loop.iteration_cost,
+        "defects": lambda: documents.seeded(given.data / "documents"),
+        "document-scale": lambda: documents.scaling(given.data / "documents"),
         "logs": lambda: logs.accuracy(given.data),
         "log-speed": logs.speed,
         "batch-speed": batches.throughput,
         "batch-endurance": batches.endurance,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds conflicts/, grounding/ and results-logs/")
+    parser.add_argument("data", type=Path, help="the folder that holds the data; see docs/benchmarks.md")
     parser.add_argument("--only", action="append", choices=benchmarks, help="run this one; may be repeated")
     parser.add_argument("--django", type=Path, help="Django 4.0's unpacked sdist (default: downloaded into build/)")
     given = parser.parse_args()

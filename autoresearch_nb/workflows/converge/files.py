@@ -109,7 +109,7 @@ class Files:
         target = (self.root / path).resolve()
         scratch = target.with_name(f".{target.name}.converge")
         try:
-            if not target.stat().st_mode & 0o200:
+            if not os.access(target, os.W_OK):  # replacing it would need only the folder's permission
                 raise InputError("it is read-only")
             try:
                 with scratch.open("wb") as file:
