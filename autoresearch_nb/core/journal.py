@@ -48,24 +48,25 @@ class Journal:
     def open(cls, folder: Path) -> "Journal":
         if not (folder / NAME).is_file():
             raise InputError(f"{folder} is not a run: it has no {NAME}. Give the folder that the run reported.")
-        journal = cls([], folder)
-        journal.read_new()
-        version = journal.records[0].get("format") if journal.records else None
+        opening = cls([], folder)
+        opening.read_new(most=1)  # a later format may write the rest in another way
+        header = opening.header if opening.records else {}
+        version = header.get("format")
         if not isinstance(version, int):
             raise InputError(f"{folder / NAME} is damaged at line 1. Restore it from a copy.")
         if version > FORMAT:
             raise InputError(f"{folder} has format {version}, and this release reads {FORMAT}. Upgrade to open it.")
-        if move := moving.find_move(journal.header, folder):
-            journal = cls([], folder)
+        journal = cls([], folder)
+        if move := moving.find_move(header, folder):
             journal._as_read, journal._as_stored = moving.translation(*move), moving.translation(*reversed(move))
-            journal.read_new()
+        journal.read_new()
         return journal
 
     @property
     def header(self) -> Record:
         return self.records[0]
 
-    def read_new(self) -> None:
+    def read_new(self, most: int = -1) -> None:
         """Take in what another process has appended. A last line with no line end was torn by a crash."""
         if self.folder is None:
             return
@@ -73,7 +74,7 @@ class Journal:
         try:
             with path.open("rb") as file:
                 file.seek(self._size)
-                lines = file.read().split(b"\n")[:-1]
+                lines = file.read().split(b"\n", most)[:-1]
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Restore it, or start a fresh run.") from None
         for line in lines:
