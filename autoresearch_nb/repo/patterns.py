@@ -135,7 +135,8 @@ def _in_code(index: Index, name: str, code: Sequence[Mention]) -> Pattern:
 def family(index: Index, subject: Subject, code: Sequence[Mention], scope: Sequence[str]) -> list[Pattern]:
     """The base class that the best of this code extends, or is, with the classes that extend it."""
     found: list[tuple[Definition, list[Definition]]] = []
-    for mention in [mention for mention in code if mention.proof >= Proof.PLACED and mention.can_work][:4]:
+    best = [mention for mention in code if mention.proof >= Proof.PLACED and mention.can_work][:4]
+    for mention in [mention for mention in best if mention.sort == "class"] or best:
         around = (d for d in read(index.root, mention.at.path).definitions if d.is_class)
         anchor = next((d for d in around if d.at.line <= mention.at.line <= d.last_line), None)
         # A method that is named after the subject says nothing of its class's relatives, unless the class is too.

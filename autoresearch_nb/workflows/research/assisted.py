@@ -12,7 +12,7 @@ from autoresearch_nb.core.effects import Request, Steps, Tick, consult, take_sto
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.llm.project import Lookups, Place, check_citations, look_up
 from autoresearch_nb.repo.files import role
-from autoresearch_nb.repo.mentions import enclosing
+from autoresearch_nb.repo.mentions import enclosing, unused_words
 from autoresearch_nb.repo.patterns import Pattern
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.repo.subjects import Subject, subjects
@@ -20,7 +20,7 @@ from autoresearch_nb.text.words import counted
 from autoresearch_nb.workflows.research.ambiguities import classified
 from autoresearch_nb.workflows.research.planning import numbered
 from autoresearch_nb.workflows.research.records import Asked, Confidence, Finding, Results, weaker
-from autoresearch_nb.workflows.research.searching import digests, kind_and_rest
+from autoresearch_nb.workflows.research.searching import digests, kind_and_rest, left_over
 from autoresearch_nb.workflows.research.site import Project, Site
 from autoresearch_nb.workflows.research.state import ResearchState
 from autoresearch_nb.workflows.research.wording import render
@@ -152,7 +152,8 @@ def _unsupported(project: Project, asked: Asked, evidence: Sequence[Evidence]) -
     """Why real lines are still no direct evidence, if they are not. Any line can be cited for what is not there."""
     if asked.kind == "similar":
         return "likeness is a matter of judgement"
-    named = subjects(kind_and_rest(asked.text)[1]) if asked.kind == "free" else [Subject.of(asked.subject)]
+    asks = kind_and_rest(asked.text)[1] if asked.kind == "free" else asked.subject
+    named = subjects(asks) if asked.kind == "free" else [Subject.of(asks)]
     if all(role(at.path) in ("docs", "changelog", "example") for at in evidence):
         return "it cites no code"
     around = [_context(project, at) for at in evidence]
@@ -164,6 +165,10 @@ def _unsupported(project: Project, asked: Asked, evidence: Sequence[Evidence]) -
             return f"no code is named after {site.subject.text}"
     names = [part for site in sites for mention in site.main for part in mention.name.split(".")]
     words = [word for subject in named for word in subject.words]
+    # How a thing is done may be the whole point: "Are they sent asynchronously?"
+    manner = [word for word in left_over(asks, Subject("", tuple(words))) if word.endswith("ly")]
+    if unused := [word for each in manner for word in unused_words(project.index, Subject.of(each))]:
+        return f'no file has the word "{unused[0]}"'
     if not any(word.is_in(text) for word in words for text in around) and not any(
         name in text for name in names for text in around
     ):

@@ -53,7 +53,7 @@ def rarity(project: Project, words: Sequence[Word]) -> Scores:
 def best_files(project: Project, words: Sequence[Word], parts: dict[str, float], limit: int) -> list[str]:
     """Those with most of the words. `parts` weighs a file by its role."""
     index = project.index
-    fit = np.array([parts.get(role(path), 0.0) for path in index.paths])
+    fit = np.array([parts.get(role(path), 0.0) for path in index.paths], float)
     counts = (occurrences(index, word) for word in words)
     shares = zip(rarity(project, words), counts, strict=True)
     fit *= sum(weight * ((each > 0) + each / (each + 5) / 2) for weight, each in shares)

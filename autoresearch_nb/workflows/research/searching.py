@@ -120,7 +120,7 @@ def _joined(named: Sequence[Subject]) -> Subject:
     return Subject(" ".join(subject.text for subject in named), words[:_WORDS])
 
 
-def _left_over(question: str, subject: Subject) -> list[str]:
+def left_over(question: str, subject: Subject) -> list[str]:
     """The words of a question that a search for its subject takes no account of."""
     covered = {*table("neutral")["words"].split(), *(part for w in subject.words for part in split_words(w.text))}
     stems = set(map(stem, covered))
@@ -157,7 +157,7 @@ def _free(project: Project, asked: Asked, topic: str) -> Finding:
         sites = [Site(project, subject) for subject in dict.fromkeys([whole, *turned])]
         site = max(sites, key=lambda site: (bool(site.certain), bool(site.defined)))
         if site.defined and (finding := _of_kind(site, kind)).evidence:
-            if left := [f'"{word}"' for word in _left_over(rest, whole)]:
+            if left := [f'"{word}"' for word in left_over(rest, whole)]:
                 answer = f"For {whole.text}, with no regard to {join(left)}: {finding.answer}"
                 return _at_most(finding.model_copy(update={"answer": answer}), "MEDIUM")
             return finding

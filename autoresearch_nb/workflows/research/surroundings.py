@@ -184,7 +184,10 @@ def settings(site: Site) -> Finding:
         return Finding(
             answer=f"No setting or limit was found in the code for {site.subject.text}.", confidence="UNKNOWN"
         )
-    sentences = [fact.sentence for fact in facts]
+    is_read = [fact.name in constants and not site.subject.is_in(fact.name) for fact in facts]
+    sentences = [fact.sentence for fact, flag in zip(facts, is_read, strict=True) if not flag]
+    read_there = [fact.clause for fact, flag in zip(facts, is_read, strict=True) if flag]
+    sentences += [f"Of the settings that its code reads, {join(read_there)}."] * bool(read_there)
     sentences += [f"Named after it: {listing([mention.name for mention in others])}."] * bool(others)
     return Finding(
         answer=" ".join(sentences), confidence="HIGH", evidence=[f.at for f in facts] + [m.at for m in others]

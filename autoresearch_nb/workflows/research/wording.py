@@ -10,7 +10,7 @@ from autoresearch_nb.text.words import load_data, shorten
 
 
 @cache
-def table(name: str) -> dict[str, dict[str, Any]]:
+def table(name: str) -> dict[str, Any]:
     return dict(load_data(__package__, "texts/questions.yml")[name])
 
 
