@@ -70,7 +70,8 @@ class Definition(BaseModel, frozen=True):
 def _quantity(name: str, value: str, path: str) -> Quantity | None:
     # A bare time is in milliseconds in JavaScript and Java, and in seconds nearly everywhere else.
     in_ms = path.endswith((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".java", ".kt"))
-    return setting_quantity(name, value, "ms" if in_ms and "lifetime" not in measures(name) else "s")
+    is_an_age = "lifetime" in measures(name) and "timeout" not in name.lower()
+    return setting_quantity(name, value, "ms" if in_ms and not is_an_age else "s")
 
 
 def setting(name: str, value: str, at: Evidence, owner: str = "", phrase: str = "`{name}` is {value}") -> Fact | None:

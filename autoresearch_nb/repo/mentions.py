@@ -37,6 +37,8 @@ _DECLARES = re.compile(
     r"|^(?:\s{0,8}|\s+(?=[\"']))(?:(?:export|const|static|final|pub|public|private|#define|int|long) )*[\"']?"
     r"(?P<constant>[A-Z][A-Z\d]*_[A-Z\d_]+|[A-Z]{4,})[\"']?\s*(?::[^=]*=|=(?!=)|: )"
 )
+_NAMELESS = re.compile(r"(?:export default|module\.exports =) .*(?:\bfunction ?\(|=> ?\{)")
+"""What a file exports without a name goes by the file's."""
 _REMARK = re.compile(r"^\s*(?:#(?!define|\[)|//|/?\*|--|<!--)")
 _NOT_CODE = re.compile(r"""(["'])(?:(?!\1).)*\s(?:(?!\1).)*\1|\s(?:#|//)\s.*""")
 _IMPORTS = re.compile(r"""\s*(?:(?:from|import|use)\b|\} from |\w+(?: as \w+)?,?$)|.*\brequire\(["']""")
@@ -105,7 +107,7 @@ def centred(subject: Subject, found: Sequence[Mention]) -> list[Mention]:
         turned = [m for m in classes if subject.is_in(m.name) and _DENIALS.isdisjoint(split_words(m.name))]
         return [m for m in found if _completes_its_folder(subject, m) and m not in about] + about or turned
     # One word is easily met by chance, or in another sense.
-    exact = housed + [m for m in about if subject.is_exactly(_module_name(m.at.path))]
+    exact = housed + [m for m in about if subject.is_exactly(module_name(m.at.path))]
     exact += [m for m in about if m.sort == "class" and subject.is_exactly(m.name)]
     if (text := stem(subject.words[0].text.lower())) in listed("twofold") or text in listed("wide"):
         return [mention for mention in about if mention in exact]
@@ -132,9 +134,17 @@ def _is_an_order(subject: Subject, name: str) -> bool:
 
 
 def _has_the_module(subject: Subject, path: str) -> bool:
-    module = _module_name(path)
+    module = module_name(path)
+    if _is_filed_under(subject, path):
+        return _DENIALS.isdisjoint(split_words(module))
     is_spelt = subject.is_spelt_in(module) or subject.is_spelt_in(" ".join(path.split("/")[-3:]))
     return is_spelt and subject.is_the_point_of(module) and _DENIALS.isdisjoint(split_words(module))
+
+
+def _is_filed_under(subject: Subject, path: str) -> bool:
+    """`adapters/fetch.js` is the fetch adapter."""
+    kind, name = Subject("", subject.words[-1:]), Subject("", subject.words[:-1])
+    return bool(name.words) and name.is_exactly(module_name(path)) and any(map(kind.is_exactly, path.split("/")[-3:-1]))
 
 
 def occurrences(index: Index, word: Word) -> Scores:
@@ -198,11 +208,13 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
         if len(line) > 400:
             continue
         name, is_class = ("", False) if is_text else declared(line)
+        is_the_export = not name and not is_text and bool(_NAMELESS.match(line))
+        name = module_name(path) if is_the_export else name
         if name and not line[0].isspace():
             receiver = _RECEIVER.match(line)
             owner = name if is_class else receiver[1] if receiver else ""
         weighed = None
-        if fragment.search(line.lower()):
+        if is_the_export or fragment.search(line.lower()):
             weighed = _weigh(subject, line, name, path, owner, is_text=is_text)
         if (
             is_named
@@ -213,7 +225,7 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
         ):
             weighed = Proof.NAMED, 0.1
         if weighed:
-            inner = owner and name and owner != name
+            inner = owner and name and owner != name and line.lstrip()[0] not in "\"'"  # a key is no attribute
             bonus = 0.3 * is_class + 0.15 * (bool(name) and not inner) - 0.3 * name.startswith("_")
             sort = _sort(path, line, name, is_class=is_class)
             bonus -= 0.6 * (sort in ("error", "type", "constant"))
@@ -226,7 +238,7 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
 def _sort(path: str, line: str, name: str, *, is_class: bool) -> Sort:
     if not name:
         return ""
-    if is_only_types(path) or _ONLY_A_TYPE.match(line):
+    if is_only_types(path) or is_a_type(line):
         return "type"
     if _TROUBLE.search(line if is_class else name):
         return "error"
@@ -238,7 +250,7 @@ def _length(lines: list[str], number: int, limit: int = 150) -> int:
     return next((at for at, line in enumerate(following) if line[:1].isalpha()), len(following))
 
 
-def _module_name(path: str) -> str:
+def module_name(path: str) -> str:
     file = PurePosixPath(path)
     return file.parent.name if file.stem in ("__init__", "index", "mod", "base") else file.stem
 
@@ -272,6 +284,10 @@ def _weigh(
 
 def is_only_types(path: str) -> bool:
     return path.endswith((".d.ts", ".d.cts", ".d.mts", ".pyi"))
+
+
+def is_a_type(line: str) -> bool:
+    return bool(_ONLY_A_TYPE.match(line))
 
 
 def is_an_import(line: str) -> bool:

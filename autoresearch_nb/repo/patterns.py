@@ -27,7 +27,7 @@ from autoresearch_nb.repo.mentions import (
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index, index_of
 from autoresearch_nb.repo.stack import Stack, catalogue, detect_stack
-from autoresearch_nb.repo.subjects import Subject, listed, things
+from autoresearch_nb.repo.subjects import Subject, is_wide, listed, things
 from autoresearch_nb.text.embedded import load_models
 from autoresearch_nb.text.grammar import lemmas
 from autoresearch_nb.text.words import counted, phrases, stem
@@ -63,7 +63,7 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
     found: list[Pattern] = []
     for subject in named:
         for nearest, code in footholds(index, subject, scope, tick):
-            if stands_for(nearest, subject):
+            if stands_for(nearest, subject) and (nearest.words[1:] or nearest is named[0] or centred(nearest, code)):
                 found += [_in_code(index, nearest.text, code), *family(index, nearest, code, scope)]
             else:  # the messages of a "message queue" may be others than the project's
                 near = _in_code(index, nearest.text, spread(code, ENOUGH_FILES - 1))
@@ -86,9 +86,13 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
 
 
 def footholds(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[tuple[Subject, list[Mention]]]:
-    """The subject with its code; or, if it has none, the parts of it that have."""
-    if code := _code(index, subject, scope, tick):
-        return [(subject, code)]
+    """The subject with its code, if it has any; and, unless that is a class or a function, the parts that have."""
+    code = _code(index, subject, scope, tick)
+    whole = [(subject, code)] * bool(code)
+    return whole if any(mention.can_work for mention in code) else whole + _parts(index, subject, scope, tick)
+
+
+def _parts(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[tuple[Subject, list[Mention]]]:
     found: list[tuple[Subject, list[Mention]]] = []
     for part in subject.wider():
         if unused_words(index, part) or any(set(part.words) & set(taken.words) for taken, _ in found):
@@ -97,9 +101,18 @@ def footholds(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) 
             continue  # the cursor of "cursor-based pagination" says which pagination, and is no thing by itself
         code = _code(index, part, scope, tick)
         # One word of several proves little, unless the project has code that is about it.
-        if code and code[0].proof >= Proof.PLACED and (len(part.words) > 1 or centred(part, code)):
+        is_built = code and code[0].proof >= Proof.PLACED and (len(part.words) > 1 or centred(part, code))
+        is_a_term = len(part.words) > 1 or (part.text.isupper() and not lemmas(part.text.lower()))  # "XSRF"
+        if is_built or (is_a_term and len(code) > 1) or _is_its_name(index, part, subject, code):
             found.append((part, code))
     return found[:2]
+
+
+def _is_its_name(index: Index, part: Subject, whole: Subject, code: Sequence[Mention]) -> bool:
+    """Whether the code calls "request batching" just `batching`."""
+    if not part.text.endswith("ing") or not is_wide([word for word in whole.words if word not in part.words]):
+        return False
+    return sum(part.text.lower() in quoted(index, mention.at).quote.lower() for mention in code) > 1
 
 
 def stands_for(part: Subject, whole: Subject) -> bool:

@@ -13,6 +13,7 @@ _TOKEN = re.compile(r"`[^`]+`|\w+(?:['’]\w+|[-./]\w+)*[+#]*|[^\w\s]")
 _PARTICLES = re.compile(r"(?i)\b(time|log|sign|back|roll|set|look)(?:s|d|ed|ged)?[ -](out|in|off|up|on|back)\b")
 _ONE_WORD = frozenset("timeout login logout signin signout signup signon backoff backup rollback setup lookup".split())
 _LETS = re.compile(r"(?i)\b(?:let|allow|enable)s? (?:the |an? |our )?(\w+) (?:to )?")
+_HOW_MANY = re.compile(r"(?i)\b(?:the )?(?:number|amount) of |\b(?:two|three|four|five|six|ten) (?=\w+(?:ed|s)\b)")
 _MEMBER = re.compile(r"[A-Za-z_]\w+(?:\.[A-Za-z_]\w{3,})+")
 _ARTICLES = ("a", "an", "the", "all", "each", "every")
 _JOINTS = ("for", "from", "in", "of", "to", "with")
@@ -72,7 +73,9 @@ def _runs(text: str) -> dict[str, list[tuple[int, int]]]:
     found: dict[str, list[tuple[int, int]]] = {}
     for start in range(len(words)):
         for end in range(start + 1, min(len(words), start + (7 if " " not in text else 3)) + 1):
-            found.setdefault(stem("".join(words[start:end])), []).append((start, end))
+            joined = "".join(words[start:end])
+            for form in {stem(joined), joined}:
+                found.setdefault(form, []).append((start, end))
     return found
 
 
@@ -80,6 +83,8 @@ def word(text: str) -> Word:
     plain = "".join(split_words(text))
     root = stem(plain)
     forms = {root, *map(stem, _short_forms().get(root, "").split())}
+    if text.isupper() and text.isalpha() and not lemmas(plain):  # CORS is no core, and HTTPS is not HTTP
+        return Word(text, frozenset({plain, f"{plain}s", *forms - {root}}))
     if base := re.fullmatch(r"(.{4,})at(?:ion|or|)", root):
         forms |= {base[1] + ending for ending in ("at", "ation", "ator")}
     if base := re.fullmatch(r"(.{3,}i)[sz](?:ation|er|)", root):
@@ -90,8 +95,8 @@ def word(text: str) -> Word:
         forms |= {base[1] + "i", base[1] + "y"}
     if root.endswith("ell") and len(root) > 5:  # "cancelled"
         forms.add(root[:-1])
-    if plain.endswith("ing") and root != plain:
-        forms |= {plain[:-3] + "er", plain[:-3] + "or"}
+    if root != plain and (base := re.fullmatch(r"(.{3,})(?:ing|ed)", plain)):  # what hashes is a `Hasher`
+        forms |= {base[1] + "er", base[1] + "or"}
     return Word(text, frozenset(forms))
 
 
@@ -205,6 +210,8 @@ def subjects(text: str) -> list[Subject]:
     for run in _names(text):
         while len(run) > 1 and (stem(run[-1].lower()) in listed("tails") or run[-1] in _ARTICLES):
             run = run[:-1]
+        if run[1:] and run[-2].isupper() and stem(run[-1].lower()) in listed("defences"):
+            run = run[:-1]
         for start in range(0, len(run), _LONGEST):
             subject = Subject.of(" ".join(run[start : start + _LONGEST]))
             if subject.words and not subject.text.isdigit():
@@ -213,7 +220,7 @@ def subjects(text: str) -> list[Subject]:
 
 
 def _names(text: str) -> Iterator[list[str]]:
-    text = _no_names().sub(",", text)
+    text = _HOW_MANY.sub("", _no_names().sub(",", text))
     text = _PARTICLES.sub(lambda m: m[1] + m[2] if (m[1] + m[2]).lower() in _ONE_WORD else m[0], text)
     text = _LETS.sub(lambda m: "" if stem(m[1].lower()) in listed("actors") else m[0], text)
     tokens = _TOKEN.findall(text)

@@ -15,6 +15,8 @@ having: build create do handle include manage perform set store turn
 actors: admin administrator caller client customer developer member operator people person user visitor
 # Nouns that say little alone, and are left out at the end of a longer name.
 tails: component functionality handling integration layer management module option service subsystem system
+# Left out after the name of an attack, since code that is named after CSRF protects from it.
+defences: defence defense mitigation prevention protection
 # Too wide to stand for a subject that the project lacks: "dark mode" is not a kind of any "mode" in the code.
 wide: >-
   action app application base call case check class client command control count data entry error event field file flag
@@ -69,6 +71,7 @@ short:
   notification: notify notifier
   verification: verify verifier
   delivery: deliver
+  registration: register
   cancellation: cancel
   expiry: expire expiration
   expiration: expire expiry

@@ -221,3 +221,44 @@ def test_the_projects_text_stays_text_and_its_secrets_stay_out(research, write_p
 def test_a_request_without_words_is_refused(research):
     with pytest.raises(ar.InputError, match="no words"):
         research("???")
+
+
+def test_what_the_project_lacks_reads_as_not_found(ask, write_project):
+    code = 'def target(reply):\n    """Takes a response."""\n    return reply.url  # it is cached elsewhere'
+    root = write_project({"a.py": code, "core.py": "class Core:\n    size = 1"})
+    for question in ("Is there response caching?", "Is there CORS support?", "Which tests cover billing?"):
+        finding = ask(question, repo=root)
+        assert (finding.confidence, finding.evidence, finding.answer[:9]) == ("UNKNOWN", "", "Not found"), question
+
+
+@pytest.mark.parametrize(
+    ("request_", "path", "code"),
+    [
+        ("Where is the mail adapter?", "lib/adapters/mail.js", "export default async (to) => {\n  return to\n}"),
+        ("How are passwords hashed?", "a.py", "class PasswordHasher:\n    rounds = 3"),
+        ("How are errors handled?", "a.py", "def error_handler(error):\n    return 500"),
+        ("Where is XSS protection implemented?", "a.py", "class XssMiddleware:\n    order = 3"),
+        ("Cache responses on disk", "a.py", "class ResponseCache:\n    size = 3"),
+    ],
+)
+def test_code_may_word_a_feature_otherwise(research, write_project, request_, path, code):
+    findings = research(request_, repo=write_project({path: code})).ledgers["findings"]
+    assert (findings["confidence"][0], findings["evidence"][0]) == ("HIGH", f"{path}:1")
+    assert not findings["question"].str.contains("disk").any()
+
+
+def test_a_namesake_is_no_caller(ask, write_project):
+    files = {
+        "check.js": "function test(value) {\n  return value\n}\nfunction verify() {\n  return test(1)\n}",
+        "other.js": "function isDigit(text) {\n  return /[0-9]/.test(text)\n}",
+        "router.js": "proto.handle = function (req) {\n  return req\n}",
+        "app.js": "app.handle = function (req) {\n  return router.handle(req)\n}\napp.handle(1)",
+    }
+    root = write_project(files)
+    assert ask("Who calls `test`?", repo=root).evidence == "check.js:5"
+    assert ask("Who calls `proto.handle`?", repo=root).evidence == "app.js:2"
+
+
+def test_a_timeout_in_javascript_is_in_milliseconds(ask, write_project):
+    root = write_project({"a.js": "const KEEP_ALIVE_TIMEOUT = 72000"})
+    assert "is 72 seconds" in ask("What is the default keep alive timeout?", repo=root).answer

@@ -11,7 +11,7 @@ import numpy as np
 
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo.files import role
-from autoresearch_nb.repo.mentions import is_only_types, occurrences
+from autoresearch_nb.repo.mentions import is_a_type, is_only_types, occurrences
 from autoresearch_nb.repo.search import Scores
 from autoresearch_nb.repo.subjects import Word
 from autoresearch_nb.text.words import join, split_words
@@ -32,8 +32,15 @@ class Near:
     has: tuple[str, ...]
     score: float
     is_whole: bool
+    is_named: bool
+    """Whether its own name has any of the words."""
     is_described: bool
     """Whether its name and the first sentence about it have every word."""
+
+    @property
+    def is_telling(self) -> bool:
+        """Two words meet in the body of a function by chance."""
+        return len(self.has) > 2 or (self.is_whole and self.is_named)
 
     def sentence(self, project: Project) -> str:
         words = join([f'"{word}"' for word in self.has])
@@ -101,6 +108,8 @@ def _in_file(project: Project, path: str, words: Sequence[Word], are_all: bool) 
         inside, short = has[:, body[0] - 1 : end - 1].sum(axis=1), name.rpartition(".")[2]
         if not inside.any() or short.endswith(("Error", "Exception", "Warning")):
             continue
+        if is_a_type(project.lines(path)[body[0] - 1]):
+            continue
         at = Evidence(path=path, line=body[0])
         own, said, around = within(short), within(project.summary(at)), within(f"{PurePosixPath(path).stem} {name}")
         held = said | around | (inside > 0)
@@ -115,5 +124,6 @@ def _in_file(project: Project, path: str, words: Sequence[Word], are_all: bool) 
             has=tuple(word.text for word, is_held in zip(words, held, strict=True) if is_held),
             score=float(score + 0.1 * own.sum() / max(1, len(split_words(short)))),
             is_whole=is_whole,
+            is_named=bool(own.any()),
             is_described=is_whole and bool(own.any() and (said | around).all()),
         )

@@ -1,6 +1,7 @@
 """Guesses for a feature that is not built yet, from how the project does other things."""
 
 from collections import Counter
+from itertools import islice
 
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo.files import role
@@ -9,7 +10,6 @@ from autoresearch_nb.repo.mentions import is_only_types, occurrences
 from autoresearch_nb.repo.patterns import find_patterns
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.subjects import Subject, word
-from autoresearch_nb.text.words import join
 from autoresearch_nb.workflows.research.closest import best_files
 from autoresearch_nb.workflows.research.records import Finding
 from autoresearch_nb.workflows.research.site import Project, Site
@@ -20,18 +20,19 @@ _SHOWN = 3
 
 def pattern(project: Project, subject: str) -> Finding:
     found = find_patterns(project.index.root, subject, project.tick, project.scope)
-    found = [each for each in found if each.name != subject][:2]
+    found = [each for each in found if each.name not in (subject, f"like {subject}")][:2]
     sentences = [f"{each.name[0].upper()}{each.name[1:]}: {each.description}" for each in found]
-    return _guess(subject, sentences, [at for each in found for at in each.evidence[:2]], "No precedent was found.")
+    return _guess(sentences, [at for each in found for at in each.evidence[:2]], "no precedent")
 
 
 def integration(project: Project, subject: str) -> Finding:
     names = map(Subject.of, table("kinds")["integration"]["extension_points"].split())
     sites = (Site(project, name) for name in names if occurrences(project.index, name.words[0]).any())
-    points = [site for site, _ in zip((site for site in sites if site.certain), range(_SHOWN), strict=False)]
-    ways = [f"{site.subject.text.replace('_', ' ')} (`{site.certain[0].name}`)" for site in points]
-    sentences = [f"New behaviour could be attached through the project's {join(ways)}."]
-    return _guess(subject, sentences, [site.certain[0].at for site in points], "No point of extension was found.")
+    # A file for hooks also holds helpers that are none.
+    named = ([mention for mention in site.certain if site.subject.is_in(mention.name)] for site in sites)
+    points = [each[0] for each in islice(filter(None, named), _SHOWN)]
+    sentences = [f"New behaviour could be attached through {listing([point.name for point in points])}."]
+    return _guess(sentences, [point.at for point in points], "no middleware, hook, plugin or the like")
 
 
 def edges(project: Project, subject: str) -> Finding:
@@ -44,10 +45,12 @@ def edges(project: Project, subject: str) -> Finding:
     for name, _ in Counter(base for d in classes for base in d.bases if base in errors).most_common(1):
         children = [d for d in classes if name in d.bases]
         sentence = f"Among the project's errors, `{name}` is extended by {listing([d.name for d in children])}."
-        return _guess(subject, [sentence], [errors[name].at, children[0].at], "")
-    return _guess(subject, [], [], "No family of errors was found that it could join.")
+        return _guess([sentence], [errors[name].at, children[0].at], "")
+    return _guess([], [], "no family of errors that it could join")
 
 
-def _guess(subject: str, sentences: list[str], evidence: list[Evidence], otherwise: str) -> Finding:
-    answer = " ".join([f"No class or function is named after {subject}.", *(sentences if evidence else [otherwise])])
-    return Finding(answer=answer, confidence="LOW" if evidence else "UNKNOWN", evidence=evidence)
+def _guess(sentences: list[str], evidence: list[Evidence], otherwise: str) -> Finding:
+    if not evidence:
+        return Finding(answer=f"Not found: the search saw {otherwise}.", confidence="UNKNOWN")
+    answer = " ".join(["A guess, from how the project does other things.", *sentences])
+    return Finding(answer=answer, confidence="LOW", evidence=evidence)

@@ -70,41 +70,68 @@ def lacking(project: Project, subject: Subject) -> list[str]:
 
 
 def _missing(site: Site, with_parts: bool) -> Finding:
+    """It opens with "Not found", unless the code has the subject's name or describes itself in its words."""
     project, subject = site.project, site.subject
-    near = [each for each in closest(project, subject.words) if each.is_whole or len(each.has) > 2][:2]
+    near = [each for each in closest(project, subject.words) if each.is_telling][:2]
+    described = [each.name for each in near if each.is_described and each.has[1:]]
     traces = list(_traces(site))
-    said = [(fact.sentence, [fact.at]) for fact in _prior_art(site)] + [(n.sentence(project), [n.at]) for n in near]
-    guesses = [each.name for each in near]
+    said = traces + [(fact.sentence, [fact.at]) for fact in _prior_art(site)]
+    said += _parts(site) if with_parts else []
+    for each in near:
+        caveat = "" if described or each is not near[0] else "Nearest by its words, which may be chance: "
+        said.append((caveat + each.sentence(project), [each.at]))
     if not near and not traces:
         alike = spread(by_meaning(project.index, subject, project.scope, project.models, project.tick), 2, 2)
-        if guesses := [mention.name for mention in alike]:
-            said.append((f"A guess by meaning: {listing(guesses)}.", [mention.at for mention in alike]))
-    said += traces
+        if names := listing([mention.name for mention in alike]):
+            said.append((f"Nearest by meaning, which may be something else: {names}.", [m.at for m in alike]))
     cited = {str(at) for _, places in said for at in places}
     said += [each for each in _hearsay(site) if str(each[1][0]) not in cited][: max(0, 2 - len(said))]
-    for part, code in footholds(project.index, subject, project.scope, project.tick) if with_parts else ():
-        if part != subject and (named := [mention for mention in code if mention.name][:2]):
-            said.append((f"For {part.text} alone there is {listing([m.name for m in named])}.", [m.at for m in named]))
-    opening = f"No class or function is named after {subject.text}."
-    text = f"{opening} Does {listing(guesses[:1])} do that, or is it to be built?"
-    is_inferred = any(each.is_described and each.has[1:] for each in near) or (site.defined and site.used)
+    opening = f"No class or function is named after {subject.text}." if traces or described else not_found(subject)
+    whole = described or [each.name for each in near if each.is_whole]
+    text = (
+        f"No class or function is named after {subject.text}. Does {listing(whole[:1])} do that, or is it to be built?"
+    )
+    is_inferred = described or (site.defined and site.used) or len({m.at.path for m in site.used}) > 1
     return Finding(
         answer=" ".join([opening, *lacking(project, subject), *(sentence for sentence, _ in said)]),
         confidence="MEDIUM" if is_inferred else "LOW",
         evidence=[at for _, places in said for at in places],
-        ambiguities=[Doubt(text=text, category="Technical", impact="HIGH")] * bool(guesses),
+        ambiguities=[Doubt(text=text, category="Technical", impact="HIGH")] * bool(whole),
     )
+
+
+def not_found(subject: Subject) -> str:
+    return f"Not found: no code is named after {subject.text}."
+
+
+def _parts(site: Site) -> list[tuple[str, list[Evidence]]]:
+    project, said = site.project, []
+    for part, code in footholds(project.index, site.subject, project.scope, project.tick):
+        if part == site.subject:
+            continue
+        if named := [mention for mention in code if mention.name][:2]:
+            said.append((f"For {part.text} alone there is {listing([m.name for m in named])}.", [m.at for m in named]))
+        elif users := _users(Site(project, part)):
+            said.append(
+                (f"{part.text[0].upper()}{part.text[1:]} alone is used in {listing(list(users))}.", [*users.values()])
+            )
+    return said
+
+
+def _users(site: Site) -> dict[str, Evidence]:
+    """The first few functions whose code has the subject's name, or else files."""
+    users: dict[str, Evidence] = {}
+    for mention in site.used[:12]:
+        users.setdefault(site.project.owner(mention.at), mention.at)
+    return {name: users[name] for name in sorted(users, key=lambda name: name == users[name].path)[:3]}
 
 
 def _traces(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
     """The constants, errors and types that are named after the subject, and the code that uses its name."""
     if named := site.main[:3]:
         yield f"There is {listing([mention.name for mention in named])}.", [mention.at for mention in named]
-    users: dict[str, Evidence] = {}
-    for mention in site.used[:12]:
-        users.setdefault(site.project.owner(mention.at), mention.at)
-    if shown := sorted(users, key=lambda name: name == users[name].path)[:3]:
-        yield f"The name is used in {listing(shown)}.", [users[name] for name in shown]
+    if users := _users(site):
+        yield f"The name is used in {listing(list(users))}.", list(users.values())
 
 
 def _hearsay(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
@@ -117,9 +144,9 @@ def _hearsay(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
 
 def similar(project: Project, request: Subject) -> Finding:
     """Answers "which code comes closest to the request?". Shared words are never certain."""
-    near = closest(project, request.words)
+    near = [each for each in closest(project, request.words) if each.is_telling or each.is_named]
     if not near:
-        answer = " ".join(["No class or function has most of its words.", *lacking(project, request)])
+        answer = " ".join(["Not found: no class or function has most of its words.", *lacking(project, request)])
         return Finding(answer=answer, confidence="UNKNOWN")
     text = f"`{near[0].name}` has all of the request's words. Is some of it done already?"
     return Finding(

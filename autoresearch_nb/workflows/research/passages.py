@@ -31,20 +31,23 @@ _AMOUNTS = {
 
 def from_passages(project: Project, question: str, subject: Subject, topic: str) -> Finding:
     facts = _facts(project, question, subject, topic)
-    near = [each for each in closest(project, subject.words) if each.is_whole or len(each.has) > 2][:2]
+    near = [each for each in closest(project, subject.words) if each.is_telling][:2]
     values = [fact for fact in facts if fact.quantity]
     said = [(fact.sentence, fact.at) for fact in values] + [(each.sentence(project), each.at) for each in near]
-    said += [(fact.sentence, fact.at) for fact in facts if fact not in values]
+    said += [(fact.sentence, fact.at) for fact in facts if fact not in values and fact.shape != "history"]
     for share, at in _passages(project, subject.words) if len(said) < 2 else ():
         is_new = all(project.owner(at) != project.owner(other) for _, other in said)
         if share >= _ENOUGH and is_new and len(said) < 2:
             said.append((f'`{project.owner(at)}` has: "{project.sentence(at)}"', at))
+    # What once changed may be so no longer.
+    said = said or [(fact.sentence, fact.at) for fact in facts[:1]]
     unused = lacking(project, subject)
     if not said:
-        return Finding(answer=" ".join(["No lines were found that bear on this.", *unused]), confidence="UNKNOWN")
+        return Finding(answer=" ".join(["Not found: no lines bear on this.", *unused]), confidence="UNKNOWN")
     is_inferred = bool(values) or any(each.is_described and each.has[1:] for each in near)
+    opening = ["Not found.", *unused, "This has some of the other words."] if unused else ["This may bear on it."]
     return Finding(
-        answer=" ".join(["This may bear on it.", *(sentence for sentence, _ in said[:3]), *unused]),
+        answer=" ".join([*opening, *(sentence for sentence, _ in said[:3])]),
         confidence="MEDIUM" if is_inferred and not unused_words(project.index, subject) else "LOW",
         evidence=[at for _, at in said[:3]],
     )

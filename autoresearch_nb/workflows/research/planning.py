@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from autoresearch_nb.core.effects import Tick
-from autoresearch_nb.repo.mentions import Proof
+from autoresearch_nb.repo.mentions import Proof, centred, defining, mentions
 from autoresearch_nb.repo.patterns import detect_stack, footholds, stands_for
 from autoresearch_nb.repo.search import Index, index_of
 from autoresearch_nb.repo.subjects import Subject, subjects, things
@@ -18,7 +18,9 @@ from autoresearch_nb.workflows.research.wording import table
 _SUBJECTS = 4
 _ADDS = re.compile(r"(?i)\b(?:add|build|create|implement|introduce|need|offer|provide|support|want)(?:s|ing)?\b")
 _OUGHT = re.compile(r"(?i)\b(?:should|ought|worth|acceptable|worse)\b")
-_FOR_A_PERSON = re.compile(r"(?i)\b(?:you|your|would|must|may|this work|promise|counts as|has to)\b|[.?]\"? [A-Z`]")
+_FOR_A_PERSON = re.compile(
+    r"(?i)\b(?:you|your|would|must|may|this work|promise|counts as|has to|example)\b|[.?]\"? [A-Z`]"
+)
 
 
 def numbered(questions: Iterable[Asked], taken: Sequence[Asked] = ()) -> list[Asked]:
@@ -50,13 +52,15 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
     if request.rstrip().endswith("?") and not re.match(r"(?i)(?:how )?(?:can|could|should|do) (?:we|i)\b", request):
         return [Asked(text=" ".join(request.split()))]
     text = request if things(request) else essence
-    named = things(text)[:_SUBJECTS]
+    named = _worth_asking(index, text, scope, tick)[:_SUBJECTS]
     if not named:
         return [Asked(text=f'Which code is meant by "{" ".join(request.split())}"?')]
     questions: list[Asked] = []
     built: list[tuple[Asked, bool]] = []  # and whether a class or a function stands behind it
-    for subject in named:
-        is_new = subject is named[0] and bool(_ADDS.search(request.lower().partition(subject.text.lower())[0]))
+    for first_wording in named:
+        before = request.lower().partition(first_wording.text.lower())[0]
+        is_new = first_wording is named[0] and bool(_ADDS.search(before))
+        subject = _as_code_has_it(index, first_wording, request, scope, tick)
         whole = _ask("where", _as_a_noun(subject, request)).model_copy(update={"role": "new" if is_new else ""})
         questions.append(whole)
         for part, code in footholds(index, subject, scope, tick):
@@ -68,7 +72,7 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
     is_found = any(asked is questions[0] and works for asked, works in built)
     if named[1:] or (not is_found and len(subjects(text)) > 1):
         questions.append(_ask("similar", text[:300]))
-    built.sort(key=lambda pair: (not pair[1], pair[0].role == "part" or pair[0].role == "new"))
+    built.sort(key=lambda pair: (not pair[1], _doubtfulness(pair[0], questions[0])))
     if not built or not built[0][1]:
         # A constant has a value and tests, but it is no precedent.
         guesses = [_ask(kind, questions[0].subject, "ask_new") for kind in ("pattern", "integration", "edges")]
@@ -79,6 +83,36 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
     following += [("integration", about) for about, works in built[1:2] if works and not about.role]
     about = [_ask(kind, asked.subject).model_copy(update={"role": asked.role}) for kind, asked in following]
     return questions + guesses + about
+
+
+def _worth_asking(index: Index, text: str, scope: Sequence[str], tick: Tick) -> list[Subject]:
+    """A plain word for where or how ("on disk", "to views") counts only if the project has code that is about it."""
+    named = things(text)
+
+    def counts(subject: Subject) -> bool:
+        is_aside = subject not in named[:1] and not subject.words[1:] and grammar.lemmas(subject.text)
+        if is_aside and re.search(rf"(?i)\b(?:at|by|from|in|on|per|to) (?:\w+ )?{re.escape(subject.text)}\b", text):
+            return bool(centred(subject, defining(mentions(index, subject, scope, tick))))
+        return subject in named
+
+    return list(filter(counts, subjects(text))) if named else []
+
+
+def _as_code_has_it(index: Index, subject: Subject, request: str, scope: Sequence[str], tick: Tick) -> Subject:
+    """ "Cache responses" is "response caching", if only that has code."""
+    verb, *rest = _as_a_noun(subject, request).split()
+    if not rest or not verb.endswith("ing") or verb == subject.text.split()[0]:
+        return subject
+    rest = [word for word in rest if word not in word_list("determiners")]
+    turned = Subject.of(" ".join([*rest[:-1], *(grammar.singular(word) or word for word in rest[-1:]), verb]))
+    has_code = [bool(defining(mentions(index, each, scope, tick))) for each in (subject, turned)]
+    return turned if has_code == [False, True] else subject
+
+
+def _doubtfulness(asked: Asked, first: Asked) -> int:
+    """How easily its code is about something else, as a file's `lock` is for "Lock accounts"."""
+    is_the_deed = " " not in asked.subject and first.subject.startswith(asked.subject)
+    return 0 if not asked.role else 2 if is_the_deed else 1
 
 
 def _ask(kind: Kind, subject: str, wording: str = "ask") -> Asked:

@@ -11,11 +11,11 @@ from autoresearch_nb.repo.mentions import quoted, unused_words
 from autoresearch_nb.repo.patterns import find_patterns
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.repo.subjects import Subject, subjects
+from autoresearch_nb.repo.subjects import Subject, is_wide, listed, subjects
 from autoresearch_nb.text.embedded import load_models
 from autoresearch_nb.text.words import join, split_words, stem
 from autoresearch_nb.workflows.research import conventions, surroundings
-from autoresearch_nb.workflows.research.locating import similar, where
+from autoresearch_nb.workflows.research.locating import not_found, similar, where
 from autoresearch_nb.workflows.research.passages import from_passages
 from autoresearch_nb.workflows.research.planning import is_a_decision
 from autoresearch_nb.workflows.research.records import Asked, Confidence, Doubt, Finding, Kind, Results, weaker
@@ -95,8 +95,10 @@ def _about(project: Project, asked: Asked) -> Finding:
 
 
 def _of_kind(site: Site, kind: Kind) -> Finding:
+    if kind == "integration" and site.used and not any(mention.can_work for mention in site.defined):
+        kind = "where"  # which tells where a mere name is used
     if kind != "where" and not site.defined:
-        return Finding(answer=f"No code is named after {site.subject.text}.", confidence="UNKNOWN")
+        return Finding(answer=not_found(site.subject), confidence="UNKNOWN")
     finding = _ANSWERS[kind](site)
     return _at_most(finding, site.confidence) if site.defined else finding
 
@@ -123,7 +125,7 @@ def _joined(named: Sequence[Subject]) -> Subject:
 def left_over(question: str, subject: Subject) -> list[str]:
     """The words of a question that a search for its subject takes no account of."""
     covered = {*table("neutral")["words"].split(), *(part for w in subject.words for part in split_words(w.text))}
-    stems = set(map(stem, covered))
+    stems = set(map(stem, covered)) | (listed("defences") if subject.text.isupper() else set())
     return [
         word for word in re.findall(r"[^\W_]+", question) if not stems >= set(map(stem, split_words(word) or [word]))
     ]
@@ -154,11 +156,13 @@ def _free(project: Project, asked: Asked, topic: str) -> Finding:
     if asks_where and not _JUDGES.search(asked.text) and not _AMOUNT.search(asked.text):
         # "The timeout of a connection" is a `connection_timeout`.
         turned = [_joined(named[::-1])] * bool(re.search(r"\b(?:of|for)\b", rest) or len(whole.words) == 2)
+        # "How are errors handled?" is about error handlers, and not about all that is named after an error.
+        turned += [Subject.of(f"{whole.text} handling")] * (is_wide(whole.words) and "handl" in rest.lower())
         sites = [Site(project, subject) for subject in dict.fromkeys([whole, *turned])]
         site = max(sites, key=lambda site: (bool(site.certain), bool(site.defined)))
-        if site.defined and (finding := _of_kind(site, kind)).evidence:
+        if (site.defined or (site.used and kind == "where")) and (finding := _of_kind(site, kind)).evidence:
             if left := [f'"{word}"' for word in left_over(rest, whole)]:
-                answer = f"For {whole.text}, with no regard to {join(left)}: {finding.answer}"
+                answer = f"This is about {whole.text}, and takes no account of {join(left)}. {finding.answer}"
                 return _at_most(finding.model_copy(update={"answer": answer}), "MEDIUM")
             return finding
         if len(named) == 1 and len(whole.words) <= 3:

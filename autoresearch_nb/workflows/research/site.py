@@ -19,6 +19,7 @@ from autoresearch_nb.repo.mentions import (
     defining,
     enclosing,
     is_an_import,
+    is_only_types,
     mentions,
     spread,
 )
@@ -33,6 +34,8 @@ _PLACEHOLDER = re.compile(
     r"\s*(?:raise NotImplementedError|pass$|\.\.\.$|todo!|unimplemented!|throw .*(?i:not implemented))"
 )
 _DOCSTRING = re.compile(r'(?s)(?:(?!\n\s*(?:def |class |@)|""").)*?:\n\s*r?"""(.*?)(?:"""|$)')
+_HELPER = 15  # lines
+_MARKS = re.compile(r'^(?:#+ |//+ ?|/?\*+ |r?""")|\s*(?:"""|\*/)$')
 _ABOVE = re.compile(r"\s*(?:/?\*|//)")
 
 
@@ -56,7 +59,7 @@ class Project:
         lines = self.lines(at.path)
         line = lines[at.line - 1].strip()
         if role(at.path) not in ("docs", "changelog") or re.search(r"[=(){}]\s*$| = ", line):
-            return shorten(line, 200)
+            return shorten(_MARKS.sub("", line) or line, 200)
         before, after = "\n".join(lines[max(0, at.line - 4) : at.line - 1]), "\n".join(lines[at.line : at.line + 3])
         before = (
             re.split(r"[.:!?]\s|[.:!?]$|\n\s*\n|\n\s*$|(?m:^\s*[-*=~#]+\s)", before)[-1] if line[0].isalnum() else ""
@@ -108,6 +111,7 @@ class Site:
         self.found = mentions(project.index, subject, project.scope, project.tick)
         self.defined = defining(self.found)
         used = (mention for mention in self.found if mention.is_code and mention.proof is Proof.USED)
+        used = (mention for mention in used if not is_only_types(mention.at.path))
         self.used = [m for m in used if not is_an_import(project.lines(m.at.path)[m.at.line - 1])]
 
     @cached_property
@@ -137,7 +141,12 @@ class Site:
         """The few definitions that a reader should open first."""
         working = [mention for mention in self.defined if mention.can_work]
         best = self.certain + [m for m in working if m not in self.certain and m.proof is working[0].proof]
-        return spread(best or self.defined, 4, each_file=3)
+        # A module that is named after the subject also holds small helpers that are not about it.
+        weighty = [m for m in best if self._has_a_word(m.name) or len(self.project.body(m.at)) > _HELPER]
+        return spread(weighty or best or self.defined, 4, each_file=3)
+
+    def _has_a_word(self, name: str) -> bool:
+        return any(word.is_in(name) for word in self.subject.words)
 
     @cached_property
     def definitions(self) -> list[Definition]:

@@ -9,12 +9,12 @@ from autoresearch_nb.repo import links
 from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.links import listing
-from autoresearch_nb.repo.mentions import Proof, declared, is_an_import, is_only_types, spread
+from autoresearch_nb.repo.mentions import Proof, declared, is_an_import, is_only_types, module_name, spread
 from autoresearch_nb.repo.patterns import ENOUGH_FILES, family
 from autoresearch_nb.repo.reading import read
-from autoresearch_nb.text.words import join, shorten
-from autoresearch_nb.workflows.research.records import Doubt, Finding
-from autoresearch_nb.workflows.research.site import Site
+from autoresearch_nb.text.words import join, shorten, split_words
+from autoresearch_nb.workflows.research.records import Confidence, Doubt, Finding
+from autoresearch_nb.workflows.research.site import Project, Site
 
 _RAISES = re.compile(
     r"\b(?:raise|throw(?: new)?)\s+([A-Z][\w.:]*)|\bnew (\w*Error)\(|\b(panic!?|errors\.New|fmt\.Errorf|bail!|Err)\("
@@ -29,7 +29,8 @@ def pattern(site: Site) -> Finding:
     if kinds := family(site.project.index, site.subject, site.main, site.project.scope):
         doubt = f"There are several {kinds[0].name}. Does the work apply to all of them, or to one?"
         doubts = [Doubt(text=doubt, category="Scope", impact="MEDIUM")] * (len(kinds[0].evidence) > 2)
-        return Finding(answer=kinds[0].description, confidence="HIGH", evidence=kinds[0].evidence, ambiguities=doubts)
+        level: Confidence = "HIGH" if doubts else "MEDIUM"  # one subclass is no convention
+        return Finding(answer=kinds[0].description, confidence=level, evidence=kinds[0].evidence, ambiguities=doubts)
     examples = spread(site.certain or site.main, 4)
     names, evidence = listing([mention.name for mention in examples]), [mention.at for mention in examples]
     if len(examples) >= ENOUGH_FILES:
@@ -47,7 +48,8 @@ def integration(site: Site) -> Finding:
         return Finding(answer=answer, confidence="UNKNOWN")
     sentences = []
     for name in list(dict.fromkeys(name for name, _ in uses))[:3]:
-        users = [site.project.owner(at) for used, at in uses if used == name]
+        owners = ((site.project.owner(at), at.path) for used, at in uses if used == name)
+        users = [path if owner == name else owner for owner, path in owners]
         sentences.append(f"`{name}` is used by {listing(users)}.")
     for definition in site.definitions[:1] if not site.project.scope else ():
         sentences[:1] = [f.sentence for f in links.callers(index, definition) if f.owner == uses[0][0]] or sentences[:1]
@@ -64,24 +66,31 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
     waiting = [(mention.name, mention.at) for mention in site.main]
     for full_name, start in waiting:
         owner, _, name = full_name.rpartition(".")
-        owner, definers = "" if name.isupper() else owner, index.definers(name)
+        owner = "" if name.isupper() else owner
         if name.startswith("__"):
             continue
         is_word = name.islower() and "_" not in name
-        use = re.compile((r"\." if owner else r"\b") + re.escape(name) + (r"\(" if is_word else r"\b"))
+        # A function called `test` is not the `.test(` of a regular expression.
+        before = r"\." if owner else rf"(?<![\w.])(?:{re.escape(module_name(start.path))}\.)?" if is_word else r"\b"
+        use = re.compile(before + re.escape(name) + (r"\(" if is_word else r"\b"))
         own = project.body(start)
         paths = [path for path in index.holders(name, exact=True) if role(path) == "source" and project.allows(path)]
-        if owner and len(definers) > 1:  # only a call on itself can be pinned on this class
+        homes = set(paths)
+        if owner and _has_namesakes(project, name, start, paths):
+            # A call is pinned on this one only if it is made on itself, or on what is named after its class or file.
             classes = (d for d in read(index.root, start.path).definitions if d.name == owner)
             homes = {start.path, *(base.at.path for d in classes for base in links.base_classes(index, d))}
-            use, paths = re.compile(rf"\b(?:self|this)\.{re.escape(name)}\("), [p for p in paths if p in homes]
+            receivers = "|".join(map(re.escape, (split_words(owner)[-1:] + [module_name(start.path)])))
+            use = re.compile(rf"(?i:\b(?P<own>self|this)|(?<![a-z])(?:{receivers}))\.{re.escape(name)}\(")
         for path in [path for path in paths if not is_only_types(path)][:12]:
-            if path != start.path and any(name == other for other, _ in project.outline(path)):
+            if not owner and path != start.path and any(name == other for other, _ in project.outline(path)):
                 continue  # it has a namesake of its own
             in_text = False
             for number, line in enumerate(project.lines(path), 1):
                 in_text ^= line.count('"""') % 2 == 1
-                if in_text or not use.search(line) or '"""' in line or _is_no_use(line):
+                if in_text or not (match := use.search(line)) or '"""' in line or _is_no_use(line):
+                    continue
+                if match.groupdict().get("own") and path not in homes:
                     continue
                 if declared(line)[0] != name and not (path == start.path and number in own):
                     # Others use a class through its one shared instance.
@@ -91,6 +100,16 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
                         )
                     else:
                         yield name, Evidence(path=path, line=number)
+
+
+def _has_namesakes(project: Project, name: str, start: Evidence, paths: list[str]) -> bool:
+    places = (
+        (path, body[0])
+        for path in paths[:12]
+        for each, body in project.outline(path)
+        if each.rpartition(".")[2] == name
+    )
+    return len(project.index.definers(name)) > 1 or any(place != (start.path, start.line) for place in places)
 
 
 def _is_no_use(line: str) -> bool:
@@ -179,6 +198,7 @@ def settings(site: Site) -> Finding:
     facts = [fact for fact in facts if fact.shape in ("setting", "flag", "codes", "field")]
     facts = list({fact.sentence: fact for fact in sorted(facts, key=lambda fact: fact.shape == "flag")}.values())[:5]
     others = [m for m in site.defined if m.sort == "constant" and m.proof is Proof.NAMED]
+    others = [mention for mention in others if {"err", "error"}.isdisjoint(split_words(mention.name))]
     others = [mention for mention in others if not any(mention.name.endswith(fact.name) for fact in facts)][:4]
     if not facts and not others:
         return Finding(

@@ -35,7 +35,7 @@ kinds:
     impact: HIGH
     extension_points: middleware interceptors hooks before_request plugins adapters signals listeners backends
     frame: >-
-      ^(?:who|what|which \w+) (?:calls?|uses?|depends? on|invokes?)\b|\bcallers of\b|\b(?:called|invoked)(?: from)?(?=\?)
+      ^(?:who|what|which \w+) (?:calls?|uses?|depends? on|invokes?)\b|\bcallers of\b|\b(?:called|invoked)(?: from)?(?=\?)|\bused(?=\?)
   edges:
     ask: Which failures and edge cases does the code for {subject} deal with?
     ask_new: Which failures and edge cases of {subject} have been dealt with before?
@@ -69,7 +69,7 @@ neutral:
   words: >-
     a already an any application are at built can class code codebase currently deal defined do does done exist feature
     file find for function handle has have here how i implement implementation in is it library live located logic
-    module now of our package present project provide repo repository responsible s support the there this today we
+    mechanism module now of our package present project provide repo repository responsible s support the there this today we
     what where which with work
 
 # What rests on an ambiguity of each category, and the words by which one in a model's or a user's words belongs to it.
