@@ -28,6 +28,8 @@ _ASSUMPTION = re.compile(
     r"|currently"
     r"|last (?:week|month|quarter|year))\b"
 )
+# Comparing what is wanted with the present says nothing about the present.
+_AGAINST_TODAY = re.compile(r"(?i)\b(?:as|like|than) (?:\w+ ){0,2}(?:today|currently)\b|(?<=\w )today's\b")
 _CONSTRAINT = re.compile(
     r"(?i)\b(?:no|not|never|cannot|only|at most|within|limit(?:ed)?|capped|budget|deadline|unchanged|stays?|without"
     r"|max(?:imum)?)\b|n't\b"
@@ -53,9 +55,7 @@ def own_type(text: str) -> AtomType | None:
         return AtomType.OUT_OF_SCOPE
     if _RISK.search(text) or _MAY.search(text):
         return AtomType.RISK
-    if _ASSUMPTION.search(re.sub(r"(?i)\b(?:as|like|than) (?:\w+ ){0,2}today\b", "", text)) and not _REQUIREMENT.search(
-        text
-    ):
+    if _ASSUMPTION.search(_AGAINST_TODAY.sub("", text)) and not _REQUIREMENT.search(text):
         return AtomType.ASSUMPTION
     if _CONSTRAINT.search(grammar.split_condition(text)[1]) or any(q.low < 0 for q in read_claim(text).quantities):
         return AtomType.CONSTRAINT
