@@ -16,7 +16,7 @@ _SUBJECTS = frozenset(("we", "they", "i", "you", "it", "he", "she", "nobody", "e
 _OPENERS = frozenset(("just", "please", "simply", "only", "also", "then", "always", "never", "still"))
 _CONDITION = re.compile(
     r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\""
-    r"|[^,:\"])*[,:] +"
+    r"|`[^`]*`|[^,:\"`])*[,:] +"
 )
 # Rules weigh each word of a sentence against the rest, which a pasted dump with no full stop would make endless.
 _SENTENCE_PART = re.compile(rf"\S.{{,{SENTENCE_CHARACTERS - 1}}}(?= |$)|\S{{{SENTENCE_CHARACTERS}}}")

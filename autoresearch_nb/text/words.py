@@ -12,6 +12,7 @@ _GLUED = re.compile(r"(?i)(?=size\b|timeout\b)(?<=max|min|ool|buf|ead|unk|tch|ec
 _IRREGULAR = {
     "kept": "keep", "sent": "send", "held": "hold", "shown": "show", "written": "write", "taken": "take",
     "given": "give", "chosen": "choose", "bought": "buy", "sold": "sell", "seen": "see", "used": "use",
+    "apis": "api",
 }  # fmt: skip
 
 
@@ -57,6 +58,8 @@ def stem(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
+    if len(word) > 4 and word.endswith("ie"):  # "cookie", whose plural reads like that of "cooky"
+        return word[:-2] + "y"
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
     for ending in ("ing", "ed"):

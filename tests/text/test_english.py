@@ -8,7 +8,10 @@ def test_names_are_split_into_words():
     assert split_words("HTTPAdapter.max_retries poolsize") == ["http", "adapter", "max", "retries", "pool", "size"]
 
 
-@pytest.mark.parametrize("forms", ["retry retries retried", "cache caches caching", "log logged", "keep kept keeps"])
+@pytest.mark.parametrize(
+    "forms",
+    ["retry retries retried", "cache caches caching", "log logged", "keep kept keeps", "cookie cookies", "api apis"],
+)
 def test_inflections_share_a_stem(forms):
     assert len({stem(word) for word in forms.split()}) == 1
 
