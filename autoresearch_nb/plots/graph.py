@@ -1,4 +1,4 @@
-"""A dependency graph from left to right, and ratings on a short scale."""
+"""A dependency graph of any size, and ratings on a short scale."""
 
 import graphlib
 import re
@@ -12,8 +12,12 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch
 
 from autoresearch_nb.plots.charts import BLUE, GREEN, GREY, ORANGE, PINK
 
+WIDTH = 8.5
+"""The inches across that the labels are wrapped for."""
+
 _WIDTH, _HEIGHT = 0.76, 0.74  # of a box, in a cell of one by one
-_CHARACTERS = 92  # that fit across the axes
+_CHARACTERS = 84  # that fit across the axes
+_MOST_ACROSS = 5
 _ROW_INCHES = 0.85
 
 
@@ -23,25 +27,29 @@ def _needs(frame: pd.DataFrame, node: str, after: str) -> dict[str, list[str]]:
     return {name: [other for other in re.split(r"[,\s]+", listed) if other in names] for name, listed in pairs}
 
 
-def _positions(needs: dict[str, list[str]]) -> dict[str, tuple[int, float]]:
-    """Each node stands one column after the last that it needs, and near the height of those."""
+def _positions(needs: dict[str, list[str]]) -> tuple[dict[str, tuple[float, float]], bool]:
+    """Each node stands one step after the last that it needs; and whether the steps, being many, go downwards."""
     sorter = graphlib.TopologicalSorter(needs)
     sorter.prepare()
-    positions: dict[str, tuple[int, float]] = {}
-    column = 0
+    waves: list[list[str]] = []
+    across: dict[str, float] = {}
     while ready := set(sorter.get_ready()):
         names = [name for name in needs if name in ready]
-        names.sort(key=lambda name: sum(positions[other][1] for other in needs[name]) / (len(needs[name]) or 1))
-        positions |= {name: (column, row - (len(names) - 1) / 2) for row, name in enumerate(names)}
+        names.sort(key=lambda name: sum(across[other] for other in needs[name]) / (len(needs[name]) or 1))
+        across |= {name: at - (len(names) - 1) / 2 for at, name in enumerate(names)}
         sorter.done(*names)
-        column += 1
-    return positions
+        waves.append(names)
+    if len(waves) <= _MOST_ACROSS:
+        return {name: (step, across[name]) for step, wave in enumerate(waves) for name in wave}, False
+    rows = [wave[at : at + _MOST_ACROSS] for wave in waves for at in range(0, len(wave), _MOST_ACROSS)]
+    most = max(map(len, rows))
+    return {name: (x + (most - len(row)) / 2, y) for y, row in enumerate(rows) for x, name in enumerate(row)}, True
 
 
 def height_for(frame: pd.DataFrame, *, node: str, after: str) -> float:
     """The inches that the graph needs, with its legend."""
-    heights = [y for _, y in _positions(_needs(frame, node, after)).values()]
-    return _ROW_INCHES * (2 * max(heights, default=0) + 1) + 0.6
+    heights = [y for _, y in _positions(_needs(frame, node, after))[0].values()] or [0]
+    return _ROW_INCHES * (max(heights) - min(heights) + 1) + 0.6
 
 
 def dependencies(
@@ -49,24 +57,26 @@ def dependencies(
 ) -> Axes:
     """A box for each row, coloured by group, and an arrow to it from each node that `after` lists."""
     needs = _needs(frame, node, after)
-    positions = _positions(needs)
-    columns = max([3, *(x + 1 for x, _ in positions.values())])
+    positions, goes_down = _positions(needs)
+    columns = max([3, *(int(x) + 1 for x, _ in positions.values())])
     colours = dict(zip(groups, (BLUE, ORANGE, GREEN, PINK), strict=False))
     for name, text, kind in zip(frame[node], frame[label], frame[group], strict=True):
         (x, y), colour = positions[name], colours.get(kind, GREY)
         corner = x - _WIDTH / 2, y - _HEIGHT / 2
         # A faint fill leaves the page's own text colour readable on it, in either theme.
         box = FancyBboxPatch(corner, _WIDTH, _HEIGHT, "square,pad=0", fc=to_rgba(colour, 0.18), ec=colour, lw=1.4)
+        box.set_gid("node")
         ax.add_patch(box)
         lines = textwrap.wrap(f"{name} {text}", max(6, _CHARACTERS // columns), max_lines=3, placeholder="…")
         ax.text(x, y, "\n".join(lines), ha="center", va="center", fontsize="small", parse_math=False)
         for from_x, from_y in (positions[other] for other in needs[name]):
-            bend = 0.0 if x - from_x == 1 else -0.3 / (x - from_x) ** 0.5  # past the boxes in between
-            ends = (from_x + _WIDTH / 2, from_y), (x - _WIDTH / 2, y)
+            steps, (dx, dy) = (y - from_y, (0, _HEIGHT / 2)) if goes_down else (x - from_x, (_WIDTH / 2, 0))
+            bend = 0.0 if steps == 1 else -0.3 / steps**0.5  # past the boxes in between
+            ends = (from_x + dx, from_y + dy), (x - dx, y - dy)
             style = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "color": GREY}
             ax.add_patch(FancyArrowPatch(*ends, mutation_scale=11, shrinkA=0, shrinkB=0, clip_on=False, **style))  # type: ignore[arg-type]
-    reach = max((y for _, y in positions.values()), default=0) + 0.5
-    ax.set(xlim=(-0.42, columns - 0.58), ylim=(reach, -reach))
+    heights = [y for _, y in positions.values()] or [0]
+    ax.set(xlim=(-0.42, columns - 0.58), ylim=(max(heights) + 0.5, min(heights) - 0.5))
     ax.set_axis_off()
     used = [name for name in colours if name in set(frame[group])]
     keys = [Patch(fc=to_rgba(colours[name], 0.18), ec=colours[name], label=name) for name in used]

@@ -14,7 +14,7 @@ REQUEST = {
         "When a merchant answers 404, the delivery is not retried.",
         "The README describes the retries.",
     ],
-    "constraints": ["No new dependencies."],
+    "constraints": ["A test delivery stays as it is."],
 }
 
 

@@ -75,9 +75,47 @@ def test_a_decision_record_and_a_nominated_area_are_risks_even_in_a_fast_plan(pl
 
 @pytest.mark.parametrize(("place", "is_open"), [(None, True), ("shop/orders.py", False)])
 def test_a_place_that_was_only_found_is_marked_as_open(plan, docs, place, is_open):
-    plan("Reject carts with too many items", criteria="A cart of 51 items is refused.", place=place)
+    plan("Refuse an order with too many items", criteria="A cart of 51 items is refused.", place=place)
     assert "Build it into `place_order`" in docs.text
     assert ("Is `place_order` the right place?" in docs.text) == is_open
+
+
+def test_a_method_that_only_shares_words_is_marked_as_a_guess_and_a_named_one_is_not(elsewhere, docs):
+    elsewhere(SITE, "Let Mailer delay the letters that it sends", ["A bounce is not delayed.", "`send` waits."])
+    assert "at `Mailer.send` (line 5), and probably at `Mailer.bounce` (line 8)\n" in docs.text
+    assert [", a guess)" in path.read_text() for path in docs.tasks] == [True, False]
+
+
+def test_code_that_a_criterion_names_decides_the_place(elsewhere, docs):
+    files = {
+        "lib/reply.js": "res.cookie = function (name) {\n  return name\n}\nres.clearCookie = function () {}\n",
+        "lib/errors.js": "class Gone extends Error {}\n",
+        "lib/attributes.js": "function attribute(setting) {\n  return setting\n}\n",
+        "types/reply.d.ts": "export function cookie(name: string): string\n",
+    }
+    criteria = [
+        "With `partitioned: true`, `res.cookie` adds it.",
+        "An insecure one throws a `NotSecureError`.",
+        "`res.clearCookie` passes it on.",
+        "The TypeScript types have it.",
+    ]
+    run = elsewhere(files, "Support partitioned cookies", criteria)
+    assert list(run.ledgers["units"].modify) == ["lib/reply.js, lib/errors.js", "types/reply.d.ts"]
+    assert "at `cookie` (line 1) and `clearCookie` (line 4)" in docs.text
+    assert "with `partitioned: true` → `res.cookie` adds it" in docs.text
+    assert "right place" not in docs.text
+
+
+def test_the_users_order_stands_and_the_limits_are_checked_last(plan):
+    criteria = ["An invalid address is refused.", "A 503 is retried.", "Other statuses are not retried."]
+    tasks = plan(criteria=criteria, constraints="No new dependencies.").ledgers["tasks"]
+    assert list(tasks.criterion) == [*criteria, "No new dependencies."]
+    assert tasks.after[3] == "T01, T02, T03"
+
+
+def test_a_weak_match_is_named_as_a_question_and_is_not_changed(plan, docs):
+    plan("Reject carts with too many items", criteria="A cart of 51 items is refused.", problem=None, behaviour=None)
+    assert ("The nearest: `place_order`" in docs.text, "Modify:" in docs.text) == (True, False)
 
 
 def test_a_feature_that_the_project_lacks_gets_a_new_module_and_no_borrowed_home(plan, docs):
@@ -97,7 +135,7 @@ def test_an_empty_project_gets_a_plan_that_says_what_is_open(elsewhere, docs):
     ("files", "stack", "test"),
     [
         ({"go.mod": "module a\ngo 1.22\n", "cart/cart.go": "package cart\nfunc Total() int { return 0 }\n"}, "Go", ("cart/cart_test.go", "TestEmptyCartCosts0")),
-        ({"package.json": "{}", "src/cart.ts": "export function total() { return 0 }\n", "src/a.spec.ts": "it()\n"}, "Node", ("src/cart.spec.ts", "empty cart costs 0")),
+        ({"package.json": "{}", "src/cart.ts": "export function total() { return 0 }\n", "src/a.spec.ts": "it()\n"}, "Node", ("src/cart.spec.ts", "an empty cart costs 0")),
         ({"Cargo.toml": "[package]\n", "src/cart.rs": "fn total() -> u8 { 0 }\n"}, "Rust", ("tests/cart.rs", "test_empty_cart_costs_0")),
     ],
 )  # fmt: skip

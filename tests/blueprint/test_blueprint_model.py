@@ -16,7 +16,9 @@ def idea(name, **changes):
 
 
 def piece(name, numbers, hours=2, **changes):
-    checks = [{"criterion": n, "input": "A merchant is down", "outcome": "Six posts", "hours": hours} for n in numbers]
+    checks = [
+        {"criterion": n, "input": "A merchant is down", "outcome": "It gets six posts", "hours": hours} for n in numbers
+    ]
     files = {"modify": ["shop/webhooks.py"], "create": [], "test": "tests/test_webhooks.py"}
     return {"name": name, "goal": "Try again", "phase": "Foundation", "after": [], "criteria": checks} | files | changes
 
@@ -39,7 +41,12 @@ def test_the_model_drafts_the_design_from_the_code_and_code_does_the_rest(drafte
     run = drafted(tier="standard")
     assert list(run.ledgers["units"].name) == ["Backoff", "Statuses"]
     assert "MAX_ATTEMPTS = 3" in server.prompts("units")[0]
-    for wanted in ("Sleep in `Webhook.deliver`.", "**Queue**", "a merchant is down → six posts", "`MAX_ATTEMPTS` is 3"):
+    for wanted in (
+        "Sleep in `Webhook.deliver`.",
+        "**Queue**",
+        "a merchant is down → it gets six posts",
+        "`MAX_ATTEMPTS` is 3",
+    ):
         assert wanted in docs.text
     calls = len(server.requests)
     assert (len(docs.tasks), run.reproduce().identical, len(server.requests)) == (4, True, calls)

@@ -64,7 +64,7 @@ def test_autopilot_asks_only_about_the_task_files_even_at_critical_risk(plan, sa
 def test_smart_does_not_pause_without_a_trigger_and_summarises_the_tasks(plan):
     (question,) = plan(mode="smart", tasks=None).questions
     assert question.id == "tasks"
-    assert question.preview.splitlines()[0] == "T01 P0 U1: No new dependencies"
+    assert question.preview.splitlines()[0] == "T01 P0 U1: A test delivery stays as it is"
 
 
 @pytest.mark.parametrize(
@@ -133,11 +133,11 @@ def test_edit_and_retry_keeps_the_id_and_saves_only_afterwards(plan, say, docs):
 
 def test_editing_the_request_drafts_again_and_units_keep_their_numbers(plan, say):
     run = say(plan().reopen(), "request")
-    rows = [row for row in run.questions[0].rows if "dependencies" not in row["text"]]
+    rows = [row for row in run.questions[0].rows if "test delivery" not in row["text"]]
     say(run, [*rows, {"kind": "success", "text": "Each failed attempt is logged"}], "proceed")
     units = run.ledgers["units"]
     assert dict(zip(units.unit, units.name, strict=True)) == {
-        "U2": "Main behaviour in `Webhook`",
+        "U2": "Retry failed webhook deliveries with backoff",
         "U4": "Reporting from `Webhook`",
         "U3": "Documentation",
     }
@@ -145,7 +145,8 @@ def test_editing_the_request_drafts_again_and_units_keep_their_numbers(plan, say
 
 def test_a_guessed_place_is_asked_about_and_the_answer_moves_the_units(plan, say, docs):
     run = say(
-        plan("Reject carts with too many items", mode="detailed", criteria="A cart of 51 items is refused."), "proceed"
+        plan("Refuse an order with too many items", mode="detailed", criteria="A cart of 51 items is refused."),
+        "proceed",
     )
     assert run.questions[0].default == "`place_order` in shop/orders.py"
     with pytest.raises(ar.InputError, match="no source file"):
@@ -173,7 +174,7 @@ def test_the_users_own_approach_decides_where_the_work_goes(plan, say, docs):
         ({"files": "shop/orders.py (new)"}, "exists already"),
         ({"files": "\n".join(f"shop/{name}.py (new)" for name in "abcdef")}, "a task may touch 5"),
         ({"criteria": ""}, "at least one criterion"),
-        ({"criteria": "No new dependencies."}, "given twice"),
+        ({"criteria": "A test delivery stays as it is."}, "given twice"),
     ],
 )
 def test_edited_units_that_are_no_plan_are_refused(plan, say, change, message):

@@ -155,7 +155,11 @@ def test_a_related_plan_meets_its_fate_only_when_the_new_one_is_saved(plan, say,
     assert re.findall(r"-001\].* (\w+) \|\n", docs.index.read_text()) == [row] * bool(row)
     assert ("attempted 6 times" in docs.text) == (fate == "resume")
     assert set(run.ledgers["tasks"].criterion) <= {
-        *("Each attempt times out after 5 seconds.", "No new dependencies.", "A delivery is attempted 6 times."),
+        *(
+            "Each attempt times out after 5 seconds.",
+            "A test delivery stays as it is.",
+            "A delivery is attempted 6 times.",
+        ),
         *("When a merchant answers 404, the delivery is not retried.", "The README describes the retries."),
     }
 

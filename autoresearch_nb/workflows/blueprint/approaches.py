@@ -41,7 +41,7 @@ def is_close(ranked: Sequence[Approach]) -> bool:
 def _around(anchor: Place, survey: Survey) -> Iterator[Approach]:
     pattern, kin, callers = precedent(survey, [anchor.path]), survey.fact("relatives"), survey.fact("callers")
     where = f"{anchor.label} (`{anchor}`)" if anchor.name else anchor.label
-    users = callers.value if callers else f"everyone who uses {anchor.label}"
+    users = f"the code that calls it ({callers.value})" if callers else f"everyone who uses {anchor.label}"
     yield Approach(
         kind="in-place",
         name=f"Change {anchor.label}",

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from autoresearch_nb.core.known import Finding, Known
+from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.text.words import any_of, counted, join, shorten
 from autoresearch_nb.workflows.blueprint import rules, wording
+from autoresearch_nb.workflows.blueprint.locating import is_code
 from autoresearch_nb.workflows.blueprint.records import (
     Approach,
     Design,
@@ -21,11 +23,13 @@ from autoresearch_nb.workflows.blueprint.records import (
 )
 
 _FINDINGS, _QUESTIONS = 4, 5
+_TELLING, _RELEVANT = ("setting", "flag", "codes", "field", "route", "todo", "note"), 0.45
+_NO_CHANGE = ("unchanged", "dependencies")
 _WORKSPACES = ("services", "packages", "apps", "crates")
 
 
 def assess(request: Request, survey: Survey, research: Research, approach: Approach, units: Sequence[Unit]) -> Design:
-    texts = [request.task, *(each.text for unit in units for each in unit.criteria if each.concern != "unchanged")]
+    texts = [request.task, *(each.text for unit in units for each in unit.criteria if each.concern not in _NO_CHANGE)]
     areas = join([area.name for area in research.kept]) or "no high-risk area"
     rated = {
         "scope_breadth": _breadth(units),
@@ -66,6 +70,9 @@ def _surface(texts: Sequence[str], approach: Approach, units: Sequence[Unit]) ->
     external = sorted({name.lower() for name in any_of(rules.data("external").split()).findall(" ".join(texts))})
     created = (path for unit in units for path in unit.create if role(path) == "source")
     internal = [f"`{name}`" for name in dict.fromkeys([*created, *(name for unit in units for name in unit.new_names)])]
+    is_extended = any(each.concern == "settings" for unit in units for each in unit.criteria)
+    if not internal and (is_extended or rules.pattern(rules.data("new_interface")).search(" ".join(texts))):
+        internal.append("an option of existing code")
     internal += ["a variant of existing code"] * (approach.kind == "variant")
     score = 3 if len(external) > 1 else 2 if external or len(internal) > 1 else len(internal)
     parts = [f"{label}: {join(names)}." for label, names in (("New", internal), ("External", external)) if names]
@@ -76,7 +83,7 @@ def _novelty(survey: Survey, approach: Approach) -> tuple[int, str]:
     if approach.reuse >= 2:
         shown = "three or more files show" if approach.reuse == 3 else "one or two files show"
         return 3 - approach.reuse, f"It builds on a pattern that {shown}."
-    if survey.patterns or (survey.is_sure and approach.kind != "module"):
+    if survey.patterns or (survey.anchor and approach.kind != "module"):
         return 2, "It follows none of the patterns found, but the project has code on the subject."
     return 3, "No pattern was found in the project."
 
@@ -100,10 +107,12 @@ def own_questions(scope: Scope, survey: Survey, units: Sequence[Unit]) -> Iterat
     """What this plan leaves open."""
     for conflict in scope.conflicts:
         yield f"{conflict} Which one holds?"
+    rivals = join([f"{each.label} (`{each}`)" if each.name else each.label for each in survey.rivals[:2]])
+    if rivals and not survey.anchor and not any(is_code(path) for unit in units for path in unit.modify):
+        yield f"Does it belong in existing code? Nothing matches the task well. The nearest: {rivals}."
     if survey.anchor and not survey.is_sure and any(survey.anchor.path in unit.modify for unit in units):
-        rivals = join([f"{each.label} (`{each}`)" if each.name else each.label for each in survey.rivals[:2]])
         yield f"Is {survey.anchor.label} the right place? " + (
-            f"After it, the search found {rivals}." if rivals else "The search found no other."
+            f"After it, the search found {rivals}." if rivals else "Nothing else comes close."
         )
     for unit in units:
         for each in unit.criteria:
@@ -133,6 +142,15 @@ def pressing(questions: Sequence[str], survey: Survey, units: Sequence[Unit]) ->
         return any(name in ours for name in names) or bool(re.search(r'["“][^"”]{15,}["”]', question) and not names)
 
     return list(filter(is_specific, questions))[:_QUESTIONS]
+
+
+def facts_today(survey: Survey, units: Sequence[Unit], findings: Sequence[Finding]) -> list[Fact]:
+    """What the project says on the task, other than what a unit or a finding already does."""
+    said = " ".join([*(note for unit in units for note in unit.notes), *(each.answer for each in findings)])
+    telling = (fact for fact in survey.facts if fact.shape in _TELLING and fact.relevance >= _RELEVANT)
+    return [
+        fact for fact in {each.at: each for each in [*survey.exists, *telling]}.values() if fact.clause not in said
+    ][:_FINDINGS]
 
 
 def useful_findings(known: Known, units: Sequence[Unit]) -> list[Finding]:

@@ -105,6 +105,7 @@ def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = 
         fields |= {"complexity": given(state.design).complexity, "risk": given(state.research).risk}
         values["findings"] = assessing.useful_findings(state.options.known, state.units or [])
         values |= {
+            "facts": assessing.facts_today(given(state.survey), state.units or [], values["findings"]),
             "plan": record,
             "number": number,
             "dropped": assessing.dropped(state.request, state.units or []),

@@ -15,7 +15,7 @@ from autoresearch_nb.workflows.blueprint.placing import Placer, criterion
 from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Place, Request, Survey, Unit
 
 _CROWDED = 4
-_ANYWHERE = ("unchanged", "speed", "release", "docs")
+_ANYWHERE = ("unchanged", "dependencies", "speed", "release", "docs")
 """Concerns that make one unit, wherever their criteria point."""
 
 
@@ -38,8 +38,24 @@ def draft(
 
 def _main_first(request: Request) -> list[Statement]:
     """The user's own order stands. An earlier stage's is by kind, so the criterion most like the task goes first."""
-    main = max(request.criteria, key=lambda each: len(locating.content(each.text) & locating.content(request.task)))
-    return sorted(request.criteria, key=lambda each: each != main) if main.stage else request.criteria
+
+    def likeness(each: Statement) -> tuple[bool, int]:
+        shared = locating.content(each.text) & locating.content(request.task)
+        return wording.concern_of(each.text) == "behaviour" and not _leans(each.text), len(shared)
+
+    main = max(request.criteria, key=likeness)
+    if not main.stage:
+        return request.criteria
+    ordered = sorted((each for each in request.criteria if each == main or not _leans(each.text)), key=main.__ne__)
+    for each in (each for each in request.criteria if each not in ordered):
+        before = max(ordered, key=lambda other: wording.overlap(each.text, other.text))
+        ordered.insert(ordered.index(before) + 1, each)
+    return ordered
+
+
+def _leans(text: str) -> bool:
+    """Whether it makes sense only after another criterion, as "Other errors are not retried" does."""
+    return bool(re.match(r"(?i)(?:(?:all|any|every|no) )?other(?:s|wise)?\b", text))
 
 
 def _steps(request: Request) -> list[Unit]:
@@ -67,13 +83,14 @@ def _groups(criteria: Sequence[Criterion], target: Place | None) -> list[tuple[s
     found: dict[tuple[str, str], list[Criterion]] = defaultdict(list)
     for each in criteria:
         path = each.places[0].path if each.places and each.concern not in _ANYWHERE else home
-        found["elsewhere" if each.concern == "behaviour" and path != home else each.concern, path].append(each)
+        kind = {"behaviour": "elsewhere" * (path != home), "dependencies": "limits", "speed": "limits"}.get(
+            each.concern
+        )
+        found[kind or each.concern, path].append(each)
     main = found.get(("behaviour", home), [])
-    unusual = [each for each in main if wording.is_exception(each.text)]
+    unusual = [each for each in main[1:] if wording.is_exception(each.text) and not _leans(each.text)]
     if len(main) > _CROWDED and 1 < len(unusual) < len(main):
         found["behaviour", home], found["failures", home] = [each for each in main if each not in unusual], unusual
-    else:
-        main.sort(key=unusual.__contains__)
     groups: list[tuple[str, list[Criterion]]] = []
     for kind, path in sorted(found, key=lambda key: list(rules.data("units")).index(key[0])):
         groups.append((kind, []))
@@ -100,7 +117,7 @@ def _unit(
     where = (target.whole if target and is_main else join(owners) if 0 < len(owners) < 3 else "") or (
         f"`{main[0].path}`" if main else "the new code"
     )
-    places = [] if kind in ("unchanged", "speed") else [place for each in criteria for place in each.places]
+    places = [] if kind in ("unchanged", "limits") else [place for each in criteria for place in each.places]
     if is_main and approach.kind == "variant":
         where = f"a {'subclass' if target and target.is_class else 'variant'} of {where}"
     elif kind == "behaviour" and target and target.is_new and survey.anchor and not survey.anchor.is_new:
@@ -110,7 +127,7 @@ def _unit(
     slots = {
         "where": where,
         "what": join(new) if 0 < len(new) < 3 else f"the options of {where}",
-        "task": wording.title_of(request.task, 200),
+        "task": wording.title_of(request.task, 70),
     }
     return Unit(
         number=number,

@@ -16,7 +16,7 @@ from autoresearch_nb.workflows.blueprint.locating import is_code
 from autoresearch_nb.workflows.blueprint.records import Place, Unit
 
 _TEST_NAME = re.compile(r"(test_)(.+)()|()(.+?)([._-](?:test|spec)s?|Tests?)|(tests?)()()")
-_NAME_WORDS = 12
+_NAME_WORDS, _FEW = 12, 6
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
 _USUAL = {
     ".go": "{folder}/{name}_test.go",
@@ -89,17 +89,22 @@ def _tests_for(index: Index, place: Place, beside: str) -> str:
 
 def _existing(index: Index, place: Place, tests: list[str]) -> str:
     subject, folders = set(terms(_subject(place.path))), set(terms(str(PurePosixPath(place.path).parent)))
-    users = index.holders(place.name.partition(".")[0], exact=True) if place.name else []
+    name = place.name.partition(".")[0]
+    # A name that many files define, such as a framework's `Command`, leads to the tests of the others.
+    holders = index.holders(name, exact=True) if name else []
+    users = holders if (name and index.definers(name)) or sum(map(is_code, holders)) < _FEW else []
     users = [path for path in users if path in tests][:30]
     about = {path for term in subject for path in [each for each in index.holders(term) if role(each) == "test"][:30]}
     scores = {}
+    rare = ([path for path in index.holders(term) if role(path) == "test"] for term in subject)
+    foremost = [paths[0] for paths in rare if 0 < len(paths) < _FEW and len(subject) == 1]
     for path in tests:
         own = set(terms(_subject(path)))
         if not (path in users or path in about or (own and own == subject)):
             continue
         names = [set(terms(each.name)) for each in read(index.root, path).definitions if "test" in each.name.lower()]
         score = 4.0 * (own == subject) + 1.0 * bool(own & subject) + (path in users) + (path in users[:1])
-        score += 1.5 * math.log1p(sum(bool(subject) and subject <= name for name in names))
+        score += 2.0 * (path in foremost) + 1.5 * math.log1p(sum(bool(subject) and subject <= name for name in names))
         scores[path] = score + 3 * len(folders & set(terms(str(PurePosixPath(path).parent)))) * (score >= 2)
     best = max(scores, key=scores.__getitem__, default="")
     return best if best and scores[best] >= 2 else ""
@@ -114,7 +119,7 @@ def name_of_test(index: Index, path: str, criterion: str, taken: set[tuple[str, 
     present = {each.name for each in read(index.root, path).definitions} if path in index.paths else set()
     for words in [short, wording.name_words(criterion, 20), [*short, str(len(taken) + 1)]]:
         if suffix in (*_SCRIPTS, ".rb"):
-            name = " ".join(words)
+            name = " ".join(words) if words is not short else grammar.mid_sentence(gist.replace("`", ""))
         elif suffix in (".go", ".java", ".kt", ".cs", ".php"):
             name = ("Test" if suffix in (".go", ".cs") else "test") + "".join(map(str.title, words))
         else:

@@ -32,7 +32,7 @@ def learnings_gate(root: Path, text: str, areas: Sequence[Area]) -> tuple[list[E
     except (InputError, yaml.YAMLError) as error:
         return [], [], [f"{index} was not read: {shorten(str(error), 160)}"]
     keywords = set(terms(text)) - stem_list("light")
-    domains = keywords | set(terms(" ".join(area.name for area in areas)))
+    domains = keywords | set(terms(" ".join(area.name.lower() for area in areas)))
     found, warnings = [], []
     for number, record in enumerate(records, 1):
         name, applicability = str(record.get("filename") or record.get("file") or ""), _applicability(record)
@@ -43,7 +43,7 @@ def learnings_gate(root: Path, text: str, areas: Sequence[Area]) -> tuple[list[E
         name = link[2] if link else name.strip("`")
         title = str(record.get("title") or Path(name).stem.replace("-", " "))
         hits = sum(any(_is_near(word, other) for other in terms(f"{title} {record['summary']}")) for word in keywords)
-        domain, tags = (set(terms(str(record.get(key) or ""))) for key in ("domain", "tags"))
+        domain, tags = (set(terms(str(record.get(key) or "").lower())) for key in ("domain", "tags"))
         if hits and applicability in _APPLICABLE and (domain | tags) & domains:
             relevance = "HIGH" if domain & domains and applicability == "DIRECT" else "MEDIUM"
             path = name if name.startswith("docs/") else f"{index.rpartition('/')[0]}/{name.removeprefix('./')}"
@@ -52,7 +52,7 @@ def learnings_gate(root: Path, text: str, areas: Sequence[Area]) -> tuple[list[E
     found.sort(key=lambda match: (match[0].relevance != "HIGH", -match[1]))
     found = found[:_BEST] if len(found) > _MANY else found
     covered = set().union(*(about for *_, about in found))
-    gaps = [_gap(area) for area in areas if not covered & set(terms(f"{area.name} {area.keyword}"))]
+    gaps = [_gap(area) for area in areas if not covered & set(terms(f"{area.name} {area.keyword}".lower()))]
     return [learning for learning, *_ in found], gaps, warnings
 
 

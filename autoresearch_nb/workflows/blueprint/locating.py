@@ -22,6 +22,8 @@ CODE = frozenset(".py .js .jsx .mjs .cjs .ts .tsx .go .rs .rb .php .java .kt .cs
 
 _FILES, _RIVALS = 12, 3
 _USUAL_LINES = 120
+_CITED = 0.5  # added to the score of a file whose code a criterion names, where the search's best has 1
+_CLOSE = 0.3  # the share of the best score that makes a rival worth naming
 _PATH = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.[A-Za-z]{1,5}(?![\w/(])")
 _NAME = re.compile(
     r"`([A-Za-z_][\w.]*)(?:\(\))?(?:=[^`]*)?`|(?<![\w-])([A-Za-z]\w*(?:_[^\W_]|[a-z][A-Z])\w*|[A-Z]{2,}[a-z]{2}\w*)"
@@ -69,57 +71,79 @@ def names_in(index: Index, text: str) -> list[str]:
 def defined(index: Index, name: str, near: Sequence[str] = ()) -> Place | None:
     """The one definition of a name. For an attribute that is not defined, that is its class."""
     owner, _, last = name.rpartition(".")
-    paths = index.definers(owner.rpartition(".")[2] or last)
-    paths = [path for path in paths if path in near] or paths
-    if len(paths) != 1:
-        return None
-    definitions = read(index.root, paths[0]).definitions
-    found = [each for wanted in (name, owner) for each in definitions if wanted == each.full_name]
-    return place_of(found[0]) if found and not is_exception(found[0]) else None
+    owner = owner.rpartition(".")[2]
+    sources = [path for path in index.holders(last, exact=True) if is_code(path)]
+    paths = [*index.definers(owner or last), *(path for path in near if path in sources), *sources[:_FILES]]
+
+    def is_it(each: Definition) -> bool:
+        if owner:  # a class, a module, or the object that a function is assigned to
+            return owner in (each.owner, PurePosixPath(each.at.path).stem) or f"{owner}.{last}" in each.at.quote
+        # One plain word, such as `name`, is a method of many a class that is not meant.
+        return not each.owner or each.at.path in near or len(split_words(last)) > 1
+
+    definitions = [each for path in dict.fromkeys(paths) for each in read(index.root, path).definitions]
+    found = [each for each in definitions if each.name == last and is_it(each)]
+    found = [each for each in found if not each.owner] or found or [d for d in definitions if d.full_name == owner]
+    found = [each for each in found if each.at.path in near] or found
+    is_one = len({(each.at.path, each.full_name) for each in found}) == 1  # overloads share a name
+    return place_of(found[-1]) if is_one and not is_exception(found[-1]) else None
 
 
-def named(index: Index, text: str) -> Place | None:
-    """The code that a text spells out, as a name or else as a file."""
+def _all_named(index: Index, text: str) -> list[Place]:
     paths = [place for place in paths_in(index, text.replace("\\", "/").removeprefix("./")) if is_code(place.path)]
     # In a sentence, a capital is enough to mark a class.
     names = [*names_in(index, text), *re.findall(r"(?<=[a-z] )[A-Z][a-z]+(?![\w-])|^[A-Za-z_][\w.]*$", text)]
     near = [place.path for place in paths]
-    places = (place for name in names if (place := defined(index, name, near)) and (not near or place.path in near))
-    return next(places, None) or next(iter(paths), None)
+    places = [place for name in names if (place := defined(index, name, near)) and (not near or place.path in near)]
+    return places or paths[:1]
+
+
+def named(index: Index, text: str) -> Place | None:
+    """The code that a text spells out, as a name or else as a file."""
+    return next(iter(_all_named(index, text)), None)
 
 
 def closest(index: Index, request: Request, focus: str = "") -> tuple[Place | None, bool, list[Place]]:
     """The best place, whether it is named and not only found, and the next best. `focus` is the user's word on it."""
-    stated = [each.text for each in request.criteria if wording.concern_of(each.text) not in ("docs", "unchanged")]
+    aside = ("docs", "unchanged", "dependencies")
+    stated = [each.text for each in request.criteria if wording.concern_of(each.text) not in aside]
     stated += filter(None, [request.problem, request.behaviour])
     task = content(request.task)
     # The verb says what is still to be built, so code that has it may well lock or expire something else.
     verb = content(request.task.split()[0]) if grammar.shape(request.task) == "imperative" else set()
-    weights = dict.fromkeys(task, 2.0)
+    files = _files(index, request.task, " ".join([request.task, *stated]))
+    weights, in_paths = dict.fromkeys(task, 2.0), set(terms(" ".join(files)))
     for term, count in Counter(term for text in stated for term in content(text)).items():
         weights[term] = weights.get(term, 0) + 0.5 * min(count, 3)
     weights = {
         term: weight * (0.3 + index.rarity(term)) / (1 + (term in verb))
         for term, weight in sorted(weights.items())
-        if index.holders(term)
+        if term in in_paths or index.holders(term)
     }
-    files, given = _files(index, request.task, " ".join([request.task, *stated])), named(index, focus or request.task)
+    given = max(_all_named(index, focus or request.task), key=lambda place: files.get(place.path, 0), default=None)
+    cited = [place for text in stated if (place := named(index, text)) and not place.is_new]
+    files |= {place.path: files.get(place.path, 0) + _CITED for place in cited}
     paths = sorted(files, key=lambda path: -files[path])[:_FILES] + ([given.path] if given and not given.is_new else [])
     best = [_best_in(index, path, weights, task - verb) for path in dict.fromkeys(paths)]
-    best.sort(key=lambda each: -each[0] * (0.4 + 0.6 * files.get(each[1].path, 0)) ** 2)
-    places = [place for score, place in best if score > 0]
+    scores = {place: score * (0.4 + 0.6 * files.get(place.path, 0)) ** 2 for score, place in best}
+    places = sorted(scores, key=lambda place: -scores[place])
+    places = [place for place in places if scores[place] > _CLOSE * scores[places[0]]]
     if given:
-        inside = next((place for _, place in best if place.path == given.path and not given.name), given)
+        inside = next((place for place in scores if place.path == given.path and not given.name), given)
         return inside, True, [place for place in places if place.path != given.path][:_RIVALS]
     if not places:
         return None, False, []
-    own = set(terms(places[0].name))
-    if own and own <= set(terms(request.task)) and (len(own) > 1 or _is_alone(index, places[0])):
-        return places[0], True, places[1 : _RIVALS + 1]
-    held = set(terms(" ".join([places[0].path, *read(index.root, places[0].path).lines]))) & task
-    if len(held) < min(2, len(task)) and not own & task:  # one word in common, as "headers" is with "CORS headers"
+    top, rivals = places[0], places[1 : _RIVALS + 1]
+    if agreed := next((place for place in cited if place.path == top.path and place.name), None):
+        return defined(index, agreed.name.partition(".")[0], [top.path]) or agreed, True, rivals
+    said, own = set(terms(request.task)), set(terms(top.name))
+    if (len(own) > 1 and own <= said) or _is_alone(index, top, said - verb):
+        return top, True, rivals
+    held = set(terms(" ".join([top.path, *read(index.root, top.path).lines]))) & task
+    # One word in common, as "headers" is with "CORS headers", counts only in a name.
+    if len(held) < min(2, len(task)) and not (own | set(terms(PurePosixPath(top.path).stem))) & task:
         return None, False, places[:_RIVALS]
-    return places[0], False, places[1 : _RIVALS + 1]
+    return top, False, rivals
 
 
 def _files(index: Index, task: str, whole: str) -> dict[str, float]:
@@ -135,12 +159,14 @@ def _files(index: Index, task: str, whole: str) -> dict[str, float]:
     return {path: score * (folders[PurePosixPath(path).parent] / most) ** 0.25 for path, score in files.items()}
 
 
-def _is_alone(index: Index, place: Place) -> bool:
-    """Whether a class's name of one word is also its file's, and no other file's."""
-    own = terms(place.name)
-    return place.is_class and [
-        path for path in index.paths if is_code(path) and terms(PurePosixPath(path).stem) == own
-    ] == [place.path]
+def _is_alone(index: Index, place: Place, said: set[str]) -> bool:
+    """Whether the task has the name of this file, which no other has, and the file is all about this definition."""
+    name = terms(PurePosixPath(place.path).stem)
+    tops = {each.name for each in read(index.root, place.path).definitions if not each.owner}
+    if not name or not set(name) <= said or not (terms(place.name) == name or len(tops) == 1):
+        return False
+    namesakes = (path for path in index.paths if PurePosixPath(path).stem == PurePosixPath(place.path).stem)
+    return list(filter(is_code, namesakes)) == [place.path]
 
 
 def _best_in(index: Index, path: str, weights: dict[str, float], task: set[str]) -> tuple[float, Place]:

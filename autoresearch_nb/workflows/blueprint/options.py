@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator
 
 from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.disk import read_text, user_path
 from autoresearch_nb.core.errors import InputError, suggest
 from autoresearch_nb.core.known import Known, Statement
 from autoresearch_nb.core.options import CommaList, Options
@@ -70,7 +70,7 @@ class BlueprintOptions(Options):
         if isinstance(brief, str) and (os.path.isfile(brief) or re.fullmatch(r"\S+\.\w{1,8}", brief)):  # noqa: PTH113 - a text may be too long for a Path
             brief = Path(brief)
         if isinstance(brief, Path):  # the text is kept, so that a run does not change when the file does
-            values["brief"] = read_text(brief.expanduser(), "brief", limits.DOCUMENT_BYTES)
+            values["brief"] = read_text(user_path(brief, "brief"), "brief", limits.DOCUMENT_BYTES)
         limits.check_length(str(values.get("brief")), limits.BRIEF_CHARACTERS, "brief: it", "Give a part of it.")
         return super().parse(values)
 

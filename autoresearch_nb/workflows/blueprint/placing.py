@@ -1,5 +1,6 @@
 """Which code each criterion is about. In doubt it is the code that the approach changes, and no guess at another."""
 
+import builtins
 import math
 import re
 from collections import Counter
@@ -14,11 +15,12 @@ from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index
 from autoresearch_nb.text.claims import read_claim
 from autoresearch_nb.text.words import join, measures, split_words, terms
-from autoresearch_nb.workflows.blueprint import locating, scenarios, wording
+from autoresearch_nb.workflows.blueprint import locating, rules, scenarios, wording
 from autoresearch_nb.workflows.blueprint.locating import PROJECT, content, place_of
 from autoresearch_nb.workflows.blueprint.records import Criterion, Place, Survey
 
 _FACTS = 2
+_RELEVANT = 0.7
 
 
 def cited(fact: Fact) -> str:
@@ -29,6 +31,10 @@ def criterion(text: str) -> Criterion:
     """With what its words alone say."""
     concern = wording.concern_of(text)
     return Criterion(text=text, concern=concern, scenarios=scenarios.of(text, concern))
+
+
+def _guess(place: Place | None) -> Place | None:
+    return place.model_copy(update={"is_guess": True}) if place else None
 
 
 class Placer:
@@ -51,7 +57,7 @@ class Placer:
         found.new_names = [name for name in names if not self._is_used(name.rpartition(".")[2])]
         facts = self._facts(found)
         found.notes = [cited(fact) for fact in facts]
-        if wording.bars_dependencies(text):
+        if found.concern == "dependencies":
             found.notes = self._dependencies()
         # A number in a criterion is at odds with, or confirms, the setting that holds it today.
         held = [fact for fact in facts if _same_measure(fact, text) and not found.new_names]
@@ -67,9 +73,10 @@ class Placer:
                 homes.insert(0, Place(path=sibling.path))
                 found.notes.append(f"`{name}` is new. Settings like it, such as {sibling.label}, are at `{sibling}`.")
         own = [self.at(statement.evidence)] if statement.evidence else [*self._named(text, names, found.notes)]
-        own += self._schema(text) if found.concern == "data" and not own else []
-        main = own or homes[: found.concern == "settings"] or [self._part(text) or self._target]
-        places = [*(self._method(place, found) for place in main if place), *filter(None, homes)]
+        own = own or self._schema(found) or self._types(text)
+        main = own or homes[: found.concern == "settings"] or [_guess(self._part(text)) or self._target]
+        places = [*(each for place in main if place for each in self._methods(place, found)), *filter(None, homes)]
+        places += self._errors(found)
         found.places = list(dict.fromkeys(places))[:3]
         return found
 
@@ -149,10 +156,10 @@ class Placer:
         ]
         return place_of(found[0]) if len(found) == 1 else None
 
-    def _method(self, place: Place, found: Criterion) -> Place:
-        """The method of a class whose name and body have most of the criterion's words, if one stands out."""
-        if not place.is_class or found.concern in ("settings", "data", "unchanged"):
-            return place
+    def _methods(self, place: Place, found: Criterion) -> list[Place]:
+        """The one or two methods of a class that have most of the criterion's words, or else the class."""
+        if not place.is_class or found.concern in ("settings", "data", "unchanged", "dependencies"):
+            return [place]
         family = [place, *filter(None, [self._survey.base] if place == self._survey.anchor else [])]
         methods = [
             each
@@ -162,9 +169,11 @@ class Placer:
         ]
         # What a class overrides is its own.
         methods = list({each.name: each for each in reversed(methods)}.values())[::-1]
+        called = {callee.rpartition(".")[2] for each in methods if each.owner == place.name for callee, _ in each.calls}
+        methods = [each for each in methods if each.owner == place.name or each.name in called]
         counts = {each: locating.stems_in(self._index, each) for each in methods}
         task = content(self._task) - set(terms(place.name))
-        own = content(found.text) - set(terms(self._task)) - set(terms(place.name))
+        own = content(found.text) - set(terms(f"{self._task} {place.name} {rules.data('keywords')}"))
 
         def fit(method: Definition) -> float:
             def body(term: str) -> float:
@@ -177,11 +186,21 @@ class Placer:
             is_special = method.name.startswith("__") or method.name == "constructor"
             return score * (0.5 if is_special else 1) * (1 if method.owner == place.name else 0.8)
 
-        first, second, *_ = [*sorted(map(fit, methods), reverse=True), 0, 0]
-        return place_of(max(methods, key=fit)) if first > max(0.5, 1.25 * second) else place
+        # One word somewhere in a body is chance.
+        fits = {
+            each: fit(each)
+            for each in methods
+            if own & set(terms(each.name)) or sum(bool(counts[each][term]) for term in own | task) > 1
+        }
+        ranked = sorted(fits, key=lambda each: -fits[each])
+        best = [each for each in ranked if fits[each] > max(0.5, 0.75 * fits[ranked[0]])]
+        guesses = [place_of(each).model_copy(update={"is_guess": True}) for each in best if len(best) < 3]
+        # A guess does not move a criterion out of its class's file.
+        return guesses if guesses and guesses[0].path == place.path else [place, *guesses]
 
     def _is_used(self, name: str) -> bool:
-        return any(role(path) != "docs" for path in self._index.holders(name, exact=True))
+        is_built_in = hasattr(builtins, name) or name in ("RangeError", "ReferenceError")
+        return is_built_in or any(role(path) != "docs" for path in self._index.holders(name, exact=True))
 
     def _facts(self, found: Criterion) -> list[Fact]:
         """What the closest code does today about the same thing."""
@@ -194,7 +213,8 @@ class Placer:
             if fact.shape not in ("setting", "flag", "codes"):
                 return False
             if fact.at.path not in self._core:
-                return fact.name in text and len(split_words(fact.name)) > 1
+                is_named = fact.name in text and len(split_words(fact.name)) > 1
+                return is_named or (fact.relevance > _RELEVANT and _same_measure(fact, text))
             words = content(fact.name)
             is_said = bool(words) and words <= content(text) and (found.concern == "settings" or not words <= task)
             return _same_measure(fact, text) if read_claim(text).quantities else is_said
@@ -224,11 +244,33 @@ class Placer:
         counts = Counter(place.path for place in found)
         return max(found, key=lambda place: math.log(counts[place.path]) + (place.path in self._core), default=None)
 
-    def _schema(self, text: str) -> list[Place]:
-        hits = [hit.path for hit in self._index.rank(f"{text} {self._task}", 30, PROJECT)]
-        paths = sorted([*hits, *self._index.paths], key=lambda path: PurePosixPath(path).parent != self._home)
+    def _schema(self, found: Criterion) -> list[Place]:
+        """The schema beside the closest code, or else one that the search ranks high."""
+        if found.concern != "data":
+            return []
+        beside = [path for path in self._index.paths if PurePosixPath(path).parent == self._home]
+        paths = [*beside, *(hit.path for hit in self._index.rank(f"{found.text} {self._task}", 10, PROJECT))]
         holders = (p for p in paths if role(p) == "source" and re.search(r"(?:schema|models?)\.\w+$|\.sql$", p))
-        return [Place(path=path) for path in holders][:1]
+        return [Place(path=path, is_guess=True) for path in holders][:1]
+
+    def _types(self, text: str) -> list[Place]:
+        """The declaration file that is closest to the task, for a criterion about declared types."""
+        if not rules.pattern(rules.data("types")).search(text):
+            return []
+        hits = self._index.rank(f"{self._task} {self._target and self._target.name}", 1, ["*.d.ts", "*.pyi"])
+        return [Place(path=hit.path, is_guess=True) for hit in hits]
+
+    def _errors(self, found: Criterion) -> list[Place]:
+        """The module of exceptions beside the closest code, for a criterion that names a new one."""
+        new = [name for name in found.new_names if re.search(rf"(?:raise|throw)s? (?:\w+ ){{,2}}`?{name}", found.text)]
+        files = (PurePosixPath(path) for path in self._index.paths if new and locating.is_code(path))
+        home = next(
+            (each for each in files if each.parent == self._home and each.stem in ("errors", "exceptions")), None
+        )
+        if home is None:
+            return []
+        found.notes.append(f"`{new[0]}` is new. The other exceptions are in `{home}`.")
+        return [Place(path=str(home))]
 
     def _documents(self, text: str) -> tuple[list[Place], list[str]]:
         """The pages that a criterion names, or else the closest one and a note that says so."""

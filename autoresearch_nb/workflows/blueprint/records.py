@@ -16,7 +16,7 @@ Tier = Literal["fast", "standard", "deep"]
 Risk = Literal["Low", "Medium", "High", "Critical"]
 Level = Literal["TRIVIAL", "LOW", "MEDIUM", "HIGH", "VERY_HIGH"]
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
-Concern = Literal["data", "settings", "behaviour", "signals", "unchanged", "speed", "release", "docs"]
+Concern = Literal["data", "settings", "behaviour", "signals", "unchanged", "dependencies", "speed", "release", "docs"]
 
 PHASES: tuple[Phase, ...] = ("scope", "research", "design", "plan")
 STAGES: tuple[Stage, ...] = ("Foundation", "Integration", "Rollout")
@@ -108,6 +108,8 @@ class Place(BaseModel, frozen=True):
     line: int = 0
     is_class: bool = False
     is_new: bool = False
+    is_guess: bool = False
+    """Whether only the words that it shares with a criterion point to it."""
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path
@@ -233,8 +235,11 @@ class Unit(BaseModel):
 
     def starts(self, path: str) -> list[Place]:
         """The names in a file to start at. A method stands for its class."""
-        named = [place for place in self.places if place.path == path and place.name and place.line]
-        return [place for place in named if not any(other.name.startswith(f"{place.name}.") for other in named)]
+        named: dict[str, Place] = {}
+        for place in sorted(self.places, key=lambda place: place.is_guess):
+            if place.path == path and place.name and place.line:
+                named.setdefault(place.name, place)
+        return [place for name, place in named.items() if not any(other.startswith(f"{name}.") for other in named)]
 
     @property
     def notes(self) -> list[str]:

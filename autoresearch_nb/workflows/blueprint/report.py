@@ -71,7 +71,7 @@ def _figure(units: pd.DataFrame, scores: pd.DataFrame) -> Figure:
 
     frame = units.assign(name=units["name"].str.replace("`", ""))
     height = graph.height_for(frame, node="unit", after="after")
-    figure = new_figure(8.5, height + 1.5)
+    figure = new_figure(graph.WIDTH, height + 1.5)
     grid = figure.add_gridspec(2, 1, height_ratios=[height, 1.5])
     above, below = (figure.add_subfigure(grid[row]) for row in (0, 1))
     graph.dependencies(

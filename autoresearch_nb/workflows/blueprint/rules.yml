@@ -46,7 +46,9 @@ areas:
 # Units are ordered as in `units`.
 concerns:
   docs: >-
-    \b(?:(?:is|are|be) documented|documentation|docs|readme|changelog|release notes?|docstrings?|user guide)\b
+    \b(?:(?:is|are|be) documented|documentation|docs|readme|changelog|release notes?|docstrings?|user guide)\b(?!
+    (?:endpoint|route|command|generator|parser|server)\b)
+    |^`?[\w/.-]+\.(?:md|rst)\b
   unchanged: >-
     \b(?:unchanged|unaffected|as before|as today|as (?:it|they) (?:is|are|do|does) (?:today|now)|backwards?[ -]compat\w+
     |keeps? working|continues? to work|still (?:pass|work|load)\w*|no new (?:\w+ )?(?:table|service)s?
@@ -54,7 +56,8 @@ concerns:
   release: >-
     \b(?:feature flags?|roll(?:ed|s)?[ -]?(?:out|back)|cut[ -]?over|backfill\w*|canary|deprecat\w+|are migrated)\b
   data: >-
-    \b(?:schema|migration|(?:new|database|db) (?:table|column|field|index)|(?:table|column) (?:is|holds|stores|has))s?\b
+    ^(?:an?|the|one) (?:\w+ )?migration\b|\bschema (?:change|migration|gain|get|ha)s?\b
+    |\b(?:(?:new|database|db) (?:table|column|field|index|schema|migration)|(?:table|column) (?:is|holds|stores|has))s?\b
   speed: >-
     \b(?:p\d\d|latency|throughput|overhead|slower|faster|stays? fast|peak memory|benchmark)\b
   signals: >-
@@ -68,6 +71,11 @@ concerns:
 # Where one place has many criteria, those about failures get a unit of their own.
 failures: '\b(?:errors?|exceptions?|invalid|raises?|reject\w*|refus\w+|never \w+ed|(?<!was )(?<!were )not \w+ed
   |missing|malformed)\b'
+
+types: '\b(?:typescript (?:types?|definitions?)|typings|type (?:definitions?|declarations?|stubs?))\b'
+
+# A new part of the interface that is spoken of without its name.
+new_interface: '\bnew (?:\w+ )?(?:option|argument|parameter|flag|endpoint|command|setting)\b|`[^`]*(?<![\w-])--[a-z][\w-]+'
 
 no_dependencies: '\b(?:no|not|never|without)\b(?: \w+){0,2} (?:new|extra|additional|more) (?:[\w-]+ )?(?:dependenc|librar|package)'
 
@@ -83,12 +91,12 @@ units:
   unchanged: {stage: Foundation, name: Pin what must not change, goal: Record in tests what this work must not disturb.}
   data: {stage: Foundation, name: "Stored data in {where}", goal: Give the stored data the shape that the later units need.}
   settings: {stage: Foundation, name: "Declare {what}", goal: "Give {where} the options and defaults that the later units read."}
-  behaviour: {stage: Integration, name: "Main behaviour in {where}", goal: "{task}."}
+  behaviour: {stage: Integration, name: "{task}", goal: "Build the main behaviour into {where}."}
   failures: {stage: Integration, name: "Special cases in {where}", goal: "Settle what {where} refuses or leaves undone."}
   elsewhere: {stage: Integration, name: "Extend it to {where}", goal: "Carry the change through to {where}."}
   addition: {stage: Integration, name: "Add {where}", goal: "Build on the main behaviour in the new file {where}."}
   signals: {stage: Integration, name: "Reporting from {where}", goal: Let an operator see the new behaviour at work.}
-  speed: {stage: Rollout, name: Meet the performance limits, goal: Measure the finished change against its limits.}
+  limits: {stage: Rollout, name: Check the limits, goal: Hold the finished change against the limits that were set.}
   release: {stage: Rollout, name: Release, goal: "Bring the change to existing users, with a way back."}
   docs: {stage: Rollout, name: Documentation, goal: Tell users what has changed.}
 
@@ -103,7 +111,8 @@ unlabelled:
 data_changes:
   3: '\b(?:drop\w*|truncat\w+|purg\w+|(?:delet|remov|eras)\w+)\b.*\b(?:tables?|columns?|rows?|records?|data)\b|\birreversib\w+
     |\b(?:tables?|columns?|rows?|records?|data)\b.*\b(?:dropped|deleted|erased|purged)\b'
-  2: '\b(?:schema|migrat\w+|backfill\w*|new (?:table|column))s?\b'
+  2: '\b(?:(?:an?|the|one) (?:\w+ )?migration|migrated?|schema (?:change|gain|get|ha)|backfill\w*
+    |(?:new|database|db) (?:table|column|schema|migration))s?\b'
   1: '\b(?:stor(?:e|es|ed)|persist\w*|saved?|saves|pickl\w+|seriali[sz]\w+|new field)\b'
 
 software: >-
@@ -116,6 +125,8 @@ non_software: >-
 generic: >-
   add allow build create design develop enable ensure fix implement improve introduce let make provide support update use
   write
+# Words of a criterion that any function may have for another reason.
+keywords: raise throw error exception class type function method argument string true false none null
 # Names of systems outside the project.
 external: >-
   aws azure celery dynamodb elasticsearch gcp github kafka ldap mongodb mysql postgres postgresql rabbitmq redis s3

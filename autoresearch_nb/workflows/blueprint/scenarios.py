@@ -4,7 +4,7 @@ import re
 
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import word_list
-from autoresearch_nb.workflows.blueprint import rules, wording
+from autoresearch_nb.workflows.blueprint import rules
 from autoresearch_nb.workflows.blueprint.records import Concern
 
 _WORD = re.compile(r"(?:`[^`]*`|\"[^\"]*\"|\S)+")
@@ -55,7 +55,7 @@ def of(text: str, concern: Concern) -> list[str]:
     text = text.removesuffix(".")
     if concern == "docs":
         return []
-    if wording.bars_dependencies(text):
+    if concern == "dependencies":
         return ["the list of declared dependencies → the same as before the work"]
     given, outcome = _parts(text, concern)
     found = [f"{grammar.mid_sentence(given)} → {grammar.mid_sentence(outcome)}"] if given else []
@@ -79,5 +79,5 @@ def _parts(text: str, concern: Concern) -> tuple[str, str]:
     if concern == "unchanged" and given:
         return f"{given}, as recorded before the work", "the same afterwards"
     # "A negative timeout" is something that a test can supply. "The response" and "`Paginator`" are not.
-    is_a_case = not re.fullmatch(r"(?i)(?:the|it|its|this|there)\b.*|`\w+`|(?:an?|each|every) \w+", given)
+    is_a_case = not re.fullmatch(r"(?i)(?:the|it|its|this|there)\b.*|`\w+`", given)
     return (given, outcome) if is_a_case else ("", "")

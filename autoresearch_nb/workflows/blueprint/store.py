@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import itertools
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic import BaseModel
 
 from autoresearch_nb.core.disk import decode, digest, write_atomically
 from autoresearch_nb.core.errors import RunError
+from autoresearch_nb.core.room import cache_folder
 from autoresearch_nb.workflows.blueprint import indexes
 from autoresearch_nb.workflows.blueprint.records import EarlierPlan
 
@@ -41,7 +43,9 @@ def writing(root: Path) -> Iterator[None]:
     try:
         (root / PLANS / ".scope").mkdir(parents=True, exist_ok=True)
         (root / TASKS).mkdir(exist_ok=True)
-        with FileLock(root / PLANS / ".scope/.lock", timeout=_LOCK_SECONDS):
+        # Outside the project, where it would be committed with the plans.
+        lock = cache_folder() / "locks" / f"{digest(os.fsencode(root.resolve()))}.lock"
+        with FileLock(lock, timeout=_LOCK_SECONDS):
             yield
     except Timeout:
         raise RunError(f"Another run has been writing to {root / PLANS} for a minute. Stop it, then resume.") from None

@@ -9,10 +9,12 @@ from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Tick
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo import links
+from autoresearch_nb.repo.facts import Definition
 from autoresearch_nb.repo.files import in_scope, read_source, role
 from autoresearch_nb.repo.grounding import ground
 from autoresearch_nb.repo.mentions import enclosing
 from autoresearch_nb.repo.patterns import detect_stack, find_patterns
+from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index, index_of
 from autoresearch_nb.text.words import split_words, stem
 from autoresearch_nb.workflows.blueprint import locating, risks, rules, wording
@@ -48,9 +50,7 @@ def survey(root: Path, request: Request, known_files: Sequence[str], focus: str,
         test_command=grounding.test_command,
     )
     if anchor and anchor.line and (definition := enclosing(index, Evidence(path=anchor.path, line=anchor.line))):
-        # A base that knows nothing of the task, such as a framework's own, is not about to change.
-        wanted = locating.content(task)
-        bases = [base for base in links.base_classes(index, definition) if wanted & set(locating.stems_in(index, base))]
+        bases = [base for base in links.base_classes(index, definition) if _takes_part(index, base, definition, task)]
         found.base = next(map(place_of, bases), None)
         found.facts += [*links.relatives(index, definition, bases), *links.callers(index, definition)]
         found.facts += links.tests_of(index, definition, lead)
@@ -59,6 +59,16 @@ def survey(root: Path, request: Request, known_files: Sequence[str], focus: str,
         found.callers = list(dict.fromkeys(place_of(user) for at in direct if (user := enclosing(index, at))))
     found.users = {path: _importers(index, path) for path in paths if role(path) == "source"}
     return found
+
+
+def _takes_part(index: Index, base: Definition, child: Definition, task: str) -> bool:
+    """A base that knows nothing of the task, and that its code does not call, is not about to change."""
+    wanted = locating.content(task)
+    methods = (each for each in read(index.root, child.at.path).definitions if each.owner == child.name)
+    about = (each for each in methods if wanted & set(locating.stems_in(index, each)))
+    called = {re.sub(r"^(?:self|this)\.", f"{base.name}.", callee) for each in about for callee, _ in each.calls}
+    offered = {each.full_name for each in read(index.root, base.at.path).definitions if each.owner == base.name}
+    return bool(wanted & set(locating.stems_in(index, base)) or called & offered)
 
 
 def _importers(index: Index, path: str) -> list[str]:

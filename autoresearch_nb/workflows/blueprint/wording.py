@@ -49,16 +49,12 @@ def concern_of(text: str) -> Concern:
         return bool(rules.pattern(cue).search(affirmed(text) if name == "data" else text))
 
     found: Concern = next((name for name, cue in rules.data("concerns").items() if holds(name, cue)), "behaviour")
-    return "unchanged" if bars_dependencies(text) else found
+    return "dependencies" if rules.pattern(rules.data("no_dependencies")).search(text) else found
 
 
 def affirmed(text: str) -> str:
     """Without what it rules out: "no migration is needed" is no word of a migration."""
     return re.sub(r"(?i)\b(?:no|without(?: any?| a)?|not (?:need|require) an?y?)(?: [\w-]+){1,2}", "", text)
-
-
-def bars_dependencies(text: str) -> bool:
-    return bool(rules.pattern(rules.data("no_dependencies")).search(text))
 
 
 def is_exception(text: str) -> bool:
@@ -71,7 +67,7 @@ def name_words(text: str, limit: int, *, as_order: bool = False) -> list[str]:
     text = re.sub(r"\b[A-Z]{2,}s\b", lambda match: match[0].lower(), text.replace("n't", " not").replace("'s", ""))
     words = [word for part in re.findall(r"\w+", text) for word in ([part] if part[0].isdigit() else split_words(part))]
     words = [word.lower() for word in words if word not in _FILLER][:limit]
-    while len(words) > 1 and words[-1] in word_list("stop") - {"off", "on", "not", "out"}:
+    while len(words) > 1 and words[-1] in word_list("stop") - {"off", "on", "not", "out", "before"}:
         words.pop()
     if as_order and words:
         words[0] = grammar.lemmas(words[0]).get("VERB", words)[0]
