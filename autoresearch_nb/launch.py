@@ -15,7 +15,7 @@ from typing import Any
 from autoresearch_nb.chain import onward, route
 from autoresearch_nb.core import journal as journals
 from autoresearch_nb.core.control import Controller
-from autoresearch_nb.core.disk import digest
+from autoresearch_nb.core.disk import digest, user_path
 from autoresearch_nb.core.driver import Driver, Services
 from autoresearch_nb.core.effects import ChainChosen, ModelChosen
 from autoresearch_nb.core.errors import InputError
@@ -46,7 +46,7 @@ def workflow_named(name: str) -> Workflow:
 
 
 def open_run(path: str | Path) -> Controller:
-    folder = Path(path).expanduser().resolve()
+    folder = user_path(path, "run").resolve()
     folder = folder.parent if folder.is_file() else folder
     if live := next((controller for controller in _live if controller.driver.folder == folder), None):
         return live
@@ -62,7 +62,7 @@ def find_run(
     options = workflow.options.parse(_with_earlier_stages(workflow, given))
     workflow.check(options, attended)
     route.check(name, options.chain, options)
-    folder = Path(str(out)).expanduser().resolve() if out else None
+    folder = user_path(out, "run folder").resolve() if out else None
     if options.model:
         judge_for(options.model)
     found = _named_run(workflow, options, folder) if folder else None
@@ -91,7 +91,7 @@ def _with_earlier_stages(workflow: Workflow, given: Mapping[str, Any]) -> Mappin
         return given
     from autoresearch_nb.chain import upstream
 
-    path = Path(source).expanduser().resolve()
+    path = user_path(source, name).resolve()
     folder = path.parent if path.name in (onward.HANDOFF, journals.NAME) else path
     if journals.is_run_folder(folder):
         driver = open_run(folder).driver

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from autoresearch_nb.chain import route
 from autoresearch_nb.core import replay, sheets
 from autoresearch_nb.core.control import Controller
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.kernel import is_interactive_kernel
 from autoresearch_nb.core.options import Options
@@ -222,4 +223,4 @@ def read_answers_for(chains: Mapping[str, Sequence[str]], path: str | Path | Non
         return []
     names = {name for first, chain in chains.items() for name in route.workflows_from(first, chain)}
     ids = "|".join(import_module(f"autoresearch_nb.workflows.{name}").WORKFLOW.question_ids for name in sorted(names))
-    return sheets.read_sheet(Path(str(path)).expanduser(), ids)
+    return sheets.read_sheet(user_path(path, "answers file"), ids)

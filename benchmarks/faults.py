@@ -18,7 +18,7 @@ from typing import Any
 
 from autoresearch_nb.core import journal
 
-_HANG_SECONDS = 300
+HANG_SECONDS = 120
 _EFFECTS = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.truncate", "subprocess.Popen")
 _DISK_BYTES = 8 * 2**20
 _BALLAST = "ballast"
@@ -90,7 +90,7 @@ class Forked:
         if not self._child:
             try:
                 os.setpgid(0, 0)
-                signal.alarm(_HANG_SECONDS)
+                signal.alarm(HANG_SECONDS)
                 sending.send(work())
             except BaseException:
                 sending.send(FaultError(traceback.format_exc(-6)))

@@ -13,6 +13,7 @@ import multiprocessing
 import os
 import random
 import shutil
+import signal
 import sys
 import tempfile
 import threading
@@ -34,6 +35,7 @@ PLACES = ("project", "cache", "temporary")
 _MOST_IN_A_ROW = 3  # a run that is being resumed may be killed again
 _MOST_FAILURES = 5
 _TRIES = 20  # for each fault that is wanted, since many miss
+_TRIAL_SECONDS = 3 * faults.HANG_SECONDS  # after which the workbench ends, and its caller gets an error
 
 
 class Trials:
@@ -56,6 +58,7 @@ class Trials:
         """Where kills have fallen: the records in the journal, and the points since the last one."""
 
     def reset(self) -> None:
+        signal.alarm(_TRIAL_SECONDS)
         for place in PLACES:
             for entry in (self.home / place).iterdir():
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
@@ -171,13 +174,21 @@ def _enter(home: Path, mount: bool) -> None:
     time.tzset()
 
 
+def _in_time(function: Callable[..., Any], *arguments: Any) -> Any:
+    signal.alarm(_TRIAL_SECONDS)
+    try:
+        return function(*arguments)
+    finally:
+        signal.alarm(0)
+
+
 @contextlib.contextmanager
 def workbench(*, mount: bool = True) -> Iterator[Callable[..., Any]]:
     """Calls functions in a new process, which has one thread and so can be forked, and folders of its own."""
     with tempfile.TemporaryDirectory() as folder:
         spawn = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(1, spawn, _enter, (Path(folder).resolve(), mount)) as pool:
-            yield lambda function, *arguments: pool.submit(function, *arguments).result()
+            yield lambda function, *arguments: pool.submit(_in_time, function, *arguments).result()
 
 
 def disturb(name: str, fault: str, wanted: int, seed: int, timed: float = 1 / 3) -> tuple[int, list[str]]:

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autoresearch_nb.core import limits
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.effects import Progress
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.tables import ledger
@@ -22,10 +24,11 @@ if TYPE_CHECKING:
 
 def relevant_files(topic: str, repo: str | Path = ".", limit: int = 20) -> pd.DataFrame:
     """The project's files that have most to do with a topic, best first: `path` and `score`."""
-    root = Path(repo).expanduser().resolve()
+    root = user_path(repo, "repo").resolve()
     check_repo(root)
     if not isinstance(topic, str) or not isinstance(limit, int) or limit < 1:
         raise InputError("relevant_files takes a topic as text, and a limit from 1.")
+    limits.check_length(topic, limits.BRIEF_CHARACTERS, "topic: it", "Shorten it.")
     hits = index_of(root).rank(topic, limit)
     return ledger({"path": "string", "score": "float64"}, ((hit.path, round(hit.score, 3)) for hit in hits))
 
@@ -38,6 +41,7 @@ def find_conflicts(statements: Iterable[str]) -> pd.DataFrame:
     for position, text in enumerate(texts):
         if not isinstance(text, str):
             raise InputError(f"Statement {position} is {text!r}, not text. Leave it out, or give it as a string.")
+        limits.check_length(text, limits.STATEMENT_CHARACTERS, f"Statement {position}", "Split it into sentences.")
     announced: list[str] = []
 
     def announce(progress: Progress) -> None:

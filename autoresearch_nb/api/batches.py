@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autoresearch_nb.core.disk import write_atomically
+from autoresearch_nb.core.disk import user_path, write_atomically
 from autoresearch_nb.core.errors import InputError, RunError
 from autoresearch_nb.core.folders import slug
 from autoresearch_nb.core.options import default_repo
@@ -97,7 +97,7 @@ def run_batch(source: str | Path, parameters: Any, settings: Settings) -> tuple[
     stems = [notebook.path.stem, *([Path(parameters).stem] if isinstance(parameters, str | Path) else [])]
     folder = settings.out or default_repo() / "batch" / "-".join(dict.fromkeys(map(slug, stems)))
     common = {name: convert(known[name], value) for name, value in settings.common.items()}
-    planned = Batch(notebook.path, template, Store(folder.expanduser().resolve()), common)
+    planned = Batch(notebook.path, template, Store(user_path(folder, "folder").resolve()), common)
     dependencies = _dependencies(notebook, planned, rows, settings)
     with contextlib.closing(_pool(template, settings)) as pool, planned.store.held(), deferred_signals() as caught:
         try:
@@ -127,7 +127,7 @@ def _template(notebook: Notebook, settings: Settings) -> Job:
     cwd = settings.cwd or (Path.cwd() if notebook.is_ours else notebook.path.parent)
     workflow = notebook.workflow if notebook.workflow in launch.WORKFLOWS else None
     if str(cwd) != OWN_FOLDER:
-        cwd = cwd.expanduser().resolve()
+        cwd = user_path(cwd, "cwd").resolve()
     if not cwd.is_dir() and (workflow or (settings.scheduler is None and str(cwd) != OWN_FOLDER)):
         raise InputError(f"cwd: {cwd} is not a folder. Name the one that the notebook should run in.")
     told_by = "out" if workflow else "output_dir"

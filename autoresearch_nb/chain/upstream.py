@@ -31,7 +31,7 @@ _KINDS: dict[str, Kind] = {
 }
 _OPEN = re.compile(r"(?i)\bopen\b|open_|unresolved|ambiguit|contradiction|unknown")
 _NOT_STATEMENTS = re.compile(r"(?i)glossary|words used|terms|definitions|categories|persona|next.steps|most important")
-_ID = r"\**[A-Z]{1,4}-?\d+[a-z]?\b(?:\s*[(\[][\w ,/-]*[)\]])?\**\s*[:.—–-]?\**\s*"
+_ID = r"\**[A-Z]{1,4}-?\d+[a-z]?\b(?:\s*[(\[][\w ,/-]*[)\]])?\**+\s*+[:.—–-]?\**+\s*+"
 _ITEM = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +(.*(?:\n[ \t]+\S.*)*)")
 
 
@@ -119,7 +119,7 @@ def _loose_config(given: Mapping[str, Any]) -> Known:
         value = given.get(name)
         return [text for item in (value if isinstance(value, list) else [value]) if (text := _line(item))]
 
-    globs = (part.strip(" `") for item in listed("scope") for part in re.sub(r" \(.*?\)", "", item).split(","))
+    globs = (part.strip(" `") for item in listed("scope") for part in re.sub(r" \([^()]*\)", "", item).split(","))
     metric, statements = _line(given.get("metric")), []
     if len(metric) > 120 or ";" in metric:
         statements = [Statement(kind="success", text=part.strip()) for part in metric.split(";") if part.strip()]
@@ -161,9 +161,9 @@ def _from_markdown(text: str, where: str) -> Known:
     # Where statements are numbered, the other lists are commentary.
     numbered = [(label, item) for label, item in items if re.match(_ID, item)]
     plain = [(label, _plain(re.sub(f"^{_ID}", "", item))) for label, item in numbered or items]
-    stated = re.search(r"(?mi)^(?:#+ +topic\s*\n|\W*topic\W*?:\**)\s*((?:.+\n?)+)", text)
+    stated = re.search(r"(?mi)^(?:#+ +topic\s*\n|[^\w\n]*topic\W*?:\**)\s*((?:.+\n?)+)", text)
     title = next((re.sub(r"^.*?\s[—–-]\s|^.*?: ", "", heading) for heading, _ in sections if heading), "")
-    topic = re.split(r"\n(?=\W*\w+\W*:)", stated[1])[0] if stated else title
+    topic = re.split(r"\n(?=[^\w\n]*\w+[^\w\n]*:)", stated[1])[0] if stated else title
     known = _sorted([(label, item) for label, item in plain if item])
     return known.model_copy(update={"stages": ["probe"], "topic": shorten(_plain(topic), 2000)})
 
@@ -178,4 +178,4 @@ def _table_rows(body: str) -> Iterator[tuple[str, str]]:
 
 
 def _plain(text: str) -> str:
-    return _line(re.split(r"(?i)\n\s*[-*_ ]*(?:evidence|source|confidence)\W*:", text)[0].replace("**", ""))
+    return _line(re.split(r"(?i)\n[-*_ \t]*(?:evidence|source|confidence)\W*:", text)[0].replace("**", ""))

@@ -13,6 +13,7 @@ from cyclopts import App, CycloptsError, Parameter
 from autoresearch_nb.cli.batch import batch
 from autoresearch_nb.cli.runs import reproduce, resume, stop, undo, workflow_command
 from autoresearch_nb.cli.show import show
+from autoresearch_nb.core import streams
 from autoresearch_nb.core.errors import AutoresearchError, InputError
 from autoresearch_nb.core.status import Status
 
@@ -72,4 +73,9 @@ def run_command(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
-    sys.exit(run_command(sys.argv[1:]))
+    streams.make_forgiving()
+    code = run_command(sys.argv[1:])
+    if cause := streams.lost_output():
+        print(f"autoresearch-nb: Cannot print the result: {cause}. Send it elsewhere.", file=sys.stderr)
+        code = Status.ERROR.exit_code
+    sys.exit(code)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from autoresearch_nb.cli.common import Json, print_result
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def show(
     """Print where a run stands, or what a log comes to. Nothing is started."""
     from autoresearch_nb.core import journal
 
-    path = run_or_log.expanduser()
+    path = user_path(run_or_log, "run or log")
     folder = path.parent if path.name == journal.NAME else path
     # A damaged journal still makes a run, whose error says what is wrong with it.
     if os.path.isfile(folder / journal.NAME) and (metric, direction, segment, noise) == (None,) * 4:  # noqa: PTH113
@@ -68,8 +69,9 @@ def _with_flags(text: str) -> str:
 
 
 def _save(figure: Figure, path: Path) -> None:
+    target = user_path(path, "plot")
     try:
-        figure.savefig(path.expanduser(), dpi=150, format=path.suffix.removeprefix(".") or "png")
+        figure.savefig(target, dpi=150, format=path.suffix.removeprefix(".") or "png")
     except (OSError, ValueError, RuntimeError) as error:
         problem = error.strerror if isinstance(error, OSError) else "that format cannot be written"
         raise InputError(

@@ -26,6 +26,19 @@ def decode(data: bytes) -> str | None:
     return None if match is None or "\0" in str(match) else str(match).removeprefix("\ufeff")
 
 
+def user_path(given: object, what: str) -> Path:
+    """A path that the user named, which need not exist. Asking about the result raises nothing."""
+    path = Path(os.path.expanduser(given if isinstance(given, os.PathLike) else str(given)))  # noqa: PTH111 - that raises for ~$book.csv
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except (OSError, ValueError) as error:
+        problem = error.strerror if isinstance(error, OSError) else "It has a character that no path can hold"
+        raise InputError(f"Cannot use the {what} {str(path)!r}: {problem}. Check the path.") from None
+    return path
+
+
 def read_bytes(path: Path, what: str, limit: int = limits.FILE_BYTES) -> bytes:
     """A file that the user named, with `what` it is for named in any error."""
     try:

@@ -4,9 +4,19 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
+_LONGEST = 2000
+
+
+def _abridged(message: str) -> str:
+    """A message may quote input of any size. Its cause is at the start, and its mend at the end."""
+    return message if len(message) <= _LONGEST else f"{message[:300]} … {message[-300:]}"
+
 
 class AutoresearchError(Exception):
     """Base of the errors that this package raises on purpose."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(_abridged(message))
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback, which would only bury the message.
@@ -33,7 +43,7 @@ def explain(error: Exception, *places: Path | None) -> str:
         return str(error)
     if cause := obstacle(error, *places):
         return f"{cause}. Mend that, then resume."
-    return f"{type(error).__name__}: {error}"
+    return _abridged(f"{type(error).__name__}: {error}")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -20,6 +20,9 @@ ANSWER_CHARACTERS = 100_000
 SENTENCE_CHARACTERS = 1_000
 """A longer one is read in parts."""
 BRIEF_CHARACTERS = 100_000
+"""And of any other option."""
+STATEMENT_CHARACTERS = 10_000
+"""Of one that is given to `find_conflicts`, which does not split it."""
 COMMAND_CHARACTERS = 20_000
 COMMAND_PROGRAMS = 200
 
@@ -36,7 +39,7 @@ YAML_CHARACTERS = 5_000_000
 YAML_VALUES = 500_000
 """Both count an alias as all that it stands for."""
 DEPTH = 100
-"""Lists and mappings inside each other, in YAML and JSON."""
+"""Lists and mappings inside each other, in YAML and JSON. Folders below this depth are not searched."""
 COLUMNS = 2_000
 CELLS = 100_000_000
 """Of a log: rows times columns, empty cells included."""

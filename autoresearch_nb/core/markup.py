@@ -5,11 +5,17 @@ import re
 
 _CODE = re.compile(r"(?<![`\\])`([^`\n]+)`(?!`)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_HALF = re.compile(r"[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    """Without what no file can hold: half of an emoji, or a byte from a terminal with another encoding."""
+    return text if text.isascii() else _HALF.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:
     """Without the control characters that could drive a terminal."""
-    return _CONTROL.sub("", text)
+    return _CONTROL.sub("", well_formed(text))
 
 
 def to_html(text: str) -> str:

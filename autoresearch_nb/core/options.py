@@ -8,8 +8,11 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
+from autoresearch_nb.core import limits
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.errors import InputError, suggest
 from autoresearch_nb.core.known import Known
+from autoresearch_nb.core.markup import well_formed
 from autoresearch_nb.core.usage import parse_budget
 
 CHAIN_TARGETS = (
@@ -30,7 +33,10 @@ def default_repo() -> Path:
     if named := os.environ.get("AUTORESEARCH_REPO"):
         return Path(named)
     # A kernel starts in its notebook's folder, and the project is the folder around that one.
-    here = Path.cwd()
+    try:
+        here = Path.cwd()
+    except OSError:
+        raise InputError("The current folder is gone. Change to the project's folder.") from None
     return here.parent if here.name == "notebooks" else here
 
 
@@ -39,7 +45,7 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
-    subject: ClassVar[str]
+    subject: ClassVar[str] = ""
     """The option that a command takes without a flag."""
 
     repo: Path = Field(default_factory=default_repo, description="The project's folder. Default: the current one.")
@@ -89,8 +95,13 @@ class Options(BaseModel):
             if name not in cls.model_fields:
                 raise InputError(f"There is no option {name!r}. {suggest(name, cls.model_fields)}")
         values = {name: value for name, value in given.items() if value is not None and value != ""}
+        for name, value in values.items():
+            if isinstance(value, str):
+                limits.check_length(value, limits.BRIEF_CHARACTERS, f"{name}: it", "Shorten it.")
+        if isinstance(values.get(cls.subject), str):
+            values[cls.subject] = well_formed(values[cls.subject])
         repo = values.get("repo") or default_repo()
-        values["repo"] = Path(str(repo)).expanduser().resolve()
+        values["repo"] = user_path(repo, "repo").resolve()
         if default_model := os.environ.get("AUTORESEARCH_MODEL"):
             values.setdefault("model", default_model)
         try:

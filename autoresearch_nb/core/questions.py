@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from autoresearch_nb.core import limits
 from autoresearch_nb.core.errors import InputError, suggest
+from autoresearch_nb.core.markup import well_formed
 
 SKIP = "skip"
 NOT_APPLICABLE = "n/a"
@@ -79,7 +80,7 @@ class Question(BaseModel):
         parts = answer if isinstance(answer, list | tuple) else [answer]
         if any(isinstance(part, Mapping) for part in parts):
             raise InputError(f"The answer to {self.id} is a mapping. Give it as text; in YAML, in quotes.")
-        text = "\n".join(str(part) for part in parts if part is not None)
+        text = well_formed("\n".join(str(part) for part in parts if part is not None))
         limits.check_length(text, limits.ANSWER_CHARACTERS, f"The answer to {self.id}", "Shorten it.")
         wanted = text.strip().lower()
         if self.kind == "text" or wanted in ("", SKIP, NOT_APPLICABLE):
@@ -103,7 +104,8 @@ class Question(BaseModel):
             new = f", and new rows without {key!r}" * bool(self.new_row)
             raise InputError(f"The answer to {self.id} is a table. Give the rows to keep, each with its {key!r}{new}.")
         rows = [
-            known[row.get(key) or ""] | {name: "" if value is None else str(value) for name, value in row.items()}
+            known[row.get(key) or ""]
+            | {name: "" if value is None else well_formed(str(value)) for name, value in row.items()}
             for row in answer
         ]
         texts = [column.name for column in self.columns[1:] if not column.options]

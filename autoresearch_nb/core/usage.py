@@ -5,7 +5,7 @@ import re
 from pydantic import BaseModel
 
 _TOKENS = re.compile(r"(?i)(\d+(?:\.\d+)?) ?([km])?(?: ?tokens)?")
-_DOLLARS = re.compile(r"(?i)\$(\d*\.?\d+)|(\d*\.?\d+) ?(?:usd|\$|dollars?)")
+_DOLLARS = re.compile(r"(?i)\$((?:\d*\.)?\d+)|((?:\d*\.)?\d+) ?(?:usd|\$|dollars?)")
 
 
 class Usage(BaseModel, frozen=True):

@@ -16,8 +16,9 @@ class Views:
         self.folder = folder
         self._written: dict[str, list[str]] = {}
         # Without a manifest every file counts as edited, which errs on the safe side.
-        with contextlib.suppress(OSError, ValueError):
-            self._written = json.loads((folder / MANIFEST).read_bytes())
+        with contextlib.suppress(OSError, ValueError, AttributeError, TypeError):
+            listed = json.loads((folder / MANIFEST).read_bytes())
+            self._written = {name: list(digests) for name, digests in listed.items()}
 
     @property
     def paths(self) -> list[Path]:

@@ -32,8 +32,8 @@ _SUPPRESSIONS = {
     "an any type": r"(?m)(?::|->|\bas|cast\(|[<\[,|])\s*(?:typing\.|t\.)?[aA]ny\s*(?=[\]>,;)=|:{\[]|$)",
 }
 _TESTS = {
-    "a test": r"(?m)^\s*(?:async )?def test|\b(?:it|test)\(\s*[\"'`]|^func Test|#\[(?:\w+::)?test\]|@Test\b",
-    "an assertion": r"(?m)^\s*(?:self\.)?assert|\bexpect\(|\.raises\(|\bt\.(?:Error|Fatal)",
+    "a test": r"(?m)^[ \t]*(?:async )?def test|\b(?:it|test)\(\s*[\"'`]|^func Test|#\[(?:\w+::)?test\]|@Test\b",
+    "an assertion": r"(?m)^[ \t]*(?:self\.)?assert|\bexpect\(|\.raises\(|\bt\.(?:Error|Fatal)",
 }
 _CHECKERS = ("ruff", "flake8", "pylint", "pyflakes", "mypy", "pyright", "eslint", "tsc", "vet", "clippy")
 _SETTINGS = re.compile(

@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, Field, field_validator
 
 from autoresearch_nb.core import journal, limits
-from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.disk import read_text, user_path
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.nested import load_yaml
@@ -23,6 +23,7 @@ CONFIG = "autoresearch-config.yml"
 Direction = Literal["higher", "lower"]
 
 _NOT_FROM_A_FILE = ("chain", "known")
+_WITH_DIRECTION = re.compile(r"(?i)(.*?)(?<!\s)\s*\((higher|lower)(?:[ _]is[ _]better)?\)")
 
 
 class Measured(BaseModel):
@@ -128,7 +129,7 @@ class Settings(Options):
         values = {name: value for name, value in given.items() if value is not None and value != ""}
         loaded = read_config(source, cls) if source else {}
         merged = loaded | values
-        if match := re.fullmatch(r"(?i)(.*?)\s*\((higher|lower)(?:[ _]is[ _]better)?\)", str(merged.get("metric", ""))):
+        if match := _WITH_DIRECTION.fullmatch(str(merged.get("metric", ""))):
             merged = {"direction": match[2]} | merged | {"metric": match[1]}
         if str(merged.get("fix")).lower() == "true":
             merged = {"goal": "Fix the errors", "direction": "lower"} | merged
@@ -158,11 +159,11 @@ def read_config(source: Any, options: type[Settings]) -> dict[str, Any]:
         return _known(source, options, "config")
     if isinstance(source, str) and "\n" in source:
         return _known(_parsed(source, "config"), options, "config")
-    path = Path(str(getattr(source, "path", source))).expanduser()
+    path = user_path(getattr(source, "path", source), "config")
     path = path / CONFIG if path.is_dir() else path
     values = _known(_parsed(read_text(path, "config"), str(path)), options, str(path))
     if "repo" in values:
-        values["repo"] = path.parent / Path(values["repo"]).expanduser()
+        values["repo"] = path.parent / user_path(values["repo"], "repo")
     elif journal.is_run_folder(path.parent):
         repo = journal.Journal.open(path.parent).header["options"]["repo"]
         values |= {"repo": repo} if Path(repo).is_dir() else {}
@@ -171,7 +172,7 @@ def read_config(source: Any, options: type[Settings]) -> dict[str, Any]:
 
 def is_block(text: str) -> bool:
     """Whether the text is a pasted `$autoresearch` block or its `Key: value` lines, and not a goal."""
-    return "\n" in text.strip() and bool(re.search(r"(?m)^\s*(?:[$/]autoresearch\b|Goal: )", text))
+    return "\n" in text.strip() and bool(re.search(r"(?m)^[^\S\n]*(?:[$/]autoresearch\b|Goal: )", text))
 
 
 def _parsed(text: str, where: str) -> Mapping[str, Any]:

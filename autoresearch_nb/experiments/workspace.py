@@ -141,7 +141,7 @@ class Workspace:
         command = (
             "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
         )
-        outcome = self.run(command, _HOOK_SECONDS, pulse, message, **self._identity)
+        outcome = self.run(command, _HOOK_SECONDS, pulse, message.replace("\0", ""), **self._identity)
         if outcome.code == _FATAL:  # a hook's refusal is always 1
             raise failure(self.top, outcome.stderr)
         if outcome.code != 0:

@@ -11,7 +11,7 @@ from typing import Literal
 
 from pathspec import GitIgnoreSpec
 
-from autoresearch_nb.core import journal
+from autoresearch_nb.core import journal, limits
 from autoresearch_nb.core.disk import decode
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.repo import git
@@ -130,7 +130,7 @@ def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Itera
     try:
         with os.scandir(f"{root}/{folder}") as scan:
             entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
-        if ".gitignore" in entries:
+        if ".gitignore" in entries and Path(root, folder, ".gitignore").is_file():  # a pipe would never end
             ignores = ((folder, Path(root, folder, ".gitignore").read_text("utf-8-sig", errors="replace")), *ignores)
     except OSError:
         return
@@ -144,10 +144,10 @@ def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Itera
             ignores and _is_ignored(path, ignores)
         ):
             continue
-        if is_folder:
-            yield from _walk(root, path, ignores)
-        else:
+        if not is_folder:
             yield path
+        elif path.count("/") <= limits.DEPTH:
+            yield from _walk(root, path, ignores)
 
 
 @lru_cache(maxsize=200_000)

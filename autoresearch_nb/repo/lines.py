@@ -10,7 +10,7 @@ from autoresearch_nb.text.words import shorten
 
 _ASSIGNMENT = re.compile(
     r"""^\s*(?:[\w<>\[\]-]+\s+){0,4}?["'$@]?([A-Za-z_][\w.-]*)["']?"""
-    r"""\s*(?::\s*\w+\s*=|=>|:=|[:=])\s*([^#;\n]*?)\s*[,;]?\s*(?:(?:#|//).*)?$"""
+    r"""\s*(?::\s*\w+\s*=|=>|:=|[:=])\s*+([^#;\n]*?)\s*+[,;]?\s*+(?:(?:#|//).*)?$"""
 )
 _DEFINE = re.compile(r"^\s*(?:(?:#define|ENV|ARG)\s+|(?=[a-z]+_\w+\s+\d\w*;?\s*$))(\w+)\s+([^\s;]+);?\s*$")
 _ROUTE = re.compile(
@@ -27,7 +27,7 @@ _RULE = re.compile(
     r"on purpose|intentionally|without|safe|twice|once|within|guarantee\w*)\b|n't\b"
     r"|\b\d+ ?(?:ms|s|sec\w*|min\w*|hours?|days?|times|[KMG]B)\b"
 )
-_COLUMN = re.compile(r"""(?i)\s*(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""")
+_COLUMN = re.compile(r"""(?i)\s*+(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""")
 SQL_WRITE = re.compile(r"(?i)\b(?:insert\s+(?:or \w+ )?into|delete\s+from)\s+(\w+)|\bupdate\s+(\w+)\s+set\b")
 _ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions?)/|(?:^|[/_-])adr[_-]")
 
@@ -40,7 +40,7 @@ def _at(path: str, number: int, line: str) -> Evidence:
 
 def code_facts(path: str, source: str) -> Iterator[Fact]:
     """Settings and routes in configuration, or in code that is not parsed."""
-    is_openapi = bool(re.search(r"""(?m)^\W*(?:openapi|swagger)["']?:""", source))
+    is_openapi = bool(re.search(r"""(?m)^[^\w\n]*(?:openapi|swagger)["']?:""", source))
     parents: list[tuple[int, str]] = []
     for number, line in enumerate(source.split("\n"), 1):
         if len(line) > 300:
@@ -113,7 +113,9 @@ def comment_facts(path: str, comments: Iterable[tuple[int, str, str]]) -> Iterat
 def prose_facts(path: str, source: str, *, changelog: bool) -> Iterator[Fact]:
     """Rules that the documents state, an ADR's decision, and the entries of a changelog."""
     blanked = re.sub(
-        r"(?ms)^\s*```.*?```|<(script|style)\b.*?</\1>|<[^>\n]+>|\{%.*?%\}", lambda m: "\n" * m[0].count("\n"), source
+        r"(?ms)^[ \t]*```.*?```|<(script|style)\b.*?</\1>|<[^<>\n]+>|\{%.*?%\}",
+        lambda m: "\n" * m[0].count("\n"),
+        source,
     )
     in_decision = False
     for paragraph in _paragraphs(enumerate(blanked.split("\n"), 1), headings=True):

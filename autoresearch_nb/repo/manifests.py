@@ -36,11 +36,11 @@ _IMAGE = re.compile(rf"""(?:^FROM|image:)\s+["']?(?:\S+/)?({"|".join(_IMAGES)}):
 _DEPENDENCIES = [
     (
         r"pyproject|setup\.py",
-        r"(?ms)^\s*(?:dependencies|install_requires|requires)\s*=\s*\[(?!\W*(?:setuptools|hatchling|flit|poetry"
+        r"(?ms)^[ \t]*(?:dependencies|install_requires|requires)\s*=\s*\[(?!\W*(?:setuptools|hatchling|flit|poetry"
         r"|wheel))(.*?)\]\s*,?\s*$",
         r"""["']([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*([^"';]*)(?:;.*)?["']""",
     ),
-    (r"setup\.cfg", r"(?ms)^install_requires\s*=(.*?)^\S", r"(?m)^\s+([A-Za-z][\w.-]*)\s*([^;\n]*)"),
+    (r"setup\.cfg", r"(?ms)^install_requires\s*=(.*?)^\S", r"(?m)^[ \t]+([A-Za-z][\w.-]*)\s*([^;\n]*)"),
     (
         r"requirements(?![^/]*(?:dev|test|doc))",
         r"(?s)(.+)",

@@ -144,7 +144,7 @@ class Index:
                 scores += weight * counts * (_K1 + 1) / (counts + self._damping)
                 if not exact:
                     scores += weight * self._in_path(term)
-            for name in dict.fromkeys(names + re.findall(r"(?<=\w )[A-Z]\w+|\w+(?=\()", text)):
+            for name in dict.fromkeys(names + re.findall(r"(?<=\w )[A-Z]\w+|\b\w+(?=\()", text)):
                 for path in self.definers(name):
                     scores[self.paths.index(path)] += 1.5 * self.rarity(name, exact=True)
             scores *= self._weights

@@ -12,7 +12,7 @@ from autoresearch_nb.repo.files import list_files, read_source, role
 from autoresearch_nb.text.words import load_data
 
 _NOT_A_DEPENDENCY = re.compile(
-    r"""(?im)^\s*(?:#|//).*|^\W*(?:description|keywords)\W*[=:>].*|^.*(?:::|https?://).*|^\[tool\..*"""
+    r"""(?im)^[ \t]*(?:#|//).*|^[^\w\n]*(?:description|keywords)\W*[=:>].*|^.*(?:::|https?://).*|^\[tool\..*"""
 )
 
 
@@ -47,7 +47,7 @@ def detect_stack(root: Path) -> list[Stack]:
         versions = ((path, re.search(entry["version"], text)) for path, text in texts.items())
         file, version = next(((path, match[1].strip()) for path, match in versions if match), (files[0], ""))
         declared = _NOT_A_DEPENDENCY.sub("", "\n".join(texts.values())).lower()
-        own = re.findall(r"""(?m)^\W*name["']?\s*[=:]\s*["']?([\w-]+)""", declared)[:1]
+        own = re.findall(r"""(?m)^[^\w\n]*name["']?\s*[=:]\s*["']?([\w-]+)""", declared)[:1]
         frameworks = [
             each for each in entry["frameworks"].split() if re.search(rf"(?<![\w-]){re.escape(each)}(?!\w)", declared)
         ]

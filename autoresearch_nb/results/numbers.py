@@ -13,7 +13,7 @@ from autoresearch_nb.results.vocabulary import narrow, words
 Mark = Literal[".", ","]
 
 _SPELT = re.compile(
-    r"[~≈*]*(?P<open>\()?(?P<sign>[-+−–]?)\s*[$€£¥]?\s*(?P<late_sign>[-−]?)"
+    r"[~≈*]*(?P<open>\()?(?P<sign>[-+−–]?)\s*+[$€£¥]?\s*+(?P<late_sign>[-−]?)"
     r"(?P<digits>\d[\d.,'’]*(?:\s\d{3}[\d.,]*)*|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?)"
     r"(?:\s*(?:±|\+/-)\s*[\d.,]+)?\s*(?P<unit>%+|[$€£¥]|[a-zA-Zµμ×]{1,7}(?:/[a-z]+)?)?(?(open)\))\**"
 )

@@ -251,9 +251,9 @@ def _read_csv(data: bytes, delimiter: str, names: list[str], plain: list[str]) -
 def _declared(cells: list[str], delimiter: str) -> dict[str, str]:
     """The setting in a comment or a title, which a spreadsheet may have split or padded."""
     comment = (" " if delimiter == "\t" else delimiter).join(filter(str.strip, cells)).lstrip("# ")
-    found = re.fullmatch(r"([\w -]+?)\s*[:=]\s*(.*)", comment.strip())
+    found = re.fullmatch(r"([\w -]++)\s*[:=]\s*(.*)", comment.strip())
     if found:
-        return {column_name(found[1]): found[2]}
+        return {column_name(found[1].rstrip()): found[2]}
     return {"direction": comment} if "better" in comment.lower() and direction_in(comment) else {}
 
 

@@ -194,7 +194,8 @@ def _decisions(rows: pd.DataFrame, segments: NDArray[np.int64]) -> Decisions:
 
 
 def _segment(number: int, rows: slice, settings: Settings, column: str | None) -> Segment:
-    name = re.sub(r"(?i)\W*\w+[ _]is[ _]better\W*", " ", settings.metric_name).strip() or column or "metric"
+    name = re.sub(r"(?i)(?:(?<!\W)\W++|^)\w+[ _]is[ _]better\W*", " ", settings.metric_name).strip()
+    name = name or column or "metric"
     return Segment(number, rows, name, settings.direction, title=settings.title, noise=settings.noise)
 
 

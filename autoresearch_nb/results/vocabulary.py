@@ -58,7 +58,7 @@ def decision(text: str) -> str | None:
 
 def direction_in(text: str) -> Direction | None:
     """The direction that a setting gives: a word by itself, or "lower is better" anywhere."""
-    phrase = re.search(r"(?i)([a-z]+)[ _-]is[ _-]better", text)
+    phrase = re.search(r"(?i)(?<![a-z])([a-z]+)[ _-]is[ _-]better", text)
     word = column_name(phrase[1] if phrase else text)
     return next((direction for direction in DIRECTIONS if word in words("directions", direction)), None)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from autoresearch_nb.core.disk import digest
+from autoresearch_nb.core.disk import digest, user_path
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.runner.store import is_batch_folder
 
@@ -33,7 +33,7 @@ class Inputs:
 
     def _digest(self, pattern: str) -> str:
         if pattern not in self._by_pattern:
-            path = Path(pattern).expanduser()
+            path = user_path(pattern, "input")
             found = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
             files = sorted({file.resolve() for match in found for file in _files(match)})
             files = [file for file in files if not file.is_relative_to(self._out)]

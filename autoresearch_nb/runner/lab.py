@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.errors import InputError
 
 
@@ -32,7 +33,7 @@ def copy_notebooks(project: Path) -> list[Path]:
 
 
 def open_lab(project: Path, arguments: Sequence[str]) -> NoReturn:
-    project = project.expanduser().resolve()
+    project = user_path(project, "project").resolve()
     if not project.is_dir():
         raise InputError(f"{project} is not a folder. Give the folder of the project.")
     if find_spec("jupyterlab") is None:

@@ -15,7 +15,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import digest, read_bytes
+from autoresearch_nb.core.disk import digest, read_bytes, user_path
 from autoresearch_nb.core.errors import InputError, suggest
 from autoresearch_nb.core.nested import load_json
 from autoresearch_nb.runner.lab import bundled_notebooks
@@ -137,7 +137,7 @@ def _section(document: _Document, name: str) -> dict[str, Any]:
 def _find(given: str | Path) -> Path:
     if not isinstance(given, str | Path):
         raise InputError(f"notebook: a {type(given).__name__} cannot be used. Give the path of an .ipynb file.")
-    path = Path(given).expanduser()
+    path = user_path(given, "notebook")
     if path.is_file() or path.suffix or len(path.parts) != 1:
         return path.resolve()
     bundled = {notebook.stem: notebook for notebook in bundled_notebooks()}

@@ -13,7 +13,7 @@ import yaml
 
 from autoresearch_nb.core import limits
 from autoresearch_nb.core.delimited import DELIMITERS, column_name, find_header
-from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.disk import read_text, user_path
 from autoresearch_nb.core.errors import InputError, suggest
 from autoresearch_nb.core.nested import load_yaml
 from autoresearch_nb.core.tables import text_rows
@@ -90,7 +90,7 @@ def _unknown(name: Any, known: Mapping[str, Parameter]) -> str:
 
 def _given_rows(source: Any, known: Mapping[str, Parameter], labels: Sequence[str]) -> Iterable[Given]:
     if isinstance(source, str | Path):
-        path = Path(source).expanduser()
+        path = user_path(source, "table")
         text = read_text(path, "table")
         if path.suffix.lower() in (".yml", ".yaml", ".json"):
             return _listed(_read_yaml(text, path), f"{path}, ")

@@ -112,7 +112,7 @@ def read_claim(statement: str) -> Claim:
     labels = frozenset(label.lower() for label in _LABEL.findall(rest))
     words = grammar.tokens(plain)
     # A note such as "Mobile app: not now" has no verb, and its subject stands before the mark.
-    label = re.match(r"([^:—–]+?)\s*(?::|[—–]| - )", plain)
+    label = re.match(r"([^:—–]+?)(?::|[—–]| - )", plain)
     verb = grammar.finite_verb(words) or (len(grammar.tokens(label[1])) if label else 0)
     subject = " ".join(words[:verb])
     own = frozenset(terms(plain)) | labels

@@ -217,7 +217,7 @@ def _is_a_name(match: re.Match[str], before: str, noun: str) -> bool:
     number = match["number"]
     if not number[0].isdigit():
         return not noun or number.lower() in ("one", "zero") or match.string.startswith("-", match.end())
-    previous = re.search(r"([\w.+#]+) $", before)
+    previous = re.search(r"(?<![\w.+#])([\w.+#]+) $", before)
     if previous and previous[1].lower() in _NUMBERED:
         return True
     is_capital = previous and previous[1][0].isupper() and not _ORDINARY.fullmatch(previous[1])

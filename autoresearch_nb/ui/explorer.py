@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.errors import AutoresearchError, InputError
 from autoresearch_nb.results.files import short_names, stamp
 from autoresearch_nb.results.vocabulary import DIRECTIONS
@@ -92,7 +93,7 @@ class Explorer:
 
     def _add(self) -> None:
         if typed := self.path.value.strip().strip("\"'"):
-            path = self._read(self._folder / Path(typed).expanduser()).path
+            path = self._read(self._folder / user_path(typed, "log")).path
             self._added.insert(0, path)
             self._list()
             self.files.value, self.path.value = [path], ""

@@ -1,11 +1,11 @@
 """A quick sample of benchmarks/stress.py, and the faults that take two processes.
 
-The functions that are not tests run in the workbench, which has the small disks and can fork.
+The functions that are not tests run in the workbench, which can fork, and ends any process that hangs. A full disk is
+imitated here, so that the tests do the same with and without the right to mount one.
 """
 
 import contextlib
 import io
-import os
 import time
 from datetime import datetime
 from functools import partial
@@ -25,7 +25,7 @@ each_workflow = pytest.mark.parametrize("name", launch.WORKFLOWS)
 
 @pytest.fixture(scope="module")
 def call():
-    with stress.workbench() as calling:
+    with stress.workbench(mount=False) as calling:
         yield calling
 
 
@@ -148,7 +148,7 @@ def test_two_runs_started_in_the_same_minute_keep_apart(call, name):
     if name == "converge":
         assert [found[path] for path in SCENARIOS[name].files] == [alone[path] for path in SCENARIOS[name].files]
     if name == "blueprint":
-        plans = [os.path.basename(path) for path in found if path.startswith("docs/plans/2")]  # noqa: PTH119
+        plans = [path.rpartition("/")[2] for path in found if path.startswith("docs/plans/2")]
         assert len(plans) == 2
         assert all(plan in found["docs/plans/index.md"] for plan in plans)
 

@@ -103,7 +103,9 @@ def _changes_only_seeds(patch: str) -> bool:
         return False
     for was, line in zip(old, new, strict=True):
         for before, after in zip(_NUMBER.finditer(was), _NUMBER.finditer(line), strict=True):
-            name = re.search(r"(\w+)(?:\s*:\s*int)?\W*$", line[: after.start()])
-            if before[0] != after[0] and not (name and SEED.search(name[1])):
+            if before[0] == after[0]:
+                continue
+            name = re.search(r"\b(\w+)(?:\s*:\s*int)?\W*$", line[max(0, after.start() - 200) : after.start()])
+            if not (name and SEED.search(name[1])):
                 return False
     return True

@@ -1,11 +1,11 @@
 """The loop's options: a config, and who proposes the changes."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field
 
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.folders import run_folders
 from autoresearch_nb.core.options import default_repo
@@ -33,7 +33,7 @@ class LoopOptions(Settings):
             values["proposer"] = functions.register(values["proposer"])
         values["config"] = values.get("config") or cls.inherited(values)
         if not any(values.get(name) for name in ("config", "scope", "verify")):
-            plans = run_folders(Path(values.get("repo") or default_repo()).expanduser() / "plan")
+            plans = run_folders(user_path(values.get("repo") or default_repo(), "repo") / "plan")
             values["config"] = next((folder for folder in plans if (folder / CONFIG).exists()), None)
         # The config's values are stored, so that a run does not change when the file does.
         options = cls.with_config(values.pop("config", None), values)

@@ -180,7 +180,7 @@ def guard(state: PlanState) -> Step:
 
 
 def _own_guard(text: str) -> Values:
-    match = re.fullmatch(r"(?is)(.+?)`?\s+\((higher|lower)(?: is better)?(?:,? *([\d.]+) ?%)?\)", text)
+    match = re.fullmatch(r"(?is)(.+?)`?(?<!\s)\s+\((higher|lower)(?: is better)?(?:,? *([\d.]+) ?%)?\)", text)
     return (
         {"guard": match[1], "guard_direction": match[2], "guard_threshold": match[3] or 0} if match else {"guard": text}
     )
@@ -259,7 +259,7 @@ def _own_launch(text: str) -> Values:
     if text.lower() in ("yes", "no"):
         return {"launch": "here" if text.lower() == "yes" else "no"}
     values: Values = {"launch": "here"}
-    for part in re.split(r"\s*(?:,|\band\b)\s*", text.lower()):
+    for part in map(str.strip, re.split(r",|\band\b", text.lower())):
         if match := re.fullmatch(r"([\d.]+) ?(attempts?|iterations?|h|hours?|readings?)?", part):
             values[{"h": "hours", "r": "readings"}.get((match[2] or "a")[0], "iterations")] = match[1]
         elif part == "detached":

@@ -1,5 +1,6 @@
 """The probe's options, also as they can be written inside the topic."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator
 
 from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import read_text
+from autoresearch_nb.core.disk import read_text, user_path
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.known import Known
 from autoresearch_nb.core.options import CommaList, Options
@@ -97,9 +98,9 @@ def _brief_text(brief: Any) -> Any:
     """The text itself is kept, so that a run does not change when the file does."""
     if isinstance(brief, str) and "\n" not in brief and len(brief) < 250:
         looks_like_a_file = re.search(r"(?i)\.(md|txt|rst|markdown|docx?|pdf)$|^\S*[/\\]\S*$", brief)
-        if looks_like_a_file or Path(brief).is_file():
+        if looks_like_a_file or os.path.isfile(brief):  # noqa: PTH113 - text may be no valid path
             brief = Path(brief)
-    text = read_text(brief.expanduser(), "brief") if isinstance(brief, Path) else brief
+    text = read_text(user_path(brief, "brief"), "brief") if isinstance(brief, Path) else brief
     if isinstance(text, str):
         what = f"The brief {brief}" if isinstance(brief, Path) else "The brief"
         limits.check_length(text, limits.BRIEF_CHARACTERS, what, "Keep the part that bears on the topic.")
