@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from benchmarks import batches, conflicts, documents, grounding, latency, logs, loop, startup
+from benchmarks import batches, conflicts, documents, grounding, latency, logs, loop, research, startup
 from benchmarks.figures import CannotMeasureError, Figure
+from benchmarks.projects import fetch
 
 
 def main() -> int:
@@ -15,7 +16,7 @@ def main() -> int:
     def django() -> Path:
         if given.django and not (given.django / "django").is_dir():
             raise CannotMeasureError(f"{given.django} is not an unpacked source distribution of Django.")
-        return Path(given.django or grounding.fetch_django()).resolve()
+        return Path(given.django or fetch("Django", "4.0")).resolve()
 
     benchmarks: dict[str, Callable[[], Iterator[Figure]]] = {
         "specs": lambda: conflicts.consistent_specs(given.data),
@@ -23,6 +24,8 @@ def main() -> int:
         "lists": lambda: conflicts.requirement_lists(given.data),
         "questions": lambda: conflicts.question_pairs(given.data),
         "django": lambda: grounding.accuracy(given.data, django()),
+        "research-tuned": lambda: research.tuned(django()),
+        "research-unseen": research.unseen,
         "ranking-speed": lambda: grounding.speed(given.data, django()),
         "ranking-scale": lambda: grounding.scaling(given.data, django()),
         "conflict-scale": latency.conflict_scaling,

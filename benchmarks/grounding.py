@@ -6,7 +6,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -17,23 +16,7 @@ import autoresearch_nb as ar
 from autoresearch_nb.text.words import split_words, word_list
 from benchmarks.figures import CannotMeasureError, Figure, read_rows, seconds
 
-_PROJECT = Path(__file__).parent.parent
 _TIMED_TOPICS = 5
-
-
-def fetch_django() -> Path:
-    build = _PROJECT / "build"
-    if not (build / "Django-4.0").is_dir():
-        # The project's own environment is made by uv and has no pip, but the one that holds uv does.
-        pip = shutil.which("pip", path=_PROJECT / ".tools/bin") or shutil.which("pip")
-        command = [pip] if pip else [sys.executable, "-m", "pip"]
-        options = ["--quiet", "--no-deps", "--no-binary", "Django", "--dest", str(build)]
-        if subprocess.run([*command, "download", *options, "Django==4.0"], check=False).returncode:
-            raise CannotMeasureError("pip could not download Django 4.0. Unpack its sdist and pass --django DIR.")
-        with tempfile.TemporaryDirectory(dir=build) as folder, tarfile.open(build / "Django-4.0.tar.gz") as archive:
-            archive.extractall(folder, filter="data")
-            Path(folder, "Django-4.0").rename(build / "Django-4.0")
-    return build / "Django-4.0"
 
 
 def accuracy(data: Path, django: Path) -> Iterator[Figure]:

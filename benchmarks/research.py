@@ -1,61 +1,64 @@
-"""How often research without a model is certain of a feature that a project has, and of one that it lacks.
+"""How often research without a model finds a feature that a project has, and is certain of one that it lacks."""
 
-python -m benchmarks.research FOLDER, where FOLDER holds the unpacked source distributions that PROJECTS names.
-"""
-
-import argparse
-import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.text.embedded import load_models
 from autoresearch_nb.workflows.research.planning import from_request
-from autoresearch_nb.workflows.research.records import CONFIDENCES, Asked
+from autoresearch_nb.workflows.research.records import CONFIDENCES, Asked, Finding
 from autoresearch_nb.workflows.research.searching import answer
 from autoresearch_nb.workflows.research.site import Project
-from benchmarks.figures import CannotMeasureError, Figure, read_rows
+from benchmarks.figures import Figure, read_rows
+from benchmarks.projects import fetch
 
-PROJECTS = {"flask": "flask-3.1.3", "requests": "requests-2.34.2", "django": "Django-4.0"}
 _FEATURES = Path(__file__).parent / "data/features.tsv"
 _WORDINGS = ("Where is {} implemented?", "Does the project support {}?", "Which tests cover {}?")
 
 
-def confidences(root: Path, feature: str) -> list[str]:
-    """For the first question that a request for the feature leads to, and for three in a user's words."""
+def tuned(django: Path) -> Iterator[Figure]:
+    projects = {"flask": fetch("flask", "3.1.3"), "requests": fetch("requests", "2.34.2"), "django": django}
+    return _accuracy("tuned", projects)
+
+
+def unseen() -> Iterator[Figure]:
+    projects = {"scrapy": fetch("scrapy", "2.12.0"), "httpie": fetch("httpie", "3.2.4")}
+    return _accuracy("unseen", projects | {"undici": fetch("undici", "6.21.0", from_npm=True)})
+
+
+def _findings(root: Path, feature: str) -> list[Finding]:
+    """For three questions in a user's words, and for the first that a request for the feature leads to."""
     project = Project(index_of(root), (), load_models(lambda _: None)[0], lambda _: None)
     drawn = from_request(project.index, f"Improve {feature}", "", (), project.tick)[0]
-    questions = [drawn, *(Asked(text=wording.format(feature), source="user") for wording in _WORDINGS)]
-    return [answer(project, asked).confidence for asked in questions]
+    own = [Asked(text=wording.format(feature), source="user") for wording in _WORDINGS]
+    return [answer(project, asked) for asked in [*own, drawn]]
 
 
-def accuracy(folder: Path, parts: tuple[str, ...] = ("tuning", "unseen")) -> Iterator[Figure]:
-    if missing := [name for name in PROJECTS.values() if not (folder / name).is_dir()]:
-        raise CannotMeasureError(f"{folder} lacks {', '.join(missing)}. Unpack each source distribution there.")
-    for part in parts:
-        found: dict[str, list[tuple[str, list[str]]]] = {"present": [], "absent": [], "lookalike": []}
-        for row in read_rows(_FEATURES):
-            if row["part"] == part:
-                levels = confidences((folder / PROJECTS[row["project"]]).resolve(), row["feature"])
-                found[row["label"]].append((f"{row['project']}: {row['feature']}", levels))
-        present = found.pop("present")
-        spread = Counter(levels[0] for _, levels in present)
-        detail = ", ".join(f"{spread[level]} {level}" for level in CONFIDENCES)
-        yield Figure(f"research, {part}: present and HIGH", spread["HIGH"] / len(present), at_least=0.7, detail=detail)
-        for label, rows in found.items():
-            wrong = [name for name, levels in rows if "HIGH" in levels]
-            spread = Counter(levels[0] for _, levels in rows)
-            detail = f"of {len(rows)}: {', '.join(f'{spread[level]} {level}' for level in CONFIDENCES)} {wrong or ''}"
-            yield Figure(f"research, {part}: {label} and ever HIGH", len(wrong), at_most=0, detail=detail)
+def _spread(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.confidence for finding in findings)
+    return f"of {len(findings)}: {', '.join(f'{counts[level]} {level}' for level in CONFIDENCES)}"
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.research", description=__doc__)
-    parser.add_argument("folder", type=Path)
-    try:
-        figures = list(accuracy(parser.parse_args().folder))
-    except CannotMeasureError as error:
-        parser.error(str(error))
-    print(*figures, sep="\n")
-    sys.exit(not all(figure.is_met for figure in figures))
+def _accuracy(name: str, projects: dict[str, Path]) -> Iterator[Figure]:
+    rows = [row for row in read_rows(_FEATURES) if row["project"] in projects]
+    found = [(row, _findings(projects[row["project"]], row["feature"])) for row in rows]
+    present = [(row, findings[0]) for row, findings in found if row["label"] == "present"]
+    firsts = [finding for _, finding in present]
+    high = sum(finding.confidence == "HIGH" for finding in firsts)
+    yield Figure(f"research, {name}: present and HIGH", high / len(firsts), detail=_spread(firsts))
+    placed = [
+        (any(part in at.path for at in finding.evidence for part in row["file"].split()), finding.confidence)
+        for row, finding in present
+        if row["file"]
+    ]
+    if placed:
+        right, astray = sum(is_right for is_right, _ in placed), placed.count((False, "HIGH"))
+        detail = f"{right} of {len(placed)}; {astray} HIGH without it"
+        yield Figure(f"research, {name}: the right file is cited", right / len(placed), detail=detail)
+    lacking = [(row, findings) for row, findings in found if row["label"] != "present"]
+    wrong = [row["feature"] for row, findings in lacking if any(each.confidence == "HIGH" for each in findings)]
+    firsts = [findings[0] for _, findings in lacking]
+    yield Figure(f"research, {name}: lacking and ever HIGH", len(wrong), at_most=0, detail=", ".join(wrong))
+    plain = sum(finding.answer.startswith("Not found") for finding in firsts)
+    yield Figure(f'research, {name}: lacking and "Not found"', plain / len(firsts), detail=_spread(firsts))

@@ -240,7 +240,7 @@ def _sort(path: str, line: str, name: str, *, is_class: bool) -> Sort:
         return ""
     if is_only_types(path) or is_a_type(line):
         return "type"
-    if _TROUBLE.search(line if is_class else name):
+    if _TROUBLE.search(line if is_class else name) or (is_class and module_name(path) in ("errors", "exceptions")):
         return "error"
     return "class" if is_class else "constant" if name.isupper() else "function"
 

@@ -115,7 +115,7 @@ class Subject:
     @property
     def glued(self) -> Word:
         """As in `staticfiles`."""
-        return word("".join(part.text for part in self.words).lower())
+        return self.words[0] if len(self.words) == 1 else word("".join(part.text for part in self.words).lower())
 
     def is_in(self, text: str) -> bool:
         return all(part.is_in(text) for part in self.words) or self.glued.is_in(text)
@@ -235,6 +235,12 @@ def _names(text: str) -> Iterator[list[str]]:
         elif run and _says_how(token, run[-1], "".join(tokens[at + 1 : at + 2])):
             yield from (run, [lower])
             run = []
+        elif (
+            stem(lower) in listed("modifiers")
+            and not run
+            and not _is_break("".join(tokens[at + 1 : at + 2]).lower(), opens=False)
+        ):
+            run.append(lower)
         elif _is_break(lower, opens=not run):
             yield from filter(None, [run])
             run = []

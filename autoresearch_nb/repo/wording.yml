@@ -9,6 +9,8 @@ filler: >-
   need never new nice now occur offer optional optionally part place please possible present project proper properly
   provide put really refactor relevant repo repository responsible rewrite see similar simple something stuff
   support take thing today use want way well work
+# Those of them that are part of the name when one follows: a "work queue" is not any queue.
+modifiers: feature live work
 # Verbs that say how a feature is there, and not which it is.
 having: build create do handle include manage perform set store turn
 # Who is let or allowed to do something. The request is about what they do.

@@ -67,6 +67,7 @@ ABSENT = [
     *("session encryption", "caching", "rate limiting", "audit logging", "two-factor authentication", "quotas"),
     *("PDF export", "newsletters", "access control", "message queues", "orders", "comments", "payments", "webhooks"),
     *("invoices", "billing", "login", "GraphQL", "Kafka", "Redis sessions", "remote sessions"),
+    "live sessions",
 ]
 WORDINGS = [
     *("Where is {} implemented?", "Does the project support {}?", "Is there {}?", "How does {} work?", "{}"),

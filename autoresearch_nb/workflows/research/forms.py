@@ -162,7 +162,7 @@ def decision(state: ResearchState, reply: Reply) -> Decided:
         raise InputError(f"gate: choose continue, iterate{' or reduce' * can_reduce(state)}.")
     replacing, new = [], []
     for asked in own:
-        if not (match := re.fullmatch(r"(?i)(Q\d+) ?[:.] ?(.*\w.*)", asked.text)):
+        if not (match := re.fullmatch(r"(?i)(Q\d+) ?[:.] ?((?=.*\w).*)", asked.text)):
             new.append(asked)
         elif match[1].upper() in state.questions:
             replacing.append(Asked(id=match[1].upper(), text=match[2], source="user"))

@@ -13,7 +13,7 @@ from autoresearch_nb.repo.files import check_repo, check_scope
 MAX_QUESTIONS = 30
 """Of the user's own, in one go."""
 _LONGEST_QUESTION = 500
-_USING_A_PLAN = re.compile(r"(?i),?\s*\busing (?:the )?impl(?:ementation)? plan:? (\S+[./]\w+)")
+_USING_A_PLAN = re.compile(r"(?i),?(?<!\s)\s*+\busing (?:the )?impl(?:ementation)? plan:? (\S+[./]\w+)")
 
 
 def question_list(value: Any) -> list[str]:

@@ -97,7 +97,7 @@ class Project:
             above = reversed("\n".join(lines[max(0, at.line - 60) : at.line - 1]).rstrip().split("\n"))
             remarks = reversed(list(takewhile(_ABOVE.match, above)))
             text = "\n".join(re.sub(r"^\s*(?:/\*+|\*+/?|//+) ?|\*/$", "", line) for line in remarks)
-        first = re.split(r"(?<!e\.g)(?<!i\.e)\.(?:\s|$)|\n\s*(?:\n|[@:])", text.strip())[0]
+        first = re.split(r"(?<!e\.g)(?<!i\.e)\.(?:\s|$)|\n\s*(?:\n|@|:(?!\w+:`))", text.strip())[0]
         if not re.match(r"[A-Z]\S* \S", first):
             return ""
         first = shorten(re.sub(r":\w+:(?=`)|(?<=`)~", "", first).replace("``", "`"), 200).rstrip(":")

@@ -80,7 +80,7 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
             # A call is pinned on this one only if it is made on itself, or on what is named after its class or file.
             classes = (d for d in read(index.root, start.path).definitions if d.name == owner)
             homes = {start.path, *(base.at.path for d in classes for base in links.base_classes(index, d))}
-            receivers = "|".join(map(re.escape, (split_words(owner)[-1:] + [module_name(start.path)])))
+            receivers = "|".join(map(re.escape, [*split_words(owner)[-1:], module_name(start.path)]))
             use = re.compile(rf"(?i:\b(?P<own>self|this)|(?<![a-z])(?:{receivers}))\.{re.escape(name)}\(")
         for path in [path for path in paths if not is_only_types(path)][:12]:
             if not owner and path != start.path and any(name == other for other, _ in project.outline(path)):
