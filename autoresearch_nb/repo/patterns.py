@@ -141,6 +141,7 @@ def _in_code(index: Index, name: str, code: Sequence[Mention]) -> Pattern:
         description = f"Defined by {links.listing([mention.name for mention in spread(defined, 4, 3)])}."
     else:
         users = [owner.full_name for m in code if not m.name and (owner := enclosing(index, m.at))][:4]
+        users = users or [mention.name for mention in code if mention.name][:4]
         description = f"Used in {links.listing(users) if users else counted(len(shown), 'file')}."
     return Pattern.of(name, description, [quoted(index, mention.at) for mention in shown])
 

@@ -83,3 +83,9 @@ def test_the_intake_is_not_asked_twice(research, shop):
     assert (
         "Size: complex\n- Motivation: Orders get lost.\n- Essence: It tries" in (again.path / "research.md").read_text()
     )
+
+
+def test_a_probes_question_to_a_person_gets_no_guess_from_the_code(research):
+    left_open = ["Which belief behind the webhook timeout has nobody checked yet?", "Where is the webhook timeout set?"]
+    findings = research(known={"open_questions": left_open}).ledgers["findings"].set_index("question")
+    assert [bool(evidence) for evidence in findings.loc[left_open, "evidence"]] == [False, True]

@@ -39,9 +39,8 @@ def _left_open(asked: Asked, finding: Finding) -> Doubt:
     kind, is_inferred = table("kinds")[asked.kind], finding.confidence == "MEDIUM"
     if asked.kind == "free":
         doubt = classified(asked.text, asked)
-        doubt = doubt.model_copy(
-            update={"category": doubt.category or ("Scope" if is_a_decision(asked) else kind["category"])}
-        )
+        if doubt.category in (None, "Technical"):  # the topic's own words are technical, whatever is asked of it
+            doubt = doubt.model_copy(update={"category": "Scope" if is_a_decision(asked) else kind["category"]})
     else:
         text = kind.get("partly", kind["open"]) if is_inferred else kind["open"]
         doubt = Doubt(text=text.replace("{subject}", asked.subject), category=kind["category"], impact=kind["impact"])

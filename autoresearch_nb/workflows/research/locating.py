@@ -148,10 +148,11 @@ def similar(project: Project, request: Subject) -> Finding:
     if not near:
         answer = " ".join(["Not found: no class or function has most of its words.", *lacking(project, request)])
         return Finding(answer=answer, confidence="UNKNOWN")
+    is_alike = near[0].is_whole and near[0].is_named
     text = f"`{near[0].name}` has all of the request's words. Is some of it done already?"
     return Finding(
         answer=" ".join([*(each.sentence(project) for each in near), *lacking(project, request)]),
-        confidence="MEDIUM" if near[0].is_whole else "LOW",
+        confidence="MEDIUM" if is_alike else "LOW",
         evidence=[each.at for each in near],
-        ambiguities=[Doubt(text=text, category="Scope", impact="HIGH")] * near[0].is_whole,
+        ambiguities=[Doubt(text=text, category="Scope", impact="HIGH")] * is_alike,
     )

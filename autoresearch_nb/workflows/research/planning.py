@@ -18,8 +18,10 @@ from autoresearch_nb.workflows.research.wording import table
 _SUBJECTS = 4
 _ADDS = re.compile(r"(?i)\b(?:add|build|create|implement|introduce|need|offer|provide|support|want)(?:s|ing)?\b")
 _OUGHT = re.compile(r"(?i)\b(?:should|ought|worth|acceptable|worse)\b")
-_FOR_A_PERSON = re.compile(
-    r"(?i)\b(?:you|your|would|must|may|this work|promise|counts as|has to|example)\b|[.?]\"? [A-Z`]"
+_FOR_A_PERSON = re.compile(r"(?i)\b(?:you|your|would|must|may|this work|promise|counts as|has to)\b|[.?]\"? [A-Z`]")
+_ABOUT_THE_CODE = re.compile(
+    r"(?i)^(?:where|(?:is|are) there|do|does|how (?:is|are|do|does|many)|(?:who|what) (?:calls|uses|depends)"
+    r"|which (?:code|files?|modules?|class(?:es)?|functions?|tests?|settings?))\b|\b(?:today|currently|already)\?"
 )
 
 
@@ -132,7 +134,8 @@ def _as_a_noun(subject: Subject, request: str) -> str:
 
 def is_a_decision(asked: Asked) -> bool:
     """Whether a question asks what ought to be. A probe's are put to a person, so most of them do."""
-    return bool(_OUGHT.search(asked.text) or (asked.source == "earlier stage" and _FOR_A_PERSON.search(asked.text)))
+    is_for_a_person = _FOR_A_PERSON.search(asked.text) or not _ABOUT_THE_CODE.search(asked.text)
+    return bool(_OUGHT.search(asked.text) or (asked.source == "earlier stage" and is_for_a_person))
 
 
 def _inherited(open_questions: Sequence[str]) -> list[Asked]:

@@ -62,7 +62,9 @@ class Project:
             return shorten(_MARKS.sub("", line) or line, 200)
         before, after = "\n".join(lines[max(0, at.line - 4) : at.line - 1]), "\n".join(lines[at.line : at.line + 3])
         before = (
-            re.split(r"[.:!?]\s|[.:!?]$|\n\s*\n|\n\s*$|(?m:^\s*[-*=~#]+\s)", before)[-1] if line[0].isalnum() else ""
+            re.split(r"[.:!?]\s|[.:!?]$|\n\s*\n|\n\s*$|(?m:^\s*[-*=~#]+(?:\s|$))", before)[-1]
+            if line[0].isalnum()
+            else ""
         )
         after = "" if line.endswith((".", ":")) else re.split(r"(?<=[.:!?])\s|\n\s*\n|(?m:^\s*(?:[-*=~#]|$))", after)[0]
         return shorten(re.sub(r":\w+:(?=`)", "", f"{before} {line} {after}").replace("``", "`").lstrip(" -*"), 280)

@@ -163,7 +163,7 @@ def _bodies(site: Site) -> dict[tuple[str, str], list[int]]:
 
 
 def _is_comment(site: Site, at: Evidence) -> bool:
-    return site.project.lines(at.path)[at.line - 1].lstrip().startswith(("#", "//"))
+    return bool(re.match(r"\s*(?:#(?!:)|//(?!/))", site.project.lines(at.path)[at.line - 1]))
 
 
 def _message(lines: list[str], number: int) -> str:
