@@ -49,7 +49,7 @@ def _profile_of(here: Sequence[Path], files: Files) -> str:
         for path in (path for path in here if fnmatchcase(path.name.lower(), convention["file"])):
             prose = _prose(path, files)
             if sum(bool(re.search(sign, prose, re.M)) for sign in convention["signs"]) >= int(convention["needs"]):
-                return name
+                return str(name)
     records = [path for path in here if authority.is_record(path.as_posix())]
     return "adr" if records and len(records) >= len(here) - 2 else "general"
 

@@ -17,6 +17,8 @@ from autoresearch_nb.workflows.converge.records import Fix
 _SHORTEST_TWIN = 4
 _MOST_HOLDERS = 60
 _CERTAIN_SCORE = 0.9
+_AHEAD = re.compile(r"\d [a-z]+ (?:before|ahead|prior)\b")
+"""A reminder may well be sent at two such times."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ def check(scope: Scope) -> None:
 
 def _is_one_subject(a: Statement, b: Statement) -> bool:
     """The same words under two headings are often about two things. They are not if they stand by themselves."""
+    if a.figures != b.figures and _AHEAD.search(a.text):
+        return False
     if a.is_numbered and b.is_numbered and a.document is b.document:
         return True
     if a.document is not b.document:
@@ -63,12 +67,12 @@ def _twins(group: list[Statement]) -> Iterator[_Pair]:
     """One sentence, written twice with another figure or a "not"."""
     alike = defaultdict(list)
     for statement in group:
-        if len(skeleton := statement.skeleton) >= _SHORTEST_TWIN:
+        if len(skeleton := statement.skeleton) >= _SHORTEST_TWIN - bool(statement.role and statement.figures):
             alike[skeleton, "" if statement.is_numbered else statement.label].append(statement)
     for first, *others in alike.values():
         own = {(each.figures, each.is_denial) for each in (first, *others) if each.document is first.document}
         for other in others:
-            is_certain = _is_one_subject(first, other)
+            is_certain = _is_one_subject(first, other) and len(first.skeleton) >= _SHORTEST_TWIN
             if other.document is not first.document and (len(own) > 1 or (other.figures, other.is_denial) in own):
                 continue  # it agrees with one of the cases that the first document tells apart
             if not (is_certain or first.is_binding or (other.document is not first.document and other.role)):
@@ -92,7 +96,13 @@ def _by_meaning(scope: Scope, group: list[Statement]) -> Iterator[_Pair]:
     for found in find_conflicts([each.text for each in rules], None, pause=scope.pulse) if rules[1:] else ():
         first, second = rules[found.a], rules[found.b]
         if first.is_binding or second.is_binding or first.role != second.role:
-            is_certain = found.score >= _CERTAIN_SCORE and first.is_binding and _is_one_subject(first, second)
+            # With a word of its own, such as "at night", one may be an exception to the other.
+            is_alike = (
+                first.occasion == second.occasion and read_claim(first.text).terms == read_claim(second.text).terms
+            )
+            is_certain = (
+                found.score >= _CERTAIN_SCORE and is_alike and first.is_binding and _is_one_subject(first, second)
+            )
             words = (first.figures[0], second.figures[0]) if len(first.figures) == len(second.figures) == 1 else None
             yield _Pair(first, second, found.reason, is_certain, words if first.figures != second.figures else None)
 

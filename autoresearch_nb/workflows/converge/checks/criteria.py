@@ -20,13 +20,23 @@ _MEASURED = re.compile(r"\d ?(?:%|m?s\b|sec|min|hour|[kKMG]B)")
 def check(scope: Scope) -> None:
     for document in scope.documents:
         for lines in criteria(document):
-            is_measured = any(_MEASURED.search(document.bare[line]) for line in lines)
-            vague = [] if is_measured else [(n, hit[0]) for n in lines if (hit := _VAGUE.search(document.bare[n]))]
+            vague = list(_vague(document, lines))
             for line, word in vague:
                 message = f'"{word}" cannot be tested. Say what would be measured or seen.'
                 scope.report("vague", document, line, message, key=document.bare[line].strip(), severity="WARN")
             if not vague:
                 scope.passed("vague", document, lines[0])
+
+
+def _vague(document: Document, lines: range) -> Iterator[tuple[int, str]]:
+    """A word is not vague in a sentence that gives a measure."""
+    text, at = "\n".join(document.bare[lines.start : lines.stop]), 0
+    for sentence in re.split(r"(?<=[.!?]\s)(?=[A-Z])", text):
+        if not _MEASURED.search(sentence):
+            for line, part in enumerate(sentence.split("\n"), lines.start + at):
+                if hit := _VAGUE.search(part):
+                    yield line, hit[0]
+        at += sentence.count("\n")
 
 
 def criteria(document: Document) -> Iterator[range]:

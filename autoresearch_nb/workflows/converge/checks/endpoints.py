@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from http import HTTPStatus
 
 from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.scope import swap
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.document import Document, Table
+from autoresearch_nb.workflows.converge.records import Fix
 
-_ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)[`* |]{1,30}(/[\w/{}:<>.~$-]{0,200}[\w}>])")
+ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)[`* |]{1,30}(/[\w/{}:<>.~$-]{0,200}[\w}>])")
 _CODE = re.compile(
     r"(?<![\w./$#,:-])(20[0-6])"
     r"(?![\w%/]|[.,-]\d| (?!OK|Created|Accepted|No |with|and|or|on|if|when|for|status|response|in )[a-zA-Z])"
 )
-_CUE = re.compile(
+CUE = re.compile(
     r"(?i)(?:(?:return|respon[ds]|status|expect|success|repl[yi]|answer|get|give|http)\w*(?: with| code| an?)?"
     r"|→|->|=>|\|)[\s:*`(]*$"
 )
@@ -48,10 +51,19 @@ class Route:
         return f"{self.verb} {self.path}"
 
 
+def recode(document: Document, code: Code, new: str) -> Fix:
+    """With its reason phrase, if it has one."""
+    old = code.text
+    if document.lines[code.line].startswith(named := f"{old} {HTTPStatus(int(old)).phrase}", code.column):
+        old, new = named, f"{new} {HTTPStatus(int(new)).phrase}"
+    change = swap(document, code.line, code.column, old, new)
+    return Fix(label=f"at {document.name}:{code.line}, {change.label}", edits=change.edits)
+
+
 def routes(document: Document) -> list[Route]:
     role, found = authority.role(document.path), []
     for line, text in enumerate(document.said):
-        matches = list(_ROUTE.finditer(text))
+        matches = list(ROUTE.finditer(text))
         own = "diagram" if role and matches and not document.prose[line] and role != "adr" else role
         for match in matches:
             route = Route(document, line, match.start(2), match[1], match[2], own)
@@ -70,7 +82,7 @@ def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = T
     text = document.said[line]
     for code in _CODE.finditer(text, start):
         is_named = re.match(r" (?:OK|Created|Accepted|No Content)", text[code.end() : code.end() + 12])
-        if is_named or not needs_cue or _CUE.search(text[max(0, code.start() - 40) : code.start()]):
+        if is_named or not needs_cue or CUE.search(text[max(0, code.start() - 40) : code.start()]):
             yield Code(line, code.start(), code[0])
 
 
@@ -98,7 +110,7 @@ def _from_operations(document: Document, table: Table, found: list[Route]) -> No
     operation, code = table.column("operation"), table.column("success code")
     for row in table.rows if operation is not None and code is not None else ():
         name = inline.plain(row.text(operation)).lower()
-        if not name or _ROUTE.search(document.lines[row.line]):
+        if not name or ROUTE.search(document.lines[row.line]):
             continue
         named = [r for r in found if name in (cell.text.lower() for cell in _cells(r))]
         # "Save (new)" is one case of "Save (upsert)".

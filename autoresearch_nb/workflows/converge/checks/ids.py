@@ -6,14 +6,16 @@ from collections.abc import Iterator
 
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.likeness import closest, slips
-from autoresearch_nb.workflows.converge.checks.register import Mention, Register
+from autoresearch_nb.workflows.converge.checks.register import Mention, Register, is_home
 from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
 from autoresearch_nb.workflows.converge.records import Fix, Severity
 
 _PAST = re.compile(
     r"(?i)\b(?:removed|dropped|deleted|retired|withdrawn|renamed|renumbered|formerly|former|supersed\w+|merged into"
     r"|obsolete|such as|for example|example|e\.g|reserved|future|planned)\b|\bspecs?[/ ]\d{3}|\bfeature \d{3}|https?:"
+    r"|(?<![\w-])\d{3}-[a-z]{3}|['’]s (?-i:[A-Z]{2,4}-\d)"
 )
+_RECAP = re.compile(r"(?i)checklist|progress|summary|status|dependenc|parallel|order")
 
 
 def check(scope: Scope) -> None:
@@ -59,8 +61,9 @@ def _undefined(scope: Scope, register: Register, mention: Mention, *, is_ours: b
     if not is_ours and not meant:
         return  # another module's id, or just a word with hyphens
     sure = len(meant) == 1
-    if not meant and not is_serial:
-        meant = [name for name in family if _is_shortened(text, name)][:3] or closest(text, family, 0.85)
+    meant = meant or [name for name in family if not is_serial and _is_shortened(text, name)][:3]
+    is_likely = len(meant) == 1
+    meant = meant or ([] if is_serial else closest(text, family, 0.85))
     fixes = [swap(document, line, mention.column, text, name, renames=True) for name in meant]
     definitions = [family[name] for name in meant]
     if sure and not register.cited.get(definitions[0].key) and len(register.cited[mention.key]) > 1:
@@ -69,7 +72,8 @@ def _undefined(scope: Scope, register: Register, mention: Mention, *, is_ours: b
         if home.line and home.document.path in scope.own:
             other = swap(home.document, home.line, home.column, home.text, text)
             fixes.insert(0, Fix(label=f"in the definition, {other.label}", edits=other.edits))
-    is_listed = all(each.style == "row" for each in family.values())  # such a table may cite only some
+    # A table that is not among the requirements may list only some.
+    is_listed = all(each.style == "row" and not is_home(each) for each in family.values())
     heading = document.heading_at(line)
     is_past = _PAST.search(document.lines[line][max(0, mention.column - 80) : mention.column + 80]) or (
         heading and re.search(r"(?i)history|change ?log|revision|review log", heading.text)
@@ -84,7 +88,7 @@ def _undefined(scope: Scope, register: Register, mention: Mention, *, is_ours: b
         severity=severity,
         fixes=fixes,
         sure=sure,
-        recommended=bool(fixes),
+        recommended=is_likely,
         against=[each.document.cite(each.line) for each in definitions],
     )
 
@@ -93,9 +97,9 @@ def _duplicates(scope: Scope, register: Register) -> Iterator[Mention]:
     """Among the ids that stand in one form in one part of a document. Elsewhere the same form may be a summary."""
     series = defaultdict(list)
     for mention in register.mentions:
-        if mention.style not in ("", "row") and authority.role(mention.document.path) != "history":
-            trail = [h for h in mention.document.trail_at(mention.line) if h.line != mention.line and h.level <= 2]
-            part = 0 if mention.style in ("task", "declared") or not trail else trail[-1].line
+        if mention.style and authority.role(mention.document.path) != "history":
+            if (part := _part(register, mention)) is None:
+                continue
             place = mention.document.path.rpartition("/")[0] if mention.line == 0 else mention.document.path
             series[place, part, mention.style, mention.family, mention.line == 0].append(mention)
     for mentions in series.values():
@@ -108,6 +112,21 @@ def _duplicates(scope: Scope, register: Register) -> Iterator[Mention]:
             if earlier != at and mention.key in register.defined and not _restarts(mentions, earlier, at):
                 yield mention
                 _duplicate(scope, register, mentions, earlier, at)
+
+
+def _part(register: Register, mention: Mention) -> int | None:
+    """The line that opens the stretch in which an id must be unique. None for a row that only cites it."""
+    document = mention.document
+    trail = [heading for heading in document.trail_at(mention.line) if heading.line != mention.line]
+    if mention.style == "row":
+        table = document.tables_in(1, mention.line)[-1:]
+        is_register = table and table[0].names[0] in ("id", "#", "req id") and is_home(mention)
+        first = register.defined.get(mention.key, [mention])[0]
+        return table[0].head.line if is_register and first.style == "row" and first.line > table[0].head.line else None
+    if mention.style == "task":
+        is_recap = trail and _RECAP.search(trail[-1].text) and not any("Phase" in heading.text for heading in trail)
+        return trail[-1].line if is_recap else 0
+    return 0 if mention.style == "declared" else max((each.line for each in trail if each.level <= 2), default=0)
 
 
 def _restarts(mentions: list[Mention], earlier: int, later: int) -> bool:
@@ -181,13 +200,26 @@ def coverage(scope: Scope) -> None:
                 if count < max(3, 0.75 * len(kinds[kind])) or kind[0] == document.path:
                     continue
                 for each in kinds[kind]:
-                    if any(m.document is document and m.style != "declared" for m in register.cited.get(each.key, [])):
+                    mentions = (*register.cited.get(each.key, []), *register.defined[each.key])
+                    lines = [m.line for m in mentions if m.document is document and m.style != "declared"]
+                    is_traced = any(document.lines[line].lstrip().startswith("|") for line in lines)
+                    if is_traced or (lines and count < 0.9 * len(kinds[kind])):
                         scope.passed("id-uncovered", document, table.head.line)
                     else:
+                        severity: Severity = "WARN" if lines else "FAIL"  # the text may say why it has no row
                         message = f"The table traces {count} of {len(kinds[kind])} such ids, but not `{each.text}`."
                         where = [each.document.cite(each.line)]
                         line, name = table.head.line, each.text
-                        scope.report("id-uncovered", document, line, message, key=name, against=where, about=name)
+                        scope.report(
+                            "id-uncovered",
+                            document,
+                            line,
+                            message,
+                            key=name,
+                            severity=severity,
+                            against=where,
+                            about=name,
+                        )
 
 
 def _kind(definition: Mention) -> tuple[str, str]:

@@ -58,16 +58,18 @@ def _links(document: Document) -> Iterator[_Link]:
 
 
 def _labels(scope: Scope, document: Document) -> None:
-    """Brackets have other uses, so a label counts as broken only beside the one that it was meant to be."""
+    """Brackets have other uses, so a label is a FAIL only beside the one that it was meant to be."""
     defined = {label.lower(): label for line in document.lines if (label := inline.label_defined(line))}
-    for line, bare in enumerate(document.bare) if defined else ():
-        for column, label in inline.labels_used(bare):
+    for line, bare in enumerate(document.bare):
+        for column, label, text in inline.labels_used(bare) if "][" in bare else ():
+            message = f"The link's label `{label}` is not defined."
             if " ".join(label.lower().split()) in defined:
                 scope.passed("link", document, line)
-            elif scope.may_guess() and (meant := slips(label, defined.values())):
+            elif defined and scope.may_guess() and (meant := slips(label, defined.values())):
                 fixes = [swap(document, line, column, label, name) for name in meant[:3]]
-                message = f"The link's label `{label}` is not defined."
                 scope.report("link", document, line, message, key=label, fixes=fixes, sure=len(meant) == 1)
+            elif re.match(r"\w+ \w", text) and re.fullmatch(r"[\w -]+", label) and not scope.once(_is_site, scope):
+                scope.report("link", document, line, message, key=label, severity="WARN")
 
 
 def _target(scope: Scope, link: _Link) -> Path:
@@ -136,6 +138,8 @@ def _respelled(scope: Scope, target: Path) -> list[Path]:
     gap = _gap(target)
     names = scope.once(_listing, gap.parent)
     meant = slips(gap.name, names)
+    if not meant and gap.suffix.lower() in MARKDOWN:
+        meant = [name for name in names if name.lower().endswith(MARKDOWN) and Path(name).stem == gap.stem]
     if not meant and (number := _NUMBERED.match(gap.name)):  # a numbered file keeps its number when it is retitled
         alike = [name for name in names if (own := _NUMBERED.match(name)) and own[0] == number[0]]
         meant = closest(gap.name, [name for name in alike if Path(name).suffix == gap.suffix], 0.6)
@@ -156,7 +160,9 @@ def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
         return meant, len(meant) == 1
     shown = _target(scope, replace(link, file=link.text))
     if re.fullmatch(r"[\w./-]+\.\w+", link.text) and shown != here and shown.suffix == target.suffix and _exists(shown):
-        return [shown], shown.name != target.name or _exists(target.parent)
+        # In a folder that is absent, a README or a plan may well be another one. One folder too many is a slip.
+        is_astray = shown.parent == target.parent.parent and authority.role(shown.name) not in ("readme", "history")
+        return [shown], shown.name != target.name or _exists(target.parent) or is_astray
     if target.is_relative_to(scope.folder) or _exists(target.parent):
         meant = [path for path in scope.once(_by_name, scope).get(target.name, []) if path != here]
         # Many folders have a README or a plan, so such a name does not tell which file was meant.
@@ -216,11 +222,35 @@ def _written(link: _Link, here: Path, path: Path) -> str:
     """The way from one file to another, in the style of the link that it replaces."""
     way = Path(os.path.relpath(path, here.parent)).as_posix()
     way = quote(way) if "%" in link.file or re.search(r"[\s()#]", way) else way
-    return "./" * (link.file.startswith("./") and not way.startswith("..")) + way + "/" * link.file.endswith("/")
+    is_dotted = link.file.startswith("./") or (link.file.startswith("..") and "](./" in link.document.text)
+    return "./" * (is_dotted and not way.startswith("..")) + way + "/" * link.file.endswith("/")
 
 
 def _unnumbered(text: str) -> str:
     return letters(text).lstrip("0123456789")
+
+
+def _is_retitled(anchor: str, other: str) -> bool:
+    """One is the other with words added at its end, and what they share is too long to be chance."""
+    short, long = sorted((anchor, other), key=len)
+    return (
+        long.startswith(f"{short}-")
+        and "-" in short.strip("-")
+        and len(short) > 9
+        and long[len(short) + 1 :][:1].isalpha()
+    )
+
+
+def _anchors_everywhere(scope: Scope) -> dict[str, list[Document]]:
+    homes = defaultdict(list)
+    for document in scope.documents:
+        for name in scope.once(Anchors, document).titles:
+            homes[name].append(document)
+    return homes
+
+
+def _homes(scope: Scope, anchor: str) -> list[Document]:
+    return scope.once(_anchors_everywhere, scope).get(anchor, [])
 
 
 def _anchor(scope: Scope, link: _Link, other: Document) -> None:
@@ -232,9 +262,15 @@ def _anchor(scope: Scope, link: _Link, other: Document) -> None:
     meant = slips(wanted, titles)
     for clue in filter(None, (_unnumbered(wanted), _unnumbered(link.text))):
         meant = meant or [name for name, title in titles.items() if _unnumbered(title) == clue]
+    meant = meant or [name for name in titles if _is_retitled(wanted.lower(), name)]
     sure = len(meant) == 1
     column = link.column + len(link.file) + 1
     fixes = [swap(link.document, link.line, column, link.anchor, name) for name in meant[:3] or closest(wanted, titles)]
+    homes = _homes(scope, wanted.lower()) if titles and not sure else []
+    for home in homes[:1] * (len(homes) == 1):  # the section has moved
+        way = _written(link, scope.root / link.document.path, scope.root / home.path)
+        edit = link.document.edit(link.line, link.column, link.file, way * (home is not link.document))
+        fixes.insert(0, Fix(label=f"link to that heading in {home.name}", edits=[edit]))
     is_doubtful = anchors.are_generated or authority.role(link.document.path) == "history"
     scope.report(
         "anchor",
@@ -245,5 +281,5 @@ def _anchor(scope: Scope, link: _Link, other: Document) -> None:
         severity="WARN" if is_doubtful else "FAIL",
         fixes=fixes,
         sure=sure,
-        recommended=bool(meant or closest(wanted, titles, 0.85)),
+        recommended=bool(meant or len(homes) == 1 or closest(wanted, titles, 0.85)),
     )

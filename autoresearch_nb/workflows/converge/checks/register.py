@@ -45,16 +45,16 @@ class Mention:
 class Register:
     def __init__(self, scope: Scope) -> None:
         self.mentions = [mention for document in scope.everything for mention in _mentions(document)]
-        styles = defaultdict(set)
+        styles: dict[tuple[str, bool], set[str]] = defaultdict(set)
         for mention in self.mentions:
-            styles[mention.family].add(mention.style)
+            styles[mention.family, is_home(mention)].add(mention.style)
         # Where requirements or their own headings define a kind of id, a list of them elsewhere only cites them.
-        homes = {m.family for m in self.mentions if m.style not in ("", "row") and _is_home(m)}
+        defining = [m for m in self.mentions if m.style and (m.style != "row" or _has_only_rows(m, styles))]
+        homes = {mention.family for mention in defining if is_home(mention)}
         self.defined: dict[str, list[Mention]] = defaultdict(list)
         self.families: dict[str, dict[str, Mention]] = defaultdict(dict)
-        for mention in self.mentions:
-            is_weak = mention.style == "row" and bool(styles[mention.family] - {"", "row"})
-            if mention.style and not is_weak and (mention.family not in homes or _is_home(mention)):
+        for mention in defining:
+            if mention.family not in homes or is_home(mention):
                 self.defined[mention.key].append(mention)
                 self.families[mention.family].setdefault(mention.key, mention)
         self.aliases: dict[str, str] = {}
@@ -85,7 +85,13 @@ class Register:
                 self.aliases |= {m.key: min(known) for m in mentions if m.key not in self.defined}
 
 
-def _is_home(mention: Mention) -> bool:
+def _has_only_rows(mention: Mention, styles: dict[tuple[str, bool], set[str]]) -> bool:
+    """A row defines an id if nothing stronger does: in the requirements, or for any other row, anywhere."""
+    others = styles[mention.family, True] | (set() if is_home(mention) else styles[mention.family, False])
+    return others <= {"", "row"}
+
+
+def is_home(mention: Mention) -> bool:
     role = authority.role(mention.document.path)
     if mention.family == "T":
         return mention.document.name.lower() == "tasks.md"

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from http import HTTPStatus
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.endpoints import Code, Route, routes
+from autoresearch_nb.workflows.converge.checks import errors
+from autoresearch_nb.workflows.converge.checks.endpoints import Route, recode, routes
 from autoresearch_nb.workflows.converge.checks.likeness import closest, is_slip
 from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Fix, Severity
 
 _MEANT_TO_FAIL = re.compile(r"(?i)\b(?:40[45]|410|30[18]|deprecated|legacy|removed|old|formerly|instead of|future)\b")
@@ -16,7 +17,8 @@ _VERSION = re.compile(r"v\d+")
 
 
 def check(scope: Scope) -> None:
-    found = [route for document in scope.current for route in routes(document)]
+    errors.check(scope)
+    found = [route for document in scope.current for route in scope.once(routes, document)]
     if not found:
         return
     # A route cuts across modules, so the project's own rules come into it.
@@ -60,6 +62,10 @@ def _is_near(route: Route, other: Route) -> bool:
     return len(pairs) == 1 and (is_slip(*pairs[0]) or all(map(_VERSION.fullmatch, pairs[0])))
 
 
+def _has_too(scope: Scope, document: Document, route: Route) -> bool:
+    return any((each.verb, each.shape) == (route.verb, route.shape) for each in scope.once(routes, document))
+
+
 def _aligned(route: Route, other: Route) -> str:
     """The other's path, with this one's example values."""
     own, theirs = route.path.split("/"), other.path.split("/")
@@ -83,6 +89,8 @@ def _spelling(
     meant = [home] if home else [each for each in declared.values() if _is_near(route, each)]
     sure = is_stale and len(meant) == 1
     severity: Severity = "FAIL" if role and route.role else "WARN"
+    if meant and not is_stale and not is_slip(route.path, meant[0].path) and _has_too(scope, document, meant[0]):
+        severity = "WARN"  # it gives both versions
     if not meant:
         # Only a contract claims to list every endpoint, and only its own resources.
         resources = {part for _, shape in declared for part in shape if part != "api" and not _VALUE.fullmatch(part)}
@@ -94,6 +102,10 @@ def _spelling(
     fixes = [
         swap(document, route.line, route.column, route.path, _aligned(route, each), renames=sure) for each in meant
     ]
+    for other in meant[:1] if not sure else ():  # the slip may be on either side
+        if other.document.path in scope.own and not authority.is_record(other.document.path):
+            change = swap(other.document, other.line, other.column, other.path, _aligned(other, route))
+            fixes.append(Fix(label=f"at {other.document.name}:{other.line}, {change.label}", edits=change.edits))
     source = (meant[0] if meant else next(iter(declared.values()))).document.name
     scope.report(
         "route",
@@ -108,15 +120,6 @@ def _spelling(
         against=[each.document.cite(each.line) for each in meant],
         about=route.path,
     )
-
-
-def _recode(route: Route, code: Code, new: str) -> Fix:
-    """With its reason phrase, if it has one."""
-    old, line = code.text, route.document.lines[code.line]
-    if line.startswith(named := f"{old} {HTTPStatus(int(old)).phrase}", code.column):
-        old, new = named, f"{new} {HTTPStatus(int(new)).phrase}"
-    change = swap(route.document, code.line, code.column, old, new)
-    return Fix(label=f"at {route.document.name}:{code.line}, {change.label}", edits=change.edits)
 
 
 def _codes(scope: Scope, mentions: list[Route]) -> None:
@@ -136,10 +139,10 @@ def _codes(scope: Scope, mentions: list[Route]) -> None:
         if is_disputed and {code.text for code in route.codes} & {code.text for code in top.codes}:
             continue  # it is settled with the contract's own finding
         code, theirs = route.codes[0], ruler.codes[0]
-        fixes = [_recode(route, code, new) for new in sorted(right)]
+        fixes = [recode(route.document, code, new) for new in sorted(right)]
         sure = authority.settles(ruler.role, route.role) and len(right) == len(route.codes) == 1 and not is_disputed
         if not sure and ruler.document.path in scope.own and not authority.is_record(ruler.document.path):
-            fixes.append(_recode(ruler, theirs, code.text))
+            fixes.append(recode(ruler.document, theirs, code.text))
         scope.report(
             "status-code",
             route.document,

@@ -80,13 +80,17 @@ def _declared_scope(document: Document) -> int:
     return DEPTHS.index(found[1].lower()) if found else 1
 
 
+def matches(path: str, globs: list[str]) -> bool:
+    path = f"/{path.lower()}"
+    wanted = [fnmatchcase(path, f"*/{glob.lower()}") for glob in globs if glob[:1] != "!"]
+    barred = [fnmatchcase(path, f"*/{glob.lower()[1:]}") for glob in globs if glob[:1] == "!"]
+    return (any(wanted) or not wanted) and not any(barred)
+
+
 def chosen_by(scope: Scope, rule: Rule) -> Iterator[Document]:
     for document in scope.documents:
-        path = f"/{document.path.lower()}"
-        wanted = [fnmatchcase(path, f"*/{glob.lower().lstrip('!')}") for glob in rule.files if glob[:1] != "!"]
-        barred = [fnmatchcase(path, f"*/{glob.lower()[1:]}") for glob in rule.files if glob[:1] == "!"]
         is_due = rule.scope == "brief" or DEPTHS.index(rule.scope) <= scope.once(_declared_scope, document)
-        if (any(wanted) or not wanted) and not any(barred) and is_due:
+        if is_due and matches(document.path, rule.files):
             yield document
 
 
@@ -124,7 +128,7 @@ def relevel(document: Document, heading: Heading, level: int) -> list[Fix]:
     return [swap(document, heading.line, 0, marks, "#" * level)] * is_plain
 
 
-def _fits(document: Document, heading: Heading, level: int) -> bool:
+def fits(document: Document, heading: Heading, level: int) -> bool:
     """Whether no level would be skipped around it."""
     at = document.headings.index(heading)
     before, after = document.headings[max(0, at - 1) : at], document.headings[at + 1 : at + 2]
@@ -148,7 +152,7 @@ def _heading(scope: Scope, rule: Rule, document: Document) -> None:
     renamed = [heading for heading in document.headings if f" {title(name)} " in f" {title(heading.text)} "]
     if found:
         line, fixes = found[0].line, relevel(document, found[0], level)
-        sure = len(found) == 1 and _fits(document, found[0], level)
+        sure = len(found) == 1 and fits(document, found[0], level)
         message = f'"{name}" is a heading of level {found[0].level}, not {level}.'
     elif slipped:
         line, old = slipped[0].line, re.sub(r"^[\d.:\s]+| *\([^()]*\)$", "", slipped[0].text)

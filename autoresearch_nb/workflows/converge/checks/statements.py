@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.criteria import BINDING, NUMBERED
@@ -69,6 +70,12 @@ class Statement:
         text = _FIGURE.sub(lambda match: match[0].replace(match[1] or match[2], "#"), _DENIAL.sub("", self.text))
         words = re.findall(r"[\w#<>≤≥%]+", text.lower().replace("shall", "must"))
         return tuple(word.removesuffix("s") or word for word in words if word not in ("the", "a", "an"))
+
+    @property
+    def occasion(self) -> tuple[str, ...]:
+        """Its words from a leading WHEN or IF up to what must then happen."""
+        is_conditional = self.skeleton[:1] in (("when",), ("if",), ("while",), ("where",))
+        return tuple(takewhile(lambda word: word != "must", self.skeleton)) if is_conditional else ()
 
 
 def statements(document: Document) -> Iterator[Statement]:

@@ -1,18 +1,23 @@
 """Slips that change how a whole document reads."""
 
 import re
+from collections import Counter, defaultdict
 
+from autoresearch_nb.workflows.converge.checks.rules import fits, relevel
 from autoresearch_nb.workflows.converge.checks.scope import Scope, fix
 from autoresearch_nb.workflows.converge.markdown.document import Document
+
+_NUMBERED = re.compile(r"((?:[A-Z][a-z]+ ){0,2}(?:\d{1,3}\.){0,4})(\d{1,3})(?!\.?\w)")
 
 
 def check(scope: Scope) -> None:
     for document in scope.documents:
         before = len(scope.findings)
         _last_fence(scope, document)
+        _levels(scope, document)
         for line, text in enumerate(document.bare):
             # Elsewhere than in the title, one `#` is more likely a tag.
-            marks = re.match(r"#{1,6}(?=[A-Z][A-Za-z]|\d+(?:\.\d*)+ )", text)
+            marks = re.match(r"#{1,6}(?=[A-Z][A-Za-z -]|\d+(?:\.\d*)*[:)]? [A-Z`*]|[`*\x1a]{1,2}[\w\x1a])", text)
             if marks and (len(marks[0]) > 1 or (line == document.body and " " in text and text.count("#") == 1)):
                 space = fix("add the space", document.edit(line, marks.end(), "", " "))
                 message = f"Without a space after `{marks[0]}`, this is not a heading."
@@ -21,6 +26,26 @@ def check(scope: Scope) -> None:
                 scope.report("syntax", document, line, "A merge conflict is still open here.")
         if len(scope.findings) == before:
             scope.passed("syntax", document, 1)
+
+
+def _levels(scope: Scope, document: Document) -> None:
+    """Headings that are numbered in one run stand at one level."""
+    series = defaultdict(list)
+    for heading in document.headings:
+        if numbered := _NUMBERED.match(heading.text):
+            series[numbered[1]].append((int(numbered[2]), heading))
+    for members in series.values():
+        numbers, headings = zip(*members, strict=True)
+        level, count = Counter(heading.level for heading in headings).most_common(1)[0]
+        if numbers != tuple(range(numbers[0], numbers[0] + len(numbers))) or not 2 <= count == len(numbers) - 1:
+            continue
+        odd = next(heading for heading in headings if heading.level != level)
+        if odd is not document.headings[0] and (count > 2 or odd is headings[1]):
+            message = f'"{odd.text}" is a heading of level {odd.level}, and the others of its series of {level}.'
+            fixes = relevel(document, odd, level)
+            scope.report(
+                "heading-level", document, odd.line, message, key=odd.text, fixes=fixes, sure=fits(document, odd, level)
+            )
 
 
 def _last_fence(scope: Scope, document: Document) -> None:

@@ -8,6 +8,7 @@ from autoresearch_nb.workflows.converge.markdown.document import Block, Document
 from autoresearch_nb.workflows.converge.records import Edit, Severity
 
 _RULE = re.compile(r":?-+:?")
+_NEARLY_A_RULE = re.compile(r"(?=.*[-=—–])[-=_—–~+:|> \t]+")
 
 
 def check(scope: Scope) -> None:
@@ -23,10 +24,17 @@ def _is_rule(row: Row) -> bool:
     return bool(row.cells) and all(_RULE.fullmatch(cell.text) for cell in row.cells)
 
 
+def _is_caption(document: Document, table: Table, row: Row) -> bool:
+    """One cell may head the rows below it, or be a remark under the table."""
+    if len(row.cells) > 1:
+        return False
+    is_set_off = not row.cells or row.text(0).startswith(("*", "_", "<", "...", "…")) or row.text(0).endswith(":")
+    return is_set_off or len(table.head.cells) > 2 or not document.lines[row.line].rstrip().endswith("|")
+
+
 def _rows(scope: Scope, document: Document, table: Table) -> None:
     width = len(table.head.cells)
-    # A row with one cell is a caption.
-    odd = [row for row in table.rows if len(row.cells) > width or 1 < len(row.cells) < width]
+    odd = [row for row in table.rows if len(row.cells) != width and not _is_caption(document, table, row)]
     if not odd:
         scope.passed("table", document, table.head.line)
     is_full = len(odd) == 1 and all(row.text(width - 1) for row in table.rows if row is not odd[0])
@@ -66,7 +74,14 @@ def _unrendered(scope: Scope, document: Document, paragraph: Block, ends: dict[i
     head, width = rows[0], len(rows[0].cells)
     key, above = head.text(0), ends.get(head.line - 2)
     widths = Counter(len(row.cells) for row in rows[2:])
-    if rows[1:] and _is_rule(rows[1]):
+    if rows[1:] and not _is_rule(rows[1]) and _NEARLY_A_RULE.fullmatch(document.lines[rows[1].line]):
+        strays = re.finditer(r"[=_—–~+]", document.lines[rows[1].line])
+        edits = (document.edit(rows[1].line, stray.start(), stray[0], "-") for stray in strays)
+        fixes = [mended] if (mended := fix("write the rule with hyphens", *edits)).edits else []
+        message = "The rule under the header needs hyphens, and nothing else, in each cell, so no table is shown."
+        sure = len(rows[1].cells) == width and "+" not in document.lines[rows[1].line]
+        scope.report("table", document, rows[1].line, message, key=key, fixes=fixes, sure=sure)
+    elif rows[1:] and _is_rule(rows[1]):
         if len(rows[1].cells) == width:
             return
         sure = not widths or widths.most_common(1)[0][0] == width
@@ -82,7 +97,7 @@ def _unrendered(scope: Scope, document: Document, paragraph: Block, ends: dict[i
         scope.report("table", document, head.line, message, key=key, fixes=fixes, sure=True)
     elif len(rows) > 1 and not any(map(_is_rule, rows)):
         line = document.lines[head.line]
-        rule = line[: line.index("|")] + "|" + "|".join(_rule_cells(document, head)) + "|"
+        rule = line[: line.index("|")] + "|" + "|".join(_new_rule(scope, document, head)) + "|"
         fixes = [fix("add the rule under the header", document.edit(head.line, len(line), "", f"\n{rule}"))]
         is_header = all(re.search(r"[^\W\d]|#", cell.text) and len(cell.text) < 40 for cell in head.cells)
         message = "These rows have no `|---|` rule under their header, so no table is shown."
@@ -93,10 +108,18 @@ def _raw(document: Document, row: Row) -> list[str]:
     return [document.lines[row.line][cell.start : cell.end] for cell in row.cells]
 
 
-def _rule_cells(document: Document, head: Row, model: Row | None = None) -> list[str]:
-    """In the style of the document's other rules: all alike, or each as wide as its heading."""
-    model = model or (document.row(document.tables[0].head.line + 1) if document.tables else None)
-    known = _raw(document, model) if model else []
+def _new_rule(scope: Scope, document: Document, head: Row) -> list[str]:
+    """That of a table with the same header, or one in the style of the document's tables or else the module's."""
+    home = document if document.tables else next((each for each in scope.documents if each.tables), None)
+    if home is None:
+        return ["---"] * len(head.cells)
+    twin = next((table for table in home.tables if _raw(home, table.head) == _raw(document, head)), None)
+    known = _raw(home, home.row((twin or home.tables[0]).head.line + 1))
+    return known if twin else _rule_cells(head, known)
+
+
+def _rule_cells(head: Row, known: list[str]) -> list[str]:
+    """In the style of the known ones: all alike, or each as wide as its heading."""
     if len(set(known)) == 1 and (len(known) > 1 or len(known[0].strip()) == 3):
         return known[:1] * len(head.cells)
     pad = " " * bool(known and known[0].startswith(" "))
@@ -105,6 +128,6 @@ def _rule_cells(document: Document, head: Row, model: Row | None = None) -> list
 
 def _widened(document: Document, head: Row, rule: Row) -> Edit:
     line, own = document.lines[rule.line], _raw(document, rule)
-    wanted = (own + _rule_cells(document, head, rule)[len(own) :])[: len(head.cells)]
+    wanted = (own + _rule_cells(head, own)[len(own) :])[: len(head.cells)]
     start, end = rule.cells[0].start, rule.cells[-1].end
     return document.edit(rule.line, start, line[start:end], "|".join(wanted))

@@ -8,9 +8,15 @@ from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Severity
 
-_CITATION = re.compile(r"(?i)\W{0,12}Requirements?\W{0,3}:")
+_CITATION = re.compile(r"(?i)[\W_]{0,12}(?:Validates\W{1,4}Requirements?|Requirements?[\W_]{0,3}:)")
+_IN_PROSE = re.compile(r"(?i)\b(?:Requirements?|Req\.?) (\d{1,3}\.\d{1,3}(?:(?:, | and |[-–])\d{1,3}\.\d{1,3}){0,50})")
+_OTHER_NUMBERS = re.compile(
+    r"\b(?!Req|AC\b)[a-z]{0,9}[A-Z][\w.]{0,30} v?\d[\d.]{0,9}|\d[\d.]{0,9} ?(?:%|\+|:\d|m?s\b|sec|[KMG]B)"
+)
+"""Versions and amounts."""
 _NUMBERS = re.compile(r"(?<![\w.-])(\d{1,3})(?:\.(\d{1,3}))?(?: ?[-–] ?(\d{1,3})\.(\d{1,3}))?(?!\.?[^\W_])")
 _TASK = re.compile(r" *[-*] \[.\]\*? (\d{1,3}(?:\.\d{1,3})*)\.? ")
+_Criteria = dict[tuple[int, int], int]
 
 
 def stories(scope: Scope) -> None:
@@ -35,7 +41,7 @@ def stories(scope: Scope) -> None:
                     )
 
 
-def _criteria(document: Document) -> dict[tuple[int, int], int]:
+def _criteria(document: Document) -> _Criteria:
     """The line of each criterion, by its requirement's number and its own. 0 stands for the requirement itself."""
     found = {}
     for heading in document.headings:
@@ -54,8 +60,12 @@ def _criteria(document: Document) -> dict[tuple[int, int], int]:
 def _citations(document: Document) -> Iterator[tuple[int, str, tuple[int, int], tuple[int, int]]]:
     for line, text in enumerate(document.bare):
         if label := _CITATION.match(text):
-            is_list = not re.search(r"[A-Za-z]", text[label.end() :])
-            for cited in _NUMBERS.finditer(text.replace("_", " "), label.end()):
+            spans = [(label.end(), len(text))]
+        else:
+            spans = [found.span(1) for found in _IN_PROSE.finditer(text)]
+        for start, end in spans:
+            is_list = not re.search(r"[A-Za-z]", text[start:end])
+            for cited in _NUMBERS.finditer(_OTHER_NUMBERS.sub("", text[start:end].replace("_", " "))):
                 if cited[2] or is_list:
                     first = int(cited[1]), int(cited[2] or 0)
                     yield line, cited[0], first, (int(cited[3]), int(cited[4])) if cited[3] else first
@@ -64,20 +74,42 @@ def _citations(document: Document) -> Iterator[tuple[int, str, tuple[int, int], 
 def kiro(scope: Scope) -> None:
     for tasks in scope.named("tasks.md"):
         _task_numbers(scope, tasks)
-        for source in scope.named("requirements.md")[:1]:
-            if criteria := _criteria(source):
+    for source in scope.named("requirements.md")[:1]:
+        if criteria := _criteria(source):
+            _criterion_numbers(scope, source, criteria)
+            for design in scope.named("design.md"):
+                _cited(scope, design, source, criteria)
+            for tasks in scope.named("tasks.md"):
                 _traces(scope, tasks, source, criteria)
 
 
-def _traces(scope: Scope, tasks: Document, source: Document, criteria: dict[tuple[int, int], int]) -> None:
+def _criterion_numbers(scope: Scope, source: Document, criteria: _Criteria) -> None:
+    """They are cited by number, so a repeated one matters, unless all are written as 1."""
+    for (number, item), line in criteria.items():
+        written = re.match(r"(\d+)[.)] ", source.prose[line])
+        if written and int(written[1]) == item - 1 > 0 and (before := criteria.get((number, item - 1))):
+            following = source.prose[criteria.get((number, item + 1), 0)]
+            if source.prose[before].startswith(written[0]) and not following.startswith(written[0]):
+                fixes = [swap(source, line, 0, written[1], str(item))]
+                message, against = f"Criterion {number}.{written[1]} is defined twice.", [source.cite(before)]
+                sure = following.startswith(f"{item + 1}.") or (not following and item > 2)
+                scope.report("id-duplicate", source, line, message, fixes=fixes, sure=sure, against=against)
+
+
+def _cited(scope: Scope, document: Document, source: Document, criteria: _Criteria) -> set[tuple[int, int]]:
     covered: set[tuple[int, int]] = set()
-    for line, text, first, last in _citations(tasks):
+    for line, text, first, last in _citations(document):
         covered |= {key for key in criteria if first <= key <= last or (key[0], 0) == first}
         if first in criteria and last in criteria:
-            scope.passed("id", tasks, line)
+            scope.passed("id", document, line)
         else:
             near = [source.cite(criteria[first[0], 0])] if (first[0], 0) in criteria else []
-            scope.report("id-undefined", tasks, line, f"{source.name} has no criterion {text}.", against=near)
+            scope.report("id-undefined", document, line, f"{source.name} has no criterion {text}.", against=near)
+    return covered
+
+
+def _traces(scope: Scope, tasks: Document, source: Document, criteria: _Criteria) -> None:
+    covered = _cited(scope, tasks, source, criteria)
     reached = {number for number, _ in covered}
     # Tasks that leave many criteria uncited do not claim to cite them all.
     is_thorough = sum(bool(item) and (number, item) not in covered for number, item in criteria) <= len(criteria) // 10
@@ -94,6 +126,8 @@ def _traces(scope: Scope, tasks: Document, source: Document, criteria: dict[tupl
 def _task_numbers(scope: Scope, tasks: Document) -> None:
     found = [(line, task) for line, text in enumerate(tasks.bare) if (task := _TASK.match(text))]
     numbers, seen = {task[1] for _, task in found}, dict[str, int]()
+    if len(found) - len(numbers) > max(2, len(found) // 4):
+        return  # they start again in each phase
     for line, task in found:
         if seen.setdefault(task[1], line) == line:
             scope.passed("id", tasks, line)
@@ -101,8 +135,9 @@ def _task_numbers(scope: Scope, tasks: Document) -> None:
         parent, dot, last = task[1].rpartition(".")
         following = f"{parent}{dot}{int(last) + 1}"
         fixes = [swap(tasks, line, task.start(1), task[1], following)] * (following not in numbers)
-        sure = f"{parent}{dot}{int(last) + 2}" in numbers and (
-            last == "1" or f"{parent}{dot}{int(last) - 1}" in numbers
-        )
+        # It fills a gap, or comes last among its kind, straight after its namesake.
+        kin = [at for at, other in found if other[1].rpartition(".")[0] == parent]
+        is_next = kin[kin.index(line) - 1] == seen[task[1]]
+        sure = is_next and (f"{parent}{dot}{int(last) + 2}" in numbers or kin[-1] == line)
         message, against = f"Task {task[1]} is defined twice.", [tasks.cite(seen[task[1]])]
         scope.report("id-duplicate", tasks, line, message, fixes=fixes, sure=sure, recommended=True, against=against)

@@ -39,6 +39,10 @@ class Anchors:
             seen[name] += 1
         self._accepted |= {"".join(groups).lower().replace("\\", "") for groups in _NAMED.findall(document.text)}
         self._accepted |= set(self.titles)
+        # Outside code, `a[, b][, c]` is a link only if it has a definition, and few have.
+        self._accepted |= {
+            slug(document.lines[h.line]).strip("-") for h in document.headings if "][" in document.lines[h.line]
+        }
         self._accepted |= {slug(text) for text in re.findall(r"(?i)<h[1-6][^<>]{0,200}>([^<>]{1,200})<", document.text)}
         self.are_generated = any(map(_INCLUDE.match, document.prose)) or any(
             re.match(r"`+\{(?:eval-rst|include|auto)", document.lines[fence.line]) for fence in document.fences

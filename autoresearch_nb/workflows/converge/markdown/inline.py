@@ -14,6 +14,7 @@ _DESTINATION = re.compile(
 )
 _DEFINITION = re.compile(r""" {0,3}\[(?!\^)([^\]]{1,200})\]: {0,9}<?([^\s<>]{1,500})>?(?: +["'(].*)? *$""")
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,300})\](?:\((?:[^()]|\([^()]{0,80}\)){0,500}+\)|\[[^\[\]]{0,100}\])")
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,300}>|\*+|~~|(?<!\w)_{1,3}(?=\S)|(?<=[^\s_])_{1,3}(?!\w)")
 _PIPE = re.compile(r"(?<!\\)\|")
 HIDDEN = "\x1a"
 """Stands in for each character of a code span, so that columns stay where they were."""
@@ -71,18 +72,22 @@ def label_defined(line: str) -> str:
     return " ".join(found[1].split()) if found else ""
 
 
-def labels_used(bare: str) -> Iterator[tuple[int, str]]:
-    for link in re.finditer(r"(?<![\w\]\\])\[[^\[\]]{1,300}\]\[([^\[\]\x1a]{1,200})\](?![(\[])", bare):
-        yield link.start(1), link[1]
+def labels_used(bare: str) -> Iterator[tuple[int, str, str]]:
+    """For each `[text][label]`: the label's column, that, and the text."""
+    for link in re.finditer(r"(?<![\w\]\\])\[([^\[\]]{1,300})\]\[([^\[\]\x1a]{1,200})\](?![(\[])", bare):
+        yield link.start(2), link[2], link[1]
 
 
 def plain(text: str) -> str:
     """Roughly what a reader sees."""
     parts = text.split("`")
-    for at in range(0, len(parts), 2):
-        part = re.sub(r"</?[a-zA-Z][^<>]{0,300}>|\*+|~~|(?<!\w)_{1,3}(?=\S)|(?<=[^\s_])_{1,3}(?!\w)", "", parts[at])
-        parts[at] = html.unescape(re.sub(r"\\(?=[^\w\s])", "", part))
-    return _LINK.sub(lambda link: "" if link[1] else link[2], "".join(parts)).strip()
+    for at, part in enumerate(parts):
+        if at % 2:  # `f(a[, b][, c])` holds no link
+            parts[at] = part.replace("[", HIDDEN)
+        else:
+            kept = re.sub(r"\\(?=[^\w\s])", "", _MARKUP.sub("", part).replace("\\[", HIDDEN))
+            parts[at] = html.unescape(kept)
+    return _LINK.sub(lambda link: "" if link[1] else link[2], "".join(parts)).replace(HIDDEN, "[").strip()
 
 
 def cells(line: str) -> list[Cell]:

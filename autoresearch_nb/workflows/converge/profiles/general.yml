@@ -6,6 +6,12 @@ rules:
   - check: counts
   - check: ids
   - check: traces
+  # Records that lie within a larger set are reviewed with it.
+  - id: record
+    files: ["adr/*[0-9]*", "adrs/*[0-9]*", "!*template*"]
+    heading: Decision
+    also: [Decision Outcome, Decisions, Outcome, Proposal, Resolution, Solution, Proposed Solution]
+    unless: '(?i)^\W*(?:decision|chosen option)\W*:|\A(?![\s\S]*^#+ [\d. ]*(?:Context|Consequences))'
   - {check: routes, depth: standard}
   - {check: vague, depth: standard}
   - {check: conflicts, depth: standard}

@@ -1,12 +1,13 @@
 extends: general
 rules:
   - check: kiro-tasks
+  - {file: requirements.md, severity: WARN}
   - {files: requirements.md, heading: "## Introduction", also: [Overview, Project Description], severity: WARN}
-  - {files: requirements.md, heading: "## Requirements", also: [Functional Requirements]}
+  - {files: requirements.md, heading: "## Requirements", also: [Functional Requirements], unless: '^## [^\x00-\x7f]{2}'}
   - id: criteria
     files: requirements.md
     each: '^Requirement \d'
-    contains: '^ {0,3}(?:\d+[.)]|[-*]) '
+    contains: '^ {0,3}(?:\**\d+(?:\.\d+)?[.):*]*|[-*]) |\bSHALL\b'
     says: it has no acceptance criteria
   - id: story
     files: requirements.md

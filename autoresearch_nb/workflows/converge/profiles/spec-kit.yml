@@ -1,6 +1,7 @@
 extends: general
 rules:
   - check: stories
+  - {file: spec.md, severity: WARN}
   - {files: spec.md, heading: "## User Scenarios & Testing", also: [User Scenarios, User Stories]}
   - {files: spec.md, heading: "## Requirements"}
   - {files: spec.md, heading: "### Functional Requirements"}

@@ -55,6 +55,10 @@ numbers: zero one two three four five six seven eight nine ten eleven twelve thi
 units: >-
   seconds minutes hours days weeks months years times bytes bits ms characters chars digits spaces lines pixels points
   decimals places levels dimensions arguments args is was has as its this does plus less
+# Words that do not tell one error from another.
+filler: >-
+  the an is are be was has have that this it its with for of to in on if when then and or by as error status code http
+  return returns respond responds response expect expects expected gives gets answers test request should must shall
 # Patterns for what cannot be tested.
 vague:
   - (?:appropriate|sufficient|adequate|intuitive|seamless)(?:ly)?
@@ -63,5 +67,8 @@ vague:
   - (?<!fail )(?<!fails )fast(?! path)
   - user[- ]friendly|easy to use
   - as needed|as soon as possible|where possible
+  - (?:performs?|works?|scales?) well|(?:good|high|great|acceptable) performance|performant|robust|scalable|acceptable
+  - (?:be|is|are|feels?|remains?|stays?) (?:responsive|quick|efficient|smooth)
+  - TB[DC]
   - etc\.
   - and/or

@@ -42,6 +42,18 @@ class Checklist(BaseModel):
         inherited = profile(self.extends).all_rules() if self.extends else []
         return [*(rule for rule in inherited if not {rule.name, rule.check} & dropped), *own]
 
+    def fitted(self, scope: Scope) -> "Checklist":
+        """A document that is reviewed by itself is the one that `files` means, whatever its name."""
+        if all(glob.startswith("!") for glob in self.files) or any(
+            rules.matches(path, self.files) for path in scope.own
+        ):
+            return self
+        if len(scope.own) == 1 and not scope.named(self.files[0].lstrip("*")):
+            return self.model_copy(update={"files": []})
+        message = f"No document is named {' or '.join(self.files)}, so the rules for such files were not applied."
+        scope.report("file", scope.documents[0], 1, message, severity="WARN")
+        return self
+
     def at(self, depth: str) -> list[Rule]:
         return [rule for rule in self.all_rules() if DEPTHS.index(rule.depth) <= DEPTHS.index(depth)]
 

@@ -150,7 +150,7 @@ class Reviewer:
             instructions = self._skill([scope.root / path for path in scope.own])
         else:
             own = checklist.read(Path(self.name)) if self.kind == "checklist" else None
-            listed = (own or checklist.profile(scope.module.profile)).at(terms.depth)
+            listed = (own or checklist.profile(scope.module.profile).fitted(scope)).at(terms.depth)
             found, asks = checklist.run(scope, listed), [rule for rule in listed if rule.ask]
             if terms.has_model:
                 instructions = "\n".join(f"- {rule.ask}" + f" ({rule.severity})" * bool(rule.severity) for rule in asks)

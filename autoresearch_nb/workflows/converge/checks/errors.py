@@ -1,0 +1,106 @@
+"""An error has the same status code wherever the documents describe it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.endpoints import CUE, ROUTE, Code, recode
+from autoresearch_nb.workflows.converge.checks.register import ID
+from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.markdown.document import Document
+
+_KNOWN = "|".join(str(status.value) for status in HTTPStatus if status >= 400)
+_CODE = re.compile(rf"(?<![\w./$#,:-])(?:{_KNOWN})(?![\w%/]|[.,-]\d| ?(?:m?s|px|[kKMG]B)\b)")
+_NAMES = re.compile(r"status|code|http|expected|response|result")
+_FILLER = set(authority.vocabulary()["filler"].split())
+_MOST_COMPARED = 60
+
+
+@dataclass(frozen=True, eq=False)
+class _Error:
+    document: Document
+    code: Code
+    route: str
+    cause: frozenset[str]
+    """The words that say when it happens."""
+    words: frozenset[str]
+
+    @property
+    def role(self) -> str:
+        return authority.role(self.document.path)
+
+
+def _words(text: str) -> frozenset[str]:
+    found = re.findall(r"[a-z][a-z_]+", ID.sub("", ROUTE.sub("", text)).lower())
+    return frozenset(word.removesuffix("s") for word in found if word not in _FILLER)
+
+
+def _errors(document: Document) -> Iterator[_Error]:
+    tables = {row.line: (table, row) for table in document.tables for row in table.rows}
+    for line, text in enumerate(document.prose):
+        if len(codes := list(_CODE.finditer(text))) != 1 or re.search(r"\b20[0-6]\b", text):
+            continue
+        code, at = codes[0][0], codes[0].start()
+        rest = text.replace(f"{code} {HTTPStatus(int(code)).phrase}", "")
+        if line in tables:
+            table, row = tables[line]
+            is_code = any(
+                c.start <= at < c.end and _NAMES.search(n) for c, n in zip(row.cells, table.names, strict=False)
+            )
+            cause = next(
+                (words for cell in row.cells if code not in cell.text and (words := _words(cell.text))),
+                frozenset[str](),
+            )
+        else:
+            is_code, cause = rest != text or bool(CUE.search(text[max(0, at - 40) : at])), _words(rest)
+        if is_code:
+            heading = document.heading_at(line)
+            named = ROUTE.search(text) or ROUTE.search(heading.text if heading else "")
+            route = named[1] + re.sub(r"\{\w+\}|:\w+", "*", named[2]) if named else ""
+            yield _Error(document, Code(line, at, code), route, cause, _words(rest))
+
+
+def check(scope: Scope) -> None:
+    """A line describes the error of a higher document if it has all the words of that error's cause."""
+    found = [error for document in scope.current if authority.role(document.path) for error in _errors(document)]
+    by_word = defaultdict(list)
+    for error in found:
+        if len(error.cause) > 1 or any("_" in word for word in error.cause):
+            by_word[max(sorted(error.cause), key=len)].append(error)
+    for error in found:
+        same = [
+            other
+            for word in sorted(error.words)
+            for other in by_word[word][:_MOST_COMPARED]
+            if other.cause <= error.words
+            and authority.rank(other.role) < authority.rank(error.role)
+            and (other.route == error.route or not (other.route and error.route))
+        ]
+        if any(other.code.text == error.code.text for other in same):
+            scope.passed("status-code", error.document, error.code.line)
+        elif len({other.code.text for other in same}) == 1:
+            _report(scope, error, min(same, key=lambda other: authority.rank(other.role)))
+
+
+def _report(scope: Scope, error: _Error, ruler: _Error) -> None:
+    # With more words it may be a narrower case, which can have a code of its own.
+    is_alike = len(error.cause - ruler.words) <= 1
+    sure = is_alike and authority.settles(ruler.role, error.role)
+    fixes = [recode(error.document, error.code, ruler.code.text)]
+    if not sure and ruler.document.path in scope.own and not authority.is_record(ruler.document.path):
+        fixes.append(recode(ruler.document, ruler.code, error.code.text))
+    scope.report(
+        "status-code",
+        error.document,
+        error.code.line,
+        f"This error is {error.code.text} here, and {ruler.code.text} in {ruler.document.name}.",
+        key=" ".join(sorted(error.cause)),
+        severity="FAIL" if is_alike else "WARN",
+        fixes=fixes,
+        sure=sure,
+        recommended=True,
+        against=[ruler.document.cite(ruler.code.line)],
+    )

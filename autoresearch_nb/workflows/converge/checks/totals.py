@@ -1,0 +1,138 @@
+"""Numbers that count all of a module's requirements, tasks or endpoints."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.counting import (
+    COUNTED,
+    HEDGE,
+    NOUN,
+    NUMBER,
+    Count,
+    is_near,
+    sizes_of,
+    text_before,
+    value_of,
+)
+from autoresearch_nb.workflows.converge.checks.register import Register
+from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows.converge.records import Severity
+
+_OF_THINGS = re.compile(rf"(?i){NUMBER}\** {NOUN}\b")
+_AS_LABEL = re.compile(rf"(?i)(?:^[-*| ]{{0,6}}|\b(?=total))(?:total )?{NOUN}(?: count)?\** ?[:|]\** {{1,9}}{NUMBER}")
+_WHOLE = r"(?:spec\w*|PRD|document|feature|plan|design|file|list|module|API|\S+\.md)\b\S{0,3}"
+_OF_THE_WHOLE = re.compile(
+    rf"(?i)\b{_WHOLE} (?:defines|contains|specifies|lists|has|comprises|exposes|(?P<some>includes|covers|implements"
+    r"|addresses))(?: all| the| all the)?[ *]+$"
+)
+_ALL = re.compile(r"(?i)\b(?:all|there are|(?P<some>the following))[ *]+$")
+_LABELLED = re.compile(rf"(?i)(?:^[-*>| ]*|\b(?:{_WHOLE}|{NOUN}|scope|count|coverage|summary)\W{{0,6}}[|(:])[ *]*$")
+_PART = re.compile(
+    r"(?i)\** (?:that|which|with|without|per|each|can|could|may|were|was|remain\w*|left|for|from|under|at|done"
+    r"|(?!defined|organi[sz]ed|grouped|listed|specified)\w+ed"
+    r"|(?:in|of) (?!total|all|[`\[]?[\w/.-]+\.md|(?:the|this) (?:prd|spec|document|file|list|plan)))\b"
+)
+_OVERALL = re.compile(rf"(?i)summary|overview|total|notes|scope|introduction|statistics|context|coverage|{NOUN}")
+
+
+def _named_file(scope: Scope, document: Document, line: int, after: int) -> Document | None:
+    named = re.match(r"\** in [`\[]?(?:[\w.-]+/)*([\w.-]+\.md)", document.prose[line][after : after + 200])
+    found = scope.named(named[1].lower()) if named else []
+    return found[0] if len(found) == 1 else None
+
+
+def _in_sections(document: Document, noun: str) -> tuple[set[int], Evidence | None]:
+    sections = [heading for heading in document.headings if noun.lower() in heading.text.lower()]
+    if len(sections) != 1:
+        return set(), None
+    return sizes_of(document, sections[0]), document.cite(sections[0].line)
+
+
+def _defined(scope: Scope, noun: str) -> tuple[set[int], Evidence | None]:
+    homes = {"endpoints": "contract", "tests": "tests", "test cases": "tests"}
+    register = scope.once(Register, scope)
+    prefixes = next((value for names, value in COUNTED.items() if noun in names.lower().split("|")), [])
+    for prefix in prefixes:
+        if len(family := register.families.get(prefix, {})) > 1:
+            first = next(iter(family.values()))
+            files = Counter(
+                path for key in family for path in {m.document.path for m in register.defined[key] if m.line}
+            )
+            sizes = {len(family), *(size for size in files.values() if size > 1 and prefix != "ADR")}
+            sizes.add(sum(not re.search(r"\d[a-z]$", key) for key in family) or len(family))  # without such as T012a
+            if noun == "requirements":
+                sizes.add(len(family) + len(register.families.get("NFR", {})))
+            return sizes, first.document.cite(first.line)
+        declared = [
+            m for m, *_ in register.defined.values() if m.style == "declared" and f"-{prefix.lower()}-" in m.text
+        ]
+        if len(declared) > 1 and noun != "requirements":
+            return {len(declared)}, declared[0].document.cite(declared[0].line)
+    columns = ("route", "path", "endpoint") if noun == "endpoints" else ("test case",)
+    tables = [
+        (document, table)
+        for document in scope.current
+        for table in document.tables
+        if authority.role(document.path) == homes.get(noun) and table.column(*columns) is not None
+    ]
+    rows: Counter[str] = Counter()
+    for document, table in tables:
+        rows[document.path] += len(table.rows)
+    return ({rows.total(), *rows.values()}, tables[0][0].cite(tables[0][1].head.line)) if tables else (set(), None)
+
+
+def totals(scope: Scope, document: Document) -> Iterator[Count]:
+    """ "All 12 requirements", or "Total tasks: 27"."""
+    for line, text in enumerate(document.bare):
+        matches = [*_OF_THINGS.finditer(text), *_AS_LABEL.finditer(text)]
+        is_in_a_row = False
+        for match in matches[:20]:
+            if count := _total(scope, document, line, match, is_in_a_row=is_in_a_row):
+                is_in_a_row = True
+                yield count
+
+
+def _total(scope: Scope, document: Document, line: int, match: re.Match[str], *, is_in_a_row: bool) -> Count | None:
+    noun, before, after = match["noun"].lower(), text_before(match), match.string[match.end() : match.end() + 80]
+    is_total = bool(re.search(r"(?i)\btotal\b", f"{before[-25:]} {after[:12]}"))
+    of_the_whole = _OF_THE_WHOLE.search(before)
+    said = of_the_whole or _ALL.search(before)
+    is_listed = (is_in_a_row or authority.role(document.path) == "readme") and re.search(
+        r"(?:,|\band|\bcovers|\bthe|[—·–-]) \**$", before
+    )
+    if not (is_total or is_listed or ((said or _LABELLED.search(before)) and not HEDGE.search(before))):
+        return None
+    if (other := _named_file(scope, document, line, match.end())) and (found := _in_sections(other, noun))[0]:
+        return Count(line, match, found[0], f"{other.name} has", found[1])
+    if _PART.match(after) or _is_about_a_part(document, line, before, is_of_the_whole=bool(of_the_whole)):
+        return None
+    actual, where = scope.once(_defined, scope, noun)
+    if not actual:
+        return None
+    stated, heading = value_of(match["number"]), document.heading_at(line)
+    # Too many is wrong whatever was meant. Too few may be those of one section, or the 14 of 17 that a plan covers.
+    is_local = not of_the_whole and heading and heading.level > 2 and not _OVERALL.search(heading.text)
+    if stated < min(actual) and (is_local or (said and said["some"] and match.string.rstrip("* ").endswith(":"))):
+        return None
+    may_be_some = stated < min(actual) and said and said["some"] and not re.search(r"\ball\b", said[0])
+    is_explicit = is_total or bool(of_the_whole)
+    severity: Severity = "FAIL" if (is_explicit or is_near(match["number"], actual)) and not may_be_some else "WARN"
+    return Count(line, match, actual, "the documents define", where, severity=severity, is_explicit=is_explicit)
+
+
+def _is_about_a_part(document: Document, line: int, before: str, *, is_of_the_whole: bool) -> bool:
+    text = document.lines[line]
+    if text.lstrip().startswith("|") and not re.search(r"(?i)total|prd|spec|\.md", text):
+        return before.count("|") > 2 or not re.search(r"(?i)\|[ *]*" + NOUN, before)
+    trail = [heading.text for heading in document.trail_at(line) if heading.level > 1]
+    around = " ".join(
+        [before, *(title for title in trail if not is_of_the_whole or re.search(r"(?i)history|log", title))]
+    )
+    part = (
+        r"(?i)\b(?:phase|epic|story|US\d|sprint|milestone|wave|mvp|must|should|parallel|history|log|P\d|estimated?)\b"
+    )
+    return bool(re.search(part, around))

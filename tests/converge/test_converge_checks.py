@@ -1,0 +1,166 @@
+"""What the general profile finds, what it mends, and what it leaves alone."""
+
+import pytest
+
+TABLE = "| Name | Size |\n|---|---|\n| a | 1 |\n| b | 2 |\n"
+FRS = "# Spec\n\n" + "".join(f"- **FR-00{n}**: It MUST do {what}.\n" for n, what in enumerate("wxyz", 1))
+API = "| Route | Code |\n|---|---|\n| `POST /orders` | 201 Created |\n| `GET /orders/{id}` | 200 |\n"
+ERRORS = "| Error | Status |\n|---|---|\n| The order is already paid | 409 |\n| `bad_address` | 422 |\n"
+OTHERS = {
+    "spec.md": FRS,
+    "api.md": f"# API\n\n{API}\n{ERRORS}",
+    "guide/setup.md": "# Setup\n\n## 2. First steps\n\n## Known limits (and why)\n\n## `open(path[, mode][, size])`\n",
+}
+
+# The file, its text with a place for the defect, what is wrong, what is right, and the rule.
+MECHANICAL = [
+    ("a.md", "[x]({})", "guide/stup.md", "guide/setup.md", "link"),
+    ("a.md", "[x]({})", "setup.md", "guide/setup.md", "link"),
+    ("a.md", "[x]({})", "./spec.markdown", "./spec.md", "link"),
+    ("a.md", "[spec.md]({})", "old/spec.md", "spec.md", "link"),
+    ("guide/a.md", "[spec.md]({})", "../old/spec.md", "../spec.md", "link"),
+    ("a.md", "[x][{}]\n\n[setup-guide]: guide/setup.md", "setup-giude", "setup-guide", "link"),
+    ("a.md", "[x](guide/setup.md#{})", "1-first-steps", "2-first-steps", "anchor"),
+    ("a.md", "[x](guide/setup.md#{})", "known-limits", "known-limits-and-why", "anchor"),
+    ("a.md", "There are {} modes:\n\n- a\n- b\n- c", "Four", "Three", "count"),
+    ("a.md", "## Modes ({})\n\n- a\n- b\n- c", "4", "3", "count"),
+    ("a.md", "The spec defines {} functional requirements.", "7", "4", "count"),
+    ("a.md", "**Total**: {} FRs", "3", "4", "count"),
+    ("README.md", "It is about orders, and the {} endpoints.", "3", "2", "count"),
+    ("a.md", "| Name | Size |\n{}| a | 1 |", "", "|---|---|\n", "table"),
+    ("a.md", "| Name | Size |\n{}\n| a | 1 |", "|---|", "|---|---|", "table"),
+    ("a.md", "| Name | Size |\n{}\n| a | 1 |", "|-=-|———|", "|---|---|", "table"),
+    ("a.md", TABLE + "{}| c | 3 |", "\n", "", "table"),
+    ("a.md", TABLE + "| `x {} y` | 3 |", "|", "\\|", "table"),
+    ("a.md", TABLE + "| c | 3 |{}", " |", "", "table"),
+    ("a.md", "# A\n\n##{}3.7: Stack", "", " ", "syntax"),
+    ("a.md", "# A\n\n## 1. One\n\n{} 2. Two\n\n## 3. Three", "####", "##", "heading-level"),
+    ("b.md", "- **SC-1**: a\n- **{}**: b\n- **SC-3**: c", "SC-1", "SC-2", "id-duplicate"),
+    ("b.md", "- **BR-PAY-LATE**: a\n- **BR-PAY-TWICE**: b\n\nSee {}.", "BR-PAY-TWCIE", "BR-PAY-TWICE", "id-undefined"),
+    ("test-plan.md", "`POST {}` works.", "/ordres", "/orders", "route"),
+    ("test-plan.md", "`GET /orders/{{{}}}` works.", "orderId", "id", "route"),
+    ("test-plan.md", "`POST /orders` returns {}.", "200 OK", "201 Created", "status-code"),
+    (
+        "test-plan.md",
+        "| Test | Expected |\n|---|---|\n| Pay an order that is already paid | {} |",
+        "400",
+        "409",
+        "status-code",
+    ),
+]
+FOR_AN_AUTHOR = [
+    ("a.md", "[x](nothing.md)", "link", 1),
+    ("a.md", "[x](guide/setup.md#pricing)", "anchor", 1),
+    ("a.md", "[x](#2-first-steps)", "anchor", 1),
+    ("a.md", TABLE + "| c | 3 | more |", "table", 5),
+    ("a.md", TABLE + "| c 3 |", "table", 5),
+    ("a.md", "See FR-009.", "id-undefined", 1),
+    ("a.md", "| Id | Part |\n|---|---|\n| FR-001 | a |\n| FR-002 | b |\n| FR-003 | c |", "id-uncovered", 1),
+    ("prd.md", "| ID | Rule |\n|---|---|\n| BR-1 | a |\n| BR-2 | b |\n| BR-5 | c |\n| BR-1 | d |", "id-duplicate", 6),
+    ("a.md", "It makes five sizes (small, medium, large).", "count", 1),
+    ("a.md", "```\ncode\n\n## Next", "syntax", 1),
+    ("a.md", "<<<<<<< HEAD", "syntax", 1),
+    (
+        "a.md",
+        "- **BR-1**: A cart MUST hold at most 20 items.\n- **BR-2**: A cart MUST hold at most 30 items.",
+        "conflict",
+        2,
+    ),
+    ("a.md", "- **BR-1**: A guest MUST see the prices.\n- **BR-2**: A guest MUST NOT see the prices.", "conflict", 2),
+    ("adr/0001-x.md", "# X\n\n## Context\n\nWhy.", "record", 1),
+]
+DOUBTFUL = [
+    ("- **BR-1**: Search MUST be fast.", "vague"),
+    ("## Acceptance criteria\n\n- It takes 2 s. It handles errors gracefully.", "vague"),
+    ("[x](../../elsewhere/b.md)", "link"),
+    ("See [the setup guide][setup].", "link"),
+    ("FR-009 was removed.", "id-undefined"),
+    ("This plan covers 3 FRs.", "count"),
+]
+FINE = [
+    "[x](guide/setup.md#openpath-mode-size), [y](https://example.com/a.md#b), [z](guide/setup) and [top](#top)",
+    "`[x](nothing.md)`\n\n```\n[x](nothing.md) FR-009\n| a | b |\n| c | d |\n```\n\n<!-- [x](nothing.md) -->",
+    "---\ntitle: '[x](nothing.md)'\n---\n\n# A",
+    '<a id="here"></a>\n\n## Twice\n\n## Twice\n\n[a](#here) [b](#twice-1)',
+    "Use `m[i][j]`, or m[i][j].",
+    "It needs at least two of:\n\n- a\n- b\n- c",
+    "Wait 5 seconds:\n\n- a\n- b",
+    "- Checkout: 3 FRs\n- 3 FRs changed",
+    "The first release has 3 requirements. Search adds 1 page and 3 FRs.",
+    "## Phase 1\n\nTotal: 2 FRs",
+    TABLE + "| **Large** |\n| c | 3 |",
+    "# A\n\n## 1. One\n\n### 1. Step\n\n### 2. Step\n\n## 2. Two\n\n## 3. Three",
+    "- **BR-1**: Search MUST be fast: under 200 ms.",
+    "FR-XXX and FR-1 and UTF-8 and SHA-256",
+]
+
+
+@pytest.mark.parametrize(("name", "text", "wrong", "right", "rule"), MECHANICAL)
+def test_a_mechanical_defect_is_found_and_mended(docs, name, text, wrong, right, rule):
+    whole = docs.write(OTHERS | {name: text.format(right) + "\n"}).contents()
+    assert docs.faults() == []
+    (finding,) = docs.write({name: text.format(wrong) + "\n"}).faults()
+    assert (finding.rule, finding.path, finding.kind) == (rule, name, "MECHANICAL")
+    assert docs.mend().contents() == whole
+
+
+@pytest.mark.parametrize(("name", "text", "rule", "line"), FOR_AN_AUTHOR)
+def test_any_other_defect_is_found_and_left(docs, name, text, rule, line):
+    before = docs.write(OTHERS | {name: text + "\n"}).contents()
+    assert [(f.rule, f.place, f.kind) for f in docs.faults()] == [(rule, f"{name}:{line}", "DECISION")]
+    assert docs.mend().contents() == before
+
+
+@pytest.mark.parametrize(("text", "rule"), DOUBTFUL)
+def test_what_may_be_meant_is_a_warning(docs, text, rule):
+    docs.write(OTHERS | {"a.md": text + "\n"})
+    assert (docs.faults(), [finding.rule for finding in docs.faults("WARN")]) == ([], [rule])
+
+
+@pytest.mark.parametrize("text", FINE)
+def test_what_only_looks_wrong_is_no_finding(docs, text):
+    docs.write(OTHERS | {"a.md": text + "\n"})
+    assert docs.faults() + docs.faults("WARN") == []
+
+
+def test_a_finding_keeps_its_id_when_lines_are_added_above(docs):
+    (before,) = docs.write("[x](nothing.md)\n").faults()
+    (after,) = docs.write("# Title\n\n[y](a.md)\n\n[x](nothing.md)\n").faults()
+    assert (after.id, after.line) == (before.id, 5)
+
+
+def test_a_section_that_has_moved_is_offered(docs):
+    (finding,) = docs.write(OTHERS | {"a.md": "[x](spec.md#2-first-steps)\n"}).faults()
+    assert (finding.recommended, finding.fixes[0].edits[0].new) == (True, "guide/setup.md")
+
+
+def test_a_documented_alias_is_an_id(docs):
+    spec = "- **FR-APP-AGGREGATE-SAVE**: a\n- **FR-APP-LOAD**: b\n"
+    (finding,) = docs.write({"spec.md": spec, "plan.md": "It does FR-APP-SAVE.\n"}).faults()
+    assert (finding.kind, finding.fixes[0].edits[0].new) == ("DECISION", "FR-APP-AGGREGATE-SAVE")
+    assert docs.write({"README.md": "FR-APP-SAVE is short for FR-APP-AGGREGATE-SAVE.\n"}).faults() == []
+
+
+@pytest.mark.parametrize(
+    ("higher", "lower", "kind"),
+    [
+        ("api-surface.md", "test-plan.md", "MECHANICAL"),
+        ("api-surface.md", "backend.md", "MECHANICAL"),
+        ("backend.md", "README.md", "MECHANICAL"),
+        ("adr/0001-codes.md", "use-cases/pay.md", "MECHANICAL"),
+        ("prd.md", "design.md", "DECISION"),
+        ("adr/0001-codes.md", "api-surface.md", "DECISION"),
+    ],
+)
+def test_the_order_of_authority_says_which_side_is_stale(docs, higher, lower, kind):
+    (finding,) = docs.write({higher: "`POST /orders` returns 201.\n", lower: "`POST /orders` returns 200.\n"}).faults()
+    assert (finding.path, finding.kind, finding.fixes[0].edits[0].new) == (lower, kind, "201")
+
+
+def test_a_deviation_passes_only_with_its_reason(docs):
+    design = "`POST /orders` returns 200.\n\n/orders deviates from the PRD{}.\n"
+    docs.write({"prd.md": "`POST /orders` returns 201.\n", "design.md": design.format("")})
+    assert [finding.kind for finding in docs.faults()] == ["DECISION"]
+    docs.write({"design.md": design.format(", because old clients know no other code")})
+    assert docs.faults() == []
+    assert [f.rule for f in docs.findings() if f.kind == "JUSTIFIED_DEVIATION"] == ["status-code"]
