@@ -62,6 +62,8 @@ class Question(BaseModel):
     """For a choice: the change that an option would make, as a unified diff."""
     preview: str = ""
     """Text to show as it is under the question, such as a file that is about to be written."""
+    is_prose: bool = False
+    """Whether the preview is Markdown, for a page to render."""
 
     def from_draft(self, draft: str) -> str | Rows:
         """A table's draft is kept as JSON."""

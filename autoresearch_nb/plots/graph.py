@@ -65,7 +65,7 @@ def dependencies(
         corner = x - _WIDTH / 2, y - _HEIGHT / 2
         # A faint fill leaves the page's own text colour readable on it, in either theme.
         box = FancyBboxPatch(corner, _WIDTH, _HEIGHT, "square,pad=0", fc=to_rgba(colour, 0.18), ec=colour, lw=1.4)
-        box.set_gid("node")
+        box.set_gid(f"node-{name}")
         ax.add_patch(box)
         lines = textwrap.wrap(f"{name} {text}", max(6, _CHARACTERS // columns), max_lines=3, placeholder="…")
         ax.text(x, y, "\n".join(lines), ha="center", va="center", fontsize="small", parse_math=False)

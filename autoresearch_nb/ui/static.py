@@ -64,7 +64,9 @@ def question(asked: Question) -> str:
     parts += [paragraph(asked.text, "ar-ask"), paragraph(asked.why, "ar-dim")]
     for at in asked.evidence:
         parts.append(f'<p class="ar-evidence"><code>{escape(str(at))}</code> <code>{escape(at.quote)}</code></p>')
-    if asked.preview:
+    if asked.is_prose:
+        parts.append(f'<div class="ar-scroll" tabindex="0">{block(Prose(asked.preview))}</div>')
+    elif asked.preview:
         parts.append(code(Code(asked.preview)))
     for option, diff in asked.diffs.items():
         is_advised = option == asked.default

@@ -211,12 +211,12 @@ KNOWN = {
             ("constraint", "A test delivery is tried once.", "shop/webhooks.py:12"),
             ("change", "A delivery is attempted 6 times. Today: `MAX_ATTEMPTS` is 3.", "shop/channels.py:7"),
             ("risk", "Retries could flood a merchant.", ""),
-            ("out-of-scope", "Pager alerts.", ""),
+            ("out-of-scope", "Out of scope: pager alerts.", ""),
         ]
     ],
-    "open_questions": [*(f"Who owns part {number}?" for number in range(6)), "Is `Flask` it?", "May `Webhook` block?"],
+    "open_questions": [*(f"Who owns part {number}?" for number in range(6)), "Is `Flask` it?", "May `Webhook` block?", "Where in `Webhook`?", 'Why "A delivery is attempted 6 times"?'],
     "findings": [
-        {"question": "What sends it?", "answer": "`Webhook.deliver`.", "confidence": "HIGH", "evidence": ["shop/webhooks.py:10"]},
+        {"question": "What sends it?", "answer": "In `Webhook`. It is sent by `deliver`.", "confidence": "HIGH", "evidence": ["shop/webhooks.py:10"]},
         {"question": "What is a period?", "answer": "A word.", "confidence": "LOW", "evidence": ["README.md:1"]},
         {"question": "Is there a queue?", "answer": "Nothing found.", "confidence": "UNKNOWN"},
     ],
@@ -237,7 +237,7 @@ def test_what_earlier_stages_established_is_used_and_not_asked_again(shop, rules
         "Must change: `MAX_ATTEMPTS` is 3 (`shop/channels.py:7`).",
         "| Retries could flood a merchant. | Not rated | Open",
         "- Pager alerts.",
-        "What sends it? `Webhook.deliver`. (HIGH",
+        "- It is sent by `deliver`. (HIGH",
         "## Open Questions\n\n- May `Webhook` block?\n\n[The scope]",
     ):
         assert wanted in docs.text
@@ -270,7 +270,7 @@ def test_the_graph_of_25_units_has_every_arrow_and_every_label_inside_its_box(ne
         frame, node="unit", after="after", label="name", group="phase", groups=["A"], ax=figure.subplots()
     )
     figure.draw_without_rendering()
-    boxes = [patch.get_window_extent() for patch in ax.patches if patch.get_gid() == "node"]
+    boxes = [patch.get_window_extent() for patch in ax.patches if patch.get_gid()]
     assert (len(boxes), len(ax.patches)) == (25, 25 + 24)
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
     for box, text in zip(boxes, ax.texts, strict=True):

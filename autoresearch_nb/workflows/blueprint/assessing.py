@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 from autoresearch_nb.core.known import Finding, Known
 from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import role
+from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import any_of, counted, join, shorten
-from autoresearch_nb.workflows.blueprint import rules, wording
+from autoresearch_nb.workflows.blueprint import rules, scenarios, wording
 from autoresearch_nb.workflows.blueprint.locating import is_code
 from autoresearch_nb.workflows.blueprint.records import (
     Approach,
@@ -129,17 +130,22 @@ def inherited_questions(known: Known) -> list[str]:
     return [question for question in dict.fromkeys([*known.open_questions, *unknown]) if question not in answered]
 
 
-def pressing(questions: Sequence[str], survey: Survey, units: Sequence[Unit]) -> list[str]:
-    """Of many, the first few that quote a statement or name code of this plan. The others fit any task."""
+def pressing(questions: Sequence[str], request: Request, survey: Survey, units: Sequence[Unit]) -> list[str]:
+    """Of many, the first few that name code of this plan or quote what it lacks. The others fit any task."""
+    places = [*filter(None, [survey.anchor]), *(place for unit in units for place in unit.places)]
+    if places:  # the plan has settled where the work goes, or asks so itself
+        questions = [each for each in questions if not (places[0].whole in each and re.search(r"\bWhere\b", each))]
     if len(questions) <= _QUESTIONS:
         return list(questions)
-    places = [*filter(None, [survey.anchor]), *(place for unit in units for place in unit.places)]
     said = [*(each.text for unit in units for each in unit.criteria), *(note for unit in units for note in unit.notes)]
     ours = " ".join([*said, *(f"{place.label} {place.whole}" for place in places)])
+    settled = " ".join(each.text for each in request.statements)
 
     def is_specific(question: str) -> bool:
-        names = re.findall(r"`[^`]+`", question)
-        return any(name in ours for name in names) or bool(re.search(r'["“][^"”]{15,}["”]', question) and not names)
+        names, quote = re.findall(r"`[^`]+`", question), re.search(r'["“]([^"”]{15,})["”]', question)
+        if quote and quote[1].rstrip(".…") in settled:
+            return False
+        return any(name in ours for name in names) or bool(quote and not names)
 
     return list(filter(is_specific, questions))[:_QUESTIONS]
 
@@ -148,9 +154,8 @@ def facts_today(survey: Survey, units: Sequence[Unit], findings: Sequence[Findin
     """What the project says on the task, other than what a unit or a finding already does."""
     said = " ".join([*(note for unit in units for note in unit.notes), *(each.answer for each in findings)])
     telling = (fact for fact in survey.facts if fact.shape in _TELLING and fact.relevance >= _RELEVANT)
-    return [
-        fact for fact in {each.at: each for each in [*survey.exists, *telling]}.values() if fact.clause not in said
-    ][:_FINDINGS]
+    once = {fact.at: fact for fact in [*survey.exists, *telling]}
+    return [fact for fact in once.values() if fact.clause not in said][:_FINDINGS]
 
 
 def useful_findings(known: Known, units: Sequence[Unit]) -> list[Finding]:
@@ -163,5 +168,11 @@ def useful_findings(known: Known, units: Sequence[Unit]) -> list[Finding]:
         )
         cited = {at for other in found for at in other.evidence}
         if is_firm and any(at.partition(":")[0] in paths and at not in cited for at in each.evidence[:1]):
-            found.append(each)
+            # A list of names says nothing without its question.
+            stated = " ".join(filter(_is_a_statement, grammar.sentences(each.answer)))
+            found += [each.model_copy(update={"answer": stated})] * bool(stated)
     return found[:_FINDINGS]
+
+
+def _is_a_statement(sentence: str) -> bool:
+    return bool(scenarios.subject(sentence) or " says: " in sentence)

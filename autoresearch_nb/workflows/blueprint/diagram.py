@@ -29,7 +29,9 @@ def flowchart(survey: Survey, approach: Approach, units: Sequence[Unit]) -> str:
             edges[node(anchor), node(survey.base)] = "-->|extends|"
     for unit in units:
         for path in (path for path in unit.modify + unit.create if role(path) not in ("docs", "changelog", "test")):
-            place = next((each for each in unit.places if each.path == path), Place(path=path))
+            # A file has one box, under the name of the first thing in it that the design has met.
+            met = (each for each in [survey.base, *(p for u in units for p in u.places)] if each and each.path == path)
+            place = next(met, Place(path=path))
             place = anchor if anchor and path == anchor.path and unit.stage != "Rollout" else place
             is_subclass = approach.kind == "variant" and anchor and node(place) == node(anchor)
             own = node(place, "new variant") if is_subclass else node(place)
@@ -49,3 +51,18 @@ def flowchart(survey: Survey, approach: Approach, units: Sequence[Unit]) -> str:
         lines.append(f'{key}["{"<br>".join(map(_label, filter(None, parts)))}"]')
     lines += (f"{start} {arrow} {end}" for (start, end), arrow in edges.items())
     return "\n    ".join(["flowchart LR", *lines]) if edges else ""
+
+
+def in_words(markdown: str) -> str:
+    """With a list of the arrows in place of the flowchart and its key."""
+
+    def listed(chart: re.Match[str]) -> str:
+        boxes = {key: text.split("<br>") for key, text in re.findall(r'(n\d+)\["(.*)"\]', chart[1])}
+        names = {key: f"`{first}`" + f" ({', '.join(rest)})" * bool(rest) for key, (first, *rest) in boxes.items()}
+        arrows = re.findall(r"(n\d+) (-->|-\.->?)(?:\|(.+)\|)? (n\d+)", chart[1])
+        return "".join(
+            f"- {'Today' if arrow == '-->' else 'Planned'}: {names[start]} {verb or 'goes with'} {names[end]}.\n"
+            for start, arrow, verb, end in arrows
+        )
+
+    return re.sub(r"(?ms)^```mermaid\n(.*?)^```\n\n[^\n]*\n", listed, markdown)

@@ -12,6 +12,7 @@ from autoresearch_nb.core.markup import to_markdown
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import counted, join, shorten
 from autoresearch_nb.workflows.blueprint import assessing, diagram, rules, wording
+from autoresearch_nb.workflows.blueprint.brief import split_front_matter
 from autoresearch_nb.workflows.blueprint.locating import is_code
 from autoresearch_nb.workflows.blueprint.placing import cited
 from autoresearch_nb.workflows.blueprint.records import STAGES, Phase, Task
@@ -39,6 +40,7 @@ def _environment() -> Environment:
         "mid": grammar.mid_sentence,
         "sentences": grammar.sentences,
         "sentence": grammar.as_sentence,
+        "unlabelled": wording.unlabelled,
     }
     environment.tests["code"] = is_code
     return environment
@@ -119,6 +121,11 @@ def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = 
     else:
         fields["timestamp"] = state.opened.time
     return _with_front_matter(fields, render(f"{phase}.md", state, **values))
+
+
+def to_read(state: BlueprintState, phase: Phase) -> str:
+    """The artifact for a panel or a terminal, which draw no Mermaid."""
+    return diagram.in_words(split_front_matter(artifact(state, phase))[1]).strip()
 
 
 def _earlier(state: BlueprintState) -> dict[str, Any]:

@@ -103,9 +103,9 @@ def confirm(state: BlueprintState, phase: Phase, reasons: list[str], need: Need)
     options = [f"Proceed to {_NEXT[phase]}", EDIT, *[SKIP_TASKS] * (phase == "plan"), ABORT]
     text = "Save this plan?" if phase == "plan" else f"Is the {phase} right?"
     why = "Proceed and Skip Tasks both save it. Abort saves nothing." if phase == "plan" else ""
-    body = documents.artifact(state, phase).partition("\n---\n\n")[2]
+    shown = {"preview": documents.to_read(state, phase), "is_prose": True}
     title = f"Confirm the {phase}"
-    return _form(state, phase, title, need, " ".join(reasons), text=text, why=why, preview=body, **_choice(options))
+    return _form(state, phase, title, need, " ".join(reasons), text=text, why=why, **shown, **_choice(options))
 
 
 def part(state: BlueprintState, phase: Phase) -> Form:

@@ -43,7 +43,7 @@ def schema_fault(phase: Phase, text: str) -> str:
         return f"its type is {fields['type']}, and not {phase}"
     if wrong := next((name for name, allowed in _CHOICES.items() if fields.get(name, allowed[0]) not in allowed), None):
         return f"its {wrong} is {fields[wrong]!r}, which is none of {', '.join(_CHOICES[wrong])}"
-    _, *parts = re.split(r"(?m)^## +(.+?)\s*$", split_front_matter(text)[1])
+    _, *parts = re.split(r"(?m)^## ++(.*\S)", split_front_matter(text)[1])
     filled = {heading for heading, body in zip(parts[::2], parts[1::2], strict=True) if body.strip()}
     return next((f"it has no section {name}" for name in wanted["sections"] if name not in filled), "")
 

@@ -19,7 +19,7 @@ def plan(state: BlueprintState) -> Plan:
     scope, survey, research = given(state.scope), given(state.survey), given(state.research)
     approach, units, design = given(state.approach), given(state.units), given(state.design)
     inherited = assessing.inherited_questions(state.options.known)
-    shown = assessing.pressing(inherited, survey, units)
+    shown = assessing.pressing(inherited, state.request, survey, units)
     return Plan(
         number=state.number,
         mode=state.mode,
@@ -50,18 +50,18 @@ def _rollout(survey: Survey, approach: Approach, units: Sequence[Unit], design: 
         "Write and try the reverse migration before the release. Run it first, then revert the tasks' commits.",
         "Reverting the code does not bring the data back. Take a backup, and try restoring it, before the release.",
     )
+    stored = (
+        "None: no criterion speaks of stored data.",
+        f"Open: check what this means for data that is stored already: {data.evidence}",
+        f"Stored data changes: {data.evidence}",
+    )
+    limits = stated("speed") and f"Measure today's figure before the first task. {stated('speed')}"
     notes = {
         "Feature flags": stated("release") or opt_in or switch or "Open: no criterion names a way to turn it off.",
         "Monitoring": stated("signals") or "Open: no criterion says how an operator would see it work or fail.",
-        "Data migration": f"Open: check what this means for data that is stored already: {data.evidence}"
-        * (data.score == 1)
-        or f"Stored data changes: {data.evidence}"
-        if data.score
-        else "None: no criterion speaks of stored data.",
+        "Data migration": stored[min(data.score, 2)],
         "Rollback": undo[data.score],
-        "Performance baseline": f"Measure today's figure before the first task. {stated('speed')}"
-        if stated("speed")
-        else "None: no criterion sets a limit.",
+        "Performance baseline": limits or "None: no criterion sets a limit.",
     }
     if survey.changelog and not any(survey.changelog in unit.modify for unit in units):
         notes["Changelog"] = f"Add an entry to `{survey.changelog}`."

@@ -8,7 +8,7 @@ NUMBER = re.compile(r"\d{4}-\d\d-\d\d-\d{3,}")
 
 _COLUMNS = ("Plan", "Title", "Tier", "Recommended tier", "Complexity", "Risk", "Status")
 _ALIASES = {"id": "plan", "plan id": "plan", "tier recommended": "recommended tier", "date": "created"}
-_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)+\|?\s*")
+_RULE = re.compile(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)+\|?\s*+")
 _TASK = re.compile(r"- \[([ xX])\] T\d+ — (.*?) \(`U\d+")
 
 

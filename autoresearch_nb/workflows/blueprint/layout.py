@@ -11,12 +11,12 @@ from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import terms
-from autoresearch_nb.workflows.blueprint import wording
+from autoresearch_nb.workflows.blueprint import scenarios, wording
 from autoresearch_nb.workflows.blueprint.locating import is_code
 from autoresearch_nb.workflows.blueprint.records import Place, Unit
 
 _TEST_NAME = re.compile(r"(test_)(.+)()|()(.+?)([._-](?:test|spec)s?|Tests?)|(tests?)()()")
-_NAME_WORDS, _FEW = 12, 6
+_NAME_WORDS, _FEW = 8, 6
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
 _USUAL = {
     ".go": "{folder}/{name}_test.go",
@@ -113,9 +113,11 @@ def _existing(index: Index, place: Place, tests: list[str]) -> str:
 def name_of_test(index: Index, path: str, criterion: str, taken: set[tuple[str, str]]) -> str:
     """In the manner of the file's language, and unlike its tests and those in `taken`, to which it is added."""
     suffix, gist = PurePosixPath(path).suffix, re.split(r", (?:which|so|and|but) ", criterion)[0]
-    # In a long sentence the outcome tells one test from another, and it comes last.
     short = wording.name_words(gist, 30)
-    short = short if len(short) <= _NAME_WORDS else wording.name_words(grammar.split_condition(gist)[1], _NAME_WORDS)
+    if len(short) > _NAME_WORDS:  # the start of the subject and of the outcome tell one test from another
+        clause, subject = grammar.split_condition(gist)[1], scenarios.subject(gist)
+        short = wording.name_words(subject, 3)
+        short += wording.name_words(clause.removeprefix(subject), _NAME_WORDS - len(short))
     present = {each.name for each in read(index.root, path).definitions} if path in index.paths else set()
     for words in [short, wording.name_words(criterion, 20), [*short, str(len(taken) + 1)]]:
         if suffix in (*_SCRIPTS, ".rb"):

@@ -10,7 +10,6 @@ from autoresearch_nb.core.report import Block, Code, Note, Plot, Prose, Report, 
 from autoresearch_nb.core.tables import ledger, write_tsv
 from autoresearch_nb.core.workflow import Standing
 from autoresearch_nb.workflows.blueprint import documents, slicing
-from autoresearch_nb.workflows.blueprint.brief import split_front_matter
 from autoresearch_nb.workflows.blueprint.records import PHASES, STAGES, Phase
 from autoresearch_nb.workflows.blueprint.state import BlueprintState
 
@@ -84,7 +83,7 @@ def _figure(units: pd.DataFrame, scores: pd.DataFrame) -> Figure:
 
 
 def _prose(state: BlueprintState, phase: Phase) -> Prose:
-    return Prose(split_front_matter(documents.artifact(state, phase))[1])
+    return Prose(documents.to_read(state, phase))
 
 
 def report(state: BlueprintState, standing: Standing) -> Report:

@@ -51,7 +51,7 @@ concerns:
     |^`?[\w/.-]+\.(?:md|rst)\b
   unchanged: >-
     \b(?:unchanged|unaffected|as before|as today|as (?:it|they) (?:is|are|do|does) (?:today|now)|backwards?[ -]compat\w+
-    |keeps? working|continues? to work|still (?:pass|work|load)\w*|no new (?:\w+ )?(?:table|service)s?
+    |keeps? working|must still \w+|continues? to work|still (?:pass|work|load)\w*|no new (?:\w+ )?(?:table|service)s?
     |(?:not|never) (?:be )?(?:change|break)\w*|(?:stays?|remains?) (?:the same|as))\b
   release: >-
     \b(?:feature flags?|roll(?:ed|s)?[ -]?(?:out|back)|cut[ -]?over|backfill\w*|canary|deprecat\w+|are migrated)\b

@@ -62,7 +62,7 @@ def claim(root: Path, wanted: str, token: str, scope_file: Callable[[str], str])
         if token in (decode(path.read_bytes()) or ""):
             return path.stem.removesuffix("-scope")
     number = max(wanted, next_number(root, day), key=lambda name: int(name.rpartition("-")[2]))
-    write_atomically(folder / f"{number}-scope.md", scope_file(number).encode())
+    write_atomically(folder / f"{number}-scope.md", scope_file(number).encode(errors="replace"))
     return number
 
 

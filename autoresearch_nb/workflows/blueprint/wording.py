@@ -13,6 +13,7 @@ from autoresearch_nb.workflows.blueprint.records import Concern
 
 _PRAISE = frozenset(terms("good better well fine nice correct correctly right ok okay everything done great faster"))
 _FILLER = frozenset("a an the of to its their is are be must should shall will that it".split())
+_FILLER |= frozenset("was were been has have had do does each every there which who".split())
 
 
 def statements(kind: Kind, texts: Iterable[str]) -> list[Statement]:
@@ -27,6 +28,13 @@ def statements(kind: Kind, texts: Iterable[str]) -> list[Statement]:
                 else:
                     found.append(sentence)
     return [Statement(kind=kind, text=text) for text in dict.fromkeys(map(grammar.as_sentence, found))]
+
+
+def unlabelled(text: str) -> str:
+    """Without an opening that only repeats the heading above it."""
+    return grammar.as_sentence(
+        re.sub(r"(?i)^(?:(?:out of scope|non-goal|assumption):|we assume(?: that)?|as today,) +", "", text)
+    )
 
 
 def vague_word(text: str) -> str:
