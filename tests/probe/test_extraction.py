@@ -169,7 +169,7 @@ def test_yes_confirms_what_the_code_does(answer):
         ("No paid services", "Constraint"),
         ("The carrier might retire its feed in May", "Risk"),
         ("Tablets are not in this release", "Out-of-scope"),
-        ("The limit defaults to 0, which keeps today's behaviour", "Requirement"),
+        ("The theme defaults to None, which keeps today's behaviour", "Requirement"),
         ("Today's exports are weekly", "Assumption"),
     ],
 )
