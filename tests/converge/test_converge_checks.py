@@ -164,3 +164,9 @@ def test_a_deviation_passes_only_with_its_reason(docs):
     docs.write({"design.md": design.format(", because old clients know no other code")})
     assert docs.faults() == []
     assert [f.rule for f in docs.findings() if f.kind == "JUSTIFIED_DEVIATION"] == ["status-code"]
+
+
+@pytest.mark.parametrize("start", ["Status: superseded\n\n## Decision", "## Decision\n\nChange it.\n\n## Context"])
+def test_what_an_adr_has_not_decided_rules_nothing(docs, start):
+    record = f"# Codes\n\n{start}\n\n`POST /orders` returns 200.\n"
+    assert docs.write({"adr/0001-codes.md": record, "test-plan.md": "`POST /orders` returns 201.\n"}).faults() == []

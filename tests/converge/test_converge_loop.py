@@ -178,7 +178,7 @@ def test_the_trajectory_is_plotted_and_compared(example, command, tmp_path):
     }
     results = ar.read_results(second)
     assert (results.direction, results.baseline, results.best) == ("lower", 6, 1)
-    assert len(ar.compare([first, second]).frame) == 2
+    assert list(ar.compare([first, second]).frame["metric"]) == [6, 1, 6, 1]
     command("show", second.path, "--plot", tmp_path / "plot.png")
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 

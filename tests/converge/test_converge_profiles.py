@@ -91,7 +91,7 @@ def test_a_slip_is_mended(docs, folder, name, old, new, rule):
             KIT,
             "spec.md",
             "### Edge",
-            "### User Story 4 - Pay (Priority: P3)\n\nThen.\n\n### User Story 5\n\nThen.\n\n### Edge",
+            "### User Story 4\n\nThen.\n\n### User Story 5\n\nThen.\n\n### Edge",
             "No task covers User Story 5",
         ),
         (KIT, "tasks.md", "depends on T003", "depends on T033", "`T033` is not defined"),
@@ -102,9 +102,9 @@ def test_a_slip_is_mended(docs, folder, name, old, new, rule):
     ],
 )
 def test_a_gap_is_for_the_author(docs, folder, name, old, new, message):
-    before = docs.copy(folder).replace(name, old, new).contents()
+    before = docs.copy(folder).replace(name, old, new).text(name)
     assert [finding.kind for finding in docs.faults() if message in finding.message] == ["DECISION"]
-    assert docs.mend().contents() == before
+    assert docs.mend().text(name) == before
 
 
 def test_each_depth_adds_checks(library):

@@ -45,13 +45,19 @@ def markdown_in(folder: Path) -> list[Path]:
 
 def _profile_of(here: Sequence[Path], files: Files) -> str:
     """A convention is taken to be followed only on several signs of it, since its checklist would fail any other."""
-    for name, convention in authority.vocabulary()["conventions"].items():
-        for path in (path for path in here if fnmatchcase(path.name.lower(), convention["file"])):
-            prose = _prose(path, files)
-            if sum(bool(re.search(sign, prose, re.M)) for sign in convention["signs"]) >= int(convention["needs"]):
-                return str(name)
-    records = [path for path in here if authority.is_record(path.as_posix())]
-    return "adr" if records and len(records) >= len(here) - 2 else "general"
+    for name in ("design", "prd", "spec-kit", "kiro"):
+        if any(_follows(path, name, files) for path in here):
+            return name
+    records = sum(authority.is_record(path.as_posix()) or _follows(path, "adr", files) for path in here)
+    return "adr" if records and records >= max(len(here) - 2, len(here) / 2) else "general"
+
+
+def _follows(path: Path, name: str, files: Files) -> bool:
+    convention = authority.vocabulary()["conventions"][name]
+    if not fnmatchcase(path.name.lower(), convention["file"]):
+        return False
+    prose = _prose(path, files)
+    return sum(bool(re.search(sign, prose, re.M)) for sign in convention["signs"]) >= int(convention["needs"])
 
 
 def _module(root: Path, folder: Path, profile: str, documents: Sequence[Path], around: Sequence[Path]) -> Module:
@@ -104,7 +110,8 @@ def find(root: Path, paths: Sequence[str], profile: str = "") -> list[Module]:
     for folder in sorted(siblings, key=lambda folder: (len(folder.parts), folder)):
         detected = _profile_of(siblings[folder], files)
         # Records that lie within a larger set are cited by it, so they stay with it.
-        is_within = detected == "adr" and any(folder != top and folder.is_relative_to(top) for top in folders)
+        is_within = any(folder != top and folder.is_relative_to(top) for top in folders)
+        is_within &= detected == "adr" and any(authority.is_record(path.as_posix()) for path in siblings[folder])
         if detected != "general" and not is_within:
             whole = markdown_in(folder)
             if own := sorted(wanted & {*whole, *siblings[folder]}):

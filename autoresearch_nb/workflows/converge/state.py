@@ -1,5 +1,6 @@
 """Where a convergence stands: each module's review and counters, and the record of its rounds."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from autoresearch_nb.workflows.converge.records import (
 ROUNDS_TO_ESCALATE = 2
 ROUNDS_TO_STALL = 3
 _MOST_LOGGED = 30
+_LINE = re.compile(r":\d+(?=, change)")
 
 
 @dataclass
@@ -106,7 +108,9 @@ class Track:
         """For its next round: the user's choices first."""
         fails = self.fails
         asked = [(finding, self.answers[finding.id]) for finding in fails if finding.id in self.pending]
-        chosen = [(finding, fix) for finding, answer in asked for fix in finding.fixes if fix.label == answer.text]
+        chosen = [
+            (finding, fix) for finding, answer in asked for fix in finding.fixes if _is_same(fix.label, answer.text)
+        ]
         return chosen + [(finding, finding.fixes[0]) for finding in fails if finding.kind == "MECHANICAL"]
 
     @property
@@ -115,6 +119,11 @@ class Track:
             finding for finding in self.review.findings if finding.severity == "FAIL" and finding.id in self.pending
         )
         return [(finding, answer.text) for finding in fails if (answer := self.answers[finding.id]).choice == "because"]
+
+
+def _is_same(label: str, other: str) -> bool:
+    """A fix that was chosen is still that fix when an edit has moved its line."""
+    return _LINE.sub("", label, count=1) == _LINE.sub("", other, count=1)
 
 
 def _faults(review: Review) -> set[str]:

@@ -143,8 +143,11 @@ def _enumerations(scope: Scope, document: Document) -> Iterator[Count]:
     for paragraph in document.paragraphs:
         for line in range(paragraph.line, paragraph.end):
             for match in _PLURAL.finditer(document.bare[line]):
-                rest = [document.bare[line][match.end() : match.end() + 300], *document.bare[line + 1 : line + 3]]
-                listed = re.match(r"(?: [a-z]+){0,2} \(([^()]{5,200})\)", " ".join(" ".join(rest).split()))
+                rest = [
+                    document.bare[line][match.end() : match.end() + 300],
+                    *document.bare[line + 1 : min(line + 3, paragraph.end)],
+                ]
+                listed = re.match(r"(?:[a-z]+ ){0,2}\(([^()]{5,200})\)", " ".join(" ".join(rest).split()))
                 if not listed or _OPEN_ENDED.search(listed[1]) or not _is_plain_count(match):
                     continue
                 items = re.split(r", (?:and |or )?| and ", inline.plain(listed[1]))

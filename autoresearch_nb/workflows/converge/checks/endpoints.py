@@ -60,10 +60,20 @@ def recode(document: Document, code: Code, new: str) -> Fix:
     return Fix(label=f"at {document.name}:{code.line}, {change.label}", edits=change.edits)
 
 
+def is_undecided(document: Document, line: int) -> bool:
+    """Whether an ADR tells there how things were, or how they might have been."""
+    titles = (heading.text for heading in document.trail_at(line) if heading.level > 1)
+    return authority.role(document.path) == "adr" and any(
+        re.search(r"(?i)context|option|alternative", t) for t in titles
+    )
+
+
 def routes(document: Document) -> list[Route]:
     role, found = authority.role(document.path), []
     for line, text in enumerate(document.said):
         matches = list(ROUTE.finditer(text))
+        if matches and is_undecided(document, line):
+            continue
         own = "diagram" if role and matches and not document.prose[line] and role != "adr" else role
         for match in matches:
             route = Route(document, line, match.start(2), match[1], match[2], own)

@@ -158,11 +158,14 @@ def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
     here = scope.root / link.document.path
     if meant := [path for path in _respelled(scope, target) if path != here]:
         return meant, len(meant) == 1
+    # In a folder that is absent, a README or a plan may well be another one. One folder too many is a slip.
+    nearer = target.parent.parent / target.name
+    is_named = link.text == target.name and authority.role(target.name) not in ("readme", "history")
+    if is_named and nearer != here and not _exists(target.parent) and _exists(nearer):
+        return [nearer], True
     shown = _target(scope, replace(link, file=link.text))
     if re.fullmatch(r"[\w./-]+\.\w+", link.text) and shown != here and shown.suffix == target.suffix and _exists(shown):
-        # In a folder that is absent, a README or a plan may well be another one. One folder too many is a slip.
-        is_astray = shown.parent == target.parent.parent and authority.role(shown.name) not in ("readme", "history")
-        return [shown], shown.name != target.name or _exists(target.parent) or is_astray
+        return [shown], shown.name != target.name or _exists(target.parent)
     if target.is_relative_to(scope.folder) or _exists(target.parent):
         meant = [path for path in scope.once(_by_name, scope).get(target.name, []) if path != here]
         # Many folders have a README or a plan, so such a name does not tell which file was meant.

@@ -1,5 +1,6 @@
 """What a check sees of a module, and where it puts what it finds."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -16,6 +17,9 @@ from autoresearch_nb.workflows.converge.records import Edit, Finding, Fix, Modul
 T = TypeVar("T")
 _MOST_SURVEYED = 500
 _MOST_GUESSES = 300
+_WITHDRAWN = re.compile(
+    r"(?i)\W{0,9}(?:status\W{1,9}(?:superseded|deprecated|rejected)|superseded by|(?:superseded|deprecated|rejected)\W*$)"
+)
 
 
 def swap(document: Document, line: int, column: int, old: str, new: str, *, renames: bool = False) -> Fix:
@@ -65,7 +69,12 @@ class Scope:
     @cached_property
     def current(self) -> list[Document]:
         """Without the documents that tell how things once were."""
-        return [each for each in self.everything if authority.role(each.path) not in ("history", "record")]
+        return [each for each in self.everything if not self._is_past(each)]
+
+    def _is_past(self, document: Document) -> bool:
+        role = authority.role(document.path)
+        is_adr = role == "adr" or (self.module.profile == "adr" and role != "readme")
+        return role in ("history", "record") or (is_adr and any(map(_WITHDRAWN.match, document.lines[:30])))
 
     def named(self, name: str) -> list[Document]:
         return [document for document in self.everything if document.name.lower() == name]
@@ -81,7 +90,8 @@ class Scope:
     def authorities(self) -> list[Document]:
         known = {document.path for document in self.everything}
         paths = self.authority_paths("adr", "patterns", "architecture")
-        return [*filter(None, (self.load(path, 3) for path in paths if name_of(self.root, path) not in known))]
+        loaded = (self.load(path, 3) for path in paths if name_of(self.root, path) not in known)
+        return [document for document in loaded if document and not self._is_past(document)]
 
     def once(self, make: Callable[..., T], *arguments: Any) -> T:
         """What several checks need is worked out for the first."""

@@ -33,6 +33,10 @@ conventions:
     file: requirements.md
     needs: 2
     signs: ['^# Requirements Document', '^### Requirement \d', '^#### Acceptance Criteria']
+  adr:
+    file: "[0-9][0-9][0-9]*.md"
+    needs: 2
+    signs: ['^#+ Context', '^#+ Decision(?: Outcome)?$', '^#+ Consequences', '^#+ Considered Options']
 
 # What a title says besides its subject.
 title label: >-

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Request
 from autoresearch_nb.core.questions import Evidence
-from autoresearch_nb.repo.secrets import redact
 from autoresearch_nb.text.words import shorten
 from autoresearch_nb.workflows.converge.checks.deviations import MARKER
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -94,8 +93,7 @@ def _objection(count: int, verdict: Verdict) -> str:
 
 def request(instructions: str, batch: Sequence[Section]) -> Request[Verdict]:
     items = [item for section in batch for item in section.items]
-    texts = [redact(item.text) for item in items]
-    prompt = render("review.jinja", instructions=instructions, first=batch[0], texts=texts)
+    prompt = render("review.jinja", instructions=instructions, first=batch[0], items=items)
     key = digest(" ".join(section.key for section in batch).encode())
     return Request(f"verdict-{key}", prompt, Verdict, partial(_objection, len(items)))
 
