@@ -65,7 +65,7 @@ def question(asked: Question) -> str:
     for at in asked.evidence:
         parts.append(f'<p class="ar-evidence"><code>{escape(str(at))}</code> <code>{escape(at.quote)}</code></p>')
     if asked.is_prose:
-        parts.append(f'<div class="ar-scroll" tabindex="0">{block(Prose(asked.preview))}</div>')
+        parts.append(f'<div class="ar-scroll ar-preview" tabindex="0">{block(Prose(asked.preview))}</div>')
     elif asked.preview:
         parts.append(code(Code(asked.preview)))
     for option, diff in asked.diffs.items():

@@ -33,8 +33,8 @@ PLACES = {
     "The outbox page shows the delay.": ("site/admin/main.py:OutboxPage", "tests/admin/test_main.py"),
     "A `letter_delayed` signal is sent.": ("site/mail/signals.py", "tests/mail/test_signals.py"),
     "A command cancels letters.": ("site/mail/commands/cancel_letters.py", "tests/mail/test_cancel_letters.py"),
-    "The admin docs show the delay.": ("docs/admin.md", ""),
-    "The changelog mentions it.": ("CHANGES.md", ""),
+    "The admin docs show the delay.": ("docs/admin.md", "tests/mail/test_mailer.py"),
+    "The changelog mentions it.": ("CHANGES.md", "tests/mail/test_mailer.py"),
 }
 
 

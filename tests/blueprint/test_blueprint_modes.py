@@ -73,7 +73,7 @@ def test_smart_does_not_pause_without_a_trigger_and_summarises_the_tasks(plan):
         ({"task": "Hire catering staff for the office party", "behaviour": "Guests get fed.", "criteria": "Forty guests are fed.", "constraints": None}, "scope", "not look like software"),
         ({"criteria": ["A delivery is attempted at most 3 times.", "A delivery is attempted at least 6 times."]}, "scope", "conflicts with"),
         ({"task": "Translate the greeting into Welsh"}, "research", "No pattern was found"),
-        ({"task": "Translate the greeting into Welsh"}, "design", "no precedent"),
+        ({"task": "Translate the greeting into Welsh", "criteria": "Cardiff gets Welsh."}, "design", "no precedent"),
         ({"task": "Encrypt the greeting"}, "research", "The risk is critical, and the project has 0 files"),
         ({"task": "Encrypt the greeting"}, "design", "The risk is critical, and the project has 0 files"),
         ({"task": "Encrypt the greeting", "criteria": "The old table is dropped from Postgres and Redis."}, "design", "very high"),

@@ -86,6 +86,10 @@ def test_a_scenario_is_given_only_where_the_criterion_names_an_input(criterion, 
         ("A migration adds the index.", "data"),
         ("History.md has an entry.", "docs"),
         ("The docs endpoint answers 404.", "behaviour"),
+        ("All existing tests pass.", "checks"),
+        ("The test passes a token.", "behaviour"),
+        ("No behaviour changes.", "unchanged"),
+        ("The old import still works, but warns.", "behaviour"),
         ("The p95 stays under 20 ms.", "speed"),
     ],
 )
@@ -104,6 +108,26 @@ def test_a_ticket_is_read_by_its_headings():
     )
     assert (request.task, request.problem) == ("Export orders", "Finance types them in.")
     assert kinds(request) == {"A file has one row for each order.": "success", "PDF.": "out-of-scope"}
+
+
+@pytest.mark.parametrize(
+    "ticket",
+    [
+        "**Title:** Cap carts\n\n**Description**\n\nIt hangs.\n\n**Steps**\n\n1. Buy\n\n**Criteria**\n\n- [ ] {0}\n",
+        "Cap carts\n\nIt hangs.\n\nCriteria:\n\n| ID | Text | Owner |\n|--|--|--|\n| R1 | {0} | Web |\n",
+        "h1. Cap carts\nh2. Problem\nIt hangs.\nh2. Criteria\n* {0}\n",
+        "## Cap carts\nIt hangs.\n\nCriteria:\n```gherkin\nScenario: full\n  Given a cart\n  When it is full\n  Then it stops\n```\n",
+    ],
+    ids=["bold", "table", "jira", "gherkin"],
+)
+def test_tickets_of_other_shapes_read_alike(ticket):
+    criterion = "Given a cart, when it is full, then it stops."
+    request = read_request(ticket.format(criterion))
+    assert (request.task, request.problem, request.texts("success", "requirement")) == (
+        "Cap carts",
+        "It hangs.",
+        [criterion],
+    )
 
 
 def test_a_list_under_no_heading_is_read_by_its_words():

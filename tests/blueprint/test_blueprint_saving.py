@@ -28,8 +28,8 @@ def test_each_criterion_has_one_task_and_one_test_in_dependency_order(plan, docs
         ("U3", "P2"),
     ]
     assert [[each[-3:] for each in task["dependencies"]] for task in tasks] == [[], ["T01"], ["T01"], ["T02", "T03"]]
-    assert [task["files"]["test"] for task in tasks] == [["tests/test_webhooks.py"]] * 3 + [[]]
-    assert run.ledgers["tasks"].test[:3].is_unique
+    assert [task["files"]["test"] for task in tasks] == [["tests/test_webhooks.py"]] * 4
+    assert run.ledgers["tasks"].test.is_unique
     for path in docs.tasks:
         assert re.findall(r"\*\*(\w+):\*\*", path.read_text()) == ["Red", "Green", "Refactor"]
         assert path.read_text().count("- [ ]") == 1

@@ -25,7 +25,7 @@ from autoresearch_nb.workflows.blueprint.records import (
 
 _FINDINGS, _QUESTIONS = 4, 5
 _TELLING, _RELEVANT = ("setting", "flag", "codes", "field", "route", "todo", "note"), 0.45
-_NO_CHANGE = ("unchanged", "dependencies")
+_NO_CHANGE = ("unchanged", "dependencies", "checks")
 _WORKSPACES = ("services", "packages", "apps", "crates")
 
 
@@ -119,7 +119,8 @@ def own_questions(scope: Scope, survey: Survey, units: Sequence[Unit]) -> Iterat
         for each in unit.criteria:
             if word := wording.vague_word(each.text):
                 yield f"What does “{word}” come to in “{each.text}” ({unit.id})?"
-        if scope.domain == "software" and not (unit.modify or unit.create or unit.tests):
+        is_a_check = all(each.concern == "checks" for each in unit.criteria)
+        if scope.domain == "software" and not (unit.modify or unit.create or unit.tests or is_a_check):
             yield f"Which files does {unit.id} touch? None was found."
 
 

@@ -15,7 +15,7 @@ from autoresearch_nb.workflows.blueprint.placing import Placer, criterion
 from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Place, Request, Survey, Unit
 
 _CROWDED = 4
-_ANYWHERE = ("unchanged", "dependencies", "speed", "release", "docs")
+_ANYWHERE = ("unchanged", "dependencies", "checks", "speed", "release", "docs")
 """Concerns that make one unit, wherever their criteria point."""
 
 
@@ -83,16 +83,20 @@ def _groups(criteria: Sequence[Criterion], target: Place | None) -> list[tuple[s
     found: dict[tuple[str, str], list[Criterion]] = defaultdict(list)
     for each in criteria:
         path = each.places[0].path if each.places and each.concern not in _ANYWHERE else home
-        kind = {"behaviour": "elsewhere" * (path != home), "dependencies": "limits", "speed": "limits"}.get(
-            each.concern
-        )
-        found[kind or each.concern, path].append(each)
+        kind = "elsewhere" if each.concern == "behaviour" and path != home else each.concern
+        found["limits" if kind in ("dependencies", "checks", "speed") else kind, path].append(each)
     main = found.get(("behaviour", home), [])
     unusual = [each for each in main[1:] if wording.is_exception(each.text) and not _leans(each.text)]
     if len(main) > _CROWDED and 1 < len(unusual) < len(main):
         found["behaviour", home], found["failures", home] = [each for each in main if each not in unusual], unusual
     groups: list[tuple[str, list[Criterion]]] = []
-    for kind, path in sorted(found, key=lambda key: list(rules.data("units")).index(key[0])):
+    kinds = list(rules.data("units"))
+    # A new file that the request opens with is what the rest builds on.
+    is_created_first = any(place.is_new for place in criteria[0].places[:1])
+    first = next(iter(found)) if is_created_first and next(iter(found))[0] == "elsewhere" else None
+    for kind, path in sorted(
+        found, key=lambda key: kinds.index("behaviour") - 0.5 if key == first else kinds.index(key[0])
+    ):
         groups.append((kind, []))
         for each in found[kind, path]:
             # Room stays for the tests, and for the file that calls a new module.
@@ -144,11 +148,14 @@ def _order(units: list[Unit], target: Place | None) -> None:
     """The main change builds on the foundation, other changes on that, and the rollout on all that is left."""
     foundation = [unit for unit in units if unit.stage == "Foundation"]
     changes = [unit for unit in units if unit.stage == "Integration"]
-    main = [unit for unit in changes[:1] if target is None or target.path in unit.modify + unit.create]
+    main = [unit for unit in changes[:1] if target is None or unit.create or target.path in unit.modify]
     for unit in changes:
         unit.after = [each.number for each in (main if main and unit is not main[0] else foundation)]
-    for unit in (unit for unit in units if unit.stage == "Rollout"):
-        unit.after = [each.number for each in changes[len(main) :] or changes or foundation]
+    rollout = [unit for unit in units if unit.stage == "Rollout"]
+    release = [unit for unit in rollout if unit.criteria[0].concern == "release"]
+    for unit in rollout:
+        last = release if release and unit not in release else changes[len(main) :] or changes or foundation
+        unit.after = [each.number for each in last]
     if not foundation:
         units[0].stage = "Foundation"
     created: dict[str, int] = {}

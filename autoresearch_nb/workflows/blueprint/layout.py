@@ -41,7 +41,7 @@ def _subject(path: str) -> str:
 
 
 def with_tests(index: Index, units: list[Unit], anchor: Place | None) -> list[Unit]:
-    """Gives every criterion a test of its own, in the project's layout. A document is checked by reading it."""
+    """Gives every criterion a test of its own, in the project's layout. One about the whole suite needs none."""
     taken = set[tuple[str, str]]()
     created = {path for unit in units for path in unit.create}
     main = _tests_for(index, anchor, "") if anchor else ""
@@ -54,7 +54,7 @@ def with_tests(index: Index, units: list[Unit], anchor: Place | None) -> list[Un
         )
         usual = next(iter(unit.tests), "") or (_tests_for(index, code[0], main) if is_own else main)
         for each in unit.criteria:
-            each.test_file = each.test_file or ("" if each.concern == "docs" else usual)
+            each.test_file = each.test_file or ("" if each.concern == "checks" else usual)
             each.test_name = name_of_test(index, each.test_file, each.text, taken) if each.test_file else ""
         unit.new_tests = [path for path in unit.tests if not (index.root / path).exists()]
     return units

@@ -105,7 +105,7 @@ def named(index: Index, text: str) -> Place | None:
 
 def closest(index: Index, request: Request, focus: str = "") -> tuple[Place | None, bool, list[Place]]:
     """The best place, whether it is named and not only found, and the next best. `focus` is the user's word on it."""
-    aside = ("docs", "unchanged", "dependencies")
+    aside = ("docs", "unchanged", "dependencies", "checks")
     stated = [each.text for each in request.criteria if wording.concern_of(each.text) not in aside]
     stated += filter(None, [request.problem, request.behaviour])
     task = content(request.task)
@@ -139,9 +139,13 @@ def closest(index: Index, request: Request, focus: str = "") -> tuple[Place | No
     said, own = set(terms(request.task)), set(terms(top.name))
     if (len(own) > 1 and own <= said) or _is_alone(index, top, said - verb):
         return top, True, rivals
-    held = set(terms(" ".join([top.path, *read(index.root, top.path).lines]))) & task
+    lines = read(index.root, top.path).lines
+    held = set(terms(" ".join([top.path, *lines])))
+    described = (len(held & words) >= max(3, len(words) / 2) for words in map(content, stated))
+    is_described = len(lines) <= _USUAL_LINES and any(described)  # a long file has most words somewhere
+    is_in_a_name = bool((own | set(terms(PurePosixPath(top.path).stem))) & task)
     # One word in common, as "headers" is with "CORS headers", counts only in a name.
-    if len(held) < min(2, len(task)) and not (own | set(terms(PurePosixPath(top.path).stem))) & task:
+    if len(held & task) < min(2, len(task)) and not is_described and not is_in_a_name:
         return None, False, places[:_RIVALS]
     return top, False, rivals
 
@@ -151,6 +155,7 @@ def _files(index: Index, task: str, whole: str) -> dict[str, float]:
     files: dict[str, float] = {}
     for text in (task, whole):
         hits = [hit for hit in index.rank(text, 5 * _FILES, PROJECT) if is_code(hit.path)]
+        hits = [hit for hit in hits if not hit.path.endswith(".d.ts")]  # declarations do nothing
         files |= {hit.path: files.get(hit.path, 0) + hit.score / hits[0].score / 2 for hit in hits}
     folders: dict[PurePosixPath, float] = defaultdict(float)
     for path, score in files.items():

@@ -158,7 +158,7 @@ class Placer:
 
     def _methods(self, place: Place, found: Criterion) -> list[Place]:
         """The one or two methods of a class that have most of the criterion's words, or else the class."""
-        if not place.is_class or found.concern in ("settings", "data", "unchanged", "dependencies"):
+        if not place.is_class or found.concern not in ("behaviour", "signals", "speed", "release"):
             return [place]
         family = [place, *filter(None, [self._survey.base] if place == self._survey.anchor else [])]
         methods = [

@@ -16,7 +16,9 @@ Tier = Literal["fast", "standard", "deep"]
 Risk = Literal["Low", "Medium", "High", "Critical"]
 Level = Literal["TRIVIAL", "LOW", "MEDIUM", "HIGH", "VERY_HIGH"]
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
-Concern = Literal["data", "settings", "behaviour", "signals", "unchanged", "dependencies", "speed", "release", "docs"]
+Concern = Literal[
+    "data", "settings", "behaviour", "signals", "unchanged", "dependencies", "checks", "speed", "release", "docs"
+]
 
 PHASES: tuple[Phase, ...] = ("scope", "research", "design", "plan")
 STAGES: tuple[Stage, ...] = ("Foundation", "Integration", "Rollout")

@@ -49,8 +49,12 @@ concerns:
     \b(?:(?:is|are|be) documented|documentation|docs|readme|changelog|release notes?|docstrings?|user guide)\b(?!
     (?:endpoint|route|command|generator|parser|server)\b)
     |^`?[\w/.-]+\.(?:md|rst)\b
+  checks: >-
+    ^(?:(?:all|the|every|existing|current|other|unit) )*(?:tests?|test suite|ci|build|linters?)
+    (?:(?:must|should|still) )*(?:pass(?:es)?|(?:stays?|remains?|is|are) green)\W*$
+    |^(?:the )?(?:test|code|line|branch) coverage\b
   unchanged: >-
-    \b(?:unchanged|unaffected|as before|as today|as (?:it|they) (?:is|are|do|does) (?:today|now)|backwards?[ -]compat\w+
+    \b(?:no (?:behaviou?r(?:al)?|api|breaking|functional) changes?|unchanged|unaffected|as before|as today|as (?:it|they) (?:is|are|do|does) (?:today|now)|backwards?[ -]compat\w+
     |keeps? working|must still \w+|continues? to work|still (?:pass|work|load)\w*|no new (?:\w+ )?(?:table|service)s?
     |(?:not|never) (?:be )?(?:change|break)\w*|(?:stays?|remains?) (?:the same|as))\b
   release: >-
@@ -59,7 +63,8 @@ concerns:
     ^(?:an?|the|one) (?:\w+ )?migration\b|\bschema (?:change|migration|gain|get|ha)s?\b
     |\b(?:(?:new|database|db) (?:table|column|field|index|schema|migration)|(?:table|column) (?:is|holds|stores|has))s?\b
   speed: >-
-    \b(?:p\d\d|latency|throughput|overhead|slower|faster|stays? fast|peak memory|benchmark)\b
+    \b(?:p\d\d|latency|throughput|overhead|slower|faster|stays? fast|peak memory|benchmark
+    |takes? (?:under|less than|at most|no more than) [\d.]+ ?(?:ms|s|milliseconds|seconds|minutes))\b
   signals: >-
     \b(?:(?:is|are|be) logged(?! (?:in|out|on|off))|logs (?:an?|the|each|every)|log (?:line|message|entry|record)s?
     |an? (?:\w+ )?(?:metric|alert|dashboard)|is monitored)\b
@@ -94,10 +99,10 @@ units:
   behaviour: {stage: Integration, name: "{task}", goal: "Build the main behaviour into {where}."}
   failures: {stage: Integration, name: "Special cases in {where}", goal: "Settle what {where} refuses or leaves undone."}
   elsewhere: {stage: Integration, name: "Extend it to {where}", goal: "Carry the change through to {where}."}
-  addition: {stage: Integration, name: "Add {where}", goal: "Build on the main behaviour in the new file {where}."}
+  addition: {stage: Integration, name: "Add {where}", goal: "Create {where}."}
   signals: {stage: Integration, name: "Reporting from {where}", goal: Let an operator see the new behaviour at work.}
-  limits: {stage: Rollout, name: Check the limits, goal: Hold the finished change against the limits that were set.}
   release: {stage: Rollout, name: Release, goal: "Bring the change to existing users, with a way back."}
+  limits: {stage: Rollout, name: Check the limits, goal: Hold the finished change against the limits that were set.}
   docs: {stage: Rollout, name: Documentation, goal: Tell users what has changed.}
 
 # What an item of a brief is, if it stands under no known heading. Any other is a requirement.
@@ -134,7 +139,7 @@ external: >-
 
 # The headings and labels under which a brief, or an earlier plan, states each thing.
 headings:
-  problem: problem problem_statement motivation background why context
+  problem: problem description current_behaviour current_behavior actual_behaviour actual_behavior problem_statement motivation background why context
   behaviour: intended_behavior intended_behaviour behaviour behavior expected_behaviour expected_behavior solution
   success: success_criteria acceptance_criteria criteria definition_of_done done_when success_metrics
   requirement: requirements functional_requirements goals goals_objectives objectives

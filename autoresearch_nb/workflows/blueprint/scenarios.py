@@ -53,13 +53,15 @@ def subject(text: str) -> str:
 def of(text: str, concern: Concern) -> list[str]:
     """Nothing if the criterion names no input."""
     text = text.removesuffix(".")
-    if concern == "docs":
+    if concern in ("docs", "checks"):
         return []
     if concern == "dependencies":
         return ["the list of declared dependencies → the same as before the work"]
     given, outcome = _parts(text, concern)
     found = [f"{grammar.mid_sentence(given)} → {grammar.mid_sentence(outcome)}"] if given else []
-    if (limit := _LIMIT.search(text)) and concern != "speed":
+    limit = _LIMIT.search(text)
+    is_a_span = limit and limit[0].startswith("over") and limit[0] not in given  # "the mean over 5 folds"
+    if limit and concern != "speed" and not is_a_span:
         found.append(f"{'also ' * bool(found)}try exactly {limit[1]}, and just past it")
     return found
 
@@ -76,6 +78,8 @@ def _parts(text: str, concern: Concern) -> tuple[str, str]:
     given, outcome = _split(text)
     if match := re.match(r"(?i)(with(?:out)? `[^`]*`) (.+)", text):
         return match[1], match[2]
+    if given.lower().startswith("no "):
+        return "", ""
     if concern == "unchanged" and given:
         return f"{given}, as recorded before the work", "the same afterwards"
     # "A negative timeout" is something that a test can supply. "The response" and "`Paginator`" are not.

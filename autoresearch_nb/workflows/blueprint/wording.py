@@ -54,6 +54,8 @@ def is_uncheckable(text: str) -> bool:
 
 def concern_of(text: str) -> Concern:
     def holds(name: str, cue: str) -> bool:
+        if name == "unchanged":  # "still works, but warns" asks for something new
+            return all(map(rules.pattern(cue).search, re.split(r", and |,? but ", text)))
         return bool(rules.pattern(cue).search(affirmed(text) if name == "data" else text))
 
     found: Concern = next((name for name, cue in rules.data("concerns").items() if holds(name, cue)), "behaviour")
