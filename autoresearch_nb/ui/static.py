@@ -71,7 +71,7 @@ def question(asked: Question) -> str:
     for option, diff in asked.diffs.items():
         is_advised = option == asked.default
         label = to_html(option) + " <b>(recommended)</b>" * is_advised
-        opened = " open" * (is_advised or len(asked.diffs) <= 2)
+        opened = " open" * (is_advised or len(asked.diffs) <= 2 or option == asked.options[0])
         parts.append(f"<details{opened}><summary>{label}</summary>{code(Code(diff, is_diff=True))}</details>")
     return "".join(parts)
 

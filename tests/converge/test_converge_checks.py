@@ -91,6 +91,7 @@ FINE = [
     TABLE + "| **Large** |\n| c | 3 |",
     "# A\n\n## 1. One\n\n### 1. Step\n\n### 2. Step\n\n## 2. Two\n\n## 3. Three",
     "- **BR-1**: Search MUST be fast: under 200 ms.",
+    "It has four agents (Ann and Bo stable; Cy and Di in beta), and three teas (salt and lime, mint, green).",
     "FR-XXX and FR-1 and UTF-8 and SHA-256",
 ]
 

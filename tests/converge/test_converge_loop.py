@@ -33,6 +33,7 @@ def test_the_example_converges_with_one_decision(example):
     (question,) = run.questions
     assert [str(side) for side in question.evidence] == ["design.md:15", "requirements.md:5"]
     assert "Recommended: Fix 1, since requirements.md outranks design.md" in question.why
+    assert (question.default, question.options[0].endswith("(recommended)")) == ("", True)
     first, second = question.diffs.values()
     assert "+A failed delivery MUST be tried at most 5 times." in first
     assert "+- **FR-HOOK-RETRY**: A failed delivery MUST be tried at most 8 times." in second

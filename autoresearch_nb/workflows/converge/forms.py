@@ -28,6 +28,7 @@ MOST_AT_ONCE = 100
 
 _WRITE = "Write the fixes; the run can be undone"
 _EDITED, _LEAVE = "Edited by hand: review it again", "Leave it as a FAIL"
+_RECOMMENDED = " (recommended)"
 _BECAUSE = 'If it is deliberate, write "because" and the reason. That is noted in the document as a comment'
 
 
@@ -85,9 +86,11 @@ def _advice(finding: Finding, *, is_favoured: bool, has_fixes: bool) -> str:
 
 
 def _question(track: Track, finding: Finding, diffs: Sequence[str]) -> Question:
-    offered = {label: diff for label, diff in zip(_labels(finding), diffs, strict=True) if diff}
-    is_harmful = finding.id in track.harmful
-    is_favoured = finding.recommended and not is_harmful and bool(diffs and diffs[0])
+    is_harmful, labels = finding.id in track.harmful, _labels(finding)
+    # It is marked but not preselected, or one click would apply fixes that nobody has looked at.
+    if is_favoured := finding.recommended and not is_harmful and bool(diffs and diffs[0]):
+        labels[0] += _RECOMMENDED
+    offered = {label: diff for label, diff in zip(labels, diffs, strict=True) if diff}
     advice = _advice(finding, is_favoured=is_favoured, has_fixes=bool(offered) and not is_harmful)
     return Question(
         id=finding.id,
@@ -96,7 +99,6 @@ def _question(track: Track, finding: Finding, diffs: Sequence[str]) -> Question:
         why=f"{why_open(track, finding)} Recommended: {advice}.",
         kind="choice",
         options=[*offered, _EDITED, _LEAVE],
-        default=next(iter(offered)) if is_favoured else "",
         other=_BECAUSE,
         evidence=finding.sides,
         diffs=offered,
@@ -113,7 +115,7 @@ def decisions(state: ConvergeState, key: str, diffs: Mapping[str, Sequence[str]]
 
 def _answer(finding: Finding, text: str) -> Answer:
     for label, fix in zip(_labels(finding), finding.fixes, strict=True):
-        if text == label:
+        if text in (label, label + _RECOMMENDED):
             return Answer(choice="fix", text=fix.label)
     if text == _EDITED:
         return Answer(choice="edited")

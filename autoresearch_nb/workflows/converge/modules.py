@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from autoresearch_nb.core import limits
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.errors import InputError, suggest
 from autoresearch_nb.core.journal import is_run_folder
 from autoresearch_nb.repo import git
@@ -24,7 +25,8 @@ _MOST_SIBLINGS = 200
 
 def _walk(folder: Path) -> Iterator[Path]:
     for here, folders, names in os.walk(folder):
-        if here != str(folder) and ("pyvenv.cfg" in names or is_run_folder(Path(here))):
+        is_too_deep = here.count(os.sep, len(str(folder))) > limits.DEPTH
+        if here != str(folder) and (is_too_deep or "pyvenv.cfg" in names or is_run_folder(Path(here))):
             folders.clear()
             continue
         folders[:] = [name for name in folders if name not in _FOREIGN and (name[0] != "." or name in _OURS)]
@@ -94,7 +96,7 @@ def is_form(paths: Sequence[str]) -> bool:
 def find(root: Path, paths: Sequence[str], profile: str = "") -> list[Module]:
     """A folder that follows a convention is a module of its own. The rest of each path that was given is another."""
     files = Files(root)
-    given = _by_form(root, *paths) if is_form(paths) else [Path(path) for path in paths]
+    given = _by_form(root, *paths) if is_form(paths) else [user_path(path, "path") for path in paths]
     for path in given:
         if not (path.is_dir() or path.is_file()):
             raise InputError(f"paths: {path} does not exist. Give Markdown files or folders, or `design MODULE`.")

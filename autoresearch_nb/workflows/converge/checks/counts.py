@@ -152,13 +152,18 @@ def _enumerations(scope: Scope, document: Document) -> Iterator[Count]:
                     continue
                 items = re.split(r", (?:and |or )?| and ", inline.plain(listed[1]))
                 is_whole = re.search(r"(?i)\b(?:all|exactly|the|these)[ *]+$", text_before(match))
-                if len(items) > 2 and all(len(i.split()) <= 3 and not re.search(r"[\d/]", i) for i in items):
+                if len(items) > 2 and all(len(i.split()) <= 3 and not re.search(r"[\d/;:]", i) for i in items):
+                    sizes = (
+                        {len(items), listed[1].count(",") + 1}
+                        if " and " in listed[1].rpartition(",")[0]
+                        else {len(items)}
+                    )
                     agreed = len(items) in scope.once(_phrases, scope)[match["words"].lower()]
                     # Otherwise a larger number may be right, and the brackets give examples.
                     severity: Severity = (
                         "FAIL" if is_whole or agreed or is_near(match["number"], {len(items)}) else "WARN"
                     )
-                    yield Count(line, match, {len(items)}, "the brackets list", None, agreed, severity)
+                    yield Count(line, match, sizes, "the brackets list", None, agreed, severity)
 
 
 def _phrases(scope: Scope) -> dict[str, Counter[int]]:

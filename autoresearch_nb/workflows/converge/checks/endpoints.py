@@ -17,7 +17,7 @@ _CODE = re.compile(
     r"(?![\w%/]|[.,-]\d| (?!OK|Created|Accepted|No |with|and|or|on|if|when|for|status|response|in )[a-zA-Z])"
 )
 CUE = re.compile(
-    r"(?i)(?:(?:return|respon[ds]|status|expect|success|repl[yi]|answer|get|give|http)\w*(?: with| code| an?)?"
+    r"(?i)(?:\b(?:return|respon[ds]|status|expect|success|repl[yi]|answer|get|give|http)\w*(?: with| code| an?)?"
     r"|→|->|=>|\|)[\s:*`(]*$"
 )
 _ARROW = re.compile(r"\s*(\w+) ?-{1,2}(?:>>|>|\))[+-]? ?(\w+) ?:")

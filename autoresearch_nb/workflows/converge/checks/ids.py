@@ -139,12 +139,12 @@ def _restarts(mentions: list[Mention], earlier: int, later: int) -> bool:
 
 
 def _number(mention: Mention) -> int | None:
-    digits = re.search(r"\d+$", mention.text)
+    digits = re.search(r"(?<!\d)\d{1,30}$", mention.text)
     return int(digits[0]) if digits and mention.text[0].isupper() else None
 
 
 def _renumbered(mention: Mention, number: int) -> Mention:
-    text = re.sub(r"\d+$", lambda digits: str(number).zfill(len(digits[0])), mention.text)
+    text = re.sub(r"(?<!\d)\d+$", lambda digits: str(number).zfill(len(digits[0])), mention.text)
     return Mention(mention.document, mention.line, mention.column, text)
 
 

@@ -153,6 +153,10 @@ def _by_name(scope: Scope) -> dict[str, list[Path]]:
     return named
 
 
+def _is_in_line(a: Path, b: Path) -> bool:
+    return a.is_relative_to(b) or b.is_relative_to(a)
+
+
 def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
     """The files that it may have meant, and whether the first is beyond doubt."""
     here = scope.root / link.document.path
@@ -171,6 +175,7 @@ def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
         # Many folders have a README or a plan, so such a name does not tell which file was meant.
         role = authority.role(target.name)
         is_common = role in ("readme", "history") or target.stem.isupper() or bool(role and not _exists(target.parent))
+        meant = [path for path in meant if not is_common or _is_in_line(path.parent, here.parent)]
         if meant and not (is_common and _gap(target) != target):
             return meant[:3], len(meant) == 1 and not is_common
     rooted = scope.root / unquote(link.file).lstrip("./")

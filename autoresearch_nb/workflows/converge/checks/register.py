@@ -19,7 +19,7 @@ _SLUG = re.compile(r"`([a-z][\w.]{0,40}(?:-[\w.]{1,40}){2,15})`")
 _LEAD = re.compile(r"[ >]{0,12}(?:(#{1,6}) +(?:[\d.]{1,9} )?|([-*+]|\d{1,4}[.)]) +(\[.\] +)?|(\|) *)?([*_`\[]{0,3})")
 _ALIAS = re.compile(r"(?i)\balias|\bshort(?:ened|hand| (?:for|form|id|name))|\babbreviat|\ba\.?k\.?a\b|also known as")
 _PLACEHOLDER = re.compile(r"-(?:N+|X+|0+|ID|NAME|MODULE)$|X{3}|N{3}")
-_SERIAL = re.compile(r"(.*?)[- ]?(\d+)")
+_SERIAL = re.compile(r"(.*?)[- ]?(?<!\d)(\d{1,30})")
 
 
 @dataclass(frozen=True)

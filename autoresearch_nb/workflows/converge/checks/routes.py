@@ -81,7 +81,8 @@ def _spelling(
     document, role = route.document, next(iter(declared.values())).role
     is_stale = authority.settles(role, route.role)
     names = [re.findall(r"\w+", each.path) for each in (route, home or route)]
-    if home and (home.shape != route.shape or names[0] == names[1] or not is_stale):
+    is_other_notation = home and ("{" in home.path) != ("{" in route.path)  # `:id` is the router's own name for it
+    if home and (home.shape != route.shape or names[0] == names[1] or is_other_notation or not is_stale):
         scope.passed("route", document, route.line)
         return
     if _MEANT_TO_FAIL.search(document.lines[route.line]) or not scope.may_guess():

@@ -17,9 +17,7 @@ from autoresearch_nb.workflows.converge.records import Edit, Finding, Fix, Modul
 T = TypeVar("T")
 _MOST_SURVEYED = 500
 _MOST_GUESSES = 300
-_WITHDRAWN = re.compile(
-    r"(?i)\W{0,9}(?:status\W{1,9}(?:superseded|deprecated|rejected)|superseded by|(?:superseded|deprecated|rejected)\W*$)"
-)
+_WITHDRAWN = re.compile(r"(?i)\W{0,9}(?:status\W{1,9})?(?:superseded|deprecated|rejected)(?: by\b| ?\(|\W*$)")
 
 
 def swap(document: Document, line: int, column: int, old: str, new: str, *, renames: bool = False) -> Fix:

@@ -4,17 +4,17 @@ rules:
   - {file: spec.md, severity: WARN}
   - {files: spec.md, heading: "## User Scenarios & Testing", also: [User Scenarios, User Stories]}
   - {files: spec.md, heading: "## Requirements"}
-  - {files: spec.md, heading: "### Functional Requirements"}
+  - {files: spec.md, heading: "### Functional Requirements", unless: '\A(?![\s\S]*^#+ [\d. ]*Requ)'}
   # The earliest templates had a checklist in place of success criteria.
   - {files: spec.md, heading: "## Success Criteria", also: [Review & Acceptance Checklist]}
   - {files: plan.md, heading: "## Summary", severity: WARN}
   - {files: plan.md, heading: "## Technical Context", severity: WARN}
-  - {files: plan.md, heading: "## Constitution Check"}
+  - {files: plan.md, heading: "## Constitution Check", severity: WARN}
   - {files: plan.md, heading: "## Project Structure", severity: WARN}
   - id: story
     files: spec.md
     each: '^User Story \d'
-    contains: '(?i)\bthen\b'
+    contains: '(?i)\bthen\b|Acceptance Criteria'
     says: it needs a scenario with Given, When and Then
   - {id: story, files: spec.md, each: '^User Story \d', contains: 'Priority\W{1,5}P\d', says: it has no priority, severity: WARN}
   - id: unresolved
