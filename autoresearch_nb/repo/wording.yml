@@ -74,6 +74,14 @@ short:
   verification: verify verifier
   delivery: deliver
   registration: register
+  removal: remove remover
+  approval: approve approver
+  retrieval: retrieve retriever
+  renewal: renew
+  recovery: recover
+  discovery: discover
+  deployment: deploy deployer
+  analysis: analyze analyse analyzer analyser
   cancellation: cancel
   expiry: expire expiration
   expiration: expire expiry

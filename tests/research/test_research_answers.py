@@ -103,6 +103,7 @@ def test_a_word_that_the_search_passes_over_may_be_the_point(ask, write_project,
     [
         ("pagination", "a.py", "class Paginator:\n    size = 10"),
         ("password reset", "a.py", "def reset_password(user):\n    user.save()"),
+        ("outlier removal", "a.py", "def remove_outliers(rows):\n    return rows"),
         ("orders", "a.py", "class Order:\n    total = 0"),
         ("cookies", "lib/response.js", "res.cookie = function (name) {\n  return name\n}"),
         ("cancellation", "lib/cancel/token.js", "class CancelToken {\n  stop() {\n    return 1\n  }\n}"),
@@ -190,6 +191,8 @@ def test_amounts_and_turns_of_phrase_are_not_searched_for(research, request_):
     ("question", "confidence", "words"),
     [
         ("How many times is a webhook delivery attempted?", "MEDIUM", "`MAX_ATTEMPTS` is 3"),
+        ("How many times is a delivery retried?", "MEDIUM", "`MAX_ATTEMPTS` is 3"),
+        ("What is the max attempts?", "MEDIUM", "`MAX_ATTEMPTS` is 3"),
         ("Who calls `announce`?", "HIGH", "`place_order`"),
         ("Who calls `Webhook.payload`?", "HIGH", "`HttpChannel.post`"),
         ("Should `Webhook` sign its payload?", "UNKNOWN", "for a person to decide"),
@@ -252,11 +255,13 @@ def test_a_namesake_is_no_caller(ask, write_project):
     files = {
         "check.js": "function test(value) {\n  return value\n}\nfunction verify() {\n  return test(1)\n}",
         "other.js": "function isDigit(text) {\n  return /[0-9]/.test(text)\n}",
+        "tidy.py": "def drop_blanks(rows):\n    return rows\nclean = drop_blanks([])",
         "router.js": "proto.handle = function (req) {\n  return req\n}",
         "app.js": "app.handle = function (req) {\n  return router.handle(req)\n}\napp.handle(1)",
     }
     root = write_project(files)
     assert ask("Who calls `test`?", repo=root).evidence == "check.js:5"
+    assert ask("Who calls `drop_blanks`?", repo=root).evidence == "tidy.py:3"
     assert ask("Who calls `proto.handle`?", repo=root).evidence == "app.js:2"
 
 

@@ -129,7 +129,11 @@ def _users(site: Site) -> dict[str, Evidence]:
 def _traces(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
     """The constants, errors and types that are named after the subject, and the code that uses its name."""
     if named := site.main[:3]:
-        yield f"There is {listing([mention.name for mention in named])}.", [mention.at for mention in named]
+        facts = (fact for mention in named for fact in read(site.project.index.root, mention.at.path).facts)
+        values = {str(fact.at): fact.sentence for fact in facts if fact.shape == "setting"}
+        plain = [mention.name for mention in named if str(mention.at) not in values]
+        sentences = [values[str(mention.at)] for mention in named if str(mention.at) in values]
+        yield " ".join(sentences + [f"There is {listing(plain)}."] * bool(plain)), [mention.at for mention in named]
     if users := _users(site):
         yield f"The name is used in {listing(list(users))}.", list(users.values())
 

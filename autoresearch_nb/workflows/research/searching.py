@@ -143,9 +143,7 @@ def _decision(project: Project, named: Sequence[Subject]) -> Finding:
 
 def _free(project: Project, asked: Asked, topic: str) -> Finding:
     name = re.escape(re.sub(r"[-_]v?\d.*", "", project.index.root.name))
-    kind, rest = kind_and_rest(
-        re.sub(rf"(?i)\b(does|can) {name} (?=support|have|handle|provide)", r"\1 it ", asked.text)
-    )
+    kind, rest = kind_and_rest(re.sub(rf"(?i)\b(does|can) (?:the )?{name} ", r"\1 it ", asked.text))
     named = subjects(rest)
     whole = _joined(named)
     if is_a_decision(asked):
@@ -174,11 +172,12 @@ def _free(project: Project, asked: Asked, topic: str) -> Finding:
 
 
 def _amount(project: Project, subject: Subject) -> Finding | None:
-    """The numbers that are named after the subject, or after the largest part of it that has any."""
+    """The numbers that are named after the subject, or the largest part of it that has any; or those its code reads."""
     for part in [subject, *subject.wider()][:4]:
         paths = dict.fromkeys(m.at.path for m in Site(project, part).defined if m.sort == "constant")
         facts = [fact for path in paths for fact in read(project.index.root, path).facts if part.is_in(fact.name)]
         if facts := [fact for fact in facts if fact.shape == "setting" and re.search(r"\d", fact.value)][:3]:
             answer = " ".join([f"The numbers that are named after {part.text}:", *(fact.sentence for fact in facts)])
             return Finding(answer=answer, confidence="MEDIUM", evidence=[fact.at for fact in facts])
-    return None
+    governing = _of_kind(Site(project, subject), "settings")
+    return _at_most(governing, "MEDIUM") if governing.evidence else None

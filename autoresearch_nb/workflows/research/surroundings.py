@@ -94,7 +94,8 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
                     continue
                 if declared(line)[0] != name and not (path == start.path and number in own):
                     # Others use a class through its one shared instance.
-                    if (instance := re.match(rf"(\w+) = {re.escape(name)}\(", line)) and len(waiting) < 8:
+                    instance = re.match(rf"(\w+) = {re.escape(name)}\(", line)
+                    if instance and name[0].isupper() and len(waiting) < 8:
                         waiting.insert(
                             waiting.index((full_name, start)) + 1, (instance[1], Evidence(path=path, line=number))
                         )
