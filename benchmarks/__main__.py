@@ -6,7 +6,20 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from benchmarks import batches, conflicts, documents, grounding, latency, logs, loop, research, startup
+from benchmarks import (
+    batches,
+    conflicts,
+    documents,
+    grounding,
+    latency,
+    limits,
+    logs,
+    loop,
+    research,
+    shapes,
+    startup,
+    stress,
+)
 from benchmarks.figures import CannotMeasureError, Figure
 from benchmarks.projects import fetch
 
@@ -39,6 +52,10 @@ def main() -> int:
         "log-speed": logs.speed,
         "batch-speed": batches.throughput,
         "batch-endurance": batches.endurance,
+        "refusals": limits.refusals,
+        "tenfold": limits.tenfold,
+        "shapes": shapes.against_prose,
+        "recovery": stress.recovery,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the data; see docs/benchmarks.md")

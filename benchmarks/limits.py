@@ -65,6 +65,16 @@ def _table(name: str, content: Callable[[], str]) -> Callable[[Path], object]:
     return lambda folder: ar.batch(_file(folder, "n.ipynb", _notebook()), _file(folder, name, content()))
 
 
+def _documents(content: Callable[[], str | int], count: int = 1, review: str = "") -> Callable[[Path], ar.Run]:
+    def give(folder: Path) -> ar.Run:
+        (folder / "docs").mkdir()
+        for number in range(count):
+            _file(folder, f"docs/d{number}.md", content())
+        return ar.converge("docs", repo=folder, review=str(_file(folder, "c.yml", review)) if review else None)
+
+    return give
+
+
 def _command(text: str) -> Callable[[Path], object]:
     return lambda folder: refuse_if_dangerous("verify", text, folder)
 
@@ -85,6 +95,14 @@ EXCESSES = {
     "brief with no end": Excess(lambda folder: _probe(folder, Path("/dev/zero")), "is over 20 MB"),
     "config: aliases": Excess(_config(ALIAS_BOMB), "more than 500,000 values"),
     "config: nesting": Excess(_config(f"goal: {_DEEP}"), "nested more than 100"),
+    "option": Excess(lambda folder: ar.blueprint(_TOPIC, repo=folder, problem="word " * 10**6), "problem: it has 5,0"),
+    "statement": Excess(lambda folder: ar.find_conflicts(["1, " * 10**6]), "Statement 0 has 3,000,000 characters"),
+    "document": Excess(_documents(lambda: 20 * limits.MB), "d0.md is over 5 MB"),
+    "document: lines": Excess(_documents(lambda: "\n" * 10**6), "d0.md has over 100,000 lines"),
+    "document: nesting": Excess(_documents(lambda: "> " * 10**5), "d0.md:1 is nested over 40 deep"),
+    "documents": Excess(_documents(lambda: "", limits.DOCUMENTS + 1), "over 5,000 documents"),
+    "documents: size": Excess(_documents(lambda: 4 * limits.MB, 100), "5,000 documents or 50 MB"),
+    "checklist: aliases": Excess(_documents(lambda: "# A\n", review=ALIAS_BOMB), "more than 500,000 values"),
     "log": Excess(_log("l.tsv", lambda: 10**10), "l.tsv is over 500 MB"),
     "log: columns": Excess(_log("l.tsv", lambda: "metric\tstatus" + "\tx" * 10**6), "l.tsv: .* 2,000 columns"),
     "log: keys": Excess(
@@ -151,12 +169,18 @@ def _attempts(count: int, row: str) -> str:
     return "".join(row % (n, 1 + 1 / (n + 1), "discard" if n % 9 else "keep", n) for n in range(count))
 
 
+def _sections(count: int) -> str:
+    parts = (f"## Part {n}\n\n{text} See [the start](#part-0).\n\n" for n, text in enumerate(statements(count)))
+    return "# Guide\n\n" + "".join(parts)
+
+
 _TSV, _JSON = "%d\t%f\t%s\ttry %d\n", '{"run": %d, "metric": %f, "status": "%s", "description": "try %d"}\n'
 _HEADER = "iteration\tmetric\tstatus\tdescription\n"
 # What is read, its usual size, and the work for a size.
 _USUAL: dict[str, tuple[int, Callable[[Path, int], object]]] = {
     "sentences in an answer": (10, lambda at, n: _probe(at).answer({"r1q1": " ".join(statements(n))})),
     "statements in a brief": (50, lambda at, n: _probe(at, "\n".join(statements(n)))),
+    "sections of a document": (100, lambda at, n: _documents(lambda: _sections(n))(at)),
     "rows of a TSV log": (1000, lambda at, n: str(ar.read_results(_file(at, "l.tsv", _HEADER + _attempts(n, _TSV))))),
     "rows of a JSONL log": (1000, lambda at, n: str(ar.read_results(_file(at, "l.jsonl", _attempts(n, _JSON))))),
     "rows of a YAML table": (500, lambda at, n: _rows(at, "t.yml", "".join(f"- x: {x}\n" for x in range(n)))),

@@ -185,7 +185,7 @@ def _in_time(function: Callable[..., Any], *arguments: Any) -> Any:
 @contextlib.contextmanager
 def workbench(*, mount: bool = True) -> Iterator[Callable[..., Any]]:
     """Calls functions in a new process, which has one thread and so can be forked, and folders of its own."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(prefix="Jörg's 家 ") as folder:
         spawn = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(1, spawn, _enter, (Path(folder).resolve(), mount)) as pool:
             yield lambda function, *arguments: pool.submit(_in_time, function, *arguments).result()

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autoresearch_nb.core import journal
+from autoresearch_nb.core.disk import user_path
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.core.kernel import is_interactive_kernel
 from autoresearch_nb.results import files
@@ -163,12 +164,12 @@ def _path(place: Any) -> Path:
     if not isinstance(named, str | os.PathLike) or not str(named).strip() or "\0" in str(named):
         problem = f"{named!r} is not a path" if isinstance(named, str) else f"A {type(named).__name__} is not a path"
         raise InputError(f"{problem}. Give one log file or run folder; compare takes several.")
-    path = Path(os.path.abspath(os.path.expanduser(named)))  # noqa: PTH100, PTH111 (a link keeps its own name)
+    path = Path(os.path.abspath(user_path(named, "log")))  # noqa: PTH100 (a link keeps its own name)
     return path.parent if path.name == journal.NAME and journal.is_run_folder(path.parent) else path
 
 
 def _is_plain_folder(path: Path) -> bool:
-    return os.path.isdir(path) and not journal.is_run_folder(path)  # noqa: PTH112 (a name that is too long is no error)
+    return path.is_dir() and not journal.is_run_folder(path)
 
 
 def _places(paths: Any) -> list[Any]:

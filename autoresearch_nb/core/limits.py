@@ -15,6 +15,8 @@ NOTEBOOK_BYTES = 200 * MB
 """As a file, and as the output that a batch collects from one row."""
 OUTPUT_BYTES = 1000 * MB
 """What a command or a kernel may print before it is ended."""
+CHANGE_BYTES = 100 * MB
+"""The files that one attempt of a loop changes or adds."""
 
 ANSWER_CHARACTERS = 100_000
 SENTENCE_CHARACTERS = 1_000

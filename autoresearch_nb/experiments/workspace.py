@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearch_nb.core import processes, room
+from autoresearch_nb.core import limits, processes, room
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.experiments.environment import users_environment
 from autoresearch_nb.experiments.inputs import Inputs
@@ -91,6 +91,19 @@ class Workspace:
         """Those of the commit in hand, from the project's folder."""
         prefix = self.snapshot.prefix
         return sorted(path.removeprefix(prefix) for path in self._files[1] if path.startswith(prefix))
+
+    def bulk(self) -> dict[str, int]:
+        """The size of each changed or new file, if together they are past the limit. git would store them for good."""
+        if _size(str(self.top), limits.CHANGE_BYTES) <= limits.CHANGE_BYTES:  # which spares most projects a call
+            return {}
+        listing = ("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        paths = names(git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", *listing))
+        sizes = {
+            posixpath.relpath(f"/{path}", f"/{self.snapshot.prefix}"): (self.top / path).lstat().st_size
+            for path in paths
+            if (self.top / path).is_file()
+        }
+        return sizes if sum(sizes.values()) > limits.CHANGE_BYTES else {}
 
     def capture(self, commit: str) -> tuple[bytes, list[Changed]]:
         """The real difference between the commit and the files as they now are."""
@@ -176,6 +189,18 @@ def _users_ignores(top: Path) -> list[str]:
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
     path = top / (text(git(top, "config", "--path", "core.excludesFile", check=False)) or usual)
     return os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
+
+
+def _size(folder: str, enough: int) -> int:
+    size, folders = 0, [folder]
+    while folders and size <= enough:
+        with contextlib.suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                else:
+                    size += entry.stat(follow_symlinks=False).st_size
+    return size
 
 
 def home_of(run: Path) -> Path:

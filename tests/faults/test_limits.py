@@ -103,3 +103,22 @@ for _ in range(40 if how == "clears" else 3000):
         "The output passed 1 MB",
         "The output passed 2 MB",
     ]
+
+
+def test_a_huge_change_is_rejected_and_never_stored(project, monkeypatch):
+    monkeypatch.setattr(limits, "CHANGE_BYTES", limits.MB)
+    huge = {"value.txt": "3\n", "value-dump.txt": "x" * 2 * limits.MB}
+    run = project.loop(huge, 8, scope="value*")
+    results = run.ledgers["results"]
+    assert list(results.status[1:]) == ["rejected", "keep"]
+    assert results.reason[1] == "its files hold over 1 MB; the largest is value-dump.txt"
+    sizes = project.git("cat-file", "--batch-all-objects", "--batch-check=%(objectsize)").split()
+    assert max(map(int, sizes)) < limits.MB
+
+
+@pytest.mark.parametrize("ignored", ["", "model.bin\n"])
+def test_a_huge_checkpoint_that_is_left_from_trying_verify_is_no_part_of_the_change(project, monkeypatch, ignored):
+    monkeypatch.setattr(limits, "CHANGE_BYTES", limits.MB)
+    project.write({".gitignore": ignored}, commit=True)
+    run = project.loop({"value.txt": "3\n", "model.bin": "x" * 2 * limits.MB}, verify="echo >model.bin; cat value.txt")
+    assert run.figures["kept"] == 1

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from autoresearch_nb.core import limits
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.experiments import errors, notebooks, protection
 from autoresearch_nb.experiments.checks import count_lines
@@ -17,6 +18,11 @@ _NUMBER = re.compile(r"(?<![\w.])\d+")
 
 def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
     workspace, commit = state.rig.workspace, state.best.commit
+    if excess := _excess(state):
+        proposal.description = proposal.description or "a very large change"
+        if proposal.status is None:
+            proposal.status, proposal.reason = "rejected", excess
+        return proposal
     patch, changes = workspace.capture(commit)
     if _drop_leftovers(state, changes) | _restore_outputs(workspace, changes):
         patch, changes = workspace.capture(commit)
@@ -37,16 +43,34 @@ def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
     return proposal
 
 
+def _excess(state: LoopState) -> str:
+    """Why the change is too large to look at. A checkpoint that is left from trying verify is no part of it."""
+    workspace = state.rig.workspace
+    if not (sizes := workspace.bulk()):
+        return ""
+    for path in sizes.keys() - workspace.files():
+        if _is_leftover(state, path):
+            (workspace.path / path).unlink()
+    if not (sizes := workspace.bulk()):
+        return ""
+    largest = max(sizes, key=sizes.__getitem__)
+    return f"its files hold over {limits.megabytes(limits.CHANGE_BYTES)}; the largest is {largest}"
+
+
+def _is_leftover(state: LoopState, path: str) -> bool:
+    is_output = any(f"{path}/".startswith(f"{output}/") for output in state.start.measured.outputs)
+    return is_output and bool(state.start.layout.rules.objection(path))
+
+
 def _text(workspace: Workspace, change: Changed) -> str:
     return (workspace.path / change.path).read_bytes().decode(errors="surrogateescape") if change.new_blob else ""
 
 
 def _drop_leftovers(state: LoopState, changes: Sequence[Changed]) -> bool:
     """Trying verify is no change either, whatever it writes."""
-    workspace, outputs, dropped = state.rig.workspace, state.start.measured.outputs, False
+    workspace, dropped = state.rig.workspace, False
     for change in changes:
-        is_output = any(f"{change.path}/".startswith(f"{output}/") for output in outputs)
-        if is_output and change.new_blob and change.is_regular and state.start.layout.rules.objection(change.path):
+        if change.new_blob and change.is_regular and _is_leftover(state, change.path):
             path, dropped = workspace.path / change.path, True
             if change.old_blob:
                 path.write_bytes(workspace.blob(change.old_blob).encode(errors="surrogateescape"))
