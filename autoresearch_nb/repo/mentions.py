@@ -116,6 +116,12 @@ def centred(subject: Subject, found: Sequence[Mention]) -> list[Mention]:
     return about if is_sure or len(public) > 1 else []
 
 
+def is_at_home(subject: Subject, found: Sequence[Mention]) -> bool:
+    """Whether the project has a module for the subject, whose name has but one sense."""
+    is_twofold = any(stem(word.text.lower()) in listed("twofold") for word in subject.words)
+    return not is_twofold and any(subject.is_exactly(module_name(m.at.path)) for m in centred(subject, found))
+
+
 def _completes_its_folder(subject: Subject, mention: Mention) -> bool:
     """The `ChangeList` in `admin/` is the admin changelist."""
     folders = PurePosixPath(mention.at.path).parent.parts

@@ -268,3 +268,13 @@ def test_a_namesake_is_no_caller(ask, write_project):
 def test_a_timeout_in_javascript_is_in_milliseconds(ask, write_project):
     root = write_project({"a.js": "const KEEP_ALIVE_TIMEOUT = 72000"})
     assert "is 72 seconds" in ask("What is the default keep alive timeout?", repo=root).answer
+
+
+@pytest.mark.parametrize(("thing", "confidence"), [("session", "HIGH"), ("post", "MEDIUM")])
+def test_what_a_request_is_about_is_certain_if_it_has_a_module_and_one_sense(
+    research, write_project, thing, confidence
+):
+    root = write_project({f"app/{thing}s.py": f"class {thing.title()}:\n    age = 1"})
+    findings = research(f"Expire idle {thing}s after a timeout", repo=root).ledgers["findings"].set_index("question")
+    assert findings.loc[f"Which code handles {thing}s today?", "confidence"] == confidence
+    assert findings.loc[f"Which code handles expiring idle {thing}s today?", "answer"].startswith("Not found")

@@ -62,13 +62,16 @@ def test_a_probe_supplies_the_intake_and_its_open_questions(start):
     findings = run.ledgers["findings"].set_index("question")
     left_open = known(probe)["open_questions"]
     assert len(left_open) > 6
-    assert "HIGH" not in set(findings.loc[left_open, "confidence"])
+    taken = [question for question in left_open if question in findings.index]
+    assert taken[:4] == left_open[:4]
+    assert len(taken) < 7
+    assert "HIGH" not in set(findings.loc[taken, "confidence"])
 
     passed = known(run.answer({"gate": "continue"}))
     assert passed["statements"] == known(probe)["statements"]
     assert [finding["question"] for finding in passed["findings"]] == list(findings.index)
     assert (passed["files"][0], passed["documents"]) == ("shop/webhooks.py", [str(run.path / "research.md")])
-    assert set(passed["open_questions"]) == set(run.ledgers["ambiguities"]["ambiguity"])
+    assert set(passed["open_questions"]) == {*left_open, *run.ledgers["ambiguities"]["ambiguity"]}
 
 
 def test_a_question_that_research_settles_is_no_longer_open(research):

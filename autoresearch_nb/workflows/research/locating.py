@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import role
+from autoresearch_nb.repo.grounding import ground
 from autoresearch_nb.repo.links import listing
 from autoresearch_nb.repo.meaning import by_meaning
 from autoresearch_nb.repo.mentions import Proof, spread, unused_words
 from autoresearch_nb.repo.patterns import footholds
 from autoresearch_nb.repo.reading import read
-from autoresearch_nb.repo.subjects import Subject
+from autoresearch_nb.repo.subjects import Subject, is_wide
 from autoresearch_nb.text.words import join
 from autoresearch_nb.workflows.research.closest import closest
 from autoresearch_nb.workflows.research.records import Doubt, Finding
@@ -146,12 +147,22 @@ def _hearsay(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
         yield f'{_SPEAKERS[role(mention.at.path)]} {verb}: "{site.project.sentence(mention.at)}"', [mention.at]
 
 
+def _anchors(project: Project, request: Subject) -> list[Fact]:
+    """Where the probe would start from, if that is named after a thing in the request."""
+    facts = ground(project.index.root, request.text, [], project.scope, project.tick).facts
+    words = [word for word in request.words if not is_wide([word])]
+    anchors = (fact for fact in facts if fact.name == "anchor" and project.allows(fact.at.path))
+    return [fact for fact in anchors if any(word.is_in(fact.value) for word in words)][:1]
+
+
 def similar(project: Project, request: Subject) -> Finding:
     """Answers "which code comes closest to the request?". Shared words are never certain."""
     near = [each for each in closest(project, request.words) if each.is_telling or each.is_named]
     if not near:
-        answer = " ".join(["Not found: no class or function has most of its words.", *lacking(project, request)])
-        return Finding(answer=answer, confidence="UNKNOWN")
+        anchors = _anchors(project, request)
+        said = ["Not found: no class or function has most of its words.", *lacking(project, request)]
+        answer = " ".join(said + [fact.sentence for fact in anchors])
+        return Finding(answer=answer, confidence="LOW", evidence=[fact.at for fact in anchors])
     is_alike = near[0].is_whole and near[0].is_named
     text = f"`{near[0].name}` has all of the request's words. Is some of it done already?"
     return Finding(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from autoresearch_nb.core.effects import Tick
-from autoresearch_nb.repo.mentions import Proof, centred, defining, mentions
+from autoresearch_nb.repo.mentions import Proof, centred, defining, is_at_home, mentions
 from autoresearch_nb.repo.patterns import detect_stack, footholds, stands_for
 from autoresearch_nb.repo.search import Index, index_of
 from autoresearch_nb.repo.subjects import Subject, subjects, things
@@ -16,6 +16,7 @@ from autoresearch_nb.workflows.research.records import Asked, Intake, Kind, Plan
 from autoresearch_nb.workflows.research.wording import table
 
 _SUBJECTS = 4
+_DECISIONS = 4
 _ADDS = re.compile(r"(?i)\b(?:add|build|create|implement|introduce|need|offer|provide|support|want)(?:s|ing)?\b")
 _OUGHT = re.compile(r"(?i)\b(?:should|ought|worth|acceptable|worse)\b")
 _FOR_A_PERSON = re.compile(r"(?i)\b(?:you|your|would|must|may|this work|promise|counts as|has to)\b|[.?]\"? [A-Z`]")
@@ -67,7 +68,9 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
         questions.append(whole)
         for part, code in footholds(index, subject, scope, tick):
             asked = _ask("where", _as_a_noun(part, request))
-            asked = asked if stands_for(part, subject) else asked.model_copy(update={"role": "part"})
+            is_the_thing = part.words[-1] == subject.words[-1] and is_at_home(part, code)  # "idle sessions"
+            if not is_the_thing and not stands_for(part, subject):
+                asked = asked.model_copy(update={"role": "part"})
             asked = whole if part == subject else asked
             questions.append(asked)
             built += [(asked, any(mention.can_work for mention in code))] * (code[0].proof >= Proof.PLACED)
@@ -139,6 +142,7 @@ def is_a_decision(asked: Asked) -> bool:
 
 
 def _inherited(open_questions: Sequence[str]) -> list[Asked]:
-    """Those first that the code may answer. Any beyond the limit stay open for the next stage."""
+    """Those that the code may answer, and the first few decisions. The rest stay open for the next stage."""
     questions = [Asked(text=text, source="earlier stage") for text in open_questions]
-    return sorted(questions, key=is_a_decision)[:MAX_QUESTIONS]
+    answerable = [asked for asked in questions if not is_a_decision(asked)]
+    return answerable[:MAX_QUESTIONS] + list(filter(is_a_decision, questions))[:_DECISIONS]

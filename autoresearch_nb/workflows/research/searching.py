@@ -7,7 +7,7 @@ from pathlib import Path
 from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Progress, Tick
 from autoresearch_nb.repo.links import listing
-from autoresearch_nb.repo.mentions import quoted, unused_words
+from autoresearch_nb.repo.mentions import is_at_home, quoted, unused_words
 from autoresearch_nb.repo.patterns import find_patterns
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import index_of
@@ -79,7 +79,8 @@ def _about(project: Project, asked: Asked) -> Finding:
         return finding
     names, doubt = listing([mention.name for mention in site.main[:2]]), None
     # The comments that are to be added to a blog are not the `CommentNode` of its template engine.
-    may_differ = asked.role == "part" or (asked.role == "new" and len(site.subject.words) == 1)
+    is_loose = len(site.subject.words) == 1 and not is_at_home(site.subject, site.defined)
+    may_differ = asked.role == "part" or (asked.role == "new" and is_loose)
     if may_differ and site.main[0].can_work:
         text = f'Does "{asked.subject}" in the request mean the same as in {names}?'
         doubt = Doubt(text=text, category="Terminology", impact="HIGH")

@@ -128,6 +128,12 @@ class ResearchState:
         return [a for a, f in self.found if a.source == "earlier stage" and f.confidence == "UNKNOWN"]
 
     @property
+    def left_alone(self) -> list[str]:
+        """An earlier stage's questions that were not researched."""
+        asked = {each.text for each in self.all_questions}
+        return [text for text in self.options.known.open_questions if text not in asked]
+
+    @property
     def ambiguities(self) -> list[Ambiguity]:
         return extract(self.intake.request, self.found, self.failed, self.chosen)
 
