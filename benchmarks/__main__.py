@@ -37,6 +37,7 @@ def main() -> int:
         "lists": lambda: conflicts.requirement_lists(given.data),
         "questions": lambda: conflicts.question_pairs(given.data),
         "django": lambda: grounding.accuracy(given.data, django()),
+        "placing": lambda: grounding.placing(given.data, django()),
         "research-tuned": lambda: research.tuned(django()),
         "research-unseen": research.unseen,
         "ranking-speed": lambda: grounding.speed(given.data, django()),

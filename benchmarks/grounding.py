@@ -13,7 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import autoresearch_nb as ar
+from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.text.words import split_words, word_list
+from autoresearch_nb.workflows.blueprint.locating import closest
+from autoresearch_nb.workflows.blueprint.records import Request
 from benchmarks.figures import CannotMeasureError, Figure, read_rows, seconds
 
 _TIMED_TOPICS = 5
@@ -23,6 +26,18 @@ def accuracy(data: Path, django: Path) -> Iterator[Figure]:
     rows = read_rows(data / "grounding/django.tsv")
     hits = sum(row["file"] in set(ar.relevant_files(row["topic"], django, limit=20)["path"]) for row in rows)
     yield Figure("django: right file in the top 20", hits / len(rows), at_least=0.88, detail=f"{hits} of {len(rows)}")
+
+
+def placing(data: Path, django: Path) -> Iterator[Figure]:
+    """Where a blueprint would start, given an issue's title alone."""
+    rows, index = read_rows(data / "grounding/django.tsv"), index_of(django)
+    hits: dict[str, list[bool]] = {"named": [], "guessed": [], "among the first four": []}
+    for row in rows:
+        first, is_named, rivals = closest(index, Request(task=row["topic"]))
+        hits["named" if is_named else "guessed"].append(first is not None and first.path == row["file"])
+        hits["among the first four"].append(row["file"] in [place.path for place in (first, *rivals) if place])
+    for name, found in hits.items():
+        yield Figure(f"blueprint: right file, {name}", statistics.mean(found), detail=f"{sum(found)} of {len(found)}")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch
 
 from autoresearch_nb.plots.charts import BLUE, GREEN, GREY, ORANGE, PINK
@@ -46,6 +47,12 @@ def _positions(needs: dict[str, list[str]]) -> tuple[dict[str, tuple[float, floa
     return {name: (x + (most - len(row)) / 2, y) for y, row in enumerate(rows) for x, name in enumerate(row)}, True
 
 
+def _drawable(text: str) -> str:
+    """Without the characters that the font lacks, which would show as boxes."""
+    known = get_font(findfont(FontProperties())).get_charmap()
+    return "".join(character if ord(character) in known else " " for character in text)
+
+
 def height_for(frame: pd.DataFrame, *, node: str, after: str) -> float:
     """The inches that the graph needs, with its legend."""
     heights = [y for _, y in _positions(_needs(frame, node, after))[0].values()] or [0]
@@ -67,7 +74,7 @@ def dependencies(
         box = FancyBboxPatch(corner, _WIDTH, _HEIGHT, "square,pad=0", fc=to_rgba(colour, 0.18), ec=colour, lw=1.4)
         box.set_gid(f"node-{name}")
         ax.add_patch(box)
-        lines = textwrap.wrap(f"{name} {text}", max(6, _CHARACTERS // columns), max_lines=3, placeholder="…")
+        lines = textwrap.wrap(f"{name} {_drawable(text)}", max(6, _CHARACTERS // columns), max_lines=3, placeholder="…")
         ax.text(x, y, "\n".join(lines), ha="center", va="center", fontsize="small", parse_math=False)
         for from_x, from_y in (positions[other] for other in needs[name]):
             steps, (dx, dy) = (y - from_y, (0, _HEIGHT / 2)) if goes_down else (x - from_x, (_WIDTH / 2, 0))

@@ -203,13 +203,13 @@ def as_sentence(text: str) -> str:
     text = text.strip().rstrip(",;: ")
     if re.match(r"[a-z]+(?:['-][a-z]+)*(?![\w(]|[./]\w)", text):  # not a name such as iOS or os.path
         text = text[0].upper() + text[1:]
-    return text if re.search(r"[.!?…][\"')]?$", text) else text + "."
+    return text if re.search(r"[.!?…\u3002\uff01\uff1f][\"')]?$", text) else text + "."
 
 
 def mid_sentence(text: str) -> str:
     """Lower-cases an ordinary first word and drops the full stop, so the text can go inside a sentence."""
     text = text.strip().removesuffix(".")
-    first = re.match(r"[A-Z][a-z]*(?![\w])", text)
+    first = re.match(r"[A-Z][a-z]*(?!\w|\.\w)", text)
     common = first and (lemmas(first[0]) or first[0].lower() in word_list("stop") | word_list("commands"))
     common = common or (first and stem(first[0].lower()) in measure_words())
     named = first and (first[0] in ("I", "May", "March", "Python", "Go", "Slack", "Windows", "Celery", "Stripe"))

@@ -125,6 +125,12 @@ def test_a_feature_that_the_project_lacks_gets_a_new_module_and_no_borrowed_home
     assert "Modify:" not in docs.text
 
 
+def test_a_task_about_something_foreign_is_not_placed_by_its_other_words(elsewhere, docs):
+    files = {"lib/reply.py": "def send(stream):\n    stream.open()\n    return stream.trace\n"}
+    elsewhere(files, "Add OpenTelemetry tracing", "A request makes one span.")
+    assert "Modify:" not in docs.text
+
+
 def test_an_empty_project_gets_a_plan_that_says_what_is_open(elsewhere, docs):
     assert elsewhere({}, "Build a command that counts words", "An empty file has 0 words.").status == "COMPLETE"
     assert "No approach has been chosen" in docs.text

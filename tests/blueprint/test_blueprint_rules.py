@@ -117,8 +117,9 @@ def test_a_ticket_is_read_by_its_headings():
         "Cap carts\n\nIt hangs.\n\nCriteria:\n\n| ID | Text | Owner |\n|--|--|--|\n| R1 | {0} | Web |\n",
         "h1. Cap carts\nh2. Problem\nIt hangs.\nh2. Criteria\n* {0}\n",
         "## Cap carts\nIt hangs.\n\nCriteria:\n```gherkin\nScenario: full\n  Given a cart\n  When it is full\n  Then it stops\n```\n",
+        "#\xa0Cap carts\n\x1b[32mIt hangs.\x1b[0m\n## Criteria\n-\xa0[ ]\xa0{0}\n",
     ],
-    ids=["bold", "table", "jira", "gherkin"],
+    ids=["bold", "table", "jira", "gherkin", "pasted"],
 )
 def test_tickets_of_other_shapes_read_alike(ticket):
     criterion = "Given a cart, when it is full, then it stops."

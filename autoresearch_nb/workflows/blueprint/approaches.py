@@ -8,7 +8,7 @@ from autoresearch_nb.workflows.blueprint.records import Approach, Place, Precede
 OPEN = Approach(
     kind="open",
     name="Open",
-    description="No approach has been chosen: the project holds no code to derive one from, and none was given.",
+    description="No approach has been chosen: none was given, and no code suggests one.",
 )
 _REUSE = {"HIGH": 3, "MEDIUM": 2, "LOW": 1}
 

@@ -52,6 +52,7 @@ def _as_markdown(text: str) -> str:
         steps = (line.strip() for line in match[1].splitlines())
         return f"\n- {', '.join(step[0].lower() + step[1:] for step in steps)}\n\n"
 
+    text = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\xa0", " ")  # as pasted from a terminal or a web page
     text = re.sub(r"(?ms)^```(?:gherkin|feature|cucumber)\n(.*?)^```", lambda match: textwrap.dedent(match[1]), text)
     text = _SCENARIO.sub(scenario, re.sub(r"(?m)^[ \t]*+Feature: .*\n(?=\s*+Scenario)", "", text))
     text = re.sub(r"(?m)^(?:\*\*|__)([^*_\n.]{3,40}?):?(?:\*\*|__):?[ \t]*+$", r"\n###### \1\n", text)

@@ -19,6 +19,7 @@ from autoresearch_nb.workflows.blueprint.records import STAGES, Phase, Task
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 from autoresearch_nb.workflows.blueprint.store import ARCHIVE, PLANS, TASKS
 
+_STEPS = 5
 _EFFORT = {"fast": "at most half a day", "standard": "at most 1 day", "deep": "at most 1 day"}
 
 
@@ -96,6 +97,10 @@ def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = 
     values: dict[str, Any] = {}
     if state.survey and state.approach and state.units and phase in ("design", "plan"):
         values["chart"] = diagram.flowchart(state.survey, state.approach, state.units)
+        main = (c for unit in state.units for c in unit.criteria if c.places and c.places[0] in unit.places)
+        values["usual"] = [
+            each for each in main if each.concern == "behaviour" and not wording.is_exception(each.text)
+        ][:_STEPS]
         values["others"] = [each for each in state.approaches or () if each != state.approach]
     if phase == "scope":
         fields |= {"domain": record.domain, "run": state.opened.token}

@@ -193,7 +193,7 @@ def units(state: BlueprintState, need: Need) -> Form:
         need,
         text=f"Are these the right units? {origin.get(state.drafted_by, '')}".strip(),
         why=f"One criterion and one file a line, and at most {rules.MAX_FILES} files. "
-        f"Write {editing.NEW} after a file that is to be created. The Design tab draws their order.",
+        f"Write {editing.NEW} after a file that is to be created.",
         kind="table",
         columns=[
             Column(name="id"),

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from autoresearch_nb.repo.facts import Definition
 from autoresearch_nb.repo.files import role
+from autoresearch_nb.repo.mentions import is_only_types
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index
 from autoresearch_nb.text import grammar
@@ -145,7 +146,9 @@ def closest(index: Index, request: Request, focus: str = "") -> tuple[Place | No
     is_described = len(lines) <= _USUAL_LINES and any(described)  # a long file has most words somewhere
     is_in_a_name = bool((own | set(terms(PurePosixPath(top.path).stem))) & task)
     # One word in common, as "headers" is with "CORS headers", counts only in a name.
-    if len(held & task) < min(2, len(task)) and not is_described and not is_in_a_name:
+    # If the task is about something that no source has, the words that are left match by chance.
+    is_foreign = not all(any(map(is_code, index.holders(term))) for term in task - verb)
+    if (is_foreign or len(held & task) < min(2, len(task))) and not is_described and not is_in_a_name:
         return None, False, places[:_RIVALS]
     return top, False, rivals
 
@@ -155,7 +158,7 @@ def _files(index: Index, task: str, whole: str) -> dict[str, float]:
     files: dict[str, float] = {}
     for text in (task, whole):
         hits = [hit for hit in index.rank(text, 5 * _FILES, PROJECT) if is_code(hit.path)]
-        hits = [hit for hit in hits if not hit.path.endswith(".d.ts")]  # declarations do nothing
+        hits = [hit for hit in hits if not is_only_types(hit.path)]
         files |= {hit.path: files.get(hit.path, 0) + hit.score / hits[0].score / 2 for hit in hits}
     folders: dict[PurePosixPath, float] = defaultdict(float)
     for path, score in files.items():

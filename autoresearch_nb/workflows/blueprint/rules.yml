@@ -74,7 +74,7 @@ concerns:
     |(?:takes|accepts) an? (?:\S+ ){1,2}(?:argument|parameter|option))s?\b
 
 # Where one place has many criteria, those about failures get a unit of their own.
-failures: '\b(?:errors?|exceptions?|invalid|raises?|reject\w*|refus\w+|never \w+ed|(?<!was )(?<!were )not \w+ed
+failures: '\b(?:errors?|exceptions?|invalid|raises?|throws?|reject\w*|refus\w+|never \w+ed|(?<!was )(?<!were )not \w+ed
   |missing|malformed)\b'
 
 types: '\b(?:typescript (?:types?|definitions?)|typings|type (?:definitions?|declarations?|stubs?))\b'

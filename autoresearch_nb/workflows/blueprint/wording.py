@@ -39,7 +39,8 @@ def unlabelled(text: str) -> str:
 
 def vague_word(text: str) -> str:
     """A word that promises a quality where no number says how much of it."""
-    match = None if re.search(r"\d", text) else any_of(word_list("vague")).search(re.sub(r"`[^`]*`", "", text))
+    rest = re.sub(r"`[^`]*`|\bthat (?:is|are) (?:not )?\w+", "", text)  # "one that is not secure" picks a case
+    match = None if re.search(r"\d", text) else any_of(word_list("vague")).search(rest)
     # With a capital inside a sentence it is a name, such as a cookie's Secure flag.
     return match[0] if match and (match[0].islower() or not match.start()) else ""
 
