@@ -33,6 +33,9 @@ MECHANICAL = [
     ("a.md", TABLE + "{}| c | 3 |", "\n", "", "table"),
     ("a.md", TABLE + "| `x {} y` | 3 |", "|", "\\|", "table"),
     ("a.md", TABLE + "| c | 3 |{}", " |", "", "table"),
+    ("a.md", "# A\n\n##{}Stack", "\xa0", " ", "syntax"),
+    ("a.md", "| a  | b |\n{}\n| 1  | 2 |", "| :- |", "| :- | :-- |", "table"),
+    ("a.md", "It has {} modes:\n\n- a\n- b\n\nFor example:\n\n- c", "three", "two", "count"),
     ("a.md", "# A\n\n##{}3.7: Stack", "", " ", "syntax"),
     ("a.md", "# A\n\n## 1. One\n\n{} 2. Two\n\n## 3. Three", "####", "##", "heading-level"),
     ("b.md", "- **SC-1**: a\n- **{}**: b\n- **SC-3**: c", "SC-1", "SC-2", "id-duplicate"),
@@ -54,6 +57,7 @@ FOR_AN_AUTHOR = [
     ("a.md", "[x](#2-first-steps)", "anchor", 1),
     ("a.md", TABLE + "| c | 3 | more |", "table", 5),
     ("a.md", TABLE + "| c 3 |", "table", 5),
+    ("a.md", "It has three modes:\n\n- a\n- b\n\n```\nb\n```\n\n- c\n- d", "count", 1),
     ("a.md", "See FR-009.", "id-undefined", 1),
     ("a.md", "| Id | Part |\n|---|---|\n| FR-001 | a |\n| FR-002 | b |\n| FR-003 | c |", "id-uncovered", 1),
     ("prd.md", "| ID | Rule |\n|---|---|\n| BR-1 | a |\n| BR-2 | b |\n| BR-5 | c |\n| BR-1 | d |", "id-duplicate", 6),
@@ -122,6 +126,10 @@ def test_what_may_be_meant_is_a_warning(docs, text, rule):
 def test_what_only_looks_wrong_is_no_finding(docs, text):
     docs.write(OTHERS | {"a.md": text + "\n"})
     assert docs.faults() + docs.faults("WARN") == []
+
+
+def test_a_route_in_a_routers_notation_is_that_route(docs):
+    assert docs.write(OTHERS | {"tasks.md": "Add `GET /orders/:orderId`.\n"}).faults() == []
 
 
 def test_a_finding_keeps_its_id_when_lines_are_added_above(docs):

@@ -59,8 +59,9 @@ class Planner:
             insort(self._edits[edit.path], edit, key=lambda other: other.at)
         first = fix.edits[0]
         line = self._files.document(first.path).line_of(first.at)
+        what = re.sub(r"^at .*?:\d+, ", "", fix.label)  # a change has its place beside it
         self._changes.append(
-            Change(finding=finding.id, path=first.path, line=line, what=fix.label, why=why or finding.message)
+            Change(finding=finding.id, path=first.path, line=line, what=what, why=why or finding.message)
         )
         if fix.renames:
             self._renames.setdefault(fix.renames, finding)

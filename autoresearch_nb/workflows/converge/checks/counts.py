@@ -93,17 +93,24 @@ def _lead_ins(scope: Scope, document: Document) -> Iterator[Count]:
             if value_of(match["number"]) not in (width, width - 1, len({row.text(0) for row in rows} - {""})):
                 yield Count(line, match, {len(rows)}, "the table has", document.cite(below), sure=is_pointed)
         elif (block := lists[below]).depth >= paragraph.depth:
-            after = document.lists_in(
-                block.end, (heading.end if (heading := document.heading_at(line)) else document.end)
-            )
             # A list may go on after a code block or a paragraph, and one item may name several things.
             items = [document.bare[at] for at in block.items]
             if _ends_after(document, block, value_of(match["number"])):
                 continue
             is_short = len(items) < value_of(match["number"])
-            is_open = is_short and (bool(after) or any(re.search(r"^[^:.]{0,40}(?: and |, | / )", i) for i in items))
+            is_open = is_short and (
+                _goes_on(document, block) or any(re.search(r"^[^:.]{0,40}(?: and |, | / )", i) for i in items)
+            )
             severity: Severity = "WARN" if len(items) == 1 or len(rest.split()) > 4 else "FAIL"
             yield Count(line, match, {len(items)}, "the list has", document.cite(below), not is_open, severity)
+
+
+def _goes_on(document: Document, block: Block) -> bool:
+    """Whether another list follows before the next heading, with no lead-in of its own."""
+    later = document.lists_in(block.end, document.end)[:1]
+    if not later or document.heading_at(later[0].line) is not document.heading_at(block.line):
+        return False
+    return not "".join(document.prose[block.end : later[0].line]).rstrip("* ").endswith(":")
 
 
 def _ends_after(document: Document, block: Block, count: int) -> bool:

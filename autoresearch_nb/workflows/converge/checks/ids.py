@@ -148,6 +148,11 @@ def _renumbered(mention: Mention, number: int) -> Mention:
     return Mention(mention.document, mention.line, mention.column, text)
 
 
+def _is_taken(register: Register, key: str, style: str) -> bool:
+    """A task's id that only a list of dependencies gives is still free."""
+    return any(style != "task" or each.style == style for each in register.defined.get(key, []))
+
+
 def _duplicate(scope: Scope, register: Register, mentions: list[Mention], earlier: int, later: int) -> None:
     mention, document = mentions[later], mentions[later].document
     numbers = [0, *map(_number, mentions), None]
@@ -159,7 +164,7 @@ def _duplicate(scope: Scope, register: Register, mentions: list[Mention], earlie
             (mentions[at], before + 1)
             for at in (later, earlier)
             if (before := numbers[at]) is not None
-            and (missing := _renumbered(mention, before + 1).key) not in register.defined
+            and not _is_taken(register, missing := _renumbered(mention, before + 1).key, mention.style)
             and (numbers[at + 2] == before + 2 or (numbers[at + 2] is None and missing in register.cited))
         ]
         sure = len(gaps) == 1

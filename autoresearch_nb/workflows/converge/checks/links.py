@@ -164,7 +164,7 @@ def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
         return meant, len(meant) == 1
     # In a folder that is absent, a README or a plan may well be another one. One folder too many is a slip.
     nearer = target.parent.parent / target.name
-    is_named = link.text == target.name and authority.role(target.name) not in ("readme", "history")
+    is_named = letters(target.stem) in letters(link.text) and authority.role(target.name) not in ("readme", "history")
     if is_named and nearer != here and not _exists(target.parent) and _exists(nearer):
         return [nearer], True
     shown = _target(scope, replace(link, file=link.text))

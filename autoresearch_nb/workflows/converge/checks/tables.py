@@ -110,6 +110,13 @@ def _raw(document: Document, row: Row) -> list[str]:
 
 def _new_rule(scope: Scope, document: Document, head: Row) -> list[str]:
     """That of a table with the same header, or one in the style of the document's tables or else the module's."""
+    edges = [[cell.end for cell in row.cells] for row in (head, document.row(head.line + 1))]
+    if (
+        not document.tables
+        and edges[0] == edges[1]
+        and "  |" in document.lines[head.line] + document.lines[head.line + 1]
+    ):
+        return _rule_cells(head, [])  # its columns are lined up
     home = document if document.tables else next((each for each in scope.documents if each.tables), None)
     if home is None:
         return ["---"] * len(head.cells)
@@ -123,7 +130,8 @@ def _rule_cells(head: Row, known: list[str]) -> list[str]:
     if len(set(known)) == 1 and (len(known) > 1 or len(known[0].strip()) == 3):
         return known[:1] * len(head.cells)
     pad = " " * bool(known and known[0].startswith(" "))
-    return [pad + "-" * max(3, cell.end - cell.start - 2 * len(pad)) + pad for cell in head.cells]
+    colon = ":" * all(re.fullmatch(r":-+", cell.strip()) for cell in known or [""])
+    return [pad + colon.ljust(max(3, cell.end - cell.start - 2 * len(pad)), "-") + pad for cell in head.cells]
 
 
 def _widened(document: Document, head: Row, rule: Row) -> Edit:

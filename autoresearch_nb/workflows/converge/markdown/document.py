@@ -84,7 +84,7 @@ class Document:
         self.lines = ["", *(line.rstrip("\r\n") for line in whole)]
         self.end = len(self.lines)
         self.prose = [""] * self.end
-        """The lines without code blocks, front matter and comments."""
+        """The lines without code blocks, front matter and comments, and with no-break spaces as plain ones."""
         self.bare = [""] * self.end
         """The same, with code spans hidden."""
         self.headings: list[Heading] = []
@@ -133,7 +133,7 @@ class Document:
                     self.diagrams += [block] * (token.info.strip().lower() in _DIAGRAMS)
 
     def _mask(self, start: int, end: int) -> None:
-        prose, bare = inline.masked("\n".join(self.lines[start:end]))
+        prose, bare = inline.masked("\n".join(self.lines[start:end]).replace("\xa0", " "))
         self.prose[start:end], self.bare[start:end] = prose.split("\n"), bare.split("\n")
 
     def _add_heading(self, line: int, level: int, content: str) -> None:

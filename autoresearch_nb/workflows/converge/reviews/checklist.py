@@ -2,9 +2,10 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from autoresearch_nb.core import limits
 from autoresearch_nb.core.disk import read_text
@@ -30,7 +31,7 @@ class Checklist(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str = ""
-    extends: str = ""
+    extends: Annotated[str, AfterValidator(str.lower)] = ""
     files: Names = []
     without: Names = []
     rules: list[Rule] = []
@@ -69,7 +70,9 @@ def read(path: Path) -> Checklist:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"review: {path}{where}: not valid YAML. Put headings and patterns in quotes.") from None
+        raise InputError(
+            f"review: {path}{where}: not valid YAML. Indent with spaces, and quote headings and patterns."
+        ) from None
     data = {"rules": data} if isinstance(data, list) else data
     if not isinstance(data, dict) or not (data.get("rules") or data.get("extends")):
         raise InputError(f'review: {path} has no `rules`. List them, each such as {{heading: "## Risks"}}.')
