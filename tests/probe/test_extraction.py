@@ -33,6 +33,11 @@ ATTEMPTS = asked(numbers={"count": "A call gets at most {} attempts", "time": "A
             [("When it fails, raise the last error.", "Requirement")],
         ),
         (
+            asked("Today it falls short in this case: {}", "Assumption"),
+            "The lines that it yields must not change",
+            [("The lines that it yields must not change.", "Constraint")],
+        ),
+        (
             asked("The safe calls are {}", "Assumption"),
             "GET, PUT and DELETE",
             [("The safe calls are GET, PUT and DELETE.", "Assumption")],
