@@ -132,6 +132,12 @@ def test_a_route_in_a_routers_notation_is_that_route(docs):
     assert docs.write(OTHERS | {"tasks.md": "Add `GET /orders/:orderId`.\n"}).faults() == []
 
 
+def test_a_files_name_defines_an_id_whatever_its_title(docs):
+    names = ("TASK-001-a", "TASK-002-4xx-errors", "TASK-003-6-attempts", "US-1-1-a", "US-1-2-b")
+    docs.write({f"{name}.md": "" for name in names} | {"a.md": "TASK-002, TASK-003, TASK-004 and US-1-2\n"})
+    assert [finding.message for finding in docs.faults()] == ["`TASK-004` is not defined."]
+
+
 def test_a_finding_keeps_its_id_when_lines_are_added_above(docs):
     (before,) = docs.write("[x](nothing.md)\n").faults()
     (after,) = docs.write("# Title\n\n[y](a.md)\n\n[x](nothing.md)\n").faults()

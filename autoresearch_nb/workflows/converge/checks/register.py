@@ -19,6 +19,8 @@ _SLUG = re.compile(r"`([a-z][\w.]{0,40}(?:-[\w.]{1,40}){2,15})`")
 _LEAD = re.compile(r"[ >]{0,12}(?:(#{1,6}) +(?:[\d.]{1,9} )?|([-*+]|\d{1,4}[.)]) +(\[.\] +)?|(\|) *)?([*_`\[]{0,3})")
 _ALIAS = re.compile(r"(?i)\balias|\bshort(?:ened|hand| (?:for|form|id|name))|\babbreviat|\ba\.?k\.?a\b|also known as")
 _PLACEHOLDER = re.compile(r"-(?:N+|X+|0+|ID|NAME|MODULE)$|X{3}|N{3}")
+_TITLE = re.compile(r"(?<=\d)-(?!\d+[-.]).*|(?<=\d{3})-(?!0).*|\.\w+$")
+"""What follows the id in a file's name. It may begin with a digit, as in TASK-002-4xx-errors.md."""
 _SERIAL = re.compile(r"(.*?)[- ]?(?<!\d)(\d{1,30})")
 
 
@@ -100,7 +102,7 @@ def is_home(mention: Mention) -> bool:
 
 def _mentions(document: Document) -> Iterator[Mention]:
     number = re.match(r"(\d{3,4})-", document.name) if authority.is_record(document.path) else None
-    named = ID.match(f"ADR-{number[1]}" if number else re.sub(r"(?<=\d)-\D.*|\.\w+$", "", document.name).upper())
+    named = ID.match(f"ADR-{number[1]}" if number else _TITLE.sub("", document.name).upper())
     if named:
         yield Mention(document, 0, 0, named[0], "file")
     for line in range(1, document.body):
