@@ -222,7 +222,7 @@ KNOWN = {
     ],
     "open_questions": [*(f"Who owns part {number}?" for number in range(6)), "Is `Flask` it?", "May `Webhook` block?", "Where in `Webhook`?", 'Why "A delivery is attempted 6 times"?'],
     "findings": [
-        {"question": "What sends it?", "answer": "In `Webhook`. It is sent by `deliver`.", "confidence": "HIGH", "evidence": ["shop/webhooks.py:10"]},
+        {"question": "What sends it?", "answer": "In `Webhook`. A delivery is sent by `deliver`. `Webhook` is a class.", "confidence": "HIGH", "evidence": ["shop/webhooks.py:10"]},
         {"question": "What is a period?", "answer": "A word.", "confidence": "LOW", "evidence": ["README.md:1"]},
         {"question": "Is there a queue?", "answer": "Nothing found.", "confidence": "UNKNOWN"},
     ],
@@ -243,7 +243,7 @@ def test_what_earlier_stages_established_is_used_and_not_asked_again(shop, rules
         "Must change: `MAX_ATTEMPTS` is 3 (`shop/channels.py:7`).",
         "| Retries could flood a merchant. | Not rated | Open",
         "- Pager alerts.",
-        "- It is sent by `deliver`. (HIGH",
+        "- A delivery is sent by `deliver`. (HIGH",
         "## Open Questions\n\n- May `Webhook` block?\n\n[The scope]",
     ):
         assert wanted in docs.text

@@ -10,7 +10,7 @@ from autoresearch_nb.repo.files import role
 from autoresearch_nb.text import grammar
 from autoresearch_nb.text.words import any_of, counted, join, shorten
 from autoresearch_nb.workflows.blueprint import rules, scenarios, wording
-from autoresearch_nb.workflows.blueprint.locating import is_code
+from autoresearch_nb.workflows.blueprint.locating import content, is_code
 from autoresearch_nb.workflows.blueprint.records import (
     Approach,
     Design,
@@ -159,21 +159,32 @@ def facts_today(survey: Survey, units: Sequence[Unit], findings: Sequence[Findin
     return [fact for fact in once.values() if fact.clause not in said][:_FINDINGS]
 
 
-def useful_findings(known: Known, units: Sequence[Unit]) -> list[Finding]:
-    """The few that tell a builder something about the files that change. The research artifact has them all."""
+def useful_findings(known: Known, survey: Survey, units: Sequence[Unit]) -> list[Finding]:
+    """The few that tell a builder something new about the files that change. The research artifact has them all."""
     paths = {path for unit in units for path in unit.modify + unit.tests}
+    wanted = content(" ".join([known.topic, *(each.text for unit in units for each in unit.criteria)]))
+    # Every sentence about the code has its name.
+    wanted -= content(f"{survey.anchor.name if survey.anchor else ''} {rules.data('keywords')}")
+    said = [
+        *(note for unit in units for note in unit.notes),
+        *(f.sentence for f in survey.facts if f.shape == "decision"),
+    ]
+
+    def tells(sentence: str) -> bool:
+        # A list of names says nothing without its question.
+        is_a_statement = scenarios.subject(sentence) or " says: " in sentence
+        return bool(is_a_statement and wanted & content(re.sub(r"\S*/\S*", "", sentence))) and sentence.rstrip(
+            "."
+        ) not in " ".join(said)
+
     found: list[Finding] = []
     for each in sorted(known.findings, key=lambda finding: finding.confidence != "HIGH"):
         is_firm = each.confidence == "HIGH" or (
             each.confidence == "MEDIUM" and each.question not in known.open_questions
         )
-        cited = {at for other in found for at in other.evidence}
-        if is_firm and any(at.partition(":")[0] in paths and at not in cited for at in each.evidence[:1]):
-            # A list of names says nothing without its question.
-            stated = " ".join(filter(_is_a_statement, grammar.sentences(each.answer)))
-            found += [each.model_copy(update={"answer": stated})] * bool(stated)
+        if is_firm and any(at.partition(":")[0] in paths for at in each.evidence[:1]):
+            parts = re.split(r'(?<=") (?=[\w`. ]{,60} says: )', each.answer)  # a quotation may end with no full stop
+            stated = [sentence for part in parts for sentence in grammar.sentences(part) if tells(sentence)][:2]
+            said += stated
+            found += [each.model_copy(update={"answer": " ".join(stated)})] * bool(stated)
     return found[:_FINDINGS]
-
-
-def _is_a_statement(sentence: str) -> bool:
-    return bool(scenarios.subject(sentence) or " says: " in sentence)

@@ -17,8 +17,8 @@ from autoresearch_nb.workflows.blueprint.records import Request
 _FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---(?:\n|\Z)", re.DOTALL)
 _LABEL = re.compile(r"([A-Za-z][A-Za-z &/-]{2,30}):\s*(.*)", re.DOTALL)
 _SCENARIO = re.compile(
-    r"(?m)^(?:[ \t]*+Scenario[^:\n]{,9}:.*\n)?((?:[ \t]*+Given .+\n)(?:[ \t]*+(?:When|And|But) .+\n)*+"
-    r"[ \t]*+Then .+\n?(?:[ \t]*+(?:And|But) .+\n?)*+)"
+    r"(?m)^(?:[ \t]*+Scenario[^:\n]{,9}:.*\n)?((?:[ \t]*+Given .+\n)(?>(?:[ \t]*+(?:When|And|But) .+\n)*)"
+    r"[ \t]*+Then .+\n?(?>(?:[ \t]*+(?:And|But) .+\n?)*))"
 )
 _IN_A_LIST = 2
 _OUR_NUMBER = re.compile(r"^(?:\[[ xX]\] )?(?:AC\d+[.:] )?")

@@ -110,7 +110,7 @@ def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = 
     elif phase == "plan":
         fields = {"plan-id": number} | fields | {"tier": record.tier, "tier_recommended": record.tier_recommended}
         fields |= {"complexity": given(state.design).complexity, "risk": given(state.research).risk}
-        values["findings"] = assessing.useful_findings(state.options.known, state.units or [])
+        values["findings"] = assessing.useful_findings(state.options.known, given(state.survey), state.units or [])
         values |= {
             "facts": assessing.facts_today(given(state.survey), state.units or [], values["findings"]),
             "plan": record,

@@ -83,7 +83,7 @@ def _groups(criteria: Sequence[Criterion], target: Place | None) -> list[tuple[s
     found: dict[tuple[str, str], list[Criterion]] = defaultdict(list)
     for each in criteria:
         path = each.places[0].path if each.places and each.concern not in _ANYWHERE else home
-        kind = "elsewhere" if each.concern == "behaviour" and path != home else each.concern
+        kind: str = "elsewhere" if each.concern == "behaviour" and path != home else each.concern
         found["limits" if kind in ("dependencies", "checks", "speed") else kind, path].append(each)
     main = found.get(("behaviour", home), [])
     unusual = [each for each in main[1:] if wording.is_exception(each.text) and not _leans(each.text)]
