@@ -117,9 +117,9 @@ def scan(
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     limits.check_table(_count_lines(text) if len(text) * len(layout.names) > limits.CELLS else 0, len(layout.names))
     mark = re.escape(layout.delimiter)
-    cell = rf'(?>(?!")[^{mark}\r\n]*+|"[^"\r\n]*+(?:""[^"\r\n]*+)*+")'
+    cell = rf'(?>(?!")[^{mark}\r\n]*+|"[^"\r\n]*+(?>(?:""[^"\r\n]*+)*)")'
     row = f"{cell}(?:{mark}{cell}){{{len(layout.names) - 1}}}"
-    regular = re.compile(rf"(?:(?!{apart}){row}{_LINE_END}){{0,{_BLOCK}}}+")
+    regular = re.compile(rf"(?:(?!{apart}){row}{_LINE_END}){{0,{_BLOCK}}}")
     offset, line, size = layout.offset, layout.line, 0
     while offset < len(text):
         # After a full block, the next stretch is likely to be regular too, and there is a quicker test for that.
@@ -142,7 +142,7 @@ def _count_if_regular(lines: str, layout: Layout, apart: str) -> int:
         return 0
     count, opening = bare.count("\n"), rf'"(?<![^{mark}\n]")'
     if '"' in bare:  # a quoted cell that reaches over a line's end takes it along, which the count then shows
-        bare = re.sub(rf'{opening}[^"]*+(?:""[^"]*+)*+"(?=[{mark}\n])', "", bare)
+        bare = re.sub(rf'{opening}[^"]*+(?>(?:""[^"]*+)*)"(?=[{mark}\n])', "", bare)
     if '"' in bare and re.search(opening, bare):
         return 0
     row = (layout.delimiter * (len(layout.names) - 1) + "\n").encode()

@@ -14,7 +14,7 @@ from autoresearch_nb.text.words import counted
 _SEED = r"(?:(?:random|rng|torch|numpy|np|manual)[ _.])*(?:seed|random[ _]state)"
 _FILLER = r"(?:chang\w+|switch\w*|set|try|use|new|different|another|only|just|the|a|from|to|with|re-?run|[\d\s=:>→.-])"
 # Nothing but the seed, up to a remark such as "(lucky)".
-_ONLY_SEED = re.compile(rf"(?i)(?:{_FILLER})*+{_SEED}(?:{_FILLER}|{_SEED})*+(?:[(—].*)?")
+_ONLY_SEED = re.compile(rf"(?i)(?>(?:{_FILLER})*){_SEED}(?>(?:{_FILLER}|{_SEED})*)(?:[(—].*)?")
 _ALSO_SEED = re.compile(
     rf"(?i)\b{_SEED}\W*(?:from )?\d+\s*(?:->|→|to)\s*\d|\b(?:chang\w+|new|different|another|lucky) (?:the )?{_SEED}\b"
     rf"(?![ _](?:data|corpus|list|file|prompt|url|node))"
