@@ -34,9 +34,10 @@ def to_markdown(text: str) -> str:
         f"`{part}`" if index % 2 and not re.search(r"<[a-zA-Z/!]|\|", part) else _escape(part)
         for index, part in enumerate(parts)
     )
-    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(r"^([#+=-])", r"\\\1", line))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(r"^([#+=>-])", r"\\\1", line))
 
 
 def _escape(text: str) -> str:
     text = re.sub(r"([\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
-    return re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
+    # "< 200 ms" and ">=3.9" open no tag, and read better as they are.
+    return re.sub(r"<(?!=?[\d.]* |=?\d[\d.]*$)", "&lt;", re.sub(r"&(?=#?\w+;)", "&amp;", text))

@@ -95,6 +95,8 @@ def test_topics(text, clear, work):
 @pytest.mark.parametrize(
     ("text", "themes", "domains"),
     [
+        ("Expire idle sessions", ["auth"], ["software"]),
+        ("Add a default timeout to sessions", [], ["software"]),
         ("Cache product prices", ["cache"], ["software"]),
         ("Write a migration guide for version 3", ["writing"], ["content"]),
         ("Launch a paid tier for small teams", ["pricing"], ["business"]),

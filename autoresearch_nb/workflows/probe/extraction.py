@@ -230,6 +230,8 @@ def _in_context(asked: Asked, part: str, *, is_first: bool) -> tuple[str, bool]:
     leans_back = bool(_BACK_REFERENCE.search(" ".join(words[: 1 if shape == "clause" else 3])))
     if grammar.split_condition(part)[0] and shape != "fragment":
         return part, True
+    if asked.type is AtomType.ASSUMPTION and len(words) > 3 and re.search(r"(?i)\b(?:must|shall)\b(?! have)", part):
+        return part, True  # a demand is no account of how things are, whatever was asked
     if shape == "fragment":
         is_rule = (len(words) > 2 and words[0].lower() == "no" and "than" not in words[:3]) or own_type(
             part
@@ -237,8 +239,6 @@ def _in_context(asked: Asked, part: str, *, is_first: bool) -> tuple[str, bool]:
         return (part, True) if is_rule else (_completed(asked.say, part), False)
     if asked.say.endswith(", {}") and (leans_back or (is_first and not _UNIVERSAL.search(part)) or len(words) < 3):
         return asked.say[:-2] + grammar.mid_sentence(part), False
-    if asked.type is AtomType.ASSUMPTION and len(words) > 3 and re.search(r"(?i)\b(?:must|shall)\b(?! have)", part):
-        return part, True  # a demand is no account of how things are, whatever was asked
     content = [word for word in words if word.lower() not in word_list("stop") and word[0].isalpha()]
     is_thin = len(content) < 2 or (is_first and _lacks_a_subject(part, words))
     needs_label = asked.type is AtomType.OUT_OF_SCOPE and is_first and own_type(part) is None

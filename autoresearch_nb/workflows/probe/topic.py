@@ -25,6 +25,8 @@ _MAKING = frozenset("add build create design develop draft implement introduce l
 _DOCUMENT = re.compile(
     r"(?i)\b(?:article|post|guide|documentation|docs|paper|essay|tutorial|book|handbook|readme|review|announcement)s?$"
 )
+# Databases, HTTP clients and workshops have sessions too.
+_OF_A_LOGIN = re.compile(r"(?i)\b(?:user|account|admin|idle|inactiv|expir|cookie|token|revo[kc]|hijack|log ?out|sign)")
 _CHOICE = re.compile(r"(?i)^(?:should (?:we|i)|(?:decide|choose|evaluate|compare)\b)|\b(?:vs\.?|versus) ")
 _MOVE = re.compile(r"(?i)\b(?:mov|switch|port)(?:e|ing)?\b.* from .+ to ")
 _COMPARATIVE = re.compile(
@@ -68,6 +70,8 @@ def _words(text: str, *, cue: bool = False) -> set[str]:
 
 @lru_cache(maxsize=5000)
 def themes_in(text: str) -> tuple[str, ...]:
+    if re.search(r"(?i)\bsessions?\b", text) and _OF_A_LOGIN.search(text):
+        text += " login"
     found = _words(re.sub(r"(?i)rate[ -]limit\w*", "ratelimit", re.sub(r"(?i)\b(log|sign)[ -]in\b", "login", text)))
     return tuple(name for name, cues in _cues("themes").items() if cues & found)
 

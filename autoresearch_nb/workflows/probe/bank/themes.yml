@@ -1,7 +1,7 @@
 themes:
   retry: retry backoff redeliver resend reconnect
   cache: cache memoize ttl cdn
-  auth: password login authentication authenticate authorization authorize oauth sso mfa 2fa session credential permission signin
+  auth: password login authentication authenticate authorization authorize oauth sso mfa 2fa logout credential permission signin
   upload: upload attachment
   payment: payment billing invoice refund checkout subscription charge
   pricing: pricing tier paywall freemium monetize monetise
