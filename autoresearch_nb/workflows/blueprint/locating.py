@@ -190,7 +190,8 @@ def _best_in(index: Index, path: str, weights: dict[str, float], task: set[str])
         damping = 1.5 * (0.6 + 0.4 * lines / _USUAL_LINES)
         body = sum(weight * counts[term] / (counts[term] + damping) for term, weight in weights.items()) / total
         name = share(own & task) * len(own & task) / max(1, len(own)) + 0.3 * share(own)
-        return (body + name) * min(1, math.log(lines + 1) / math.log(20))
+        covered = sum(bool(counts[term]) for term in task) / max(1, len(task))
+        return (body + name) * (0.5 + 0.5 * covered) * min(1, math.log(lines + 1) / math.log(20))
 
     tops = [each for each in reading.definitions if not each.owner and not is_exception(each)]
     in_path = 0.5 * share(set(terms(path)))

@@ -77,6 +77,8 @@ class Placer:
         main = own or homes[: found.concern == "settings"] or [_guess(self._part(text)) or self._target]
         places = [*(each for place in main if place for each in self._methods(place, found)), *filter(None, homes)]
         places += self._errors(found)
+        if not self._survey.is_sure:
+            places = [_guess(place) or place if place == self._survey.anchor else place for place in places]
         found.places = list(dict.fromkeys(places))[:3]
         return found
 

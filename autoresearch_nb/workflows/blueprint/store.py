@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
+from autoresearch_nb.core import room
 from autoresearch_nb.core.disk import decode, digest, write_atomically
 from autoresearch_nb.core.errors import RunError
 from autoresearch_nb.core.room import cache_folder
@@ -108,6 +109,8 @@ def update_index(root: Path, name: str, change: Callable[[str], str]) -> list[st
         encoding = next((e for e in encodings if mark + text.encode(e, "replace") == data), "utf-8")
         write_atomically(path, mark + changed.encode(encoding, "xmlcharrefreplace"))
     except OSError as error:
+        if room.is_full(error):  # resuming adds the entry
+            raise
         return [f"`{name}` could not be updated ({error.strerror}), so it lacks the new entry."]
     return []
 
