@@ -169,6 +169,10 @@ def _attempts(count: int, row: str) -> str:
     return "".join(row % (n, 1 + 1 / (n + 1), "discard" if n % 9 else "keep", n) for n in range(count))
 
 
+def _summary(log: Path) -> str:
+    return str(ar.read_results(log, direction="lower"))
+
+
 def _sections(count: int) -> str:
     parts = (f"## Part {n}\n\n{text} See [the start](#part-0).\n\n" for n, text in enumerate(statements(count)))
     return "# Guide\n\n" + "".join(parts)
@@ -181,8 +185,8 @@ _USUAL: dict[str, tuple[int, Callable[[Path, int], object]]] = {
     "sentences in an answer": (10, lambda at, n: _probe(at).answer({"r1q1": " ".join(statements(n))})),
     "statements in a brief": (50, lambda at, n: _probe(at, "\n".join(statements(n)))),
     "sections of a document": (100, lambda at, n: _documents(lambda: _sections(n))(at)),
-    "rows of a TSV log": (1000, lambda at, n: str(ar.read_results(_file(at, "l.tsv", _HEADER + _attempts(n, _TSV))))),
-    "rows of a JSONL log": (1000, lambda at, n: str(ar.read_results(_file(at, "l.jsonl", _attempts(n, _JSON))))),
+    "rows of a TSV log": (1000, lambda at, n: _summary(_file(at, "l.tsv", _HEADER + _attempts(n, _TSV)))),
+    "rows of a JSONL log": (1000, lambda at, n: _summary(_file(at, "l.jsonl", _attempts(n, _JSON)))),
     "rows of a YAML table": (500, lambda at, n: _rows(at, "t.yml", "".join(f"- x: {x}\n" for x in range(n)))),
     "rows of a CSV table": (500, lambda at, n: _rows(at, "t.csv", "x\n" + "".join(f"{x}\n" for x in range(n)))),
     "MB of a notebook": (2, lambda at, n: read_notebook(_file(at, "n.ipynb", _notebook("x" * n * limits.MB)))),

@@ -123,15 +123,15 @@ class Trials:
             elif count == point:
                 faults.fill(disk)
 
-        return self._obstruct(reached, disk, errno.ENOSPC)
+        return self.obstruct(reached, disk, errno.ENOSPC)
 
     def read_only(self, point: int, place: str) -> bool:
         folder = self.home / place
-        return self._obstruct(
+        return self.obstruct(
             lambda count, _: faults.make_read_only(folder) if count == point else None, folder, errno.EACCES
         )
 
-    def _obstruct(self, reached: Callable[[int, str], None], folder: Path, code: int) -> bool:
+    def obstruct(self, reached: Callable[[int, str], None], folder: Path, code: int) -> bool:
         """Whether the run was stopped by it."""
         self.reset()
         try:
@@ -204,7 +204,7 @@ def disturb(name: str, fault: str, wanted: int, seed: int, timed: float = 1 / 3)
             arguments = [
                 at if chance.random() < timed else 1 + int(at * trial.points) for at in shares[: wanted - hits]
             ]
-        elif name not in ("plan", "loop", "chain"):  # the others write nowhere else
+        elif name not in ("plan", "loop", "blueprint", "chain"):  # the others write nowhere else
             arguments[1] = "project"
         try:
             hits += getattr(trial, fault)(*arguments)

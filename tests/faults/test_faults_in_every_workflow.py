@@ -5,6 +5,7 @@ imitated here, so that the tests do the same with and without the right to mount
 """
 
 import contextlib
+import errno
 import io
 import time
 from datetime import datetime
@@ -17,7 +18,7 @@ from autoresearch_nb import launch
 from autoresearch_nb.cli import run_command
 from autoresearch_nb.core import lock
 from benchmarks import scenarios, stress
-from benchmarks.faults import FaultError, Forked, Points
+from benchmarks.faults import FaultError, Forked, Points, refuse_room
 from benchmarks.scenarios import SCENARIOS, git, journals, run_folder
 
 each_workflow = pytest.mark.parametrize("name", launch.WORKFLOWS)
@@ -48,6 +49,18 @@ def obstruct_the_start(name, fault):
 @pytest.mark.parametrize("fault", ["fill_disk", "read_only"])
 def test_a_run_that_cannot_make_its_folder_names_the_cause(call, name, fault):
     assert call(obstruct_the_start, name, fault)
+
+
+def refuse_room_for(name, part):
+    trial = stress.trials(name)
+    return trial.obstruct(
+        lambda _, path: refuse_room(path, trial.project / "docs") if part in path else None, trial.project, errno.ENOSPC
+    )
+
+
+@pytest.mark.parametrize(("name", "part"), [("converge", "größe.md"), ("blueprint", "index.md")])
+def test_no_room_for_a_document_is_not_recorded_as_its_outcome_while_the_journal_still_has_some(call, name, part):
+    assert call(refuse_room_for, name, part)
 
 
 def lose_a_file(name):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from autoresearch_nb.core import limits
+from autoresearch_nb.core import limits, room
 from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.markdown.source import Source, diff, inverse
@@ -123,5 +123,7 @@ class Files:
             finally:
                 scratch.unlink(missing_ok=True)
         except OSError as error:
+            if room.is_full(error):  # that passes, so it is no outcome of the fix
+                raise
             raise InputError(f"it cannot be written ({error.strerror})") from None
         return new
