@@ -191,11 +191,7 @@ def test_it_reviews_what_the_stage_before_has_written(start, reply):
 
 
 def test_a_blueprints_plan_and_tasks_converge(shop, rules_only):
-    run = ar.blueprint("Retry failed webhook deliveries at most 5 times", repo=shop, chain="converge")
-    for _ in range(10):
-        if run.questions:
-            run.answer(
-                {each.id: each.default or "".join(each.options[:1]) for each in run.questions if each.kind != "table"}
-            )
+    criteria = ["A delivery is attempted 6 times.", "4xx responses are not retried.", "The README describes it."]
+    run = ar.blueprint("Retry deliveries", criteria=criteria, mode="autopilot", tasks=True, repo=shop, chain="converge")
     assert (run.next.status, run.next.figures["fails_at_start"]) == ("COMPLETE", 0)
     assert run.next.ledgers["findings"]["location"].str.contains("TASK-001").any()

@@ -17,7 +17,7 @@ def check(scope: Scope) -> None:
         _levels(scope, document)
         for line, text in enumerate(document.bare):
             # Elsewhere than in the title, one `#` is more likely a tag.
-            marks = re.match(r"#{1,6}(?=[A-Z][A-Za-z .)-]|\d+(?:\.\d*)*[:)]? [A-Z`*]|[`*\x1a]{1,2}[\w\x1a])", text)
+            marks = re.match(r"#{1,6}(?=[A-Z][\w .)/&-]|\d+(?:\.\d*)*[:)]? [A-Z`*]|[`*\x1a]{1,2}[\w\x1a])", text)
             if marks and (len(marks[0]) > 1 or (line == document.body and " " in text and text.count("#") == 1)):
                 space = fix("add the space", document.edit(line, marks.end(), "", " "))
                 message = f"Without a space after `{marks[0]}`, this is not a heading."
