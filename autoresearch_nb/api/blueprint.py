@@ -48,7 +48,4 @@ def blueprint(
 
     The other keywords are as for `probe`.
     """
-    given = {
-        name: value for name, value in locals().items() if name not in ("out", "answers", "fresh", "wait", "unknown")
-    }
-    return start("blueprint", given | unknown, out, answers, fresh, wait)
+    return start("blueprint", **locals())

@@ -41,7 +41,4 @@ def converge(
 
     The other keywords are as for `probe`. `run.undo()` takes back all that the run wrote.
     """
-    given = {
-        name: value for name, value in locals().items() if name not in ("out", "answers", "fresh", "wait", "unknown")
-    }
-    return start("converge", given | unknown, out, answers, fresh, wait)
+    return start("converge", **locals())

@@ -47,7 +47,4 @@ def research(
 
     The other keywords are as for `probe`.
     """
-    given = {
-        name: value for name, value in locals().items() if name not in ("out", "answers", "fresh", "wait", "unknown")
-    }
-    return start("research", given | unknown, out, answers, fresh, wait)
+    return start("research", **locals())

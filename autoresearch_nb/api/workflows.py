@@ -60,10 +60,7 @@ def probe(
         wait: False leaves the work to the background, and True waits for it. By default only a model's work in
             JupyterLab goes to the background.
     """
-    given = {
-        name: value for name, value in locals().items() if name not in ("out", "answers", "fresh", "wait", "unknown")
-    }
-    return start("probe", given | unknown, out, answers, fresh, wait)
+    return start("probe", **locals())
 
 
 def plan(
@@ -85,7 +82,7 @@ def plan(
 
     `out`, `answers`, `fresh` and `wait` are as for `probe`. A loop that was launched is `run.next`.
     """
-    return start("plan", {"goal": goal, "launch": launch, **config}, out, answers, fresh, wait)
+    return start("plan", config, out, answers, fresh, wait, goal=goal, launch=launch)
 
 
 def loop(
@@ -116,21 +113,23 @@ def loop(
         raise InputError(
             'proposer: a detached loop cannot reach a function in this process. Name it as "file.py:name".'
         )
-    return start("loop", {"config": config, "proposer": proposer, **keys}, out, answers, fresh, wait, detach)
+    return start("loop", keys, out, answers, fresh, wait, detach, config=config, proposer=proposer)
 
 
 def start(
     name: str,
-    given: Mapping[str, Any],
+    unknown: Mapping[str, Any],
     out: str | Path | None,
     answers: str | Path | None,
     fresh: bool,
     wait: bool | None,
     detach: bool = False,
+    **options: Any,
 ) -> Run:
+    """`options` are those that the function names, and `unknown` its other keywords, which the workflow checks."""
     attended = is_interactive_kernel()
     controller, existed = launcher.find_run(
-        name, given, out=out, attended=attended or bool(answers), attach=attended and not fresh
+        name, {**options, **unknown}, out=out, attended=attended or bool(answers), attach=attended and not fresh
     )
     if attended:
         launcher.remember(controller)

@@ -117,6 +117,13 @@ def test_a_brief_keeps_what_its_headings_and_tables_say():
     ]
 
 
+def test_a_wish_under_why_is_the_motivation():
+    assert [statement.text for statement in read_prose("## Why\n\nEditors need drafts. Drafts must be private.")] == [
+        "Background: editors need drafts.",
+        "Drafts must be private.",
+    ]
+
+
 @pytest.mark.parametrize("opening", ["{}", "# Uploads\n\n{}", "## The problem\n{}\n## Wanted"])
 def test_the_trouble_that_a_brief_opens_with_is_no_requirement(opening):
     trouble = "Big uploads fail, and people give up. Uploads must resume.\n"

@@ -1,18 +1,17 @@
 """Phase 3 with a model, which drafts approaches and units. A draft that it cannot mend is an error to resume from."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, Field
 
 from autoresearch_nb.core.effects import Event, Refused, Request, Steps, Tick, consult, work
 from autoresearch_nb.llm.project import Lookups, look_up
 from autoresearch_nb.repo.search import index_of
 from autoresearch_nb.text import grammar
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb.text.templates import Templates
 from autoresearch_nb.workflows.blueprint import approaches, layout, placing, rules, units
 from autoresearch_nb.workflows.blueprint.locating import PROJECT
 from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Stage, Unit
@@ -64,17 +63,12 @@ class Pieces(BaseModel):
     units: list[Piece] = Field(min_length=1, max_length=20)
 
 
-@cache
-def _environment() -> Environment:
-    loader = PackageLoader("autoresearch_nb.workflows.blueprint", "prompts")
-    environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["short"] = shorten
-    return environment
+_PROMPTS = Templates(__package__, "prompts")
 
 
 def _prompt(name: str, state: BlueprintState, **values: Any) -> str:
     known = {"request": state.request, "survey": state.survey, "approach": state.approach, "known": state.options.known}
-    return _environment().get_template(f"{name}.jinja").render(known | values).strip()
+    return _PROMPTS.text(name, **known | values)
 
 
 def _excerpts(state: BlueprintState) -> Steps[str]:

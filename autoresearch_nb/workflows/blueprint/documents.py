@@ -1,16 +1,15 @@
 """The artifacts, the plan and its tasks as Markdown."""
 
 import posixpath
-from functools import cache
+import re
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 import yaml
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autoresearch_nb.core.markup import to_markdown
-from autoresearch_nb.text import grammar
-from autoresearch_nb.text.words import counted, join, shorten
+from autoresearch_nb.text.templates import Templates
 from autoresearch_nb.workflows.blueprint import assessing, diagram, rules, wording
 from autoresearch_nb.workflows.blueprint.brief import split_front_matter
 from autoresearch_nb.workflows.blueprint.locating import is_code
@@ -23,37 +22,13 @@ _STEPS = 5
 _EFFORT = {"fast": "at most half a day", "standard": "at most 1 day", "deep": "at most 1 day"}
 
 
-def _code(text: object) -> str:
-    return to_markdown(f"`{text}`")
-
-
-@cache
-def _environment() -> Environment:
-    loader = PackageLoader("autoresearch_nb.workflows.blueprint", "pages")
-    environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {
-        "md": to_markdown,
-        "code": _code,
-        "cited": cited,
-        "listed": lambda items: join(list(items)),
-        "counted": counted,
-        "short": shorten,
-        "mid": grammar.mid_sentence,
-        "sentences": grammar.sentences,
-        "sentence": grammar.as_sentence,
-        "unlabelled": wording.unlabelled,
-    }
-    environment.tests["code"] = is_code
-    return environment
+_PAGES = Templates(__package__, "pages", cited=cited, unlabelled=wording.unlabelled, only_code=partial(filter, is_code))
 
 
 def render(name: str, state: BlueprintState, **values: Any) -> str:
     parts = {part: getattr(state, part) for part in ("request", "scope", "survey", "research", "approach", "design")}
     shared = {"state": state, "known": state.options.known, "stages": STAGES, "units": state.units, **parts}
-    text = _environment().get_template(f"{name}.jinja").render(shared | values)
-    while "\n\n\n" in text:
-        text = text.replace("\n\n\n", "\n\n")
-    return text.strip() + "\n"
+    return re.sub(r"\n{3,}", "\n\n", _PAGES.page(name, **shared | values))
 
 
 def _with_front_matter(fields: dict[str, Any], body: str) -> str:

@@ -17,6 +17,7 @@ _LIST = re.compile(r"(?:\s*\n[ \t]*(?:[-*•]|\d+[.)]) .*|\n[ \t]+\S.*)+")
 _PARAGRAPH = re.compile(r"\n*(?:.+\n?)*")
 _OPENING = re.compile(r"\s*(?:(?![-*•]|\d+[.)] )\S.*\n)+(?<!:\n)(?=(?:\s*^(?:[-*•]|\d+[.)]) .*){2})", re.MULTILINE)
 _WISH = re.compile(r"(?i)\b(?:wants?|would like|needs?|will|goal|aim|success|metric)\b|^\w+: ")
+_ORDER = re.compile(r"(?i)\b(?:must|shall|should)\b")
 _TABLE = re.compile(r"(?m)^(?=.*\|)(.*+)\n(?=.*\|)[ \t|:]*-[ \t|:-]*\n((?:(?=.*\|).*+(?:\n|\Z))*)")
 # The words of each label give a statement its type, whether rules or a model read it.
 _LABELS = {
@@ -39,15 +40,17 @@ def prose_sentences(text: str) -> list[str]:
         label = next((label for pattern, label in _LABELS.items() if re.fullmatch(pattern, title)), "")
         for sentence in grammar.sentences(section.replace("**", "")):
             if not sentence.endswith(("?", ":")):
-                is_plain = not label or (label == BACKGROUND and not _tells_how_it_is(sentence))
+                is_plain = not label or (label == BACKGROUND and not _tells_how_it_is(sentence, title))
                 found.append(sentence if is_plain else f"{label}: {grammar.mid_sentence(sentence)}")
     return found
 
 
-def _tells_how_it_is(sentence: str) -> bool:
-    asks = is_demand(sentence) or _WISH.search(sentence) or grammar.shape(sentence) == "imperative"
+def _tells_how_it_is(sentence: str, heading: str) -> bool:
+    """Under "Why", what somebody wants or needs is the reason for the work."""
+    is_reason = heading in ("why", "motivation")
+    asks = _ORDER.search(sentence) if is_reason else is_demand(sentence) or _WISH.search(sentence)
     is_typed = own_type(sentence) in (AtomType.RISK, AtomType.OUT_OF_SCOPE) or "assum" in sentence.lower()
-    return not asks and not is_typed
+    return not asks and not is_typed and grammar.shape(sentence) != "imperative"
 
 
 def is_labelled(sentence: str) -> bool:

@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 
 import yaml
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autoresearch_nb.core.markup import to_markdown
 from autoresearch_nb.core.tables import write_tsv
 from autoresearch_nb.core.workflow import Standing
 from autoresearch_nb.repo.facts import Fact
-from autoresearch_nb.text import grammar
-from autoresearch_nb.text.words import counted, join
+from autoresearch_nb.text.templates import Templates
 from autoresearch_nb.workflows.probe import ledgers, requeue
 from autoresearch_nb.workflows.probe.config import draft_config
 from autoresearch_nb.workflows.probe.drafting import covering
@@ -63,18 +60,7 @@ def _in_spec(atom: Atom) -> str:
     return f"{atom.text.removesuffix('.')}{doubt}." if doubt else atom.text
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("autoresearch_nb.workflows.probe", "pages"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"md": to_markdown, "paragraphs": _paragraphs, "counted": counted, "listed": join}
-    environment.filters |= {"sentence": grammar.as_sentence, "inline": grammar.mid_sentence, "outcome": ledgers.outcome}
-    return environment
+_PAGES = Templates(__package__, "pages", paragraphs=_paragraphs, outcome=ledgers.outcome)
 
 
 def page(name: str, state: ProbeState, standing: Standing) -> str:
@@ -87,24 +73,21 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
         plain = _paragraphs(merged(_in_spec(atom) for atom in parts[part] if atom.id not in said))
         return "\n\n".join(filter(None, [*(to_markdown(text) for text, _ in worded), plain]))
 
-    return (
-        _environment()
-        .get_template(f"{name}.jinja")
-        .render(
-            state=state,
-            standing=standing,
-            statements=statements,
-            parts=Part,
-            types=AtomType,
-            tally=state.tally(),
-            config=draft_config(state),
-            code_work=code_work(state),
-            open_questions=open_questions(state),
-            unsettled=len(_unsettled(state)),
-            rounds=[entry for entry in state.completed if entry.number or entry.atoms],
-            asked_rounds=sum(bool(entry.drafted.asked) and not entry.is_silent for entry in state.completed),
-            personas=list(ledgers.contributions(state).index),
-        )
+    return _PAGES.page(
+        name,
+        state=state,
+        standing=standing,
+        statements=statements,
+        parts=Part,
+        types=AtomType,
+        tally=state.tally(),
+        config=draft_config(state),
+        code_work=code_work(state),
+        open_questions=open_questions(state),
+        unsettled=len(_unsettled(state)),
+        rounds=[entry for entry in state.completed if entry.number or entry.atoms],
+        asked_rounds=sum(bool(entry.drafted.asked) and not entry.is_silent for entry in state.completed),
+        personas=list(ledgers.contributions(state).index),
     )
 
 

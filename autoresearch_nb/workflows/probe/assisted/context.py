@@ -1,26 +1,17 @@
 """What a model is told: the prompts, and the lines of the project that it asked to see."""
 
-from functools import cache
 from typing import Any
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autoresearch_nb.core.effects import Request, Steps, consult, work
 from autoresearch_nb.llm.project import Lookups, look_up
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb.text.templates import Templates
 from autoresearch_nb.workflows.probe.state import ProbeState
 
-
-@cache
-def _environment() -> Environment:
-    loader = PackageLoader("autoresearch_nb.workflows.probe.assisted", "prompts")
-    environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["short"] = shorten
-    return environment
+_PROMPTS = Templates(__package__, "prompts")
 
 
 def prompt(name: str, state: ProbeState, **values: Any) -> str:
-    return _environment().get_template(f"{name}.jinja").render(state=state, **values).strip()
+    return _PROMPTS.text(name, state=state, **values)
 
 
 def excerpts(state: ProbeState, key: str, purpose: str) -> Steps[str]:
