@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 import yaml
@@ -122,3 +124,12 @@ def test_a_huge_checkpoint_that_is_left_from_trying_verify_is_no_part_of_the_cha
     project.write({".gitignore": ignored}, commit=True)
     run = project.loop({"value.txt": "3\n", "model.bin": "x" * 2 * limits.MB}, verify="echo >model.bin; cat value.txt")
     assert run.figures["kept"] == 1
+
+
+def test_the_manual_states_each_limit():
+    page = (Path(__file__).parents[2] / "docs/limits.md").read_text("utf-8")
+    for name, value in vars(limits).items():
+        if name.isupper() and name != "MB":
+            millions = f"{value // limits.MB} million" if value % limits.MB == 0 else f"{value:,}"
+            stated = limits.megabytes(value) if name.endswith("_BYTES") else millions
+            assert re.search(rf"(?<![\d,]){stated}(?!,?\d)", page), name
