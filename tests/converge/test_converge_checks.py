@@ -23,6 +23,7 @@ MECHANICAL = [
     ("a.md", "[x](guide/setup.md#{})", "1-first-steps", "2-first-steps", "anchor"),
     ("a.md", "[x](guide/setup.md#{})", "known-limits", "known-limits-and-why", "anchor"),
     ("a.md", "There are {} modes:\n\n- a\n- b\n- c", "Four", "Three", "count"),
+    ("a.md", "It has {} kinds of error:\n\n- a\n- b", "three", "two", "count"),
     ("a.md", "## Modes ({})\n\n- a\n- b\n- c", "4", "3", "count"),
     ("a.md", "The spec defines {} functional requirements.", "7", "4", "count"),
     ("a.md", "**Total**: {} FRs", "3", "4", "count"),
@@ -136,6 +137,11 @@ def test_a_files_name_defines_an_id_whatever_its_title(docs):
     names = ("TASK-001-a", "TASK-002-4xx-errors", "TASK-003-6-attempts", "US-1-1-a", "US-1-2-b")
     docs.write({f"{name}.md": "" for name in names} | {"a.md": "TASK-002, TASK-003, TASK-004 and US-1-2\n"})
     assert [finding.message for finding in docs.faults()] == ["`TASK-004` is not defined."]
+
+
+def test_a_readme_that_repeats_a_guide_with_another_figure_is_a_warning(docs):
+    docs.write({"a.md": "The client waits for 5 seconds.\n", "README.md": "The client waits for 9 seconds.\n"})
+    assert (docs.faults(), [finding.rule for finding in docs.faults("WARN")]) == ([], ["conflict"])
 
 
 def test_a_finding_keeps_its_id_when_lines_are_added_above(docs):

@@ -75,7 +75,9 @@ def _twins(group: list[Statement]) -> Iterator[_Pair]:
             is_certain = _is_one_subject(first, other) and len(first.skeleton) >= _SHORTEST_TWIN
             if other.document is not first.document and (len(own) > 1 or (other.figures, other.is_denial) in own):
                 continue  # it agrees with one of the cases that the first document tells apart
-            if not (is_certain or first.is_binding or (other.document is not first.document and other.role)):
+            if not (
+                is_certain or first.is_binding or (other.document is not first.document and (first.role or other.role))
+            ):
                 continue
             differing = [(x, y) for x, y in zip(first.figures, other.figures, strict=False) if x != y]
             if not differing and first.is_denial != other.is_denial:

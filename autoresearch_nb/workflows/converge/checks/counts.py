@@ -127,7 +127,7 @@ def _ends_after(document: Document, block: Block, count: int) -> bool:
 
 
 def _is_passive(rest: str) -> bool:
-    return bool(re.fullmatch(r"(?i)(?:are \w+(?:ed|able)|exist|apply|follow|below|in total)", rest))
+    return bool(re.fullmatch(r"(?i)(?:are \w+(?:ed|able)|exist|apply|follow|below|in total|of(?: [a-z-]+){1,2})", rest))
 
 
 def _headings(scope: Scope, document: Document) -> Iterator[Count]:
