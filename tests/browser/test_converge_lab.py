@@ -21,7 +21,6 @@ def test_a_convergence_through_a_decision_a_kernel_restart_and_undo(lab, shop):
     lab.run_all()
     lab.shows("Continuing the run")
     lab.panel.get_by_label("Fix 1").check()
-    lab.command("apputils:change-theme", theme="JupyterLab Dark")
     lab.panel.get_by_role("tab", name="Trajectory").click()
     expect(lab.panel.locator("[role=img] svg")).to_be_visible()
     lab.press("Apply")
