@@ -47,7 +47,7 @@ def page(state: ConvergeState, standing: Standing) -> str:
     has_regressed = any(track.harmful for track in state.tracks.values())
     is_compact = rounds <= _COMPACT_ROUNDS and count <= _COMPACT_FINDINGS and not has_regressed
     return render(
-        "compact.md.jinja" if is_compact else "full.md.jinja",
+        "compact.md" if is_compact else "full.md",
         state=state,
         name=state.name,
         result="Needs decisions." if standing.status is Status.NEEDS_ANSWERS else standing.reason or standing.status,

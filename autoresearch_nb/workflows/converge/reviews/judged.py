@@ -93,7 +93,7 @@ def _objection(count: int, verdict: Verdict) -> str:
 
 def request(instructions: str, batch: Sequence[Section]) -> Request[Verdict]:
     items = [item for section in batch for item in section.items]
-    prompt = render("review.jinja", instructions=instructions, first=batch[0], items=items)
+    prompt = render("review", instructions=instructions, first=batch[0], items=items)
     key = digest(" ".join(section.key for section in batch).encode())
     return Request(f"verdict-{key}", prompt, Verdict, partial(_objection, len(items)))
 
