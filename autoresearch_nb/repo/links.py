@@ -65,6 +65,15 @@ def _may_be(callee: str, target: Definition) -> bool:
     return name == target.name and bool(is_reachable)
 
 
+def means_its_own(index: Index, caller: Definition, target: Definition) -> bool:
+    """Whether the caller's class has a namesake of the target. A base's call may still reach an override."""
+    beside = read(index.root, caller.at.path).definitions
+    if caller.owner == target.owner or not any(d.name == target.name and d.owner == caller.owner for d in beside):
+        return False
+    classes = (d for d in read(index.root, target.at.path).definitions if d.is_class and d.name == target.owner)
+    return caller.owner not in [base.name for each in classes for base in base_classes(index, each)]
+
+
 def _users(index: Index, target: Definition) -> list[tuple[Definition, Evidence]]:
     found = []
     if len(index.definers(target.name)) != 1:
@@ -73,7 +82,10 @@ def _users(index: Index, target: Definition) -> list[tuple[Definition, Evidence]
         reading = read(index.root, path)
         for definition in reading.definitions:
             inside = path == target.at.path and target.at.line <= definition.at.line <= target.last_line
-            line = next((at for callee, at in definition.calls if _may_be(callee, target)), None)
+            calls = [(callee, at) for callee, at in definition.calls if _may_be(callee, target)]
+            if calls and means_its_own(index, definition, target):
+                calls = [(callee, at) for callee, at in calls if callee.rpartition(".")[0] not in ("self", "this")]
+            line = next((at for _, at in calls), None)
             if line and not inside:
                 found.append((definition, Evidence(path=path, line=line, quote=shorten(reading.lines[line - 1], 160))))
     return found

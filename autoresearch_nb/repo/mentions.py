@@ -30,7 +30,7 @@ _DECLARES = re.compile(
     r"|^(?:export )?(?:const|let|var) (?P<bound>\w+) = (?:async )?(?:function|\([^)]*\) =>|\w+ =>)"
     r"|^(?:\w+\.)+(?!exports\b)(?P<assigned>\w+) = (?:async )?(?:function|\([^)]*\) =>)"
     r"|^module\.exports = (?:async )?function (?P<exported>\w+)"
-    r"|^\s{2,4}(?:async |static )*(?!(?:if|for|while|switch|catch|function)\b)"
+    r"|^\s{2,4}(?:async |static |get |set )*(?!(?:if|for|while|switch|catch|function)\b)"
     r"(?P<member>\w+) ?\([^()]*\)(?:: [^{]+)? \{$"
     r"|^(?:[a-z]\w* )+\**(?P<routine>\w+)\([^;]*$"
     r"|(?i:^\s*create table (?:if not exists )?)[\"`]?(?P<table>\w+)"

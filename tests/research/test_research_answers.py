@@ -278,3 +278,58 @@ def test_what_a_request_is_about_is_certain_if_it_has_a_module_and_one_sense(
     findings = research(f"Expire idle {thing}s after a timeout", repo=root).ledgers["findings"].set_index("question")
     assert findings.loc[f"Which code handles {thing}s today?", "confidence"] == confidence
     assert findings.loc[f"Which code handles expiring idle {thing}s today?", "answer"].startswith("Not found")
+
+
+CLIENTS = {
+    "web/client.py": """
+        __all__ = ["AsyncClient", "Client"]
+
+
+        class Client:
+            def get(self, url):
+                return self.send(url)
+
+            def send(self, url):
+                return self.send_once(url)
+
+            def send_once(self, url):
+                return url
+
+
+        class AsyncClient:
+            async def get(self, url):
+                return await self.send(url)
+
+            async def send(self, url):
+                return url
+        """,
+    "web/response.js": "module.exports = {\n  get etag () {\n    return this.headers.tag\n  }\n}\n",
+}
+
+
+def test_an_accessor_is_code_that_is_named_after_its_subject(ask, write_project):
+    found = ask("Where is etag implemented?", repo=write_project(CLIENTS))
+    assert found.confidence == "HIGH"
+    assert "web/response.js:2" in found.evidence
+
+
+def test_neither_an_export_nor_a_call_of_a_namesake_is_a_use(ask, write_project):
+    repo = write_project(CLIENTS)
+    assert ask("Who calls `Client.send`?", repo=repo).answer == "`send` is used by `Client.get`."
+    assert ask("Who uses `AsyncClient`?", repo=repo).confidence == "UNKNOWN"
+
+
+def test_code_that_the_essence_spells_out_is_looked_up(research, write_project):
+    essence = "`Client.send` waits for `max_wait` seconds."
+    run = research("Honour Retry-After", essence=essence, repo=write_project(CLIENTS), gate="continue")
+    found = dict(run.ledgers["findings"][["question", "confidence"]].to_numpy())
+    assert found["Which code handles `Client.send` today?"] == found["Which code depends on `Client.send`?"] == "HIGH"
+    assert not any("max_wait" in question for question in found)
+
+
+@pytest.mark.parametrize(
+    "opening", ["Honour", "Respect", "Stop dropping", "Avoid losing", "Don't crash on", "Never hang on"]
+)
+def test_an_opening_that_names_nothing_is_no_subject(research, opening):
+    run = research(f"{opening} webhook deliveries", gate="continue")
+    assert run.ledgers["findings"].question[0] == "Which code handles webhook deliveries today?"

@@ -13,9 +13,11 @@ from autoresearch_nb.text.embedded import load_models
 from autoresearch_nb.text.words import word_list
 from autoresearch_nb.workflows.research.options import MAX_QUESTIONS, ResearchOptions
 from autoresearch_nb.workflows.research.records import Asked, Intake, Kind, Planned
+from autoresearch_nb.workflows.research.site import Project, Site
 from autoresearch_nb.workflows.research.wording import table
 
 _SUBJECTS = 4
+_NAMES = 3
 _DECISIONS = 4
 _ADDS = re.compile(r"(?i)\b(?:add|build|create|implement|introduce|need|offer|provide|support|want)(?:s|ing)?\b")
 _OUGHT = re.compile(r"(?i)\b(?:should|ought|worth|acceptable|worse)\b")
@@ -43,6 +45,9 @@ def plan(options: ResearchOptions, intake: Intake, tick: Tick) -> Planned:
     index = index_of(options.repo)
     own = [Asked(text=text, source="user") for text in options.questions]
     drawn = from_request(index, intake.request, intake.essence, options.scope, tick)
+    stated = [intake.essence, *options.known.texts("requirement", "constraint", "success")]
+    if drawn[0].kind != "free" or not intake.request.rstrip().endswith("?"):
+        drawn += _named_code(index, stated, options.scope, tick)
     return Planned(
         questions=numbered([*drawn, *own, *_inherited(options.known.open_questions)]),
         stack="; ".join(map(str, detect_stack(options.repo))),
@@ -54,6 +59,8 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
     """Where each thing that it names is handled; then the surroundings of the first one that the project has."""
     if request.rstrip().endswith("?") and not re.match(r"(?i)(?:how )?(?:can|could|should|do) (?:we|i)\b", request):
         return [Asked(text=" ".join(request.split()))]
+    lean = re.sub(table("requests")["opening"], "", request)
+    request = lean if things(lean) else request
     text = request if things(request) else essence
     named = _worth_asking(index, text, scope, tick)[:_SUBJECTS]
     if not named:
@@ -88,6 +95,15 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
     following += [("integration", about) for about, works in built[1:2] if works and not about.role]
     about = [_ask(kind, asked.subject).model_copy(update={"role": asked.role}) for kind, asked in following]
     return questions + guesses + about
+
+
+def _named_code(index: Index, texts: Sequence[str], scope: Sequence[str], tick: Tick) -> list[Asked]:
+    """Where the classes and functions are that the essence or an earlier stage spells out, and who uses them."""
+    project = Project(index, scope, None, tick)
+    names = dict.fromkeys(re.findall(r"`[A-Za-z_][\w.]*(?:\(\))?`", " ".join(texts)))
+    sites = (Site(project, Subject.of(name)) for name in list(names)[: 3 * _SUBJECTS])
+    found = [site.subject.text for site in sites if any(mention.can_work for mention in site.spelt)]
+    return [_ask(kind, name) for name in found[:_NAMES] for kind in ("where", "integration")]
 
 
 def _worth_asking(index: Index, text: str, scope: Sequence[str], tick: Tick) -> list[Subject]:

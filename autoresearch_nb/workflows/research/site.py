@@ -117,13 +117,16 @@ class Site:
         self.used = [m for m in used if not is_an_import(project.lines(m.at.path)[m.at.line - 1])]
 
     @cached_property
+    def spelt(self) -> list[Mention]:
+        """Whatever has the very name that was asked for."""
+        is_a_name = re.fullmatch(r"`.+`|\w+_\w+|\w+\.\w+|[A-Z]?[a-z]+[A-Z][a-z]\w*", self.subject.text)
+        name = self.subject.text.strip("`()")
+        return [mention for mention in self.defined if is_a_name and f".{mention.name}".endswith(f".{name}")]
+
+    @cached_property
     def certain(self) -> list[Mention]:
-        """Working code of the product that is about the subject; or whatever has the very name that was asked for."""
-        if re.fullmatch(r"`.+`|\w+_\w+|\w+\.\w+|[A-Z]?[a-z]+[A-Z][a-z]\w*", self.subject.text):
-            name = self.subject.text.strip("`()")
-            if same := [mention for mention in self.defined if f".{mention.name}".endswith(f".{name}")]:
-                return same
-        return [mention for mention in centred(self.subject, self.defined)[:12] if self._is_written(mention)]
+        """That, or else working code of the product that is about the subject."""
+        return self.spelt or [each for each in centred(self.subject, self.defined)[:12] if self._is_written(each)]
 
     @property
     def confidence(self) -> Confidence:
@@ -141,6 +144,8 @@ class Site:
     @cached_property
     def main(self) -> list[Mention]:
         """The few definitions that a reader should open first."""
+        if self.subject.text.startswith("`") and any(mention.can_work for mention in self.spelt):
+            return spread(self.spelt, 4, each_file=3)
         working = [mention for mention in self.defined if mention.can_work]
         best = self.certain + [m for m in working if m not in self.certain and m.proof is working[0].proof]
         # A module that is named after the subject also holds small helpers that are not about it.

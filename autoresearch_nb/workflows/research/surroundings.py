@@ -9,9 +9,10 @@ from autoresearch_nb.repo import links
 from autoresearch_nb.repo.facts import Fact
 from autoresearch_nb.repo.files import role
 from autoresearch_nb.repo.links import listing
-from autoresearch_nb.repo.mentions import Proof, declared, is_an_import, is_only_types, module_name, spread
+from autoresearch_nb.repo.mentions import Proof, declared, enclosing, is_an_import, is_only_types, module_name, spread
 from autoresearch_nb.repo.patterns import ENOUGH_FILES, family
 from autoresearch_nb.repo.reading import read
+from autoresearch_nb.repo.search import Index
 from autoresearch_nb.text.words import join, shorten, split_words
 from autoresearch_nb.workflows.research.records import Confidence, Doubt, Finding
 from autoresearch_nb.workflows.research.site import Project, Site
@@ -20,7 +21,7 @@ _RAISES = re.compile(
     r"\b(?:raise|throw(?: new)?)\s+([A-Z][\w.:]*)|\bnew (\w*Error)\(|\b(panic!?|errors\.New|fmt\.Errorf|bail!|Err)\("
 )
 _CATCHES = re.compile(r"^\W*(?:except|rescue|catch)\b([^#{]*[A-Z][^#{]*)")
-_NO_USE = re.compile(r"\s*(?:#|//|/?\*|:|export |module\.exports|[\"']\w+[\"'],?$)")
+_NO_USE = re.compile(r"\s*(?:#|//|/?\*|:|__all__\b|export |module\.exports|[\"']\w+[\"'],?$)")
 _TITLE = re.compile(r"""\s*(?:await )?(?:\w+\.)?(?:it|test|describe|Run)\(? ?(["'`])(.+?)\1""")
 _MANY_USERS = 3
 
@@ -90,7 +91,7 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
                 in_text ^= line.count('"""') % 2 == 1
                 if in_text or not (match := use.search(line)) or '"""' in line or _is_no_use(line):
                     continue
-                if match.groupdict().get("own") and path not in homes:
+                if match.groupdict().get("own") and (path not in homes or _is_its_own(index, start, path, number)):
                     continue
                 if declared(line)[0] != name and not (path == start.path and number in own):
                     # Others use a class through its one shared instance.
@@ -111,6 +112,11 @@ def _has_namesakes(project: Project, name: str, start: Evidence, paths: list[str
         if each.rpartition(".")[2] == name
     )
     return len(project.index.definers(name)) > 1 or any(place != (start.path, start.line) for place in places)
+
+
+def _is_its_own(index: Index, start: Evidence, path: str, line: int) -> bool:
+    caller, method = enclosing(index, Evidence(path=path, line=line)), enclosing(index, start)
+    return bool(caller and method and links.means_its_own(index, caller, method))
 
 
 def _is_no_use(line: str) -> bool:

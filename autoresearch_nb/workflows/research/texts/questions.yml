@@ -63,6 +63,11 @@ kinds:
     category: Technical
     impact: MEDIUM
 
+# How a request may open without naming anything: "Stop leaking stack traces" is about stack traces.
+requests:
+  opening: >-
+    (?i)^\s*(?:(?:hono(?:u)?r|respect|obey)|(?:stop|avoid) [a-z]+ing|(?:don['’]t|do not|never) (?:crash|fail|hang|break)) (?=\S)
+
 # The only words that a user's question may have beside its subject, and still be answered with certainty by a name.
 # Any other word may be the point: "Are sessions stored remotely?" is not about where sessions are.
 neutral:
