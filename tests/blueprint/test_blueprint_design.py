@@ -282,3 +282,35 @@ def test_the_graph_of_25_units_has_every_arrow_and_every_label_inside_its_box(ne
     for box, text in zip(boxes, ax.texts, strict=True):
         assert "Main" in text.get_text()
         assert box.count_contains(text.get_window_extent().corners()) == 4
+
+
+CLIENTS = {
+    "web/_client.py": (
+        "class Client:\n    def get(self, url):\n        return self.send(url)\n\n"
+        "    def send(self, url):\n        return url\n\n\n"
+        "class AsyncClient:\n    async def get(self, url):\n        return await self.send(url)\n\n"
+        "    async def send(self, url):\n        return url\n"
+    ),
+    "web/_wire.py": "class Wire:\n    def send(self, data):\n        return data\n",
+    "web/_application.py": "class Application:\n    def run(self):\n        return 0\n",
+}
+
+
+def test_code_that_only_a_criterion_names_is_where_the_work_starts(elsewhere, docs):
+    criteria = ["`AsyncClient` waits as well.", "`Client.send` waits for the quota.", "`app.patience` defaults to 60."]
+    decoy = {"web/_errors.py": "def explain(error):\n" + "    print('Retry the header', error.answers)\n" * 20}
+    elsewhere(CLIENTS | decoy, "Honour the Retry-After header of throttled answers", criteria, tier="standard")
+    assert "Build it into `Client.send`" in docs.text
+    assert "probably at `AsyncClient.send`" in docs.text
+    assert "`web/_application.py`, probably at `Application`" in docs.text
+    assert "`Client.send` is used by `Client.get` (" in docs.text
+    assert "**Add `web/_honour_header.py`**" in docs.text
+    assert "`tests/test_client.py` (new)" in docs.text
+
+
+def test_names_keep_a_limit_and_the_parts_of_a_name(elsewhere, docs):
+    criteria = ["At most 3 retries are made, then the 429 response is returned.", "`max_retry_after` defaults to 60."]
+    elsewhere(CLIENTS, "Honour Retry-After in Client", criteria)
+    assert "`test_at_most_3_retries_made`: at most 3 retries → are made" in docs.text
+    assert docs.plans[0].name.endswith("-honour-retry-after-client.md")
+    assert [path.name[9:26] for path in docs.tasks] == ["max-retry-after-d", "at-most-3-retries"]

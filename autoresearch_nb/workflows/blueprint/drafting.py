@@ -15,6 +15,7 @@ from autoresearch_nb.workflows.blueprint.placing import Placer, criterion
 from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Place, Request, Survey, Unit
 
 _CROWDED = 4
+_ALIKE = 2  # words in common
 _ANYWHERE = ("unchanged", "dependencies", "checks", "speed", "release", "docs")
 """Concerns that make one unit, wherever their criteria point."""
 
@@ -37,11 +38,11 @@ def draft(
 
 
 def _main_first(request: Request) -> list[Statement]:
-    """The user's own order stands. An earlier stage's is by kind, so the criterion most like the task goes first."""
+    """The user's own order stands. An earlier stage's may open with an aside, so one like the task goes first."""
 
     def likeness(each: Statement) -> tuple[bool, int]:
         shared = locating.content(each.text) & locating.content(request.task)
-        return wording.concern_of(each.text) == "behaviour" and not _leans(each.text), len(shared)
+        return wording.concern_of(each.text) == "behaviour" and not _leans(each.text), min(len(shared), _ALIKE)
 
     main = max(request.criteria, key=likeness)
     if not main.stage:

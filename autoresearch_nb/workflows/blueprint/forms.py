@@ -135,7 +135,7 @@ def place(state: BlueprintState, need: Need) -> Form:
     text, own = "Which code is the task about?", "name a file, a class or a function"
     if not options:
         return _form(state, "place", "The code", need, text=text, why=f"The search found none, so {own}.")
-    why = "The request names none, and these match its words best. " * (not survey.is_sure)
+    why = "The task names none, and these match the request best. " * (not survey.is_sure)
     why += "The units start from your choice." if survey.anchor else "Without a choice, the plan adds a new module."
     choice = _choice(options) | {"default": options[0] if survey.anchor else ""}
     return _form(state, "place", "The code", need, text=text, why=why, other=f"Or {own}", **choice)

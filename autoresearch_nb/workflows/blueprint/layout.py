@@ -71,7 +71,7 @@ def _tests_for(index: Index, place: Place, beside: str) -> str:
     ]
     if not place.is_new and (best := _existing(index, place, tests)):
         return best
-    name = _subject(place.path) or source.stem
+    name = _subject(place.path).lstrip("_") or source.stem
     if not tests:
         usual = _USUAL.get(suffix, "tests/test_{name}{suffix}")
         return usual.format(folder=source.parent, name=name, suffix=suffix).removeprefix("./")
@@ -113,9 +113,11 @@ def _existing(index: Index, place: Place, tests: list[str]) -> str:
 def name_of_test(index: Index, path: str, criterion: str, taken: set[tuple[str, str]]) -> str:
     """In the manner of the file's language, and unlike its tests and those in `taken`, to which it is added."""
     suffix, gist = PurePosixPath(path).suffix, re.split(r", (?:which|so|and|but) ", criterion)[0]
+    if scenarios.main_clause(gist) == gist:
+        gist = gist.partition(", then ")[0]
     short = wording.name_words(gist, 30)
     if len(short) > _NAME_WORDS:  # the start of the subject and of the outcome tell one test from another
-        clause, subject = grammar.split_condition(gist)[1], scenarios.subject(gist)
+        clause, subject = scenarios.main_clause(gist), scenarios.subject(gist)
         short = wording.name_words(subject, 3)
         short += wording.name_words(clause.removeprefix(subject), _NAME_WORDS - len(short))
     present = {each.name for each in read(index.root, path).definitions} if path in index.paths else set()

@@ -123,6 +123,7 @@ def closest(index: Index, request: Request, focus: str = "") -> tuple[Place | No
     }
     given = max(_all_named(index, focus or request.task), key=lambda place: files.get(place.path, 0), default=None)
     cited = [place for text in stated if (place := named(index, text)) and not place.is_new]
+    cited = sorted(cited, key=lambda place: (-cited.count(place), not place.name, place.is_class))
     files |= {place.path: files.get(place.path, 0) + _CITED for place in cited}
     paths = sorted(files, key=lambda path: -files[path])[:_FILES] + ([given.path] if given and not given.is_new else [])
     best = [_best_in(index, path, weights, task - verb) for path in dict.fromkeys(paths)]
@@ -132,8 +133,10 @@ def closest(index: Index, request: Request, focus: str = "") -> tuple[Place | No
     if given:
         inside = next((place for place in scores if place.path == given.path and not given.name), given)
         return inside, True, [place for place in places if place.path != given.path][:_RIVALS]
+    # Where the search has nothing to go on, the code that a criterion names is the place to start.
+    fallback = next(iter(cited), None)
     if not places:
-        return None, False, []
+        return fallback, False, []
     top, rivals = places[0], places[1 : _RIVALS + 1]
     if agreed := next((place for place in cited if place.path == top.path and place.name), None):
         return defined(index, agreed.name.partition(".")[0], [top.path]) or agreed, True, rivals
@@ -149,7 +152,7 @@ def closest(index: Index, request: Request, focus: str = "") -> tuple[Place | No
     # If the task is about something that no source has, the words that are left match by chance.
     is_foreign = not all(any(map(is_code, index.holders(term))) for term in task - verb)
     if (is_foreign or len(held & task) < min(2, len(task))) and not is_described and not is_in_a_name:
-        return None, False, places[:_RIVALS]
+        return fallback, False, [place for place in places if place != fallback][:_RIVALS]
     return top, False, rivals
 
 

@@ -20,6 +20,7 @@ from autoresearch_nb.workflows.blueprint.locating import PROJECT, content, place
 from autoresearch_nb.workflows.blueprint.records import Criterion, Place, Survey
 
 _FACTS = 2
+_HOLDERS = 20
 _RELEVANT = 0.7
 
 
@@ -72,6 +73,8 @@ class Placer:
             if (sibling := self._sibling(name)) and found.concern == "settings":
                 homes.insert(0, Place(path=sibling.path))
                 found.notes.append(f"`{name}` is new. Settings like it, such as {sibling.label}, are at `{sibling}`.")
+        if found.concern == "settings":
+            homes[:0] = filter(None, map(self._holder, found.new_names))
         own = [self.at(statement.evidence)] if statement.evidence else [*self._named(text, names, found.notes)]
         own = own or self._schema(found) or self._types(text)
         main = own or homes[: found.concern == "settings"] or [_guess(self._part(text)) or self._target]
@@ -169,6 +172,10 @@ class Placer:
             for each in read(self._index.root, owner.path).definitions
             if each.owner == owner.name
         ]
+        # The twin of `Client.send` in `AsyncClient` has its name.
+        owner, _, name = (self._target.name if self._target else "").rpartition(".")
+        if owner and owner != place.name and (twin := next((each for each in methods if each.name == name), None)):
+            return [place_of(twin).model_copy(update={"is_guess": True})]
         # What a class overrides is its own.
         methods = list({each.name: each for each in reversed(methods)}.values())[::-1]
         called = {callee.rpartition(".")[2] for each in methods if each.owner == place.name for callee, _ in each.calls}
@@ -245,6 +252,15 @@ class Placer:
         ]
         counts = Counter(place.path for place in found)
         return max(found, key=lambda place: math.log(counts[place.path]) + (place.path in self._core), default=None)
+
+    def _holder(self, name: str) -> Place | None:
+        """The one class that the `app` of a new `app.proxy` is short for."""
+        owner = name.rpartition(".")[0].lower()
+        paths = (path for path in self._index.paths if len(owner) > 2 and locating.is_code(path))
+        files = [path for path in paths if PurePosixPath(path).stem.strip("_").lower().startswith(owner)][:_HOLDERS]
+        classes = (each for path in files for each in read(self._index.root, path).definitions if each.is_class)
+        found = [each for each in classes if each.name.lower().startswith(owner) and not locating.is_exception(each)]
+        return _guess(place_of(found[0])) if len(found) == 1 else None
 
     def _schema(self, found: Criterion) -> list[Place]:
         """The schema beside the closest code, or else one that the search ranks high."""

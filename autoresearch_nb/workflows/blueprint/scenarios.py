@@ -46,8 +46,17 @@ def _split(clause: str) -> tuple[str, str]:
     return "", clause
 
 
+def _conditional(text: str) -> tuple[str, str]:
+    """The condition and the rest. "At most 3 tries are made, then it fails" starts with a subject."""
+    return ("", text) if re.match(r"(?i)at (?:most|least) ", text) else grammar.split_condition(text)
+
+
+def main_clause(text: str) -> str:
+    return _conditional(text)[1].removeprefix("then ")
+
+
 def subject(text: str) -> str:
-    return _split(grammar.split_condition(text)[1])[0]
+    return _split(main_clause(text))[0]
 
 
 def of(text: str, concern: Concern) -> list[str]:
@@ -70,9 +79,9 @@ def _parts(text: str, concern: Concern) -> tuple[str, str]:
     for pattern, (given, outcome) in rules.data("scenarios").items():
         if match := rules.pattern(pattern).fullmatch(text):
             return match.expand(given), match.expand(outcome)
-    given, outcome = grammar.split_condition(text)
+    given, outcome = _conditional(text)
     if given:
-        return given, outcome
+        return given, outcome.removeprefix("then ")
     if len(parts := _CONDITION.split(text, 1)) == 2 and _split(parts[0])[0] and not parts[0].count("`") % 2:
         return parts[1], parts[0]
     given, outcome = _split(text)

@@ -9,10 +9,10 @@ from autoresearch_nb.core.disk import digest
 from autoresearch_nb.core.effects import Tick
 from autoresearch_nb.core.questions import Evidence
 from autoresearch_nb.repo import links
-from autoresearch_nb.repo.facts import Definition
+from autoresearch_nb.repo.facts import Definition, Fact
 from autoresearch_nb.repo.files import in_scope, read_source, role
 from autoresearch_nb.repo.grounding import ground
-from autoresearch_nb.repo.mentions import enclosing
+from autoresearch_nb.repo.mentions import enclosing, quoted
 from autoresearch_nb.repo.patterns import detect_stack, find_patterns
 from autoresearch_nb.repo.reading import read
 from autoresearch_nb.repo.search import Index, index_of
@@ -52,13 +52,27 @@ def survey(root: Path, request: Request, known_files: Sequence[str], focus: str,
     if anchor and anchor.line and (definition := enclosing(index, Evidence(path=anchor.path, line=anchor.line))):
         bases = [base for base in links.base_classes(index, definition) if _takes_part(index, base, definition, task)]
         found.base = next(map(place_of, bases), None)
-        found.facts += [*links.relatives(index, definition, bases), *links.callers(index, definition)]
+        found.facts += links.relatives(index, definition, bases)
+        found.facts += [*links.callers(index, definition)] or _own_callers(index, definition)
         found.facts += links.tests_of(index, definition, lead)
         called = found.fact("callers")
         direct = [at for at in (called.at, *called.also) if definition.name in at.quote] if called else []
         found.callers = list(dict.fromkeys(place_of(user) for at in direct if (user := enclosing(index, at))))
     found.users = {path: _importers(index, path) for path in paths if role(path) == "source"}
     return found
+
+
+def _own_callers(index: Index, method: Definition) -> list[Fact]:
+    """A method's name may be any class's, but a call on `self` or `this` beside it is a call of this one."""
+    reading, names = read(index.root, method.at.path), (f"self.{method.name}", f"this.{method.name}")
+    others = (each for each in reading.definitions if each.owner == method.owner and each != method)
+    calls = {each.full_name: line for each in others if not each.is_class for name, line in each.calls if name in names}
+    if not calls:
+        return []
+    at, *also = (quoted(index, Evidence(path=method.at.path, line=line)) for line in calls.values())
+    users = links.listing(list(calls))
+    sentence = f"`{method.full_name}` is used by {users}."
+    return [Fact(shape="link", name="callers", sentence=sentence, value=users, at=at, also=tuple(also[:2]))]
 
 
 def _takes_part(index: Index, base: Definition, child: Definition, task: str) -> bool:
@@ -94,7 +108,9 @@ def _new_file(index: Index, task: str, anchor: Place | None) -> str:
     lead = wording.lead_terms(task)
     words = list(dict.fromkeys(word for word in split_words(task) if stem(word) in lead)) or wording.name_words(task, 2)
     name = "".join(map(str.title, words)) if suffix in (".java", ".kt", ".cs") else "_".join(words)
-    path = folder / f"{name.replace('_', '-') if re.fullmatch(r'.[cm]?[jt]sx?', suffix) else name}{suffix}"
+    beside = [path.stem for path in sources if path.parent == folder and not path.stem.startswith("__")]
+    private = "_" * (2 * sum(each.startswith("_") for each in beside) > len(beside))
+    path = folder / f"{private}{name.replace('_', '-') if re.fullmatch(r'.[cm]?[jt]sx?', suffix) else name}{suffix}"
     return "" if (index.root / path).exists() else str(path)
 
 

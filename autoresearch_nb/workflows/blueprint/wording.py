@@ -86,8 +86,12 @@ def name_words(text: str, limit: int, *, as_order: bool = False) -> list[str]:
 
 
 def file_stem(title: str) -> str:
+    """Without stopwords, other than denials, limits and the parts of a name such as `max_retry_after`."""
     dull = word_list("stop") - {"no", "not", "without", "off"}
-    return slug(" ".join(word for word in re.findall(r"[^\W_]+", title) if word.lower() not in dull) or title)
+    words = (
+        word for word in re.findall(r"\b[Aa]t (?:most|least)\b|\w+(?:-[A-Z]\w*)*", title) if word.lower() not in dull
+    )
+    return slug(re.sub("[-_]", " ", " ".join(words)) or title)
 
 
 def title_of(text: str, limit: int = 100) -> str:
