@@ -71,7 +71,9 @@ def extend(report: Report, workflow: Workflow, state: State, standing: Standing)
 
 def block(stage: str, known: Known, folder: Path | None) -> str:
     config = known.config
-    scope = config.get("scope") or known.files[:10]
+    # A probe's scope is a draft. A blueprint's files say where the work goes, until a plan has checked a scope.
+    is_planned = "blueprint" in known.stages and known.baseline is None
+    scope = (is_planned and known.files[:10]) or config.get("scope") or known.files[:10]
     is_prose = bool(scope) and all(re.search(r"\.(?:md|rst|txt)$|^docs/", path) for path in scope)
     slots = {
         "goal": config.get("goal") or known.topic,

@@ -49,7 +49,9 @@ def read(paths: list[Path]) -> Known:
         text = "\n".join(read_text(path, "handoff").splitlines())
         suffix = path.suffix.lower()
         reader = {".json": _from_handoff, ".md": _from_markdown, ".yml": _from_config}.get(suffix, _from_table)
-        known = known.then(reader(text, str(path)))
+        later = reader(text, str(path))
+        is_a_slug = reader is _from_table and known.topic
+        known = known.then(later.model_copy(update={"topic": ""}) if is_a_slug else later)
     if not (known.topic or known.statements or known.config):
         raise InputError(f"{paths[0]} holds no topic, config or constraints. Give the goal in words instead.")
     return known
@@ -145,7 +147,10 @@ def _from_table(text: str, where: str) -> Known:
     rows = read_table(text, ["atom"], where)
     if rows is None:
         raise InputError(f"{where} has no atom column, so it is not a probe's table of constraints.")
-    return _sorted([(row.get("type", ""), _line(row["atom"])) for _, row in rows if row["atom"].strip()])
+    known = _sorted([(row.get("type", ""), _line(row["atom"])) for _, row in rows if row["atom"].strip()])
+    # The table has no topic, but a probe's folder is named after it.
+    folder = re.fullmatch(r"\d{6}-\d{4}-(.+)", Path(where).parent.name)
+    return known.model_copy(update={"stages": ["probe"], "topic": folder[1].replace("-", " ") if folder else ""})
 
 
 def _from_markdown(text: str, where: str) -> Known:

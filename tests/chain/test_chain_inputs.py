@@ -137,3 +137,14 @@ def test_a_probes_background_is_passed_on_as_the_motivation(start):
         "Each attempt is logged.",
         "No new dependencies.",
     ]
+
+
+def test_a_table_of_constraints_by_itself_reaches_the_plan(project, tmp_path):
+    table = tmp_path / "260412-0930-lower-the-value" / "constraints.tsv"
+    table.parent.mkdir()
+    table.write_text("atom\ttype\nNo new dependencies.\tConstraint\n")
+    config = {name: value for name, value in project.config(guard="none", launch=False).items() if name != "goal"}
+    run = ar.plan(table, **config)
+    written = (run.path / "autoresearch-config.yml").read_text()
+    assert "lower the value" in written
+    assert "No new dependencies." in written

@@ -190,3 +190,18 @@ def test_a_stage_that_cannot_start_is_told_and_tried_again(probed, project, comm
     assert "The next stage cannot start. scope: 'value.txt' matches no file" in out
     (project.path / "aside").rename(project.path / "value.txt")
     assert command("resume", probe.path)[0] == 3
+
+
+def test_a_ticket_keeps_its_order_through_a_probe_and_a_block_has_the_files_of_the_plan(shop, rules_only):
+    criteria = [
+        "When a merchant answers 429, `deliver_webhook` retries the delivery.",
+        "The wait lasts 2 seconds.",
+        "Test deliveries do the same.",
+    ]
+    brief = "\n".join(["## Why", "Merchants lose orders.", "## Acceptance criteria", *(f"- {c}" for c in criteria)])
+    probe = ar.probe("Retry failed webhook deliveries", repo=shop, brief=brief, mode="autonomous", scope="shop/**")
+    known = json.loads((probe.path / "handoff.json").read_text())["known"]
+    assert [each["text"] for each in known["statements"]][:3] == criteria
+    assert known["behaviour"].startswith(criteria[0])
+    plan = ar.blueprint(probe, mode="autopilot", tasks=False, chain="security")
+    assert "Scope: shop/webhooks.py" in (plan.path / "handoff-security.txt").read_text()

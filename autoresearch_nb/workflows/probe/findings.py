@@ -35,10 +35,14 @@ def _can_be_measured(atom: Atom) -> bool:
 
 def adds(state: ProbeState) -> Known:
     parts = outline(state)
+    # In the order in which they were said, since one may lean on the one before it.
+    part_of = {atom.id: part for part, atoms in parts.items() for atom in atoms}
+    said = [(part_of[atom.id], atom) for atom in state.settled if atom.id in part_of]
+    outcomes = [atom for part, atom in said if part in (Part.BEHAVIOUR, Part.EXCEPTIONS)]
+    outcomes[1:] = [atom for atom in outcomes[1:] if part_of[atom.id] is Part.BEHAVIOUR]
     statements = [
         Statement(kind=_kind(part, atom), text=unlabelled(atom.text), evidence=str(atom.restates or ""))
-        for part, atoms in parts.items()
-        for atom in atoms
+        for part, atom in said
         if (part is not Part.BACKGROUND or _can_be_measured(atom)) and not config_from_prose(atom.text)
     ]
     statements += (
@@ -49,7 +53,7 @@ def adds(state: ProbeState) -> Known:
     return Known(
         topic=state.settings.topic.text,
         motivation=" ".join(unlabelled(atom.text) for atom in parts[Part.BACKGROUND]),
-        behaviour=" ".join(atom.text for atom in parts[Part.BEHAVIOUR][:3]),
+        behaviour=" ".join(atom.text for atom in outcomes[:3]),
         statements=[statement for statement in statements if statement.text not in state.options.known.texts()],
         open_questions=documents.open_questions(state),
         files=list(dict.fromkeys([*state.grounding.core, *state.grounding.files])),
