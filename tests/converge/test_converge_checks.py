@@ -17,6 +17,10 @@ MECHANICAL = [
     ("a.md", "[x]({})", "guide/stup.md", "guide/setup.md", "link"),
     ("a.md", "[x]({})", "setup.md", "guide/setup.md", "link"),
     ("a.md", "[x]({})", "./spec.markdown", "./spec.md", "link"),
+    ("a.md", "[x]({})", "guide\\setup.md", "guide/setup.md", "link"),
+    ("a.md", "It relies on {} services:\n\n- a\n- b", "three", "two", "count"),
+    ("a.md", "For now, Orders has {} modes:\n\n- a\n- b", "3", "2", "count"),
+    ("prd.md", "- **PAY-01**: a\n- **{}**: b\n- **PAY-03**: c\n- **PAY-04**: d", "PAY-01", "PAY-02", "id-duplicate"),
     ("a.md", "[spec.md]({})", "old/spec.md", "spec.md", "link"),
     ("guide/a.md", "[spec.md]({})", "../old/spec.md", "../spec.md", "link"),
     ("a.md", "[x][{}]\n\n[setup-guide]: guide/setup.md", "setup-giude", "setup-guide", "link"),
@@ -59,6 +63,10 @@ FOR_AN_AUTHOR = [
     ("a.md", TABLE + "| c | 3 | more |", "table", 5),
     ("a.md", TABLE + "| c 3 |", "table", 5),
     ("a.md", "It has three modes:\n\n- a\n- b\n\n```\nb\n```\n\n- c\n- d", "count", 1),
+    ("a.md", "It reads two formats: JSON, YAML and TOML.", "count", 1),
+    ("prd.md", "- **R1**: a\n- **R2**: b\n- **R3**: c\n\nSee R7.", "id-undefined", 5),
+    ("prd.md", "### BR-1: A\n\n- **BR-1.1**: a\n- **BR-1.2**: b\n\nSee BR-1.2 and BR-1.7.", "id-undefined", 6),
+    ("test-plan.md", "`POST /orders` with the same key returns 200.", "status-code", 1),
     ("a.md", "See FR-009.", "id-undefined", 1),
     ("a.md", "| Id | Part |\n|---|---|\n| FR-001 | a |\n| FR-002 | b |\n| FR-003 | c |", "id-uncovered", 1),
     ("prd.md", "| ID | Rule |\n|---|---|\n| BR-1 | a |\n| BR-2 | b |\n| BR-5 | c |\n| BR-1 | d |", "id-duplicate", 6),
@@ -79,6 +87,8 @@ DOUBTFUL = [
     ("## Acceptance criteria\n\n- It takes 2 s. It handles errors gracefully.", "vague"),
     ("[x](../../elsewhere/b.md)", "link"),
     ("See [the setup guide][setup].", "link"),
+    ("Run it on two machines:\n\n1. a\n2. b\n3. c", "count"),
+    ("There are three parts.\n\n1. a\n2. b", "count"),
     ("FR-009 was removed.", "id-undefined"),
     ("This plan covers 3 FRs.", "count"),
 ]
@@ -89,6 +99,12 @@ FINE = [
     '<a id="here"></a>\n\n## Twice\n\n## Twice\n\n[a](#here) [b](#twice-1)',
     "Use `m[i][j]`, or m[i][j].",
     "It needs at least two of:\n\n- a\n- b\n- c",
+    "To merge two branches:\n\n1. a\n2. b\n3. c",
+    "After three failures:\n\n- lock it\n- send an email",
+    "Given a cart with 3 items:\n\n- a\n- b",
+    "Python 3 users:\n\n- a\n- b",
+    "These two tools support:\n\n- a\n- b\n- c",
+    "The cluster has 3 nodes:\n\n- Each has 8 GB\n- All run Linux",
     "Wait 5 seconds:\n\n- a\n- b",
     "- Checkout: 3 FRs\n- 3 FRs changed",
     "The first release has 3 requirements. Search adds 1 page and 3 FRs.",
@@ -191,3 +207,48 @@ def test_a_deviation_passes_only_with_its_reason(docs):
 def test_what_an_adr_has_not_decided_rules_nothing(docs, start):
     record = f"# Codes\n\n{start}\n\n`POST /orders` returns 200.\n"
     assert docs.write({"adr/0001-codes.md": record, "test-plan.md": "`POST /orders` returns 201.\n"}).faults() == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`POST /orders` must not return 200.",
+        "An order that is already paid must not return 400.",
+        "After `POST /orders`, the list returns 200.",
+        "| Request | p95 (ms) |\n|---|---|\n| `POST /orders` | 200 |",
+        "Rename `POST /order` to `POST /orders`.",
+        "We call Stripe's `POST /order`.",
+    ],
+)
+def test_what_is_not_said_of_a_route_is_not_held_against_it(docs, text):
+    assert docs.write(OTHERS | {"test-plan.md": text + "\n"}).faults() == []
+
+
+def test_a_changed_route_is_not_followed_into_what_is_past(docs):
+    docs.write(OTHERS | {"tasks.md": "Add `POST /order`.\n\nGuard `/order`.\n\nThe old `/order` redirects.\n"}).mend()
+    assert docs.text("tasks.md") == "Add `POST /orders`.\n\nGuard `/orders`.\n\nThe old `/order` redirects.\n"
+
+
+@pytest.mark.parametrize(
+    ("rule", "design", "new"),
+    [
+        ("Sessions expire after 30 minutes of inactivity.", "Sessions expire after 1 hour of inactivity.", []),
+        ("Guests must not create bookings.", "Guests can create bookings.", []),
+        ("- **FR-1**: It MUST allow up to 10 tags on a note.", "The editor shows up to 20 tags (FR-1).", ["10", "20"]),
+    ],
+)
+def test_a_design_that_contradicts_its_prd_is_a_decision(docs, rule, design, new):
+    (finding,) = docs.write({"prd.md": rule + "\n", "design.md": design + "\n"}).faults()
+    assert (finding.rule, finding.kind, [fix.edits[0].new for fix in finding.fixes]) == ("conflict", "DECISION", new)
+
+
+@pytest.mark.parametrize(("first", "second", "heading"), [("prd.md", "README.md", "Enterprise"), ("a.md", "b.md", "B")])
+def test_a_figure_that_may_be_for_another_case_is_a_warning(docs, first, second, heading):
+    text = "## {}\n\nUploads are limited to {} MB per file.\n"
+    docs.write({first: text.format("Limits", 10), second: text.format(heading, 50)})
+    assert (docs.faults(), [finding.rule for finding in docs.faults("WARN")]) == ([], ["conflict"])
+
+
+def test_a_heading_that_holds_an_anchors_words_is_offered(docs):
+    (finding,) = docs.write(OTHERS | {"a.md": "[x](guide/setup.md#limits)\n"}).faults()
+    assert (finding.kind, finding.fixes[0].edits[0].new) == ("DECISION", "known-limits-and-why")

@@ -9,6 +9,7 @@ from autoresearch_nb.core.errors import InputError
 from autoresearch_nb.text.words import shorten
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import deviations
+from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.markdown.source import diff, in_order
@@ -97,7 +98,8 @@ class Planner:
                     verbs = (
                         re.findall(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b", document.said[line]) if old[0] == "/" else []
                     )
-                    if ((path, line) not in judged or is_same) and not verbs:
+                    is_past = old[0] == "/" and NOT_CURRENT.search(document.lines[line])
+                    if ((path, line) not in judged or is_same) and not verbs and not is_past:
                         change = Fix(label=f"change `{old}` to `{new}`", edits=[document.edit(line, column, old, new)])
                         self.add(finding, change, f"It follows the fix at {finding.place}.")
 

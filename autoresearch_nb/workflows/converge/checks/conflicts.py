@@ -10,6 +10,7 @@ from autoresearch_nb.text.claims import Claim, read_claim
 from autoresearch_nb.text.conflicts import find_conflicts
 from autoresearch_nb.text.quantities import Quantity
 from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb.workflows.converge.checks.register import ID
 from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
 from autoresearch_nb.workflows.converge.checks.statements import Statement, statements
 from autoresearch_nb.workflows.converge.records import Fix
@@ -17,6 +18,7 @@ from autoresearch_nb.workflows.converge.records import Fix
 _SHORTEST_TWIN = 4
 _MOST_HOLDERS = 60
 _CERTAIN_SCORE = 0.9
+_LIMIT = re.compile(r"(?:up to|at most|more than|maximum of|limited to|limit of) (\d{1,9}) ([a-z]+s)\b")
 _AHEAD = re.compile(r"\d [a-z]+ (?:before|ahead|prior)\b")
 """A reminder may well be sent at two such times."""
 
@@ -42,7 +44,7 @@ def check(scope: Scope) -> None:
     for group in groups.values():
         scope.pulse()
         settled = set()
-        for pair in (*_twins(group), *_by_meaning(scope, group), *_figures(group)):
+        for pair in (*_twins(group), *_by_meaning(scope, group), *_figures(group), *_limits(group)):
             if pair.second not in settled and pair.first.block is not pair.second.block:
                 settled.add(pair.second)
                 _report(scope, pair)
@@ -54,6 +56,8 @@ def check(scope: Scope) -> None:
 def _is_one_subject(a: Statement, b: Statement) -> bool:
     """The same words under two headings are often about two things. They are not if they stand by themselves."""
     if a.figures != b.figures and _AHEAD.search(a.text):
+        return False
+    if a.cases != b.cases and b.cases:
         return False
     if a.is_numbered and b.is_numbered and a.document is b.document:
         return True
@@ -75,9 +79,8 @@ def _twins(group: list[Statement]) -> Iterator[_Pair]:
             is_certain = _is_one_subject(first, other) and len(first.skeleton) >= _SHORTEST_TWIN
             if other.document is not first.document and (len(own) > 1 or (other.figures, other.is_denial) in own):
                 continue  # it agrees with one of the cases that the first document tells apart
-            if not (
-                is_certain or first.is_binding or (other.document is not first.document and (first.role or other.role))
-            ):
+            is_telling = first.role or other.role or len(first.skeleton) > _SHORTEST_TWIN + 1
+            if not (is_certain or first.is_binding or (other.document is not first.document and is_telling)):
                 continue
             differing = [(x, y) for x, y in zip(first.figures, other.figures, strict=False) if x != y]
             if not differing and first.is_denial != other.is_denial:
@@ -99,14 +102,38 @@ def _by_meaning(scope: Scope, group: list[Statement]) -> Iterator[_Pair]:
         first, second = rules[found.a], rules[found.b]
         if first.is_binding or second.is_binding or first.role != second.role:
             # With a word of its own, such as "at night", one may be an exception to the other.
-            is_alike = (
-                first.occasion == second.occasion and read_claim(first.text).terms == read_claim(second.text).terms
-            )
-            is_certain = (
-                found.score >= _CERTAIN_SCORE and is_alike and first.is_binding and _is_one_subject(first, second)
-            )
+            is_alike = first.occasion == second.occasion and _subject(first) == _subject(second)
+            is_firm = first.is_binding or (first.role == "requirements" and len(first.skeleton) == len(second.skeleton))
+            is_certain = found.score >= _CERTAIN_SCORE and is_alike and is_firm and _is_one_subject(first, second)
             words = (first.figures[0], second.figures[0]) if len(first.figures) == len(second.figures) == 1 else None
-            yield _Pair(first, second, found.reason, is_certain, words if first.figures != second.figures else None)
+            is_swappable = first.figures != second.figures and _units(first) == _units(second)
+            yield _Pair(first, second, found.reason, is_certain, words if is_swappable else None)
+
+
+def _subject(statement: Statement) -> frozenset[str]:
+    """Its terms without its units, since an hour may be set against 30 minutes."""
+    return read_claim(statement.text).terms - read_claim(" ".join(_units(statement))).terms
+
+
+def _units(statement: Statement) -> list[str]:
+    """Only between like units can one figure take the other's place."""
+    units = (re.search(rf"{re.escape(figure)} ?([a-z%]*)", statement.text.lower()) for figure in statement.figures)
+    return [unit[1].removesuffix("s") for unit in units if unit]
+
+
+def _limits(group: list[Statement]) -> Iterator[_Pair]:
+    """ "Up to 20 tags (FR-001)", where that requirement says 10."""
+    rules = {each.label.strip(" :—–"): each for each in group if each.is_numbered and _LIMIT.search(each.text)}
+    for statement in group:
+        if len(limits := _LIMIT.findall(statement.text)) != 1:
+            continue
+        (number, noun), cited = limits[0], [rules[name] for name in ID.findall(statement.text) if name in rules]
+        theirs = [(rule, figure) for rule in cited for figure, what in _LIMIT.findall(rule.text) if what == noun]
+        if len(theirs) == 1 and not re.search(rf"\b{number}\b", " ".join(rule.text for rule in cited)):
+            rule, figure = theirs[0]
+            reason = f"it says {number} {noun} where that says {figure}"
+            is_looser = int(number) > int(figure)  # a stricter limit may be meant
+            yield _Pair(rule, statement, reason, is_looser and not statement.is_numbered, (figure, number))
 
 
 def _figures(group: list[Statement]) -> Iterator[_Pair]:

@@ -27,6 +27,18 @@ _ANY_NUMBER = re.compile(rf"(?i){NUMBER}")
 _PLURAL = re.compile(rf"(?i){NUMBER}\**(?P<words>(?: [a-z-]{{2,20}}){{0,2}}? (?:[a-z-]{{2,20}}s|criteria))\b")
 _IN_HEADING = re.compile(r"\((?P<number>[1-9]\d{0,2})(?: (?P<noun>total|[A-Za-z]+s))?\)\s*$")
 _OPEN_ENDED = re.compile(r"(?i)\b(?:e\.g|etc|such as|including|for example|like|among|plus|some|examples?)\b|\.\.\.|…")
+_SCENE = re.compile(
+    r"(?i)(?:^|[.;,] )[\W\d]*(?:after|before|given|for|to|on|once|with|when|if|while|during|assum\w+|compar\w+|suppose)"
+    r"\b[^,.;]*$"
+)
+"""A phrase that sets the scene for a list, such as "After three failures:", does not count it."""
+_ASIDE = re.compile(r"(?i)(?:,|\b(?:on|for|after|before|across|against|within|at))[ *]+(?:the )?$")
+_INTRODUCES = re.compile(
+    r"(?i)\b(?:(?:rel[yi]|depend|base|buil|focus|rest)\w* on|all|the|exactly|just|have|use|need|add|run|follow|support"
+    r"|provide|define|create|in|into|\w+(?:[^w]s|ed))[ *]+(?:the )?$"
+)
+_OF_THEM_ALL = re.compile(r"(?i)^\W*(?:\d+[.)] +)?(?:each (?:has|is|runs|of)|all (?:are|have|run|of)|both|they)\b")
+_QUALIFIES = re.compile(r"(?i)[,(]|(?:are|to|for|in|of|on|that|which|when|before|after|from|with|as|\w+ be|\w+ed)\b")
 _AGREEING = 3
 
 
@@ -78,9 +90,9 @@ def _lead_ins(scope: Scope, document: Document) -> Iterator[Count]:
     for paragraph in document.paragraphs:
         line, text = paragraph.end - 1, document.bare[paragraph.end - 1]
         below = next((at for at in range(paragraph.end, min(line + 3, document.end)) if document.lines[at].strip()), 0)
-        if not text.rstrip("* ").endswith(":") or len(text) > 1000 or not (below in lists or below in tables):
+        if not text.rstrip("* ").endswith((":", ".")) or len(text) > 1000 or not (below in lists or below in tables):
             continue
-        start = max(text.rfind(". "), text.rfind("; "), 0)
+        start = max(text.rstrip().rfind(". "), text.rfind("; "), 0)
         match = _PLURAL.search(text, start)
         if not match or len(_ANY_NUMBER.findall(text, start)) > 1 or _OPEN_ENDED.search(text, start):
             continue
@@ -88,21 +100,39 @@ def _lead_ins(scope: Scope, document: Document) -> Iterator[Count]:
         rest = text[match.end() :].strip("*: ")
         if not (_is_plain_count(match) or is_pointed) or (rest and not is_pointed and not _is_passive(rest)):
             continue
+        if not (weight := _weight(match, rest, is_pointed=is_pointed)):
+            continue
         if below in tables:
             rows, width = tables[below].rows, len(tables[below].head.cells)
             if value_of(match["number"]) not in (width, width - 1, len({row.text(0) for row in rows} - {""})):
-                yield Count(line, match, {len(rows)}, "the table has", document.cite(below), sure=is_pointed)
+                yield Count(line, match, {len(rows)}, "the table has", document.cite(below), is_pointed, weight)
         elif (block := lists[below]).depth >= paragraph.depth:
             # A list may go on after a code block or a paragraph, and one item may name several things.
             items = [document.bare[at] for at in block.items]
-            if _ends_after(document, block, value_of(match["number"])):
+            if _ends_after(document, block, value_of(match["number"])) or _OF_THEM_ALL.match(items[0]):
                 continue
             is_short = len(items) < value_of(match["number"])
             is_open = is_short and (
                 _goes_on(document, block) or any(re.search(r"^[^:.]{0,40}(?: and |, | / )", i) for i in items)
             )
-            severity: Severity = "WARN" if len(items) == 1 or len(rest.split()) > 4 else "FAIL"
+            severity: Severity = "WARN" if len(items) == 1 or len(rest.split()) > 4 else weight
             yield Count(line, match, {len(items)}, "the list has", document.cite(below), not is_open, severity)
+
+
+def _weight(match: re.Match[str], rest: str, *, is_pointed: bool) -> Severity | None:
+    """What a mismatch would be. None where the number counts something other than what follows."""
+    before = text_before(match)
+    if not match.string.rstrip("* ").endswith(":"):
+        return "WARN" if is_pointed else None
+    if is_pointed:  # "These two tools support:" lists what they support
+        return None if rest and "these" in before.lower()[-9:] and not _QUALIFIES.match(rest) else "FAIL"
+    if _SCENE.search(match.string[: match.start("number")]):
+        return None
+    if _INTRODUCES.search(before) and not re.search(r"\w [A-Z]\w* $", before):
+        return "FAIL"
+    if match["number"].isdigit() and re.search(r"\b[A-Z]\w* $", before):  # "Python 3 users:"
+        return None
+    return "WARN" if _ASIDE.search(before) else "FAIL"
 
 
 def _goes_on(document: Document, block: Block) -> bool:
@@ -146,7 +176,7 @@ def _headings(scope: Scope, document: Document) -> Iterator[Count]:
 
 
 def _enumerations(scope: Scope, document: Document) -> Iterator[Count]:
-    """ "All four kinds (a, b, c, d)"."""
+    """ "All four kinds (a, b, c, d)", or "three kinds: a, b and c."."""
     for paragraph in document.paragraphs:
         for line in range(paragraph.line, paragraph.end):
             for match in _PLURAL.finditer(document.bare[line]):
@@ -154,7 +184,10 @@ def _enumerations(scope: Scope, document: Document) -> Iterator[Count]:
                     document.bare[line][match.end() : match.end() + 300],
                     *document.bare[line + 1 : min(line + 3, paragraph.end)],
                 ]
-                listed = re.match(r"(?:[a-z]+ ){0,2}\(([^()]{5,200})\)", " ".join(" ".join(rest).split()))
+                after = " ".join(" ".join(rest).split())
+                listed = re.match(r"(?:[a-z]+ ){0,2}\(([^()]{5,200})\)", after)
+                if is_run_on := not listed and not _SCENE.search(match.string[: match.start("number")][-200:]):
+                    listed = re.match(r": ([^().]{1,150},[^().]{1,50} and [^().,]{1,40})\.(?: |$)", after)
                 if not listed or _OPEN_ENDED.search(listed[1]) or not _is_plain_count(match):
                     continue
                 items = re.split(r", (?:and |or )?| and ", inline.plain(listed[1]))
@@ -170,7 +203,8 @@ def _enumerations(scope: Scope, document: Document) -> Iterator[Count]:
                     severity: Severity = (
                         "FAIL" if is_whole or agreed or is_near(match["number"], {len(items)}) else "WARN"
                     )
-                    yield Count(line, match, sizes, "the brackets list", None, agreed, severity)
+                    what = "the sentence lists" if is_run_on else "the brackets list"
+                    yield Count(line, match, sizes, what, None, agreed, severity)
 
 
 def _phrases(scope: Scope) -> dict[str, Counter[int]]:

@@ -20,6 +20,18 @@ CUE = re.compile(
     r"(?i)(?:\b(?:return|respon[ds]|status|expect|success|repl[yi]|answer|get|give|http)\w*(?: with| code| an?)?"
     r"|→|->|=>|\|)[\s:*`(]*$"
 )
+NOT_CURRENT = re.compile(
+    r"(?i)(?<![/{-])\b(?:40[45]|410|30[18]|deprecated|legacy|removed|old|formerly|previously|instead of|future"
+    r"|no longer|still (?:works|answers|exists)|backwards?[- ]compat\w+|third[- ]party|external|upstream)\b"
+    r"|\b(?:renam|replac|mov|migrat)\w+(?: from)? [`*]*(?:[A-Z]+ )?/|(?-i:\b[A-Z]\w+['’]s [`*]*[A-Z]+ /)"
+)
+"""A line on which a route may well be an earlier one, or another service's."""
+DENIED = re.compile(
+    r"(?i)(?:\b(?:not|never|no longer|instead of|rather than|used to)|n['’]t)"
+    r"(?: (?:be|return|respond|answer|give|get|send|yield|with|an?|status|http)s?){0,4}[ `*]+$"
+)
+_EARLIER_STEP = re.compile(r"(?i)\b(?:after|before|following) (?:an? |the |calling )?[`*]*[A-Z]+[`* ]+$")
+_MEASURE = re.compile(r"(?i)\b(?:ms|p\d\d|latency|time(?:out)?|limit|rate|size|count|rps|max|budget|quota)\b")
 _ARROW = re.compile(r"\s*(\w+) ?-{1,2}(?:>>|>|\))[+-]? ?(\w+) ?:")
 _PARAMETER = re.compile(r"\{[^/]*\}|:\w+|<[^/]*>|\$\{?\w+\}?")
 _VERBS = {"create": "POST", "delete": "DELETE", "update": "PUT", "get": "GET", "list": "GET"}
@@ -77,7 +89,7 @@ def routes(document: Document) -> list[Route]:
         own = "diagram" if role and matches and not document.prose[line] and role != "adr" else role
         for match in matches:
             route = Route(document, line, match.start(2), match[1], match[2], own)
-            if len(matches) == 1:
+            if len(matches) == 1 and not _EARLIER_STEP.search(text[max(0, route.column - 40) : route.column]):
                 route.codes += _codes(document, line, match.end())
             found.append(route)
     for route, following in zip(found, [*found[1:], None], strict=False):
@@ -92,8 +104,20 @@ def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = T
     text = document.said[line]
     for code in _CODE.finditer(text, start):
         is_named = re.match(r" (?:OK|Created|Accepted|No Content)", text[code.end() : code.end() + 12])
-        if is_named or not needs_cue or CUE.search(text[max(0, code.start() - 40) : code.start()]):
+        before = text[max(0, code.start() - 40) : code.start()]
+        if DENIED.search(before) or (not is_named and _is_measure(document, line, code.start())):
+            continue
+        if is_named or not needs_cue or CUE.search(before):
             yield Code(line, code.start(), code[0])
+
+
+def _is_measure(document: Document, line: int, column: int) -> bool:
+    """Whether it stands in a column of times or sizes, where 200 is no status."""
+    for table in document.tables_in(1, line)[-1:] if "|" in document.lines[line] else ():
+        if table.rows and line <= table.rows[-1].line:
+            cells = zip(table.names, document.row(line).cells, strict=False)
+            return any(cell.start <= column < cell.end and _MEASURE.search(name) for name, cell in cells)
+    return False
 
 
 def _codes_below(route: Route, limit: int) -> Iterator[Code]:

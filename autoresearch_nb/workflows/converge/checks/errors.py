@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.endpoints import CUE, ROUTE, Code, is_undecided, recode
+from autoresearch_nb.workflows.converge.checks.endpoints import CUE, DENIED, ROUTE, Code, is_undecided, recode
 from autoresearch_nb.workflows.converge.checks.register import ID
 from autoresearch_nb.workflows.converge.checks.scope import Scope
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -56,7 +56,7 @@ def _errors(document: Document) -> Iterator[_Error]:
             )
         else:
             is_code, cause = rest != text or bool(CUE.search(text[max(0, at - 40) : at])), _words(rest)
-        if is_code and not is_undecided(document, line):
+        if is_code and not is_undecided(document, line) and not DENIED.search(text[max(0, at - 40) : at]):
             heading = document.heading_at(line)
             named = ROUTE.search(text) or ROUTE.search(heading.text if heading else "")
             route = named[1] + re.sub(r"\{\w+\}|:\w+", "*", named[2]) if named else ""

@@ -30,7 +30,7 @@ def check(scope: Scope) -> None:
             if mention not in repeated:
                 scope.passed("id", mention.document, mention.line)
         elif len(family) > 1 and not _is_known_elsewhere(scope, mention):
-            _undefined(scope, register, mention, is_ours=stems[_stem(key)] > 0)
+            _undefined(scope, register, mention, is_ours=stems[_stem(key)] + register.parts[mention.whole] > 0)
 
 
 def _stem(key: str) -> str:

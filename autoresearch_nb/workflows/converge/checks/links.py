@@ -160,6 +160,8 @@ def _is_in_line(a: Path, b: Path) -> bool:
 def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
     """The files that it may have meant, and whether the first is beyond doubt."""
     here = scope.root / link.document.path
+    if "\\" in link.file and _exists(slashed := _target(scope, replace(link, file=link.file.replace("\\", "/")))):
+        return [slashed], True
     if meant := [path for path in _respelled(scope, target) if path != here]:
         return meant, len(meant) == 1
     # In a folder that is absent, a README or a plan may well be another one. One folder too many is a slip.
@@ -273,7 +275,8 @@ def _anchor(scope: Scope, link: _Link, other: Document) -> None:
     meant = meant or [name for name in titles if _is_retitled(wanted.lower(), name)]
     sure = len(meant) == 1
     column = link.column + len(link.file) + 1
-    fixes = [swap(link.document, link.line, column, link.anchor, name) for name in meant[:3] or closest(wanted, titles)]
+    offered = meant or closest(wanted, titles) or [name for name in titles if f"-{wanted.lower()}-" in f"-{name}-"]
+    fixes = [swap(link.document, link.line, column, link.anchor, name) for name in offered[:3]]
     homes = _homes(scope, wanted.lower()) if titles and not sure else []
     for home in homes[:1] * (len(homes) == 1):  # the section has moved
         way = _written(link, scope.root / link.document.path, scope.root / home.path)

@@ -1,7 +1,7 @@
 """The ids that a module defines, and every mention of one."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -21,6 +21,8 @@ _ALIAS = re.compile(r"(?i)\balias|\bshort(?:ened|hand| (?:for|form|id|name))|\ba
 _PLACEHOLDER = re.compile(r"-(?:N+|X+|0+|ID|NAME|MODULE)$|X{3}|N{3}")
 _TITLE = re.compile(r"(?<=\d)-(?!\d+[-.]).*|(?<=\d{3})-(?!0).*|\.\w+$")
 """What follows the id in a file's name. It may begin with a digit, as in TASK-002-4xx-errors.md."""
+_OWN_ID = re.compile(r"([A-Z]{1,8}-|R)(\d{1,3})(?!\w|[.-]\d)")
+_MOST_PREFIXES = 50
 _SERIAL = re.compile(r"(.*?)[- ]?(?<!\d)(\d{1,30})")
 
 
@@ -40,13 +42,20 @@ class Mention:
         return f"{serial[1]}-{int(serial[2])}" if serial and self.text[0].isupper() else self.text
 
     @property
+    def whole(self) -> str:
+        """FR-1 for FR-1.2."""
+        return found[1] if (found := re.fullmatch(r"([A-Z].*\d)\.\d+", self.text)) else ""
+
+    @property
     def family(self) -> str:
         return re.split(r"[-\d]", self.key)[0]
 
 
 class Register:
     def __init__(self, scope: Scope) -> None:
-        self.mentions = [mention for document in scope.everything for mention in _mentions(document)]
+        own = sorted({prefix for document in scope.everything for prefix in _own_prefixes(document)})[:_MOST_PREFIXES]
+        ids = re.compile(rf"{ID.pattern}|(?<![\w/.#=-])(?:{'|'.join(own)})\d{{1,3}}(?!\w|[.-]\d)") if own else ID
+        self.mentions = [mention for document in scope.everything for mention in _mentions(document, ids)]
         styles: dict[tuple[str, bool], set[str]] = defaultdict(set)
         for mention in self.mentions:
             styles[mention.family, is_home(mention)].add(mention.style)
@@ -59,6 +68,8 @@ class Register:
             if mention.family not in homes or is_home(mention):
                 self.defined[mention.key].append(mention)
                 self.families[mention.family].setdefault(mention.key, mention)
+        self.parts = Counter(whole for first, *_ in self.defined.values() if (whole := first.whole))
+        """How many parts, such as FR-1.2, each id has that are defined by themselves."""
         self.aliases: dict[str, str] = {}
         self._find_aliases()
         self.cited: dict[str, list[Mention]] = defaultdict(list)
@@ -68,6 +79,8 @@ class Register:
 
     def resolve(self, mention: Mention) -> str:
         key = self.aliases.get(mention.key, mention.key)
+        if self.parts[mention.whole] > 1:
+            return key
         if key not in self.defined and (part := re.fullmatch(r"(.*\d)(?:[a-z]|\.\d+|-(?:AC)?\d+)", mention.text)):
             return Mention(mention.document, 0, 0, part[1]).key  # a part of something that is defined whole
         return key
@@ -100,7 +113,17 @@ def is_home(mention: Mention) -> bool:
     return mention.style in ("file", "declared") or role in ("requirements", "adr", "use case")
 
 
-def _mentions(document: Document) -> Iterator[Mention]:
+def _own_prefixes(document: Document) -> Iterator[str]:
+    """Those with which requirements number their own items from 1, as in AUTH-01 or R1."""
+    numbers = defaultdict(set)
+    for text in document.prose if authority.role(document.path) == "requirements" else ():
+        lead = _LEAD.match(text)
+        if lead and (found := _OWN_ID.match(text, lead.end())) and _style(lead, text[found.end() : found.end() + 12]):
+            numbers[found[1]].add(int(found[2]))
+    yield from (prefix for prefix, used in numbers.items() if len(used) > 2 and min(used) == 1)
+
+
+def _mentions(document: Document, ids: re.Pattern[str]) -> Iterator[Mention]:
     number = re.match(r"(\d{3,4})-", document.name) if authority.is_record(document.path) else None
     named = ID.match(f"ADR-{number[1]}" if number else _TITLE.sub("", document.name).upper())
     if named:
@@ -111,7 +134,7 @@ def _mentions(document: Document) -> Iterator[Mention]:
     for line, text in enumerate(document.said):
         lead = _LEAD.match(text)
         assert lead is not None
-        for found in ID.finditer(text):
+        for found in ids.finditer(text):
             is_struck = text.count("~~", max(0, found.start() - 300), found.start()) % 2
             if not _PLACEHOLDER.search(found[0]) and not text.startswith(("-*", "-{", "-<", "-["), found.end()):
                 style = _style(lead, text[found.end() : found.end() + 12]) if found.start() == lead.end() else ""

@@ -5,13 +5,16 @@ from collections import defaultdict
 
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import errors
-from autoresearch_nb.workflows.converge.checks.endpoints import Route, recode, routes
+from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT, Route, recode, routes
 from autoresearch_nb.workflows.converge.checks.likeness import closest, is_slip
 from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Fix, Severity
 
-_MEANT_TO_FAIL = re.compile(r"(?i)\b(?:40[45]|410|30[18]|deprecated|legacy|removed|old|formerly|instead of|future)\b")
+_ANOTHER_CASE = re.compile(
+    r"(?i)(?<![\w-])(?:same|twice|already|idempoten\w+|repeated|duplicate|second time|dry[- _]?run|again(?= returns))\b"
+)
+"""A contract may give only the usual case, and a repeated request often has a code of its own."""
 _VALUE = re.compile(r"\*|.*\d.*")
 _VERSION = re.compile(r"v\d+")
 
@@ -85,7 +88,7 @@ def _spelling(
     if home and (home.shape != route.shape or names[0] == names[1] or is_other_notation or not is_stale):
         scope.passed("route", document, route.line)
         return
-    if _MEANT_TO_FAIL.search(document.lines[route.line]) or not scope.may_guess():
+    if NOT_CURRENT.search(document.lines[route.line]) or not scope.may_guess():
         return
     meant = [home] if home else [each for each in declared.values() if _is_near(route, each)]
     sure = is_stale and len(meant) == 1
@@ -142,6 +145,8 @@ def _codes(scope: Scope, mentions: list[Route]) -> None:
         code, theirs = route.codes[0], ruler.codes[0]
         fixes = [recode(route.document, code, new) for new in sorted(right)]
         sure = authority.settles(ruler.role, route.role) and len(right) == len(route.codes) == 1 and not is_disputed
+        lines = (route.document.lines[at].replace(route.path, "") for at in {route.line, code.line})
+        sure = sure and not any(map(_ANOTHER_CASE.search, lines))
         if not sure and ruler.document.path in scope.own and not authority.is_record(ruler.document.path):
             fixes.append(recode(ruler.document, theirs, code.text))
         scope.report(

@@ -18,13 +18,15 @@ _FIGURE = re.compile(
     rf"(?i)(?<![\w.,])(\d+(?:[.,]\d+)*)(?= ?(?:{_UNITS})(?!\w))"
     r"|(?:most|least|up to|than|within|exceed|(?:maximum|minimum|limit) (?:of|is)|limited to) (\d+(?:[.,]\d+)*)"
 )
-_DENIAL = re.compile(r"(?i)\b(?:(?:do|does) not|not|never)\b ?")
+_DENIAL = re.compile(r"(?i)\b(?:(?:do|does) not|not|never)\b ?|(?<=\bcan)not\b")
+_MODAL = re.compile(r"\b(?:shall|can|may)\b")
 _MARKER = re.compile(r"^[ >]*(?:(?:[-*+]|\d+[.)]) +(?:\[.\] +)?)?")
 _LABEL = re.compile(r"(?:[A-Z][A-Z0-9.-]{2,60}|[A-Z][\w/ -]{2,24}) ?[:—–] +")
 _SET_ASIDE = re.compile(
     r"(?i)alternative|option|rejected|before|previous|history|non-goal|out of scope|conflict|contradict|question"
     r"|example|current|today|problem|future"
 )
+_CASES = set(authority.vocabulary()["cases"].split())
 _LONGEST = 400
 
 
@@ -68,8 +70,14 @@ class Statement:
     def skeleton(self) -> tuple[str, ...]:
         """The same for two sentences that differ only in their figures, or in a "not"."""
         text = _FIGURE.sub(lambda match: match[0].replace(match[1] or match[2], "#"), _DENIAL.sub("", self.text))
-        words = re.findall(r"[\w#<>≤≥%]+", text.lower().replace("shall", "must"))
+        words = re.findall(r"[\w#<>≤≥%]+", _MODAL.sub("must", text.lower()))
         return tuple(word.removesuffix("s") or word for word in words if word not in ("the", "a", "an"))
+
+    @property
+    def cases(self) -> set[str]:
+        """The plans, platforms or environments that its headings confine it to."""
+        titles = " ".join(heading.text for heading in self.document.trail_at(self.block.line))
+        return _CASES & set(re.findall(r"\w+", titles.lower()))
 
     @property
     def occasion(self) -> tuple[str, ...]:

@@ -59,6 +59,10 @@ numbers: zero one two three four five six seven eight nine ten eleven twelve thi
 units: >-
   seconds minutes hours days weeks months years times bytes bits ms characters chars digits spaces lines pixels points
   decimals places levels dimensions arguments args is was has as its this does plus less
+# Words in a heading under which a figure may rightly differ from the same one elsewhere.
+cases: >-
+  free trial starter pro premium enterprise paid development staging production sandbox mobile desktop android ios windows
+  linux macos legacy
 # Words that do not tell one error from another.
 filler: >-
   the an is are be was has have that this it its with for of to in on if when then and or by as error status code http
