@@ -77,6 +77,11 @@ def _is_vital(path: str, repo: Path) -> bool:
     return path.count("/") == 1 or Path.home().is_relative_to(path) or repo.is_relative_to(path)
 
 
+def _is_scratch(path: str, repo: Path) -> bool:
+    """A home or a project may itself lie in /tmp."""
+    return path.startswith("/tmp/") and not any(Path(path).is_relative_to(own) for own in (Path.home(), repo))
+
+
 def _is_outside(path: str, repo: Path) -> bool:
     return path.startswith("..") or (path.startswith("/") and not Path(path).is_relative_to(repo))
 
@@ -135,7 +140,7 @@ def _warnings(call: Call, folder: str, repo: Path, named: str) -> Iterator[str]:
         yield "it changes who owns files outside the project"
     if _is_recursive_delete(call):
         for path in _targets(call, folder):
-            if not path.startswith("/tmp/") and (path.startswith(("/", "..", "$"))) and not _is_vital(path, repo):
+            if path.startswith(("/", "..", "$")) and not _is_scratch(path, repo) and not _is_vital(path, repo):
                 yield f"it deletes {path}, outside the loop's copy of the project"
     line = " ".join(call.words[1:])
     if (_fetches(call) and _SENDS.search(line)) or (

@@ -102,3 +102,9 @@ def test_warned(command, warning):
 def test_passed(command):
     findings = screen(command, REPO, "Speed up named.example")
     assert (findings.refusals, findings.warnings) == ([], [])
+
+
+@pytest.mark.parametrize(("path", "warnings"), [("/tmp/home/data", 1), ("/tmp/shop/data", 1), ("/tmp/scratch", 0)])
+def test_a_home_or_a_project_in_tmp_is_no_scratch(path, warnings, monkeypatch):
+    monkeypatch.setenv("HOME", "/tmp/home")
+    assert len(screen(f"rm -rf {path}", Path("/tmp/shop")).warnings) == warnings
