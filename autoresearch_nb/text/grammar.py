@@ -19,6 +19,11 @@ _CONDITION = re.compile(
     r"|`[^`]*`|[^,:\"`])*[,:] +"
 )
 # Rules weigh each word of a sentence against the rest, which a pasted dump with no full stop would make endless.
+# "Waits are at most 60 s; longer ones are cut" is one statement, since its second half means nothing alone.
+_BETWEEN_SENTENCES = (
+    r"(?<=[.!?])\s+|;\s++(?!(?:otherwise|(?:any|every)thing else|the rest|(?:the |all )?others?|beyond that|after that"
+    r"|longer|shorter|larger|bigger|smaller|higher|older|newer)\b)"
+)
 _SENTENCE_PART = re.compile(rf"\S.{{,{SENTENCE_CHARACTERS - 1}}}(?= |$)|\S{{{SENTENCE_CHARACTERS}}}")
 _AFFIRMATIONS = (
     (r"(?:cannot|can't)\b", "can"),
@@ -162,7 +167,7 @@ def sentences(text: str) -> list[str]:
     found = []
     for line in text.splitlines():
         item = re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+(?:\[[ x]\]\s+)?", "", line)
-        found += _split_outside_code(r"(?<=[.!?])\s+|;\s+", item)
+        found += _split_outside_code(_BETWEEN_SENTENCES, item)
     return [
         part for whole in found for part in _SENTENCE_PART.findall(" ".join(whole.split())) if re.search(r"\w", part)
     ]

@@ -126,11 +126,10 @@ class Prompts:
         if form.intro:
             self._say(form.intro)
         commands = [f"/{_ALIASES.get(action.name, action.name)}: {action.label.lower()}" for action in form.actions]
-        basics = (
-            ["Enter: skip", f"{NOT_APPLICABLE}: not applicable"]
-            if form.round is not None
-            else ["Enter: leave as it is"]
-        )
+        has_a_default = any(question.default or question.kind == "table" for question in form.questions)
+        basics = ["Enter: leave as it is"] * has_a_default
+        if form.round is not None:
+            basics = ["Enter: skip", f"{NOT_APPLICABLE}: not applicable"]
         self._say(" · ".join([*basics, *commands, f"{_STOP}: stop for now"]), "dim")
         driver = self._controller.driver
         for question in form.questions:

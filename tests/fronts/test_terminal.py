@@ -72,3 +72,13 @@ def test_a_kill_in_the_middle_of_a_round_keeps_what_was_typed(terminal, shop):
     type_in(child, "/enough")
     assert exit_code(child) == 0
     assert the_run(shop).ledgers["questions-asked"].answer[0] == "Servers restart at night"
+
+
+def test_a_question_that_needs_an_answer_offers_no_default(terminal):
+    child = terminal("blueprint")
+    child.expect("What would you like to plan")
+    assert "Enter" not in child.before
+    type_in(child, "")
+    child.expect("it has no words")
+    type_in(child, "/stop")
+    assert exit_code(child) == 1

@@ -81,3 +81,8 @@ def test_case_of_names_is_kept():
         "Python is used",
         "mail is sent",
     ]
+
+
+def test_a_half_that_leans_on_the_other_stays_with_it():
+    leaning = "Waits are at most 60 s; longer waits are not honoured."
+    assert grammar.sentences(f"{leaning} Keep it; log it") == [leaning, "Keep it", "log it"]
