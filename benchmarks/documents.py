@@ -37,7 +37,7 @@ def _sets(folder: Path) -> list[Path]:
 
 
 def _read(folder: Path) -> Texts:
-    paths = (path for path in folder.rglob("*.md") if "node_modules" not in path.parts)
+    paths = (path for path in sorted(folder.rglob("*.md")) if "node_modules" not in path.parts)
     return {path.relative_to(folder).as_posix(): path.read_bytes().decode(errors="surrogateescape") for path in paths}
 
 
