@@ -14,5 +14,5 @@ measured:
   - 10.0
   - 10.0
   - 10.0
-  seconds: 0.0081
+  seconds: 0.007350000000000001
   proven: true
