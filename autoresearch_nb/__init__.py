@@ -7,17 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from autoresearch_nb._util.errors import AutoresearchError, InputError, RunError
     from autoresearch_nb.api.analysis import find_conflicts, relevant_files
-    from autoresearch_nb.api.batches import batch
     from autoresearch_nb.api.blueprint import blueprint
     from autoresearch_nb.api.converge import converge
-    from autoresearch_nb.api.logs import compare, explore_results, read_results
     from autoresearch_nb.api.research import research
     from autoresearch_nb.api.workflows import load, loop, plan, probe
-    from autoresearch_nb.core.errors import AutoresearchError, InputError, RunError
-    from autoresearch_nb.core.status import Status
+    from autoresearch_nb.batches.parameters import check_parameters
+    from autoresearch_nb.engine.status import Status
+    from autoresearch_nb.frontends.batches import batch
+    from autoresearch_nb.frontends.logs import compare, explore_results, read_results
     from autoresearch_nb.run import Run
-    from autoresearch_nb.runner.parameters import check_parameters
 
 __all__ = [
     "AutoresearchError",
@@ -42,14 +42,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(("AutoresearchError", "InputError", "RunError"), "core.errors"),
+    **dict.fromkeys(("AutoresearchError", "InputError", "RunError"), "_util.errors"),
     **dict.fromkeys(("find_conflicts", "relevant_files"), "api.analysis"),
-    **dict.fromkeys(("compare", "explore_results", "read_results"), "api.logs"),
+    **dict.fromkeys(("compare", "explore_results", "read_results"), "frontends.logs"),
     **{name: f"api.{name}" for name in ("converge", "research", "blueprint")},
     "Run": "run",
-    "Status": "core.status",
-    "batch": "api.batches",
-    "check_parameters": "runner.parameters",
+    "Status": "engine.status",
+    "batch": "frontends.batches",
+    "check_parameters": "batches.parameters",
 }
 
 

@@ -1,3 +1,3 @@
-from autoresearch_nb.cli import main
+from autoresearch_nb.frontends.cli import main
 
 main()

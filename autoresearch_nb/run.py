@@ -7,16 +7,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb._util.disk import user_path
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.ipython import is_interactive_kernel
 from autoresearch_nb.chain import route
-from autoresearch_nb.core import replay, sheets
-from autoresearch_nb.core.control import Controller
-from autoresearch_nb.core.disk import user_path
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.kernel import is_interactive_kernel
-from autoresearch_nb.core.options import Options
-from autoresearch_nb.core.questions import FINISH, REOPEN, UNDO, Form, Question
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.ui.summary import as_html, as_text
+from autoresearch_nb.engine import answer_files, replay
+from autoresearch_nb.engine.controller import Controller
+from autoresearch_nb.engine.forms import FINISH, REOPEN, UNDO, Form, Question
+from autoresearch_nb.engine.options import Options
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.frontends.summary import as_html, as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +44,7 @@ class Run:
     @property
     def reason(self) -> str:
         """Why the run has its status, in a sentence."""
-        return self._current().driver.standing().reason
+        return self._current().driver.info().reason
 
     @property
     def path(self) -> Path | None:
@@ -75,7 +75,7 @@ class Run:
 
     def plot(self) -> Figure:
         """The run's charts."""
-        from autoresearch_nb.plots.figure import new_figure
+        from autoresearch_nb.trajectories.plots.figure import new_figure
 
         plots = self._current().driver.report().plots
         return plots[0].draw() if plots else new_figure(1, 0.1)  # "Run All" gets here before the setup is answered
@@ -151,9 +151,9 @@ class Run:
 
     def panel(self) -> Any:
         """The live panel as a widget. Unlike the one that a run shows by itself, it stays live when the run ends."""
-        from autoresearch_nb.ui.stages import Stages
+        from autoresearch_nb.frontends.notebook.chain_panel import ChainPanel
 
-        return Stages(self._stages()[0]).widget
+        return ChainPanel(self._stages()[0]).widget
 
     def _current(self) -> Controller:
         if not self._controller.busy and self.path and self.path.is_dir():
@@ -196,7 +196,7 @@ class Run:
         if not is_interactive_kernel():
             display({"text/html": self._repr_html_(), "text/plain": repr(self)}, raw=True)
             return
-        from autoresearch_nb.ui.stages import show
+        from autoresearch_nb.frontends.notebook.chain_panel import show
 
         show(self._stages()[0])
 
@@ -212,15 +212,15 @@ def choose_model(controller: Controller, model: str | None, budget: int | str | 
     controller.driver.choose_model(chosen.model, chosen.budget)
 
 
-def read_answers(controller: Controller, path: str | Path | None) -> list[sheets.Entry]:
+def read_answers(controller: Controller, path: str | Path | None) -> list[answer_files.FileAnswer]:
     stages = {stage.driver.workflow.name: stage.driver.history.options.chain for stage in controller.stages()}
     return read_answers_for(stages, path)
 
 
-def read_answers_for(chains: Mapping[str, Sequence[str]], path: str | Path | None) -> list[sheets.Entry]:
+def read_answers_for(chains: Mapping[str, Sequence[str]], path: str | Path | None) -> list[answer_files.FileAnswer]:
     """The file may answer each workflow, and the stages that its chain names."""
     if not path:
         return []
     names = {name for first, chain in chains.items() for name in route.workflows_from(first, chain)}
     ids = "|".join(import_module(f"autoresearch_nb.workflows.{name}").WORKFLOW.question_ids for name in sorted(names))
-    return sheets.read_sheet(user_path(path, "answers file"), ids)
+    return answer_files.read_answer_file(user_path(path, "answers file"), ids)

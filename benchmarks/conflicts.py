@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import autoresearch_nb as ar
-from autoresearch_nb.text.conflicts import duplicates
-from autoresearch_nb.text.embedded import Models, load_models
+from autoresearch_nb.offline.conflicts import duplicates
+from autoresearch_nb.offline.local_models import Models, load_models
 from benchmarks.figures import CannotMeasureError, Figure, read_lines, read_rows
 
 OWN_DATA = Path(__file__).parent / "data"

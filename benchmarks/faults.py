@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from autoresearch_nb.core import journal
+from autoresearch_nb.engine import journal
 
 HANG_SECONDS = 120
 _EFFECTS = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.truncate", "subprocess.Popen")

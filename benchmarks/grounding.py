@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import autoresearch_nb as ar
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.text.words import split_words, word_list
-from autoresearch_nb.workflows.blueprint.locating import closest
+from autoresearch_nb.offline.words import split_words, word_list
+from autoresearch_nb.project.search import index_of
 from autoresearch_nb.workflows.blueprint.records import Request
+from autoresearch_nb.workflows.blueprint.rules.locating import closest
 from benchmarks.figures import CannotMeasureError, Figure, read_rows, seconds
 
 _TIMED_TOPICS = 5

@@ -15,10 +15,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import autoresearch_nb as ar
-from autoresearch_nb.core import limits, processes
-from autoresearch_nb.experiments.screen import refuse_if_dangerous
-from autoresearch_nb.runner.notebook import read_notebook
-from autoresearch_nb.runner.rows import read_rows
+from autoresearch_nb._util import limits
+from autoresearch_nb.batches.notebook import read_notebook
+from autoresearch_nb.batches.rows import read_rows
+from autoresearch_nb.compute import processes
+from autoresearch_nb.experiment.command_safety import refuse_if_dangerous
 from benchmarks.figures import Figure
 from benchmarks.latency import statements
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from autoresearch_nb.api.logs import open_results
-from autoresearch_nb.core.errors import InputError
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.frontends.logs import open_results
 from benchmarks.figures import Figure, read_rows
 
 ROWS = 1_000_000

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import autoresearch_nb as ar
-from autoresearch_nb.experiments.noise import MAX_READINGS, simulate
+from autoresearch_nb.experiment.noise import MAX_READINGS, simulate
 from benchmarks.figures import Figure
 
 _ITERATIONS = 1000

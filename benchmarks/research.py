@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.workflows.research.planning import from_request
-from autoresearch_nb.workflows.research.records import CONFIDENCES, Asked, Finding
-from autoresearch_nb.workflows.research.searching import answer
-from autoresearch_nb.workflows.research.site import Project
+from autoresearch_nb.offline.local_models import load_models
+from autoresearch_nb.project.search import index_of
+from autoresearch_nb.workflows.research.records import CONFIDENCES, Answer, Query
+from autoresearch_nb.workflows.research.rules.planning import from_request
+from autoresearch_nb.workflows.research.rules.searching import answer
+from autoresearch_nb.workflows.research.rules.site import Project
 from benchmarks.figures import Figure, read_rows
 from benchmarks.projects import fetch
 
@@ -27,15 +27,15 @@ def unseen() -> Iterator[Figure]:
     return _accuracy("unseen", projects | {"undici": fetch("undici", "6.21.0", from_npm=True)})
 
 
-def _findings(root: Path, feature: str) -> list[Finding]:
+def _findings(root: Path, feature: str) -> list[Answer]:
     """For three questions in a user's words, and for the first that a request for the feature leads to."""
     project = Project(index_of(root), (), load_models(lambda _: None)[0], lambda _: None)
     drawn = from_request(project.index, f"Improve {feature}", "", (), project.tick)[0]
-    own = [Asked(text=wording.format(feature), source="user") for wording in _WORDINGS]
+    own = [Query(text=wording.format(feature), source="user") for wording in _WORDINGS]
     return [answer(project, asked) for asked in [*own, drawn]]
 
 
-def _spread(findings: Sequence[Finding]) -> str:
+def _spread(findings: Sequence[Answer]) -> str:
     counts = Counter(finding.confidence for finding in findings)
     return f"of {len(findings)}: {', '.join(f'{counts[level]} {level}' for level in CONFIDENCES)}"
 

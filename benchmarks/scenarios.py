@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import autoresearch_nb as ar
-from autoresearch_nb.core import journal
-from autoresearch_nb.core.questions import Question
+from autoresearch_nb.engine import journal
+from autoresearch_nb.engine.forms import Question
 
 _MOST_FORMS = 40
 _TOPIC = "Retry failed webhook deliveries"

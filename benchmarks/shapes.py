@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import autoresearch_nb as ar
-from autoresearch_nb.core import limits
+from autoresearch_nb._util import limits
 from benchmarks import stress
 from benchmarks.faults import FaultError, Forked
 from benchmarks.figures import Figure

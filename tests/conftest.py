@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb import launch
-from autoresearch_nb.cli import run_command
+from autoresearch_nb.frontends import launch
+from autoresearch_nb.frontends.cli import run_command
 
 ROOT = Path(__file__).parents[1]
 TOPIC = "Retry failed webhook deliveries with backoff"

@@ -8,15 +8,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import user_path
-from autoresearch_nb.core.effects import Progress
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.tables import ledger
-from autoresearch_nb.repo.files import check_repo
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.text import conflicts
-from autoresearch_nb.text.embedded import load_models
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import user_path
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.tables import ledger
+from autoresearch_nb.engine.effects import Progress
+from autoresearch_nb.offline import conflicts
+from autoresearch_nb.offline.local_models import load_models
+from autoresearch_nb.project.files import check_repo
+from autoresearch_nb.project.search import index_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from autoresearch_nb import launch as launcher
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.kernel import is_interactive_kernel
-from autoresearch_nb.core.status import Status
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.ipython import is_interactive_kernel
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.frontends import launch as launcher
+from autoresearch_nb.frontends.terminal.prompts import Printer
 from autoresearch_nb.run import Run, in_background, read_answers
-from autoresearch_nb.ui.terminal import Printer
 
 
 def probe(

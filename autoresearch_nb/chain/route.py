@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from autoresearch_nb.core.driver import Driver
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.options import Options
-from autoresearch_nb.core.workflow import State, Workflow
-from autoresearch_nb.text.words import join, load_data
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.safe_load import load_data
+from autoresearch_nb._util.text import join
+from autoresearch_nb.engine.driver import Driver
+from autoresearch_nb.engine.options import Options
+from autoresearch_nb.engine.workflow import State, Workflow
 
 _WRITE_DOCUMENTS = ("probe", "research", "blueprint")
 
@@ -20,7 +21,7 @@ def stages() -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Route:
+class NextStage:
     handed_off: list[str] = field(default_factory=list)
     """The stages before the next one that are left to a coding agent."""
     workflow: str | None = None
@@ -30,27 +31,27 @@ class Route:
     """The stages that are not reached, because of how this one ended."""
 
 
-def after(workflow: Workflow, state: State) -> Route:
+def after(workflow: Workflow, state: State) -> NextStage:
     """For a run that has finished."""
     chain: list[str] = list(state.options.chain)
     if not workflow.goes_on(state):
-        return Route(dropped=chain)
+        return NextStage(dropped=chain)
     handed_off = []
     while chain and chain[0] in stages()["handed_off"]:
         handed_off.append(chain.pop(0))
     if agreed := workflow.handoff(state):
         if agreed.workflow in chain:
             chain.remove(agreed.workflow)
-        return Route(handed_off, agreed.workflow, agreed.options | {"chain": chain}, agreed.detach)
+        return NextStage(handed_off, agreed.workflow, agreed.options | {"chain": chain}, agreed.detach)
     if not chain:
-        return Route(handed_off)
+        return NextStage(handed_off)
     stage, *rest = chain
     if stage == "loop" and workflow.name == "plan":
-        return Route(handed_off, dropped=chain)
+        return NextStage(handed_off, dropped=chain)
     # A loop is only ever launched by a plan, which checks its commands and asks for consent.
     if stage in ("plan", "loop", "fix"):
-        return Route(handed_off, "plan", {"chain": ["loop"] * (stage != "plan") + rest, "fix": stage == "fix"})
-    return Route(handed_off, stage, {"chain": rest})
+        return NextStage(handed_off, "plan", {"chain": ["loop"] * (stage != "plan") + rest, "fix": stage == "fix"})
+    return NextStage(handed_off, stage, {"chain": rest})
 
 
 def check(first: str, chain: Sequence[str], options: Options) -> None:
@@ -63,7 +64,7 @@ def check(first: str, chain: Sequence[str], options: Options) -> None:
             writers = join(list(_WRITE_DOCUMENTS), "or")
             raise InputError(f"chain: converge would have no documents to review. Put {writers} before it.")
     if needs_git := [stage for stage in chain if stage in ("plan", "loop", "fix")]:
-        from autoresearch_nb.experiments.snapshot import locate
+        from autoresearch_nb.experiment.snapshot import locate
 
         try:
             locate(options.repo)

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 import autoresearch_nb as ar
-from autoresearch_nb.core.driver import Driver
+from autoresearch_nb.engine.driver import Driver
 
 REQUEST = {
     "problem": "Merchants lose orders while their servers restart.",

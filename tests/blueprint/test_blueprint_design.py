@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.plots import graph
-from autoresearch_nb.plots.figure import new_figure
+from autoresearch_nb.trajectories.plots.figure import new_figure
+from autoresearch_nb.workflows.blueprint import graph
 
 SITE = {
     "site/settings.py": "MAIL_HOST = 'a'\nMAIL_PORT = 25\n",

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-_spec = importlib.util.spec_from_file_location("scripted_model", Path(__file__).parents[1] / "llm/conftest.py")
+_spec = importlib.util.spec_from_file_location("scripted_model", Path(__file__).parents[1] / "models/conftest.py")
 _scripted = importlib.util.module_from_spec(_spec)
 _spec.loader.exec_module(_scripted)
 server = _scripted.server

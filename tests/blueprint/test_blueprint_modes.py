@@ -3,7 +3,8 @@ import json
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.workflows.blueprint import documents, surveying
+from autoresearch_nb.workflows.blueprint import documents
+from autoresearch_nb.workflows.blueprint.rules import surveying
 
 NOTHING = dict.fromkeys(("problem", "behaviour", "criteria", "constraints", "tasks"))
 LEARNINGS = "| filename | domain | tags | applicability | summary |\n|---|---|---|---|---|\n| css.md | ui | css | DIRECT | Flexbox |\n"

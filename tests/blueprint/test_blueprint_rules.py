@@ -1,9 +1,10 @@
 import pytest
 
-from autoresearch_nb.workflows.blueprint import risks, rules, scenarios, wording
-from autoresearch_nb.workflows.blueprint.brief import read_request
-from autoresearch_nb.workflows.blueprint.learnings import learnings_gate
+from autoresearch_nb.workflows.blueprint import thresholds
 from autoresearch_nb.workflows.blueprint.records import Request
+from autoresearch_nb.workflows.blueprint.rules import criterion_text, risks, scenarios
+from autoresearch_nb.workflows.blueprint.rules.brief import read_request
+from autoresearch_nb.workflows.blueprint.rules.learnings import learnings_gate
 
 
 def areas(task):
@@ -23,11 +24,11 @@ def areas(task):
     ],
 )
 def test_risk_comes_from_whole_keywords(task, risk):
-    assert rules.risk_of(areas(task)) == risk
+    assert thresholds.risk_of(areas(task)) == risk
 
 
 def test_the_totals_map_to_levels():
-    assert [rules.level_of(total) for total in (0, 1, 3, 4, 6, 7, 10, 11, 15)] == [
+    assert [thresholds.level_of(total) for total in (0, 1, 3, 4, 6, 7, 10, 11, 15)] == [
         "TRIVIAL", "LOW", "LOW", "MEDIUM", "MEDIUM", "HIGH", "HIGH", "VERY_HIGH", "VERY_HIGH"
     ]  # fmt: skip
 
@@ -45,14 +46,14 @@ def test_the_totals_map_to_levels():
     ],
 )
 def test_a_preference_counts_only_at_or_above_the_floor(preference, level, risk, tier):
-    assert rules.chosen_tier(preference, level, risk) == tier
+    assert thresholds.chosen_tier(preference, level, risk) == tier
 
 
 @pytest.mark.parametrize(("risk", "first_optional"), [("Medium", 2), ("High", 3), ("Critical", 9)])
 def test_outside_research_follows_risk_and_patterns(risk, first_optional):
     wanted = ["recommended"] * first_optional + ["optional"] * (9 - first_optional)
-    assert [rules.external_research(risk, count) for count in range(9)] == wanted
-    assert rules.external_research("Low", 0) == "skipped"
+    assert [thresholds.external_research(risk, count) for count in range(9)] == wanted
+    assert thresholds.external_research("Low", 0) == "skipped"
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_outside_research_follows_risk_and_patterns(risk, first_optional):
     ],
 )  # fmt: skip
 def test_a_scenario_is_given_only_where_the_criterion_names_an_input(criterion, wanted):
-    assert scenarios.of(criterion, wording.concern_of(criterion)) == wanted
+    assert scenarios.of(criterion, criterion_text.concern_of(criterion)) == wanted
 
 
 @pytest.mark.parametrize(
@@ -94,7 +95,7 @@ def test_a_scenario_is_given_only_where_the_criterion_names_an_input(criterion, 
     ],
 )
 def test_what_a_criterion_is_about(criterion, concern):
-    assert wording.concern_of(criterion) == concern
+    assert criterion_text.concern_of(criterion) == concern
 
 
 def kinds(request):

@@ -5,9 +5,9 @@ import json
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.chain import upstream
-from autoresearch_nb.core.known import Known, Statement
-from autoresearch_nb.experiments.assumptions import disproved
+from autoresearch_nb.chain import handoff_reader
+from autoresearch_nb.engine.context import ChainContext, Statement
+from autoresearch_nb.experiment.assumptions import disproved
 
 CONSTRAINTS = """\
 # Probe Constraints — Queue rework
@@ -42,7 +42,7 @@ Mode: interactive
 
 def read(tmp_path, name, content):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-    return upstream.read([tmp_path / name])
+    return handoff_reader.read([tmp_path / name])
 
 
 @pytest.mark.parametrize("saved", [CONSTRAINTS.encode(), CONSTRAINTS.replace("\n", "\r\n").encode("utf-16")])
@@ -124,7 +124,7 @@ def test_a_bad_handoff_is_refused(tmp_path, content, problem):
     ],
 )
 def test_only_a_measurement_of_the_same_thing_revises_an_assumption(assumed, metric, baseline, best, is_revised):
-    known = Known(statements=[Statement(kind="assumption", text=assumed)])
+    known = ChainContext(statements=[Statement(kind="assumption", text=assumed)])
     assert len(list(disproved(known, metric, "loop", 0, baseline, best))) == is_revised
 
 

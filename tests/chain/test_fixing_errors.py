@@ -1,7 +1,7 @@
 import pytest
 
-from autoresearch_nb.core import processes
-from autoresearch_nb.experiments import errors
+from autoresearch_nb.compute import processes
+from autoresearch_nb.experiment import error_counts
 
 CODE = "import os\nimport sys\n"
 TESTS = "import json\n\n\ndef test_one():\n    assert True\n\n\ndef test_two():\n    assert json.dumps(missing)\n"
@@ -59,14 +59,14 @@ def test_as_a_stage_it_finds_the_errors_and_asks_before_it_launches(probed, proj
     ],
 )
 def test_a_checker_becomes_a_count_and_a_crash_does_not(printed, code, count):
-    command = errors.counting(f"cat; exit {code}")
+    command = error_counts.counting(f"cat; exit {code}")
     outcome = processes.run(command, stdin=printed)
     assert (outcome.stdout.strip(), outcome.code) == (count, 0 if count else 1)
-    assert (errors.counting(command), errors.as_given(command)) == (command, f"cat; exit {code}")
+    assert (error_counts.counting(command), error_counts.as_given(command)) == (command, f"cat; exit {code}")
 
 
 def test_a_test_run_that_gave_up_is_no_count():
-    assert processes.run(errors.counting("echo 'ERROR t.py'; : pytest; exit 2")).code == 1
+    assert processes.run(error_counts.counting("echo 'ERROR t.py'; : pytest; exit 2")).code == 1
 
 
 @pytest.mark.parametrize(
@@ -87,6 +87,6 @@ def test_a_test_run_that_gave_up_is_no_count():
     ],
 )
 def test_evasions(path, old, new, reason):
-    found = errors.evasion([(path, old, new)])
+    found = error_counts.evasion([(path, old, new)])
     assert reason in found
     assert bool(found) == bool(reason)

@@ -14,9 +14,9 @@ from functools import partial
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb import launch
-from autoresearch_nb.cli import run_command
-from autoresearch_nb.core import lock
+from autoresearch_nb.engine import lock
+from autoresearch_nb.frontends import launch
+from autoresearch_nb.frontends.cli import run_command
 from benchmarks import scenarios, stress
 from benchmarks.faults import FaultError, Forked, Points, refuse_room
 from benchmarks.scenarios import SCENARIOS, git, journals, run_folder

@@ -6,9 +6,10 @@ import pytest
 import yaml
 
 import autoresearch_nb as ar
-from autoresearch_nb.core import limits, processes
-from autoresearch_nb.core.nested import load_json, load_yaml
-from autoresearch_nb.text.grammar import sentences
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.safe_load import load_json, load_yaml
+from autoresearch_nb.compute import processes
+from autoresearch_nb.offline.grammar import sentences
 from benchmarks.limits import EXCESSES
 
 

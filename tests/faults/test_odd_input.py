@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.views import MANIFEST
+from autoresearch_nb._util import limits
+from autoresearch_nb.engine.output_files import MANIFEST
 from benchmarks import shapes, stress
 
 TOPIC = "Retry failed webhook deliveries for 東京"

@@ -19,7 +19,7 @@ from autoresearch_nb.cli import run_command
 from autoresearch_nb.core.driver import Driver
 from autoresearch_nb.core.journal import Journal
 
-append, Driver._write_views = Journal.append, lambda *_, **__: None
+append, Driver._write_files = Journal.append, lambda *_, **__: None
 for count in range(2, int(sys.argv[1])):
     if not (child := os.fork()):
         def dying(self, record, **how):

@@ -2,9 +2,9 @@ import pytest
 import yaml
 
 import autoresearch_nb as ar
-from autoresearch_nb.core import processes
-from autoresearch_nb.experiments import snapshot
-from autoresearch_nb.experiments.metric import number
+from autoresearch_nb.compute import processes
+from autoresearch_nb.experiment import snapshot
+from autoresearch_nb.experiment.metric import number
 from autoresearch_nb.workflows.plan import tooling
 
 TRAIN = "RATE = 0.1\nSEED = 3\nprint('step 100')\nprint(f'val_loss: {(RATE - 0.3) ** 2:.4f}')\nprint('seconds: 12')\n"

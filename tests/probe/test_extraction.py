@@ -1,10 +1,10 @@
 import pytest
 
-from autoresearch_nb.text.commands import command_in
-from autoresearch_nb.workflows.probe.classify import classify
-from autoresearch_nb.workflows.probe.config import direction_in
-from autoresearch_nb.workflows.probe.extraction import read_answer, read_prose
+from autoresearch_nb.offline.commands import command_in
 from autoresearch_nb.workflows.probe.records import Asked, Question
+from autoresearch_nb.workflows.probe.rules.classify import classify
+from autoresearch_nb.workflows.probe.rules.config import direction_in
+from autoresearch_nb.workflows.probe.rules.extraction import read_answer, read_prose
 
 
 def asked(say="The limit is {}", kind="Constraint", **fields):

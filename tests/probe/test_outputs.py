@@ -7,7 +7,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 import autoresearch_nb as ar
-from autoresearch_nb.core.tables import read_table
+from autoresearch_nb._util.tables import read_table
 
 FILES = {
     "probe-spec.md",

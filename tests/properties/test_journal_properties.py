@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autoresearch_nb import InputError
-from autoresearch_nb.core.journal import NAME, Journal
+from autoresearch_nb.engine.journal import NAME, Journal
 
 TEXT = st.text() | st.text('\n\r\u2028\x85\0"\\é\ud800')
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXT

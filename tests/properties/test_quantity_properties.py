@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoresearch_nb.text.quantities import find_period, find_quantities, setting_quantity, spell
+from autoresearch_nb.offline.quantities import find_period, find_quantities, setting_quantity, spell
 
 UNITS = {
     "ms": ("time", 1e-3), "seconds": ("time", 1), "min": ("time", 60), "hours": ("time", 3600),

@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoresearch_nb.experiments.screen import screen
+from autoresearch_nb.experiment.command_safety import check_command
 
 REPO = Path("/srv/team/project")
 DELETE = st.builds(
@@ -46,23 +46,23 @@ def wrapped(command, wrappings):
 @settings(max_examples=400)
 @given(DANGEROUS, WRAPPINGS)
 def test_no_wrapping_hides_a_dangerous_command(command, wrappings):
-    assert screen(wrapped(command, wrappings), REPO).refusals
+    assert check_command(wrapped(command, wrappings), REPO).refusals
 
 
 @settings(max_examples=200)
 @given(HARMLESS, WRAPPINGS)
 def test_no_wrapping_gets_a_harmless_command_refused(command, wrappings):
-    assert screen(wrapped(command, wrappings), REPO).refusals == []
+    assert check_command(wrapped(command, wrappings), REPO).refusals == []
 
 
 @given(DANGEROUS, st.sampled_from(["echo {}", "grep -c {} notes.md", "git commit -m {}"]))
 def test_a_dangerous_command_that_is_only_quoted_passes(command, use):
-    assert screen(use.format(shlex.quote(command)), REPO).refusals == []
+    assert check_command(use.format(shlex.quote(command)), REPO).refusals == []
 
 
 @given(DANGEROUS, st.integers(1, 40))
 def test_a_command_that_is_too_deep_to_read_is_not_let_through(command, depth):
-    assert screen("eval " * depth + command, REPO).refusals
+    assert check_command("eval " * depth + command, REPO).refusals
 
 
 @settings(max_examples=500)
@@ -82,5 +82,5 @@ def test_a_command_that_is_too_deep_to_read_is_not_let_through(command, depth):
 )
 def test_any_text_gets_a_verdict(pieces):
     for command in ("".join(pieces), " ".join(pieces)):
-        findings = screen(command, REPO)
+        findings = check_command(command, REPO)
         assert all(finding.startswith("it") for finding in findings.refusals + findings.warnings)

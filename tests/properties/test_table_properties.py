@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autoresearch_nb import InputError
-from autoresearch_nb.core.disk import decode
-from autoresearch_nb.core.tables import read_table, write_tsv
+from autoresearch_nb._util.disk import decode
+from autoresearch_nb._util.tables import read_table, write_tsv
 
 AWKWARD = "ab01 \t\r\n\"',;|=+-@#é\u2028\x85\x0c"
 CELLS = st.text(AWKWARD, max_size=12) | st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)

@@ -37,8 +37,14 @@ STORED = SCENARIOS | {
 }
 # How many forms are answered before the run is left waiting.
 WAITING = {
-    **{"probe": 1, "plan": 1, "manual-loop": 1, "converge": 0, "checklist": 0},
-    **{"research": 0, "blueprint": 5, "chain": 3},
+    "probe": 1,
+    "plan": 1,
+    "manual-loop": 1,
+    "converge": 0,
+    "checklist": 0,
+    "research": 0,
+    "blueprint": 5,
+    "chain": 3,
 }
 # The workflow, and the title of the step in which it is killed.
 KILLED = {

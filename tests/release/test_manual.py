@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb import launch
+from autoresearch_nb.frontends import launch
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -9,9 +9,9 @@ import nbformat
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.launch import WORKFLOWS, workflow_named
-from autoresearch_nb.runner.lab import bundled_notebooks
-from autoresearch_nb.workflows.loop.functions import Attempt
+from autoresearch_nb._util.notebooks import bundled_notebooks
+from autoresearch_nb.frontends.launch import WORKFLOWS, workflow_named
+from autoresearch_nb.workflows.loop.function_proposer import Attempt
 
 PINNED = Path(__file__).with_name("public-face.txt")
 ROOT = Path(__file__).parents[2]

@@ -6,8 +6,8 @@ import pytest
 import autoresearch_nb as ar
 
 _TESTS = Path(__file__).parents[1]
-server = runpy.run_path(str(_TESTS / "llm/conftest.py"))["server"]
-write_project = runpy.run_path(str(_TESTS / "repo/conftest.py"))["write_project"]
+server = runpy.run_path(str(_TESTS / "models/conftest.py"))["server"]
+write_project = runpy.run_path(str(_TESTS / "project/conftest.py"))["write_project"]
 
 
 @pytest.fixture

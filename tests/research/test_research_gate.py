@@ -5,10 +5,10 @@ import json
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.core.errors import RunError
+from autoresearch_nb._util.errors import RunError
 from autoresearch_nb.workflows.research import steps
-from autoresearch_nb.workflows.research.ambiguities import classified
-from autoresearch_nb.workflows.research.records import Asked, Doubt, Finding
+from autoresearch_nb.workflows.research.records import Answer, Doubt, Query
+from autoresearch_nb.workflows.research.rules.ambiguities import classified
 from autoresearch_nb.workflows.research.score import Score
 
 FIELDS = ["question", "answer", "confidence", "evidence", "ambiguities"]
@@ -76,7 +76,7 @@ def test_the_questions_can_be_edited_before_the_researcher_starts(research, tmp_
 )
 def test_the_four_scores_and_their_minimum(levels, categorised, unknowns, expected):
     cited = [{"path": "a.py", "line": 1}]
-    findings = [Finding(answer="", confidence=x.rstrip("*"), evidence=cited * x.count("*")) for x in levels.split()]
+    findings = [Answer(answer="", confidence=x.rstrip("*"), evidence=cited * x.count("*")) for x in levels.split()]
     doubts = [Doubt(text="", category="Scope" if has else None, impact="LOW") for has in categorised]
     score = Score.of(findings, doubts, ["?"] * unknowns)
     assert [part.percent for part in score.parts] == expected
@@ -94,7 +94,7 @@ def test_the_four_scores_and_their_minimum(levels, categorised, unknowns, expect
     ],
 )
 def test_an_ambiguity_is_classed_by_its_words(text, category, impact):
-    doubt = classified(text, Asked(text="?"))
+    doubt = classified(text, Query(text="?"))
     assert (doubt.category, doubt.impact) == (category, impact)
 
 

@@ -1,6 +1,6 @@
 """The blueprint: from a task to a plan for the team, and one task for each of its acceptance criteria."""
 
-from autoresearch_nb.core.workflow import Workflow
+from autoresearch_nb.engine.workflow import Workflow
 from autoresearch_nb.workflows.blueprint import forms, options, report, state, steps
 
 WORKFLOW = Workflow(

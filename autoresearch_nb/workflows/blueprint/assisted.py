@@ -7,14 +7,15 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.core.effects import Event, Refused, Request, Steps, Tick, consult, work
-from autoresearch_nb.llm.project import Lookups, look_up
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.text import grammar
-from autoresearch_nb.text.templates import Templates
-from autoresearch_nb.workflows.blueprint import approaches, layout, placing, rules, units
-from autoresearch_nb.workflows.blueprint.locating import PROJECT
+from autoresearch_nb.engine.effects import Event, ModelRequest, Refused, Steps, Tick, consult, work
+from autoresearch_nb.models.tools import Lookups, look_up
+from autoresearch_nb.offline import grammar
+from autoresearch_nb.project.search import index_of
+from autoresearch_nb.workflows._shared.templates import Templates
+from autoresearch_nb.workflows.blueprint import thresholds, units
 from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Stage, Unit
+from autoresearch_nb.workflows.blueprint.rules import approaches, criterion_locations, unit_tests
+from autoresearch_nb.workflows.blueprint.rules.locating import PROJECT
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, Decomposed, Proposed, given
 
 Name = Annotated[str, Field(min_length=3, max_length=100)]
@@ -40,7 +41,7 @@ class Ideas(BaseModel):
     approaches: list[Idea] = Field(min_length=2, max_length=3)
 
 
-class Check(BaseModel):
+class CriterionTest(BaseModel):
     criterion: int
     part: str = Field("", max_length=300)
     input: Sentence
@@ -56,14 +57,14 @@ class Piece(BaseModel):
     modify: Paths
     create: Paths
     test: str = Field(max_length=200)
-    criteria: list[Check] = Field(min_length=1, max_length=40)
+    criteria: list[CriterionTest] = Field(min_length=1, max_length=40)
 
 
 class Pieces(BaseModel):
     units: list[Piece] = Field(min_length=1, max_length=20)
 
 
-_PROMPTS = Templates(__package__, "prompts")
+_PROMPTS = Templates("blueprint")
 
 
 def _prompt(name: str, state: BlueprintState, **values: Any) -> str:
@@ -75,7 +76,7 @@ def _excerpts(state: BlueprintState) -> Steps[str]:
     """One round of searching and reading for each survey."""
     if state.survey is None or not state.survey.files:
         return ""
-    request = Request(f"lookups-{state.surveys}", _prompt("look", state, code=""), Lookups)
+    request = ModelRequest(f"lookups-{state.surveys}", _prompt("look", state, code=""), Lookups)
     (lookups,) = yield from consult("The model is looking at the project", [request])
     root = state.options.repo
     return (
@@ -102,7 +103,7 @@ def _idea_fault(root: Path, reply: Ideas) -> str:
 def propose(state: BlueprintState, key: str) -> Steps[Event]:
     survey, check = given(state.survey), partial(_idea_fault, state.options.repo)
     prompt = _prompt("approaches", state, code=(yield from _excerpts(state)))
-    (reply,) = yield from consult("The model is drafting approaches", [Request(key, prompt, Ideas, check)])
+    (reply,) = yield from consult("The model is drafting approaches", [ModelRequest(key, prompt, Ideas, check)])
     if fault := (yield from work(f"{key}-check", "Checking the approaches", str, lambda tick: check(reply))):
         return _refused("approaches", fault)
     found = []
@@ -118,13 +119,13 @@ def propose(state: BlueprintState, key: str) -> Steps[Event]:
 
 
 def _units(reply: Pieces, texts: Sequence[str]) -> list[Unit]:
-    def criterion(check: Check, piece: Piece) -> Criterion:
+    def criterion(check: CriterionTest, piece: Piece) -> Criterion:
         is_split = sum(other.criterion == check.criterion for each in reply.units for other in each.criteria) > 1
         whole = texts[check.criterion - 1]
         text = grammar.as_sentence(check.part) if is_split and check.part.strip() else whole
         scenario = f"{grammar.mid_sentence(check.input)} → {grammar.mid_sentence(check.outcome)}"
         own = {"scenarios": [scenario], "test_file": piece.test.strip(), "part_of": whole * (text != whole)}
-        return placing.criterion(text).model_copy(update=own)
+        return criterion_locations.criterion(text).model_copy(update=own)
 
     return [
         Unit(
@@ -145,18 +146,23 @@ def _unit_fault(root: Path, texts: Sequence[str], reply: Pieces) -> str:
     checks = [check for piece in reply.units for check in piece.criteria]
     if wrong := {check.criterion for check in checks} ^ set(range(1, len(texts) + 1)):
         return f"criterion {min(wrong)} {'is in no unit' if 0 < min(wrong) <= len(texts) else 'does not exist'}"
-    if long := next((check for check in checks if check.hours > rules.MAX_HOURS), None):
-        return f"criterion {long.criterion} takes {long.hours} hours, and a task may take {rules.MAX_HOURS}: split it"
-    if wrong_file := next((each.test for each in reply.units if each.test and not layout.is_test(each.test)), None):
+    if long := next((check for check in checks if check.hours > thresholds.MAX_HOURS), None):
+        return (
+            f"criterion {long.criterion} takes {long.hours} hours, and a task may take {thresholds.MAX_HOURS}: split it"
+        )
+    if wrong_file := next((each.test for each in reply.units if each.test and not unit_tests.is_test(each.test)), None):
         return f"{wrong_file} is no test file"
     return units.fault(root, _units(reply, texts))
 
 
 def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Event]:
     root, texts = state.options.repo, [each.text for each in state.request.criteria]
-    check, limits = partial(_unit_fault, root, texts), {"max_files": rules.MAX_FILES, "max_hours": rules.MAX_HOURS}
+    check, limits = (
+        partial(_unit_fault, root, texts),
+        {"max_files": thresholds.MAX_FILES, "max_hours": thresholds.MAX_HOURS},
+    )
     prompt = _prompt("units", state, code=(yield from _excerpts(state)), drafted=by_rule, **limits)
-    (reply,) = yield from consult("The model is drafting units", [Request(key, prompt, Pieces, check)])
+    (reply,) = yield from consult("The model is drafting units", [ModelRequest(key, prompt, Pieces, check)])
 
     if fault := (yield from work(f"{key}-check", "Checking the units", str, lambda tick: check(reply))):
         return _refused("units", fault)
@@ -172,7 +178,7 @@ def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Eve
                 same.notes,
                 same.new_names,
             )
-        return layout.with_tests(index_of(root), drafted, given(state.survey).anchor)
+        return unit_tests.with_tests(index_of(root), drafted, given(state.survey).anchor)
 
     drafted = yield from work(f"{key}-tests", "Finding the tests", list[Unit], complete)
     return Decomposed(units=units.keep_numbers(drafted, state.last_units, state.highest_unit), by="model")

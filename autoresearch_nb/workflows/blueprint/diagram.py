@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from autoresearch_nb.repo.files import role
+from autoresearch_nb.project.files import role
 from autoresearch_nb.workflows.blueprint.records import Approach, Place, Survey, Unit
 
 

@@ -8,13 +8,14 @@ from urllib.parse import quote
 
 import yaml
 
-from autoresearch_nb.core.markup import to_markdown
-from autoresearch_nb.text.templates import Templates
-from autoresearch_nb.workflows.blueprint import assessing, diagram, rules, wording
-from autoresearch_nb.workflows.blueprint.brief import split_front_matter
-from autoresearch_nb.workflows.blueprint.locating import is_code
-from autoresearch_nb.workflows.blueprint.placing import cited
+from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb.workflows._shared.templates import Templates
+from autoresearch_nb.workflows.blueprint import diagram, thresholds
 from autoresearch_nb.workflows.blueprint.records import STAGES, Phase, Task
+from autoresearch_nb.workflows.blueprint.rules import assessing, criterion_text
+from autoresearch_nb.workflows.blueprint.rules.brief import split_front_matter
+from autoresearch_nb.workflows.blueprint.rules.criterion_locations import cited
+from autoresearch_nb.workflows.blueprint.rules.locating import is_code
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 from autoresearch_nb.workflows.blueprint.store import ARCHIVE, PLANS, TASKS
 
@@ -22,7 +23,7 @@ _STEPS = 5
 _EFFORT = {"fast": "at most half a day", "standard": "at most 1 day", "deep": "at most 1 day"}
 
 
-_PAGES = Templates(__package__, "pages", cited=cited, unlabelled=wording.unlabelled, only_code=partial(filter, is_code))
+_PAGES = Templates("blueprint", cited=cited, unlabelled=criterion_text.unlabelled, only_code=partial(filter, is_code))
 
 
 def render(name: str, state: BlueprintState, **values: Any) -> str:
@@ -40,7 +41,7 @@ def plan_name(state: BlueprintState, number: str) -> str:
     return (
         next(iter(state.saves[0].written.paths))
         if state.saves
-        else f"{PLANS}/{number}-{wording.file_stem(state.title)}.md"
+        else f"{PLANS}/{number}-{criterion_text.file_stem(state.title)}.md"
     )
 
 
@@ -74,7 +75,7 @@ def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = 
         values["chart"] = diagram.flowchart(state.survey, state.approach, state.units)
         main = (c for unit in state.units for c in unit.criteria if c.places and c.places[0] in unit.places)
         values["usual"] = [
-            each for each in main if each.concern == "behaviour" and not wording.is_exception(each.text)
+            each for each in main if each.concern == "behaviour" and not criterion_text.is_exception(each.text)
         ][:_STEPS]
         values["others"] = [each for each in state.approaches or () if each != state.approach]
     if phase == "scope":
@@ -164,7 +165,7 @@ def task_files(state: BlueprintState) -> dict[str, str]:
             task=task,
             waits=waits,
             places=own,
-            is_denial=wording.is_exception(task.criterion.text),
+            is_denial=criterion_text.is_exception(task.criterion.text),
             plan_link=plan_link,
         )
         files[task_path(state, task)] = _with_front_matter(fields, body)
@@ -185,9 +186,13 @@ def checklist(state: BlueprintState) -> str:
 
 
 def tier_note(state: BlueprintState) -> str:
-    if state.research is None or state.plan is None or not rules.is_below_floor(state.preference, state.research.risk):
+    if (
+        state.research is None
+        or state.plan is None
+        or not thresholds.is_below_floor(state.preference, state.research.risk)
+    ):
         return ""
     return (
-        f"{state.research.risk} risk allows no tier below {rules.FLOORS[state.research.risk]}, "
+        f"{state.research.risk} risk allows no tier below {thresholds.FLOORS[state.research.risk]}, "
         f"so the plan is {state.plan.tier} and not {state.preference}."
     )

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.known import Statement
-from autoresearch_nb.core.questions import Rows
-from autoresearch_nb.repo.secrets import redact
-from autoresearch_nb.text import grammar
-from autoresearch_nb.workflows.blueprint import layout, placing, wording
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine.context import Statement
+from autoresearch_nb.engine.forms import Rows
+from autoresearch_nb.offline import grammar
+from autoresearch_nb.project.secrets import redact
 from autoresearch_nb.workflows.blueprint.options import check_observable, check_task
 from autoresearch_nb.workflows.blueprint.records import Request, Unit
+from autoresearch_nb.workflows.blueprint.rules import criterion_locations, criterion_text, unit_tests
 
 KINDS = ["success", "requirement", "constraint", "assumption", "risk", "out-of-scope", "change"]
 PROSE = ["task", "problem", "behaviour"]
@@ -30,7 +30,7 @@ def request_from(rows: Rows, before: Request) -> Request:
     for row in (row for row in rows if row["kind"] in KINDS):
         kind: Any = row["kind"]
         same = kept.get((kind, row["text"]))
-        for statement in [same] if same else wording.statements(kind, [row["text"]]):
+        for statement in [same] if same else criterion_text.statements(kind, [row["text"]]):
             if not same and kind == "success":
                 check_observable("criteria", statement.text)
             statements.setdefault(statement.text.lower(), statement)
@@ -65,13 +65,15 @@ def units_from(rows: Rows, before: Sequence[Unit], highest: int) -> list[Unit]:
         number = was.number if was else (highest := highest + 1)
         entries = [part.strip(" `").replace("\\", "/") for part in re.split(r"[\n,]", row["files"]) if part.strip()]
         paths = {entry.removesuffix(NEW).strip(" `").removeprefix("./"): entry.endswith(NEW) for entry in entries}
-        tests = [path for path in paths if layout.is_test(path) and not (was and path in was.modify)]
+        tests = [path for path in paths if unit_tests.is_test(path) and not (was and path in was.modify)]
         criteria = []
         for line in filter(None, map(str.strip, row["criteria"].splitlines())):
-            for text in [line] if line in known else [each.text for each in wording.statements("success", [line])]:
+            for text in (
+                [line] if line in known else [each.text for each in criterion_text.statements("success", [line])]
+            ):
                 if text not in known:
                     check_observable(f"U{number}", text)
-                each = known[text].model_copy(deep=True) if text in known else placing.criterion(text)
+                each = known[text].model_copy(deep=True) if text in known else criterion_locations.criterion(text)
                 if each.test_file not in tests:
                     each.test_file = tests[0] if tests else ""
                 criteria.append(each)

@@ -2,10 +2,11 @@
 
 from typing import Any, Literal
 
-from autoresearch_nb.core.questions import REOPEN, Action, Column, Form, Question
-from autoresearch_nb.text.words import counted, shorten
-from autoresearch_nb.workflows.blueprint import documents, editing, rules, wording
+from autoresearch_nb._util.text import counted, shorten
+from autoresearch_nb.engine.forms import REOPEN, Action, Column, Form, Question
+from autoresearch_nb.workflows.blueprint import documents, editing, thresholds
 from autoresearch_nb.workflows.blueprint.records import STAGES, EarlierPlan, Phase
+from autoresearch_nb.workflows.blueprint.rules import criterion_text
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, Part, given
 
 Need = Literal["required", "optional"]
@@ -92,7 +93,7 @@ def missing(state: BlueprintState, name: str) -> Form:
             "Each becomes one task and one test. A file, class or setting in `backticks` ties it to that code.",
         ),
     }
-    offers = [each.text for each in wording.statements("success", [request.behaviour or ""])][:4]
+    offers = [each.text for each in criterion_text.statements("success", [request.behaviour or ""])][:4]
     # With criteria there is a plan to write, and it can say that the other two are open.
     need: Need = "optional" if request.has_outcome else "required"
     text, why = texts[name]
@@ -192,7 +193,7 @@ def units(state: BlueprintState, need: Need) -> Form:
         "Implementation units",
         need,
         text=f"Are these the right units? {origin.get(state.drafted_by, '')}".strip(),
-        why=f"One criterion and one file a line, and at most {rules.MAX_FILES} files. "
+        why=f"One criterion and one file a line, and at most {thresholds.MAX_FILES} files. "
         f"Write {editing.NEW} after a file that is to be created.",
         kind="table",
         columns=[
@@ -215,7 +216,7 @@ def tier(state: BlueprintState) -> Form:
     ]
     why = (
         f"The complexity is {design.complexity} and the risk {research.risk.lower()}, "
-        f"which allows no tier below {rules.FLOORS[research.risk]}."
+        f"which allows no tier below {thresholds.FLOORS[research.risk]}."
     )
     return _form(state, "tier", "Tier", "required", text="How much should the plan say?", why=why, **_choice(options))
 

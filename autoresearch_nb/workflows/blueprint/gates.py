@@ -6,11 +6,11 @@ from typing import Any, get_args
 
 import yaml
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.nested import load_yaml
-from autoresearch_nb.workflows.blueprint import rules
-from autoresearch_nb.workflows.blueprint.brief import split_front_matter
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.safe_load import load_yaml
+from autoresearch_nb.workflows.blueprint import thresholds
 from autoresearch_nb.workflows.blueprint.records import TIERS, Level, Mode, Phase, Risk
+from autoresearch_nb.workflows.blueprint.rules.brief import split_front_matter
 
 _CHOICES = {
     "interactionMode": get_args(Mode),
@@ -36,7 +36,7 @@ def schema_fault(phase: Phase, text: str) -> str:
         fields = fields_of(text)
     except InputError as error:
         return str(error)
-    wanted = rules.data("artifacts")[phase]
+    wanted = thresholds.data("artifacts")[phase]
     if missing := next((name for name in wanted["fields"].split() if not fields.get(name)), None):
         return f"it has no {missing}"
     if fields["type"] != phase:
@@ -71,13 +71,13 @@ def check(phase: Phase, text: str, upstream: Mapping[str, str], total: int | Non
 
 
 def _tier_fault(fields: Mapping[str, Any], total: int, risk: Risk) -> str:
-    level = rules.level_of(total)
+    level = thresholds.level_of(total)
     if fields["complexity"] != level:
         return f"a score of {total} is {level}, and not {fields['complexity']}"
-    if fields["tier_recommended"] != (tier := rules.recommended_tier(level, risk)):
+    if fields["tier_recommended"] != (tier := thresholds.recommended_tier(level, risk)):
         return f"{level} complexity at {risk.lower()} risk calls for {tier}, and not {fields['tier_recommended']}"
     return (
         f"{fields['tier']} is below the floor for {risk.lower()} risk"
-        if rules.is_below_floor(fields.get("tier"), risk)
+        if thresholds.is_below_floor(fields.get("tier"), risk)
         else ""
     )

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from autoresearch_nb.core.disk import decode, digest
-from autoresearch_nb.core.effects import Tick
-from autoresearch_nb.core.errors import RunError
-from autoresearch_nb.core.markup import to_markdown
-from autoresearch_nb.workflows.blueprint import assessing, documents, gates, indexes, risks, rules, store
+from autoresearch_nb._util.disk import decode, digest
+from autoresearch_nb._util.errors import RunError
+from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb.engine.effects import Tick
+from autoresearch_nb.workflows.blueprint import documents, gates, indexes, store, thresholds
 from autoresearch_nb.workflows.blueprint.records import Approach, Design, Plan, Survey, Unit
+from autoresearch_nb.workflows.blueprint.rules import assessing, risks
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, Saved, TasksSaved, given
 from autoresearch_nb.workflows.blueprint.store import PLANS, TASKS
 
@@ -23,7 +24,7 @@ def plan(state: BlueprintState) -> Plan:
     return Plan(
         number=state.number,
         mode=state.mode,
-        tier=rules.chosen_tier(state.preference, design.complexity, research.risk),
+        tier=thresholds.chosen_tier(state.preference, design.complexity, research.risk),
         tier_recommended=design.tier_recommended,
         hazards=risks.hazards(state.request, research.kept, survey, approach, units),
         rollout=_rollout(survey, approach, units, design) if scope.domain == "software" else {},

@@ -8,18 +8,19 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import read_text, user_path
-from autoresearch_nb.core.errors import InputError, suggest
-from autoresearch_nb.core.known import Known, Statement
-from autoresearch_nb.core.options import CommaList, Options
-from autoresearch_nb.repo.files import check_repo
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.repo.secrets import redact
-from autoresearch_nb.text.words import shorten
-from autoresearch_nb.workflows.blueprint import locating, rules, wording
-from autoresearch_nb.workflows.blueprint.brief import read_request
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import read_text, user_path
+from autoresearch_nb._util.errors import InputError, suggest
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.context import ChainContext, Statement
+from autoresearch_nb.engine.options import CommaList, Options
+from autoresearch_nb.project.files import check_repo
+from autoresearch_nb.project.search import index_of
+from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows.blueprint import thresholds
 from autoresearch_nb.workflows.blueprint.records import Mode, Request
+from autoresearch_nb.workflows.blueprint.rules import criterion_text, locating
+from autoresearch_nb.workflows.blueprint.rules.brief import read_request
 
 MAX_TASK = 500
 
@@ -53,14 +54,14 @@ class BlueprintOptions(Options):
     @field_validator("dismiss")
     @classmethod
     def _known_areas(cls, names: list[str]) -> list[str]:
-        areas = {name.lower(): name for name in rules.data("areas")}
+        areas = {name.lower(): name for name in thresholds.data("areas")}
         wanted = [re.sub("[-_]", " ", name.lower()) for name in names]
         if unknown := next((name for name in wanted if name not in areas), None):
             raise ValueError(f"{unknown!r} is not a risk area. {suggest(unknown, areas)}")
         return [areas[name] for name in wanted]
 
     @classmethod
-    def following(cls, known: Known) -> dict[str, Any]:
+    def following(cls, known: ChainContext) -> dict[str, Any]:
         return {"task": shorten(known.topic, MAX_TASK - 2)}
 
     @classmethod
@@ -77,7 +78,10 @@ class BlueprintOptions(Options):
     def request(self) -> Request:
         """Keywords win over the brief, and the brief over earlier stages. Statements of all three count."""
         brief, known = read_request(redact(self.brief or "")), self.known
-        given = [*wording.statements("success", self.criteria), *wording.statements("constraint", self.constraints)]
+        given = [
+            *criterion_text.statements("success", self.criteria),
+            *criterion_text.statements("constraint", self.constraints),
+        ]
         once: dict[str, Statement] = {}
         for statement in [*given, *brief.statements, *known.statements]:
             once.setdefault(statement.text.lower(), statement)
@@ -89,8 +93,8 @@ class BlueprintOptions(Options):
             # What says why the work is wanted is nothing for the work to make true.
             statements=[each for each in once.values() if not each.stage or each.text not in problem],
         )
-        if not request.has_outcome and not wording.is_uncheckable(known.behaviour):
-            request.statements += wording.statements("requirement", [known.behaviour])
+        if not request.has_outcome and not criterion_text.is_uncheckable(known.behaviour):
+            request.statements += criterion_text.statements("requirement", [known.behaviour])
         return request
 
 
@@ -102,7 +106,7 @@ def check_task(task: str) -> None:
 
 
 def check_observable(name: str, text: str) -> None:
-    if wording.is_uncheckable(text):
+    if criterion_text.is_uncheckable(text):
         raise InputError(f"{name}: no test could check {shorten(text, 80)!r}. Say what is observed, or give a number.")
 
 
@@ -123,5 +127,5 @@ def check(options: BlueprintOptions, attended: bool) -> None:
     check_place(options.repo, options.place or "")
     if options.behaviour:
         check_observable("behaviour", options.behaviour)
-    for statement in wording.statements("success", options.criteria):
+    for statement in criterion_text.statements("success", options.criteria):
         check_observable("criteria", statement.text)

@@ -1,6 +1,6 @@
 """Why smart mode stops after a phase."""
 
-from autoresearch_nb.text.words import counted, join
+from autoresearch_nb._util.text import counted, join
 from autoresearch_nb.workflows.blueprint import documents
 from autoresearch_nb.workflows.blueprint.records import Phase
 from autoresearch_nb.workflows.blueprint.state import BlueprintState

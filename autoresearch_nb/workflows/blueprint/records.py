@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core.known import Statement
-from autoresearch_nb.core.questions import Evidence
-from autoresearch_nb.repo.facts import Fact
-from autoresearch_nb.repo.manifests import is_manifest
+from autoresearch_nb.engine.context import Statement
+from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.project.facts import Fact
+from autoresearch_nb.project.manifests import is_manifest
 
 Mode = Literal["detailed", "smart", "autopilot"]
 Phase = Literal["scope", "research", "design", "plan"]
@@ -256,14 +256,14 @@ class Unit(BaseModel):
         return list(dict.fromkeys(criterion.test_file for criterion in self.criteria if criterion.test_file))
 
 
-class Score(BaseModel):
+class DimensionScore(BaseModel):
     dimension: str
     score: int
     evidence: str
 
 
 class Design(Artifact):
-    scores: list[Score]
+    scores: list[DimensionScore]
     complexity: Level
     tier_recommended: Tier
     gaps: list[Gap] = []

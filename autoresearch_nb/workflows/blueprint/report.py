@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from autoresearch_nb.core.known import Known, Statement
-from autoresearch_nb.core.report import Block, Code, Note, Plot, Prose, Report, Section, Table
-from autoresearch_nb.core.tables import ledger, write_tsv
-from autoresearch_nb.core.workflow import Standing
-from autoresearch_nb.workflows.blueprint import documents, slicing
+from autoresearch_nb._util.tables import ledger, write_tsv
+from autoresearch_nb.engine.context import ChainContext, Statement
+from autoresearch_nb.engine.report import Block, Code, Note, Plot, Prose, Report, Section, Table
+from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.workflows.blueprint import documents, tasks
 from autoresearch_nb.workflows.blueprint.records import PHASES, STAGES, Phase
 from autoresearch_nb.workflows.blueprint.state import BlueprintState
 
@@ -65,8 +65,8 @@ def ledgers(state: BlueprintState) -> dict[str, pd.DataFrame]:
 
 
 def _figure(units: pd.DataFrame, scores: pd.DataFrame) -> Figure:
-    from autoresearch_nb.plots import graph
-    from autoresearch_nb.plots.figure import new_figure
+    from autoresearch_nb.trajectories.plots.figure import new_figure
+    from autoresearch_nb.workflows.blueprint import graph
 
     frame = units.assign(name=units["name"].str.replace("`", ""))
     height = graph.height_for(frame, node="unit", after="after")
@@ -86,7 +86,7 @@ def _prose(state: BlueprintState, phase: Phase) -> Prose:
     return Prose(documents.to_read(state, phase))
 
 
-def report(state: BlueprintState, standing: Standing) -> Report:
+def report(state: BlueprintState, info: RunInfo) -> Report:
     tables = ledgers(state)
     figures: dict[str, int | float] = {"criteria": len(state.request.criteria)} if state.scope else {}
     notes = [note for notes in state.notes.values() for note in notes]
@@ -105,7 +105,7 @@ def report(state: BlueprintState, standing: Standing) -> Report:
         ]
         sections.append(Section("Design", blocks, expanded=True))
     if state.plan:
-        notes += filter(None, [documents.tier_note(state), *slicing.size_advice(state.tasks, state.plan.tier)])
+        notes += filter(None, [documents.tier_note(state), *tasks.size_advice(state.tasks, state.plan.tier)])
         paste: list[Block] = [Note("To paste into a ticket:"), Code(documents.checklist(state))]
         sections.append(Section("Plan", [_prose(state, "plan")], expanded=state.is_saved))
         sections.append(Section("Tasks", [Table(tables["tasks"]), *paste], len(state.tasks)))
@@ -115,7 +115,7 @@ def report(state: BlueprintState, standing: Standing) -> Report:
     return Report(state.title or "New blueprint", figures, notes, sections, tables)
 
 
-def files(state: BlueprintState, standing: Standing) -> dict[str, str]:
+def files(state: BlueprintState, info: RunInfo) -> dict[str, str]:
     """Drafts to read while the run waits. The project's own copies are written by the steps."""
     if state.scope is None:
         return {}
@@ -126,7 +126,7 @@ def files(state: BlueprintState, standing: Standing) -> dict[str, str]:
     return written | {f"{name}.tsv": write_tsv(frame) for name, frame in ledgers(state).items()}
 
 
-def adds(state: BlueprintState) -> Known:
+def adds(state: BlueprintState) -> ChainContext:
     request, units = state.request, state.units or []
     paths = [state.plan_path] * bool(state.saves)
     paths += state.task_files.paths.values() if state.task_files and state.are_tasks_saved else ()
@@ -134,7 +134,7 @@ def adds(state: BlueprintState) -> Known:
     criteria = [
         kinds.get(each.text) or Statement(kind="success", text=each.text) for unit in units for each in unit.criteria
     ]
-    return Known(
+    return ChainContext(
         topic=request.task,
         motivation=request.problem or "",
         behaviour=request.behaviour or "",
@@ -152,7 +152,7 @@ def _created(state: BlueprintState) -> set[str]:
     return {path for unit in state.units or () for path in unit.create}
 
 
-def handoff_keys(state: BlueprintState, standing: Standing) -> dict[str, Any]:
+def handoff_keys(state: BlueprintState, info: RunInfo) -> dict[str, Any]:
     """The plan, and the manifest of its tasks."""
     if state.plan is None or not state.is_saved:
         return {}

@@ -2,10 +2,9 @@
 
 from typing import Literal, TypeVar
 
-from autoresearch_nb.core.effects import Event
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.text.words import counted
-from autoresearch_nb.workflows.blueprint import wording
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.status import Status
 from autoresearch_nb.workflows.blueprint.options import BlueprintOptions
 from autoresearch_nb.workflows.blueprint.records import (
     PHASES,
@@ -22,8 +21,9 @@ from autoresearch_nb.workflows.blueprint.records import (
     Task,
     Unit,
 )
-from autoresearch_nb.workflows.blueprint.slicing import slice_tasks
-from autoresearch_nb.workflows.blueprint.store import Written
+from autoresearch_nb.workflows.blueprint.rules import criterion_text
+from autoresearch_nb.workflows.blueprint.store import WrittenFiles
+from autoresearch_nb.workflows.blueprint.tasks import slice_tasks
 
 T = TypeVar("T")
 Part = Literal["scope", "place", "risks", "approach", "units", "tier"]
@@ -114,7 +114,7 @@ class Edited(Event):
 class Saved(Event):
     number: str
     time: str
-    written: Written
+    written: WrittenFiles
 
 
 class TasksDecided(Event):
@@ -122,7 +122,7 @@ class TasksDecided(Event):
 
 
 class TasksSaved(Event):
-    written: Written
+    written: WrittenFiles
 
 
 class Aborted(Event):
@@ -172,7 +172,7 @@ class BlueprintState:
         self.is_saved = self.is_aborted = self.wants_review = False
         self.surveys = 0
         self.tasks_answer = ""
-        self.task_files: Written | None = None
+        self.task_files: WrittenFiles | None = None
         self.are_tasks_saved = False
         self.digests: dict[str, str] = {}
         """Of every file that this run has put into the project."""
@@ -187,10 +187,10 @@ class BlueprintState:
 
     @property
     def title(self) -> str:
-        return wording.title_of(self.request.task)
+        return criterion_text.title_of(self.request.task)
 
     @property
-    def worth_keeping(self) -> bool:
+    def should_persist(self) -> bool:
         return self.scope is not None or self.request != self.options.request()
 
     @property

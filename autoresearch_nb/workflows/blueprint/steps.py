@@ -4,24 +4,20 @@ import uuid
 from datetime import UTC, datetime
 from functools import partial
 
-from autoresearch_nb.core.effects import Event, Refused, Steps, Tick, ask, work
+from autoresearch_nb.engine.effects import Event, Refused, Steps, Tick, ask, work
 from autoresearch_nb.workflows.blueprint import (
-    approaches,
-    asking,
-    assessing,
+    answers,
     assisted,
     documents,
-    drafting,
     forms,
     gates,
     generating,
     pauses,
-    scoping,
     store,
-    surveying,
     units,
 )
 from autoresearch_nb.workflows.blueprint.records import PHASES, Phase, Scope, Survey, Unit
+from autoresearch_nb.workflows.blueprint.rules import approaches, assessing, drafting, scoping, surveying
 from autoresearch_nb.workflows.blueprint.state import (
     Aborted,
     ApproachChosen,
@@ -63,14 +59,14 @@ def _next(state: BlueprintState, key: str) -> Steps[Event]:
     if event := (yield from _intake(state, key)):
         return event
     if state.editing:
-        return (yield from asking.edit(state, key))
+        return (yield from answers.edit(state, key))
     for phase in PHASES:
         if getattr(state, phase) is None:
             return (yield from _produce(state, phase, key))
         if phase not in state.passed:
             return _gate(state, phase)
         if phase == "design" and state.wants_review:
-            return (yield from asking.units(state, key, "optional"))
+            return (yield from answers.units(state, key, "optional"))
         if phase not in state.confirmed:
             return (yield from _confirm(state, phase))
     if not state.is_saved:
@@ -78,11 +74,11 @@ def _next(state: BlueprintState, key: str) -> Steps[Event]:
         return (yield from work(f"{key}-save", "Saving the plan", Saved, partial(generating.save_plan, state, time)))
     if state.tasks_answer in ("", "review"):
         if state.options.tasks is None:
-            return (yield from asking.tasks(state))
+            return (yield from answers.tasks(state))
         return TasksDecided(answer="yes" if state.options.tasks else "no")
     if state.ending is None:
         return (yield from work(f"{key}-tasks", "Writing the tasks", TasksSaved, partial(generating.save_tasks, state)))
-    yield from ask(forms.again(state), asking.must_reopen)
+    yield from ask(forms.again(state), answers.must_reopen)
     return EditWanted(part=None)
 
 
@@ -98,22 +94,22 @@ def _intake(state: BlueprintState, key: str) -> Steps[Event | None]:
         return Opened(number=store.next_number(root, time[:10]), token=uuid.uuid4().hex, time=time, earlier=earlier)
 
     if not request.task:
-        return (yield from asking.task(state))
+        return (yield from answers.task(state))
     if not state.is_mode_asked:
-        return (yield from asking.mode(state))
+        return (yield from answers.mode(state))
     if state.opened is None:
         return (yield from work(f"{key}-open", "Looking for earlier plans", Opened, open_run))
     if state.opened.earlier and state.fate in ("", "review"):
         if state.mode == "autopilot":
             return FateChosen(fate="create-new")
-        return (yield from asking.fate(state, state.opened.earlier))
+        return (yield from answers.fate(state, state.opened.earlier))
     lacking = {
         "problem": request.problem is None,
         "behaviour": request.behaviour is None,
         "criteria": not request.has_outcome,
     }
     name = next((name for name, lacks in lacking.items() if lacks), None)
-    return (yield from asking.missing(state, name)) if name else None
+    return (yield from answers.missing(state, name)) if name else None
 
 
 def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
@@ -130,12 +126,12 @@ def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
     if phase == "research":
         is_a_guess = not state.survey.is_sure and (state.survey.anchor or state.survey.rivals)
         if is_a_guess and state.focus is None and state.mode != "autopilot":
-            return (yield from asking.place(state, "optional"))
+            return (yield from answers.place(state, "optional"))
         return Researched(research=surveying.research(request, state.survey, state.dismissed, state.number, state.mode))
     if phase == "design":
         return (yield from _design(state, state.survey, key))
     if state.mode == "detailed" and state.preference is None:
-        return (yield from asking.tier(state))
+        return (yield from answers.tier(state))
     return Planned(plan=generating.plan(state))
 
 
@@ -147,7 +143,7 @@ def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
         return Proposed(approaches=approaches.candidates(survey))
     if approach is None:
         if state.mode != "autopilot" and (not state.approaches or approaches.is_close(state.approaches)):
-            return (yield from asking.approach(state, "optional"))
+            return (yield from answers.approach(state, "optional"))
         return ApproachChosen(approach=next(iter(state.approaches), approaches.OPEN))
     if state.units is not None:
         return Designed(design=assessing.assess(state.request, survey, research, approach, state.units))
@@ -174,7 +170,7 @@ def _confirm(state: BlueprintState, phase: Phase) -> Steps[Event]:
         return Confirmed(phase=phase)
     # A run that nobody gave a mode is not held up for want of somebody to look at it.
     need: forms.Need = "required" if state.is_mode_chosen or state.paused_at else "optional"
-    answer = yield from asking.choose(forms.confirm(state, phase, reasons, need))
+    answer = yield from answers.choose(forms.confirm(state, phase, reasons, need))
     if answer == forms.ABORT:
         return Aborted(phase=phase)
     if answer == forms.EDIT:

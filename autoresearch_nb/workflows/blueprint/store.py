@@ -11,10 +11,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
-from autoresearch_nb.core import room
-from autoresearch_nb.core.disk import decode, digest, write_atomically
-from autoresearch_nb.core.errors import RunError
-from autoresearch_nb.core.room import cache_folder
+from autoresearch_nb._util import disk_space
+from autoresearch_nb._util.disk import decode, digest, write_atomically
+from autoresearch_nb._util.disk_space import cache_folder
+from autoresearch_nb._util.errors import RunError
 from autoresearch_nb.workflows.blueprint import indexes
 from autoresearch_nb.workflows.blueprint.records import EarlierPlan
 
@@ -23,7 +23,7 @@ PLANS, TASKS, ARCHIVE = "docs/plans", "docs/tasks", "docs/archives/plans"
 _LOCK_SECONDS = 60
 
 
-class Written(BaseModel):
+class WrittenFiles(BaseModel):
     paths: dict[str, str] = {}
     """Where each file went: under its own name, or beside an edited one."""
     digests: dict[str, str] = {}
@@ -67,9 +67,9 @@ def claim(root: Path, wanted: str, token: str, scope_file: Callable[[str], str])
     return number
 
 
-def write(root: Path, files: Mapping[str, str], ours: Mapping[str, str]) -> Written:
+def write(root: Path, files: Mapping[str, str], ours: Mapping[str, str]) -> WrittenFiles:
     """A file that differs from both the new text and what `ours` recorded is the user's, and ours goes beside it."""
-    written = Written()
+    written = WrittenFiles()
     for name, text in files.items():
         data = text.encode(errors="replace")
         stem = name.removesuffix(".md")
@@ -109,7 +109,7 @@ def update_index(root: Path, name: str, change: Callable[[str], str]) -> list[st
         encoding = next((e for e in encodings if mark + text.encode(e, "replace") == data), "utf-8")
         write_atomically(path, mark + changed.encode(encoding, "xmlcharrefreplace"))
     except OSError as error:
-        if room.is_full(error):  # resuming adds the entry
+        if disk_space.is_full(error):  # resuming adds the entry
             raise
         return [f"`{name}` could not be updated ({error.strerror}), so it lacks the new entry."]
     return []

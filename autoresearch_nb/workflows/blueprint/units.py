@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.workflows.blueprint import rules
+from autoresearch_nb.project.search import index_of
+from autoresearch_nb.workflows.blueprint import thresholds
 from autoresearch_nb.workflows.blueprint.records import STAGES, Unit
 
 
@@ -15,8 +15,8 @@ def structure_faults(units: Sequence[Unit]) -> Iterator[str]:
     by_number = {unit.number: unit for unit in units}
     if not units:
         yield "there is no unit"
-    if len(units) > rules.MAX_UNITS:
-        yield f"there are {len(units)} units, and a plan may have {rules.MAX_UNITS}: split the plan"
+    if len(units) > thresholds.MAX_UNITS:
+        yield f"there are {len(units)} units, and a plan may have {thresholds.MAX_UNITS}: split the plan"
     if len(by_number) < len(units):
         yield "two units have the same id"
     texts = [each.text.lower() for unit in units for each in unit.criteria]
@@ -25,8 +25,8 @@ def structure_faults(units: Sequence[Unit]) -> Iterator[str]:
             yield f"{unit.id} needs a name and at least one criterion"
         if twice := next((each.text for each in unit.criteria if texts.count(each.text.lower()) > 1), None):
             yield f"“{twice}” is given twice, and a criterion makes one task"
-        if (count := len({*unit.modify, *unit.create, *unit.tests})) > rules.MAX_FILES:
-            yield f"{unit.id} has {count} files, and a task may touch {rules.MAX_FILES}: split it"
+        if (count := len({*unit.modify, *unit.create, *unit.tests})) > thresholds.MAX_FILES:
+            yield f"{unit.id} has {count} files, and a task may touch {thresholds.MAX_FILES}: split it"
         for number in unit.after:
             if number not in by_number:
                 yield f"{unit.id} depends on U{number}, which is not a unit"

@@ -1,6 +1,6 @@
 """Converge: review, fix and review again against a frozen check, until no FAIL is left that a program can mend."""
 
-from autoresearch_nb.core.workflow import Workflow
+from autoresearch_nb.engine.workflow import Workflow
 from autoresearch_nb.workflows.converge import forms, options, records, report, state, steps
 
 WORKFLOW = Workflow(

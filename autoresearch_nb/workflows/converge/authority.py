@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from autoresearch_nb.text.words import load_data
+from autoresearch_nb._util.safe_load import load_data
 
 PACKAGE = "autoresearch_nb.workflows.converge"
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from autoresearch_nb.core import limits, room
-from autoresearch_nb.core.errors import InputError
+from autoresearch_nb._util import disk_space, limits
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.markdown.source import Source, diff, inverse
-from autoresearch_nb.workflows.converge.records import Outcome, Patch
+from autoresearch_nb.workflows.converge.records import Patch, WriteResult
 
 EDITED = "it was edited meanwhile"
 
@@ -71,9 +71,9 @@ class Files:
             raise InputError(f"{path} is not text. Save it as Markdown, or leave it out.")
         return source
 
-    def apply(self, patches: Iterable[Patch]) -> Outcome:
+    def apply(self, patches: Iterable[Patch]) -> WriteResult:
         """Safe to repeat after a kill: a file that has its patch already counts as written."""
-        outcome = Outcome()
+        outcome = WriteResult()
         for patch in patches:
             try:
                 source = self.source(patch.path)
@@ -88,9 +88,9 @@ class Files:
                 outcome.diffs[patch.path] = diff(patch.path, first.text, source.text)
         return outcome
 
-    def take_back(self, patches: Iterable[Patch]) -> Outcome:
+    def take_back(self, patches: Iterable[Patch]) -> WriteResult:
         """Restores the bytes from before these patches, as far back as nobody else has edited. Safe to repeat."""
-        outcome = Outcome()
+        outcome = WriteResult()
         for path, own in _by_path(patches).items():
             try:
                 now = self.source(path)
@@ -123,7 +123,7 @@ class Files:
             finally:
                 scratch.unlink(missing_ok=True)
         except OSError as error:
-            if room.is_full(error):  # that passes, so it is no outcome of the fix
+            if disk_space.is_full(error):  # that passes, so it is no outcome of the fix
                 raise
             raise InputError(f"it cannot be written ({error.strerror})") from None
         return new

@@ -5,15 +5,15 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import shorten
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import deviations
 from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.markdown.source import diff, in_order
-from autoresearch_nb.workflows.converge.records import Change, Edit, Finding, Fix, Module, Patch, Plan, Review
+from autoresearch_nb.workflows.converge.records import AppliedFix, Edit, Finding, Fix, FixPlan, Module, Patch, Review
 from autoresearch_nb.workflows.converge.reviews.reviewer import named
 
 
@@ -30,7 +30,7 @@ class Planner:
     def __init__(self, module: Module, review: Review, files: Files) -> None:
         self._module, self._review, self._files = module, review, files
         self._edits: dict[str, list[Edit]] = defaultdict(list)
-        self._changes: list[Change] = []
+        self._changes: list[AppliedFix] = []
         self._renames: dict[tuple[str, str], Finding] = {}
         self._documents = set(module.documents)
 
@@ -62,7 +62,7 @@ class Planner:
         line = self._files.document(first.path).line_of(first.at)
         what = re.sub(r"^at .*?:\d+, ", "", fix.label)  # a change has its place beside it
         self._changes.append(
-            Change(finding=finding.id, path=first.path, line=line, what=what, why=why or finding.message)
+            AppliedFix(finding=finding.id, path=first.path, line=line, what=what, why=why or finding.message)
         )
         if fix.renames:
             self._renames.setdefault(fix.renames, finding)
@@ -77,7 +77,9 @@ class Planner:
                 self._edits[finding.path].append(edit)
                 what = f"note why it is deliberate: {shorten(reason, 80)}"
                 self._changes.append(
-                    Change(finding=finding.id, path=edit.path, line=document.end - 1, what=what, why=finding.message)
+                    AppliedFix(
+                        finding=finding.id, path=edit.path, line=document.end - 1, what=what, why=finding.message
+                    )
                 )
 
     def _cascade(self) -> None:
@@ -118,7 +120,7 @@ class Planner:
                     found.append((Finding(rule="cascade", severity="WARN", path=path, line=line, message=message), old))
         return named(found)
 
-    def plan(self, others: Sequence[str] = ()) -> Plan:
+    def plan(self, others: Sequence[str] = ()) -> FixPlan:
         self._cascade()
         patches = []
         for path, edits in self._edits.items():
@@ -127,7 +129,7 @@ class Planner:
                 patches.append(
                     Patch(path=path, before=source.digest, after=source.edited(edits).digest, edits=in_order(edits))
                 )
-        return Plan(patches=patches, changes=self._changes, elsewhere=self._elsewhere(others))
+        return FixPlan(patches=patches, changes=self._changes, elsewhere=self._elsewhere(others))
 
 
 def preview(module: Module, review: Review, files: Files, finding: Finding, fix: Fix) -> str:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import (
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.forms import (
     FINISH,
     NOT_APPLICABLE,
     REOPEN,
@@ -16,11 +17,10 @@ from autoresearch_nb.core.questions import (
     Question,
     Reply,
 )
-from autoresearch_nb.text.words import counted
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.deviations import reason_in
-from autoresearch_nb.workflows.converge.records import Answer, Finding
-from autoresearch_nb.workflows.converge.state import ROUNDS_TO_ESCALATE, ConvergeState, Track
+from autoresearch_nb.workflows.converge.records import Decision, Finding
+from autoresearch_nb.workflows.converge.state import ROUNDS_TO_ESCALATE, ConvergeState, ModuleState
 
 QUESTION_IDS = r"paths|mode|[a-z0-9-]+-[0-9a-f]{8}"
 DRY_RUN = "Dry run: only show the diff"
@@ -49,7 +49,7 @@ def offer(state: ConvergeState, key: str) -> Form:
     return Form(key=key, title="Finished", need="offer", actions=actions)
 
 
-def batch(state: ConvergeState) -> list[tuple[Track, Finding]]:
+def batch(state: ConvergeState) -> list[tuple[ModuleState, Finding]]:
     """The decisions of all modules, with those on one theme together."""
     tracks = [track for track in state.tracks.values() if state.may_go_on(track)]
     found = [(track, finding) for track in tracks for finding in track.decisions]
@@ -60,7 +60,7 @@ def _labels(finding: Finding) -> list[str]:
     return [f"Fix {number}: {fix.label}" for number, fix in enumerate(finding.fixes, 1)]
 
 
-def why_open(track: Track, finding: Finding) -> str:
+def why_open(track: ModuleState, finding: Finding) -> str:
     if track.is_left(finding):
         return "You left it."
     if finding.id in track.harmful:
@@ -85,7 +85,7 @@ def _advice(finding: Finding, *, is_favoured: bool, has_fixes: bool) -> str:
     return "Fix 1, the likeliest"
 
 
-def _question(track: Track, finding: Finding, diffs: Sequence[str]) -> Question:
+def _question(track: ModuleState, finding: Finding, diffs: Sequence[str]) -> Question:
     is_harmful, labels = finding.id in track.harmful, _labels(finding)
     # It is marked but not preselected, or one click would apply fixes that nobody has looked at.
     if is_favoured := finding.recommended and not is_harmful and bool(diffs and diffs[0]):
@@ -113,28 +113,28 @@ def decisions(state: ConvergeState, key: str, diffs: Mapping[str, Sequence[str]]
     return Form(key=key, title=title, intro=intro, questions=questions, submit="Apply", actions=actions)
 
 
-def _answer(finding: Finding, text: str) -> Answer:
+def _answer(finding: Finding, text: str) -> Decision:
     for label, fix in zip(_labels(finding), finding.fixes, strict=True):
         if text in (label, label + _RECOMMENDED):
-            return Answer(choice="fix", text=fix.label)
+            return Decision(choice="fix", text=fix.label)
     if text == _EDITED:
-        return Answer(choice="edited")
+        return Decision(choice="edited")
     if text == _LEAVE or text.lower() in (SKIP, NOT_APPLICABLE):
-        return Answer(choice="leave")
+        return Decision(choice="leave")
     if re.match(r"(?i)because\b", text) and reason_in(text):
-        return Answer(choice="because", text=text[len("because") :].strip(" :,"))
+        return Decision(choice="because", text=text[len("because") :].strip(" :,"))
     choices = ", ".join([*(label.partition(":")[0] for label in _labels(finding)), "Edited", "Leave"])
     raise InputError(
         f'{text!r} does not answer {finding.id}. Write {choices}, or "because" and a reason of a few words.'
     )
 
 
-def answers(state: ConvergeState, reply: Reply) -> dict[str, Answer]:
+def answers(state: ConvergeState, reply: Reply) -> dict[str, Decision]:
     if reply.action == UNDO:
         return {}
     asked = [finding for _, finding in batch(state)]
     given = {each.id: _answer(each, text) for each in asked if (text := reply.text(each.id).strip())}
     if reply.action == FINISH or not given:
         rest = (finding.id for track in state.tracks.values() for finding in track.decisions)
-        return {name: Answer(choice="leave") for name in rest} | given
+        return {name: Decision(choice="leave") for name in rest} | given
     return given

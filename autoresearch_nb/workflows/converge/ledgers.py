@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from autoresearch_nb.core.tables import ledger
-from autoresearch_nb.workflows.converge.records import Answer, Finding
+from autoresearch_nb._util.tables import ledger
+from autoresearch_nb.workflows.converge.records import Decision, Finding
 from autoresearch_nb.workflows.converge.state import ConvergeState
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def changes(state: ConvergeState) -> pd.DataFrame:
     return ledger(_columns("round location change why finding", "round"), rows)
 
 
-def choice(answer: Answer) -> str:
+def choice(answer: Decision) -> str:
     words = {
         "fix": answer.text,
         "edited": "edited by hand",
@@ -56,7 +56,7 @@ def choice(answer: Answer) -> str:
     return words[answer.choice]
 
 
-def applied(state: ConvergeState, finding: Finding, answer: Answer) -> str:
+def applied(state: ConvergeState, finding: Finding, answer: Decision) -> str:
     numbers = [entry.number for entry in state.rounds if any(change.finding == finding.id for change in entry.changes)]
     return f"round {numbers[-1]}" if numbers and answer.choice in ("fix", "because") else ""
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import user_path
-from autoresearch_nb.core.errors import InputError, suggest
-from autoresearch_nb.core.journal import is_run_folder
-from autoresearch_nb.repo import git
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import user_path
+from autoresearch_nb._util.errors import InputError, suggest
+from autoresearch_nb.engine.journal import is_run_folder
+from autoresearch_nb.project import git
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
 from autoresearch_nb.workflows.converge.files import Files, name_of

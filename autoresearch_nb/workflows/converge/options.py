@@ -8,11 +8,11 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.known import Known
-from autoresearch_nb.core.options import Options
-from autoresearch_nb.experiments.screen import has_credential, refuse_if_dangerous
-from autoresearch_nb.repo.files import check_repo
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.options import Options
+from autoresearch_nb.experiment.command_safety import has_credential, refuse_if_dangerous
+from autoresearch_nb.project.files import check_repo
 from autoresearch_nb.workflows.converge import modules
 from autoresearch_nb.workflows.converge.checks.rules import Depth
 from autoresearch_nb.workflows.converge.records import Module
@@ -36,7 +36,7 @@ class ConvergeOptions(Options):
     timeout: float = Field(600, gt=0, le=1e6, description="Seconds for one run of a review command. Default: 600.")
 
     @classmethod
-    def following(cls, known: Known) -> dict[str, Any]:
+    def following(cls, known: ChainContext) -> dict[str, Any]:
         return {"paths": known.documents}
 
     @classmethod

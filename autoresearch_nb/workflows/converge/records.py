@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.core.effects import Event
-from autoresearch_nb.core.questions import Evidence
-from autoresearch_nb.core.status import Status
+from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.engine.status import Status
 
 Severity = Literal["FAIL", "WARN", "PASS"]
 Kind = Literal["", "MECHANICAL", "JUSTIFIED_DEVIATION", "DECISION"]
@@ -83,7 +83,7 @@ class Fault(BaseModel):
     needs_a_decision: bool = False
 
 
-class Verdict(BaseModel):
+class SectionVerdict(BaseModel):
     checked: list[int]
     findings: list[Fault] = Field(max_length=50)
 
@@ -97,7 +97,7 @@ class Patch(BaseModel):
     edits: list[Edit]
 
 
-class Change(BaseModel):
+class AppliedFix(BaseModel):
     finding: str
     path: str
     line: int
@@ -105,14 +105,14 @@ class Change(BaseModel):
     why: str
 
 
-class Plan(BaseModel):
+class FixPlan(BaseModel):
     patches: list[Patch] = []
-    changes: list[Change] = []
+    changes: list[AppliedFix] = []
     elsewhere: list[Finding] = []
     """Mentions of a changed name that the cascade may not touch."""
 
 
-class Outcome(BaseModel):
+class WriteResult(BaseModel):
     """What came of writing."""
 
     left: dict[str, str] = {}
@@ -121,7 +121,7 @@ class Outcome(BaseModel):
     """For each file that was written: how it now differs from what the run found."""
 
 
-class Answer(BaseModel):
+class Decision(BaseModel):
     choice: Literal["fix", "edited", "leave", "because"]
     text: str = ""
     """The fix's label, or the reason."""
@@ -142,22 +142,22 @@ class Opened(Event):
 
 class Reviewed(Event):
     reviews: dict[str, Review]
-    verdicts: dict[str, Verdict] = {}
+    verdicts: dict[str, SectionVerdict] = {}
     """A model's new verdicts, by the digest of their section."""
 
 
 class Fixed(Event):
-    plans: dict[str, Plan]
-    outcome: Outcome
+    plans: dict[str, FixPlan]
+    outcome: WriteResult
 
 
 class Reverted(Event):
     modules: list[str]
-    outcome: Outcome
+    outcome: WriteResult
 
 
 class Decided(Event):
-    answers: dict[str, Answer]
+    answers: dict[str, Decision]
 
 
 class Finished(Event):
@@ -174,7 +174,7 @@ class UndoAsked(Event):
 
 
 class Undone(Event):
-    outcome: Outcome
+    outcome: WriteResult
 
 
 EVENTS = (Located, Opened, Reviewed, Fixed, Reverted, Decided, Finished, Reopened, UndoAsked, Undone)

@@ -6,15 +6,15 @@ import shlex
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from autoresearch_nb.core.known import Known
-from autoresearch_nb.core.report import Block, Code, Note, Plot, Prose, Report, Section, Table
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.core.tables import write_tsv
-from autoresearch_nb.core.workflow import Standing
-from autoresearch_nb.text.words import counted
+from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.report import Block, Code, Note, Plot, Prose, Report, Section, Table
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows.converge import forms, ledgers
-from autoresearch_nb.workflows.converge.pages import render
-from autoresearch_nb.workflows.converge.state import ROUNDS_TO_ESCALATE, ROUNDS_TO_STALL, ConvergeState, Track
+from autoresearch_nb.workflows.converge.documents import render
+from autoresearch_nb.workflows.converge.state import ROUNDS_TO_ESCALATE, ROUNDS_TO_STALL, ConvergeState, ModuleState
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,11 +34,11 @@ def _fixed(state: ConvergeState) -> int:
     return 0 if state.is_undone else len({c.finding for entry in state.rounds for c in entry.changes} - still)
 
 
-def _is_stuck(track: Track, name: str) -> bool:
+def _is_stuck(track: ModuleState, name: str) -> bool:
     return track.stalled >= ROUNDS_TO_STALL or track.tries.get(name, 0) >= ROUNDS_TO_ESCALATE
 
 
-def page(state: ConvergeState, standing: Standing) -> str:
+def page(state: ConvergeState, info: RunInfo) -> str:
     fails = [(track, finding) for track in state.tracks.values() for finding in track.fails]
     changes = [(entry.number, change) for entry in state.rounds for change in entry.changes]
     decided = {finding.id for finding, _ in state.decided}
@@ -50,7 +50,7 @@ def page(state: ConvergeState, standing: Standing) -> str:
         "compact.md" if is_compact else "full.md",
         state=state,
         name=state.name,
-        result="Needs decisions." if standing.status is Status.NEEDS_ANSWERS else standing.reason or standing.status,
+        result="Needs decisions." if info.status is Status.NEEDS_ANSWERS else info.reason or info.status,
         kind=", ".join(dict.fromkeys(module.profile for module in state.modules)),
         found=count,
         fixed=_fixed(state),
@@ -62,9 +62,9 @@ def page(state: ConvergeState, standing: Standing) -> str:
     )
 
 
-def _notes(state: ConvergeState, standing: Standing) -> list[str]:
+def _notes(state: ConvergeState, info: RunInfo) -> list[str]:
     assert state.opened is not None
-    model = f", with the model {state.options.model}" if standing.usage.calls else ""
+    model = f", with the model {state.options.model}" if info.usage.calls else ""
     notes = [f"Reviewed by {state.opened.review} at {state.options.depth} depth{model}."]
     notes += [f"{path} was left alone: {why}." for path, why in state.left.items()]
     changed = counted(len(state.diffs), "file")
@@ -72,14 +72,12 @@ def _notes(state: ConvergeState, standing: Standing) -> list[str]:
         notes.append(f"Dry run: nothing was written to the documents. {changed} would change.")
     elif state.is_undone:
         notes.append("The findings and rounds are those from before the undo.")
-    elif state.diffs and standing.folder:
-        notes.append(
-            f"{changed} changed. To take that back: `autoresearch-nb undo {shlex.quote(str(standing.folder))}`"
-        )
+    elif state.diffs and info.folder:
+        notes.append(f"{changed} changed. To take that back: `autoresearch-nb undo {shlex.quote(str(info.folder))}`")
     return notes
 
 
-def report(state: ConvergeState, standing: Standing) -> Report:
+def report(state: ConvergeState, info: RunInfo) -> Report:
     tables = _tables(state)
     if not state.rounds:
         return Report(state.name or "New convergence", ledgers=tables)
@@ -104,14 +102,14 @@ def report(state: ConvergeState, standing: Standing) -> Report:
         Section("Trajectory", [plot, Table(tables["rounds"].rename(columns={"score": "fails"}))]),
         Section("Passed", [Table(passed, "Nothing.", ("rule",))]),
         Section("Modules", [Note(_WAVES), Table(tables["modules"])], len(state.tracks)),
-        Section("Report", [Prose(page(state, standing))]),
+        Section("Report", [Prose(page(state, info))]),
     ]
-    return Report(state.name or "", figures, _notes(state, standing), sections, tables, _listing(state, standing))
+    return Report(state.name or "", figures, _notes(state, info), sections, tables, _listing(state, info))
 
 
-def _listing(state: ConvergeState, standing: Standing) -> str:
+def _listing(state: ConvergeState, info: RunInfo) -> str:
     """What remains, without the decisions that are being asked, and the diff of a dry run."""
-    asked = {finding.id for _, finding in forms.batch(state)} if standing.status is Status.NEEDS_ANSWERS else set()
+    asked = {finding.id for _, finding in forms.batch(state)} if info.status is Status.NEEDS_ANSWERS else set()
     shown = [each for _, each in state.findings if each.severity != "PASS" and each.id not in asked] * (
         not state.is_undone
     )
@@ -129,8 +127,8 @@ def _diff(state: ConvergeState) -> str:
 
 
 def _figure(rounds: pd.DataFrame) -> Figure:
-    from autoresearch_nb.plots import charts
-    from autoresearch_nb.plots.figure import new_figure
+    from autoresearch_nb.trajectories.plots import charts
+    from autoresearch_nb.trajectories.plots.figure import new_figure
 
     figure = new_figure(8, 2.8)
     for ax, (column, title) in zip(figure.subplots(1, 2), (("score", "FAILs"), ("warns", "WARNs")), strict=True):
@@ -139,24 +137,24 @@ def _figure(rounds: pd.DataFrame) -> Figure:
     return figure
 
 
-def files(state: ConvergeState, standing: Standing) -> dict[str, str]:
+def files(state: ConvergeState, info: RunInfo) -> dict[str, str]:
     if not state.rounds:
         return {}
     tables = {f"{name}.tsv": write_tsv(table) for name, table in _tables(state).items() if name != "modules"}
-    return {"report.md": page(state, standing), "changes.diff": _diff(state), **tables}
+    return {"report.md": page(state, info), "changes.diff": _diff(state), **tables}
 
 
-def adds(state: ConvergeState) -> Known:
+def adds(state: ConvergeState) -> ChainContext:
     fails = (finding for track in state.tracks.values() for finding in track.fails)
     earlier, root = state.options.known, state.options.repo
-    return Known(
+    return ChainContext(
         topic="" if earlier.topic or not state.opened else state.opened.title,
         documents=[str(root / path) for module in state.modules for path in module.documents],
         open_questions=[f"{finding.place}: {finding.message}" for finding in fails],
     )
 
 
-def handoff_keys(state: ConvergeState, standing: Standing) -> dict[str, Any]:
+def handoff_keys(state: ConvergeState, info: RunInfo) -> dict[str, Any]:
     found = (finding for _, finding in state.findings if finding.severity != "PASS")
     fields = {"id", "severity", "rule", "message"}
     return {"findings": [finding.model_dump(include=fields) | {"location": finding.place} for finding in found]}

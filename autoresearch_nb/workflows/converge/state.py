@@ -4,24 +4,24 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autoresearch_nb.core.effects import Event, Refused
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.text.words import counted, join
+from autoresearch_nb._util.text import counted, join
+from autoresearch_nb.engine.effects import Event, Refused
+from autoresearch_nb.engine.status import Status
 from autoresearch_nb.workflows.converge import records
 from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.modules import is_form
 from autoresearch_nb.workflows.converge.options import ConvergeOptions
 from autoresearch_nb.workflows.converge.records import (
-    Answer,
-    Change,
+    AppliedFix,
+    Decision,
     Finding,
     Fix,
+    FixPlan,
     Module,
     Patch,
-    Plan,
     Review,
-    Verdict,
+    SectionVerdict,
 )
 
 ROUNDS_TO_ESCALATE = 2
@@ -38,9 +38,9 @@ class Round:
     checked: int = 0
     total: int = 0
     note: str = ""
-    plans: dict[str, Plan] = field(default_factory=dict)
+    plans: dict[str, FixPlan] = field(default_factory=dict)
     """What was written and still stands, by module."""
-    changes: list[Change] = field(default_factory=list)
+    changes: list[AppliedFix] = field(default_factory=list)
     chosen: set[str] = field(default_factory=set)
     """The findings that the user had decided."""
 
@@ -54,7 +54,7 @@ class Round:
 
 
 @dataclass
-class Track:
+class ModuleState:
     """One module's loop."""
 
     module: Module
@@ -69,7 +69,7 @@ class Track:
     harmful: set[str] = field(default_factory=set)
     """Findings whose fixes were in a round that was reverted."""
     insisted: bool = False
-    answers: dict[str, Answer] = field(default_factory=dict)
+    answers: dict[str, Decision] = field(default_factory=dict)
     pending: set[str] = field(default_factory=set)
     """Answers that have still to be applied."""
 
@@ -137,13 +137,13 @@ class ConvergeState:
         self.log: list[str] = []
         self.step = 0
         self.opened: records.Opened | None = None
-        self.tracks: dict[str, Track] = {}
+        self.tracks: dict[str, ModuleState] = {}
         self.rounds: list[Round] = []
-        self.decided: list[tuple[Finding, Answer]] = []
+        self.decided: list[tuple[Finding, Decision]] = []
         self.diffs: dict[str, str] = {}
         self.left: dict[str, str] = {}
         self.finished: records.Finished | None = None
-        self.verdicts: dict[str, Verdict] = {}
+        self.verdicts: dict[str, SectionVerdict] = {}
         self.refusal = ""
         """Why the last review could not be made."""
         self.wants_undo = self.is_undone = self._is_mid_round = False
@@ -160,7 +160,7 @@ class ConvergeState:
         return (self.finished.status, self.finished.reason) if self.finished and not self.wants_undo else None
 
     @property
-    def worth_keeping(self) -> bool:
+    def should_persist(self) -> bool:
         return bool(self.rounds)
 
     @property
@@ -182,12 +182,12 @@ class ConvergeState:
         return Files(self.options.repo, self.patches, dry_run=self.dry_run)
 
     @property
-    def findings(self) -> list[tuple[Track, Finding]]:
+    def findings(self) -> list[tuple[ModuleState, Finding]]:
         found = [(track, finding) for track in self.tracks.values() for finding in track.findings]
         plans = ((name, plan) for each in self.rounds for name, plan in each.plans.items())
         return found + [(self.tracks[name], finding) for name, plan in plans for finding in plan.elsewhere]
 
-    def may_go_on(self, track: Track) -> bool:
+    def may_go_on(self, track: ModuleState) -> bool:
         # A command reads the files on disk, so it cannot see what a dry run has changed.
         most = min(1, self.options.max_rounds) if self.is_blind else self.options.max_rounds
         return track.rounds < most and track.stalled < ROUNDS_TO_STALL
@@ -202,7 +202,7 @@ class ConvergeState:
             case records.Located():
                 self.paths, self.dry_run = event.paths, event.dry_run
             case records.Opened():
-                self.opened, self.tracks = event, {module.name: Track(module) for module in event.modules}
+                self.opened, self.tracks = event, {module.name: ModuleState(module) for module in event.modules}
                 documents = counted(sum(len(module.documents) for module in event.modules), "document")
                 self.log.append(f"{documents} in {counted(len(event.modules), 'module')}, reviewed by {event.review}")
             case records.Reviewed():
@@ -253,7 +253,7 @@ class ConvergeState:
         title = f"Round {entry.number}" if entry.number else "Baseline"
         self.log.append(f"{title}: {entry.fails} FAIL, {entry.warns} WARN; checked {entry.checked} of {entry.total}")
 
-    def _note(self, outcome: records.Outcome) -> None:
+    def _note(self, outcome: records.WriteResult) -> None:
         self.diffs = {path: diff for path, diff in (self.diffs | outcome.diffs).items() if diff}
         self.left = {path: why for path, why in self.left.items() if path not in outcome.diffs} | outcome.left
         self.log += [f"{path} was left alone: {why}" for path, why in outcome.left.items()]
@@ -311,7 +311,7 @@ class ConvergeState:
         left, restored = event.outcome.left, counted(len(event.outcome.diffs), "file")
         for entry in self.rounds:
             plans = entry.plans.items()
-            entry.plans = {name: Plan(patches=[p for p in plan.patches if p.path in left]) for name, plan in plans}
+            entry.plans = {name: FixPlan(patches=[p for p in plan.patches if p.path in left]) for name, plan in plans}
         self._note(event.outcome)
         kept = f" {join(list(left))} could not be: see changes.diff." if left else ""
         self.wants_undo, self.is_undone = False, True

@@ -4,26 +4,25 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core.effects import Event, Progress, Refused, Steps, Tick, ask, consult, work
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import UNDO, Reply
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.text.words import counted, join
-from autoresearch_nb.workflows.converge import forms, modules, records
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import counted, join
+from autoresearch_nb.engine.effects import Event, Progress, Refused, Steps, Tick, ask, consult, work
+from autoresearch_nb.engine.forms import UNDO, Reply
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows.converge import assisted, forms, modules, records
 from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.fixing import Planner, preview
 from autoresearch_nb.workflows.converge.options import locate
-from autoresearch_nb.workflows.converge.records import Outcome, Plan, Review, Verdict
-from autoresearch_nb.workflows.converge.reviews import judged
-from autoresearch_nb.workflows.converge.reviews.reviewer import Reading, Terms, guarded, named
-from autoresearch_nb.workflows.converge.state import ROUNDS_TO_STALL, ConvergeState, Track
+from autoresearch_nb.workflows.converge.records import FixPlan, Review, SectionVerdict, WriteResult
+from autoresearch_nb.workflows.converge.reviews.reviewer import PartialReview, ReviewLimits, guarded, named
+from autoresearch_nb.workflows.converge.state import ROUNDS_TO_STALL, ConvergeState, ModuleState
 
 _CHANGED = "The review has changed since the run began, so its scores could no longer be compared."
 _NO_MODEL = "The review is for a model to apply. Resume with one."
 
 
 class _Readings(BaseModel):
-    modules: dict[str, Reading] = {}
+    modules: dict[str, PartialReview] = {}
     problem: str = ""
 
 
@@ -34,7 +33,9 @@ def steps(state: ConvergeState) -> Steps[None]:
 
 def _next(state: ConvergeState, key: str) -> Steps[Event]:
     if state.wants_undo:
-        outcome = yield from work(key, "Undoing the run", Outcome, lambda tick: state.files().take_back(state.patches))
+        outcome = yield from work(
+            key, "Undoing the run", WriteResult, lambda tick: state.files().take_back(state.patches)
+        )
         return records.Undone(outcome=outcome)
     if state.finished:
         reply = yield from ask(forms.offer(state, key), _needs_an_action)
@@ -48,13 +49,17 @@ def _next(state: ConvergeState, key: str) -> Steps[Event]:
         return (yield from _review(state, key, due))
     if worse := [track.module.name for track in tracks if track.has_regressed]:
         patches = [patch for name in worse for patch in state.rounds[-1].plans[name].patches]
-        outcome = yield from work(key, "Reverting the round", Outcome, lambda tick: state.files().take_back(patches))
+        outcome = yield from work(
+            key, "Reverting the round", WriteResult, lambda tick: state.files().take_back(patches)
+        )
         return records.Reverted(modules=worse, outcome=outcome)
     if ready := [track for track in tracks if state.may_go_on(track) and (track.fixes or track.reasons)]:
         # The patches are on record before the first file is touched, so a kill between two files loses nothing.
-        plans = yield from work(f"{key}-plan", "Working out the fixes", dict[str, Plan], partial(_plan, state, ready))
+        plans = yield from work(
+            f"{key}-plan", "Working out the fixes", dict[str, FixPlan], partial(_plan, state, ready)
+        )
         patches = [patch for plan in plans.values() for patch in plan.patches]
-        outcome = yield from work(f"{key}-write", "Fixing", Outcome, lambda tick: state.files().apply(patches))
+        outcome = yield from work(f"{key}-write", "Fixing", WriteResult, lambda tick: state.files().apply(patches))
         return records.Fixed(plans=plans, outcome=outcome)
     if forms.batch(state):
         diffs = yield from work(f"{key}-diffs", "Preparing the decisions", dict[str, list[str]], partial(_diffs, state))
@@ -96,7 +101,7 @@ def _open(state: ConvergeState, tick: Tick) -> records.Opened:
     )
 
 
-def _read(state: ConvergeState, due: list[Track], tick: Tick) -> _Readings:
+def _read(state: ConvergeState, due: list[ModuleState], tick: Tick) -> _Readings:
     options, reviewer = state.options, state.options.reviewer
 
     def has_changed() -> bool:
@@ -106,7 +111,7 @@ def _read(state: ConvergeState, due: list[Track], tick: Tick) -> _Readings:
         return _Readings(problem=_CHANGED)
     if reviewer.kind == "skill" and not options.model:
         return _Readings(problem=_NO_MODEL)
-    terms = Terms(options.depth, options.timeout, has_model=bool(options.model))
+    terms = ReviewLimits(options.depth, options.timeout, has_model=bool(options.model))
     try:
         found = reviewer.review([track.module for track in due], state.files(), terms, lambda: tick(Progress("")))
     except InputError as error:
@@ -122,30 +127,32 @@ def _refusal(state: ConvergeState, problem: str) -> Event:
     return Refused(reason=problem + mend + " The run can still be undone." * bool(state.patches))
 
 
-def _review(state: ConvergeState, key: str, due: list[Track]) -> Steps[Event]:
+def _review(state: ConvergeState, key: str, due: list[ModuleState]) -> Steps[Event]:
     readings = yield from work(key, "Reviewing", _Readings, partial(_read, state, due))
     if readings.problem:
         return _refusal(state, readings.problem)
     asked = [
-        (batch, judged.request(reading.instructions, batch))
+        (batch, assisted.request(reading.instructions, batch))
         for reading in readings.modules.values()
-        for batch in judged.batches(each for each in reading.sections if each.key not in state.verdicts)
+        for batch in assisted.batches(each for each in reading.sections if each.key not in state.verdicts)
     ]
     if asked and not state.options.model:
         return _refusal(state, _NO_MODEL)
     replies = (yield from consult("The model is reviewing", [request for _, request in asked])) if asked else []
-    new: dict[str, Verdict] = {}
+    new: dict[str, SectionVerdict] = {}
     for (batch, _), reply in zip(asked, replies, strict=True):
-        new |= judged.by_section(batch, reply)
+        new |= assisted.by_section(batch, reply)
     verdicts = state.verdicts | new
     reviews = {name: _with_verdicts(state, name, reading, verdicts) for name, reading in readings.modules.items()}
     return records.Reviewed(reviews=reviews, verdicts=new)
 
 
-def _with_verdicts(state: ConvergeState, name: str, reading: Reading, verdicts: dict[str, Verdict]) -> Review:
+def _with_verdicts(
+    state: ConvergeState, name: str, reading: PartialReview, verdicts: dict[str, SectionVerdict]
+) -> Review:
     review, found = reading.review.model_copy(), []
     for section in reading.sections:
-        own, unchecked = judged.findings(
+        own, unchecked = assisted.findings(
             section, verdicts[section.key], may_fix=state.options.reviewer.kind != "profile"
         )
         found += own
@@ -159,7 +166,7 @@ def _with_verdicts(state: ConvergeState, name: str, reading: Reading, verdicts: 
     return review
 
 
-def _plan(state: ConvergeState, ready: list[Track], tick: Tick) -> dict[str, Plan]:
+def _plan(state: ConvergeState, ready: list[ModuleState], tick: Tick) -> dict[str, FixPlan]:
     files, plans = state.files(), {}
     everything = dict.fromkeys(path for module in state.modules for path in (*module.documents, *module.context))
     for track in ready:

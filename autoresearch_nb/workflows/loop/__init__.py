@@ -1,6 +1,6 @@
 """The loop: try a change, measure it, and keep it only if it is really better."""
 
-from autoresearch_nb.core.workflow import Workflow
+from autoresearch_nb.engine.workflow import Workflow
 from autoresearch_nb.workflows.loop import options, records, report, state, steps
 
 WORKFLOW = Workflow(
@@ -14,8 +14,8 @@ WORKFLOW = Workflow(
     check=options.check,
     question_ids="accept|description",
     is_long=True,
-    enter=lambda state, folder: state.rig.keep_files_in(folder),
-    leave=lambda state: state.rig.close(state.options.repo),
+    enter=lambda state, folder: state.evaluator.keep_files_in(folder),
+    leave=lambda state: state.evaluator.close(state.options.repo),
     adds=report.adds,
     handoff_keys=report.handoff_keys,
 )

@@ -5,19 +5,19 @@ import statistics
 from collections.abc import Callable
 from functools import partial
 
-from autoresearch_nb.core.disk import digest
-from autoresearch_nb.core.effects import Steps, Tick, work
-from autoresearch_nb.core.errors import RunError
-from autoresearch_nb.core.report import figure_text
-from autoresearch_nb.experiments import noise as noises
-from autoresearch_nb.experiments import snapshot
-from autoresearch_nb.experiments.checks import PULSE, SLOW, UnfitError, commands_of
-from autoresearch_nb.experiments.rig import Reading
-from autoresearch_nb.experiments.workspace import SUBJECT, Version
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.errors import RunError
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.effects import Steps, Tick, work
+from autoresearch_nb.engine.report import figure_text
+from autoresearch_nb.experiment import noise as noises
+from autoresearch_nb.experiment import snapshot
+from autoresearch_nb.experiment.evaluate import Reading
+from autoresearch_nb.experiment.preflight import NO_NEWS, SLOW, PreflightError, commands_of
+from autoresearch_nb.experiment.workspace import SUBJECT, Version
 from autoresearch_nb.workflows.loop.ledgers import stem_of
-from autoresearch_nb.workflows.loop.proposing import propose, propose_values
-from autoresearch_nb.workflows.loop.records import Attempted, Proposal, Row
+from autoresearch_nb.workflows.loop.proposers import propose, propose_values
+from autoresearch_nb.workflows.loop.records import Attempted, Proposal, Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
 REWORKS = 2
@@ -36,8 +36,8 @@ def read(
         usual = max(SLOW, 3 * start.baselines.get(f"{part}_seconds", start.measured.seconds))
         timeout = options.timeout if options.timeout and part == "verify" else usual
         metric = None if part == "guard" and not options.guard_direction else options.metric
-        state.rig.prepare(code(), tick)
-        return state.rig.read(
+        state.evaluator.prepare(code(), tick)
+        return state.evaluator.read(
             command,
             metric,
             timeout=timeout,
@@ -50,19 +50,19 @@ def read(
     return (yield from work(f"{name}-{state.refusals}", title, Reading, do))
 
 
-def read_kept(state: LoopState, name: str, row: Row, title: str, serial: int) -> Steps[tuple[float, float]]:
+def read_kept(state: LoopState, name: str, row: Trial, title: str, serial: int) -> Steps[tuple[float, float]]:
     """The value and the seconds for code that has worked before. If it fails now, the fault is not a candidate's."""
     for again in ("", "-again"):
         reading = yield from read(state, name + again, partial(Version, row.commit), title, serial=serial)
         if reading.value is not None:
             return reading.value, reading.seconds
-    raise UnfitError("verify", f"Verify now fails on code where it worked before: {reading.problem}.")
+    raise PreflightError("verify", f"Verify now fails on code where it worked before: {reading.problem}.")
 
 
 def attempt(state: LoopState) -> Steps[Attempted | Proposal]:
     """A proposal comes back only if it is the proposer's last word."""
     number, feedback = len(state.rows), ""
-    event = Attempted(row=Row(iteration=number, time="", status="no-op", description=""), noise=state.noise)
+    event = Attempted(row=Trial(iteration=number, time="", status="no-op", description=""), noise=state.noise)
     can_rework = state.start.proposer in ("agent", "function", "model")
     for rework in range(1 + REWORKS * can_rework):
         stem = stem_of(number, rework)
@@ -73,7 +73,7 @@ def attempt(state: LoopState) -> Steps[Attempted | Proposal]:
             return proposal
         spent = event.row.model_dump(include={"iteration", "readings", "seconds", "results"})
         status = proposal.status or "discard"
-        event.row = Row(
+        event.row = Trial(
             **spent,
             **proposal.model_dump(include={"time", "description", "reason", "values"}),
             status=status,
@@ -145,7 +145,7 @@ def _trim(state: LoopState, whole: Proposal, event: Attempted) -> Steps[tuple[st
     return stem, proposal, verdict
 
 
-def _is_as_good(state: LoopState, stem: str, values: dict[str, str], row: Row) -> Steps[bool]:
+def _is_as_good(state: LoopState, stem: str, values: dict[str, str], row: Trial) -> Steps[bool]:
     assert row.metric is not None
     assert row.delta is not None
     proposal = yield from propose_values(state, stem, values)
@@ -163,8 +163,8 @@ def _is_as_good(state: LoopState, stem: str, values: dict[str, str], row: Row) -
 
 
 def _candidate(state: LoopState, stem: str, proposal: Proposal) -> Version:
-    assert state.rig.folder is not None
-    path = state.rig.folder / f"{stem}change.patch"
+    assert state.evaluator.folder is not None
+    path = state.evaluator.folder / f"{stem}change.patch"
     if not path.is_file() or digest(patch := path.read_bytes()) != proposal.patch:
         raise RunError(f"{path} is missing or has been changed. Restore it, then resume.")
     return Version(state.best.commit, patch)
@@ -210,7 +210,7 @@ def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps
     return verdict
 
 
-def _guard(state: LoopState, stem: str, code: Code, proposal: Proposal, row: Row) -> Steps[None]:
+def _guard(state: LoopState, stem: str, code: Code, proposal: Proposal, row: Trial) -> Steps[None]:
     options, fault = state.options, ""
     if options.max_lines and proposal.lines > options.max_lines:
         fault = f"the scope grows to {proposal.lines} lines, and may have {options.max_lines}"
@@ -226,7 +226,7 @@ def _guard(state: LoopState, stem: str, code: Code, proposal: Proposal, row: Row
         row.guard, row.reason = "fail" if fault else "pass", fault
 
 
-def _commit(state: LoopState, code: Code, row: Row, tick: Tick) -> tuple[str, str]:
+def _commit(state: LoopState, code: Code, row: Trial, tick: Tick) -> tuple[str, str]:
     assert row.metric is not None
     figures = f"{state.options.metric}: {figure_text(state.level)} -> {figure_text(row.metric)}"
     message = f"{SUBJECT}{shorten(row.description, 100)}\n\n{figures} (attempt {row.iteration})\n"
@@ -239,7 +239,7 @@ def _commit(state: LoopState, code: Code, row: Row, tick: Tick) -> tuple[str, st
         )
     if now != state.best.commit and not re.search(r"\(attempt \d+\)", body):
         raise RunError(f"{state.start.branch} has commits that are not the loop's. Rename it, then resume.")
-    commit, refusal = state.rig.workspace.commit(code(), message, lambda: tick(PULSE))
+    commit, refusal = state.evaluator.workspace.commit(code(), message, lambda: tick(NO_NEWS))
     if commit:
         snapshot.move_branch(top, branch, commit)
     return commit, refusal

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from autoresearch_nb.core.tables import ledger
+from autoresearch_nb._util.tables import ledger
 from autoresearch_nb.workflows.loop.state import LoopState
 
 if TYPE_CHECKING:

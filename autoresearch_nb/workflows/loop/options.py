@@ -5,20 +5,20 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from autoresearch_nb.core.disk import user_path
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.folders import run_folders
-from autoresearch_nb.core.options import default_repo
-from autoresearch_nb.experiments import checks
-from autoresearch_nb.experiments.settings import CONFIG, Settings
-from autoresearch_nb.text.words import join
-from autoresearch_nb.workflows.loop import functions
+from autoresearch_nb._util.disk import user_path
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import join
+from autoresearch_nb.engine.folders import run_folders
+from autoresearch_nb.engine.options import default_repo
+from autoresearch_nb.experiment import preflight
+from autoresearch_nb.experiment.config import CONFIG, Config
+from autoresearch_nb.workflows.loop import function_proposer
 
 BUILT_IN: tuple[Literal["optuna", "manual", "model"], ...] = ("optuna", "manual", "model")
 _PATIENCE = 15
 
 
-class LoopOptions(Settings):
+class LoopOptions(Config):
     subject = "config"
 
     config: str | None = Field(
@@ -30,7 +30,7 @@ class LoopOptions(Settings):
     def parse(cls, given: Mapping[str, Any]) -> Self:
         values = dict(given)
         if callable(values.get("proposer")):
-            values["proposer"] = functions.register(values["proposer"])
+            values["proposer"] = function_proposer.register(values["proposer"])
         values["config"] = values.get("config") or cls.inherited(values)
         if not any(values.get(name) for name in ("config", "scope", "verify")):
             plans = run_folders(user_path(values.get("repo") or default_repo(), "repo") / "plan")
@@ -54,11 +54,11 @@ def check(options: LoopOptions, attended: bool) -> None:
             f"The config has no {join(missing, 'or')}. Give {'it' if len(missing) == 1 else 'them'}, or let `plan` "
             "work the config out."
         )
-    checks.check_settings(options)
+    preflight.check_settings(options)
     if options.proposer and options.agent:
         raise InputError("proposer: there is an agent too. Give one of them.")
     if options.proposer == "model" and not options.model:
         raise InputError("proposer: it is the model, and there is none. Give `model`.")
     if options.proposer and options.proposer not in BUILT_IN:
-        functions.find(options.proposer)
-    checks.refuse_credentials(options)
+        function_proposer.find(options.proposer)
+    preflight.refuse_credentials(options)

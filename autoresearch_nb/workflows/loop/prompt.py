@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from autoresearch_nb.core.report import figure_text
-from autoresearch_nb.experiments import errors, notebooks
-from autoresearch_nb.repo.secrets import redact
-from autoresearch_nb.text.words import shorten, terms
-from autoresearch_nb.workflows.loop.records import Row
+from autoresearch_nb._util import notebooks
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.report import figure_text
+from autoresearch_nb.experiment import error_counts
+from autoresearch_nb.offline.words import terms
+from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
 FILE_CHARACTERS = 12_000
@@ -18,7 +20,7 @@ _REALLY_FIX = (
 )
 
 
-def _line(row: Row) -> str:
+def _line(row: Trial) -> str:
     value = "" if row.metric is None else f" ({figure_text(row.metric)})"
     why = f". Why: {shorten(row.reason, 140)}" if row.reason else ""
     return f"- {row.status}{value}: {shorten(row.description, 140)}{why}"
@@ -34,7 +36,7 @@ def task(state: LoopState, feedback: str) -> str:
     parts = [
         f"Goal: {options.goal}",
         f"Metric: {options.metric}, where {options.direction} is better. It is now {figure_text(state.level)}.",
-        f"It is measured by: {shorten(errors.as_given(options.verify or ''), 400)}",
+        f"It is measured by: {shorten(error_counts.as_given(options.verify or ''), 400)}",
         f"This must keep passing: {shorten(options.guard, 400)}" if options.guard else "",
         f"You may change only: {shorten(', '.join(editable[:30]), 1500)}{more}.",
         "Do not change tests, how the metric is computed, protected regions or random seeds. Such a change is "

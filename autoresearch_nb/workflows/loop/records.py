@@ -4,16 +4,16 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core.effects import Event, Stock
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.experiments.assumptions import Revised
-from autoresearch_nb.experiments.checks import Layout
-from autoresearch_nb.experiments.constants import Constant
-from autoresearch_nb.experiments.noise import Noise
-from autoresearch_nb.experiments.settings import Measured
-from autoresearch_nb.experiments.snapshot import Snapshot
+from autoresearch_nb.engine.effects import Event, Usage
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.experiment.assumptions import Revised
+from autoresearch_nb.experiment.config import Measured
+from autoresearch_nb.experiment.constants import Constant
+from autoresearch_nb.experiment.noise import Noise
+from autoresearch_nb.experiment.preflight import ScopeLayout
+from autoresearch_nb.experiment.snapshot import Snapshot
 
-Outcome = Literal[
+TrialStatus = Literal[
     "baseline",
     "keep",
     "keep (reworked)",
@@ -37,7 +37,7 @@ class Proposal(BaseModel):
     """A digest of the changed files' new content."""
     values: dict[str, str] = {}
     """For a search: the constants' values."""
-    status: Outcome | None = None
+    status: TrialStatus | None = None
     """Set if it is not to be measured."""
     reason: str = ""
     is_last: bool = False
@@ -45,10 +45,10 @@ class Proposal(BaseModel):
     lines: int = 0
 
 
-class Row(BaseModel):
+class Trial(BaseModel):
     iteration: int
     time: str
-    status: Outcome
+    status: TrialStatus
     description: str
     metric: float | None = None
     delta: float | None = None
@@ -77,7 +77,7 @@ class Opened(Event):
 
 class Started(Event):
     snapshot: Snapshot
-    layout: Layout
+    layout: ScopeLayout
     verify: str
     measured: Measured
     baselines: dict[str, float]
@@ -89,7 +89,7 @@ class Started(Event):
 
 
 class Attempted(Event):
-    row: Row
+    row: Trial
     noise: Noise
     incumbent: list[float] = []
     """The incumbent's readings, taken beside the candidate's."""
@@ -103,7 +103,7 @@ class Finished(Event):
 
 
 class Reopened(Event):
-    stock: Stock
+    stock: Usage
 
 
 EVENTS = (Opened, Started, Attempted, Revised, Finished, Reopened)

@@ -9,16 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autoresearch_nb.core.known import Known
-from autoresearch_nb.core.report import Block, Code, Note, Pages, Plot, Report, Section, Table, figure_text
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.core.tables import write_tsv
-from autoresearch_nb.core.workflow import Standing
-from autoresearch_nb.experiments import assumptions
-from autoresearch_nb.experiments.settings import CONFIG
-from autoresearch_nb.text.words import counted, shorten
+from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb._util.text import counted, shorten
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.report import Block, Code, Note, Pages, Plot, Report, Section, Table, figure_text
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.experiment import assumptions
+from autoresearch_nb.experiment.config import CONFIG
 from autoresearch_nb.workflows.loop import ledgers
-from autoresearch_nb.workflows.loop.records import Row
+from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
 if TYPE_CHECKING:
@@ -84,15 +84,15 @@ def _taking(state: LoopState) -> str:
     return f"To take the result into your uncommitted work, run `{diff} | {apply}`"
 
 
-def report(state: LoopState, standing: Standing) -> Report:
+def report(state: LoopState, info: RunInfo) -> Report:
     table, title = ledgers.results(state), state.options.goal or ""
     if state.begun is None:
-        notes = ["The output of the checks is in checks/ in the run's folder."] * (standing.status is Status.ERROR)
+        notes = ["The output of the checks is in checks/ in the run's folder."] * (info.status is Status.ERROR)
         return Report(title, notes=notes, ledgers={"results": table})
     rows, notes = list(state.rows), _findings(state)
-    if len(state.keeps) > 1 and standing.status is not Status.RUNNING:
+    if len(state.keeps) > 1 and info.status is not Status.RUNNING:
         notes.append(_taking(state))
-    elif not standing.status.finished:
+    elif not info.status.finished:
         notes += state.start.notes
     columns = [
         "iteration",
@@ -106,7 +106,7 @@ def report(state: LoopState, standing: Standing) -> Report:
     ]
     labels = [f"{row.iteration} · {row.status} · {shorten(row.description, 90)}" for row in rows[1:]]
     pages = Pages(
-        labels, lambda at: _page(standing.folder, rows[at + 1]), [row.iteration - 1 for row in state.keeps[1:][-20:]]
+        labels, lambda at: _page(info.folder, rows[at + 1]), [row.iteration - 1 for row in state.keeps[1:][-20:]]
     )
     setup: list[Block] = [
         *map(Note, [f"The results go to the branch `{state.start.branch}`.", *state.start.notes]),
@@ -123,7 +123,7 @@ def report(state: LoopState, standing: Standing) -> Report:
     return Report(title, _figures(state), notes, sections, {"results": table})
 
 
-def _page(folder: Path | None, row: Row) -> list[Block]:
+def _page(folder: Path | None, row: Trial) -> list[Block]:
     blocks: list[Block] = [
         Note(f"{row.status}: {row.reason}" if row.reason else f"{row.status}, after {counted(row.readings, 'reading')}")
     ]
@@ -151,8 +151,8 @@ def _page(folder: Path | None, row: Row) -> list[Block]:
 
 
 def _figure(state: LoopState, table: pd.DataFrame) -> Figure:
-    from autoresearch_nb.plots.figure import new_figure
-    from autoresearch_nb.plots.progress import progress
+    from autoresearch_nb.trajectories.plots.figure import new_figure
+    from autoresearch_nb.trajectories.plots.progress import progress
 
     figure, options = new_figure(10, 4.4), state.options
     frame = table.assign(status=table.status.replace("keep (reworked)", "keep"))
@@ -166,7 +166,7 @@ def _figure(state: LoopState, table: pd.DataFrame) -> Figure:
     return figure
 
 
-def files(state: LoopState, standing: Standing) -> dict[str, str | bytes]:
+def files(state: LoopState, info: RunInfo) -> dict[str, str | bytes]:
     options = state.options
     if state.begun is None:
         return {CONFIG: options.as_yaml()}
@@ -179,15 +179,15 @@ def files(state: LoopState, standing: Standing) -> dict[str, str | bytes]:
     }
 
 
-def adds(state: LoopState) -> Known:
+def adds(state: LoopState) -> ChainContext:
     if state.begun is None:
-        return Known(config=state.options.config_keys())
+        return ChainContext(config=state.options.config_keys())
     gain = ledgers.gain(state)
-    measured = Known(config=state.options.config_keys(), baseline=gain.baseline, best=gain.best)
+    measured = ChainContext(config=state.options.config_keys(), baseline=gain.baseline, best=gain.best)
     return measured.then(assumptions.passed_on(state.revised))
 
 
-def handoff_keys(state: LoopState, standing: Standing) -> dict[str, Any]:
+def handoff_keys(state: LoopState, info: RunInfo) -> dict[str, Any]:
     if state.begun is None:
         return {}
     return {

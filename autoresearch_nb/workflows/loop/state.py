@@ -1,37 +1,37 @@
 """A loop as the fold of its events. Each event costs the same however many came before."""
 
-from autoresearch_nb.core.effects import Event, Refused, Stock
-from autoresearch_nb.core.report import figure_text
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.experiments.assumptions import Revised
-from autoresearch_nb.experiments.constants import Constant
-from autoresearch_nb.experiments.noise import Noise
-from autoresearch_nb.experiments.rig import Rig
+from autoresearch_nb.engine.effects import Event, Refused, Usage
+from autoresearch_nb.engine.report import figure_text
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.experiment.assumptions import Revised
+from autoresearch_nb.experiment.constants import Constant
+from autoresearch_nb.experiment.evaluate import Evaluator
+from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.workflows.loop import records
 from autoresearch_nb.workflows.loop.options import LoopOptions
-from autoresearch_nb.workflows.loop.records import Row
+from autoresearch_nb.workflows.loop.records import Trial
 
 
 class LoopState:
     def __init__(self, options: LoopOptions) -> None:
         self.options = options
-        self.rig = Rig()
-        self.worth_keeping = False
+        self.evaluator = Evaluator()
+        self.should_persist = False
         self.begun: records.Started | None = None
-        self.rows: list[Row] = []
-        self.keeps: list[Row] = []
+        self.rows: list[Trial] = []
+        self.keeps: list[Trial] = []
         """The baseline, and each row that replaced it."""
         self.noise = Noise()
         self.fresh: list[float] = []
         """Readings of the best code from after it was chosen."""
         self.pairs: list[tuple[float, float]] = []
-        self.tried: dict[str, Row] = {}
+        self.tried: dict[str, Trial] = {}
         self.revised: list[Revised] = []
         self.readings = 0
         self.since_gain = self.unmeasured = self.failed_readings = self.same_value = 0
         """Each counts attempts in a row."""
         self.refusals = self.reopenings = 0
-        self.stretch: tuple[int, Stock] = 0, Stock()
+        self.stretch: tuple[int, Usage] = 0, Usage()
         """The iteration and the stock from which the limits count."""
         self.ending: tuple[Status, str] | None = None
         self.log: list[str] = []
@@ -50,7 +50,7 @@ class LoopState:
         return self.begun
 
     @property
-    def best(self) -> Row:
+    def best(self) -> Trial:
         return self.keeps[-1]
 
     @property
@@ -70,7 +70,7 @@ class LoopState:
     def apply(self, event: Event) -> None:
         match event:
             case records.Opened():
-                self.worth_keeping = True
+                self.should_persist = True
             case Refused():
                 self.refusals += 1
             case records.Started():
@@ -91,7 +91,7 @@ class LoopState:
         self.begun = event
         readings = event.measured.readings
         self.noise = Noise.of([self.options.sign * value for value in readings])
-        row = Row(
+        row = Trial(
             iteration=0,
             time=event.time,
             status="baseline",

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from autoresearch_nb.core.effects import Refused, Steps, ask, take_stock
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import REOPEN, Action, Form, Reply
-from autoresearch_nb.core.report import figure_text
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.core.usage import overspent
-from autoresearch_nb.experiments import assumptions
-from autoresearch_nb.experiments.assumptions import Revised
-from autoresearch_nb.experiments.checks import SLOW, UnfitError, duration
-from autoresearch_nb.experiments.noise import Noise
-from autoresearch_nb.text.words import counted
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.effects import Refused, Steps, ask, get_usage
+from autoresearch_nb.engine.forms import REOPEN, Action, Form, Reply
+from autoresearch_nb.engine.report import figure_text
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.engine.usage import overspent
+from autoresearch_nb.experiment import assumptions
+from autoresearch_nb.experiment.assumptions import Revised
+from autoresearch_nb.experiment.noise import Noise
+from autoresearch_nb.experiment.preflight import SLOW, PreflightError, duration
 from autoresearch_nb.workflows.loop import records
 from autoresearch_nb.workflows.loop.attempt import attempt, read_kept
+from autoresearch_nb.workflows.loop.baseline import start
 from autoresearch_nb.workflows.loop.ledgers import stem_of
-from autoresearch_nb.workflows.loop.starting import start
 from autoresearch_nb.workflows.loop.state import LoopState
 
 _UNMEASURED = 45
@@ -24,15 +24,15 @@ _FAILURES = 3  # in a row, after which verify itself is suspected
 
 
 def steps(state: LoopState) -> Steps[None]:
-    if not state.worth_keeping:
+    if not state.should_persist:
         yield records.Opened()
     try:
         if state.begun is None:
             yield (yield from start(state))
-        state.rig.use(state.start.snapshot, state.options.link)
+        state.evaluator.use(state.start.snapshot, state.options.link)
         while True:
             yield (yield from _reopen(state) if state.ending else _next(state))
-    except UnfitError as error:
+    except PreflightError as error:
         yield Refused(reason=str(error))
 
 
@@ -76,7 +76,7 @@ def _limit(state: LoopState) -> Steps[records.Finished | None]:
     if options.iterations and len(state.rows) - 1 - first >= options.iterations:
         reason = f"The limit of {counted(options.iterations, 'attempt')} was reached."
     elif options.hours or options.budget:
-        stock = yield from take_stock(f"{len(state.rows)}-{state.reopenings}")
+        stock = yield from get_usage(f"{len(state.rows)}-{state.reopenings}")
         if options.hours and stock.seconds - before.seconds >= options.hours * 3600:
             reason = f"The limit of {duration(options.hours * 3600)} was reached."
         elif spent := overspent(options.budget, stock.usage - before.usage):
@@ -119,4 +119,4 @@ def _reopen(state: LoopState) -> Steps[records.Reopened]:
 
     actions = [Action(name=REOPEN, label="Run as much again")]
     yield from ask(Form(key=f"finished-{state.reopenings}", title="Finished", need="offer", actions=actions), check)
-    return records.Reopened(stock=(yield from take_stock(f"reopened-{state.reopenings}")))
+    return records.Reopened(stock=(yield from get_usage(f"reopened-{state.reopenings}")))

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import Form, Question
-from autoresearch_nb.core.report import figure_text
-from autoresearch_nb.experiments import checks, metric
-from autoresearch_nb.experiments.forecast import forecast
-from autoresearch_nb.text.words import join, shorten, terms
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import join, shorten
+from autoresearch_nb.engine.forms import Form, Question
+from autoresearch_nb.engine.report import figure_text
+from autoresearch_nb.experiment import metric, preflight
+from autoresearch_nb.experiment.forecast import forecast
+from autoresearch_nb.offline.words import terms
 from autoresearch_nb.workflows.plan.state import Offer, PlanState
 
 Values = dict[str, Any]
@@ -85,7 +86,7 @@ def chosen(state: PlanState, offer: Offer, direction: str | None) -> Values:
     """The reading that was taken is the first of the baseline."""
     assert state.surveyed is not None
     values: Values = {"verify": offer.verify, "metric": offer.name} | ({"direction": direction} if direction else {})
-    fingerprint = checks.fingerprint(state.surveyed.snapshot, offer.verify, state.settings.model_copy(update=values))
+    fingerprint = preflight.fingerprint(state.surveyed.snapshot, offer.verify, state.settings.model_copy(update=values))
     measured = {"of": fingerprint, "readings": [offer.value], "seconds": offer.seconds, "outputs": offer.outputs}
     return values | {"measured": measured}
 
@@ -96,7 +97,7 @@ def verify(state: PlanState) -> Step:
     for offer in (offer for offer in state.suggested.offers if offer.verify != state.refused):
         direction = state.options.direction or offer.direction
         better = f", {direction} is better" if direction else ""
-        cost = f"{checks.duration(offer.seconds)}, from {shorten(offer.source, 60)}"
+        cost = f"{preflight.duration(offer.seconds)}, from {shorten(offer.source, 60)}"
         label = f"{offer.name}: now {figure_text(offer.value)}{better} ({cost})"
         choices[label] = chosen(state, offer, direction)
     tried = (
@@ -230,9 +231,11 @@ def launch(state: PlanState) -> Step:
     assert state.checked is not None
     settings, measured = state.settings, state.checked.measured
     limits = [f"{settings.iterations} attempts"] * bool(settings.iterations) + [
-        checks.duration((settings.hours or 0) * 3600)
+        preflight.duration((settings.hours or 0) * 3600)
     ] * bool(settings.hours)
-    slow = f", accepting {checks.duration(measured.seconds)} for each reading" * (measured.seconds > checks.VERY_SLOW)
+    slow = f", accepting {preflight.duration(measured.seconds)} for each reading" * (
+        measured.seconds > preflight.VERY_SLOW
+    )
     extent = f"for at most {join(limits)}" if limits else "until it stops improving"
     choices: dict[str, Values] = {
         f"Launch now, {extent}{slow}": {"launch": "here"},

@@ -8,12 +8,12 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.experiments import checks
-from autoresearch_nb.experiments.settings import CONFIG, Settings, is_block
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.experiment import preflight
+from autoresearch_nb.experiment.config import CONFIG, Config, is_block
 
 
-class PlanOptions(Settings):
+class PlanOptions(Config):
     subject = "goal"
 
     goal: str | None = Field(
@@ -40,5 +40,5 @@ def _is_config(goal: Any) -> bool:
 def check(options: PlanOptions, attended: bool) -> None:
     if options.goal is None and not attended:
         raise InputError('goal: there is none, and nobody to ask. Give one, such as "Lower the validation loss".')
-    checks.check_settings(options)
-    checks.refuse_credentials(options)
+    preflight.check_settings(options)
+    preflight.refuse_credentials(options)

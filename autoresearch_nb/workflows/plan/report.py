@@ -4,18 +4,18 @@ import json
 import shlex
 from typing import Any
 
-from autoresearch_nb.core.known import Known
-from autoresearch_nb.core.report import Block, Code, Note, Report, Section, Table
-from autoresearch_nb.core.tables import ledger
-from autoresearch_nb.core.workflow import Handoff, Standing
-from autoresearch_nb.experiments import assumptions
-from autoresearch_nb.experiments.forecast import forecast
-from autoresearch_nb.experiments.noise import Noise
-from autoresearch_nb.experiments.settings import CONFIG, Settings
+from autoresearch_nb._util.tables import ledger
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.report import Block, Code, Note, Report, Section, Table
+from autoresearch_nb.engine.workflow import Handoff, RunInfo
+from autoresearch_nb.experiment import assumptions
+from autoresearch_nb.experiment.config import CONFIG, Config
+from autoresearch_nb.experiment.forecast import forecast
+from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.workflows.plan.state import PlanState
 
 
-def block(settings: Settings) -> str:
+def block(settings: Config) -> str:
     """The config as text to paste to an agent, or into `loop`."""
     keys = {
         "Goal": " ".join((settings.goal or "").split()),
@@ -41,7 +41,7 @@ def block(settings: Settings) -> str:
     return "\n".join(["$autoresearch", *lines])
 
 
-def report(state: PlanState, standing: Standing) -> Report:
+def report(state: PlanState, info: RunInfo) -> Report:
     settings = state.settings
     offers = state.suggested.offers if state.suggested else []
     columns = {"metric": "string", "value": "float64", "seconds": "float64", "verify": "string"}
@@ -61,8 +61,8 @@ def report(state: PlanState, standing: Standing) -> Report:
             "files": len(state.checked.layout.editable),
         }
         ready = [Note("To paste to an agent:"), Code(block(settings)), *map(Note, forecast(settings, measured))]
-    if state.finished and state.finished.launch == "no" and standing.folder:
-        notes.append(f"To launch it, run `autoresearch-nb loop {shlex.quote(str(standing.folder))}` or `ar.loop(run)`")
+    if state.finished and state.finished.launch == "no" and info.folder:
+        notes.append(f"To launch it, run `autoresearch-nb loop {shlex.quote(str(info.folder))}` or `ar.loop(run)`")
     sections = [
         Section("Config", [Code(settings.as_yaml(measured=False)), *ready], expanded=True),
         Section("Checks", [*map(Note, state.log), Table(tables["metrics"], "")]),
@@ -70,19 +70,21 @@ def report(state: PlanState, standing: Standing) -> Report:
     return Report(settings.goal or "", figures, notes, sections, tables)
 
 
-def files(state: PlanState, standing: Standing) -> dict[str, str]:
+def files(state: PlanState, info: RunInfo) -> dict[str, str]:
     settings = state.settings
     if state.checked is None or state.baselines is None:
         return {}
     return {CONFIG: settings.as_yaml(), "command.txt": block(settings) + "\n"}
 
 
-def adds(state: PlanState) -> Known:
+def adds(state: PlanState) -> ChainContext:
     baseline = Noise.of(state.checked.measured.readings).level if state.checked else None
-    return Known(config=state.settings.config_keys(), baseline=baseline).then(assumptions.passed_on(state.revised))
+    return ChainContext(config=state.settings.config_keys(), baseline=baseline).then(
+        assumptions.passed_on(state.revised)
+    )
 
 
-def handoff_keys(state: PlanState, standing: Standing) -> dict[str, Any]:
+def handoff_keys(state: PlanState, info: RunInfo) -> dict[str, Any]:
     return {"baseline": adds(state).baseline, "config_path": CONFIG}
 
 

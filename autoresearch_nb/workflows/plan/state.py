@@ -4,13 +4,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core.effects import Event
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.experiments.assumptions import Revised
-from autoresearch_nb.experiments.checks import Layout
-from autoresearch_nb.experiments.rig import Rig
-from autoresearch_nb.experiments.settings import Direction, Measured
-from autoresearch_nb.experiments.snapshot import Snapshot
+from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.experiment.assumptions import Revised
+from autoresearch_nb.experiment.config import Direction, Measured
+from autoresearch_nb.experiment.evaluate import Evaluator
+from autoresearch_nb.experiment.preflight import ScopeLayout
+from autoresearch_nb.experiment.snapshot import Snapshot
 from autoresearch_nb.workflows.plan.options import PlanOptions
 from autoresearch_nb.workflows.plan.tooling import Tooling
 
@@ -46,7 +46,7 @@ class Suggested(Event):
 
 
 class Checked(Event):
-    layout: Layout
+    layout: ScopeLayout
     measured: Measured
     notes: list[str]
 
@@ -74,7 +74,7 @@ EVENTS = (Decided, Surveyed, Suggested, Checked, GuardsChecked, Rejected, Revise
 class PlanState:
     def __init__(self, options: PlanOptions) -> None:
         self.options = options
-        self.rig = Rig()
+        self.evaluator = Evaluator()
         self.decided: dict[str, Any] = {}
         self.surveyed: Surveyed | None = None
         self.suggested: Suggested | None = None
@@ -103,7 +103,7 @@ class PlanState:
         return self.settings.goal
 
     @property
-    def worth_keeping(self) -> bool:
+    def should_persist(self) -> bool:
         return self.surveyed is not None or self.step > 1
 
     @property

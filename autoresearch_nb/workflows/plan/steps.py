@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from autoresearch_nb.core.effects import Event, Steps, Tick, ask, work
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.experiments import assumptions, checks, errors, metric, snapshot
-from autoresearch_nb.experiments.checks import Layout, UnfitError
-from autoresearch_nb.experiments.constants import select
-from autoresearch_nb.experiments.noise import Noise
-from autoresearch_nb.experiments.rig import Reading, as_command
-from autoresearch_nb.text.words import shorten, terms
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.effects import Event, Steps, Tick, ask, work
+from autoresearch_nb.experiment import assumptions, error_counts, metric, preflight, snapshot
+from autoresearch_nb.experiment.constants import select
+from autoresearch_nb.experiment.evaluate import Reading, as_command
+from autoresearch_nb.experiment.noise import Noise
+from autoresearch_nb.experiment.preflight import PreflightError, ScopeLayout
+from autoresearch_nb.offline.words import terms
 from autoresearch_nb.workflows.plan import forms, tooling
 from autoresearch_nb.workflows.plan.options import PlanOptions
 from autoresearch_nb.workflows.plan.state import (
@@ -32,7 +33,7 @@ def steps(state: PlanState) -> Steps[None]:
     while state.finished is None:
         try:
             yield (yield from _next(state, f"step-{state.step}"))
-        except UnfitError as error:
+        except PreflightError as error:
             yield Rejected(part=error.part, reason=str(error))
 
 
@@ -42,7 +43,7 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
         return (yield from _decide(state, key, forms.goal()))
     if state.surveyed is None:
         return (yield from work(key, "Looking at the project", Surveyed, partial(_survey, settings)))
-    state.rig.use(state.surveyed.snapshot, settings.link)
+    state.evaluator.use(state.surveyed.snapshot, settings.link)
     if not settings.scope:
         return (yield from _decide(state, key, forms.scope(state)))
     if settings.verify is None and state.suggested is None:
@@ -51,10 +52,10 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
         return _named_metric(state) or (yield from _decide(state, key, forms.verify(state)))
     if state.problem:
         return (yield from _decide(state, key, forms.guard(state) if state.again == "guard" else forms.holdout(state)))
-    if not settings.accept and (warnings := checks.warnings_for(settings)):
+    if not settings.accept and (warnings := preflight.warnings_for(settings)):
         event = yield from _decide(state, key, forms.accept(warnings))
         if not event.values["accept"]:
-            raise UnfitError(warnings[0].partition(":")[0], warnings[0])
+            raise PreflightError(warnings[0].partition(":")[0], warnings[0])
         return event
     if state.checked is None:
         return (yield from _check_verify(state, key))
@@ -65,8 +66,8 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     if not state.is_given("guard") and not settings.max_lines:
         return (yield from _decide(state, key, forms.guard(state)))
     if state.baselines is None:
-        baselines = yield from checks.check_guards(state.rig, key, settings)
-        notes = yield from checks.doubts(state.rig, key, settings, state.checked.layout, baselines)
+        baselines = yield from preflight.check_guards(state.evaluator, key, settings)
+        notes = yield from preflight.guard_warnings(state.evaluator, key, settings, state.checked.layout, baselines)
         return GuardsChecked(baselines=baselines, notes=notes)
     constants = [] if settings.fix else state.checked.layout.constants
     if constants and not (settings.model or settings.agent or state.is_given("tune") or select(constants, {})):
@@ -99,16 +100,16 @@ def _decide(state: PlanState, key: str, step: forms.Step) -> Steps[Decided]:
         values = {name: value for name, value in step.values(answer).items() if name != "launch"}
         known = {name: value for name, value in state.settings.stored().items() if name not in values}
         settings = PlanOptions.with_config(None, known | values)
-        checks.check_settings(settings)
+        preflight.check_settings(settings)
         if step.id != "accept":
-            checks.refuse_credentials(settings)
+            preflight.refuse_credentials(settings)
         if not settings.goal or (step.id == "scope" and not settings.scope):
             raise InputError(f"The plan cannot go on without this: {step.text}")
 
     reply = yield from ask(step.form(f"{key}-{step.id}"), lambda reply: check(reply.text(step.id)))
     values = step.values(reply.text(step.id))
     if state.settings.fix and values.get("verify"):
-        values |= {"verify": errors.counting(values["verify"]), "metric": values.get("metric") or "errors"}
+        values |= {"verify": error_counts.counting(values["verify"]), "metric": values.get("metric") or "errors"}
     return Decided(values=values, asked=1)
 
 
@@ -123,7 +124,7 @@ def _offers(command: str, reading: Reading, name: str) -> list[Offer]:
     if reading.value is not None and (name or "METRIC" not in reading.stdout):
         unit = "seconds" if command.startswith("TIMEFORMAT=") else "metric"
         return [offer(name=name or unit, verify=command, value=reading.value, direction=None)]
-    found = dict(checks.mends(command, reading)) if reading.status != "crash" else {}
+    found = dict(preflight.number_commands(command, reading)) if reading.status != "crash" else {}
     meant = metric.best_figure(list(found), name) if name else None
     return [
         offer(
@@ -141,22 +142,22 @@ def _suggest(state: PlanState, key: str) -> Steps[Suggested]:
     settings, found = state.settings, state.surveyed.tooling
     goal = f"{settings.goal} {settings.metric or ''}"
 
-    def think(tick: Tick) -> list[tooling.Idea]:
+    def think(tick: Tick) -> list[tooling.MetricIdea]:
         paths = snapshot.project_files(settings.repo)
         if not settings.fix:
             return tooling.ideas(settings.repo, paths, goal, settings.scope, found)[:_IDEAS]
-        ideas = tooling.ideas(settings.repo, paths, " ".join(errors.METRICS), settings.scope, found)
-        return [idea for name in errors.METRICS for idea in ideas if idea.name == name]
+        ideas = tooling.ideas(settings.repo, paths, " ".join(error_counts.METRICS), settings.scope, found)
+        return [idea for name in error_counts.METRICS for idea in ideas if idea.name == name]
 
     event, seconds = Suggested(offers=[], failures=[]), 0.0
     for number, idea in enumerate(
-        (yield from work(f"{key}-ideas", "Choosing metrics to try", list[tooling.Idea], think))
+        (yield from work(f"{key}-ideas", "Choosing metrics to try", list[tooling.MetricIdea], think))
     ):
-        if event.offers and seconds > checks.SLOW:
+        if event.offers and seconds > preflight.SLOW:
             break
         title = f"Trying {idea.name or idea.command}"
-        reading = yield from checks.dry_run(
-            state.rig, f"{key}-idea-{number}", idea.command, idea.name, settings.timeout, title=title
+        reading = yield from preflight.dry_run(
+            state.evaluator, f"{key}-idea-{number}", idea.command, idea.name, settings.timeout, title=title
         )
         seconds += reading.seconds
         offers = _offers(idea.command, reading, idea.name) if not idea.name or reading.value is not None else []
@@ -177,15 +178,17 @@ def _suggest(state: PlanState, key: str) -> Steps[Suggested]:
 
 def _check_verify(state: PlanState, key: str) -> Steps[Event]:
     assert state.surveyed is not None
-    settings, rig, measured = state.settings, state.rig, state.settings.measured
+    settings, evaluator, measured = state.settings, state.evaluator, state.settings.measured
     verify = metric.counting_to_zero(as_command(settings.verify or ""))
-    if measured is None or measured.of != checks.fingerprint(state.surveyed.snapshot, verify, settings):
-        reading = yield from checks.dry_run(
-            rig, f"{key}-verify", verify, settings.metric or "", settings.timeout, title="Running verify"
+    if measured is None or measured.of != preflight.fingerprint(state.surveyed.snapshot, verify, settings):
+        reading = yield from preflight.dry_run(
+            evaluator, f"{key}-verify", verify, settings.metric or "", settings.timeout, title="Running verify"
         )
         offers = _offers(verify, reading, settings.metric or "")
         if not offers:
-            raise UnfitError("verify", f"That is no mechanical metric: {reading.problem}.\n{_tail(reading)}".strip())
+            raise PreflightError(
+                "verify", f"That is no mechanical metric: {reading.problem}.\n{_tail(reading)}".strip()
+            )
         if len(offers) > 1 or settings.direction is None:
             return (yield from _decide(state, key, forms.direction(state, offers, _tail(reading))))
         mended = f"Verify printed more than a number, so it was mended to `{offers[0].verify}`" * (
@@ -203,10 +206,16 @@ def _check_verify(state: PlanState, key: str) -> Steps[Event]:
             outputs=measured.outputs,
         )
         return (yield from _decide(state, key, forms.direction(state, [offer], "")))
-    layout = yield from work(f"{key}-layout", "Reading the scope", Layout, partial(checks.layout_in, rig, settings))
-    measured = yield from checks.calibrate(rig, key, verify, settings, measured)
-    notes = [] if measured.proven else (yield from checks.prove(rig, key, verify, settings, layout, measured))
-    notes += [*checks.speed_notes(measured.seconds), *layout.notes]
+    layout = yield from work(
+        f"{key}-layout", "Reading the scope", ScopeLayout, partial(preflight.layout_in, evaluator, settings)
+    )
+    measured = yield from preflight.calibrate(evaluator, key, verify, settings, measured)
+    notes = (
+        []
+        if measured.proven
+        else (yield from preflight.prove_scope_is_read(evaluator, key, verify, settings, layout, measured))
+    )
+    notes += [*preflight.speed_notes(measured.seconds), *layout.notes]
     return Checked(layout=layout, measured=measured.model_copy(update={"proven": True}), notes=notes)
 
 

@@ -9,14 +9,16 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autoresearch_nb.experiments import protection
-from autoresearch_nb.experiments.checks import scope_warnings
-from autoresearch_nb.experiments.rig import as_command
-from autoresearch_nb.experiments.settings import Direction
-from autoresearch_nb.repo.files import read_source, role
-from autoresearch_nb.repo.manifests import test_command
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.text.words import counted, load_data, terms
+from autoresearch_nb._util.safe_load import load_data
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.experiment import protection
+from autoresearch_nb.experiment.config import Direction
+from autoresearch_nb.experiment.evaluate import as_command
+from autoresearch_nb.experiment.preflight import scope_warnings
+from autoresearch_nb.offline.words import terms
+from autoresearch_nb.project.files import read_source, role
+from autoresearch_nb.project.manifests import test_command
+from autoresearch_nb.project.search import index_of
 
 _MARKERS = {
     "Python": r"\.(py|ipynb)$",
@@ -40,7 +42,7 @@ class Tooling(BaseModel):
     """Globs, by the words in which they are offered."""
 
 
-class Idea(BaseModel):
+class MetricIdea(BaseModel):
     """A metric that may work here. With no `name`, it is a script whose output will show what it measures."""
 
     command: str
@@ -51,8 +53,8 @@ class Idea(BaseModel):
 
 
 @cache
-def _ideas() -> list[Idea]:
-    return [Idea(**entry) for entry in load_data("autoresearch_nb.workflows.plan", "metrics.yml")]
+def _ideas() -> list[MetricIdea]:
+    return [MetricIdea(**entry) for entry in load_data("autoresearch_nb.workflows.plan", "metrics.yml")]
 
 
 def survey(root: Path, paths: Sequence[str], goal: str) -> Tooling:
@@ -114,7 +116,7 @@ def _build(root: Path, package: str, tools: Sequence[str]) -> str | None:
     return "make -B" if re.search(r"\$\(C(?:C|XX)\)|\t(?:g?cc|g\+\+|clang)", read_source(root, "Makefile")) else None
 
 
-def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], tooling: Tooling) -> list[Idea]:
+def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], tooling: Tooling) -> list[MetricIdea]:
     """The likeliest first. None has been run yet."""
     within = protection.matching(paths, scope)
     pathspecs = [
@@ -155,23 +157,24 @@ def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], too
     return cued if is_named and cued else (scripts[:2] + cued) or general
 
 
-def _scripts(root: Path, paths: Sequence[str], within: Sequence[str], package: str) -> Iterator[Idea]:
+def _scripts(root: Path, paths: Sequence[str], within: Sequence[str], package: str) -> Iterator[MetricIdea]:
     for path in sorted(paths, key=lambda path: (not re.search("bench|eval", path), path not in within, len(path))):
         suffix = path.rpartition(".")[2]
         if suffix == "ipynb" and path in within:
-            yield Idea(command=as_command(path))
+            yield MetricIdea(command=as_command(path))
         elif suffix in _RUNNERS and path.count("/") <= 1 and role(path) != "test":
             text = read_source(root, path)
             if (
                 re.search(rf"(?:^|[/_-]){_MEASURES}", path) and re.search(r"print|console\.log|echo|log", text)
             ) or "METRIC " in text:
-                yield Idea(command=shlex.join([_RUNNERS[suffix], path]))
+                yield MetricIdea(command=shlex.join([_RUNNERS[suffix], path]))
     if "Cargo.toml" in paths and any(path.startswith("benches/") for path in paths):
-        yield Idea(command="cargo bench -q")
+        yield MetricIdea(command="cargo bench -q")
     yield from (
-        Idea(command=f"make -s {name}")
+        MetricIdea(command=f"make -s {name}")
         for name in re.findall(rf"(?m)^({_MEASURES}\w*):", read_source(root, "Makefile"))
     )
     yield from (
-        Idea(command=f"npm run -s {name}") for name in re.findall(rf'"({_MEASURES}[\w:-]*)"\s*:\s*"[a-z]', package)
+        MetricIdea(command=f"npm run -s {name}")
+        for name in re.findall(rf'"({_MEASURES}[\w:-]*)"\s*:\s*"[a-z]', package)
     )

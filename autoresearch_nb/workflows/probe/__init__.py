@@ -1,8 +1,8 @@
 """The probe: personas question a topic until their answers stop yielding new constraints."""
 
-from autoresearch_nb.core.workflow import Workflow
-from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.workflows.probe import documents, findings, options, records, report, state, steps
+from autoresearch_nb.engine.workflow import Workflow
+from autoresearch_nb.offline.local_models import load_models
+from autoresearch_nb.workflows.probe import documents, handoff, options, records, report, state, steps
 
 WORKFLOW = Workflow(
     name="probe",
@@ -16,6 +16,6 @@ WORKFLOW = Workflow(
     question_ids=r"r\d+q\d+|metric|direction|verify|guard|topic|mode|depth|personas|saturation_threshold|scope|chain",
     answer_table=documents.QUESTIONS,
     warm_up=load_models,
-    adds=findings.adds,
-    handoff_keys=findings.handoff_keys,
+    adds=handoff.adds,
+    handoff_keys=handoff.handoff_keys,
 )

@@ -4,12 +4,12 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from autoresearch_nb.core.questions import Rows
-from autoresearch_nb.workflows.probe import requeue
-from autoresearch_nb.workflows.probe.config import config_from_answer, config_from_prose
-from autoresearch_nb.workflows.probe.drafting import covering
-from autoresearch_nb.workflows.probe.extraction import Statement, judge, read_answer, read_prose
+from autoresearch_nb.engine.forms import Rows
+from autoresearch_nb.workflows.probe import follow_ups
 from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomsExtracted, AtomType, Resolution, SelfAnswer
+from autoresearch_nb.workflows.probe.rules.config import config_from_answer, config_from_prose
+from autoresearch_nb.workflows.probe.rules.drafting import covering
+from autoresearch_nb.workflows.probe.rules.extraction import DraftAtom, judge, read_answer, read_prose
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
 _BY_OUTCOME: dict[str, Resolution] = {"answered": "reworded", "not applicable": "dismissed"}
@@ -40,7 +40,7 @@ def _atom_ids(state: ProbeState) -> Iterator[str]:
     return (f"a{number}" for number in itertools.count(used + 1))
 
 
-def _atom(name: str, number: int, persona: str, source: str, statement: Statement) -> Atom:
+def _atom(name: str, number: int, persona: str, source: str, statement: DraftAtom) -> Atom:
     text, kind, said = statement.text, statement.type, statement.said
     return Atom(
         id=name,
@@ -55,7 +55,7 @@ def _atom(name: str, number: int, persona: str, source: str, statement: Statemen
     )
 
 
-def extract_brief(state: ProbeState, statements: Sequence[Statement] | None = None) -> AtomsExtracted:
+def extract_brief(state: ProbeState, statements: Sequence[DraftAtom] | None = None) -> AtomsExtracted:
     brief = state.options.brief or ""
     atoms = [
         _atom(name, 0, "Brief", "brief", statement)
@@ -65,7 +65,7 @@ def extract_brief(state: ProbeState, statements: Sequence[Statement] | None = No
 
 
 def extract_round(
-    state: ProbeState, current: Round, readings: Mapping[str, list[Statement]] | None = None
+    state: ProbeState, current: Round, readings: Mapping[str, list[DraftAtom]] | None = None
 ) -> AtomsExtracted:
     """`readings` holds a model's statements, for the answers that it has read."""
     event = AtomsExtracted()
@@ -100,7 +100,7 @@ def extract_round(
 
 
 def _resolution(asked: Asked, answer: str) -> Resolution | None:
-    choices = requeue.BETWEEN_ATOMS | requeue.AGAINST_THE_CODE
+    choices = follow_ups.BETWEEN_ATOMS | follow_ups.AGAINST_THE_CODE
     possible = [choices[option] for option in asked.question.options]
     bare = answer.strip().lower().rstrip(".!")
     worded = next(

@@ -3,27 +3,27 @@
 import itertools
 from collections.abc import Hashable, Sequence
 
-from autoresearch_nb.core.effects import Progress, Tick
-from autoresearch_nb.repo.checking import Checker, places_stating
-from autoresearch_nb.repo.facts import Fact
-from autoresearch_nb.repo.files import check_repo
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.text.claims import read_claim
-from autoresearch_nb.text.conflicts import find_conflicts, gist
-from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.workflows.probe.records import Atom, AtomType, Change, Checked, Conflict
+from autoresearch_nb.engine.effects import Progress, Tick
+from autoresearch_nb.offline.claims import read_claim
+from autoresearch_nb.offline.conflicts import find_conflicts, gist
+from autoresearch_nb.offline.local_models import load_models
+from autoresearch_nb.project.code_conflicts import Checker, places_stating
+from autoresearch_nb.project.facts import Fact
+from autoresearch_nb.project.files import check_repo
+from autoresearch_nb.project.search import index_of
+from autoresearch_nb.workflows.probe.records import Atom, AtomType, CodeChange, Conflict, CrossCheck
 from autoresearch_nb.workflows.probe.state import TOPIC, ProbeState, Round
 
 _MIN_SCORE = 0.6  # below this, one statement merely adds detail to the other
 
 
-def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
+def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
     root = state.options.repo
     check_repo(root)
     gone = state.losers(current)
     held = [atom for atom in state.active if atom.type.is_settled and atom.id not in gone]
     fresh = [atom for atom in current.atoms if atom.type.is_settled]
-    checked = Checked()
+    checked = CrossCheck()
     first: dict[Hashable, Atom] = {}
     for atom in held + fresh:
         first.setdefault(gist(atom.text), atom)
@@ -47,7 +47,7 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> Checked:
             mismatch.fact if mismatch and _was_shown(mismatch.fact, shown) else None
         )
         if changed:
-            checked.changes.append(Change(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
+            checked.changes.append(CodeChange(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
         elif mismatch and not is_decided(state, mismatch.fact, checked.changes):
             conflict = Conflict(
                 id=next(names), round=current.number, atom=atom.id, fact=mismatch.fact, reason=mismatch.reason
@@ -89,7 +89,7 @@ def _changed_setting(atom: Atom, shown: Sequence[Fact]) -> Fact | None:
     return None
 
 
-def is_decided(state: ProbeState, fact: Fact, changes: Sequence[Change]) -> bool:
+def is_decided(state: ProbeState, fact: Fact, changes: Sequence[CodeChange]) -> bool:
     """Whether the user has already chosen to change this line."""
     chosen = [conflict.fact for conflict in state.hidden_assumptions if conflict.resolution == "change the code"]
     return _was_shown(fact, [*filter(None, chosen), *(change.fact for change in (*state.changes, *changes))])

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 
 import yaml
 
-from autoresearch_nb.core.markup import to_markdown
-from autoresearch_nb.core.tables import write_tsv
-from autoresearch_nb.core.workflow import Standing
-from autoresearch_nb.repo.facts import Fact
-from autoresearch_nb.text.templates import Templates
-from autoresearch_nb.workflows.probe import ledgers, requeue
-from autoresearch_nb.workflows.probe.config import draft_config
-from autoresearch_nb.workflows.probe.drafting import covering
-from autoresearch_nb.workflows.probe.outline import Part, merged, outline, part_of
+from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.project.facts import Fact
+from autoresearch_nb.workflows._shared.templates import Templates
+from autoresearch_nb.workflows.probe import follow_ups, ledgers
 from autoresearch_nb.workflows.probe.records import Atom, AtomType
+from autoresearch_nb.workflows.probe.rules.config import draft_config
+from autoresearch_nb.workflows.probe.rules.drafting import covering
+from autoresearch_nb.workflows.probe.rules.outline import Part, merged, outline, part_of
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 QUESTIONS = "questions-asked.tsv"
@@ -23,8 +23,8 @@ _SENTENCES_IN_A_PARAGRAPH = 6
 
 
 def _unsettled(state: ProbeState) -> list[str]:
-    conflicts = [requeue.conflict_question(state, conflict).original for conflict in state.open_conflicts]
-    vague = [requeue.clarification(state, atom).original for atom in state.active if not atom.type.is_settled]
+    conflicts = [follow_ups.conflict_question(state, conflict).original for conflict in state.open_conflicts]
+    vague = [follow_ups.clarification(state, atom).original for atom in state.active if not atom.type.is_settled]
     return list(dict.fromkeys(conflicts + vague))
 
 
@@ -60,10 +60,10 @@ def _in_spec(atom: Atom) -> str:
     return f"{atom.text.removesuffix('.')}{doubt}." if doubt else atom.text
 
 
-_PAGES = Templates(__package__, "pages", paragraphs=_paragraphs, outcome=ledgers.outcome)
+_PAGES = Templates("probe", paragraphs=_paragraphs, outcome=ledgers.outcome)
 
 
-def page(name: str, state: ProbeState, standing: Standing) -> str:
+def page(name: str, state: ProbeState, info: RunInfo) -> str:
     parts = outline(state) if name == "probe-spec.md" else {}
     paragraphs = state.worded.paragraphs if state.worded else []
     said = {name for _, ids in paragraphs for name in ids}
@@ -76,7 +76,7 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
     return _PAGES.page(
         name,
         state=state,
-        standing=standing,
+        info=info,
         statements=statements,
         parts=Part,
         types=AtomType,
@@ -91,14 +91,14 @@ def page(name: str, state: ProbeState, standing: Standing) -> str:
     )
 
 
-def files(state: ProbeState, standing: Standing) -> dict[str, str]:
+def files(state: ProbeState, info: RunInfo) -> dict[str, str]:
     config = yaml.safe_dump(draft_config(state), sort_keys=False, allow_unicode=True, width=120)
     return {
-        "probe-spec.md": page("probe-spec.md", state, standing),
+        "probe-spec.md": page("probe-spec.md", state, info),
         "constraints.tsv": write_tsv(ledgers.constraints(state)),
         QUESTIONS: write_tsv(ledgers.questions_asked(state)),
-        "contradictions.md": page("contradictions.md", state, standing),
-        "hidden-assumptions.md": page("hidden-assumptions.md", state, standing),
+        "contradictions.md": page("contradictions.md", state, info),
+        "hidden-assumptions.md": page("hidden-assumptions.md", state, info),
         CONFIG: f"# A draft: null means not known, and no command here has been run.\n{config}",
-        "summary.md": page("summary.md", state, standing),
+        "summary.md": page("summary.md", state, info),
     }

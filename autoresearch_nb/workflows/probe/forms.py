@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import FINISH, NOT_APPLICABLE, REOPEN, SKIP, Action, Column, Form, Question, Reply
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, REOPEN, SKIP, Action, Column, Form, Question, Reply
 from autoresearch_nb.workflows.probe import options as probe_options
 from autoresearch_nb.workflows.probe.options import ProbeOptions
 from autoresearch_nb.workflows.probe.records import AtomType
+from autoresearch_nb.workflows.probe.rules.topic import parse_topic
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
-from autoresearch_nb.workflows.probe.topic import parse_topic
 
 _ENOUGH = Action(name=FINISH, label="Enough, write it up")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from autoresearch_nb.core.tables import ledger
+from autoresearch_nb._util.tables import ledger
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, Conflict
 from autoresearch_nb.workflows.probe.state import ProbeState
 

@@ -8,12 +8,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import read_text, user_path
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.known import Known
-from autoresearch_nb.core.options import CommaList, Options
-from autoresearch_nb.repo.files import check_repo, check_scope
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import read_text, user_path
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.options import CommaList, Options
+from autoresearch_nb.project.files import check_repo, check_scope
 from autoresearch_nb.workflows.probe.personas import Domain
 
 Mode = Literal["interactive", "autonomous"]
@@ -51,7 +51,7 @@ class ProbeOptions(Options):
         return value.strip().lower() if isinstance(value, str) else value
 
     @classmethod
-    def following(cls, known: Known) -> dict[str, Any]:
+    def following(cls, known: ChainContext) -> dict[str, Any]:
         """What is settled becomes the brief, so it is not asked again."""
         config = known.config
         labelled = [f"{kind.title()}: {text}" for kind in ("assumption", "risk") for text in known.texts(kind)]

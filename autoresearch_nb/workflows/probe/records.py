@@ -5,15 +5,15 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core.effects import Event
-from autoresearch_nb.core.questions import Evidence, Question
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.repo.facts import Fact
-from autoresearch_nb.repo.grounding import Grounding
+from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.forms import Evidence, Question
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.project.facts import Fact
+from autoresearch_nb.project.grounding import Grounding
 from autoresearch_nb.workflows.probe.options import Mode
-from autoresearch_nb.workflows.probe.topic import Topic
+from autoresearch_nb.workflows.probe.rules.topic import Topic
 
-Outcome = Literal["answered", "nothing", "not applicable", "vague", "skipped"]
+AnswerOutcome = Literal["answered", "nothing", "not applicable", "vague", "skipped"]
 Resolution = Literal[
     "open", "kept first", "kept second", "reworded", "change the code", "keep the code", "dismissed", "moot"
 ]
@@ -106,7 +106,7 @@ class Conflict(BaseModel):
     note: str = ""
 
 
-class Change(BaseModel):
+class CodeChange(BaseModel):
     """An atom that departs from a fact that its question showed. That is a decision, and nothing hidden."""
 
     atom: str
@@ -114,7 +114,7 @@ class Change(BaseModel):
     places: list[Evidence] = []
 
 
-class Settings(BaseModel):
+class Setup(BaseModel):
     topic: Topic
     mode: Mode
     depth: str
@@ -131,19 +131,19 @@ class SelfAnswer(BaseModel):
     basis: str
 
 
-class Checked(BaseModel):
+class CrossCheck(BaseModel):
     """The findings of both cross-checks on a round's atoms."""
 
     duplicates: list[str] = []
     conflicts: list[Conflict] = []
-    changes: list[Change] = []
+    changes: list[CodeChange] = []
     level: str = ""
     set_aside: list[str] = []
     """What a model gave that failed its checks. The other records have the same field."""
 
 
 class Configured(Event):
-    settings: Settings
+    settings: Setup
 
 
 class Grounded(Event):
@@ -166,7 +166,7 @@ class AnswersCaptured(Event):
 
 
 class AtomsExtracted(Event):
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, AnswerOutcome] = {}
     atoms: list[Atom] = []
     resolutions: dict[str, Resolution] = {}
     config: dict[str, str] = {}
@@ -179,7 +179,7 @@ class AtomsReviewed(Event):
 
 
 class RoundCompleted(Event):
-    checked: Checked
+    checked: CrossCheck
     net_new: int
     counts: bool
     """Whether the round enters the saturation window."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from autoresearch_nb.core.report import Block, Note, Plot, Prose, Report, Section, Table
-from autoresearch_nb.core.tables import ledger
-from autoresearch_nb.core.workflow import Standing
-from autoresearch_nb.text.words import counted
+from autoresearch_nb._util.tables import ledger
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.report import Block, Note, Plot, Prose, Report, Section, Table
+from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows.probe import documents, forms, ledgers
 from autoresearch_nb.workflows.probe.state import WINDOW, ProbeState
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def report(state: ProbeState, standing: Standing) -> Report:
+def report(state: ProbeState, info: RunInfo) -> Report:
     tables = {
         "constraints": ledgers.constraints(state),
         "questions-asked": ledgers.questions_asked(state),
@@ -42,11 +42,11 @@ def report(state: ProbeState, standing: Standing) -> Report:
         notes.append(
             f"{counted(len(state.set_aside), 'reply', 'replies')} of the model failed a check: see summary.md."
         )
-    sections = _sections(state, standing, tables)
+    sections = _sections(state, info, tables)
     return Report(state.settings.topic.text, figures, notes, sections, tables)
 
 
-def _sections(state: ProbeState, standing: Standing, tables: dict[str, pd.DataFrame]) -> list[Section]:
+def _sections(state: ProbeState, info: RunInfo, tables: dict[str, pd.DataFrame]) -> list[Section]:
     constraints = tables["constraints"][["atom", "type", "persona", "source"]]
     conflicts: list[Block] = [
         Note("Hidden assumptions: statements that the code contradicts."),
@@ -58,7 +58,7 @@ def _sections(state: ProbeState, standing: Standing, tables: dict[str, pd.DataFr
     prior_art.append(Note(f"Files read: {', '.join(state.grounding.files) or 'none'}."))
     draw = partial(_figure, tables["rounds"], ledgers.contributions(state), state.settings.threshold)
     score = ledger({"term": "string", "count": "string", "weight": "int64", "points": "float64"}, state.tally().parts)
-    finished = standing.status.finished
+    finished = info.status.finished
     return [
         Section("Constraints", [Table(constraints, "None yet.", ("type", "persona"))], len(constraints)),
         Section("Conflicts", conflicts, len(state.conflicts), expanded=bool(state.open_conflicts)),
@@ -66,7 +66,7 @@ def _sections(state: ProbeState, standing: Standing, tables: dict[str, pd.DataFr
         Section("Saturation", [Note(_window(state)), Table(tables["rounds"], "No round is complete yet.")]),
         Section("Plots", [Plot(draw, "Net-new atoms and score by round, and atoms by persona"), Table(score)]),
         Section("Questions", [Table(tables["questions-asked"], filters=("persona",))], len(tables["questions-asked"])),
-        Section("Spec", [Prose(documents.page("probe-spec.md", state, standing))], expanded=finished),
+        Section("Spec", [Prose(documents.page("probe-spec.md", state, info))], expanded=finished),
     ]
 
 
@@ -80,8 +80,8 @@ def _window(state: ProbeState) -> str:
 
 
 def _figure(rounds: pd.DataFrame, contributions: pd.DataFrame, threshold: int) -> Figure:
-    from autoresearch_nb.plots import charts
-    from autoresearch_nb.plots.figure import new_figure
+    from autoresearch_nb.trajectories.plots import charts
+    from autoresearch_nb.trajectories.plots.figure import new_figure
 
     figure = new_figure(10, 3.1)
     by_round, score, personas = figure.subplots(1, 3, width_ratios=[1, 1, 1.15])

@@ -3,14 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autoresearch_nb.core.effects import Event
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.repo.grounding import Grounding
-from autoresearch_nb.text.grammar import as_sentence
-from autoresearch_nb.text.words import counted
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.offline.grammar import as_sentence
+from autoresearch_nb.project.grounding import Grounding
 from autoresearch_nb.workflows.probe import records
 from autoresearch_nb.workflows.probe.options import ProbeOptions
-from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomType, Change, Conflict, Outcome, Settings, Stage
+from autoresearch_nb.workflows.probe.records import (
+    AnswerOutcome,
+    Asked,
+    Atom,
+    AtomType,
+    CodeChange,
+    Conflict,
+    Setup,
+    Stage,
+)
 from autoresearch_nb.workflows.probe.score import Tally
 
 TOPIC = "topic"
@@ -41,7 +50,7 @@ class Round:
     def key(self) -> str:
         return f"{self.drafted.kind}-{self.number}"
 
-    def outcome(self, asked: Asked) -> Outcome:
+    def outcome(self, asked: Asked) -> AnswerOutcome:
         return self.extracted.outcomes.get(asked.id, "skipped")
 
     @property
@@ -53,14 +62,14 @@ class Round:
 class ProbeState:
     def __init__(self, options: ProbeOptions) -> None:
         self.options = options
-        self.configured: Settings | None = None
+        self.configured: Setup | None = None
         self.grounded: Grounding | None = None
         self.rounds: list[Round] = []
         self.atoms: dict[str, Atom] = {}
         """Every atom of the completed rounds, including those that were retired later."""
         self.retired: set[str] = set()
         self.conflicts: dict[str, Conflict] = {}
-        self.changes: list[Change] = []
+        self.changes: list[CodeChange] = []
         self.config: dict[str, str] = {}
         self.clarified = 0
         self.level = "rules"
@@ -72,7 +81,7 @@ class ProbeState:
         self.log: list[str] = []
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> Setup:
         assert self.configured is not None
         return self.configured
 
@@ -85,7 +94,7 @@ class ProbeState:
         return self.configured.topic.text if self.configured else None
 
     @property
-    def worth_keeping(self) -> bool:
+    def should_persist(self) -> bool:
         return bool(self.ending) or any(r.stage != "drafted" and r.drafted.kind != "brief" for r in self.rounds)
 
     @property
@@ -271,7 +280,7 @@ class ProbeState:
                 gone.add(conflict.other)
         return gone
 
-    def _say_findings(self, current: Round, checked: records.Checked) -> None:
+    def _say_findings(self, current: Round, checked: records.CrossCheck) -> None:
         outcomes = [current.outcome(asked) for asked in current.drafted.asked]
         vague = outcomes.count("vague")
         if outcomes:

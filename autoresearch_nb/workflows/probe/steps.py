@@ -2,19 +2,19 @@
 
 from functools import partial
 
-from autoresearch_nb.core.effects import Steps, ask, work
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import FINISH, REOPEN, Reply
-from autoresearch_nb.repo.files import top_folders
-from autoresearch_nb.repo.grounding import Grounding, ground, open_todos
-from autoresearch_nb.repo.search import index_of
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine.effects import Steps, ask, work
+from autoresearch_nb.engine.forms import FINISH, REOPEN, Reply
+from autoresearch_nb.project.files import top_folders
+from autoresearch_nb.project.grounding import Grounding, ground, open_todos
+from autoresearch_nb.project.search import index_of
 from autoresearch_nb.workflows.probe import answers, forms, personas, records, stopping
 from autoresearch_nb.workflows.probe.assisted import prose, questions, self_answers, statements, verdicts
 from autoresearch_nb.workflows.probe.crosscheck import cross_check
-from autoresearch_nb.workflows.probe.drafting import draft
+from autoresearch_nb.workflows.probe.rules.drafting import draft
+from autoresearch_nb.workflows.probe.rules.topic import parse_topic
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 from autoresearch_nb.workflows.probe.synthesis import closing_batch, synthesise
-from autoresearch_nb.workflows.probe.topic import parse_topic
 
 _ROUNDS_ON_REOPENING = 5
 
@@ -59,7 +59,7 @@ def _configure(state: ProbeState) -> Steps[None]:
     topic = parse_topic(options.topic or "")
     if options.domain:
         topic.domains = list(dict.fromkeys([options.domain, *topic.domains]))
-    settings = records.Settings(
+    settings = records.Setup(
         topic=topic,
         mode=options.mode,
         depth=options.depth,
@@ -109,10 +109,10 @@ def _play(state: ProbeState, current: Round) -> Steps[None]:
         rows = reply.answers.get("atoms")
         atoms = answers.reviewed(current.atoms, rows if isinstance(rows, list) else None)
         yield records.AtomsReviewed(atoms=atoms, enough=reply.action == FINISH)
-    checked = records.Checked()
+    checked = records.CrossCheck()
     if current.atoms or current.drafted.kind == "brief":
         checked = yield from work(
-            f"check-{current.key}", "Checking the answers", records.Checked, partial(cross_check, state, current)
+            f"check-{current.key}", "Checking the answers", records.CrossCheck, partial(cross_check, state, current)
         )
         if state.options.model:
             checked = yield from verdicts.judge_findings(state, current, checked)

@@ -1,7 +1,7 @@
 """Phase 9: whether the probe has ended, and why."""
 
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.text.words import counted
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.status import Status
 from autoresearch_nb.workflows.probe.records import AtomType, Finished
 from autoresearch_nb.workflows.probe.state import WINDOW, ProbeState, Round
 

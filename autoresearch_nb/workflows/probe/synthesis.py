@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from autoresearch_nb.workflows.probe import requeue
-from autoresearch_nb.workflows.probe.drafting import from_bank
+from autoresearch_nb.workflows.probe import follow_ups
 from autoresearch_nb.workflows.probe.personas import SUCCESS
 from autoresearch_nb.workflows.probe.records import Asked, AtomType, RoundDrafted
+from autoresearch_nb.workflows.probe.rules.drafting import from_bank
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 MAX_QUESTIONS = 5
@@ -17,8 +17,8 @@ def synthesise(state: ProbeState, drafts: Sequence[Asked]) -> RoundDrafted:
     number = state.round_number + 1
     pool, dropped = _filter(state, drafts)
     asks_user = state.settings.mode == "interactive"
-    front = requeue.clarifications_to_ask(state) + requeue.conflicts_to_ask(state) if asks_user else []
-    skipped = requeue.skipped_to_ask(state) if asks_user else []
+    front = follow_ups.clarifications_to_ask(state) + follow_ups.conflicts_to_ask(state) if asks_user else []
+    skipped = follow_ups.skipped_to_ask(state) if asks_user else []
     room = MAX_QUESTIONS - len(front) - len(skipped[:_MAX_SKIPPED])
     fresh = _choose(state, pool, room)
     dropped += [f"{asked.question.text} (over the limit of {MAX_QUESTIONS})" for asked in pool if asked not in fresh]
@@ -75,7 +75,7 @@ def closing_batch(state: ProbeState) -> list[Asked]:
     if "metric" in state.config or any(asked.fills == "metric" for _, asked in state.askings()):
         wanted = []
     closing = [_named(from_bank(state, SUCCESS, name), name) for name in wanted if name not in state.config]
-    conflicts = requeue.conflicts_to_ask(state)
+    conflicts = follow_ups.conflicts_to_ask(state)
     return [_named(asked, f"r{number}q{place}") for place, asked in enumerate(conflicts, 1)] + closing
 
 

@@ -1,7 +1,7 @@
 """Research: from a feature request to findings with evidence, their ambiguities and a quality score."""
 
-from autoresearch_nb.core.workflow import Workflow
-from autoresearch_nb.text.embedded import load_models
+from autoresearch_nb.engine.workflow import Workflow
+from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.workflows.research import documents, options, records, report, state, steps
 
 WORKFLOW = Workflow(

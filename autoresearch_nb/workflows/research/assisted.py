@@ -8,29 +8,30 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from autoresearch_nb.core.effects import Request, Steps, Tick, consult, take_stock, work
-from autoresearch_nb.core.questions import Evidence
-from autoresearch_nb.llm.project import Lookups, Place, check_citations, look_up
-from autoresearch_nb.repo.files import role
-from autoresearch_nb.repo.mentions import enclosing, unused_words
-from autoresearch_nb.repo.patterns import Pattern
-from autoresearch_nb.repo.search import index_of
-from autoresearch_nb.repo.subjects import Subject, subjects
-from autoresearch_nb.text.words import counted
-from autoresearch_nb.workflows.research.ambiguities import classified
-from autoresearch_nb.workflows.research.planning import numbered
-from autoresearch_nb.workflows.research.records import Asked, Confidence, Finding, Results, weaker
-from autoresearch_nb.workflows.research.searching import digests, kind_and_rest, left_over
-from autoresearch_nb.workflows.research.site import Project, Site
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, consult, get_usage, work
+from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.models.citations import Place, check_citations
+from autoresearch_nb.models.tools import Lookups, look_up
+from autoresearch_nb.project.files import role
+from autoresearch_nb.project.mentions import enclosing, unused_words
+from autoresearch_nb.project.patterns import Pattern
+from autoresearch_nb.project.search import index_of
+from autoresearch_nb.project.subjects import Subject, subjects
+from autoresearch_nb.workflows.research.records import Answer, Confidence, Query, SearchResult, weaker
+from autoresearch_nb.workflows.research.rules.ambiguities import classified
+from autoresearch_nb.workflows.research.rules.planning import numbered
+from autoresearch_nb.workflows.research.rules.searching import digests, kind_and_rest, left_over
+from autoresearch_nb.workflows.research.rules.site import Project, Site
+from autoresearch_nb.workflows.research.rules.wording import render
 from autoresearch_nb.workflows.research.state import ResearchState
-from autoresearch_nb.workflows.research.wording import render
 
 _ROOM = 9000  # characters, for the leads and again for what the model asks to see
 _AROUND = 8
 Line = Annotated[str, Field(max_length=400)]
 
 
-class Reading(Lookups):
+class FirstLook(Lookups):
     search: list[Annotated[str, Field(max_length=80)]] = Field(
         max_length=8, description="Words or names to search for."
     )
@@ -39,7 +40,7 @@ class Reading(Lookups):
     error: SkipJsonSchema[str] = ""
 
 
-class Answer(BaseModel):
+class CitedAnswer(BaseModel):
     question: str = Field(max_length=600, description="Its id, such as Q1.")
     answer: str = Field(max_length=1500)
     confidence: Confidence
@@ -53,30 +54,30 @@ class Discovered(BaseModel):
     description: str = Field(max_length=600)
 
 
-class Findings(BaseModel):
-    findings: list[Answer] = Field(max_length=80)
+class CitedAnswers(BaseModel):
+    findings: list[CitedAnswer] = Field(max_length=80)
     patterns_discovered: list[Discovered] = Field(max_length=10)
     unknowns: list[Line] = Field(max_length=80)
     error: SkipJsonSchema[str] = ""
 
 
-def consult_model(state: ResearchState, key: str, leads: Results, deadline: float) -> Steps[Results]:
+def consult_model(state: ResearchState, key: str, leads: SearchResult, deadline: float) -> Steps[SearchResult]:
     """`deadline` is on the run's own clock."""
     options, questions = state.options, state.pending
     known = {finding.id: finding for finding in leads.findings}
     prompt = partial(render, state=state, leads=known)
-    left = deadline - (yield from take_stock(f"{key}-look")).seconds
-    looking = Request(
+    left = deadline - (yield from get_usage(f"{key}-look")).seconds
+    looking = ModelRequest(
         f"look-{key}",
         prompt("look", questions=questions),
-        Reading,
+        FirstLook,
         seconds=left,
-        failed=lambda error: Reading(search=[], read=[], error=error),
+        failed=lambda error: FirstLook(search=[], read=[], error=error),
     )
     (reading,) = yield from consult("The model is looking at the project", [looking])
     if reading.error:
-        return Results(error=reading.error)
-    wanted = (Asked(text=" ".join(text.split()), source="model") for text in reading.questions if text.strip())
+        return SearchResult(error=reading.error)
+    wanted = (Query(text=" ".join(text.split()), source="model") for text in reading.questions if text.strip())
     added = [] if state.rounds else numbered(wanted, state.all_questions)
     # Each question's best lead comes before any question's second best.
     places = sorted(((rank, str(at)) for f in leads.findings for rank, at in enumerate(f.evidence)), key=lambda p: p[0])
@@ -86,29 +87,33 @@ def consult_model(state: ResearchState, key: str, leads: Results, deadline: floa
         return "\n".join(look_up(options.repo, each, options.scope, _ROOM) for each in (reading, starts))
 
     code = yield from work(f"excerpts-{key}", "Reading for the model", str, excerpts)
-    left = deadline - (yield from take_stock(f"{key}-answer")).seconds
-    answering = Request(
+    left = deadline - (yield from get_usage(f"{key}-answer")).seconds
+    answering = ModelRequest(
         f"findings-{key}",
         prompt("findings", questions=questions + added, code=code),
-        Findings,
+        CitedAnswers,
         seconds=left,
-        failed=lambda error: Findings(findings=[], patterns_discovered=[], unknowns=[], error=error),
+        failed=lambda error: CitedAnswers(findings=[], patterns_discovered=[], unknowns=[], error=error),
     )
     (reply,) = yield from consult("The model is answering", [answering])
     if reply.error:
-        return Results(error=reply.error)
+        return SearchResult(error=reply.error)
     return (
-        yield from work(f"cited-{key}", "Checking citations", Results, partial(_checked, state, added, leads, reply))
+        yield from work(
+            f"cited-{key}", "Checking citations", SearchResult, partial(_checked, state, added, leads, reply)
+        )
     )
 
 
-def _checked(state: ResearchState, added: list[Asked], leads: Results, reply: Findings, tick: Tick) -> Results:
+def _checked(
+    state: ResearchState, added: list[Query], leads: SearchResult, reply: CitedAnswers, tick: Tick
+) -> SearchResult:
     root, questions = state.options.repo, state.pending + added
     project = Project(index_of(root), state.options.scope, None, tick)
     findings = []
     for asked in questions:
         given = next((each for each in reply.findings if _answers(each.question, asked)), None)
-        missing = Finding(id=asked.id, answer="The model gave no answer to this.", confidence="UNKNOWN")
+        missing = Answer(id=asked.id, answer="The model gave no answer to this.", confidence="UNKNOWN")
         findings.append(_weighed(project, asked, given) if given and given.answer.strip() else missing)
     patterns = list(leads.patterns)
     for each in reply.patterns_discovered:
@@ -118,14 +123,16 @@ def _checked(state: ResearchState, added: list[Asked], leads: Results, reply: Fi
     unknowns = [
         next((a.text for a in questions if text.strip() == a.id), text) for text in reply.unknowns if text.strip()
     ]
-    return Results(findings=findings, patterns=patterns, unknowns=unknowns, added=added, files=digests(root, findings))
+    return SearchResult(
+        findings=findings, patterns=patterns, unknowns=unknowns, added=added, files=digests(root, findings)
+    )
 
 
-def _answers(named: str, asked: Asked) -> bool:
+def _answers(named: str, asked: Query) -> bool:
     return bool(re.match(rf"(?i)\W*{asked.id}\b", named)) or named.strip().casefold() == asked.text.casefold()
 
 
-def _weighed(project: Project, asked: Asked, given: Answer) -> Finding:
+def _weighed(project: Project, asked: Query, given: CitedAnswer) -> Answer:
     cited, false = check_citations(project.index.root, given.evidence)
     evidence = [at for at in cited if project.allows(at.path)]
     dropped = len(false) + len(cited) - len(evidence)
@@ -139,7 +146,7 @@ def _weighed(project: Project, asked: Asked, given: Answer) -> Finding:
         limit = "MEDIUM" if why else limit
     confidence = weaker(given.confidence, limit)
     lowered = f" (Lowered from {given.confidence}: {why}.)" * (confidence != given.confidence)
-    return Finding(
+    return Answer(
         id=asked.id,
         answer=" ".join(given.answer.split()) + lowered,
         confidence=confidence,
@@ -148,7 +155,7 @@ def _weighed(project: Project, asked: Asked, given: Answer) -> Finding:
     )
 
 
-def _unsupported(project: Project, asked: Asked, evidence: Sequence[Evidence]) -> str:
+def _unsupported(project: Project, asked: Query, evidence: Sequence[Evidence]) -> str:
     """Why real lines are still no direct evidence, if they are not. Any line can be cited for what is not there."""
     if asked.kind == "similar":
         return "likeness is a matter of judgement"

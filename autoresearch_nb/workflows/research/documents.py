@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any
 
-from autoresearch_nb.core import known
-from autoresearch_nb.core.tables import ledger, write_tsv
-from autoresearch_nb.core.workflow import Standing
-from autoresearch_nb.repo.files import role
+from autoresearch_nb._util.tables import ledger, write_tsv
+from autoresearch_nb.engine import context
+from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.project.files import role
 from autoresearch_nb.workflows.research.records import CONFIDENCES
+from autoresearch_nb.workflows.research.rules.wording import render
 from autoresearch_nb.workflows.research.state import ResearchState
-from autoresearch_nb.workflows.research.wording import render
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,27 +79,27 @@ def ledgers(state: ResearchState) -> dict[str, pd.DataFrame]:
     }
 
 
-def files(state: ResearchState, standing: Standing) -> dict[str, str]:
+def files(state: ResearchState, info: RunInfo) -> dict[str, str]:
     if not state.rounds:
         return {}
     return {
-        PAGE: render(PAGE, state=state, standing=standing) + "\n",
+        PAGE: render(PAGE, state=state, info=info) + "\n",
         "findings.json": json.dumps(strict(state), indent=2, ensure_ascii=False) + "\n",
         **{f"{name}.tsv": write_tsv(frame) for name, frame in ledgers(state).items()},
     }
 
 
-def adds(state: ResearchState) -> known.Known:
+def adds(state: ResearchState) -> context.ChainContext:
     ranked = sorted(state.findings.values(), key=lambda finding: CONFIDENCES.index(finding.confidence))
     paths = [at.path for finding in ranked if finding.confidence in ("HIGH", "MEDIUM") for at in finding.evidence]
     intake = state.intake
-    return known.Known(
+    return context.ChainContext(
         topic=state.name or "",
         size="" if intake.is_size_assumed else intake.size,
         motivation=intake.motivation,
         behaviour=intake.essence if intake.essence != intake.request else "",
         findings=[
-            known.Finding(
+            context.AnsweredQuestion(
                 question=asked.text,
                 answer=finding.answer,
                 confidence=finding.confidence,
@@ -113,7 +113,7 @@ def adds(state: ResearchState) -> known.Known:
     )
 
 
-def handoff_keys(state: ResearchState, standing: Standing) -> dict[str, Any]:
+def handoff_keys(state: ResearchState, info: RunInfo) -> dict[str, Any]:
     if not state.rounds:
         return {}
     return {

@@ -3,12 +3,12 @@
 import re
 from typing import Literal
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import NOT_APPLICABLE, SKIP, Column, Form, Question, Reply
-from autoresearch_nb.text.words import counted, shorten
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import counted, shorten
+from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, Column, Form, Question, Reply
 from autoresearch_nb.workflows.research.options import ResearchOptions, check_request, question_list
-from autoresearch_nb.workflows.research.planning import numbered
-from autoresearch_nb.workflows.research.records import CATEGORIES, IMPACTS, Asked, Categorised, Decided, Doubt, Intake
+from autoresearch_nb.workflows.research.records import CATEGORIES, IMPACTS, Categorised, Decided, Doubt, Intake, Query
+from autoresearch_nb.workflows.research.rules.planning import numbered
 from autoresearch_nb.workflows.research.state import ResearchState
 
 _SIZES = [
@@ -78,7 +78,7 @@ def intake(options: ResearchOptions, reply: Reply) -> Intake:
     return Intake(**values, is_size_assumed=is_assumed)
 
 
-def strategy_form(questions: list[Asked]) -> Form:
+def strategy_form(questions: list[Query]) -> Form:
     table = Question(
         id="strategy",
         text="These are the questions for the researcher. Reword or remove any, and add your own.",
@@ -90,7 +90,7 @@ def strategy_form(questions: list[Asked]) -> Form:
     return Form(key="strategy", title="Research strategy", need="optional", questions=[table], submit="Research")
 
 
-def strategy(questions: list[Asked], reply: Reply) -> list[Asked]:
+def strategy(questions: list[Query], reply: Reply) -> list[Query]:
     rows = reply.answers.get("strategy")
     if not isinstance(rows, list):
         return questions
@@ -102,9 +102,9 @@ def strategy(questions: list[Asked], reply: Reply) -> list[Asked]:
     return numbered(kept + own)
 
 
-def _own(texts: str | list[str]) -> list[Asked]:
+def _own(texts: str | list[str]) -> list[Query]:
     try:
-        return [Asked(text=text, source="user") for text in question_list(texts)]
+        return [Query(text=text, source="user") for text in question_list(texts)]
     except ValueError as error:
         raise InputError(f"questions: {error}") from None
 
@@ -165,7 +165,7 @@ def decision(state: ResearchState, reply: Reply) -> Decided:
         if not (match := re.fullmatch(r"(?i)(Q\d+) ?[:.] ?((?=.*\w).*)", asked.text)):
             new.append(asked)
         elif match[1].upper() in state.questions:
-            replacing.append(Asked(id=match[1].upper(), text=match[2], source="user"))
+            replacing.append(Query(id=match[1].upper(), text=match[2], source="user"))
         else:
             raise InputError(f"questions: there is no {match[1]} to replace. Leave the id out to add a question.")
     return Decided(choice="iterate", questions=replacing + numbered(new, state.all_questions))

@@ -4,14 +4,14 @@ import threading
 import time
 from collections.abc import Callable
 
-from autoresearch_nb.core.effects import Progress, Tick
-from autoresearch_nb.core.errors import Cancelled
-from autoresearch_nb.workflows.research.records import Results
+from autoresearch_nb._util.errors import Cancelled
+from autoresearch_nb.engine.effects import Progress, Tick
+from autoresearch_nb.workflows.research.records import SearchResult
 
 
-def isolated(research: Callable[[Tick], Results], seconds: float, tick: Tick) -> Results:
+def isolated(research: Callable[[Tick], SearchResult], seconds: float, tick: Tick) -> SearchResult:
     """Its results; or empty ones with the error, if it raises one or is not done in time."""
-    outcome: list[Results] = []
+    outcome: list[SearchResult] = []
     abandoned, latest = threading.Event(), [Progress("")]
 
     def listen(progress: Progress) -> None:
@@ -26,7 +26,7 @@ def isolated(research: Callable[[Tick], Results], seconds: float, tick: Tick) ->
         except Cancelled:
             pass
         except Exception as error:
-            outcome.append(Results(error=f"{type(error).__name__}: {error}"))
+            outcome.append(SearchResult(error=f"{type(error).__name__}: {error}"))
 
     thread = threading.Thread(target=serve, daemon=True, name="autoresearch-researcher")
     deadline, shown = time.monotonic() + seconds, latest[0]
@@ -37,4 +37,4 @@ def isolated(research: Callable[[Tick], Results], seconds: float, tick: Tick) ->
             tick(Progress("") if latest[0] is shown else (shown := latest[0]))
     finally:
         abandoned.set()
-    return outcome[0] if outcome else Results(error=f"The search was not done within {seconds:g} seconds.")
+    return outcome[0] if outcome else SearchResult(error=f"The search was not done within {seconds:g} seconds.")

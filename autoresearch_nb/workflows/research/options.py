@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.options import CommaList, Options
-from autoresearch_nb.repo.files import check_repo, check_scope
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine.options import CommaList, Options
+from autoresearch_nb.project.files import check_repo, check_scope
 
 MAX_QUESTIONS = 30
 """Of the user's own, in one go."""

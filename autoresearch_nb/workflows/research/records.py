@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core.effects import Event
-from autoresearch_nb.core.questions import Evidence
-from autoresearch_nb.repo.patterns import Pattern
+from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.project.patterns import Pattern
 
 Confidence = Literal["HIGH", "MEDIUM", "LOW", "UNKNOWN"]
 Impact = Literal["HIGH", "MEDIUM", "LOW"]
@@ -22,7 +22,7 @@ def weaker(*levels: Confidence) -> Confidence:
     return max(levels, key=CONFIDENCES.index)
 
 
-class Asked(BaseModel, frozen=True):
+class Query(BaseModel, frozen=True):
     id: str = ""
     text: str
     kind: Kind = "free"
@@ -40,7 +40,7 @@ class Doubt(BaseModel, frozen=True):
     impact: Impact | None = None
 
 
-class Finding(BaseModel, frozen=True):
+class Answer(BaseModel, frozen=True):
     id: str = ""
     answer: str
     confidence: Confidence
@@ -48,13 +48,13 @@ class Finding(BaseModel, frozen=True):
     ambiguities: list[Doubt] = []
 
 
-class Results(BaseModel):
+class SearchResult(BaseModel):
     """What one attempt of the researcher brings back."""
 
-    findings: list[Finding] = []
+    findings: list[Answer] = []
     patterns: list[Pattern] = []
     unknowns: list[str] = []
-    added: list[Asked] = []
+    added: list[Query] = []
     """The questions that a model found missing."""
     files: dict[str, str] = {}
     """The digest of each cited file."""
@@ -72,13 +72,13 @@ class Intake(Event):
 class Planned(Event):
     """The questions of a round. One with a known id takes the place of the old one."""
 
-    questions: list[Asked]
+    questions: list[Query]
     stack: str = ""
     level: str = ""
 
 
 class Researched(Event):
-    results: Results
+    results: SearchResult
     attempts: int
 
 
@@ -88,7 +88,7 @@ class Categorised(Event):
 
 class Decided(Event):
     choice: Literal["continue", "iterate", "reduce"]
-    questions: list[Asked] = []
+    questions: list[Query] = []
 
 
 class Closed(Event):

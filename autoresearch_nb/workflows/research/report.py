@@ -5,19 +5,19 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from autoresearch_nb.core.report import Block, Code, Note, Plot, Prose, Report, Section, Table
-from autoresearch_nb.core.tables import ledger
-from autoresearch_nb.core.workflow import Standing
+from autoresearch_nb._util.tables import ledger
+from autoresearch_nb.engine.report import Block, Code, Note, Plot, Prose, Report, Section, Table
+from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows.research import documents
+from autoresearch_nb.workflows.research.rules.wording import render
 from autoresearch_nb.workflows.research.state import ResearchState
-from autoresearch_nb.workflows.research.wording import render
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
 
-def report(state: ResearchState, standing: Standing) -> Report:
+def report(state: ResearchState, info: RunInfo) -> Report:
     title, tables = state.name or "New research", documents.ledgers(state)
     if state.stage == "intake":
         return Report(title, ledgers=tables)
@@ -41,7 +41,7 @@ def report(state: ResearchState, standing: Standing) -> Report:
     patterns: list[Block] = [Note(f"Stack: {state.stack or 'unknown'}."), Table(tables["patterns"], "None found.")]
     sections = [
         Section("Findings", findings, len(state.findings), expanded=True),
-        Section("Ambiguities", [ambiguities], len(tables["ambiguities"]), expanded=standing.status.finished),
+        Section("Ambiguities", [ambiguities], len(tables["ambiguities"]), expanded=info.status.finished),
         Section("Patterns", patterns, len(tables["patterns"])),
         Section("Score", [Code(str(state.score)), Table(rounds)]),
         Section("Plots", [plot]),
@@ -51,8 +51,8 @@ def report(state: ResearchState, standing: Standing) -> Report:
 
 
 def _figure(rounds: pd.DataFrame) -> Figure:
-    from autoresearch_nb.plots import charts
-    from autoresearch_nb.plots.figure import new_figure
+    from autoresearch_nb.trajectories.plots import charts
+    from autoresearch_nb.trajectories.plots.figure import new_figure
 
     figure = new_figure(9, 2.8)
     parts, course = figure.subplots(1, 2)

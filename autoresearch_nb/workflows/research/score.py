@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autoresearch_nb.workflows.research.records import Doubt, Finding
+from autoresearch_nb.workflows.research.records import Answer, Doubt
 
 
 @dataclass(frozen=True)
-class Part:
+class SubScore:
     name: str
     met: int
     of: int
@@ -27,10 +27,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Score:
-    parts: tuple[Part, ...]
+    parts: tuple[SubScore, ...]
 
     @classmethod
-    def of(cls, findings: Sequence[Finding], doubts: Sequence[Doubt], unknowns: Sequence[str]) -> "Score":
+    def of(cls, findings: Sequence[Answer], doubts: Sequence[Doubt], unknowns: Sequence[str]) -> "Score":
         """There is one finding for each question."""
         high = sum(finding.confidence == "HIGH" for finding in findings)
         categorised = sum(bool(doubt.category and doubt.impact) for doubt in doubts)
@@ -39,10 +39,10 @@ class Score:
         weak = sum(finding.confidence in ("LOW", "UNKNOWN") for finding in findings)
         return cls(
             (
-                Part("Coverage", high, len(findings), "questions with HIGH confidence"),
-                Part("Ambiguity Resolution", categorised, len(doubts), "ambiguities categorized"),
-                Part("Evidence Quality", cited, len(answerable), "findings have file references", if_none=0),
-                Part("Unknown Detection", len(unknowns), weak, "unknowns explicitly flagged"),
+                SubScore("Coverage", high, len(findings), "questions with HIGH confidence"),
+                SubScore("Ambiguity Resolution", categorised, len(doubts), "ambiguities categorized"),
+                SubScore("Evidence Quality", cited, len(answerable), "findings have file references", if_none=0),
+                SubScore("Unknown Detection", len(unknowns), weak, "unknowns explicitly flagged"),
             )
         )
 

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from autoresearch_nb.core.effects import Event
-from autoresearch_nb.core.status import Status
-from autoresearch_nb.repo.patterns import Pattern
-from autoresearch_nb.text.words import counted, join
+from autoresearch_nb._util.text import counted, join
+from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.project.patterns import Pattern
 from autoresearch_nb.workflows.research import records
-from autoresearch_nb.workflows.research.ambiguities import Ambiguity, extract
 from autoresearch_nb.workflows.research.options import ResearchOptions
-from autoresearch_nb.workflows.research.records import Asked, Doubt, Finding
+from autoresearch_nb.workflows.research.records import Answer, Doubt, Query
+from autoresearch_nb.workflows.research.rules.ambiguities import Ambiguity, extract
 from autoresearch_nb.workflows.research.score import Score
 
 
@@ -39,16 +39,16 @@ class ResearchState:
         self.stage: Literal["intake", "plan", "research", "categorise", "gate", "close", "closed"] = "intake"
         self.intake = records.Intake(request="", size="", motivation="", essence="")
         self.stack = self.level = ""
-        self.questions: dict[str, Asked] = {}
-        self.pending: list[Asked] = []
+        self.questions: dict[str, Query] = {}
+        self.pending: list[Query] = []
         """What the researcher is to answer next."""
-        self.findings: dict[str, Finding] = {}
+        self.findings: dict[str, Answer] = {}
         self.failed: set[str] = set()
         """The questions that no attempt has got to answer."""
         self.patterns: dict[str, Pattern] = {}
         self.unknowns: list[str] = []
         self.chosen: dict[str, Doubt] = {}
-        self.dropped: list[Asked] = []
+        self.dropped: list[Query] = []
         self.rounds: list[Round] = []
         self.is_bypassed = False
 
@@ -74,7 +74,7 @@ class ResearchState:
             case records.Closed():
                 self.stage = "closed"
 
-    def _take(self, results: records.Results) -> None:
+    def _take(self, results: records.SearchResult) -> None:
         self.questions |= {asked.id: asked for asked in results.added}
         new = {finding.id: finding for finding in results.findings}
         unknowns = results.unknowns
@@ -115,15 +115,15 @@ class ResearchState:
         self.log.append(f"Round {len(self.rounds)} ({action}): {self.score.overall:g}%.")
 
     @property
-    def all_questions(self) -> list[Asked]:
+    def all_questions(self) -> list[Query]:
         return [*self.questions.values(), *self.dropped]
 
     @property
-    def found(self) -> list[tuple[Asked, Finding]]:
+    def found(self) -> list[tuple[Query, Answer]]:
         return [(asked, self.findings[name]) for name, asked in self.questions.items() if name in self.findings]
 
     @property
-    def passed_through(self) -> list[Asked]:
+    def passed_through(self) -> list[Query]:
         """An earlier stage's questions to which research has nothing to add. Pages do not repeat them."""
         return [a for a, f in self.found if a.source == "earlier stage" and f.confidence == "UNKNOWN"]
 
@@ -142,7 +142,7 @@ class ResearchState:
         return [each for each in self.ambiguities if not (each.doubt.category and each.doubt.impact)]
 
     @property
-    def unsure(self) -> list[Asked]:
+    def unsure(self) -> list[Query]:
         """What reducing the scope sets aside."""
         vague = {each.source.partition(" ")[0] for each in self.uncategorised}
         return [asked for asked, finding in self.found if finding.confidence != "HIGH" or asked.id in vague]
@@ -206,5 +206,5 @@ class ResearchState:
         return Status.COMPLETE, f"{self.score.headline}{reduced}."
 
     @property
-    def worth_keeping(self) -> bool:
+    def should_persist(self) -> bool:
         return self.stage != "intake"

@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from autoresearch_nb.core.effects import Steps, ask, take_stock, work
-from autoresearch_nb.core.errors import RunError
-from autoresearch_nb.core.questions import Reply
+from autoresearch_nb._util.errors import RunError
+from autoresearch_nb.engine.effects import Steps, ask, get_usage, work
+from autoresearch_nb.engine.forms import Reply
 from autoresearch_nb.workflows.research import forms, records
 from autoresearch_nb.workflows.research.assisted import consult_model
 from autoresearch_nb.workflows.research.isolation import isolated
-from autoresearch_nb.workflows.research.planning import plan
-from autoresearch_nb.workflows.research.records import Finding, Results
-from autoresearch_nb.workflows.research.searching import search
+from autoresearch_nb.workflows.research.records import Answer, SearchResult
+from autoresearch_nb.workflows.research.rules.planning import plan
+from autoresearch_nb.workflows.research.rules.searching import search
 from autoresearch_nb.workflows.research.state import ResearchState
 
 ATTEMPTS = 2
@@ -44,17 +44,19 @@ def _research(state: ResearchState) -> Steps[None]:
             yield records.Researched(results=results, attempts=attempt)
             return
     note = f"Research failed after {ATTEMPTS} attempts: {results.error}"
-    findings = [Finding(id=asked.id, answer=note, confidence="UNKNOWN") for asked in state.pending]
-    unknown = Results(findings=findings, unknowns=[asked.text for asked in state.pending], error=note)
+    findings = [Answer(id=asked.id, answer=note, confidence="UNKNOWN") for asked in state.pending]
+    unknown = SearchResult(findings=findings, unknowns=[asked.text for asked in state.pending], error=note)
     yield records.Researched(results=unknown, attempts=ATTEMPTS)
 
 
-def _attempt(state: ResearchState, key: str) -> Steps[Results]:
+def _attempt(state: ResearchState, key: str) -> Steps[SearchResult]:
     """One clock runs for the search and for both calls of a model."""
     options = state.options
-    began = yield from take_stock(key)
+    began = yield from get_usage(key)
     researcher = partial(search, options.repo, options.scope, state.intake.request, state.pending)
-    results = yield from work(f"search-{key}", "Researching", Results, partial(isolated, researcher, options.timeout))
+    results = yield from work(
+        f"search-{key}", "Researching", SearchResult, partial(isolated, researcher, options.timeout)
+    )
     if results.error or not options.model:
         return results
     return (yield from consult_model(state, key, results, began.seconds + options.timeout))

@@ -15,9 +15,9 @@ from autoresearch_nb.workflows.converge.checks import (
     tables,
     tasks,
 )
-from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 
-CHECKS: dict[str, Callable[[Scope], None]] = {
+CHECKS: dict[str, Callable[[CheckContext], None]] = {
     "syntax": syntax.check,
     "links": links.check,
     "tables": tables.check,

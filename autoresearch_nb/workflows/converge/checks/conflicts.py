@@ -6,13 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autoresearch_nb.text.claims import Claim, read_claim
-from autoresearch_nb.text.conflicts import find_conflicts
-from autoresearch_nb.text.quantities import Quantity
+from autoresearch_nb.offline.claims import Claim, read_claim
+from autoresearch_nb.offline.conflicts import find_conflicts
+from autoresearch_nb.offline.quantities import Quantity
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.register import ID
-from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
-from autoresearch_nb.workflows.converge.checks.statements import Statement, statements
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.statements import Sentence, statements
 from autoresearch_nb.workflows.converge.records import Fix
 
 _SHORTEST_TWIN = 4
@@ -25,8 +25,8 @@ _AHEAD = re.compile(r"\d [a-z]+ (?:before|ahead|prior)\b")
 
 @dataclass(frozen=True)
 class _Pair:
-    first: Statement
-    second: Statement
+    first: Sentence
+    second: Sentence
     reason: str
     is_certain: bool
     words: tuple[str, str] | None = None
@@ -35,14 +35,14 @@ class _Pair:
     """Whether they are one sentence but for a figure."""
 
 
-def check(scope: Scope) -> None:
-    groups: dict[str, list[Statement]] = defaultdict(list)
+def check(scope: CheckContext) -> None:
+    groups: dict[str, list[Sentence]] = defaultdict(list)
     for document in sorted(scope.current, key=lambda each: authority.rank(authority.role(each.path))):
         # Without a convention, other folders are likely about other things.
         folder = document.path.rpartition("/")[0] if scope.module.profile == "general" else ""
         groups[folder] += statements(document)
     for group in groups.values():
-        scope.pulse()
+        scope.check_stop()
         settled = set()
         for pair in (*_twins(group), *_by_meaning(scope, group), *_figures(group), *_limits(group)):
             if pair.second not in settled and pair.first.block is not pair.second.block:
@@ -53,7 +53,7 @@ def check(scope: Scope) -> None:
                 scope.passed("conflict", statement.document, statement.block.line)
 
 
-def _is_one_subject(a: Statement, b: Statement) -> bool:
+def _is_one_subject(a: Sentence, b: Sentence) -> bool:
     """The same words under two headings are often about two things. They are not if they stand by themselves."""
     if a.figures != b.figures and _AHEAD.search(a.text):
         return False
@@ -67,7 +67,7 @@ def _is_one_subject(a: Statement, b: Statement) -> bool:
     return a.is_binding and (is_conditional or a.document.heading_at(a.line) is a.document.heading_at(b.line))
 
 
-def _twins(group: list[Statement]) -> Iterator[_Pair]:
+def _twins(group: list[Sentence]) -> Iterator[_Pair]:
     """One sentence, written twice with another figure or a "not"."""
     alike = defaultdict(list)
     for statement in group:
@@ -90,15 +90,15 @@ def _twins(group: list[Statement]) -> Iterator[_Pair]:
                 yield _Pair(first, other, reason, is_certain, differing[0], is_copy=True)
 
 
-def _modals(a: Statement, b: Statement) -> tuple[str, str] | None:
+def _modals(a: Sentence, b: Sentence) -> tuple[str, str] | None:
     x, y = (re.findall(r"(?i)\b(?:must|shall|should|will|is|are)\b(?: not\b| never\b)?", s.text) for s in (a, b))
     differing = [(one, other) for one, other in zip(x, y, strict=False) if one != other]
     return differing[0] if len(differing) == 1 else None
 
 
-def _by_meaning(scope: Scope, group: list[Statement]) -> Iterator[_Pair]:
+def _by_meaning(scope: CheckContext, group: list[Sentence]) -> Iterator[_Pair]:
     rules = [each for each in group if each.is_binding or (each.is_rule and each.role not in ("", "readme"))]
-    for found in find_conflicts([each.text for each in rules], None, pause=scope.pulse) if rules[1:] else ():
+    for found in find_conflicts([each.text for each in rules], None, pause=scope.check_stop) if rules[1:] else ():
         first, second = rules[found.a], rules[found.b]
         if first.is_binding or second.is_binding or first.role != second.role:
             # With a word of its own, such as "at night", one may be an exception to the other.
@@ -110,18 +110,18 @@ def _by_meaning(scope: Scope, group: list[Statement]) -> Iterator[_Pair]:
             yield _Pair(first, second, found.reason, is_certain, words if is_swappable else None)
 
 
-def _subject(statement: Statement) -> frozenset[str]:
+def _subject(statement: Sentence) -> frozenset[str]:
     """Its terms without its units, since an hour may be set against 30 minutes."""
     return read_claim(statement.text).terms - read_claim(" ".join(_units(statement))).terms
 
 
-def _units(statement: Statement) -> list[str]:
+def _units(statement: Sentence) -> list[str]:
     """Only between like units can one figure take the other's place."""
     units = (re.search(rf"{re.escape(figure)} ?([a-z%]*)", statement.text.lower()) for figure in statement.figures)
     return [unit[1].removesuffix("s") for unit in units if unit]
 
 
-def _limits(group: list[Statement]) -> Iterator[_Pair]:
+def _limits(group: list[Sentence]) -> Iterator[_Pair]:
     """ "Up to 20 tags (FR-001)", where that requirement says 10."""
     rules = {each.label.strip(" :—–"): each for each in group if each.is_numbered and _LIMIT.search(each.text)}
     for statement in group:
@@ -136,9 +136,9 @@ def _limits(group: list[Statement]) -> Iterator[_Pair]:
             yield _Pair(rule, statement, reason, is_looser and not statement.is_numbered, (figure, number))
 
 
-def _figures(group: list[Statement]) -> Iterator[_Pair]:
+def _figures(group: list[Sentence]) -> Iterator[_Pair]:
     """A figure that a lesser document repeats in its own words, and gets wrong. A stricter limit is its own affair."""
-    holders: dict[tuple[str, str], list[tuple[Statement, Claim, Quantity]]] = defaultdict(list)
+    holders: dict[tuple[str, str], list[tuple[Sentence, Claim, Quantity]]] = defaultdict(list)
     for statement in (each for each in group if each.role and len(each.figures) == 1):
         claim = read_claim(statement.text)
         amounts = [each for each in claim.quantities if statement.figures[0] in each.text and each.dimension != "count"]
@@ -165,7 +165,7 @@ def _figures(group: list[Statement]) -> Iterator[_Pair]:
             holders[key].append((statement, claim, amount))
 
 
-def _reword(scope: Scope, statement: Statement, old: str, new: str) -> list[Fix]:
+def _reword(scope: CheckContext, statement: Sentence, old: str, new: str) -> list[Fix]:
     document = statement.document
     pattern = re.compile(rf"(?<![\w.,-]){re.escape(old)}(?!\d|[.,]\d)" + r"\b" * old[-1].isalpha())
     places = [
@@ -180,7 +180,7 @@ def _reword(scope: Scope, statement: Statement, old: str, new: str) -> list[Fix]
     return [Fix(label=f"at {document.name}:{places[0][0]}, {change.label}", edits=change.edits)]
 
 
-def _report(scope: Scope, pair: _Pair) -> None:
+def _report(scope: CheckContext, pair: _Pair) -> None:
     first, second, words = pair.first, pair.second, pair.words
     fixes = _reword(scope, second, words[1], words[0]) if words else []
     others = _reword(scope, first, *words) if words and not authority.is_record(first.document.path) else []

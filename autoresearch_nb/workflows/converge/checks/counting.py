@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.markdown.document import Document, Heading
 from autoresearch_nb.workflows.converge.records import Severity

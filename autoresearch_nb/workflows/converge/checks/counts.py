@@ -16,10 +16,10 @@ from autoresearch_nb.workflows.converge.checks.counting import (
     text_before,
     value_of,
 )
-from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
 from autoresearch_nb.workflows.converge.checks.totals import totals
 from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.document import Block, Document
+from autoresearch_nb.workflows.converge.markdown.document import Document, TextBlock
 from autoresearch_nb.workflows.converge.records import Severity
 
 _UNITS = set(authority.vocabulary()["units"].split())
@@ -48,7 +48,7 @@ def _like(model: str, number: int) -> str:
     return WORDS[number].upper() if model.isupper() else WORDS[number].title() if model.istitle() else WORDS[number]
 
 
-def check(scope: Scope) -> None:
+def check(scope: CheckContext) -> None:
     for document in scope.current:
         if document.path not in scope.own:
             continue
@@ -83,7 +83,7 @@ def _is_plain_count(match: re.Match[str]) -> bool:
     return not HEDGE.search(text_before(match)) and not _UNITS & set(match["words"].lower().split())
 
 
-def _lead_ins(scope: Scope, document: Document) -> Iterator[Count]:
+def _lead_ins(scope: CheckContext, document: Document) -> Iterator[Count]:
     """ "There are three modes:", and then a list or a table."""
     lists = {block.line: block for block in reversed(document.lists)}
     tables = {table.head.line: table for table in document.tables}
@@ -135,7 +135,7 @@ def _weight(match: re.Match[str], rest: str, *, is_pointed: bool) -> Severity | 
     return "WARN" if _ASIDE.search(before) else "FAIL"
 
 
-def _goes_on(document: Document, block: Block) -> bool:
+def _goes_on(document: Document, block: TextBlock) -> bool:
     """Whether another list follows before the next heading, with no lead-in of its own."""
     later = document.lists_in(block.end, document.end)[:1]
     if not later or document.heading_at(later[0].line) is not document.heading_at(block.line):
@@ -143,7 +143,7 @@ def _goes_on(document: Document, block: Block) -> bool:
     return not "".join(document.prose[block.end : later[0].line]).rstrip("* ").endswith(":")
 
 
-def _ends_after(document: Document, block: Block, count: int) -> bool:
+def _ends_after(document: Document, block: TextBlock, count: int) -> bool:
     """Whether the items after so many are set apart, by a gap or by their form, as something else."""
 
     def form(line: int) -> tuple[bool, bool]:
@@ -160,7 +160,7 @@ def _is_passive(rest: str) -> bool:
     return bool(re.fullmatch(r"(?i)(?:are \w+(?:ed|able)|exist|apply|follow|below|in total|of(?: [a-z-]+){1,2})", rest))
 
 
-def _headings(scope: Scope, document: Document) -> Iterator[Count]:
+def _headings(scope: CheckContext, document: Document) -> Iterator[Count]:
     """ "Endpoints (5)". The number may also be a status code, a duration, or the second part of something."""
     titles = Counter(heading.text.partition(" (")[0] for heading in document.headings)
     for heading in document.headings:
@@ -175,7 +175,7 @@ def _headings(scope: Scope, document: Document) -> Iterator[Count]:
             yield Count(heading.line, match, sizes, "the section has", is_explicit=is_explicit)
 
 
-def _enumerations(scope: Scope, document: Document) -> Iterator[Count]:
+def _enumerations(scope: CheckContext, document: Document) -> Iterator[Count]:
     """ "All four kinds (a, b, c, d)", or "three kinds: a, b and c."."""
     for paragraph in document.paragraphs:
         for line in range(paragraph.line, paragraph.end):
@@ -207,7 +207,7 @@ def _enumerations(scope: Scope, document: Document) -> Iterator[Count]:
                     yield Count(line, match, sizes, what, None, agreed, severity)
 
 
-def _phrases(scope: Scope) -> dict[str, Counter[int]]:
+def _phrases(scope: CheckContext) -> dict[str, Counter[int]]:
     """How often the documents put each number before some words."""
     numbers: dict[str, Counter[int]] = defaultdict(Counter)
     for match in (match for document in scope.current for text in document.bare for match in _PLURAL.finditer(text)):
@@ -215,7 +215,7 @@ def _phrases(scope: Scope) -> dict[str, Counter[int]]:
     return numbers
 
 
-def _echoes(scope: Scope, document: Document) -> Iterator[Count]:
+def _echoes(scope: CheckContext, document: Document) -> Iterator[Count]:
     """ "All five resource kinds", where the documents otherwise always say four."""
     for line, text in enumerate(document.bare):
         for match in _PLURAL.finditer(text):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 BINDING = re.compile(r"\b(?:MUST|SHALL|shall)\b")
@@ -17,7 +17,7 @@ _LABEL = re.compile(r"\**[A-Z][\w -]{2,30}\**:")
 _MEASURED = re.compile(r"\d ?(?:%|m?s\b|sec|min|hour|[kKMG]B)")
 
 
-def check(scope: Scope) -> None:
+def check(scope: CheckContext) -> None:
     for document in scope.documents:
         for lines in criteria(document):
             vague = list(_vague(document, lines))

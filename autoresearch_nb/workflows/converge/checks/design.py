@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autoresearch_nb.workflows.converge.checks import prd
-from autoresearch_nb.workflows.converge.checks.register import ID, Mention, Register
+from autoresearch_nb.workflows.converge.checks.register import ID, IdMention, Register
 from autoresearch_nb.workflows.converge.checks.rules import sections
-from autoresearch_nb.workflows.converge.checks.scope import Scope
-from autoresearch_nb.workflows.converge.markdown.document import Document, Row, Table
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext
+from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable, TableRow
 
 _ORDER = (
     *("Documentation Foundation", "Constraints", "Assumptions", "Key Decisions", "Security & Privacy"),
@@ -20,25 +20,25 @@ _EMPTY = re.compile(r"[-–—\s]*|(?i:tbd|todo)")
 @dataclass(frozen=True)
 class _Entry:
     document: Document
-    table: Table
-    row: Row
+    table: PipeTable
+    row: TableRow
 
     def __getitem__(self, column: str) -> str:
         return self.row.text(self.table.column(column))
 
 
-def _entries(scope: Scope, name: str, column: str) -> Iterator[_Entry]:
+def _entries(scope: CheckContext, name: str, column: str) -> Iterator[_Entry]:
     for document in scope.named(name):
         for table in document.tables:
             yield from (_Entry(document, table, row) for row in table.rows if table.column(column) is not None)
 
 
-def _cited(scope: Scope, entry: _Entry, column: str) -> set[str]:
+def _cited(scope: CheckContext, entry: _Entry, column: str) -> set[str]:
     register = scope.once(Register, scope)
-    return {register.resolve(Mention(entry.document, 0, 0, name)) for name in ID.findall(entry[column])}
+    return {register.resolve(IdMention(entry.document, 0, 0, name)) for name in ID.findall(entry[column])}
 
 
-def layout(scope: Scope) -> None:
+def layout(scope: CheckContext) -> None:
     main = next(iter(scope.named("design.md")), scope.documents[0])
     files = [each for each in scope.everything if (scope.root / each.path).is_relative_to(scope.folder)]
     areas = {*scope.folder.glob("features/*/")} or {scope.folder}
@@ -59,7 +59,7 @@ def layout(scope: Scope) -> None:
         scope.report("layout", main, 1, f"The sections belong in this order: {', '.join(_ORDER)}.", severity="WARN")
 
 
-def rows(scope: Scope) -> None:
+def rows(scope: CheckContext) -> None:
     for entry in _entries(scope, "api-surface.md", "maps to"):
         if any(name.startswith(("FR-", "NFR-")) for name in _cited(scope, entry, "maps to")):
             scope.passed("endpoint", entry.document, entry.row.line)
@@ -74,7 +74,7 @@ def rows(scope: Scope) -> None:
             scope.report("test-source", entry.document, entry.row.line, message, severity="WARN")
 
 
-def auth(scope: Scope) -> None:
+def auth(scope: CheckContext) -> None:
     for entry in _entries(scope, "api-surface.md", "auth policy"):
         if entry["verb"].strip("`*") == "GET" or not _EMPTY.fullmatch(entry["auth policy"]):
             scope.passed("auth", entry.document, entry.row.line)
@@ -83,7 +83,7 @@ def auth(scope: Scope) -> None:
             scope.report("auth", entry.document, entry.row.line, message, about=entry["route"].strip("`"))
 
 
-def coverage(scope: Scope) -> None:
+def coverage(scope: CheckContext) -> None:
     mains, sources = scope.named("design.md"), scope.named("prd.md")
     if not mains:
         return
@@ -96,7 +96,7 @@ def coverage(scope: Scope) -> None:
     matrix = {name: e for e in _entries(scope, "design.md", "fr id") for name in _cited(scope, e, "fr id")}
     head = min((entry.table.head.line for entry in matrix.values()), default=1)
     for text, heading in prd.requirements(sources[0]):
-        name = Mention(main, 0, 0, text).key
+        name = IdMention(main, 0, 0, text).key
         priority, entry = prd.priority(sources[0], heading), matrix.get(name)
         is_covered = entry is not None and bool(re.search(r"(?i)(?<!not )\bcovered", entry["status"]))
         problems = []
@@ -128,7 +128,7 @@ def coverage(scope: Scope) -> None:
             scope.passed("coverage", main, head)
 
 
-def adrs(scope: Scope) -> None:
+def adrs(scope: CheckContext) -> None:
     """From the names of the ADRs alone."""
     entries = list(_entries(scope, "design.md", "applicable"))
     if not entries:

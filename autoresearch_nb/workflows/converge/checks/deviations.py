@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autoresearch_nb.core.markup import printable
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb._util.markup import printable
+from autoresearch_nb._util.text import shorten
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Edit, Finding
 

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.scope import swap
 from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.document import Document, Table
+from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable
 from autoresearch_nb.workflows.converge.records import Fix
 
 ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)[`* |]{1,30}(/[\w/{}:<>.~$-]{0,200}[\w}>])")
@@ -38,7 +38,7 @@ _VERBS = {"create": "POST", "delete": "DELETE", "update": "PUT", "get": "GET", "
 
 
 @dataclass(frozen=True)
-class Code:
+class StatusCode:
     line: int
     column: int
     text: str
@@ -52,7 +52,7 @@ class Route:
     verb: str
     path: str
     role: str
-    codes: list[Code] = field(default_factory=list)
+    codes: list[StatusCode] = field(default_factory=list)
 
     @property
     def shape(self) -> tuple[str, ...]:
@@ -63,7 +63,7 @@ class Route:
         return f"{self.verb} {self.path}"
 
 
-def recode(document: Document, code: Code, new: str) -> Fix:
+def recode(document: Document, code: StatusCode, new: str) -> Fix:
     """With its reason phrase, if it has one."""
     old = code.text
     if document.lines[code.line].startswith(named := f"{old} {HTTPStatus(int(old)).phrase}", code.column):
@@ -100,7 +100,7 @@ def routes(document: Document) -> list[Route]:
     return found
 
 
-def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = True) -> Iterator[Code]:
+def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = True) -> Iterator[StatusCode]:
     text = document.said[line]
     for code in _CODE.finditer(text, start):
         is_named = re.match(r" (?:OK|Created|Accepted|No Content)", text[code.end() : code.end() + 12])
@@ -108,7 +108,7 @@ def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = T
         if DENIED.search(before) or (not is_named and _is_measure(document, line, code.start())):
             continue
         if is_named or not needs_cue or CUE.search(before):
-            yield Code(line, code.start(), code[0])
+            yield StatusCode(line, code.start(), code[0])
 
 
 def _is_measure(document: Document, line: int, column: int) -> bool:
@@ -120,7 +120,7 @@ def _is_measure(document: Document, line: int, column: int) -> bool:
     return False
 
 
-def _codes_below(route: Route, limit: int) -> Iterator[Code]:
+def _codes_below(route: Route, limit: int) -> Iterator[StatusCode]:
     """The reply in a sequence diagram, or what the section says whose heading is the route."""
     document = route.document
     if not document.prose[route.line] and (request := _ARROW.match(document.said[route.line])):
@@ -139,7 +139,7 @@ def _cells(route: Route) -> list[inline.Cell]:
     return inline.cells(route.document.lines[route.line])
 
 
-def _from_operations(document: Document, table: Table, found: list[Route]) -> None:
+def _from_operations(document: Document, table: PipeTable, found: list[Route]) -> None:
     """A table of codes may name an endpoint by its purpose."""
     operation, code = table.column("operation"), table.column("success code")
     for row in table.rows if operation is not None and code is not None else ():

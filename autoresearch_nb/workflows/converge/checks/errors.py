@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.endpoints import CUE, DENIED, ROUTE, Code, is_undecided, recode
+from autoresearch_nb.workflows.converge.checks.endpoints import CUE, DENIED, ROUTE, StatusCode, is_undecided, recode
 from autoresearch_nb.workflows.converge.checks.register import ID
-from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _KNOWN = "|".join(str(status.value) for status in HTTPStatus if status >= 400)
@@ -22,7 +22,7 @@ _MOST_COMPARED = 60
 @dataclass(frozen=True, eq=False)
 class _Error:
     document: Document
-    code: Code
+    code: StatusCode
     route: str
     cause: frozenset[str]
     """The words that say when it happens."""
@@ -60,10 +60,10 @@ def _errors(document: Document) -> Iterator[_Error]:
             heading = document.heading_at(line)
             named = ROUTE.search(text) or ROUTE.search(heading.text if heading else "")
             route = named[1] + re.sub(r"\{\w+\}|:\w+", "*", named[2]) if named else ""
-            yield _Error(document, Code(line, at, code), route, cause, _words(rest))
+            yield _Error(document, StatusCode(line, at, code), route, cause, _words(rest))
 
 
-def check(scope: Scope) -> None:
+def check(scope: CheckContext) -> None:
     """A line describes the error of a higher document if it has all the words of that error's cause."""
     found = [error for document in scope.current if authority.role(document.path) for error in _errors(document)]
     by_word = defaultdict(list)
@@ -85,7 +85,7 @@ def check(scope: Scope) -> None:
             _report(scope, error, min(same, key=lambda other: authority.rank(other.role)))
 
 
-def _report(scope: Scope, error: _Error, ruler: _Error) -> None:
+def _report(scope: CheckContext, error: _Error, ruler: _Error) -> None:
     # With more words it may be a narrower case, which can have a code of its own.
     is_alike = len(error.cause - ruler.words) <= 1
     sure = is_alike and authority.settles(ruler.role, error.role)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.likeness import closest, slips
-from autoresearch_nb.workflows.converge.checks.register import Mention, Register, is_home
-from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.checks.register import IdMention, Register, is_home
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
 from autoresearch_nb.workflows.converge.records import Fix, Severity
 
 _PAST = re.compile(
@@ -18,7 +18,7 @@ _PAST = re.compile(
 _RECAP = re.compile(r"(?i)checklist|progress|summary|status|dependenc|parallel|order")
 
 
-def check(scope: Scope) -> None:
+def check(scope: CheckContext) -> None:
     register = scope.once(Register, scope)
     repeated = set(_duplicates(scope, register))
     stems = Counter(_stem(key) for key in register.defined)
@@ -39,12 +39,12 @@ def _stem(key: str) -> str:
     return "-".join(parts[: min(2, len(parts) - 1)])
 
 
-def _adr_numbers(scope: Scope) -> set[str]:
+def _adr_numbers(scope: CheckContext) -> set[str]:
     numbers = (re.search(r"\d+", path.name) for path in scope.authority_paths("adr", "adrs", "ADR", "decisions"))
     return {f"ADR-{int(number[0])}" for number in numbers if number}
 
 
-def _is_known_elsewhere(scope: Scope, mention: Mention) -> bool:
+def _is_known_elsewhere(scope: CheckContext, mention: IdMention) -> bool:
     return mention.family == "ADR" and mention.key in scope.once(_adr_numbers, scope)
 
 
@@ -53,7 +53,7 @@ def _is_shortened(short: str, full: str) -> bool:
     return short != full and all(part in parts for part in short.split("-"))
 
 
-def _undefined(scope: Scope, register: Register, mention: Mention, *, is_ours: bool) -> None:
+def _undefined(scope: CheckContext, register: Register, mention: IdMention, *, is_ours: bool) -> None:
     document, line, text = mention.document, mention.line, mention.text
     family = {each.text: each for each in register.families[mention.family].values()} if scope.may_guess() else {}
     is_serial = bool(re.fullmatch(r"[A-Z].*\d", text))
@@ -93,7 +93,7 @@ def _undefined(scope: Scope, register: Register, mention: Mention, *, is_ours: b
     )
 
 
-def _duplicates(scope: Scope, register: Register) -> Iterator[Mention]:
+def _duplicates(scope: CheckContext, register: Register) -> Iterator[IdMention]:
     """Among the ids that stand in one form in one part of a document. Elsewhere the same form may be a summary."""
     series = defaultdict(list)
     for mention in register.mentions:
@@ -114,7 +114,7 @@ def _duplicates(scope: Scope, register: Register) -> Iterator[Mention]:
                 _duplicate(scope, register, mentions, earlier, at)
 
 
-def _part(register: Register, mention: Mention) -> int | None:
+def _part(register: Register, mention: IdMention) -> int | None:
     """The line that opens the stretch in which an id must be unique. None for a row that only cites it."""
     document = mention.document
     trail = [heading for heading in document.trail_at(mention.line) if heading.line != mention.line]
@@ -129,7 +129,7 @@ def _part(register: Register, mention: Mention) -> int | None:
     return 0 if mention.style == "declared" else max((each.line for each in trail if each.level <= 2), default=0)
 
 
-def _restarts(mentions: list[Mention], earlier: int, later: int) -> bool:
+def _restarts(mentions: list[IdMention], earlier: int, later: int) -> bool:
     def opens_a_section(at: int) -> bool:
         document = mentions[at].document
         return at == 0 or document.heading_at(mentions[at].line) is not document.heading_at(mentions[at - 1].line)
@@ -138,14 +138,14 @@ def _restarts(mentions: list[Mention], earlier: int, later: int) -> bool:
     return is_item and opens_a_section(earlier) and opens_a_section(later)
 
 
-def _number(mention: Mention) -> int | None:
+def _number(mention: IdMention) -> int | None:
     digits = re.search(r"(?<!\d)\d{1,30}$", mention.text)
     return int(digits[0]) if digits and mention.text[0].isupper() else None
 
 
-def _renumbered(mention: Mention, number: int) -> Mention:
+def _renumbered(mention: IdMention, number: int) -> IdMention:
     text = re.sub(r"(?<!\d)\d+$", lambda digits: str(number).zfill(len(digits[0])), mention.text)
-    return Mention(mention.document, mention.line, mention.column, text)
+    return IdMention(mention.document, mention.line, mention.column, text)
 
 
 def _is_taken(register: Register, key: str, style: str) -> bool:
@@ -153,7 +153,7 @@ def _is_taken(register: Register, key: str, style: str) -> bool:
     return any(style != "task" or each.style == style for each in register.defined.get(key, []))
 
 
-def _duplicate(scope: Scope, register: Register, mentions: list[Mention], earlier: int, later: int) -> None:
+def _duplicate(scope: CheckContext, register: Register, mentions: list[IdMention], earlier: int, later: int) -> None:
     mention, document = mentions[later], mentions[later].document
     numbers = [0, *map(_number, mentions), None]
     fixes, sure = [], False
@@ -187,13 +187,13 @@ def _duplicate(scope: Scope, register: Register, mentions: list[Mention], earlie
     )
 
 
-def coverage(scope: Scope) -> None:
+def coverage(scope: CheckContext) -> None:
     """A table that traces nearly all ids of a kind from another document should trace them all."""
     register = scope.once(Register, scope)
     rows = defaultdict(list)
     for mention in register.mentions:
         rows[mention.document, mention.line].append(mention)
-    kinds: dict[tuple[str, str], list[Mention]] = defaultdict(list)
+    kinds: dict[tuple[str, str], list[IdMention]] = defaultdict(list)
     for first, *_ in register.defined.values():
         kinds[_kind(first)].append(first)
     for document in scope.documents:
@@ -227,7 +227,7 @@ def coverage(scope: Scope) -> None:
                         )
 
 
-def _kind(definition: Mention) -> tuple[str, str]:
+def _kind(definition: IdMention) -> tuple[str, str]:
     """Its file, and its prefix or, for an id in words, the part of the file that it is in."""
     trail = [heading.text for heading in definition.document.trail_at(definition.line) if heading.level == 2]
     return definition.document.path, "".join(trail) if definition.style == "declared" else definition.family

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from autoresearch_nb.text.words import counted
+from autoresearch_nb._util.text import counted
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.likeness import closest, letters, slips
-from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.anchors import Anchors
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -33,9 +33,9 @@ class _Link:
     text: str
 
 
-def check(scope: Scope) -> None:
+def check(scope: CheckContext) -> None:
     for document in scope.documents:
-        scope.pulse()
+        scope.check_stop()
         broken: dict[str, list[_Link]] = defaultdict(list)
         for link in _links(document):
             if not _follow(scope, link):
@@ -57,7 +57,7 @@ def _links(document: Document) -> Iterator[_Link]:
                 yield _Link(document, line, column, file, anchor, inline.plain(document.prose[line][start:end]))
 
 
-def _labels(scope: Scope, document: Document) -> None:
+def _labels(scope: CheckContext, document: Document) -> None:
     """Brackets have other uses, so a label is a FAIL only beside the one that it was meant to be."""
     defined = {label.lower(): label for line in document.lines if (label := inline.label_defined(line))}
     for line, bare in enumerate(document.bare):
@@ -72,7 +72,7 @@ def _labels(scope: Scope, document: Document) -> None:
                 scope.report("link", document, line, message, key=label, severity="WARN")
 
 
-def _target(scope: Scope, link: _Link) -> Path:
+def _target(scope: CheckContext, link: _Link) -> Path:
     name = re.sub(r":\d+(?:-\d+)?$", "", unquote(link.file.partition("?")[0])).replace("\\_", "_").replace("\0", "")
     here = scope.root / link.document.path
     return Path(os.path.normpath(scope.root / name[1:] if name[:1] == "/" else here.parent / name)) if name else here
@@ -89,7 +89,7 @@ def _exists(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110 - Path.exists raises for a name that is too long
 
 
-def _follow(scope: Scope, link: _Link) -> bool:
+def _follow(scope: CheckContext, link: _Link) -> bool:
     """Whether its file is there. Its anchor is checked on the way."""
     target = _target(scope, link)
     # Site builders let a link leave out the suffix, or name the page that the file becomes.
@@ -104,13 +104,13 @@ def _follow(scope: Scope, link: _Link) -> bool:
     return True
 
 
-def _site_labels(scope: Scope) -> set[str]:
+def _site_labels(scope: CheckContext) -> set[str]:
     """Those of MyST, and the ids and slugs of pages."""
     pattern = re.compile(r"(?m)^\((\S{1,200})\)=|^(?:id|slug): *[\"']?([^\s\"']{1,200})")
     return {"".join(label).strip("/") for document in scope.everything for label in pattern.findall(document.text)}
 
 
-def _is_for_a_site(scope: Scope, link: _Link, target: Path) -> bool:
+def _is_for_a_site(scope: CheckContext, link: _Link, target: Path) -> bool:
     """Whether it may well work in the site that is built from the documents."""
     if link.file.startswith("/"):  # where a site's root lies is not known
         return True
@@ -123,7 +123,7 @@ def _is_for_a_site(scope: Scope, link: _Link, target: Path) -> bool:
     return not target.suffix and bool({link.file, target.name} & scope.once(_site_labels, scope))
 
 
-def _is_site(scope: Scope) -> bool:
+def _is_site(scope: CheckContext) -> bool:
     names = (name for folder in (scope.folder, *scope.folder.parents[:3]) for name in scope.once(_listing, folder))
     return any(map(_SITE.match, names))
 
@@ -133,7 +133,7 @@ def _gap(target: Path) -> Path:
     return next((path for path in reversed(target.parents) if not _exists(path)), target)
 
 
-def _respelled(scope: Scope, target: Path) -> list[Path]:
+def _respelled(scope: CheckContext, target: Path) -> list[Path]:
     """The paths that exist and differ from it by a slip in one part."""
     gap = _gap(target)
     names = scope.once(_listing, gap.parent)
@@ -146,7 +146,7 @@ def _respelled(scope: Scope, target: Path) -> list[Path]:
     return [path for name in meant if _exists(path := gap.parent / name / target.relative_to(gap))]
 
 
-def _by_name(scope: Scope) -> dict[str, list[Path]]:
+def _by_name(scope: CheckContext) -> dict[str, list[Path]]:
     named = defaultdict(list)
     for path in (*scope.module.documents, *scope.module.context):
         named[path.rpartition("/")[2]].append(scope.root / path)
@@ -157,7 +157,7 @@ def _is_in_line(a: Path, b: Path) -> bool:
     return a.is_relative_to(b) or b.is_relative_to(a)
 
 
-def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
+def _meant(scope: CheckContext, link: _Link, target: Path) -> tuple[list[Path], bool]:
     """The files that it may have meant, and whether the first is beyond doubt."""
     here = scope.root / link.document.path
     if "\\" in link.file and _exists(slashed := _target(scope, replace(link, file=link.file.replace("\\", "/")))):
@@ -184,7 +184,7 @@ def _meant(scope: Scope, link: _Link, target: Path) -> tuple[list[Path], bool]:
     return [rooted] * ("/" in link.file.lstrip("./") and _exists(rooted)), False
 
 
-def _missing(scope: Scope, links: list[_Link]) -> Path | None:
+def _missing(scope: CheckContext, links: list[_Link]) -> Path | None:
     """Reports the links to one file, unless its whole folder is absent, which it then returns."""
     link, document = links[0], links[0].document
     target, here, may_guess = _target(scope, link), scope.root / document.path, scope.may_guess()
@@ -205,7 +205,7 @@ def _missing(scope: Scope, links: list[_Link]) -> Path | None:
     return None
 
 
-def _broken(scope: Scope, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
+def _broken(scope: CheckContext, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
     suffix = _target(scope, link).suffix
     is_page = suffix in ("", ".html") and not (sure and suffix)
     severity: Severity = "WARN" if is_page or authority.role(link.document.path) == "history" else "FAIL"
@@ -213,7 +213,7 @@ def _broken(scope: Scope, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
     scope.report("link", link.document, link.line, message, key=link.file, severity=severity, fixes=fixes, sure=sure)
 
 
-def _absent(scope: Scope, folder: Path, targets: list[list[_Link]]) -> None:
+def _absent(scope: CheckContext, folder: Path, targets: list[list[_Link]]) -> None:
     """A folder may be generated, or left out of this copy. One stray link to a document is a slip, though."""
     link = targets[0][0]
     if len(targets) == 1 and folder.is_relative_to(scope.folder) and link.file.lower().endswith(MARKDOWN):
@@ -224,7 +224,7 @@ def _absent(scope: Scope, folder: Path, targets: list[list[_Link]]) -> None:
     scope.report("link", link.document, link.line, message, key=name, severity="WARN")
 
 
-def _has_documents(scope: Scope, folder: Path) -> bool:
+def _has_documents(scope: CheckContext, folder: Path) -> bool:
     return any(name.endswith(MARKDOWN) for name in scope.once(_listing, folder))
 
 
@@ -251,7 +251,7 @@ def _is_retitled(anchor: str, other: str) -> bool:
     )
 
 
-def _anchors_everywhere(scope: Scope) -> dict[str, list[Document]]:
+def _anchors_everywhere(scope: CheckContext) -> dict[str, list[Document]]:
     homes = defaultdict(list)
     for document in scope.documents:
         for name in scope.once(Anchors, document).titles:
@@ -259,11 +259,11 @@ def _anchors_everywhere(scope: Scope) -> dict[str, list[Document]]:
     return homes
 
 
-def _homes(scope: Scope, anchor: str) -> list[Document]:
+def _homes(scope: CheckContext, anchor: str) -> list[Document]:
     return scope.once(_anchors_everywhere, scope).get(anchor, [])
 
 
-def _anchor(scope: Scope, link: _Link, other: Document) -> None:
+def _anchor(scope: CheckContext, link: _Link, other: Document) -> None:
     anchors, wanted = scope.once(Anchors, other), unquote(link.anchor)
     if wanted in anchors:
         scope.passed("anchor", link.document, link.line)

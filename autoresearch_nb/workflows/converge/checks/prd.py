@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from autoresearch_nb.workflows.converge.checks.rules import relevel, sections
-from autoresearch_nb.workflows.converge.checks.scope import Scope, fix, swap
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, fix, swap
 from autoresearch_nb.workflows.converge.markdown.document import Document, Heading
 
 _KINDS = {"FR": ("Functional Requirements", 4), "NFR": ("Non-Functional Requirements", 3)}
 _SERIES = {"G": "Goals", "NG": "Non-Goals", "A": "Assumptions", "C": "Constraints"}
 
 
-def prds(scope: Scope) -> list[Document]:
+def prds(scope: CheckContext) -> list[Document]:
     """A PRD that is given alone may have any name."""
     return [each for each in scope.documents if each.name.lower().endswith("prd.md") or len(scope.documents) == 1]
 
@@ -27,7 +27,7 @@ def priority(document: Document, heading: Heading) -> str:
     return found[1] if found else ""
 
 
-def headings(scope: Scope) -> None:
+def headings(scope: CheckContext) -> None:
     """Requirements, epics and personas stand at their levels, and requirements have descriptive ids."""
     for document in prds(scope):
         levels = {r"FR-": 4, r"NFR-": 3, r"Epic:": 3, r"P\d+:": 3}
@@ -43,7 +43,7 @@ def headings(scope: Scope) -> None:
                     _form(scope, document, heading, prefix)
 
 
-def _form(scope: Scope, document: Document, heading: Heading, prefix: str) -> None:
+def _form(scope: CheckContext, document: Document, heading: Heading, prefix: str) -> None:
     parts = re.match(r"(?:(N?FR|[A-Z]+(?=-\w+-\w+))-)?([A-Z][A-Z0-9]*)-([A-Z0-9-]+): \S", heading.text)
     if parts and parts[1] == prefix and not parts[3].isdigit():
         scope.passed("requirement-id", document, heading.line)
@@ -59,7 +59,7 @@ def _form(scope: Scope, document: Document, heading: Heading, prefix: str) -> No
     scope.report("requirement-id", document, heading.line, message, fixes=fixes, sure=True)
 
 
-def forms(scope: Scope) -> None:
+def forms(scope: CheckContext) -> None:
     """A plain Priority line, and criteria that are indented by two spaces."""
     for document in prds(scope):
         for name, heading in requirements(document):
@@ -78,7 +78,7 @@ def forms(scope: Scope) -> None:
                 scope.passed("criteria", document, heading.line)
 
 
-def reasons(scope: Scope) -> None:
+def reasons(scope: CheckContext) -> None:
     for document in prds(scope):
         for part in (each for name in ("Non-Goals", "Won't Have") for each in sections(document, name)[:1]):
             for block in (each for each in document.lists_in(part.line, part.end) if each.depth == 0):
@@ -90,7 +90,7 @@ def reasons(scope: Scope) -> None:
                         scope.report("reason", document, line, message, key=document.lines[line])
 
 
-def content(scope: Scope) -> None:
+def content(scope: CheckContext) -> None:
     for document in prds(scope):
         _metrics(scope, document)
         _personas(scope, document)
@@ -105,7 +105,7 @@ def content(scope: Scope) -> None:
                     scope.report("numbering", document, part.line, message, severity="WARN")
 
 
-def _metrics(scope: Scope, document: Document) -> None:
+def _metrics(scope: CheckContext, document: Document) -> None:
     for part in sections(document, "Success Metrics")[:1]:
         for table in document.tables_in(part.line, part.end)[:1]:
             for row in table.rows:
@@ -119,7 +119,7 @@ def _metrics(scope: Scope, document: Document) -> None:
                     scope.passed("metric", document, row.line)
 
 
-def _personas(scope: Scope, document: Document) -> None:
+def _personas(scope: CheckContext, document: Document) -> None:
     defined = {named[0]: each for each in document.headings if (named := re.match(r"P\d+(?=:)", each.text))}
     stories = [(line, text) for line, text in enumerate(document.lines) if re.match(r"\W{0,4}As an?\b", text)]
     cited = [(line, name) for line, text in stories for name in re.findall(r"\bP\d+\b", text)]

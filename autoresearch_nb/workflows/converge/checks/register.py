@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _PREFIXES = "|".join(authority.vocabulary()["id prefixes"].split())
@@ -27,7 +27,7 @@ _SERIAL = re.compile(r"(.*?)[- ]?(?<!\d)(\d{1,30})")
 
 
 @dataclass(frozen=True)
-class Mention:
+class IdMention:
     document: Document
     line: int
     column: int
@@ -52,7 +52,7 @@ class Mention:
 
 
 class Register:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: CheckContext) -> None:
         own = sorted({prefix for document in scope.everything for prefix in _own_prefixes(document)})[:_MOST_PREFIXES]
         ids = re.compile(rf"{ID.pattern}|(?<![\w/.#=-])(?:{'|'.join(own)})\d{{1,3}}(?!\w|[.-]\d)") if own else ID
         self.mentions = [mention for document in scope.everything for mention in _mentions(document, ids)]
@@ -62,8 +62,8 @@ class Register:
         # Where requirements or their own headings define a kind of id, a list of them elsewhere only cites them.
         defining = [m for m in self.mentions if m.style and (m.style != "row" or _has_only_rows(m, styles))]
         homes = {mention.family for mention in defining if is_home(mention)}
-        self.defined: dict[str, list[Mention]] = defaultdict(list)
-        self.families: dict[str, dict[str, Mention]] = defaultdict(dict)
+        self.defined: dict[str, list[IdMention]] = defaultdict(list)
+        self.families: dict[str, dict[str, IdMention]] = defaultdict(dict)
         for mention in defining:
             if mention.family not in homes or is_home(mention):
                 self.defined[mention.key].append(mention)
@@ -72,17 +72,17 @@ class Register:
         """How many parts, such as FR-1.2, each id has that are defined by themselves."""
         self.aliases: dict[str, str] = {}
         self._find_aliases()
-        self.cited: dict[str, list[Mention]] = defaultdict(list)
+        self.cited: dict[str, list[IdMention]] = defaultdict(list)
         for mention in self.mentions:
             if mention not in self.defined.get(mention.key, [])[:20]:
                 self.cited[self.resolve(mention)].append(mention)
 
-    def resolve(self, mention: Mention) -> str:
+    def resolve(self, mention: IdMention) -> str:
         key = self.aliases.get(mention.key, mention.key)
         if self.parts[mention.whole] > 1:
             return key
         if key not in self.defined and (part := re.fullmatch(r"(.*\d)(?:[a-z]|\.\d+|-(?:AC)?\d+)", mention.text)):
-            return Mention(mention.document, 0, 0, part[1]).key  # a part of something that is defined whole
+            return IdMention(mention.document, 0, 0, part[1]).key  # a part of something that is defined whole
         return key
 
     def _find_aliases(self) -> None:
@@ -100,13 +100,13 @@ class Register:
                 self.aliases |= {m.key: min(known) for m in mentions if m.key not in self.defined}
 
 
-def _has_only_rows(mention: Mention, styles: dict[tuple[str, bool], set[str]]) -> bool:
+def _has_only_rows(mention: IdMention, styles: dict[tuple[str, bool], set[str]]) -> bool:
     """A row defines an id if nothing stronger does: in the requirements, or for any other row, anywhere."""
     others = styles[mention.family, True] | (set() if is_home(mention) else styles[mention.family, False])
     return others <= {"", "row"}
 
 
-def is_home(mention: Mention) -> bool:
+def is_home(mention: IdMention) -> bool:
     role = authority.role(mention.document.path)
     if mention.family == "T":
         return mention.document.name.lower() == "tasks.md"
@@ -123,14 +123,14 @@ def _own_prefixes(document: Document) -> Iterator[str]:
     yield from (prefix for prefix, used in numbers.items() if len(used) > 2 and min(used) == 1)
 
 
-def _mentions(document: Document, ids: re.Pattern[str]) -> Iterator[Mention]:
+def _mentions(document: Document, ids: re.Pattern[str]) -> Iterator[IdMention]:
     number = re.match(r"(\d{3,4})-", document.name) if authority.is_record(document.path) else None
     named = ID.match(f"ADR-{number[1]}" if number else _TITLE.sub("", document.name).upper())
     if named:
-        yield Mention(document, 0, 0, named[0], "file")
+        yield IdMention(document, 0, 0, named[0], "file")
     for line in range(1, document.body):
         if document.lines[line].startswith("id:") and (own := ID.search(document.lines[line])):
-            yield Mention(document, line, own.start(), own[0], "file")
+            yield IdMention(document, line, own.start(), own[0], "file")
     for line, text in enumerate(document.said):
         lead = _LEAD.match(text)
         assert lead is not None
@@ -139,11 +139,11 @@ def _mentions(document: Document, ids: re.Pattern[str]) -> Iterator[Mention]:
             if not _PLACEHOLDER.search(found[0]) and not text.startswith(("-*", "-{", "-<", "-["), found.end()):
                 style = _style(lead, text[found.end() : found.end() + 12]) if found.start() == lead.end() else ""
                 if not is_struck:
-                    yield Mention(document, line, found.start(), found[0], style if document.prose[line] else "")
+                    yield IdMention(document, line, found.start(), found[0], style if document.prose[line] else "")
         if "`" in text:
             declared = {found.start(1) for found in _DECLARED.finditer(text[:500])}
             for found in _SLUG.finditer(text):
-                yield Mention(document, line, found.start(1), found[1], "declared" * (found.start(1) in declared))
+                yield IdMention(document, line, found.start(1), found[1], "declared" * (found.start(1) in declared))
 
 
 def _style(lead: re.Match[str], after: str) -> str:

@@ -7,7 +7,7 @@ from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import errors
 from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT, Route, recode, routes
 from autoresearch_nb.workflows.converge.checks.likeness import closest, is_slip
-from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Fix, Severity
 
@@ -19,7 +19,7 @@ _VALUE = re.compile(r"\*|.*\d.*")
 _VERSION = re.compile(r"v\d+")
 
 
-def check(scope: Scope) -> None:
+def check(scope: CheckContext) -> None:
     errors.check(scope)
     found = [route for document in scope.current for route in scope.once(routes, document)]
     if not found:
@@ -65,7 +65,7 @@ def _is_near(route: Route, other: Route) -> bool:
     return len(pairs) == 1 and (is_slip(*pairs[0]) or all(map(_VERSION.fullmatch, pairs[0])))
 
 
-def _has_too(scope: Scope, document: Document, route: Route) -> bool:
+def _has_too(scope: CheckContext, document: Document, route: Route) -> bool:
     return any((each.verb, each.shape) == (route.verb, route.shape) for each in scope.once(routes, document))
 
 
@@ -79,7 +79,7 @@ def _aligned(route: Route, other: Route) -> str:
 
 
 def _spelling(
-    scope: Scope, route: Route, home: Route | None, declared: dict[tuple[str, tuple[str, ...]], Route]
+    scope: CheckContext, route: Route, home: Route | None, declared: dict[tuple[str, tuple[str, ...]], Route]
 ) -> None:
     document, role = route.document, next(iter(declared.values())).role
     is_stale = authority.settles(role, route.role)
@@ -126,7 +126,7 @@ def _spelling(
     )
 
 
-def _codes(scope: Scope, mentions: list[Route]) -> None:
+def _codes(scope: CheckContext, mentions: list[Route]) -> None:
     if not mentions:
         return
     # The contract answers to the PRD and the ADRs, and everything below it answers to the contract.

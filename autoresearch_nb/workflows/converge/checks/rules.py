@@ -7,10 +7,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from autoresearch_nb.text.words import join
+from autoresearch_nb._util.text import join
 from autoresearch_nb.workflows.converge.checks.likeness import is_slip, letters
-from autoresearch_nb.workflows.converge.checks.scope import Scope, fix, swap
-from autoresearch_nb.workflows.converge.markdown.document import Document, Heading, Table
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, fix, swap
+from autoresearch_nb.workflows.converge.markdown.document import Document, Heading, PipeTable
 from autoresearch_nb.workflows.converge.records import Fix
 
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -87,14 +87,14 @@ def matches(path: str, globs: list[str]) -> bool:
     return (any(wanted) or not wanted) and not any(barred)
 
 
-def chosen_by(scope: Scope, rule: Rule) -> Iterator[Document]:
+def chosen_by(scope: CheckContext, rule: Rule) -> Iterator[Document]:
     for document in scope.documents:
         is_due = rule.scope == "brief" or DEPTHS.index(rule.scope) <= scope.once(_declared_scope, document)
         if is_due and matches(document.path, rule.files):
             yield document
 
 
-def apply(scope: Scope, rule: Rule) -> None:
+def apply(scope: CheckContext, rule: Rule) -> None:
     chosen = list(chosen_by(scope, rule))
     if rule.file and chosen:
         # With `files`, it must lie beside each of them.
@@ -135,7 +135,7 @@ def fits(document: Document, heading: Heading, level: int) -> bool:
     return all(each.level >= level - 1 for each in before) and all(each.level <= level + 1 for each in after)
 
 
-def _heading(scope: Scope, rule: Rule, document: Document) -> None:
+def _heading(scope: CheckContext, rule: Rule, document: Document) -> None:
     name = rule.heading.lstrip("# ")
     level = len(rule.heading) - len(rule.heading.lstrip("#"))
     found = [heading for each in (rule.heading, *rule.also) for heading in sections(document, each)]
@@ -175,7 +175,7 @@ def _heading(scope: Scope, rule: Rule, document: Document) -> None:
     scope.report(rule.name, document, line, message, key=name, fixes=fixes, sure=sure, about=name)
 
 
-def _content(scope: Scope, rule: Rule, document: Document, part: Heading) -> None:
+def _content(scope: CheckContext, rule: Rule, document: Document, part: Heading) -> None:
     # Code counts as content, since graphs and criteria are often fenced; it cannot break a ban.
     text, line = "\n".join(document.lines[max(1, part.line) : part.end]), max(1, part.line)
     if rule.unless and re.search(rule.unless, text, re.M):
@@ -201,7 +201,7 @@ def _content(scope: Scope, rule: Rule, document: Document, part: Heading) -> Non
             scope.passed(rule.name, document, line)
 
 
-def _columns(scope: Scope, rule: Rule, document: Document, part: Heading) -> None:
+def _columns(scope: CheckContext, rule: Rule, document: Document, part: Heading) -> None:
     wanted, listed = [name.lower() for name in rule.columns], ", ".join(rule.columns)
     tables = document.tables_in(part.line, part.end)
     table = max(tables, key=lambda each: len(set(each.names) & set(wanted)), default=None)
@@ -224,7 +224,7 @@ def _columns(scope: Scope, rule: Rule, document: Document, part: Heading) -> Non
         scope.passed(rule.name, document, table.head.line)
 
 
-def _reordered(document: Document, table: Table, places: list[int]) -> list[Fix]:
+def _reordered(document: Document, table: PipeTable, places: list[int]) -> list[Fix]:
     rows = [table.head, document.row(table.head.line + 1), *table.rows]
     if any(len(row.cells) != len(table.names) or document.lines[row.line].strip()[0] != "|" for row in rows):
         return []

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.files import Files, name_of
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -29,11 +29,11 @@ def fix(label: str, *edits: Edit) -> Fix:
     return Fix(label=label, edits=list(edits))
 
 
-class Scope:
+class CheckContext:
     """Files are loaded in waves: the module's own, then those that they refer to, then the project's authorities."""
 
-    def __init__(self, module: Module, files: Files, pulse: Callable[[], None] = lambda: None) -> None:
-        self.module, self.files, self.root, self.pulse = module, files, files.root, pulse
+    def __init__(self, module: Module, files: Files, check_stop: Callable[[], None] = lambda: None) -> None:
+        self.module, self.files, self.root, self.check_stop = module, files, files.root, check_stop
         self.folder = files.root / module.folder
         self.documents = [files.document(path) for path in module.documents]
         self.own = {document.path: document for document in self.documents}
@@ -101,7 +101,7 @@ class Scope:
 
     def may_guess(self) -> bool:
         """Looking for what was meant costs a search, so one review does it only so often. The next round goes on."""
-        self.pulse()
+        self.check_stop()
         self._guesses += 1
         return self._guesses <= _MOST_GUESSES
 

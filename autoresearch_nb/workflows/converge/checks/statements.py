@@ -9,7 +9,7 @@ from itertools import takewhile
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.criteria import BINDING, NUMBERED
 from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.document import Block, Document
+from autoresearch_nb.workflows.converge.markdown.document import Document, TextBlock
 
 _NORMATIVE = re.compile(r"(?i)\b(?:must|shall)\b")
 _UNITS = r"ms|s|seconds?|minutes?|hours?|days?|weeks?|months?|[kmgt]i?b|%|attempts|retries|times|characters"
@@ -31,9 +31,9 @@ _LONGEST = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Statement:
+class Sentence:
     document: Document
-    block: Block
+    block: TextBlock
     text: str
     label: str
     """What stood before it, such as its id."""
@@ -86,7 +86,7 @@ class Statement:
         return tuple(takewhile(lambda word: word != "must", self.skeleton)) if is_conditional else ()
 
 
-def statements(document: Document) -> Iterator[Statement]:
+def statements(document: Document) -> Iterator[Sentence]:
     """All that a specification says, but of any other document only its rules and amounts."""
     is_spec = authority.role(document.path) != ""
     for block in document.paragraphs:
@@ -101,6 +101,6 @@ def statements(document: Document) -> Iterator[Statement]:
         if _SET_ASIDE.search(label):
             continue
         for sentence in re.split(r"(?<=[.!?]) +(?=[A-Z])", whole[len(label) :]):
-            statement = Statement(document, block, sentence, label, is_numbered)
+            statement = Sentence(document, block, sentence, label, is_numbered)
             if 15 < len(sentence) <= _LONGEST and not sentence.endswith(("?", ":")) and (is_spec or statement.is_rule):
                 yield statement

@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 
 from autoresearch_nb.workflows.converge.checks.rules import fits, relevel
-from autoresearch_nb.workflows.converge.checks.scope import Scope, fix
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, fix
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _NUMBERED = re.compile(r"((?:[A-Z][a-z]+ ){0,2}(?:\d{1,3}\.){0,4})(\d{1,3})(?!\.?\w)")
 
 
-def check(scope: Scope) -> None:
+def check(scope: CheckContext) -> None:
     for document in scope.documents:
         before = len(scope.findings)
         _last_fence(scope, document)
@@ -32,7 +32,7 @@ def check(scope: Scope) -> None:
             scope.passed("syntax", document, 1)
 
 
-def _levels(scope: Scope, document: Document) -> None:
+def _levels(scope: CheckContext, document: Document) -> None:
     """Headings that are numbered in one run stand at one level."""
     series = defaultdict(list)
     for heading in document.headings:
@@ -52,7 +52,7 @@ def _levels(scope: Scope, document: Document) -> None:
             )
 
 
-def _last_fence(scope: Scope, document: Document) -> None:
+def _last_fence(scope: CheckContext, document: Document) -> None:
     if not document.fences or (fence := document.fences[-1]).end < document.end:
         return
     inside = document.lines[fence.line + 1 : fence.end]

@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 
-from autoresearch_nb.workflows.converge.checks.scope import Scope, fix
-from autoresearch_nb.workflows.converge.markdown.document import Block, Document, Row, Table
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, fix
+from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable, TableRow, TextBlock
 from autoresearch_nb.workflows.converge.records import Edit, Severity
 
 _RULE = re.compile(r":?-+:?")
 _NEARLY_A_RULE = re.compile(r"(?=.*[-=—–])[-=_—–~+:|> \t]+")
 
 
-def check(scope: Scope) -> None:
+def check(scope: CheckContext) -> None:
     for document in scope.documents:
         for table in document.tables:
             _rows(scope, document, table)
@@ -20,11 +20,11 @@ def check(scope: Scope) -> None:
             _unrendered(scope, document, paragraph, ends)
 
 
-def _is_rule(row: Row) -> bool:
+def _is_rule(row: TableRow) -> bool:
     return bool(row.cells) and all(_RULE.fullmatch(cell.text) for cell in row.cells)
 
 
-def _is_caption(document: Document, table: Table, row: Row) -> bool:
+def _is_caption(document: Document, table: PipeTable, row: TableRow) -> bool:
     """One cell may head the rows below it, or be a remark under the table."""
     if len(row.cells) > 1:
         return False
@@ -32,7 +32,7 @@ def _is_caption(document: Document, table: Table, row: Row) -> bool:
     return is_set_off or len(table.head.cells) > 2 or not document.lines[row.line].rstrip().endswith("|")
 
 
-def _rows(scope: Scope, document: Document, table: Table) -> None:
+def _rows(scope: CheckContext, document: Document, table: PipeTable) -> None:
     width = len(table.head.cells)
     odd = [row for row in table.rows if len(row.cells) != width and not _is_caption(document, table, row)]
     if not odd:
@@ -65,7 +65,7 @@ def _rows(scope: Scope, document: Document, table: Table) -> None:
         scope.report("table", document, row.line, message, key=key, fixes=fixes, sure=True, against=against)
 
 
-def _unrendered(scope: Scope, document: Document, paragraph: Block, ends: dict[int, Table]) -> None:
+def _unrendered(scope: CheckContext, document: Document, paragraph: TextBlock, ends: dict[int, PipeTable]) -> None:
     """Rows that the parser took for a paragraph."""
     lines = [at for at in range(paragraph.line, paragraph.end) if document.bare[at].lstrip(" >").startswith("|")]
     rows = [document.row(at) for at in lines]
@@ -104,11 +104,11 @@ def _unrendered(scope: Scope, document: Document, paragraph: Block, ends: dict[i
         scope.report("table", document, head.line, message, key=key, fixes=fixes, sure=is_header)
 
 
-def _raw(document: Document, row: Row) -> list[str]:
+def _raw(document: Document, row: TableRow) -> list[str]:
     return [document.lines[row.line][cell.start : cell.end] for cell in row.cells]
 
 
-def _new_rule(scope: Scope, document: Document, head: Row) -> list[str]:
+def _new_rule(scope: CheckContext, document: Document, head: TableRow) -> list[str]:
     """That of a table with the same header, or one in the style of the document's tables or else the module's."""
     edges = [[cell.end for cell in row.cells] for row in (head, document.row(head.line + 1))]
     if (
@@ -125,7 +125,7 @@ def _new_rule(scope: Scope, document: Document, head: Row) -> list[str]:
     return known if twin else _rule_cells(head, known)
 
 
-def _rule_cells(head: Row, known: list[str]) -> list[str]:
+def _rule_cells(head: TableRow, known: list[str]) -> list[str]:
     """In the style of the known ones: all alike, or each as wide as its heading."""
     if len(set(known)) == 1 and (len(known) > 1 or len(known[0].strip()) == 3):
         return known[:1] * len(head.cells)
@@ -134,7 +134,7 @@ def _rule_cells(head: Row, known: list[str]) -> list[str]:
     return [pad + colon.ljust(max(3, cell.end - cell.start - 2 * len(pad)), "-") + pad for cell in head.cells]
 
 
-def _widened(document: Document, head: Row, rule: Row) -> Edit:
+def _widened(document: Document, head: TableRow, rule: TableRow) -> Edit:
     line, own = document.lines[rule.line], _raw(document, rule)
     wanted = (own + _rule_cells(head, own)[len(own) :])[: len(head.cells)]
     start, end = rule.cells[0].start, rule.cells[-1].end

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from autoresearch_nb.workflows.converge.checks.register import Register
-from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Severity
 
@@ -19,7 +19,7 @@ _TASK = re.compile(r" *[-*] \[.\]\*? (\d{1,3}(?:\.\d{1,3})*)\.? ")
 _Criteria = dict[tuple[int, int], int]
 
 
-def stories(scope: Scope) -> None:
+def stories(scope: CheckContext) -> None:
     """Each user story has a task. Tasks rarely cite every requirement, so that is asked only where most are."""
     register = scope.once(Register, scope)
     for tasks in scope.named("tasks.md"):
@@ -71,7 +71,7 @@ def _citations(document: Document) -> Iterator[tuple[int, str, tuple[int, int], 
                     yield line, cited[0], first, (int(cited[3]), int(cited[4])) if cited[3] else first
 
 
-def kiro(scope: Scope) -> None:
+def kiro(scope: CheckContext) -> None:
     for tasks in scope.named("tasks.md"):
         _task_numbers(scope, tasks)
     for source in scope.named("requirements.md")[:1]:
@@ -83,7 +83,7 @@ def kiro(scope: Scope) -> None:
                 _traces(scope, tasks, source, criteria)
 
 
-def _criterion_numbers(scope: Scope, source: Document, criteria: _Criteria) -> None:
+def _criterion_numbers(scope: CheckContext, source: Document, criteria: _Criteria) -> None:
     """They are cited by number, so a repeated one matters, unless all are written as 1."""
     for (number, item), line in criteria.items():
         written = re.match(r"(\d+)[.)] ", source.prose[line])
@@ -96,7 +96,7 @@ def _criterion_numbers(scope: Scope, source: Document, criteria: _Criteria) -> N
                 scope.report("id-duplicate", source, line, message, fixes=fixes, sure=sure, against=against)
 
 
-def _cited(scope: Scope, document: Document, source: Document, criteria: _Criteria) -> set[tuple[int, int]]:
+def _cited(scope: CheckContext, document: Document, source: Document, criteria: _Criteria) -> set[tuple[int, int]]:
     covered: set[tuple[int, int]] = set()
     for line, text, first, last in _citations(document):
         covered |= {key for key in criteria if first <= key <= last or (key[0], 0) == first}
@@ -108,7 +108,7 @@ def _cited(scope: Scope, document: Document, source: Document, criteria: _Criter
     return covered
 
 
-def _traces(scope: Scope, tasks: Document, source: Document, criteria: _Criteria) -> None:
+def _traces(scope: CheckContext, tasks: Document, source: Document, criteria: _Criteria) -> None:
     covered = _cited(scope, tasks, source, criteria)
     reached = {number for number, _ in covered}
     # Tasks that leave many criteria uncited do not claim to cite them all.
@@ -123,7 +123,7 @@ def _traces(scope: Scope, tasks: Document, source: Document, criteria: _Criteria
             scope.report("id-uncovered", source, line, message, severity=severity, about=name)
 
 
-def _task_numbers(scope: Scope, tasks: Document) -> None:
+def _task_numbers(scope: CheckContext, tasks: Document) -> None:
     found = [(line, task) for line, text in enumerate(tasks.bare) if (task := _TASK.match(text))]
     numbers, seen = {task[1] for _, task in found}, dict[str, int]()
     if len(found) - len(numbers) > max(2, len(found) // 4):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from autoresearch_nb.core.questions import Evidence
+from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.counting import (
     COUNTED,
@@ -18,7 +18,7 @@ from autoresearch_nb.workflows.converge.checks.counting import (
     value_of,
 )
 from autoresearch_nb.workflows.converge.checks.register import Register
-from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Severity
 
@@ -39,7 +39,7 @@ _PART = re.compile(
 _OVERALL = re.compile(rf"(?i)summary|overview|total|notes|scope|introduction|statistics|context|coverage|{NOUN}")
 
 
-def _named_file(scope: Scope, document: Document, line: int, after: int) -> Document | None:
+def _named_file(scope: CheckContext, document: Document, line: int, after: int) -> Document | None:
     named = re.match(r"\** in [`\[]?(?:[\w.-]+/)*([\w.-]+\.md)", document.prose[line][after : after + 200])
     found = scope.named(named[1].lower()) if named else []
     return found[0] if len(found) == 1 else None
@@ -52,7 +52,7 @@ def _in_sections(document: Document, noun: str) -> tuple[set[int], Evidence | No
     return sizes_of(document, sections[0]), document.cite(sections[0].line)
 
 
-def _defined(scope: Scope, noun: str) -> tuple[set[int], Evidence | None]:
+def _defined(scope: CheckContext, noun: str) -> tuple[set[int], Evidence | None]:
     homes = {"endpoints": "contract", "tests": "tests", "test cases": "tests"}
     register = scope.once(Register, scope)
     prefixes = next((value for names, value in COUNTED.items() if noun in names.lower().split("|")), [])
@@ -85,7 +85,7 @@ def _defined(scope: Scope, noun: str) -> tuple[set[int], Evidence | None]:
     return ({rows.total(), *rows.values()}, tables[0][0].cite(tables[0][1].head.line)) if tables else (set(), None)
 
 
-def totals(scope: Scope, document: Document) -> Iterator[Count]:
+def totals(scope: CheckContext, document: Document) -> Iterator[Count]:
     """ "All 12 requirements", or "Total tasks: 27"."""
     for line, text in enumerate(document.bare):
         matches = [*_OF_THINGS.finditer(text), *_AS_LABEL.finditer(text)]
@@ -96,7 +96,9 @@ def totals(scope: Scope, document: Document) -> Iterator[Count]:
                 yield count
 
 
-def _total(scope: Scope, document: Document, line: int, match: re.Match[str], *, is_in_a_row: bool) -> Count | None:
+def _total(
+    scope: CheckContext, document: Document, line: int, match: re.Match[str], *, is_in_a_row: bool
+) -> Count | None:
     noun, before, after = match["noun"].lower(), text_before(match), match.string[match.end() : match.end() + 80]
     is_total = bool(re.search(r"(?i)\btotal\b", f"{before[-25:]} {after[:12]}"))
     of_the_whole = _OF_THE_WHOLE.search(before)

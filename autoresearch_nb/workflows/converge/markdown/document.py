@@ -8,10 +8,10 @@ from itertools import accumulate
 
 from markdown_it import MarkdownIt
 
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.questions import Evidence
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.inline import Cell
 from autoresearch_nb.workflows.converge.markdown.source import LINE
@@ -37,7 +37,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     line: int
     cells: list[Cell]
 
@@ -46,9 +46,9 @@ class Row:
 
 
 @dataclass
-class Table:
-    head: Row
-    rows: list[Row]
+class PipeTable:
+    head: TableRow
+    rows: list[TableRow]
 
     @cached_property
     def names(self) -> list[str]:
@@ -59,7 +59,7 @@ class Table:
 
 
 @dataclass
-class Block:
+class TextBlock:
     line: int
     end: int
     depth: int = 0
@@ -88,11 +88,11 @@ class Document:
         self.bare = [""] * self.end
         """The same, with code spans hidden."""
         self.headings: list[Heading] = []
-        self.tables: list[Table] = []
-        self.paragraphs: list[Block] = []
-        self.lists: list[Block] = []
-        self.fences: list[Block] = []
-        self.diagrams: list[Block] = []
+        self.tables: list[PipeTable] = []
+        self.paragraphs: list[TextBlock] = []
+        self.lists: list[TextBlock] = []
+        self.fences: list[TextBlock] = []
+        self.diagrams: list[TextBlock] = []
         self.body = self._after_front_matter()
         self._parse()
 
@@ -105,11 +105,11 @@ class Document:
 
     def _parse(self) -> None:
         tokens = _parser().parse("\n" * (self.body - 1) + "\n".join(self.lines[self.body :]) + "\n")
-        open_lists: dict[int, Block] = {}
+        open_lists: dict[int, TextBlock] = {}
         for at, token in enumerate(tokens):
             if token.map is None:
                 continue
-            block = Block(token.map[0] + 1, min(token.map[1] + 1, self.end), token.level)
+            block = TextBlock(token.map[0] + 1, min(token.map[1] + 1, self.end), token.level)
             if token.level > 2 * limits.MARKDOWN_DEPTH:
                 raise InputError(f"{self.path}:{block.line} is nested over {limits.MARKDOWN_DEPTH} deep. Flatten it.")
             match token.type:
@@ -122,7 +122,9 @@ class Document:
                 case "table_open":
                     for line in range(block.line, block.end):
                         self._mask(line, line + 1)
-                    self.tables.append(Table(self.row(block.line), [*map(self.row, range(block.line + 2, block.end))]))
+                    self.tables.append(
+                        PipeTable(self.row(block.line), [*map(self.row, range(block.line + 2, block.end))])
+                    )
                 case "bullet_list_open" | "ordered_list_open":
                     self.lists.append(block)
                     open_lists[token.level] = block
@@ -142,8 +144,8 @@ class Document:
             parent.end, parent = line, parent.parent
         self.headings.append(Heading(line, level, inline.plain(inline.masked(content)[0]), self.end, parent))
 
-    def row(self, line: int) -> Row:
-        return Row(line, inline.cells(self.lines[line]))
+    def row(self, line: int) -> TableRow:
+        return TableRow(line, inline.cells(self.lines[line]))
 
     @property
     def name(self) -> str:
@@ -174,11 +176,11 @@ class Document:
         first, last = (bisect_right(self.headings, n, key=lambda h: h.line) for n in (heading.line, heading.end - 1))
         return self.headings[first:last]
 
-    def tables_in(self, start: int, end: int) -> list[Table]:
+    def tables_in(self, start: int, end: int) -> list[PipeTable]:
         first, last = (bisect_right(self.tables, n - 1, key=lambda table: table.head.line) for n in (start, end))
         return self.tables[first:last]
 
-    def lists_in(self, start: int, end: int) -> list[Block]:
+    def lists_in(self, start: int, end: int) -> list[TextBlock]:
         first, last = (bisect_right(self.lists, n - 1, key=lambda block: block.line) for n in (start, end))
         return self.lists[first:last]
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from autoresearch_nb.core.disk import decode, digest
+from autoresearch_nb._util.disk import decode, digest
 from autoresearch_nb.workflows.converge.records import Edit
 
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")

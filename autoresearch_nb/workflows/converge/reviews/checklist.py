@@ -7,15 +7,14 @@ from typing import Annotated
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import read_text
-from autoresearch_nb.core.errors import InputError, suggest
-from autoresearch_nb.core.nested import load_yaml
-from autoresearch_nb.text.words import load_data
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import read_text
+from autoresearch_nb._util.errors import InputError, suggest
+from autoresearch_nb._util.safe_load import load_data, load_yaml
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import CHECKS, rules
 from autoresearch_nb.workflows.converge.checks.rules import DEPTHS, Names, Rule
-from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 from autoresearch_nb.workflows.converge.records import Finding
 
 PROFILES = ("general", "prd", "design", "spec-kit", "kiro", "adr")
@@ -43,7 +42,7 @@ class Checklist(BaseModel):
         inherited = profile(self.extends).all_rules() if self.extends else []
         return [*(rule for rule in inherited if not {rule.name, rule.check} & dropped), *own]
 
-    def fitted(self, scope: Scope) -> "Checklist":
+    def fitted(self, scope: CheckContext) -> "Checklist":
         """A document that is reviewed by itself is the one that `files` means, whatever its name."""
         if all(glob.startswith("!") for glob in self.files) or any(
             rules.matches(path, self.files) for path in scope.own
@@ -104,10 +103,10 @@ def _explain(error: ValidationError) -> str:
     return f"{where}{key}{first['msg'].removeprefix('Value error, ')}."
 
 
-def run(scope: Scope, listed: list[Rule]) -> list[tuple[Finding, str]]:
+def run(scope: CheckContext, listed: list[Rule]) -> list[tuple[Finding, str]]:
     """The findings of the rules that need no model, and a PASS for each rule and file with what it passed there."""
     for rule in listed:
-        scope.pulse()
+        scope.check_stop()
         scope.severity = rule.severity
         if rule.check:
             CHECKS[rule.check](scope)

@@ -9,15 +9,15 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from autoresearch_nb.core import processes
-from autoresearch_nb.core.errors import InputError
-from autoresearch_nb.core.nested import check_depth
-from autoresearch_nb.repo.secrets import redact
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.safe_load import check_depth
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.compute import processes
+from autoresearch_nb.project.secrets import redact
 from autoresearch_nb.workflows.converge.checks.criteria import criteria
 from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
-from autoresearch_nb.workflows.converge.checks.register import ID, Mention, Register
-from autoresearch_nb.workflows.converge.checks.scope import Scope, swap
+from autoresearch_nb.workflows.converge.checks.register import ID, IdMention, Register
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
 from autoresearch_nb.workflows.converge.files import name_of
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Finding, Fix, Kind, Severity
@@ -67,7 +67,9 @@ def replacement(document: Document, line: int, old: str, new: str) -> list[Fix]:
     return [Fix(label=f"change `{shorten(old, 80)}` to `{shorten(new, 80)}`", edits=change.edits)]
 
 
-def run(scope: Scope, command: str, depth: str, timeout: float) -> tuple[list[tuple[Finding, str]], tuple[int, int]]:
+def run(
+    scope: CheckContext, command: str, depth: str, timeout: float
+) -> tuple[list[tuple[Finding, str]], tuple[int, int]]:
     """The findings, and how many things were checked out of how many."""
     paths = [path if path[0] != "-" else f"./{path}" for path in scope.module.documents]
     if len(arguments := shlex.join(paths)) > _LONGEST_ARGUMENTS:
@@ -78,14 +80,14 @@ def run(scope: Scope, command: str, depth: str, timeout: float) -> tuple[list[tu
         stdin="".join(f"{path}\n" for path in paths),
         timeout=timeout,
         environment=os.environ | {"CONVERGE_MODULE": scope.module.folder, "CONVERGE_DEPTH": depth},
-        pulse=scope.pulse,
+        check_stop=scope.check_stop,
     )
     output = _parse(outcome, timeout)
     checked, total = _tally(scope, output)
     return [_finding(scope, reported) for reported in output.findings], (checked, max(checked, total))
 
 
-def _tally(scope: Scope, output: _Output) -> tuple[int, int]:
+def _tally(scope: CheckContext, output: _Output) -> tuple[int, int]:
     """A reviewer that says what it has checked, but not out of how much, is held to what the documents list."""
     named = [str(each) for each in output.checked] if isinstance(output.checked, list) else []
     count = output.checked if isinstance(output.checked, int) else len({*named}) or len(output.findings)
@@ -95,7 +97,7 @@ def _tally(scope: Scope, output: _Output) -> tuple[int, int]:
         named = [f"{each.id} {each.rule} {each.message}" for each in output.findings]
     register = scope.once(Register, scope)
     own = {key: first for key, (first, *_) in register.defined.items() if first.document.path in scope.own}
-    cited = (Mention(scope.documents[0], 0, 0, name) for text in named for name in ID.findall(text))
+    cited = (IdMention(scope.documents[0], 0, 0, name) for text in named for name in ID.findall(text))
     if seen := {register.resolve(mention) for mention in cited} & own.keys():
         families = {own[key].family for key in seen}
         return len(seen), sum(first.family in families for first in own.values())
@@ -106,7 +108,7 @@ def _tally(scope: Scope, output: _Output) -> tuple[int, int]:
     return count, sum(1 for document in scope.documents for _ in criteria(document)) or len(own)
 
 
-def _parse(outcome: processes.Outcome, timeout: float) -> _Output:
+def _parse(outcome: processes.CommandResult, timeout: float) -> _Output:
     if outcome.code is None:
         raise InputError(f"The review command took over {timeout:g} seconds. Mend it, or give a longer `timeout`.")
     if re.search(r"\n\[\d+ bytes left out\]\n", outcome.stdout):
@@ -144,7 +146,7 @@ def _json_in(text: str) -> Any:
     return first
 
 
-def _finding(scope: Scope, reported: _Reported) -> tuple[Finding, str]:
+def _finding(scope: CheckContext, reported: _Reported) -> tuple[Finding, str]:
     named = reported.file.replace("\\", "/")
     places = [name_of(scope.root, Path(os.path.normpath(base / named))) for base in (scope.root, scope.folder)]
     document = next((scope.own[path] for path in places if path in scope.own), None) if named else scope.documents[0]

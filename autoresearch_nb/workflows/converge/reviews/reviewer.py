@@ -15,32 +15,32 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from autoresearch_nb.core import limits
-from autoresearch_nb.core.disk import digest, read_text
-from autoresearch_nb.core.errors import Cancelled, InputError, suggest
-from autoresearch_nb.workflows.converge import authority
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import digest, read_text
+from autoresearch_nb._util.errors import Cancelled, InputError, suggest
+from autoresearch_nb._util.safe_load import load_data
+from autoresearch_nb.workflows.converge import assisted, authority
 from autoresearch_nb.workflows.converge.checks import deviations, rules
-from autoresearch_nb.workflows.converge.checks.scope import Scope
+from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.records import Finding, Module, Review
-from autoresearch_nb.workflows.converge.reviews import checklist, command, judged
+from autoresearch_nb.workflows.converge.reviews import checklist, command
 
 _AT_ONCE = 8
-_HOME = Path(__file__).parents[1]
 
 
-class Reading(BaseModel):
+class PartialReview(BaseModel):
     """A module's review so far, and what a model has still to judge."""
 
     review: Review
     instructions: str = ""
-    sections: list[judged.Section] = []
+    sections: list[assisted.Passage] = []
     reasons: dict[str, str] = {}
     """Why a finding of the model's is deliberate, by its id, as an earlier run has noted."""
 
 
 @dataclass(frozen=True)
-class Terms:
+class ReviewLimits:
     depth: str = "standard"
     timeout: float = 600
     has_model: bool = False
@@ -92,7 +92,7 @@ class Reviewer:
         return text
 
     def files(self, modules: Iterable[Module]) -> list[Path]:
-        """Those that decide what it finds."""
+        """The user's files that decide what it finds."""
         documents = {self.root / path for module in modules for path in module.documents}
         if self.kind == "command":
             words = self.name.split()
@@ -102,31 +102,34 @@ class Reviewer:
             named = [self.root / name for name in sorted(names) if os.path.isfile(self.root / name)]  # noqa: PTH113 - a word may be too long for a Path
             named += [Path(program)] if (program := shutil.which(words[0])) else []
         elif self.kind == "skill":
-            named = [*self._skill_files(), _HOME / "pages/review.jinja"]
+            named = self._skill_files()
         else:
-            named = sorted(path for part in ("checks/*.py", "markdown/*.py", "profiles/*") for path in _HOME.glob(part))
-            named += [Path(self.name)] * (self.kind == "checklist")
+            named = [Path(self.name)] * (self.kind == "checklist")
         return [path for path in named if path not in documents]
 
     def fingerprint(self, modules: Iterable[Module]) -> str:
         try:
-            return digest(" ".join([self.name, *(digest(path.read_bytes()) for path in self.files(modules))]).encode())
+            parts = [digest(path.read_bytes()) for path in self.files(modules)]
         except (OSError, InputError):
             return "unreadable"
+        if self.kind != "command":
+            built_in = load_data(__package__, "built-in.yml")
+            parts = [*parts, built_in["prompt"]] if self.kind == "skill" else [built_in["checks"], *parts]
+        return digest(" ".join([self.name, *parts]).encode())
 
     def review(
-        self, modules: Sequence[Module], files: Files, terms: Terms, tick: Callable[[], None] = lambda: None
-    ) -> dict[str, Reading]:
+        self, modules: Sequence[Module], files: Files, terms: ReviewLimits, tick: Callable[[], None] = lambda: None
+    ) -> dict[str, PartialReview]:
         """All the modules at once. Only this thread hears of a stop, and passes it on."""
         stopped = threading.Event()
 
-        def pulse() -> None:
+        def check_stop() -> None:
             if stopped.is_set():
                 raise Cancelled
 
-        def one(module: Module) -> Reading:
-            pulse()
-            return self._review(Scope(module, files, pulse), terms)
+        def one(module: Module) -> PartialReview:
+            check_stop()
+            return self._review(CheckContext(module, files, check_stop), terms)
 
         with ThreadPoolExecutor(_AT_ONCE, "autoresearch-review") as pool:
             futures = {module.name: pool.submit(one, module) for module in modules}
@@ -141,7 +144,7 @@ class Reviewer:
             finally:
                 stopped.set()
 
-    def _review(self, scope: Scope, terms: Terms) -> Reading:
+    def _review(self, scope: CheckContext, terms: ReviewLimits) -> PartialReview:
         instructions, to_judge, tally, unchecked = "", scope.documents, None, 0
         found: list[tuple[Finding, str]] = []
         if self.kind == "command":
@@ -165,9 +168,9 @@ class Reviewer:
         checked, total = tally or (counted := sum(finding.count for finding in findings), counted + unchecked)
         read = {path: scope.files.source(path).digest for path in (*scope.own, *scope.waves)}
         review = Review(findings=findings, checked=checked, total=total, read=read, waves=scope.waves)
-        reading = Reading(review=review, instructions=instructions)
+        reading = PartialReview(review=review, instructions=instructions)
         for document in to_judge if instructions else ():
-            reading.sections += judged.sections(document, instructions)
+            reading.sections += assisted.sections(document, instructions)
             reading.reasons |= deviations.noted(document)
         return reading
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from autoresearch_nb.core.effects import Request, Steps, consult, work
-from autoresearch_nb.llm.project import Lookups, look_up
-from autoresearch_nb.text.templates import Templates
+from autoresearch_nb.engine.effects import ModelRequest, Steps, consult, work
+from autoresearch_nb.models.tools import Lookups, look_up
+from autoresearch_nb.workflows._shared.templates import Templates
 from autoresearch_nb.workflows.probe.state import ProbeState
 
-_PROMPTS = Templates(__package__, "prompts")
+_PROMPTS = Templates("probe")
 
 
 def prompt(name: str, state: ProbeState, **values: Any) -> str:
@@ -18,7 +18,7 @@ def excerpts(state: ProbeState, key: str, purpose: str) -> Steps[str]:
     """One round of searching and reading. Under a key that was used before, it costs nothing."""
     if not state.grounding.files:
         return ""
-    request = Request(f"lookups-{key}", prompt("look", state, purpose=purpose), Lookups)
+    request = ModelRequest(f"lookups-{key}", prompt("look", state, purpose=purpose), Lookups)
     (lookups,) = yield from consult("The model is looking at the project", [request])
     root, scope = state.options.repo, state.settings.scope
     return (

@@ -5,13 +5,13 @@ from functools import partial
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.core.effects import Request, Steps, consult
-from autoresearch_nb.text.grammar import sentences
-from autoresearch_nb.text.words import shorten
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.effects import ModelRequest, Steps, consult
+from autoresearch_nb.offline.grammar import sentences
 from autoresearch_nb.workflows.probe.assisted.context import prompt
 from autoresearch_nb.workflows.probe.assisted.statements import denies, numbers, share_in
-from autoresearch_nb.workflows.probe.outline import outline, part_of
 from autoresearch_nb.workflows.probe.records import SpecWorded
+from autoresearch_nb.workflows.probe.rules.outline import outline, part_of
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 _STATEMENTS_IN_A_PARAGRAPH = 10
@@ -43,7 +43,7 @@ def word_spec(state: ProbeState) -> Steps[SpecWorded]:
         ]
     groups = [group for group in groups if len(group) > 1]
     requests = [
-        Request(
+        ModelRequest(
             f"word-{'-'.join(atom.id for atom in group)}",
             prompt("word", state, atoms=group, part=part_of(state, group[0])),
             Wording,

@@ -7,16 +7,16 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.core.effects import Request, Steps, Tick, consult, work
-from autoresearch_nb.core.questions import Question
-from autoresearch_nb.llm.project import Place, check_citations
-from autoresearch_nb.text.conflicts import duplicates
-from autoresearch_nb.text.embedded import load_models
-from autoresearch_nb.text.words import shorten
-from autoresearch_nb.workflows.probe import drafting
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, consult, work
+from autoresearch_nb.engine.forms import Question
+from autoresearch_nb.models.citations import Place, check_citations
+from autoresearch_nb.offline.conflicts import duplicates
+from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.workflows.probe.assisted.context import excerpts, prompt
 from autoresearch_nb.workflows.probe.personas import FOCUS
 from autoresearch_nb.workflows.probe.records import Asked, RoundDrafted
+from autoresearch_nb.workflows.probe.rules import drafting
 from autoresearch_nb.workflows.probe.state import ProbeState
 from autoresearch_nb.workflows.probe.synthesis import synthesise
 
@@ -63,7 +63,7 @@ def draft_round(state: ProbeState) -> Steps[RoundDrafted]:
         code = yield from excerpts(state, "topic", "to question this topic: what exists, what limits it, who calls it")
         asking = partial(prompt, "draft", state, code=code, count=drafting.DRAFTS_EACH)
         requests = [
-            Request(f"draft-{number}-{name}", asking(persona=name, focus=FOCUS[name]), Drafts, _fault)
+            ModelRequest(f"draft-{number}-{name}", asking(persona=name, focus=FOCUS[name]), Drafts, _fault)
             for name in personas
         ]
         replies = yield from consult("The personas are writing questions", requests)

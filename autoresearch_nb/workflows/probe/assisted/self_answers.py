@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.core.effects import Request, Steps, consult, work
-from autoresearch_nb.llm.project import Place, check_citations
+from autoresearch_nb.engine.effects import ModelRequest, Steps, consult, work
+from autoresearch_nb.models.citations import Place, check_citations
 from autoresearch_nb.workflows.probe.answers import answer_from_evidence
 from autoresearch_nb.workflows.probe.assisted.context import excerpts, prompt
 from autoresearch_nb.workflows.probe.assisted.statements import is_quoted
@@ -16,7 +16,7 @@ _COMMANDS = ("verify", "guard")  # a loop would run them, so they must come from
 _LOWER: dict[Confidence, Confidence] = {"high": "med", "med": "low", "low": "low"}
 
 
-class Answer(BaseModel):
+class ModelAnswer(BaseModel):
     answer: str = Field(max_length=800, description="Empty if only a person can know.")
     evidence: list[Place] = Field(max_length=4)
     brief_quote: str = Field(max_length=400, description="The words of the brief that answer it, if any.")
@@ -32,7 +32,8 @@ def answer_round(state: ProbeState, current: Round) -> Steps[dict[str, SelfAnswe
         state, current.key, "to answer these:\n" + "\n".join(f"- {asked.original}" for asked in rest)
     )
     requests = [
-        Request(f"answer-{asked.id}", prompt("answer", state, code=code, asked=asked), Answer) for asked in rest
+        ModelRequest(f"answer-{asked.id}", prompt("answer", state, code=code, asked=asked), ModelAnswer)
+        for asked in rest
     ]
     replies = yield from consult("The model is answering", requests)
     checked = yield from work(
@@ -41,7 +42,7 @@ def answer_round(state: ProbeState, current: Round) -> Steps[dict[str, SelfAnswe
     return found | checked
 
 
-def _weigh(state: ProbeState, questions: Sequence[Asked], replies: Sequence[Answer]) -> dict[str, SelfAnswer]:
+def _weigh(state: ProbeState, questions: Sequence[Asked], replies: Sequence[ModelAnswer]) -> dict[str, SelfAnswer]:
     found = {}
     for asked, reply in zip(questions, replies, strict=True):
         evidence, false = check_citations(state.options.repo, reply.evidence)

@@ -6,15 +6,17 @@ from functools import partial
 
 from pydantic import BaseModel, Field, create_model
 
-from autoresearch_nb.core.effects import Request, Steps, consult
-from autoresearch_nb.repo.secrets import redact
-from autoresearch_nb.text import grammar
-from autoresearch_nb.text.quantities import NUMBER_WORDS
-from autoresearch_nb.text.words import shorten, terms
-from autoresearch_nb.workflows.probe import answers, briefs, extraction
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.effects import ModelRequest, Steps, consult
+from autoresearch_nb.offline import grammar
+from autoresearch_nb.offline.quantities import NUMBER_WORDS
+from autoresearch_nb.offline.words import terms
+from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows.probe import answers
 from autoresearch_nb.workflows.probe.assisted.context import prompt
-from autoresearch_nb.workflows.probe.extraction import Statement
 from autoresearch_nb.workflows.probe.records import AtomsExtracted, AtomType
+from autoresearch_nb.workflows.probe.rules import briefs, extraction
+from autoresearch_nb.workflows.probe.rules.extraction import DraftAtom
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
 _PASSAGE = 1500  # characters: enough for context, and few enough statements for one reply
@@ -31,14 +33,14 @@ class Found(BaseModel):
     vague_phrase: str = Field(max_length=80, description="For an Ambiguity: the words that need a number. Else empty.")
 
 
-class Reading(BaseModel):
+class Extraction(BaseModel):
     statements: list[Found]
 
 
-def _reading_of(answer: str) -> type[Reading]:
+def _reading_of(answer: str) -> type[Extraction]:
     """With room for what the answer can hold, and no more: a small model repeats itself for as long as it may."""
     most = min(25, 1 + len(answer.split()) // 3 + len(re.findall(r"[,;\n]|[.!?] ", answer)))
-    return create_model("Reading", __base__=Reading, statements=(list[Found], Field(max_length=most)))
+    return create_model("Extraction", __base__=Extraction, statements=(list[Found], Field(max_length=most)))
 
 
 def numbers(text: str) -> set[str]:
@@ -64,7 +66,7 @@ def is_quoted(quote: str, text: str) -> bool:
     return bool(wanted) and f" {wanted} " in f" {whole} "
 
 
-def _fault(answer: str, context: str, reading: Reading) -> str:
+def _fault(answer: str, context: str, reading: Extraction) -> str:
     for found in reading.statements:
         if not is_quoted(found.quote, answer):
             return f'"{shorten(found.quote, 80)}" is not in the answer'
@@ -81,14 +83,14 @@ def _fault(answer: str, context: str, reading: Reading) -> str:
     return ""
 
 
-def _statement(found: Found) -> Statement:
+def _statement(found: Found) -> DraftAtom:
     text = grammar.as_sentence(" ".join(found.statement.split()))
     expected = found.type if found.type.is_settled else AtomType.REQUIREMENT
     by_rule = extraction.judge(text, found.quote, expected)
     if by_rule.is_hedge or (found.type is AtomType.AMBIGUITY and by_rule.vague):
         return by_rule  # "probably" never becomes a constraint, whoever reads it
     vague = found.vague_phrase if found.type is AtomType.AMBIGUITY and is_quoted(found.vague_phrase, text) else ""
-    return Statement(text, found.type, found.quote, vague)
+    return DraftAtom(text, found.type, found.quote, vague)
 
 
 def _passages(text: str) -> Iterator[str]:
@@ -104,10 +106,10 @@ def _passages(text: str) -> Iterator[str]:
 
 def _read(
     state: ProbeState, key: str, texts: dict[str, tuple[str, str]]
-) -> Steps[tuple[dict[str, list[Statement]], list[str]]]:
+) -> Steps[tuple[dict[str, list[DraftAtom]], list[str]]]:
     """The statements of each (question, answer) that the model read well, and a note for each of the others."""
     requests = [
-        Request(
+        ModelRequest(
             f"read-{key}-{name}",
             prompt("extract", state, question=question, answer=answer),
             _reading_of(answer),

@@ -7,13 +7,13 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.core.effects import Request, Steps, Tick, consult, work
-from autoresearch_nb.repo.secrets import redact
-from autoresearch_nb.text.embedded import Models, load_models
+from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, consult, work
+from autoresearch_nb.offline.local_models import Models, load_models
+from autoresearch_nb.project.secrets import redact
 from autoresearch_nb.workflows.probe import crosscheck
 from autoresearch_nb.workflows.probe.assisted.context import prompt
 from autoresearch_nb.workflows.probe.assisted.statements import denies, numbers, share_in
-from autoresearch_nb.workflows.probe.records import Checked, Conflict
+from autoresearch_nb.workflows.probe.records import Conflict, CrossCheck
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
 _NEAREST = 2
@@ -21,14 +21,14 @@ _MIN_LIKENESS = 0.4
 _PAIRS_IN_A_REQUEST = 8
 
 
-class Verdict(BaseModel):
+class PairVerdict(BaseModel):
     pair: int
     reason: str = Field(max_length=300)
     verdict: Literal["compatible", "conflict", "same"]
 
 
 class Verdicts(BaseModel):
-    verdicts: list[Verdict] = Field(max_length=_PAIRS_IN_A_REQUEST)
+    verdicts: list[PairVerdict] = Field(max_length=_PAIRS_IN_A_REQUEST)
 
 
 def _nearest(text: str, others: Sequence[str], models: Models | None) -> list[int]:
@@ -41,7 +41,7 @@ def _nearest(text: str, others: Sequence[str], models: Models | None) -> list[in
     ]
 
 
-def _near_misses(state: ProbeState, current: Round, checked: Checked, tick: Tick) -> list[Conflict]:
+def _near_misses(state: ProbeState, current: Round, checked: CrossCheck, tick: Tick) -> list[Conflict]:
     fresh = crosscheck.claims(
         [atom for atom in current.atoms if atom.type.is_settled and atom.id not in checked.duplicates]
     )
@@ -71,7 +71,7 @@ def _fault(count: int, reply: Verdicts) -> str:
     return f"pair {min(missing)} has no verdict" if missing else ""
 
 
-def judge_findings(state: ProbeState, current: Round, checked: Checked) -> Steps[Checked]:
+def judge_findings(state: ProbeState, current: Round, checked: CrossCheck) -> Steps[CrossCheck]:
     look = partial(_near_misses, state, current, checked)
     pairs = checked.conflicts + (
         yield from work(f"shortlist-{current.key}", "Pairing the statements", list[Conflict], look)
@@ -79,7 +79,7 @@ def judge_findings(state: ProbeState, current: Round, checked: Checked) -> Steps
     texts = {atom.id: atom.text for atom in (*state.atoms.values(), *current.atoms)}
     batches = [pairs[start : start + _PAIRS_IN_A_REQUEST] for start in range(0, len(pairs), _PAIRS_IN_A_REQUEST)]
     requests = [
-        Request(
+        ModelRequest(
             f"judge-{current.key}-{number}",
             prompt("judge", state, pairs=batch, texts=texts),
             Verdicts,

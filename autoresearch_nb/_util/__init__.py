@@ -1,0 +1,1 @@
+"""Plumbing that no library call covers. It knows nothing of runs."""

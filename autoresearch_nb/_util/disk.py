@@ -1,0 +1,76 @@
+"""Reading users' files, and writing ours so that a crash leaves the old file or the new one."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.errors import InputError
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def decode(data: bytes) -> str | None:
+    """Text in whatever encoding it was saved, or None for binary data."""
+    if b"\0" not in data:
+        try:
+            return data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            pass
+    from charset_normalizer import from_bytes
+
+    # Unrestricted, a short Western text with one accent is often taken for another script.
+    match = from_bytes(data, cp_isolation=["utf_16", "utf_16_le", "utf_16_be", "cp1252"]).best()
+    return None if match is None or "\0" in str(match) else str(match).removeprefix("\ufeff")
+
+
+def user_path(given: object, what: str) -> Path:
+    """A path that the user named, which need not exist. Asking about the result raises nothing."""
+    path = Path(os.path.expanduser(given if isinstance(given, os.PathLike) else str(given)))  # noqa: PTH111 - that raises for ~$book.csv
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except (OSError, ValueError) as error:
+        problem = error.strerror if isinstance(error, OSError) else "It has a character that no path can hold"
+        raise InputError(f"Cannot use the {what} {str(path)!r}: {problem}. Check the path.") from None
+    return path
+
+
+def read_bytes(path: Path, what: str, limit: int = limits.FILE_BYTES) -> bytes:
+    """A file that the user named, with `what` it is for named in any error."""
+    try:
+        size, pieces = path.stat().st_size, []
+        if size <= limit:
+            # A pipe or a device has no size to ask for, and may have no end.
+            with path.open("rb") as file:
+                step, size = max(size + 1, limits.MB), 0
+                while size <= limit and (piece := file.read(step)):
+                    pieces.append(piece)
+                    size += len(piece)
+    except OSError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
+    if size > limit:
+        raise InputError(f"The {what} {path} is over {limits.megabytes(limit)}. Check the path, or split it.")
+    return b"".join(pieces)
+
+
+def read_text(path: Path, what: str, limit: int = limits.FILE_BYTES) -> str:
+    text = decode(read_bytes(path, what, limit))
+    if text is None:
+        raise InputError(f"The {what} {path} is not text. Save it as plain text; a table, as CSV or TSV.")
+    return text
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    scratch = path.with_name(f".{path.name}.tmp")
+    try:
+        with scratch.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

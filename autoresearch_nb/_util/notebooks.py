@@ -1,0 +1,100 @@
+"""Notebooks as code that can be changed, and as output that holds a metric."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+Notebook = dict[str, Any]
+
+
+def load(text: str) -> Notebook | None:
+    try:
+        notebook = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    return notebook if isinstance(cells, list) and all(isinstance(c, dict) and "source" in c for c in cells) else None
+
+
+def dump(notebook: Notebook, like: str) -> str:
+    """In the layout of the file that it came from, so that a diff shows only what changed."""
+    indent = re.match(r"\{\r?\n([ \t]*)", like)
+    text = json.dumps(notebook, indent=indent[1] if indent else None, ensure_ascii="\\u" in like and like.isascii())
+    return (text + "\n" * like.endswith("\n")).replace("\n", "\r\n" if "\r\n" in like else "\n")
+
+
+def source(cell: dict[str, Any]) -> str:
+    return "".join(cell["source"])
+
+
+def set_source(cell: dict[str, Any], text: str) -> None:
+    cell["source"] = text if isinstance(cell["source"], str) else text.splitlines(keepends=True)
+
+
+def tags(cell: dict[str, Any]) -> list[str]:
+    return list(cell.get("metadata", {}).get("tags", []))
+
+
+def code_cells(notebook: Notebook) -> list[dict[str, Any]]:
+    return [cell for cell in notebook["cells"] if cell.get("cell_type") == "code"]
+
+
+def as_script(text: str) -> str:
+    notebook = load(text)
+    if notebook is None:
+        return text
+    cells = enumerate(notebook["cells"], 1)
+    return "".join(
+        f"# %% cell {n} {' '.join(tags(c))}".rstrip() + f"\n{source(c)}\n"
+        for n, c in cells
+        if c.get("cell_type") == "code"
+    )
+
+
+def without_new_outputs(old_text: str, new_text: str) -> str:
+    """The new notebook's cells with the old one's outputs and metadata, which is all that running it changes."""
+    old, new = load(old_text), load(new_text)
+    if old is None or new is None:
+        return new_text
+    cells = [cell for cell in new["cells"] if "injected-parameters" not in tags(cell)]
+    by_id = {cell.get("id") or source(cell): cell for cell in old["cells"]}
+    merged = []
+    for at, cell in enumerate(cells):
+        was = old["cells"][at] if len(cells) == len(old["cells"]) else by_id.get(cell.get("id") or source(cell))
+        if was is None or was.get("cell_type") != cell.get("cell_type") or tags(was) != tags(cell):
+            was = cell | ({"outputs": [], "execution_count": None} if cell.get("cell_type") == "code" else {})
+        merged.append(dict(was))
+        set_source(merged[-1], source(cell))
+    same = [(source(c), tags(c)) for c in merged] == [(source(c), tags(c)) for c in old["cells"]]
+    return old_text if same else dump(old | {"cells": merged}, old_text)
+
+
+def output_text(notebook: Notebook) -> str:
+    """What the cells printed or showed. A value glued with scrapbook reads as a METRIC line."""
+    lines = []
+    for output in (output for cell in code_cells(notebook) for output in cell.get("outputs", [])):
+        data = output.get("data", {})
+        scrap = next((value for kind, value in data.items() if kind.startswith("application/scrapbook")), None)
+        if isinstance(scrap, dict):
+            lines.append(f"METRIC {scrap.get('name')}={scrap.get('data')}")
+        else:
+            shown = "".join(output.get("text") or data.get("text/plain") or "")
+            lines.append(re.sub(r"^np\.\w+\((.*)\)$", r"\1", shown.rstrip("\n")))
+    return "\n".join(filter(None, lines))
+
+
+def bundled_notebooks() -> list[Path]:
+    package = Path(__file__).parents[1]
+    # A wheel has them inside the package, and a checkout beside it.
+    folder = package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
+    return sorted(folder.glob("*.ipynb"))
+
+
+PARAMETERS = "parameters"
+
+
+INJECTED = "injected-parameters"
+
+
+NOTICE = "batch-notice"

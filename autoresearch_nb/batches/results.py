@@ -1,0 +1,95 @@
+"""A batch's results as a table: a row's own values, its status, its figures, and where its files are."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb.batches.batch import Batch
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FILES = ("output_dir", "notebook", "page")
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    columns: dict[str, list[Any]]
+    values: list[str]
+    """The columns that came from the table."""
+    figures: list[str]
+    folder: Path
+
+    def frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame({name: _series(cells) for name, cells in self.columns.items()})
+
+    def tsv(self) -> str:
+        """With paths from the batch's folder, which can then be moved or sent."""
+        import pandas as pd
+
+        columns = [
+            [name, *(self._relative(cell) if name in _FILES else _for_tsv(cell) for cell in cells)]
+            for name, cells in self.columns.items()
+        ]
+        # The names go in as a row, since a notebook chose them and they need guarding like any cell.
+        lines = pd.DataFrame({str(at): pd.Series(cells, dtype=object) for at, cells in enumerate(columns)})
+        return write_tsv(lines).partition("\n")[2]
+
+    def records(self) -> list[dict[str, Any]]:
+        """Fit for strict JSON, which has no NaN."""
+        rows = [dict(zip(self.columns, cells, strict=True)) for cells in zip(*self.columns.values(), strict=True)]
+        strict: list[dict[str, Any]] = json.loads(json.dumps(rows), parse_constant=lambda _: None)
+        return strict
+
+    def _relative(self, cell: str) -> str:
+        return Path(cell).relative_to(self.folder).as_posix() if Path(cell).is_relative_to(self.folder) else cell
+
+
+def results_of(batch: Batch) -> ResultTable:
+    entries, store = batch.entries, batch.store
+    outcomes = [entry.outcome for entry in entries]
+    status = {"status": [outcome.status for outcome in outcomes], "error": [outcome.error for outcome in outcomes]}
+    ending: dict[str, list[Any]] = {
+        **({"reason": [outcome.reason for outcome in outcomes]} if batch.template.workflow else {}),
+        "elapsed": [outcome.elapsed for outcome in outcomes],
+        "reused": [entry.reused for entry in entries],
+        "output_dir": [str(batch.output_dir(entry)) if entry.outcome.cwd else "" for entry in entries],
+        "notebook": [str(store.notebook(entry.name)) if entry.outcome.cwd else "" for entry in entries],
+        "page": [str(store.page(entry.name)) if entry.record.page else "" for entry in entries],
+    }
+    values = _spread([entry.row.cells for entry in entries], [*status, *ending], "_parameter")
+    figures = _spread([outcome.figures for outcome in outcomes], [*status, *ending, *values], "_figure")
+    return ResultTable(values | status | figures | ending, list(values), list(figures), store.folder)
+
+
+def _spread(rows: list[dict[str, Any]], taken: Iterable[str], suffix: str) -> dict[str, list[Any]]:
+    """A column for each name. One whose name is taken gets the suffix, and hides nothing."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns: dict[str, list[Any]] = {}
+    for name in names:
+        column = name
+        while column in taken or column in columns or (column != name and column in names):
+            column += suffix
+        columns[column] = [row.get(name) for row in rows]
+    return columns
+
+
+def _series(cells: list[Any]) -> pd.Series[Any]:
+    """Whole numbers stay whole beside a missing value."""
+    import pandas as pd
+
+    kinds = {type(cell) for cell in cells if cell is not None}
+    if None in cells and kinds == {int} and all(abs(cell or 0) < 2**63 for cell in cells):
+        return pd.Series(cells, dtype="Int64")
+    return pd.Series(cells, dtype="boolean") if None in cells and kinds == {bool} else pd.Series(cells)
+
+
+def _for_tsv(cell: Any) -> Any:
+    return "" if cell is None else json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell

@@ -1,0 +1,96 @@
+"""What a run passes on: handoff.json, and a block to paste for each stage that is not run here."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from autoresearch_nb._util.text import join
+from autoresearch_nb.chain import route
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.report import Block, Code, Note, Report, Section, figure_text
+from autoresearch_nb.engine.workflow import RunInfo, State, Workflow
+
+HANDOFF = "handoff.json"
+_FORMAT = "2.1.0"
+
+
+def known_after(workflow: Workflow, state: State, folder: Path | None) -> ChainContext:
+    added, earlier = workflow.adds(state), state.options.known
+    documents = [str((folder or Path()) / path) for path in added.documents]
+    topic = added.topic or earlier.topic or state.name or ""
+    statements = [statement.model_copy(update={"stage": workflow.name}) for statement in added.statements]
+    own = {"stages": [workflow.name], "documents": documents, "topic": topic, "statements": statements}
+    known: ChainContext = earlier.then(added.model_copy(update=own))
+    return known
+
+
+def files(workflow: Workflow, state: State, info: RunInfo) -> dict[str, str]:
+    known = known_after(workflow, state, info.folder)
+    handoff = {
+        "version": _FORMAT,
+        "source": workflow.name,
+        "timestamp": info.created,
+        "commit_hash": info.commit,
+        "topic": known.topic,
+        "status": info.status,
+        "reason": info.reason,
+        "config": known.config,
+        **workflow.handoff_keys(state, info),
+        "revised": known.revised,
+        "chain_targets": state.options.chain,
+        "known": known.model_dump(mode="json", exclude_defaults=True),
+    }
+    handed_off = route.after(workflow, state).handed_off if info.status.finished else []
+    return {
+        **{file_of(stage): block(stage, known, info.folder) for stage in handed_off},
+        HANDOFF: json.dumps(handoff, indent=2, ensure_ascii=False, default=str) + "\n",
+    }
+
+
+def file_of(stage: str) -> str:
+    return f"handoff-{stage}.txt"
+
+
+def extend(report: Report, workflow: Workflow, state: State, info: RunInfo) -> Report:
+    if not info.status.finished:
+        return report
+    way, notes = route.after(workflow, state), list(report.notes)
+    if way.dropped:
+        notes.append(f"The chain ends here, so {join(way.dropped)} did not run.")
+    if not way.handed_off:
+        return replace(report, notes=notes)
+    known = known_after(workflow, state, info.folder)
+    blocks: list[Block] = []
+    for stage in way.handed_off:
+        notes.append(f"The {stage} stage was handed off and not run. Paste `{file_of(stage)}` into a coding agent.")
+        purpose = route.stages()["handed_off"][stage]["purpose"]
+        blocks += [Note(f"{stage}: {purpose}"), Code(block(stage, known, info.folder))]
+    return replace(report, notes=notes, sections=[*report.sections, Section("Handed off", blocks, expanded=True)])
+
+
+def block(stage: str, known: ChainContext, folder: Path | None) -> str:
+    config = known.config
+    # A probe's scope is a draft. A blueprint's files say where the work goes, until a plan has checked a scope.
+    is_planned = "blueprint" in known.stages and known.baseline is None
+    scope = (is_planned and known.files[:10]) or config.get("scope") or known.files[:10]
+    is_prose = bool(scope) and all(re.search(r"\.(?:md|rst|txt)$|^docs/", path) for path in scope)
+    slots = {
+        "goal": config.get("goal") or known.topic,
+        "scope": ", ".join(scope),
+        "metric": config.get("metric"),
+        "direction": config.get("direction"),
+        "baseline": None if known.baseline is None else figure_text(known.baseline),
+        "checked_metric": None if known.baseline is None else config.get("metric"),
+        "delivery": "content" if is_prose else "code-pr",
+    }
+    lines = [f"$autoresearch {stage}"]
+    for key, template in route.stages()["handed_off"][stage]["keys"].items():
+        names = re.findall(r"\{(\w+)\}", template)
+        if not names or any(slots[name] for name in names):
+            text = template.format_map({name: slots[name] or "not known" for name in names})
+            lines.append(f"{key}: {' '.join(text.split())}")
+    lines += ["", f"Read {(folder or Path()) / HANDOFF} first: it holds all that the earlier stages have established."]
+    if limits := known.limits:
+        lines += ["Keep to these:", *(f"- {' '.join(text.split())}" for text in limits)]
+    return "\n".join([*lines, *known.revised]) + "\n"

@@ -1,0 +1,1 @@
+"""Where code runs: processes, Jupyter kernels, the local pool and Dask."""

@@ -1,0 +1,236 @@
+"""Runs jobs on Dask distributed. A job takes its notebook along and brings its files back, so no disk is shared."""
+
+import contextlib
+import io
+import json
+import os
+import sys
+import tempfile
+import threading
+import time
+import uuid
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from autoresearch_nb._util.disk import write_atomically
+from autoresearch_nb._util.errors import InputError, RunError
+from autoresearch_nb.compute.fork_client import ForkServer
+from autoresearch_nb.compute.job import ERROR, INTERRUPTED, OWN_FOLDER, PENDING, Job, JobResult
+from autoresearch_nb.compute.pools import TICK_SECONDS
+
+_PACKAGE = "autoresearch-nb"
+_CONNECT_SECONDS = 10
+_STOP_SECONDS = 15
+# A row sees the caller's values of these. Dask would set the thread counts to 1 and fix the hash seed.
+_CARRIED = (
+    *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"),
+    *("AUTORESEARCH_MODEL", "AUTORESEARCH_REPO", "AUTORESEARCH_RULES_ONLY"),
+)
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    """Dask looks inside lists and dicts for its own keys, and leaves this alone."""
+
+    job: Job
+    batch: str
+    needs_cwd: bool
+    files: bytes
+
+
+class ClusterPool:
+    def __init__(self, scheduler: Any, jobs: int | None, *, needs_cwd: bool) -> None:
+        try:
+            import distributed
+        except ImportError:
+            command = f"{sys.executable} -m pip install distributed"
+            raise InputError(f"A scheduler needs Dask, which is not installed. Install it with: {command}") from None
+        self._dask: Any = distributed
+        self._owns_client = not isinstance(scheduler, distributed.Client)
+        try:
+            if isinstance(scheduler, str):
+                self._dask.comm.resolve_address(scheduler)  # given a malformed one, a Client cannot even be closed
+            self._client = (
+                self._dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+                if self._owns_client
+                else scheduler
+            )
+            # A function of the standard library, which a worker can run whatever it lacks.
+            versions = self._client.run(metadata.version, _PACKAGE, on_error="return")
+        except (OSError, ValueError, TypeError, RuntimeError):
+            raise InputError(
+                f"No Dask scheduler answers at {scheduler}. Give the address that `dask scheduler` prints, such as "
+                "tcp://127.0.0.1:8786."
+            ) from None
+        self._batch = f"batch-{uuid.uuid4().hex}"
+        self._jobs, self._needs_cwd = jobs, needs_cwd
+        self._running: dict[Any, Job] = {}
+        self._deadline: float | None = None
+        self._threads, self._counted = 0, -1.0
+        own = metadata.version(_PACKAGE)
+        if unfit := [worker for worker, version in versions.items() if version != own]:
+            self.close()
+            raise InputError(f"The worker {unfit[0]} does not have {_PACKAGE} {own}. Install it on every worker.")
+
+    @property
+    def room(self) -> int:
+        # More than there are threads, so that none waits for us and an adaptive cluster sees a reason to grow.
+        return self._jobs or max(8, 2 * self._threads)
+
+    @property
+    def note(self) -> str:
+        return "" if self._threads or self._counted < 0 else "Waiting for a Dask worker to join."
+
+    def submit(self, job: Job) -> None:
+        job = replace(job, environment={name: os.environ.get(name) for name in _CARRIED})
+        parcel = _Parcel(job, self._batch, self._needs_cwd, _pack(Path(job.output_dir)))
+        with self._connection():
+            self._running[self._client.submit(_work, parcel, key=f"row-{uuid.uuid4().hex}", retries=0)] = job
+
+    def collect(self) -> Iterator[tuple[str, JobResult]]:
+        with self._connection():
+            if time.monotonic() - self._counted > 1:
+                self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+        is_overdue = self._deadline is not None and (time.monotonic() > self._deadline or not self._threads)
+        ended = [future for future in self._running if future.done() or is_overdue]
+        for future in ended:
+            if (outcome := self._receive(future)) is not None:
+                yield self._running.pop(future).name, outcome
+                future.release()
+        if not ended:
+            time.sleep(TICK_SECONDS)
+
+    def stop(self) -> None:
+        if self._deadline is None:
+            self._deadline = time.monotonic() + _STOP_SECONDS
+            with self._connection():
+                self._dask.Event(self._batch, self._client).set()  # cancelling a future does not end its task
+
+    def close(self) -> None:
+        with contextlib.suppress(RunError), self._connection():
+            self._client.cancel(list(self._running))
+            self._dask.Event(self._batch, self._client).clear()
+            self._client.run(_close_server, self._batch, on_error="ignore")
+        if self._owns_client:
+            self._client.close()
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[None]:
+        lost = RunError("The connection to the Dask scheduler was lost. Run the batch again for the remaining rows.")
+        if self._client.status != "running":
+            raise lost
+        try:
+            yield
+        except (OSError, RuntimeError, AttributeError):
+            raise lost from None
+
+    def _receive(self, future: Any) -> JobResult | None:
+        job = self._running[future]
+        if not future.done() and self._deadline is not None:
+            return (
+                JobResult(INTERRUPTED, "Stopped, and no worker reported back.") if self._threads else JobResult(PENDING)
+            )
+        try:
+            outcome, notebook, files = future.result(timeout=5)
+        except TimeoutError:
+            return None  # its worker died with the result, and the row is being done again
+        except self._dask.KilledWorker:
+            return JobResult(ERROR, "Every worker that took this row died. It may need more memory than they have.")
+        except Exception as error:
+            with self._connection():
+                return JobResult(
+                    ERROR, " ".join(f"Dask could not run the row: {type(error).__name__}: {error}".split())
+                )
+        if notebook:
+            _unpack(files, Path(job.output_dir))
+            write_atomically(Path(job.saved_as), notebook)
+        return outcome  # type: ignore[no-any-return]
+
+
+def _pack(folder: Path) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", strict_timestamps=False) as archive:
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() or path.is_dir():
+                archive.write(path, path.relative_to(folder))
+    return data.getvalue()
+
+
+def _unpack(data: bytes, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        archive.extractall(folder)
+
+
+# What follows runs on the workers.
+
+_servers: dict[str, ForkServer] = {}
+_servers_lock = threading.Lock()
+
+
+def _work(parcel: _Parcel) -> tuple[JobResult, bytes, bytes]:
+    """Starts from nothing but the parcel, so it is safe to repeat when a worker dies."""
+    from distributed import get_worker
+
+    from autoresearch_nb.compute.execution import execute
+
+    job, stopped = parcel.job, _stop_check(parcel.batch)
+    if stopped():
+        return JobResult(PENDING), b"", b""
+    if job.cwd != OWN_FOLDER and not Path(job.cwd).is_dir():
+        if parcel.needs_cwd:
+            return JobResult(ERROR, f"cwd: the worker has no folder {job.cwd}. Name one that it has."), b"", b""
+        job = replace(job, cwd=OWN_FOLDER)
+    # Dask clears its own folder away after a worker that was killed.
+    with tempfile.TemporaryDirectory(dir=get_worker().local_directory, ignore_cleanup_errors=True) as scratch:
+        outputs, saved = Path(scratch, job.name), Path(scratch, "notebook.ipynb")
+        _unpack(parcel.files, outputs)
+        here = replace(job, output_dir=str(outputs), saved_as=str(saved))
+        outcome = execute(here, _server_for(parcel.batch, here), stopped)
+
+        def at_home(text: str) -> str:
+            """JSON that names the folder where the files will be, and not the one that is about to go."""
+            return text.replace(_in_json(here.output_dir), _in_json(job.output_dir))
+
+        moved = JobResult(**json.loads(at_home(json.dumps(vars(outcome), ensure_ascii=False))))
+        return moved, at_home(saved.read_text(encoding="utf-8")).encode(), _pack(outputs)
+
+
+def _in_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+def _stop_check(batch: str) -> Callable[[], bool]:
+    """True once the caller has asked for a stop, or has gone."""
+    import distributed
+
+    dask: Any = distributed
+    worker, event = dask.get_worker(), dask.Event(batch)
+    key, asked, answer = worker.get_current_task(), -1.0, False
+
+    def stopped() -> bool:
+        nonlocal asked, answer
+        if not answer and time.monotonic() - asked > 0.5:
+            asked = time.monotonic()
+            answer = getattr(worker.state.tasks.get(key), "state", "cancelled") == "cancelled" or event.is_set()
+        return answer
+
+    return stopped
+
+
+def _server_for(batch: str, job: Job) -> ForkServer | None:
+    from autoresearch_nb.compute.kernels import will_fork
+
+    with _servers_lock, contextlib.suppress(InputError):  # the row itself reports a missing kernel
+        if batch not in _servers and will_fork(job):
+            _servers[batch] = ForkServer(job)
+    return _servers.get(batch)
+
+
+def _close_server(batch: str) -> None:
+    if server := _servers.pop(batch, None):
+        server.close()

@@ -1,0 +1,248 @@
+"""A kernel for one row: forked where that changes nothing, and ended with all that it started."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+import psutil
+from jupyter_client.asynchronous.client import AsyncKernelClient
+from jupyter_client.connect import KernelConnectionInfo
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager, NoSuchKernel
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.provisioning.local_provisioner import LocalProvisioner
+
+from autoresearch_nb._util.errors import Cancelled, InputError, RunError, suggest
+from autoresearch_nb.compute.fork_client import CAN_FORK, ForkServer, kernel_environment
+from autoresearch_nb.compute.job import Job
+
+_START_SECONDS = 120
+_EXIT_SECONDS = 10
+_LONGEST_SOCKET_PATH = 100
+# After a shutdown request, ipykernel 7 often deadlocks with its own control thread. Left to itself, ask_exit idles
+# for a tenth of a second.
+_EXIT = """\
+_shell = __import__("IPython").get_ipython()
+_shell.ask_exit()
+_shell.kernel.io_loop.call_later(0.01, _shell.kernel.io_loop.stop)
+"""
+# Its input ends when this process does, however that happens, and it then ends the kernel's group.
+_WATCHDOG = 'read _; kill -s KILL -- "-$0"; rm -rf -- "$1"'
+
+
+class StartError(RunError):
+    """A kernel never became ready."""
+
+
+def _specs(kernel: str | None) -> KernelSpecManager:
+    # With no folders to look in, only this interpreter's kernel is left, whatever JUPYTER_PATH holds.
+    return KernelSpecManager(kernel_dirs=[]) if kernel is None else KernelSpecManager()
+
+
+def find_spec(kernel: str | None) -> KernelSpec:
+    specs = _specs(kernel)
+    try:
+        return specs.get_kernel_spec(kernel or "python3")
+    except NoSuchKernel:
+        mend = suggest(str(kernel), sorted(specs.find_kernel_specs()))
+        raise InputError(
+            f"The kernel {kernel!r} is not installed. Name another with kernel (--kernel). {mend}"
+        ) from None
+    except ValueError as error:
+        raise InputError(f"The kernel.json of {kernel!r} is damaged ({error}). Install that kernel again.") from None
+
+
+def is_ours(spec: KernelSpec) -> bool:
+    """Whether the kernelspec starts a plain ipykernel in this interpreter."""
+    program, *arguments = [word for word in spec.argv if word != "-Xfrozen_modules=off"] or [""]
+    if (
+        arguments != ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        or spec.env
+        or not _is_local_ipykernel(spec)
+    ):
+        return False
+    # Links are not followed out of the folder: every virtual environment's python leads to the same file.
+    path, own = Path(program), Path(sys.executable)
+    is_beside = path.parent == own.parent and path.exists() and path.samefile(own)
+    return is_beside or program in ("python", "python3", f"python3.{sys.version_info.minor}")
+
+
+def _is_local_ipykernel(spec: KernelSpec) -> bool:
+    """Started by a Python itself, and not through ssh, a container or a provisioner."""
+    provisioner = spec.metadata.get("kernel_provisioner", {}).get("provisioner_name", "local-provisioner")
+    is_ipykernel = not {"ipykernel", "ipykernel_launcher"}.isdisjoint(spec.argv)
+    return is_ipykernel and Path(spec.argv[0]).name.startswith("python") and provisioner == "local-provisioner"
+
+
+def will_fork(job: Job) -> bool:
+    return CAN_FORK and job.fork and is_ours(find_spec(job.kernel))
+
+
+class _Forked:
+    """As much of `Popen` as a provisioner uses."""
+
+    stdin = stdout = stderr = None
+
+    def __init__(self, server: ForkServer, pid: int) -> None:
+        self._server = server
+        self._code: int | None = None
+        self.pid = pid
+
+    def poll(self) -> int | None:
+        if self._code is None:
+            self._code = self._server.poll(self.pid)
+        return self._code
+
+    wait = poll  # a provisioner polls until the end before it waits
+
+    def send_signal(self, number: int) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def kill(self) -> None:
+        self.send_signal(signal.SIGKILL)
+
+
+class _ForkProvisioner(LocalProvisioner):
+    server: ForkServer
+
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> KernelConnectionInfo:
+        pid = self.server.fork(cmd[cmd.index("-f") :], options["cwd"], options["env"], options["stderr"].name)
+        if pid is None:
+            return await super().launch_kernel(cmd, **options)
+        self.process = _Forked(self.server, pid)  # type: ignore[assignment]
+        self.pid = self.pgid = pid
+        return self.connection_info
+
+
+class Kernel:
+    client: AsyncKernelClient
+
+    def __init__(self, job: Job, scratch: Path) -> None:
+        self.spec = find_spec(job.kernel)
+        self.is_ipython = _is_local_ipykernel(self.spec)
+        self.log = scratch / "log"
+        self.info: dict[str, Any] = {}
+        self.manager = AsyncKernelManager(
+            kernel_name=job.kernel or "python3",
+            kernel_spec_manager=_specs(job.kernel),
+            connection_file=str(scratch / "kernel.json"),
+        )
+        # Kernels that start together can pick the same TCP port. Not every other kernel speaks IPC.
+        if os.name == "posix" and self.is_ipython and len(bytes(scratch / "ipc-9")) <= _LONGEST_SOCKET_PATH:
+            self.manager.transport, self.manager.ip = "ipc", str(scratch / "ipc")
+
+    def log_size(self) -> int:
+        try:
+            return self.log.stat().st_size
+        except OSError:  # a notebook may clear the temporary folder
+            return 0
+
+    async def ending(self) -> str:
+        """How the process ended."""
+        code = await self.manager.provisioner.poll() if self.manager.provisioner else None
+        if code is None or code >= 0:
+            return f"(exit code {code})"
+        return f"(signal {-code}: {'killed, perhaps for want of memory' if code == -9 else signal.strsignal(-code)})"
+
+    async def wait_until_ready(self, stopped: Callable[[], bool]) -> None:
+        """jupyter_client's own wait cannot be stopped, and spends a fifth of a second listening to silence."""
+        deadline = time.monotonic() + _START_SECONDS
+
+        async def check() -> None:
+            if stopped():
+                raise Cancelled
+            if not await self.manager.is_alive():
+                last_words = self.log.read_text(errors="replace").strip().rpartition("\n")[2]
+                raise StartError(f"The kernel ended as it started {await self.ending()}. {last_words}")
+            if time.monotonic() > deadline:
+                raise StartError(f"The kernel did not answer within {_START_SECONDS} s of its start.")
+
+        # A client that connects too early sleeps before it tries again.
+        while self.manager.transport == "ipc" and not Path(f"{self.manager.ip}-{self.manager.iopub_port}").exists():
+            await check()
+            await asyncio.sleep(0.01)
+        self.client.start_channels(hb=False)
+        self.client.allow_stdin = False
+        while True:
+            await check()
+            self.client.kernel_info()
+            with contextlib.suppress(Empty):
+                self.info = (await self.client.get_shell_msg(timeout=0.5))["content"]
+                # Output is lost until the subscription has gone through.
+                await self.client.get_iopub_msg(timeout=0.1)
+                return
+
+    async def ask_to_exit(self) -> None:
+        """An orderly exit flushes the files that the notebook left open, and runs its atexit hooks."""
+        if self.is_ipython:
+            self.client.execute(_EXIT, silent=True, store_history=False)
+        else:
+            await self.manager.request_shutdown()
+
+    async def wait_for_exit(self, seconds: float, stopped: Callable[[], bool] = lambda: False) -> None:
+        deadline = time.monotonic() + seconds
+        while await self.manager.is_alive() and time.monotonic() < deadline and not stopped():
+            await asyncio.sleep(0.01)
+
+    def family(self) -> list[psutil.Process]:
+        """What the kernel has started, in its process group or not."""
+        pid = getattr(self.manager.provisioner, "pid", None)
+        with contextlib.suppress(psutil.Error):
+            return psutil.Process(pid).children(recursive=True) if pid else []
+        return []
+
+    async def kill(self, known: list[psutil.Process]) -> None:
+        for process in {*known, *self.family()}:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        if self.manager.provisioner:
+            await self.manager.provisioner.kill()
+        await self.wait_for_exit(_EXIT_SECONDS)
+
+
+@contextlib.asynccontextmanager
+async def started(job: Job, cwd: str, server: ForkServer | None, stopped: Callable[[], bool]) -> AsyncIterator[Kernel]:
+    async with contextlib.AsyncExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ar-", ignore_cleanup_errors=True)))
+        kernel = Kernel(job, scratch)
+        manager, environment = kernel.manager, kernel_environment(job)
+        if is_ours(kernel.spec):
+            # So that this environment's commands are found even if it was never activated.
+            environment["PATH"] = os.pathsep.join(
+                [environment.get("PATH", os.defpath), str(Path(sys.executable).parent)]
+            )
+        if server is not None:
+            provisioner = _ForkProvisioner(kernel_id=job.name, kernel_spec=kernel.spec, parent=manager)
+            provisioner.server, manager.provisioner = server, provisioner
+        stack.push_async_callback(manager.cleanup_resources)
+        # One history database for all kernels would be a lock that they queue for.
+        arguments = ["--HistoryManager.enabled=False"] if kernel.is_ipython else []
+        with kernel.log.open("ab") as log:
+            await manager.start_kernel(cwd=cwd, env=environment, stdout=log, stderr=log, extra_arguments=arguments)
+        if group := getattr(manager.provisioner, "pgid", None):
+            command = ["/bin/sh", "-c", _WATCHDOG, str(group), str(scratch)]
+            quiet = subprocess.DEVNULL
+            watchdog = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+            )
+            stack.enter_context(watchdog)
+            stack.callback(watchdog.kill)
+        family: list[psutil.Process] = []
+        stack.push_async_callback(kernel.kill, family)
+        kernel.client = manager.client()
+        stack.callback(kernel.client.stop_channels)
+        await kernel.wait_until_ready(stopped)
+        yield kernel
+        if await manager.is_alive():
+            family += kernel.family()
+            await kernel.ask_to_exit()
+            await kernel.wait_for_exit(_EXIT_SECONDS, stopped)

@@ -1,0 +1,178 @@
+"""Answers from a file: YAML by question id, or a table by question text."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from autoresearch_nb._util.disk import read_text
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.safe_load import check_yaml
+from autoresearch_nb._util.tables import read_table
+from autoresearch_nb.engine.forms import NOT_APPLICABLE, Form, Question, Rows
+
+NAME = "answers.yml"
+_HASH_WORD = re.compile(r" +#\w[^\r\n]*")
+_YAML_MEND = 'Write each answer as r1q1: "text", or indented on the lines under r1q1: |-'
+
+
+@dataclass(frozen=True)
+class FileAnswer:
+    answer: str | Rows
+    where: str
+    id: str | None = None
+    question: str = ""
+    round: int | None = None
+
+    def answers(self, question: Question, form: Form) -> bool:
+        if self.id is not None:
+            return self.id == question.id
+        return self.round in (None, form.round) and _fingerprint(self.question) == _fingerprint(question.text)
+
+
+def _fingerprint(text: str) -> str:
+    # Spreadsheets change quotes, dashes, spaces and sometimes accents; letters and digits survive.
+    plain = re.sub(r"[^a-z0-9]", "", text.lower())
+    letters = re.sub(r"[\W_]", "", text.lower())
+    # A model may ask in another script, where that would leave nothing to tell two questions apart.
+    return plain if len(plain) >= 20 or 2 * len(plain) >= len(letters) else letters
+
+
+def answers_for(form: Form, entries: Iterable[FileAnswer]) -> dict[str, str | Rows]:
+    found: dict[str, FileAnswer] = {}
+    for entry in entries:
+        for question in form.questions:
+            if entry.answers(question, form):
+                earlier = found.setdefault(question.id, entry)
+                if earlier.answer != entry.answer:
+                    raise InputError(f"{question.id} has two answers ({earlier.where}; {entry.where}). Keep one.")
+    return {name: entry.answer for name, entry in found.items()}
+
+
+def read_answer_file(path: Path, question_ids: str) -> list[FileAnswer]:
+    """The answers that are filled in."""
+    text = read_text(path, "answers file")
+    is_yaml = path.suffix.lower() in (".yml", ".yaml", ".json")
+    entries = _from_yaml(text, path) if is_yaml else _from_table(text, path)
+    for entry in entries:
+        if entry.id is not None and not re.fullmatch(question_ids, entry.id):
+            raise InputError(f"{entry.where}: {entry.id!r} is not a question id. Use those in the run's {NAME}.")
+    return [entry for entry in entries if isinstance(entry.answer, list) or entry.answer.strip()]
+
+
+def _from_table(text: str, path: Path) -> list[FileAnswer]:
+    rows = read_table(text, ["question", "answer"], str(path))
+    if rows is None:
+        rows = read_table(text, ["id", "answer"], str(path))
+    if rows is None:
+        raise InputError(f"{path} has no question and answer columns. Fill in the run's own table, or its {NAME}.")
+    entries = []
+    for line, row in rows:
+        number = re.fullmatch(r"\s*(\d+)([.,]0*)?\s*", row.get("round", ""))
+        name = None if "question" in row else row["id"].strip().lower()
+        where = f"{path}, line {line}"
+        entries.append(
+            FileAnswer(row["answer"], where, name, row.get("question", ""), int(number[1]) if number else None)
+        )
+    return entries
+
+
+def _from_yaml(text: str, path: Path) -> list[FileAnswer]:
+    try:
+        check_yaml(text, str(path))
+        # Nodes, not values: `no`, `010` and `3.10` are answers, not a boolean and numbers.
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. {_YAML_MEND}") from None
+    if root is None:
+        return []
+    if not isinstance(root, yaml.MappingNode):
+        raise InputError(f"{path} does not map question ids to answers. {_YAML_MEND}")
+    entries = []
+    for key, node in root.value:
+        where = f"{path}, line {key.start_mark.line + 1}"
+        parts = node.value if isinstance(node, yaml.SequenceNode) else []
+        answer: str | Rows
+        if parts and all(isinstance(part, yaml.MappingNode) for part in parts):
+            answer = [{_text(name, text, where): _text(cell, text, where) for name, cell in row.value} for row in parts]
+        else:
+            answer = _text(node, text, where)
+        entries.append(FileAnswer(answer, where, _text(key, text, where).strip().lower()))
+    return entries
+
+
+def _text(node: yaml.Node, source: str, where: str) -> str:
+    """A list is a line for each item."""
+    parts = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    lines = [_scalar(part, source) for part in parts if isinstance(part, yaml.ScalarNode)]
+    if len(lines) < len(parts):
+        raise InputError(f"{where}: the answer is nested, not text. {_YAML_MEND}")
+    return "\n".join(lines)
+
+
+def _scalar(node: yaml.ScalarNode, source: str) -> str:
+    if node.style:
+        return str(node.value)
+    # To YAML the end of `see ticket #12` is a comment; to its author it is not.
+    rest = _HASH_WORD.match(source, node.end_mark.index) if node.end_mark else None
+    return "" if node.value in ("~", "null") else node.value + (rest[0] if rest else "")
+
+
+def blank_answer_file(form: Form) -> str:
+    """The file to fill in for a form."""
+    lines = _comment(form.title) + _comment(form.intro)
+    lines += _comment(
+        "Write each answer on the indented line under its id, then run `autoresearch-nb resume` on this folder. "
+        f"Leave one empty to skip it, or write {NOT_APPLICABLE} if it does not apply."
+    )
+    for question in form.questions:
+        lines += ["", *_comment(f"{question.asked_by}: {question.text}" if question.asked_by else question.text)]
+        lines += _comment(question.why, "Why: ")
+        for at in question.evidence:
+            lines += _comment(f"{at}  {at.quote}".rstrip(), "See: ")
+        lines += _verbatim(question.preview)
+        if question.options:
+            lines += _comment("Choose by its first words:" if question.kind == "choice" else "For example:")
+        for option in question.options:
+            lines += _comment(option + " (recommended)" * (option == question.default), "- ")
+            lines += _verbatim(question.diffs.get(option, ""))
+        lines += _comment(question.other)
+        lines += _rows(question) if question.kind == "table" else [f"{question.id}: |-", "  "]
+    return "\n".join(lines) + "\n"
+
+
+def _rows(question: Question) -> list[str]:
+    key, names = question.columns[0].name, [column.name for column in question.columns]
+    lines = _comment(
+        "Edit these rows, and delete those to leave out. "
+        + f"A row without {key} is a new one. " * bool(question.new_row)
+        + "To take them unchanged, resume with `--answers` and this file."
+    )
+    for column in question.columns:
+        lines += _comment(" | ".join(column.options), f"{column.name}: ")
+    rows = question.rows or [dict.fromkeys(names, "") | question.new_row]
+    return [*lines, yaml.dump({question.id: rows}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=108)]
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes a text of several lines as it looks."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _verbatim(text: str) -> list[str]:
+    return [f"#   {_one_line(line)}".rstrip() for line in text.splitlines()]
+
+
+def _one_line(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def _comment(text: str, label: str = "") -> list[str]:
+    wrapped = textwrap.wrap(label + _one_line(text), 108, break_long_words=False, break_on_hyphens=False)
+    return [f"# {line}" for line in wrapped] if text else []

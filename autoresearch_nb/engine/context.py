@@ -1,0 +1,80 @@
+"""What the stages of a chain have established. Each stage starts from it, so that nothing is asked twice."""
+
+import re
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+
+Kind = Literal["requirement", "constraint", "assumption", "risk", "out-of-scope", "success", "change"]
+"""A success says how to tell that it works. A change is code that contradicts a requirement and must give way."""
+
+
+class Statement(BaseModel, frozen=True):
+    kind: Kind
+    text: str
+    evidence: str = ""
+    """A `file:line`, if it is about one."""
+    stage: str = ""
+    """The workflow that established it."""
+
+
+class AnsweredQuestion(BaseModel, frozen=True):
+    """A question about the project that research has looked into."""
+
+    question: str
+    answer: str
+    confidence: Literal["HIGH", "MEDIUM", "LOW", "UNKNOWN"]
+    evidence: tuple[str, ...] = ()
+
+
+class ChainContext(BaseModel, frozen=True):
+    stages: list[str] = []
+    """The workflows that it comes from, in order."""
+    topic: str = ""
+    motivation: str = ""
+    """The problem, or why it matters."""
+    behaviour: str = ""
+    """What should be observable afterwards."""
+    size: str = ""
+    """trivial, simple, standard or complex."""
+    statements: list[Statement] = []
+    open_questions: list[str] = []
+    findings: list[AnsweredQuestion] = []
+    files: list[str] = []
+    """The project's files that bear on the topic, best first, relative to the project."""
+    documents: list[str] = []
+    """The absolute paths of the Markdown that the last stage to write any has written, which can be reviewed."""
+    config: dict[str, Any] = {}
+    """Keys of a loop's config."""
+    baseline: float | None = None
+    best: float | None = None
+    revised: list[str] = []
+    """A line for each assumption that a measurement has disproved."""
+    disproved: list[str] = []
+    """Those assumptions, which are no longer among the statements."""
+
+    def texts(self, *kinds: Kind) -> list[str]:
+        return [statement.text for statement in self.statements if not kinds or statement.kind in kinds]
+
+    @property
+    def limits(self) -> list[str]:
+        """What any change has to respect."""
+        excluded = self.texts("out-of-scope")
+        named = [
+            text if re.search(r"(?i)scope|\bnot\b|\bout\b", text) else f"Out of scope: {text}" for text in excluded
+        ]
+        return [*self.texts("constraint"), *self.texts("requirement"), *named]
+
+    def then(self, later: Self) -> Self:
+        """With what a later stage adds. Where both have a say, the later one wins."""
+        merged = dict(self) | {name: value for name, value in later if value or value == 0}
+        merged["stages"] = self.stages + later.stages
+        merged["config"] = later.config if "verify" in later.config else self.config | later.config
+        for name in ("open_questions", "findings", "revised", "disproved"):
+            merged[name] = list(dict.fromkeys(getattr(self, name) + getattr(later, name)))
+        first = {statement.text: statement for statement in reversed(self.statements + later.statements)}
+        texts = dict.fromkeys(self.texts() + later.texts())
+        merged["statements"] = [first[text] for text in texts if text not in merged["disproved"]]
+        settled = {finding.question for finding in later.findings if finding.confidence == "HIGH"}
+        merged["open_questions"] = [question for question in merged["open_questions"] if question not in settled]
+        return type(self)(**merged)

@@ -1,0 +1,181 @@
+"""Drives a run for a front: in this thread or in the background, telling whoever listens what changes."""
+
+import math
+import re
+import threading
+import time
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from autoresearch_nb._util.errors import AutoresearchError, InputError
+from autoresearch_nb._util.ipython import is_interactive_kernel
+from autoresearch_nb.engine.answer_files import FileAnswer
+from autoresearch_nb.engine.driver import Driver
+from autoresearch_nb.engine.effects import Progress
+from autoresearch_nb.engine.forms import Form
+from autoresearch_nb.engine.journal import is_run_folder
+from autoresearch_nb.engine.status import Status
+
+
+class Listener(Protocol):
+    def on_progress(self, progress: Progress) -> None: ...
+
+    def on_change(self) -> None: ...
+
+
+class Controller:
+    def __init__(self, driver: Driver, follow: Callable[[Driver], "Controller | None"] = lambda driver: None) -> None:
+        self.driver = driver
+        self.detach: Callable[[], None] | None = None
+        """If set, `advance` leaves the work to a process of its own, which this starts."""
+        self.goes_on = True
+        """Whether finishing starts the next stage. A front that takes each stage in hand itself turns this off."""
+        self.problem = ""
+        """Why the last piece of background work was refused."""
+        self.stuck = ""
+        """Why the next stage cannot start."""
+        self.listeners: weakref.WeakSet[Listener] = weakref.WeakSet()
+        self._follow = follow
+        self._next: tuple[int, Controller | None] = -1, None
+        self._finding = threading.Lock()
+        self._working = threading.Lock()
+        self._worker: threading.Thread | None = None
+        driver.tick = self.tell_progress
+
+    @property
+    def busy(self) -> bool:
+        return self._working.locked()
+
+    @property
+    def status(self) -> Status:
+        return Status.RUNNING if self.busy else self.driver.info().status
+
+    @property
+    def form(self) -> Form | None:
+        """What can be answered now."""
+        return None if self.busy else self.driver.history.pending
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether its work would keep a person waiting."""
+        return self.driver.workflow.is_long or bool(self.driver.history.options.model)
+
+    @property
+    def has_begun(self) -> bool:
+        return self.busy or len(self.driver.journal.records) > 1
+
+    @property
+    def next(self) -> "Controller | None":
+        """The stage after this one, once this one has finished. Until it is advanced, it has no folder."""
+        if not self.status.finished:
+            return None
+        with self._finding:
+            events, (seen, found) = len(self.driver.history.events), self._next
+            is_overtaken = found and not found.has_begun and found.driver.out and is_run_folder(found.driver.out)
+            if events != seen or is_overtaken:  # by another process, which has started that stage
+                try:
+                    self._next, self.stuck = (events, self._follow(self.driver)), ""
+                except InputError as error:
+                    self._next, self.stuck = (events, None), f"The next stage cannot start. {error}"
+            return self._next[1]
+
+    def stages(self) -> list["Controller"]:
+        """This run, and those after it that have begun."""
+        following = self.next
+        return [self, *(following.stages() if following and following.has_begun else [])]
+
+    def own_entries(self, entries: Sequence[FileAnswer]) -> list[FileAnswer]:
+        """One file can answer a whole chain. Where it has nothing for this stage, the stage's own sheet counts."""
+        own = [entry for entry in entries if not entry.id or re.fullmatch(self.driver.workflow.question_ids, entry.id)]
+        return own or self.driver.filled_answers()
+
+    def tell_progress(self, progress: Progress) -> None:
+        for listener in list(self.listeners):
+            listener.on_progress(progress)
+
+    def tell_change(self) -> None:
+        for listener in list(self.listeners):
+            listener.on_change()
+
+    def advance(self, *, attended: bool, background: bool = False, entries: Sequence[FileAnswer] = ()) -> None:
+        own = self.own_entries(entries)
+        if self.detach and not own:
+            self._run(self.detach, background=False)
+        else:
+            work = partial(self.driver.advance, attended=attended, entries=own)
+            self._run(work, background, then=partial(self._hand_over, attended, entries))
+
+    def submit(
+        self, form: Form, answers: Mapping[str, Any], action: str | None, *, attended: bool, background: bool = False
+    ) -> None:
+        work = partial(self.driver.advance, (form.key, form.accept(answers, action)), attended=attended)
+        self._run(work, background, then=partial(self._hand_over, attended, ()))
+
+    def _hand_over(self, attended: bool, entries: Sequence[FileAnswer]) -> None:
+        following = self.next if self.goes_on else None
+        if following and following.status is not Status.RUNNING:
+            is_watched = is_interactive_kernel()
+            following.advance(
+                attended=attended or is_watched,
+                background=self._worker is threading.current_thread() or (is_watched and following.is_slow),
+                entries=[entry for entry in entries if entry.id],
+            )
+
+    def stop(self, *, background: bool = False) -> None:
+        if self.busy:
+            self.driver.cancel.set()
+            if background:
+                return
+            while self.busy:
+                time.sleep(0.02)
+        self._run(self.driver.stop, background)
+
+    def wait(self, timeout: float | None = None) -> None:
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        if self._worker is not None and self._worker is not threading.current_thread():
+            self._worker.join(timeout)
+        while self.is_elsewhere and time.monotonic() < deadline:
+            time.sleep(0.2)
+        if (following := self.next) and following.has_begun:
+            following.wait(None if timeout is None else max(0, deadline - time.monotonic()))
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether another process is working on the run."""
+        return not self.busy and self.status is Status.RUNNING
+
+    def _run(self, work: Callable[[], None], background: bool, then: Callable[[], None] = lambda: None) -> None:
+        if not self._working.acquire(blocking=False):
+            raise InputError("The run is still working on the last step. Wait for it first.")
+        self.problem = ""
+        self.driver.cancel.clear()
+        self.driver.notices.clear()
+        if not background:
+            self._perform(work, then)
+            return
+        self._worker = threading.Thread(target=self._guard, args=(work, then), daemon=True, name="autoresearch-run")
+        self._worker.start()
+
+    def _perform(self, work: Callable[[], None], then: Callable[[], None]) -> None:
+        try:
+            self.tell_change()
+            work()
+        finally:
+            self._working.release()
+            self.tell_change()
+        then()
+
+    def _guard(self, work: Callable[[], None], then: Callable[[], None]) -> None:
+        """Left to itself, an exception in a thread reaches only the server's log."""
+
+        def guarded(step: Callable[[], None]) -> None:
+            try:
+                step()
+            except Exception as error:
+                self.problem = (
+                    str(error) if isinstance(error, AutoresearchError) else f"{type(error).__name__}: {error}"
+                )
+
+        self._perform(partial(guarded, work), partial(guarded, then))

@@ -1,0 +1,390 @@
+"""Performs a workflow's effects and records them.
+
+Every advance restarts the steps from the state, and the run's lock is held only while it lasts. So waiting for an
+answer, stopping and crashing are all the same to a run, and any process can take it further.
+"""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from autoresearch_nb._util.errors import Cancelled, InputError, RunError, explain
+from autoresearch_nb.engine import answer_files, relocation
+from autoresearch_nb.engine import journal as journals
+from autoresearch_nb.engine.effects import (
+    Ask,
+    ChainChosen,
+    Consult,
+    Event,
+    GetUsage,
+    ModelChosen,
+    Progress,
+    Refused,
+    Tick,
+    Usage,
+    Work,
+)
+from autoresearch_nb.engine.folders import make_run_folder
+from autoresearch_nb.engine.forms import Form, Reply
+from autoresearch_nb.engine.history import History
+from autoresearch_nb.engine.journal import Journal
+from autoresearch_nb.engine.lock import LOCK, STOP_REQUEST, RunLock
+from autoresearch_nb.engine.model_calls import ModelClient, call_all
+from autoresearch_nb.engine.output_files import MANIFEST, OutputFiles
+from autoresearch_nb.engine.report import Report
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.engine.usage import ModelUsage
+from autoresearch_nb.engine.workflow import RunInfo, State, Workflow
+
+_FILES_SHARE = 0.02  # of a long run's time, for keeping its files current
+
+
+@dataclass(frozen=True)
+class Services:
+    """What the driver needs of the layers above it."""
+
+    page: Callable[[Report, RunInfo, Form | None], str]
+    client_for: Callable[[str], ModelClient]
+    handoff_files: Callable[[Workflow, State, RunInfo], dict[str, str]]
+    handoff_report: Callable[[Report, Workflow, State, RunInfo], Report]
+
+
+class Driver:
+    def __init__(self, workflow: Workflow, journal: Journal, services: Services, out: Path | None = None) -> None:
+        self.workflow = workflow
+        self.journal = journal
+        self.history = History(workflow, journal)
+        self.notices: list[str] = []
+        self.tick: Tick = lambda progress: None
+        self.cancel = threading.Event()
+        self._services = services
+        self._client_for = cache(services.client_for)  # a judge remembers what its server does not support
+        self.out = out
+        self._fold = threading.RLock()  # other threads read the state while one advances it
+        self._lock = RunLock()
+        self._advancing = False
+        self._files_due = 0.0
+
+    @property
+    def folder(self) -> Path | None:
+        return self.journal.folder
+
+    def refresh(self) -> None:
+        with self._fold:
+            self.journal.read_new()
+            self.history.catch_up()
+
+    def info(self) -> RunInfo:
+        history, header = self.history, self.journal.header
+        # A long run has not ended before its process has cleared up and written its files.
+        if self.workflow.is_long and self._lock.is_held_elsewhere(self.folder):
+            status, reason = Status.RUNNING, ""
+        elif ending := history.halt or history.state.ending:
+            status, reason = ending
+        elif history.pending and not self._advancing:
+            status, reason = Status.NEEDS_ANSWERS, f"Waiting at: {history.pending.title}."
+        elif self._advancing or self._lock.is_held_elsewhere(self.folder):
+            status, reason = Status.RUNNING, ""
+        else:
+            status, reason = Status.USER_INTERRUPT, "Its process ended in the middle of a step."
+        return RunInfo(status, reason, header["created"], header["commit"], history.usage, self.folder)
+
+    def report(self) -> Report:
+        with self._fold:
+            state, info, usage = self.history.state, self.info(), self.history.usage
+            report = self._services.handoff_report(self.workflow.report(state, info), self.workflow, state, info)
+        if not usage.calls:
+            return report
+        used = {"tokens": usage.tokens} | ({"cost_usd": round(usage.cost, 4)} if usage.unpriced < usage.calls else {})
+        return replace(report, figures=report.figures | used, notes=[*report.notes, f"Model use: {usage}."])
+
+    def choose_model(self, model: str | None, budget: str | None) -> None:
+        options = self.history.options
+        if (model, budget) != (options.model, options.budget):
+            if model:
+                self._client_for(model)
+            with self._holding_lock():
+                self._record_event(ModelChosen(model=model, budget=budget))
+
+    def choose_chain(self, chain: list[str]) -> None:
+        if chain != self.history.options.chain:
+            with self._holding_lock():
+                self._record_event(ChainChosen(chain=chain))
+                self._write_files()
+
+    def advance(
+        self,
+        reply: tuple[str, Reply] | None = None,
+        *,
+        attended: bool = False,
+        entries: Sequence[answer_files.FileAnswer] = (),
+    ) -> None:
+        """Go on until the run ends or needs answers. `reply` names the form that it was written for."""
+        with self._holding_lock():
+            if reply and (self.history.pending is None or self.history.pending.key != reply[0]):
+                raise InputError(
+                    "Those questions were answered already, so nothing was recorded. Look at the run again."
+                )
+            if self.folder and not self.history.state.ending:
+                relocation.check_project(self.journal.header, self.history.options.repo)
+            self._advancing = True
+            try:
+                self._advance(reply[1] if reply else None, attended, entries)
+            except InputError:
+                raise
+            except Cancelled:
+                self._stop()
+            except KeyboardInterrupt:
+                self._stop()
+                raise
+            except Exception as error:
+                logging.getLogger("autoresearch_nb").debug("The run failed", exc_info=True)
+                reason = explain(error, self.folder, self.history.options.repo)
+                self._record(type="halt", status=Status.ERROR, reason=reason)
+                self._save()
+            finally:
+                if self.folder:  # also what a killed process has left
+                    self.workflow.enter(self.history.state, self.folder)
+                self.workflow.leave(self.history.state)
+                self._advancing = False
+                self.cancel.clear()
+                self._write_files(page=not (attended and self.info().status is Status.NEEDS_ANSWERS))
+
+    def stop(self) -> None:
+        """Stop a run that this process is not advancing."""
+        if self.folder and self._lock.is_held_elsewhere(self.folder):
+            try:
+                (self.folder / STOP_REQUEST).touch()
+            except OSError as error:
+                raise RunError(f"Cannot write to {self.folder}: {error.strerror}. End its process.") from None
+        with self._holding_lock(wait=60):
+            if not self.history.halt and not self.history.state.ending:
+                self._stop()
+                self._write_files()
+
+    def settle(self) -> None:
+        """Give a new run its folder without starting it, so that another process can."""
+        with self._holding_lock():
+            self._save()
+
+    def save_draft(self, form_key: str, answers: dict[str, str]) -> None:
+        with self._holding_lock():
+            if self.history.pending and self.history.pending.key == form_key:
+                self._record(type="draft", answers=answers)
+
+    def filled_answers(self) -> list[answer_files.FileAnswer]:
+        """Answers that were written into the run's own folder."""
+        if self.folder is None:
+            return []
+        views = OutputFiles(self.folder)
+        names = [name for name in (answer_files.NAME, self.workflow.answer_table) if name and views.edited(name)]
+        return [
+            entry
+            for name in names
+            for entry in answer_files.read_answer_file(self.folder / name, self.workflow.question_ids)
+        ]
+
+    def _advance(self, reply: Reply | None, attended: bool, entries: Sequence[answer_files.FileAnswer]) -> None:
+        if self.history.halt:
+            self._record(type="resume")
+        steps = self.workflow.steps(self.history.state)
+        value: Any = None
+        began = time.monotonic() - self.history.seconds
+        self._files_due = time.monotonic() + 1
+        # An entry answers once: a question that comes back needs another answer.
+        unused = list(entries)
+        while True:
+            if reply is None and self._stop_requested():
+                raise Cancelled
+            try:
+                step = steps.send(value)
+            except StopIteration:
+                break
+            if isinstance(step, Event):
+                value = None
+                self._record_event(step)
+                if self.history.state.should_persist:
+                    self._save()
+                if isinstance(step, Refused):
+                    raise RunError(step.reason)
+                self._keep_files_current()
+            elif isinstance(step, Work):
+                value = self._perform(step)
+            elif isinstance(step, Consult):
+                value = self._consult(step)
+            elif step.key in self.history.results:
+                value = self.history.result_of(step)
+            elif isinstance(step, GetUsage):
+                value = Usage(seconds=time.monotonic() - began, usage=self.history.usage)
+                self._record(type="result", key=step.key, value=value.model_dump(mode="json"))
+            else:
+                value, reply = self._answer(step, reply, attended and not entries, unused), None
+                if value is None:
+                    break
+                unused = [e for e in unused if not any(e.answers(asked, step.form) for asked in step.form.questions)]
+        self._note_unused(entries)
+        self._save()
+
+    def _perform(self, work: Work) -> Any:
+        if work.key not in self.history.results:
+            self._record(type="intent", key=work.key, title=work.title)
+            if self.folder:
+                self.workflow.enter(self.history.state, self.folder)
+            self._tick(Progress(work.title))
+            result = work.result.dump_python(work.do(self._tick), mode="json")
+            self._record(type="result", key=work.key, value=result, is_repeatable=True)
+        return self.history.result_of(work)
+
+    def _consult(self, consult: Consult) -> Any:
+        history, model = self.history, self.history.options.model
+        if requests := [request for request in consult.requests if request.key not in history.results]:
+            assert model is not None
+            self._record(type="intent", key=requests[0].key, title=consult.title)
+            self._tick(Progress(consult.title))
+            try:
+                judge = self._client_for(model)
+            except InputError as error:
+                raise RunError(f"{error} Then resume.") from None  # the answers that led here are recorded
+            self._save()  # replies cost money, so a crash must not lose them
+
+            def tick(done: int) -> None:
+                self._tick(Progress(consult.title + (f" ({done} of {len(requests)})" if done else "")))
+
+            with contextlib.closing(call_all(judge, requests, history.options.budget, history.spent, tick)) as news:
+                for item in news:
+                    if isinstance(item, ModelUsage):
+                        self._record(type="usage", usage=item.model_dump(exclude_defaults=True))
+                    else:
+                        self._record(type="result", key=item[0], value=item[1].model_dump(mode="json"))
+        return history.result_of(consult)
+
+    def _answer(
+        self, ask: Ask, reply: Reply | None, attended: bool, entries: Sequence[answer_files.FileAnswer]
+    ) -> Reply | None:
+        form = ask.form
+        if self.history.pending != form:
+            self._record(type="intent", key=form.key, form=form.model_dump(mode="json", exclude_defaults=True))
+        if reply is None and (answers := answer_files.answers_for(form, entries)):
+            drafts = self.history.drafts
+            reply = form.accept(
+                {q.id: q.from_draft(drafts[q.id]) for q in form.questions if drafts.get(q.id)} | answers
+            )
+        if reply is None and form.need == "optional" and not attended:
+            reply = Reply()
+        if reply is not None:
+            if ask.check:
+                ask.check(reply)
+            self._record(type="result", key=form.key, value=reply.model_dump(mode="json"))
+        return reply
+
+    def _note_unused(self, entries: Sequence[answer_files.FileAnswer]) -> None:
+        forms = self.history.forms.values()
+        unused = [e for e in entries if not any(e.answers(q, form) for form in forms for q in form.questions)]
+        if not unused:
+            return
+        if len(unused) == len(entries) and unused[0].id is None:
+            raise InputError(
+                f"{unused[0].where}: no question in this table is one that the run asked. "
+                "Resume the run that wrote it, and leave its question column as it was."
+            )
+        names = "; ".join(entry.id or entry.where for entry in unused[:8])
+        self.notices.append(f"Answers not used, since the run has not asked their questions ({len(unused)}): {names}.")
+
+    def _tick(self, progress: Progress) -> None:
+        if progress.usage:
+            self._record(type="usage", usage=progress.usage.model_dump(exclude_defaults=True))
+        if self._stop_requested():
+            raise Cancelled
+        if progress.text:
+            self.tick(progress)
+
+    def _stop_requested(self) -> bool:
+        return self.cancel.is_set() or (self.folder is not None and (self.folder / STOP_REQUEST).exists())
+
+    def _record(self, *, is_repeatable: bool = False, **record: Any) -> None:
+        with self._fold:
+            self.journal.append(record, is_repeatable=is_repeatable or record["type"] in ("intent", "event"))
+            self.history.catch_up()
+
+    def _record_event(self, event: Event) -> None:
+        self._record(type="event", name=type(event).__name__, data=event.model_dump(mode="json"))
+
+    def _stop(self) -> None:
+        history = self.history
+        if history.state.ending:
+            return
+        views = OutputFiles(self.folder) if self.folder else None
+        edited = views is not None and any(views.edited(path.name) for path in views.paths)
+        keep = history.state.should_persist or edited or any(text.strip() for text in history.drafts.values())
+        reason = "Stopped by the user." if keep else "Cancelled before the first answer, so no folder was kept."
+        self._record(type="halt", status=Status.USER_INTERRUPT, reason=reason)
+        if keep:
+            self._save()
+        elif views:
+            self._remove_folder(views)
+
+    def _remove_folder(self, views: OutputFiles) -> None:
+        self.journal.folder = None
+        self._lock.release()
+        for path in [*views.paths, *(views.folder / name for name in (MANIFEST, journals.NAME, STOP_REQUEST, LOCK))]:
+            path.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # what is not empty holds something of the user's
+            views.folder.rmdir()
+            if views.folder.parent.name == self.workflow.name:
+                views.folder.parent.rmdir()
+
+    def _save(self) -> None:
+        name = self.history.state.name
+        if self.folder is not None or name is None:
+            return
+        parent = self.history.options.repo / self.workflow.name
+        try:
+            folder = self.out or make_run_folder(parent, name, datetime.fromisoformat(self.journal.header["created"]))
+            folder.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(folder)
+            if journals.is_run_folder(folder):
+                raise InputError(f"Another run has just started in {folder}. Give this one its own `out`.")
+            self.journal.header["place"] = relocation.place_of(folder, self.history.options.repo)
+            self.journal.save(folder)
+        except OSError as error:
+            raise InputError(
+                f"Cannot make a run folder in {self.out or parent}: {error.strerror}. Mend that, or name another `out`."
+            ) from None
+
+    def _keep_files_current(self) -> None:
+        if self.workflow.is_long and (began := time.monotonic()) >= self._files_due:
+            self._write_files(page=False)
+            self._files_due = began + min(60, (time.monotonic() - began) / _FILES_SHARE)
+
+    def _write_files(self, *, page: bool = True) -> None:
+        if self.folder is None:
+            return
+        info, form = self.info(), self.history.pending
+        files: dict[str, str | bytes | None] = {**self.workflow.files(self.history.state, info)}
+        files |= self._services.handoff_files(self.workflow, self.history.state, info)
+        files[answer_files.NAME] = answer_files.blank_answer_file(form) if form and form.need == "required" else None
+        # The page is the one slow view, and whoever is answering has something better in front of them.
+        files["report.html"] = self._services.page(self.report(), info, form) if page else None
+        try:
+            notices = OutputFiles(self.folder).write(files, sheets=(answer_files.NAME, self.workflow.answer_table))
+            self.notices += [notice for notice in notices if notice not in self.notices]
+        except OSError as error:
+            raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
+
+    @contextlib.contextmanager
+    def _holding_lock(self, wait: float | None = None) -> Iterator[None]:
+        try:
+            if self.folder is not None:
+                self._lock.acquire(self.folder, wait)
+                (self.folder / STOP_REQUEST).unlink(missing_ok=True)
+                self.refresh()
+            yield
+        finally:
+            self._lock.release()

@@ -1,0 +1,132 @@
+"""What a workflow's steps yield: effects for the driver to perform, and events for it to record."""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from pydantic import BaseModel, TypeAdapter
+
+from autoresearch_nb.engine.forms import Form, Reply
+from autoresearch_nb.engine.usage import ModelUsage
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+
+class Event(BaseModel):
+    """A fact about a run. It is stored under its class name, so a released name must not change."""
+
+
+class ModelChosen(Event):
+    """The user gave a run another model or budget. It comes from outside the steps, which restart after it."""
+
+    model: str | None
+    budget: str | None
+
+
+class ChainChosen(Event):
+    """The user named other stages to follow the run. Like `ModelChosen`, it comes from outside the steps."""
+
+    chain: list[str]
+
+
+class Refused(Event):
+    """The run cannot go on until the user mends something. It ends as an error, and resuming tries again."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    text: str
+    """Empty for work that only listens for a stop."""
+    done: int = 0
+    total: int = 0
+    """Bytes, for a download; 0 when the size of the work is unknown."""
+    usage: ModelUsage | None = None
+    """What an agent has just used."""
+
+
+Tick: TypeAlias = Callable[[Progress], None]
+"""Reports progress. It raises `Cancelled` once the run is stopped, so slow work should call it often."""
+
+
+@dataclass(frozen=True)
+class Ask:
+    form: Form
+    check: Callable[[Reply], object] | None = None
+    """Raises `InputError` for a reply that the workflow cannot use, before it is recorded."""
+
+    @property
+    def key(self) -> str:
+        return self.form.key
+
+
+@dataclass(frozen=True)
+class Work:
+    """Anything whose result depends on the world: the project's files, a model. It is done once and recorded."""
+
+    key: str
+    title: str
+    do: Callable[[Tick], Any]
+    result: TypeAdapter[Any]
+
+
+@dataclass(frozen=True)
+class ModelRequest(Generic[M]):
+    """A piece of judgement that is wanted of a model."""
+
+    key: str
+    prompt: str
+    reply: type[M]
+    check: Callable[[M], str] = lambda reply: ""
+    """What is wrong with a well-formed reply, if anything. The model gets one chance to mend it."""
+    otherwise: M | None = None
+    """Stands in when no reply is usable. Without it, that is an error."""
+    seconds: float | None = None
+    """How long the model may take over it."""
+    failed: Callable[[str], M] | None = None
+    """Turns a failure's cause into a reply, for a workflow that retries by itself. The model then has one try."""
+
+
+@dataclass(frozen=True)
+class Consult:
+    """Requests that are made at the same time. Each reply is recorded by itself."""
+
+    title: str
+    requests: Sequence[ModelRequest[Any]]
+
+
+class Usage(BaseModel):
+    seconds: float = 0.0
+    """The time for which the run has been working."""
+    usage: ModelUsage = ModelUsage()
+
+
+@dataclass(frozen=True)
+class GetUsage:
+    key: str
+
+
+Effect: TypeAlias = Ask | Work | Consult | GetUsage
+Steps: TypeAlias = Generator[Effect | Event, Any, T]
+
+
+def ask(form: Form, check: Callable[[Reply], object] | None = None) -> Steps[Reply]:
+    reply: Reply = yield Ask(form, check)
+    return reply
+
+
+def consult(title: str, requests: Sequence[ModelRequest[M]]) -> Steps[list[M]]:
+    replies: list[M] = yield Consult(title, requests)
+    return replies
+
+
+def get_usage(key: str) -> Steps[Usage]:
+    stock: Usage = yield GetUsage(f"stock-{key}")
+    return stock
+
+
+def work(key: str, title: str, result: type[T], do: Callable[[Tick], T]) -> Steps[T]:
+    value: T = yield Work(key, title, do, TypeAdapter(result))
+    return value

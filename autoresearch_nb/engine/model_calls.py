@@ -1,0 +1,99 @@
+"""Puts several requests to a model at once. Replies and usage come back to one thread, which alone records them."""
+
+import queue
+import threading
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel
+
+from autoresearch_nb._util.errors import Cancelled, RunError
+from autoresearch_nb.engine.effects import ModelRequest
+from autoresearch_nb.engine.usage import ModelUsage, overspent
+
+AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class CallBudget:
+    """A call's link to its run."""
+
+    permit: Callable[[], None]
+    """Raises if no further call may start."""
+    spend: Callable[[ModelUsage], None]
+    check_stop: Callable[[], None]
+    """Raises `Cancelled` once the run is stopped."""
+
+
+ModelClient: TypeAlias = Callable[[ModelRequest[Any], CallBudget], BaseModel]
+
+
+def call_all(
+    judge: ModelClient,
+    requests: Sequence[ModelRequest[Any]],
+    budget: str | None,
+    spent: ModelUsage,
+    tick: Callable[[int], None],
+) -> Generator[ModelUsage | tuple[str, BaseModel], None, None]:
+    """Each call's usage and each request's key and reply, as they arrive.
+
+    After a failure no call starts, but those under way are paid for, so their replies are awaited before it is raised.
+    """
+    news: queue.SimpleQueue[ModelUsage | tuple[str, BaseModel] | None] = queue.SimpleQueue()
+    waiting, failures = list(reversed(requests)), list[BaseException]()
+    cancelled, lock = threading.Event(), threading.Lock()
+
+    def check_stop() -> None:
+        if cancelled.is_set():
+            raise Cancelled
+
+    def permit() -> None:
+        check_stop()
+        if failures:
+            raise Cancelled
+        if reason := overspent(budget, spent):
+            raise RunError(reason)
+
+    def spend(usage: ModelUsage) -> None:
+        nonlocal spent
+        with lock:
+            spent += usage
+        news.put(usage)
+
+    def serve() -> None:
+        try:
+            while request := _take(waiting, lock):
+                news.put((request.key, judge(request, CallBudget(permit, spend, check_stop))))
+        except BaseException as error:
+            failures.append(error)
+        finally:
+            news.put(None)
+
+    workers = [threading.Thread(target=serve, daemon=True, name="autoresearch-model") for _ in requests[:AT_ONCE]]
+    for worker in workers:
+        worker.start()
+    running, answered = len(workers), 0
+    try:
+        while running:
+            try:
+                item = news.get(timeout=0.1)
+            except queue.Empty:
+                tick(answered)
+                continue
+            if item is None:
+                running -= 1
+            else:
+                answered += not isinstance(item, ModelUsage)
+                yield item
+    finally:
+        cancelled.set()
+        for worker in workers:
+            worker.join(2)
+    if failures:
+        raise failures[0]
+
+
+def _take(waiting: list[ModelRequest[Any]], lock: threading.Lock) -> ModelRequest[Any] | None:
+    with lock:
+        return waiting.pop() if waiting else None

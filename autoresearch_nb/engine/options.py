@@ -1,0 +1,124 @@
+"""The options that every workflow takes, and their errors as single lines."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import user_path
+from autoresearch_nb._util.errors import InputError, suggest
+from autoresearch_nb._util.markup import well_formed
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.usage import parse_budget
+
+CHAIN_TARGETS = (
+    *("probe", "plan", "loop", "converge", "research", "blueprint"),
+    *("predict", "scenario", "debug", "fix", "security", "reason", "learn", "ship"),
+)
+
+
+def _split_commas(value: Any) -> Any:
+    items = value if isinstance(value, list | tuple) else [value]
+    return [part.strip() for item in items for part in str(item).split(",") if part.strip()]
+
+
+CommaList = Annotated[list[str], BeforeValidator(_split_commas)]
+
+
+def default_repo() -> Path:
+    if named := os.environ.get("AUTORESEARCH_REPO"):
+        return Path(named)
+    # A kernel starts in its notebook's folder, and the project is the folder around that one.
+    try:
+        here = Path.cwd()
+    except OSError:
+        raise InputError("The current folder is gone. Change to the project's folder.") from None
+    return here.parent if here.name == "notebooks" else here
+
+
+class Options(BaseModel):
+    """Base of each workflow's options. Keywords, flags and notebook parameters all come from these fields."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    subject: ClassVar[str] = ""
+    """The option that a command takes without a flag."""
+
+    repo: Path = Field(default_factory=default_repo, description="The project's folder. Default: the current one.")
+    chain: CommaList = Field([], description="Stages to go on with afterwards, such as plan,loop.")
+    model: str | None = Field(
+        None,
+        description="provider:name, a server's URL, claude, codex, gemini, a command, or none. "
+        "Default: AUTORESEARCH_MODEL.",
+    )
+    budget: str | None = Field(None, description="Stop when the model has used this much: 200k (tokens) or 2usd.")
+    known: ChainContext = ChainContext()
+    """What earlier stages have established. It is stored, so that a run does not change when they do."""
+
+    @field_validator("model")
+    @classmethod
+    def _model_without_key(cls, model: str | None) -> str | None:
+        if model and re.match(r"\w+://(?:[^/#]*@|[^#]*\?)", model):
+            raise ValueError("the address would be stored, so it must hold no key. Set AUTORESEARCH_API_KEY instead.")
+        return None if model is None or model.strip().lower() in ("", "none") else model.strip()
+
+    @field_validator("budget")
+    @classmethod
+    def _amount(cls, budget: str | None) -> str | None:
+        if budget is None or budget.lower() == "none":
+            return None
+        parse_budget(budget)
+        return budget
+
+    @field_validator("chain")
+    @classmethod
+    def _known_targets(cls, targets: list[str]) -> list[str]:
+        targets = [target.lower() for target in targets if target.lower() != "none"]
+        for target in targets:
+            if target not in CHAIN_TARGETS:
+                raise ValueError(f"{target!r} is not a stage. {suggest(target, CHAIN_TARGETS)}")
+        return targets
+
+    @classmethod
+    def following(cls, known: ChainContext) -> dict[str, Any]:
+        """The options that earlier stages supply. What the user gives overrides them."""
+        return {cls.subject: known.topic}
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        """Options from a user. None and "" mean "not given", which is how a notebook's parameters start out."""
+        for name in given:
+            if name not in cls.model_fields:
+                raise InputError(f"There is no option {name!r}. {suggest(name, cls.model_fields)}")
+        values = {name: value for name, value in given.items() if value is not None and value != ""}
+        for name, value in values.items():
+            if isinstance(value, str):
+                limits.check_length(value, limits.BRIEF_CHARACTERS, f"{name}: it", "Shorten it.")
+        if isinstance(values.get(cls.subject), str):
+            values[cls.subject] = well_formed(values[cls.subject])
+        repo = values.get("repo") or default_repo()
+        values["repo"] = user_path(repo, "repo").resolve()
+        if default_model := os.environ.get("AUTORESEARCH_MODEL"):
+            values.setdefault("model", default_model)
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError(cls._explain(error)) from None
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> str:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        if first["type"] == "value_error":
+            return f"{name}: {first['ctx']['error']}"
+        rule = first["msg"].replace("Input should", "it should").partition(", unable")[0]
+        given = repr(first["input"])
+        given = given if len(given) <= 200 else f"{given[:60]}…"
+        return f"{name}={given} cannot be used: {rule}. {cls.model_fields[name].description or ''}"
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True)

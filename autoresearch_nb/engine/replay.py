@@ -1,0 +1,79 @@
+"""Runs a workflow's rules again over a journal's recorded results. It performs no effect and writes nothing."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb.engine.effects import ChainChosen, Consult, Event, ModelChosen, Refused
+from autoresearch_nb.engine.history import History, apply
+from autoresearch_nb.engine.workflow import Workflow
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """Whether today's rules lead from a run's recorded answers to its recorded events."""
+
+    events: int
+    difference: str | None
+    changed_inputs: list[str]
+
+    @property
+    def identical(self) -> bool:
+        return self.difference is None
+
+    def __str__(self) -> str:
+        lines = [self.difference or f"Reproduced: all {self.events} events are identical."]
+        if self.changed_inputs:
+            lines += ["Inputs that have changed since the run read them:", *(f"  {p}" for p in self.changed_inputs)]
+        return "\n".join(lines)
+
+
+def reproduce(workflow: Workflow, history: History) -> Reproduction:
+    changed = [path for path, was in history.state.inputs.items() if _digest_now(Path(path)) != was]
+    return Reproduction(len(history.events), _first_difference(workflow, history), changed)
+
+
+def _digest_now(path: Path) -> str | None:
+    try:
+        return digest(path.read_bytes())
+    except OSError:
+        return None
+
+
+def _first_difference(workflow: Workflow, history: History) -> str | None:
+    state = workflow.start(history.first_options)
+    steps = workflow.steps(state)
+    for number, recorded in enumerate(history.events, 1):
+        if isinstance(recorded, ModelChosen | ChainChosen):
+            apply(state, recorded)
+            steps = workflow.steps(state)
+            continue
+        where = f"Event {number} ({type(recorded).__name__})"
+        # Steps that have returned start again when the run is resumed.
+        step = next(steps, None) or next(steps := workflow.steps(state), None)
+        while step is not None and not isinstance(step, Event):
+            keys = [request.key for request in step.requests] if isinstance(step, Consult) else [step.key]
+            if missing := [key for key in keys if key not in history.results]:
+                return f"{where} differs: the rules now need {missing[0]!r}, which the run did not record."
+            step = steps.send(history.result_of(step))
+        if step is None or type(step) is not type(recorded):
+            return f"{where} differs: the rules now give {type(step).__name__ if step else 'nothing'}."
+        if difference := _compare(recorded.model_dump(mode="json"), step.model_dump(mode="json"), ""):
+            return f"{where} differs at {difference}."
+        state.apply(step)
+        if isinstance(step, Refused):
+            steps = workflow.steps(state)
+    return None
+
+
+def _compare(was: Any, now: Any, path: str) -> str | None:
+    if was == now:
+        return None
+    if isinstance(was, list) and isinstance(now, list):
+        was, now = dict(enumerate(was)), dict(enumerate(now))
+    if isinstance(was, dict) and isinstance(now, dict):
+        key = next(key for key in {**was, **now} if key not in was or key not in now or was[key] != now[key])
+        if inner := _compare(was.get(key), now.get(key), f"{path}.{key}"):
+            return inner
+    return f"{path.lstrip('.')}: recorded {was!r:.200}, replayed {now!r:.200}"

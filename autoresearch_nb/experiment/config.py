@@ -1,0 +1,217 @@
+"""A loop's config: its keys, and the files and folders that it can come from."""
+
+import re
+import textwrap
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import BaseModel, Field, field_validator
+
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import read_text, user_path
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.safe_load import load_yaml
+from autoresearch_nb.engine import journal
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.options import CommaList, Options
+from autoresearch_nb.experiment import error_counts
+from autoresearch_nb.experiment.noise import MAX_READINGS
+
+CONFIG = "autoresearch-config.yml"
+Direction = Literal["higher", "lower"]
+
+_NOT_FROM_A_FILE = ("chain", "known")
+_WITH_DIRECTION = re.compile(r"(?i)(.*?)(?<!\s)\s*\((higher|lower)(?:[ _]is[ _]better)?\)")
+
+
+class Measured(BaseModel):
+    """Readings of the untouched project. They hold for as long as `of` is the same."""
+
+    of: str
+    readings: list[float]
+    seconds: float
+    proven: bool = False
+    outputs: list[str] = []
+    """What verify writes. An agent that runs it leaves the same, which is no change of its own."""
+
+
+class Config(Options):
+    """The options that plan and loop share. Each is a key of the config too."""
+
+    goal: str | None = Field(None, max_length=2000, description="What to improve, in plain words.")
+    scope: CommaList = Field([], description="Globs for the files that may change.")
+    metric: str | None = Field(None, max_length=300, description="The name of the number.")
+    direction: Direction | None = Field(None, description="Which way is better: higher or lower.")
+    verify: str | None = Field(None, description="The command that prints the number, or a notebook that does.")
+    guard: str | None = Field(None, description="A command that must pass for a change to be kept.")
+    guard_direction: Direction | None = Field(
+        None, description="If the guard prints a number: higher or lower is better."
+    )
+    guard_threshold: float = Field(0, ge=0, description="How many percent worse that number may get. Default: 0.")
+    max_lines: int | None = Field(None, ge=1, description="The most lines that the scope may grow to.")
+    holdout: str | None = Field(None, description="A second measure, which the proposer never sees.")
+    protect: CommaList = Field([], description="Globs for more files that must not change.")
+    link: CommaList = Field([], description="Ignored inputs to link and not copy. Verify must only read them.")
+    tune: dict[str, str] = Field({}, description="Constants to search besides the marked ones: NAME or NAME=1..10.")
+    agent: str | None = Field(None, description="A command that makes each change: claude, codex, gemini or your own.")
+    iterations: int | None = Field(None, ge=1, description="The most attempts, from 1.")
+    hours: float | None = Field(None, gt=0, allow_inf_nan=False, description="No attempt starts after this many hours.")
+    patience: int | None = Field(
+        None, ge=1, description="Stop after this many attempts without a gain. Default: 15 if there is no other limit."
+    )
+    timeout: float | None = Field(
+        None,
+        gt=0,
+        allow_inf_nan=False,
+        description="Seconds for one reading. Default: three times the baseline's, from 30.",
+    )
+    readings: int = Field(MAX_READINGS, ge=1, description="The most readings for one candidate of a noisy metric.")
+    min_delta: float = Field(0, ge=0, description="A gain must be larger than this, in the metric's unit.")
+    approach: list[str] = Field([], description="Constraints and ideas to give the proposer.")
+    accept: bool = Field(False, description="Run commands that the screen warns of without asking.")
+    fix: bool = Field(False, description="Drive the errors of a checker to zero, without silencing any.")
+    measured: Measured | None = None
+
+    @field_validator("direction", "guard_direction", mode="before")
+    @classmethod
+    def _one_word(cls, value: Any) -> Any:
+        return re.sub(r"[ _-]is[ _-]better$", "", value.strip().lower()) if isinstance(value, str) else value
+
+    @field_validator("iterations", "patience", "guard", "holdout", mode="before")
+    @classmethod
+    def _none(cls, value: Any) -> Any:
+        return None if isinstance(value, str) and value.strip().lower() in ("none", "unlimited") else value
+
+    @field_validator("approach", mode="before")
+    @classmethod
+    def _lines(cls, value: Any) -> Any:
+        return value.splitlines() if isinstance(value, str) else value
+
+    @field_validator("tune", mode="before")
+    @classmethod
+    def _by_name(cls, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {
+                name: ", ".join(map(str, space)) if isinstance(space, list) else space or ""
+                for name, space in value.items()
+            }
+        items = [
+            part
+            for item in ([value] if isinstance(value, str) else value)
+            for part in re.split(r"[;\n]" if "=" in str(item) else r"[;,\n]", str(item))
+        ]
+        return {
+            name.strip(): space.strip() for name, _, space in (item.partition("=") for item in items) if name.strip()
+        }
+
+    @classmethod
+    def following(cls, known: ChainContext) -> dict[str, Any]:
+        return {}  # `inherited` merges a config, which has rules of its own
+
+    @staticmethod
+    def inherited(given: Mapping[str, Any]) -> dict[str, Any]:
+        """The config that earlier stages have drafted, with their constraints for the proposer."""
+        known = ChainContext.model_validate(given.get("known") or {})
+        if not known.stages:
+            return {}
+        config = {"goal": known.topic} | known.config
+        if given.get("fix") not in (None, bool(config.get("fix"))):  # then the number is another one
+            kept = {name: config[name] for name in ("scope", "guard", "protect", "link", "agent") if name in config}
+            config = kept | {"goal": ("Fix the errors in the way of: " * bool(given["fix"]) + known.topic)[:2000]}
+        approach = [*config.get("approach", []), *known.limits, *known.texts("assumption")]
+        return config | {"approach": [text for text in dict.fromkeys(approach) if text not in known.disproved]}
+
+    @classmethod
+    def with_config(cls, source: Any, given: Mapping[str, Any]) -> Self:
+        """What is given overrides the config."""
+        values = {name: value for name, value in given.items() if value is not None and value != ""}
+        loaded = read_config(source, cls) if source else {}
+        merged = loaded | values
+        if match := _WITH_DIRECTION.fullmatch(str(merged.get("metric", ""))):
+            merged = {"direction": match[2]} | merged | {"metric": match[1]}
+        if str(merged.get("fix")).lower() == "true":
+            merged = {"goal": "Fix the errors", "direction": "lower"} | merged
+            if verify := merged.get("verify"):
+                merged = {"metric": "errors"} | merged | {"verify": error_counts.counting(str(verify))}
+        unknown = {name: value for name, value in given.items() if name not in cls.model_fields}
+        return super().parse(merged | unknown)
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.direction == "lower" else 1
+
+    def config_keys(self) -> dict[str, Any]:
+        """The config, with the five keys that it needs first."""
+        values = self.model_dump(mode="json", exclude_defaults=True)
+        order = sorted(Config.model_fields, key=lambda name: (name == "measured", name in Options.model_fields))
+        return {name: values[name] for name in order if name in values and name not in (*_NOT_FROM_A_FILE, "repo")}
+
+    def as_yaml(self, *, measured: bool = True) -> str:
+        keys = {name: value for name, value in self.config_keys().items() if measured or name != "measured"}
+        return yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def read_config(source: Any, options: type[Config]) -> dict[str, Any]:
+    """From a mapping, a YAML file, a run's folder, or a block of `Key: value` lines."""
+    if isinstance(source, Mapping):
+        return _known(source, options, "config")
+    if isinstance(source, str) and "\n" in source:
+        return _known(_parsed(source, "config"), options, "config")
+    path = user_path(getattr(source, "path", source), "config")
+    path = path / CONFIG if path.is_dir() else path
+    values = _known(_parsed(read_text(path, "config"), str(path)), options, str(path))
+    if "repo" in values:
+        values["repo"] = path.parent / user_path(values["repo"], "repo")
+    elif journal.is_run_folder(path.parent):
+        repo = journal.Journal.open(path.parent).header["options"]["repo"]
+        values |= {"repo": repo} if Path(repo).is_dir() else {}
+    return values
+
+
+def is_block(text: str) -> bool:
+    """Whether the text is a pasted `$autoresearch` block or its `Key: value` lines, and not a goal."""
+    return "\n" in text.strip() and bool(re.search(r"(?m)^[^\S\n]*(?:[$/]autoresearch\b|Goal: )", text))
+
+
+def _parsed(text: str, where: str) -> Mapping[str, Any]:
+    limits.check_length(text, limits.YAML_CHARACTERS, where, "Check the path.")
+    # Text copied from a page or a chat has no-break spaces, a margin, or a fence around it.
+    text = textwrap.dedent(re.sub(r"(?m)^```.*", "", text.replace("\xa0", " ")))
+    lines = [line for line in text.splitlines() if line.strip() and not re.match(r"\s*(?:[$/]autoresearch\b|#)", line)]
+    if lines and all(
+        re.match(r"[A-Z][\w-]*:(?: .*\S| *$)", line) for line in lines
+    ):  # a pasted block, whose commands are not quoted
+        return {key: _unquoted(value.strip()) for key, _, value in (line.partition(":") for line in lines)}
+    try:
+        # Every value stays text, so that a command such as `true` or a glob such as 010 is not converted.
+        values = load_yaml(text, where)
+    except yaml.YAMLError as error:
+        line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        raise InputError(
+            f"{where}{line}: not valid YAML. Put quotes around a value with ': ' in it or * in front."
+        ) from None
+    if not isinstance(values, dict):
+        raise InputError(f"{where} is not a config. It needs the keys goal, scope, metric, direction and verify.")
+    return values
+
+
+def _unquoted(value: str) -> str:
+    """Quotes around a whole value are YAML's, and no part of a command or a glob."""
+    if re.fullmatch(r"""'[^']*'|"(?:[^"\\]|\\["\\nt])*\"""", value):
+        return str(yaml.load(value, Loader=yaml.BaseLoader))
+    return value
+
+
+def _known(values: Mapping[str, Any], options: type[Config], where: str) -> dict[str, Any]:
+    """Other tools' keys are passed over, but a slip must not drop a guard or a limit in silence."""
+    found: dict[str, Any] = {}
+    for key, value in values.items():
+        name = re.sub(r"[ -]", "_", str(key).strip().lower()).replace("plateau_patience", "patience")
+        if name in options.model_fields and name not in _NOT_FROM_A_FILE:
+            found |= {name: value} if value not in (None, "", "null", "~") else {}
+        elif name not in _NOT_FROM_A_FILE and (near := get_close_matches(name, options.model_fields, 1, 0.8)):
+            raise InputError(f"{where}: there is no key {key!r}. Did you mean {near[0]}?")
+    return found

@@ -1,0 +1,142 @@
+"""Takes readings in a workspace, and keeps the output of each in the run's folder."""
+
+import contextlib
+import re
+import shlex
+import shutil
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from autoresearch_nb._util import notebooks
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.compute.processes import CommandResult
+from autoresearch_nb.engine.effects import Progress, Tick
+from autoresearch_nb.experiment.metric import read_metric, reports_failure, timed
+from autoresearch_nb.experiment.shell import parse
+from autoresearch_nb.experiment.snapshot import Snapshot
+from autoresearch_nb.experiment.workspace import Version, Workspace, home_of, remove
+from autoresearch_nb.project.secrets import redact
+
+_TAIL = 1200
+
+
+class Reading(BaseModel):
+    value: float | None = None
+    """A failed run has none."""
+    status: Literal["ok", "crash", "metric-error"] = "ok"
+    problem: str = ""
+    seconds: float = 0.0
+    tail: str = ""
+    """The end of the output of a failure."""
+    stdout: str = ""
+    stderr: str = ""
+    """With `stdout`, kept from a dry run, so that the command can be mended without running it again."""
+    outputs: list[str] = []
+    """What a dry run wrote."""
+
+
+def as_command(verify: str) -> str:
+    """A notebook stands for running it."""
+    is_command = " " in verify and (
+        re.search(r"[<>|;&=]| -", verify) or shutil.which(verify.split()[0]) or "papermill " in verify
+    )
+    if is_command or not verify.endswith(".ipynb"):
+        return timed(verify)
+    folder = str(Path(verify).parent)
+    return shlex.join(["papermill", verify, "-", "--no-progress-bar", *(["--cwd", folder] if folder != "." else [])])
+
+
+class Evaluator:
+    """It opens its workspace when it is first needed, so that replaying a run touches nothing."""
+
+    def __init__(self) -> None:
+        self.folder: Path | None = None
+        self._workspace: Workspace | None = None
+        self._linked: list[str] = []
+        self._snapshot: Snapshot | None = None
+
+    def keep_files_in(self, folder: Path) -> None:
+        self.folder = folder
+
+    def use(self, snapshot: Snapshot, linked: list[str]) -> None:
+        if self._snapshot != snapshot:
+            self._workspace = None  # the next one takes its place
+        self._snapshot, self._linked = snapshot, linked
+
+    @property
+    def workspace(self) -> Workspace:
+        assert self._snapshot is not None
+        assert self.folder is not None
+        self._workspace = self._workspace or Workspace(self._snapshot, self.folder, self._linked)
+        return self._workspace
+
+    @property
+    def untouched(self) -> Version:
+        assert self._snapshot is not None
+        return Version(self._snapshot.commit)
+
+    def close(self, repo: Path) -> None:
+        """Also removes the copy of a killed process, which this one may have had no need to open."""
+        self._workspace = None
+        if self.folder and repo.is_dir():
+            with contextlib.suppress(OSError):  # the run has its result, and the next resume tries again
+                remove(repo, home_of(self.folder))
+
+    def prepare(self, version: Version, tick: Tick) -> Workspace:
+        self.workspace.prepare(version, lambda: tick(Progress("")))
+        return self.workspace
+
+    def save(self, name: str, content: str | bytes) -> None:
+        assert self.folder is not None
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else redact(content).encode(errors="replace"))
+
+    def read(
+        self,
+        command: str,
+        metric: str | None,
+        *,
+        timeout: float | None,
+        log: str,
+        tick: Tick,
+        serial: int = 0,
+        keep_output: bool = False,
+        among_others: bool = False,
+    ) -> Reading:
+        """Run a command on the files as they are. Without `metric`, it only has to pass."""
+        outcome = self.workspace.run(command, timeout, lambda: tick(Progress("")), AUTORESEARCH_READING=str(serial))
+        notebook = self._notebook(command, outcome) if "papermill" in command else None
+        stdout = notebooks.output_text(notebook) if notebook else outcome.stdout
+        ending = f"timed out after {timeout:g} seconds" if outcome.code is None else f"exit code {outcome.code}"
+        both = "\n".join(filter(None, [outcome.stderr.rstrip(), stdout.rstrip()]))
+        self.save(log, f"$ {command}\n{both}\n[{ending}, {outcome.seconds:.2f} s]\n")
+        reading = Reading(seconds=round(outcome.seconds, 4))
+        if outcome.code != 0:
+            last = next(reversed((outcome.stderr.strip() or stdout.strip()).splitlines()), "")
+            reading.status, reading.problem = (
+                "crash",
+                ending + (f": {shorten(last, 160)}" if last and outcome.code else ""),
+            )
+        elif metric is not None and reports_failure(both):
+            reading.status, reading.problem = "crash", "its output reports a failure"
+        elif metric is not None:
+            reading.value, reading.problem = read_metric(
+                stdout, metric, among_others=among_others or notebook is not None
+            )
+            reading.status = "metric-error" if reading.value is None else "ok"
+        if reading.problem:
+            reading.problem, reading.tail = redact(reading.problem), redact(both[-_TAIL:])
+        if keep_output:
+            reading.stdout, reading.stderr = redact(stdout[-20_000:]), redact(outcome.stderr[-5000:])
+        return reading
+
+    def _notebook(self, command: str, outcome: CommandResult) -> notebooks.Notebook | None:
+        """The executed notebook, if papermill is the last thing that the command runs."""
+        words = parse(command).calls[-1].words
+        if not any("papermill" in word for word in words[:3]):
+            return None
+        named = [self.workspace.path / word for word in words if word.endswith(".ipynb")][1:2]
+        return notebooks.load(named[0].read_text(errors="replace") if named and named[0].is_file() else outcome.stdout)

@@ -1,0 +1,226 @@
+"""The project as it is now, uncommitted work included, as a commit. The user's index and files stay as they are."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from autoresearch_nb._util import disk_space, notebooks
+from autoresearch_nb._util.errors import InputError, RunError
+from autoresearch_nb.engine import journal
+from autoresearch_nb.experiment.environment import has_git_state, is_environment, without_git_state
+from autoresearch_nb.experiment.inputs import stamp_of
+
+MAX_UNTRACKED_BYTES = 10_000_000
+"""A larger untracked file is data. It is copied for verify, and not stored in git."""
+
+_SECRET = re.compile(r"(?:^|/)(?:\.env(?:\.(?!example|sample)[^/]*)?|[^/]*\.(?:pem|key))$")
+_CACHES = re.compile(
+    r"(?:^|/)(?:__pycache__|\.\w+_cache|\.ipynb_checkpoints|\.tox|\.nox|\.hypothesis|\.coverage)(?:/|$)|\.pyc$"
+    r"|/\.(?:lock|journal\.jsonl\.tmp)$"  # all that there is of a run that was killed as it began
+)
+_GIT = (
+    shutil.which("git") or "git",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "core.splitIndex=false",
+    "-c",
+    "core.sparseCheckout=false",
+    "-c",
+    "gc.auto=0",
+)
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+
+class Snapshot(BaseModel):
+    top: Path
+    prefix: str
+    """The project's folder inside the repository, with a slash at its end if it is not the top."""
+    commit: str
+    tree: str
+    is_dirty: bool
+    inputs: list[str]
+    """What git does not hold and verify may need, from the top of the repository."""
+    stamp: str = ""
+    """Of the inputs."""
+
+
+def git(
+    folder: Path, *arguments: str | Path, stdin: bytes = b"", extra: Mapping[str, str] | None = None, check: bool = True
+) -> bytes:
+    """With `check` off, a failure gives no output."""
+    command = [*_GIT, *_NO_HOOKS, *map(str, arguments)]
+    # Passing an environment on costs a measurable part of a quick iteration, so it is inherited where it can be.
+    environment = without_git_state() | dict(extra or {}) if extra or has_git_state() else None
+    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, env=environment, check=False)
+    if done.returncode and check:
+        raise failure(folder, done.stderr.decode(errors="replace"))
+    return b"" if done.returncode else done.stdout
+
+
+def failure(folder: Path, said: str) -> RunError:
+    """git has many ways to say that a disk is full, and some do not say it."""
+    store = text(git(folder, "rev-parse", "--git-common-dir", check=False))
+    disk_space.check(folder, folder / store, tempfile.gettempdir())
+    return RunError(f"git failed in {folder}: {' '.join(said.split())[:400].rstrip('.')}. Mend that, then resume.")
+
+
+def move_branch(top: Path, ref: str, commit: str) -> None:
+    """For a branch that only the caller writes to. A lock on it that lasts was left by a git that was killed."""
+    command = ("-c", "core.filesRefLockTimeout=2000", "update-ref", ref, commit)
+    try:
+        git(top, *command)
+    except RunError:
+        lock = top / text(git(top, "rev-parse", "--git-common-dir")) / f"{ref}.lock"
+        if not lock.exists():
+            raise
+        lock.unlink()
+        git(top, *command)
+
+
+def text(output: bytes) -> str:
+    return os.fsdecode(output).removesuffix("\n")
+
+
+def names(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def identity(folder: Path) -> dict[str, str]:
+    """A name for commits, where the user has set none."""
+    if git(folder, "var", "GIT_COMMITTER_IDENT", check=False):
+        return {}
+    return {
+        f"GIT_{who}_{key}": value
+        for who in ("AUTHOR", "COMMITTER")
+        for key, value in (("NAME", "autoresearch"), ("EMAIL", "autoresearch@localhost"))
+    }
+
+
+def locate(repo: Path) -> tuple[Path, str]:
+    if shutil.which("git") is None:
+        raise InputError("git is not installed, and the loop keeps its results in git. Install it.")
+    found = text(git(repo, "rev-parse", "--show-toplevel", "--show-prefix", check=False))
+    if not found or git(repo, "check-ignore", ".", check=False):
+        raise InputError(
+            f"repo: {repo} is not in git, where the loop keeps its results. Run `git init` there; nothing needs "
+            "committing."
+        )
+    top, _, prefix = found.partition("\n")
+    return Path(top), prefix
+
+
+def _is_ours(path: Path) -> bool:
+    """A run's folder, a folder of runs, or one of the bundled notebooks, which is saved while it runs."""
+    if path.suffix == ".ipynb" and path.is_file():
+        return "autoresearch_nb" in (notebooks.load(path.read_text(errors="replace")) or {}).get("metadata", {})
+    return path.is_dir() and (
+        journal.is_run_folder(path) or (any(path.iterdir()) and all(map(journal.is_run_folder, path.iterdir())))
+    )
+
+
+def is_empty(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink() and all(entry.is_dir() for entry in path.rglob("*"))
+
+
+def _hidden(top: Path) -> list[str]:
+    """Files marked assume-unchanged or skip-worktree, whose edits git does not report."""
+    marks = (entry.split(" ", 1) for entry in names(git(top, "ls-files", "-z", "-v")))
+    return [path for mark, path in marks if mark in "hSs" and (top / path).is_file()]
+
+
+def sort_files(top: Path) -> tuple[list[str], list[str]]:
+    """The changed and new files that belong in a snapshot, and the inputs."""
+    changed = names(git(top, "ls-files", "-z", "--modified", "--others", "--exclude-standard"))
+    ignored = names(git(top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+    staged = [entry.split("\t", 1) for entry in names(git(top, "ls-files", "-z", "--stage"))]
+    tracked = {path for _, path in staged}
+    inputs = [*ignored, *(path for mode, path in staged if mode.startswith("160000"))]
+    # git holds no empty folder, and a script may count on its checkpoints/.
+    folders = names(git(top, "ls-files", "-z", "--others", "--exclude-standard", "--directory"))
+    inputs += (path for path in folders if is_empty(top / path))
+    changed += _hidden(top)
+    work, kinds = [], dict[Path, str]()
+    for path in dict.fromkeys(changed):
+        around = list(reversed(Path(path).parents))[1:]
+        for folder in around:
+            if folder not in kinds:
+                kinds[folder] = (
+                    "ours" if journal.is_run_folder(top / folder) else "input" * is_environment(top / folder)
+                )
+        special = next((folder for folder in around if kinds[folder]), None) if path not in tracked else None
+        if special:
+            inputs += [special.as_posix()] * (kinds[special] == "input")
+        elif _is_ours(top / path) or (_CACHES.search(path) and path not in tracked) or path in inputs:
+            continue
+        elif path not in tracked and (
+            path.endswith("/") or _SECRET.search(path) or (top / path).lstat().st_size > MAX_UNTRACKED_BYTES
+        ):
+            inputs.append(path)
+        else:
+            work.append(path)
+    wanted = sorted({path.rstrip("/") for path in inputs if not _CACHES.search(path) and not _is_ours(top / path)})
+    # git also lists a folder whose files are all ignored one by one, beside those files.
+    return work, [path for path in wanted if not any(parent.as_posix() in wanted for parent in Path(path).parents)]
+
+
+def take(repo: Path) -> Snapshot:
+    top, prefix = locate(repo)
+    head = text(git(top, "rev-parse", "--verify", "-q", "HEAD", check=False))
+    work, inputs = sort_files(top)
+    with tempfile.TemporaryDirectory() as folder:
+        own = {"GIT_INDEX_FILE": f"{folder}/index"}
+        index = top / text(git(top, "rev-parse", "--git-path", "index"))
+        if index.exists():
+            shutil.copy2(index, own["GIT_INDEX_FILE"])
+        hidden = b"".join(os.fsencode(path) + b"\0" for path in _hidden(top))
+        for unmark in ("--no-assume-unchanged", "--no-skip-worktree") if hidden else ():
+            git(top, "update-index", unmark, "-z", "--stdin", stdin=hidden, extra=own)
+        git(
+            top,
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "-z",
+            "--stdin",
+            stdin=b"".join(os.fsencode(path) + b"\0" for path in work),
+            extra=own,
+        )
+        tree = text(git(top, "write-tree", extra=own))
+    is_dirty = not head or tree != text(git(top, "rev-parse", f"{head}^{{tree}}"))
+    commit = head
+    if is_dirty:
+        parents = ["-p", head] if head else []
+        commit = text(
+            git(
+                top,
+                "commit-tree",
+                tree,
+                *parents,
+                "--no-gpg-sign",
+                "-m",
+                "Snapshot of uncommitted work",
+                extra=identity(top),
+            )
+        )
+    return Snapshot(
+        top=top, prefix=prefix, commit=commit, tree=tree, is_dirty=is_dirty, inputs=inputs, stamp=stamp_of(top, inputs)
+    )
+
+
+def project_files(repo: Path) -> list[str]:
+    """The files that a snapshot would hold, from the project's folder."""
+    top, prefix = locate(repo)
+    paths = sorted({*names(git(top, "ls-files", "-z")), *sort_files(top)[0]})
+    return [
+        path.removeprefix(prefix)
+        for path in paths
+        if path.startswith(prefix) and (top / path).is_file() and not _is_ours(top / path)
+    ]

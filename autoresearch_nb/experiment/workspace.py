@@ -1,0 +1,214 @@
+"""The loop's own git worktree. Each step names the code that it needs there, so it can be rebuilt at any time."""
+
+import contextlib
+import os
+import posixpath
+import re
+import shlex
+import shutil
+import stat
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from autoresearch_nb._util import disk_space, limits
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb.compute import processes
+from autoresearch_nb.experiment.environment import users_environment
+from autoresearch_nb.experiment.inputs import Inputs
+from autoresearch_nb.experiment.snapshot import Snapshot, failure, git, identity, is_empty, names, text
+
+SUBJECT = "experiment: "
+
+_DIFF = ("diff-index", "--cached", "--no-renames", "--binary", "--full-index", "--raw", "--patch", "-z")
+_HOOK_SECONDS = 600
+_MAX_WRITTEN = 50
+_FATAL = 128
+
+
+@dataclass(frozen=True)
+class Version:
+    """Some code: a commit, with or without a patch on top."""
+
+    commit: str
+    patch: bytes = b""
+
+
+@dataclass(frozen=True)
+class Changed:
+    path: str
+    """From the project's folder."""
+    old_blob: str
+    new_blob: str
+    is_regular: bool
+
+
+class Workspace:
+    def __init__(self, snapshot: Snapshot, run: Path, linked: Collection[str]) -> None:
+        self.snapshot = snapshot
+        self._home = home_of(run)
+        self.top = self._home / snapshot.top.name
+        self.path = self.top / snapshot.prefix
+        self.environment = users_environment(snapshot.top / snapshot.prefix, self.path)
+        self._holds: Version | None = None
+        self._files: tuple[str, frozenset[str]] = "", frozenset()
+        self._added: frozenset[str] = frozenset()
+        remove(snapshot.top, self._home)  # what a killed process left
+        self._home.mkdir(parents=True)
+        git(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", self.top, snapshot.commit)
+        self._head = self.top / text(git(self.top, "rev-parse", "--git-path", "HEAD"))
+        self._identity = identity(self.top)
+        self.inputs = Inputs(
+            snapshot.top, self.top, snapshot.inputs, [posixpath.normpath(snapshot.prefix + path) for path in linked]
+        )
+        # Inputs are no part of any diff, whether or not the user's own rules would ignore them here.
+        patterns = [
+            "/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in snapshot.inputs if not is_empty(snapshot.top / path)
+        ]
+        patterns += _users_ignores(snapshot.top)  # which this file stands in for
+        (self._home / "ignore").write_bytes(
+            os.fsencode("\n".join([*patterns, "__pycache__/", ".*_cache/", ".coverage", ".ipynb_checkpoints/"]))
+        )
+
+    def prepare(self, version: Version, check_stop: Callable[[], None]) -> None:
+        """Exactly this code and the inputs, with nothing from an earlier reading."""
+        if self._holds != version:
+            if self._head.read_text().strip() == version.commit:
+                git(self.top, "read-tree", "--reset", "-u", "--no-recurse-submodules", version.commit)
+            else:  # detaching means that no branch moves, whatever an agent may have checked out
+                git(self.top, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", version.commit)
+            if self._files[0] != version.commit:
+                self._files = version.commit, frozenset(names(git(self.top, "ls-files", "-z")))
+            self._added = frozenset()
+            if version.patch:
+                self.inputs.sweep(self._files[1], check_stop)
+                git(self.top, "apply", "--index", "--whitespace=nowarn", "-", stdin=version.patch)
+                self._added = frozenset(names(git(self.top, "ls-files", "-z")))
+        self.inputs.sweep(self._files[1] | self._added if self._added else self._files[1], check_stop)
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._holds = None  # whoever asked is about to run or change something
+
+    def files(self) -> list[str]:
+        """Those of the commit in hand, from the project's folder."""
+        prefix = self.snapshot.prefix
+        return sorted(path.removeprefix(prefix) for path in self._files[1] if path.startswith(prefix))
+
+    def bulk(self) -> dict[str, int]:
+        """The size of each changed or new file, if together they are past the limit. git would store them for good."""
+        if _size(str(self.top), limits.CHANGE_BYTES) <= limits.CHANGE_BYTES:  # which spares most projects a call
+            return {}
+        listing = ("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        paths = names(git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", *listing))
+        sizes = {
+            posixpath.relpath(f"/{path}", f"/{self.snapshot.prefix}"): (self.top / path).lstat().st_size
+            for path in paths
+            if (self.top / path).is_file()
+        }
+        return sizes if sum(sizes.values()) > limits.CHANGE_BYTES else {}
+
+    def capture(self, commit: str) -> tuple[bytes, list[Changed]]:
+        """The real difference between the commit and the files as they now are."""
+        git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", "add", "--all")
+        listing, _, patch = git(self.top, *_DIFF, commit).partition(b"\0\0")
+        fields = os.fsdecode(listing).split("\0") if listing else []
+        changes, paths = [], fields[1::2]
+        for entry, path in zip(fields[::2], paths, strict=True):
+            _, mode, old, new, _ = entry.split()
+            relative = posixpath.relpath(f"/{path}", f"/{self.snapshot.prefix}")
+            changes.append(Changed(relative, old.strip("0") and old, new.strip("0") and new, mode[:2] in ("10", "00")))
+        self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files[1]
+        return patch, changes
+
+    def written(self) -> list[str]:
+        """The files and new folders that a command has left, which git would take for changes."""
+        status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules")
+        entries = names(git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", *status))
+        return [posixpath.relpath(f"/{entry[3:]}", f"/{self.snapshot.prefix}") for entry in entries[:_MAX_WRITTEN]]
+
+    def blob(self, name: str) -> str:
+        return git(self.top, "cat-file", "blob", name).decode(errors="surrogateescape") if name else ""
+
+    def run(
+        self, command: str, timeout: float | None, check_stop: Callable[[], None], stdin: str = "", **variables: str
+    ) -> processes.CommandResult:
+        outcome = processes.run(
+            command,
+            cwd=self.path,
+            stdin=stdin,
+            timeout=timeout,
+            environment=self.environment | variables,
+            check_stop=check_stop,
+        )
+        if outcome.code != 0:
+            disk_space.check_writable(self._home)
+        return outcome
+
+    def refusing_hooks(self, check_stop: Callable[[], None]) -> list[str]:
+        """The project's hooks that refuse a commit like the loop's, though nothing has changed."""
+        message = self._home / "message"
+        message.write_text(f"{SUBJECT}a change\n")
+        refusing = []
+        for hook, given in (("pre-commit", ""), ("commit-msg", shlex.quote(str(message)))):
+            outcome = self.run(f"git hook run --ignore-missing {hook} -- {given}", _HOOK_SECONDS, check_stop)
+            refusing += [hook] * (outcome.code != 0 and "is not a git command" not in outcome.stderr)
+        return refusing
+
+    def commit(self, version: Version, message: str, check_stop: Callable[[], None]) -> tuple[str, str]:
+        """The new commit; or none, and what the project's hooks said against it."""
+        self.prepare(version, check_stop)
+        tree = git(self.top, "write-tree")
+        command = (
+            "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
+        )
+        outcome = self.run(command, _HOOK_SECONDS, check_stop, message.replace("\0", ""), **self._identity)
+        if outcome.code == _FATAL:  # a hook's refusal is always 1
+            raise failure(self.top, outcome.stderr)
+        if outcome.code != 0:
+            disk_space.check(self._head)
+            return "", (outcome.stdout + outcome.stderr).strip() or "it gave no reason"
+        commit, committed = text(git(self.top, "rev-parse", "HEAD", "HEAD^{tree}")).split()
+        if committed != text(tree):
+            return "", "it changed the files after they were measured"
+        return commit, ""
+
+
+def remove(repo: Path, home: Path) -> None:
+    """`git worktree remove` would refuse a copy that was only half made or half removed."""
+    entries = text(git(repo, "rev-parse", "--git-path", "worktrees", check=False))
+    for link in list((repo / entries).glob("*/gitdir")) if entries else ():
+        with contextlib.suppress(FileNotFoundError):  # another run's, which is going away
+            if (link.parent / text(link.read_bytes())).resolve().is_relative_to(home.resolve()):
+                for path in sorted(link.parent.iterdir(), key=link.__eq__):  # the link last: it shows whose they are
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                link.parent.rmdir()
+    if home.exists():
+        shutil.rmtree(home, ignore_errors=True)
+    if home.exists():  # a command may leave read-only folders, as Go does
+        for folder, inner, _ in os.walk(home):
+            for path in (Path(folder, name) for name in (".", *inner)):
+                if not path.is_symlink():
+                    path.chmod(stat.S_IRWXU)
+        shutil.rmtree(home)
+
+
+def _users_ignores(top: Path) -> list[str]:
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    path = top / (text(git(top, "config", "--path", "core.excludesFile", check=False)) or usual)
+    return os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
+
+
+def _size(folder: str, enough: int) -> int:
+    size, folders = 0, [folder]
+    while folders and size <= enough:
+        with contextlib.suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                else:
+                    size += entry.stat(follow_symlinks=False).st_size
+    return size
+
+
+def home_of(run: Path) -> Path:
+    """Outside the project, so that no tool finds the original by looking upward, and the user's tools see nothing."""
+    return disk_space.cache_folder() / "worktrees" / digest(os.fsencode(run))

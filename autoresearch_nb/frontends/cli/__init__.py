@@ -1,0 +1,81 @@
+"""The `autoresearch-nb` command. It imports a workflow only when one is named, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from autoresearch_nb._util.errors import AutoresearchError, InputError
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.frontends.cli import streams
+from autoresearch_nb.frontends.cli.batch import batch
+from autoresearch_nb.frontends.cli.runs import reproduce, resume, stop, undo, workflow_command
+from autoresearch_nb.frontends.cli.show import show
+
+_BAD_INPUT = 2
+_WORKFLOWS = {
+    "probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper.",
+    "plan": "Turn a goal into a loop's config whose commands have been run and checked.",
+    "loop": "Try changes in a private copy, and keep on a branch those that really improve one number.",
+    "converge": "Review documents against a frozen check, fix what is mechanical, and ask about the rest.",
+    "research": "Find out what the project already does about a feature, with evidence and a quality score.",
+    "blueprint": "Turn a task into a plan and task files that a team can work from.",
+}
+# As the autoresearch skill for coding agents spells them.
+_CONVERGE_SPELLINGS = {"--doc": [], "--review-skill": ["--review"], "--comprehensive": ["--depth", "comprehensive"]}
+
+
+def lab(
+    folder: Annotated[str, Parameter(allow_leading_hyphen=True, help="The project's folder. Default: this one.")] = ".",
+    /,
+    *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
+) -> int:
+    """Open JupyterLab on a project, with the notebooks copied in where they are missing."""
+    from autoresearch_nb.frontends.cli.lab import open_lab
+
+    if folder.startswith("-"):
+        folder, jupyter_arguments = ".", (folder, *jupyter_arguments)
+    open_lab(Path(folder), jupyter_arguments)
+
+
+def _app(arguments: Sequence[str]) -> App:
+    app = App(
+        name="autoresearch-nb",
+        help="Pin down what you want, then improve one number.",
+        version=lambda: metadata.version("autoresearch-nb"),
+        default_parameter=Parameter(negative=(), show_default=False),
+        help_format="plaintext",
+        result_action="return_value",
+    )
+    for name, description in _WORKFLOWS.items():
+        app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
+    for command in (lab, resume, stop, undo, show, reproduce, batch):
+        app.command(command)
+    return app
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    if "converge" in arguments[:1]:
+        arguments = [word for given in arguments for word in _CONVERGE_SPELLINGS.get(given, [given])]
+    try:
+        return _app(arguments)(list(arguments), exit_on_error=False, print_error=False) or 0
+    except CycloptsError as error:
+        message, code = f"{' '.join(str(error).split())} See autoresearch-nb --help.", _BAD_INPUT
+    except AutoresearchError as error:
+        message, code = str(error), _BAD_INPUT if isinstance(error, InputError) else Status.ERROR.exit_code
+    print(f"autoresearch-nb: {' '.join(message.splitlines())}", file=sys.stderr)
+    return code
+
+
+def main() -> NoReturn:
+    streams.make_forgiving()
+    code = run_command(sys.argv[1:])
+    if cause := streams.lost_output():
+        print(f"autoresearch-nb: Cannot print the result: {cause}. Send it elsewhere.", file=sys.stderr)
+        code = Status.ERROR.exit_code
+    sys.exit(code)

@@ -1,0 +1,150 @@
+"""The commands that start a run or move it on."""
+
+from __future__ import annotations
+
+import inspect
+import json as json_module
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.frontends.cli.common import Answers, Folder, Json, Out, print_result
+
+if TYPE_CHECKING:
+    from autoresearch_nb.engine.controller import Controller
+
+
+Detach = Annotated[bool, Parameter(help="Work in a process of its own, and return at once.")]
+
+
+def resume(
+    run: Folder,
+    /,
+    *,
+    answers: Answers = None,
+    finish: Annotated[bool, Parameter(help="Ask nothing more, and write the run up.")] = False,
+    reopen: Annotated[bool, Parameter(help="Give a finished run more rounds.")] = False,
+    model: Annotated[str | None, Parameter(help="Go on with this model, or with none.")] = None,
+    chain: Annotated[str | None, Parameter(help="Go on with these stages afterwards, or with none.")] = None,
+    detach: Detach = False,
+    budget: Annotated[str | None, Parameter(help="Go on with this budget: 200k (tokens), 2usd or none.")] = None,
+    json: Json = False,
+) -> int:
+    """Go on with a run or its chain, from the answers in its folder, in a file, or at the prompt."""
+    from autoresearch_nb.chain import route
+    from autoresearch_nb.frontends import launch
+    from autoresearch_nb.run import choose_model
+
+    controller = launch.open_run(run)
+    stage = controller if reopen else controller.stages()[-1]
+    if detach:
+        launch.detach(stage)
+    if chain is not None:
+        route.choose(stage.driver, chain)
+    choose_model(stage, model, budget)
+    return _drive(controller, answers, json=json, finish=finish, reopen=reopen)
+
+
+def stop(run: Folder, /, *, json: Json = False) -> int:
+    """Stop a run, wherever it is running. It can be resumed."""
+    from autoresearch_nb.frontends.launch import open_run
+
+    controller = open_run(run)
+    controller.stages()[-1].stop()
+    print_result(controller, json)
+    return 0
+
+
+def undo(run: Folder, /, *, json: Json = False) -> int:
+    """Put back the documents that a converge run has changed."""
+    from autoresearch_nb.frontends.launch import open_run
+    from autoresearch_nb.run import Run
+
+    controller = open_run(run)
+    Run(controller).undo()
+    print_result(controller, json)
+    return Status.ERROR.exit_code if controller.status is Status.ERROR else 0
+
+
+def reproduce(run: Folder, /, *, json: Json = False) -> int:
+    """Replay a run from its record. Exits with 4 if today's rules lead somewhere else."""
+    from autoresearch_nb.api.workflows import load
+
+    result = load(run).reproduce()
+    print(json_module.dumps(asdict(result) | {"identical": result.identical}) if json else result)
+    return 0 if result.identical else Status.ERROR.exit_code
+
+
+def workflow_command(name: str) -> Callable[..., int]:
+    """A command whose flags are the workflow's options. They arrive as text, and the options validate them."""
+    from autoresearch_nb.frontends import launch
+
+    def command(
+        *words: str, out: Out = None, answers: Answers = None, detach: Detach = False, json: Json = False, **flags: Any
+    ) -> int:
+        if words and flags.get(subject):
+            raise InputError(f"The {subject} is given twice. Give it in quotes, or with --{subject}.")
+        is_list = isinstance(fields[subject].default, list)
+        flags[subject] = (list(words) if is_list else " ".join(words)) or flags.get(subject)
+        if brief := flags.get("brief"):
+            flags["brief"] = Path(brief)
+        controller, _ = launch.find_run(name, flags, out=out, attended=_has_user() or bool(answers), attach=False)
+        if detach:
+            launch.detach(controller)
+        return _drive(controller, answers, json=json)
+
+    options = launch.workflow_named(name).options
+    fields, subject = {key: field for key, field in options.model_fields.items() if field.description}, options.subject
+    _, *common, _ = inspect.signature(command, eval_str=True).parameters.values()
+    common = [parameter for parameter in common if parameter.name != "detach" or name == "loop"]
+    words = Annotated[str, Parameter(name=subject.upper(), help=fields[subject].description)]
+    parameters = [inspect.Parameter("words", inspect.Parameter.VAR_POSITIONAL, annotation=words)]
+    for option, field in fields.items():
+        is_list = isinstance(field.default, list | dict)
+        kind = bool if field.annotation in (bool, bool | None) else list[str] if is_list else str
+        flag = Annotated[kind | None, Parameter(help=field.description, show=option != subject)]  # type: ignore[valid-type]
+        parameters.append(inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag))
+    command.__signature__ = inspect.Signature([*parameters, *common])  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in [*parameters, *common]}
+    return command
+
+
+def _has_user() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def _drive(first: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False) -> int:
+    from autoresearch_nb.frontends.summary import summary
+    from autoresearch_nb.frontends.terminal.prompts import Printer, Prompts
+    from autoresearch_nb.run import Run, read_answers
+
+    attended = _has_user() and answers is None and not finish
+    entries = read_answers(first, answers)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stage = first if reopen else first.stages()[-1]
+    while True:
+        printer, stage.goes_on = Printer(stage), False
+        try:
+            if reopen:
+                Run(stage).reopen()
+            else:
+                stage.advance(attended=attended, entries=entries)
+            if finish:
+                Run(stage).finish()
+            if attended:
+                Prompts(stage, printer).converse()
+        except KeyboardInterrupt:
+            stage.stop()
+        if (following := stage.next) is None or following.is_elsewhere:
+            break
+        printer.say(f"{summary(stage.driver)}\n")
+        stage, entries, finish, reopen = following, [entry for entry in entries if entry.id], False, False
+    print_result(first, json)
+    return Status.ERROR.exit_code if stage.stuck else stage.status.exit_code

@@ -1,0 +1,115 @@
+"""Logs and comparisons as they show in a notebook: HTML that needs no kernel."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from autoresearch_nb._util.ipython import is_interactive_kernel
+from autoresearch_nb._util.markup import to_html
+from autoresearch_nb.engine.report import Block, Note, Plot, Section, Table
+from autoresearch_nb.frontends.html import static
+from autoresearch_nb.trajectories.comparison import Logs
+from autoresearch_nb.trajectories.log import Log
+from autoresearch_nb.trajectories.summary import Summary, number
+
+_MOST_ROWS = 500  # in one table on a page
+
+
+def heading(title: str, sentences: list[str], notes: list[str]) -> str:
+    paragraphs = [static.paragraph(" ".join(part)) for part in (sentences[:2], sentences[2:])]
+    paragraphs += (static.paragraph(note, "ar-notice") for note in notes)
+    return f'<h2 class="ar-title">{to_html(title)}</h2>{"".join(paragraphs)}'
+
+
+def _table(frame: pd.DataFrame, empty: str, filters: tuple[str, ...] = ()) -> list[Block]:
+    """In words, with nothing where a value is missing."""
+
+    def word(value: object, column: str) -> str:
+        if isinstance(value, float):
+            return number(value, 3 if column == "gain" else 6)
+        return "" if value is None or value is pd.NA else str(value)
+
+    shown = frame.tail(_MOST_ROWS)
+    words = pd.DataFrame({name: [word(value, name) for value in shown[name].tolist()] for name in shown.columns})
+    cut: list[Block] = [Note(f"The last {_MOST_ROWS} of {len(frame):,}.")] * (len(frame) > _MOST_ROWS)
+    return [*cut, Table(words, empty, filters)]
+
+
+def sections(log: Log, summary: Summary) -> list[Section]:
+    doubtful, segments = summary.doubtful_keeps, log.segments
+    attempts = log.frame[["iteration", "metric", "status", "description"]]
+    attempts = attempts.assign(iteration=log.trajectory.labels(log.frame))
+    return [
+        Section("Top wins", _table(summary.top_wins, "No keep is known to be a gain."), expanded=True),
+        Section("Doubtful keeps", _table(doubtful, "None."), len(doubtful)),
+        Section("Attempts", _table(attempts, "None yet.", ("status",)), log.runs),
+        Section("Segments", _table(segments, ""), len(segments)),
+    ]
+
+
+def _page(head: str, plot: Plot | None, body: str) -> str:
+    return f'{static.style()}<div class="ar ar-static">{head}{static.block(plot) if plot else ""}{body}</div>'
+
+
+def _display(shown: Results | Comparison) -> None:
+    from IPython.display import display
+
+    # JupyterLab strips SVG from a notebook that it did not run itself, so there the plot is an output of its own.
+    is_live = is_interactive_kernel()
+    display({"text/html": shown.html(with_plot=is_live), "text/plain": repr(shown)}, raw=True)
+    if not is_live:
+        display(shown.plot())
+
+
+class Results(Log):
+    __doc__ = Log.__doc__
+
+    @property
+    def chart(self) -> Plot:
+        return Plot(self.plot, f"{self.metric_name} by iteration, with the running best")
+
+    def html(self, *, with_plot: bool = True) -> str:
+        summary = self.summary()
+        body = "".join(
+            f"<details{' open' * section.expanded}><summary>{section.label}</summary>"
+            f"{''.join(map(static.block, section.blocks))}</details>"
+            for section in sections(self, summary)
+        )
+        return _page(heading(self.name, summary.sentences(), summary.notes), self.chart if with_plot else None, body)
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def _ipython_display_(self) -> None:
+        _display(self)
+
+
+class Comparison(Logs):
+    __doc__ = Logs.__doc__
+
+    def html(self, *, with_plot: bool = True) -> str:
+        chart = Plot(self.plot, "The running best of each log") if with_plot else None
+        return _page(
+            heading(f"{len(self.results)} logs compared", [], self.notes), chart, static.table(self.table(), "")
+        )
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def _ipython_display_(self) -> None:
+        _display(self)
+
+
+@dataclass(frozen=True, repr=False)
+class StaticLog:
+    """Stands in for the picker where nobody could use it."""
+
+    shown: Results | Comparison
+
+    def __repr__(self) -> str:
+        return repr(self.shown)
+
+    def _ipython_display_(self) -> None:
+        _display(self.shown)

@@ -1,0 +1,214 @@
+"""Reading, comparing and exploring the logs of any tool's loop, and the scores of our own runs."""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+import math
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from autoresearch_nb._util.disk import user_path
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.ipython import is_interactive_kernel
+from autoresearch_nb.engine import journal
+from autoresearch_nb.frontends.html.log_pages import Comparison, Results, StaticLog
+from autoresearch_nb.run import Run
+from autoresearch_nb.trajectories import files
+from autoresearch_nb.trajectories.source import LogSettings, RawLog, listed
+from autoresearch_nb.trajectories.tidy import tidy
+from autoresearch_nb.trajectories.vocabulary import Direction, direction_in
+
+if TYPE_CHECKING:
+    from autoresearch_nb.frontends.notebook.explorer import Explorer
+
+Place = str | os.PathLike[str] | Run | Results
+
+_SCORES_THAT_FALL = ("converge",)  # its score is the number of FAILs that remain
+_explorers: dict[tuple[Path, ...], Explorer] = {}
+
+
+def read_results(
+    path: Place,
+    metric: str | None = None,
+    direction: str | None = None,
+    *,
+    segment: int | None = None,
+    noise: float | None = None,
+) -> Results:
+    """A loop's log (TSV, CSV or JSONL), or a run or its folder, as one tidy table with a summary and a plot.
+
+    `metric` names the column, and `direction` is "higher" or "lower". Without them both are taken from the log, and
+    a warning tells of anything ambiguous or skipped. `noise` is the standard deviation of one reading, if you know it.
+    """
+    results = open_results(path, metric=metric, direction=direction, segment=segment, noise=noise)
+    if results.problems:
+        warnings.warn(f"{results.name}: {' '.join(results.problems)}", stacklevel=2)
+    return results
+
+
+def compare(
+    paths: Place | Iterable[Place] | Mapping[str, Place], metric: str | None = None, direction: str | None = None
+) -> Comparison:
+    """Several logs or runs: a list, a mapping from names to them, a pattern such as "runs/*.tsv", or a folder."""
+    comparison = _compared(paths, metric, direction)
+    if problems := [f"{name}: {problem}" for name, log in comparison.results.items() for problem in log.problems]:
+        warnings.warn(" ".join(problems), stacklevel=2)
+    return comparison
+
+
+def explore_results(
+    folder_or_paths: Place | Iterable[Place] | None = ".",
+    metric: str | None = None,
+    direction: str | None = None,
+    *,
+    segment: int | None = None,
+    follow: bool = False,
+) -> Explorer | StaticLog:
+    """A picker for the logs under a folder (None: the project's), or for those that are named.
+
+    Its `shown` is the log or the comparison in view: at first the newest log, or the named ones compared. With nobody
+    at the kernel, that is displayed without the controls.
+    """
+    from autoresearch_nb.engine.options import default_repo
+
+    given = [_path(place) for place in _places(default_repo() if folder_or_paths is None else folder_or_paths)]
+    is_search = len(given) == 1 and _is_plain_folder(given[0])
+
+    def find() -> list[Path]:
+        return _readable_first(files.find_logs(given[0])) if is_search else _expanded(given)
+
+    if not is_interactive_kernel():
+        found = find()
+        if len(found) > 1 and not is_search:
+            if segment is not None:
+                raise InputError("segment: it applies to one log, and several are named. Leave it out, or name one.")
+            return StaticLog(_compared(found, metric, direction))
+        results = open_results(found[0], metric=metric, direction=direction, segment=segment)
+        if is_search and found[0] == files.EXAMPLE:
+            results.name = f"No log was found under {given[0]}, so this is {results.name}"
+        return StaticLog(results)
+    from autoresearch_nb.frontends.notebook.explorer import Explorer
+
+    find()  # a wrong path is an error of the call, and not a message in the picker
+    if earlier := _explorers.get(tuple(given)):  # the cell is run again, and its old picker is out of reach
+        earlier.follow.value = False
+    choices = {"select_all": not is_search, "metric": metric, "direction": _direction(direction), "segment": segment}
+    explorer = _explorers[tuple(given)] = Explorer(find, open_results, given[0] if is_search else Path.cwd(), **choices)
+    explorer.follow.value = bool(follow)
+    return explorer
+
+
+def open_results(
+    place: Place,
+    *,
+    metric: str | None = None,
+    direction: str | None = None,
+    segment: int | None = None,
+    noise: float | None = None,
+) -> Results:
+    """As `read_results`, for a caller that shows the notes itself."""
+    if metric is not None and not isinstance(metric, str):
+        raise InputError(f"metric: {metric!r} is not text. Give the name of a column.")
+    if noise is not None and not (isinstance(noise, Real) and 0 <= noise < math.inf):
+        raise InputError(f"noise: {noise!r} is not a number from 0. Give the standard deviation of one reading.")
+    path, way = _path(place), _direction(direction)
+    if _is_plain_folder(path):
+        path, *more = _expanded([path])
+        if more:
+            choices = listed(files.short_names([path, *more], _path(place)))
+            raise InputError(f"{_path(place)} holds several logs: {choices}. Name one, or use compare.")
+    of_rounds = path.is_dir() and not (path / files.LEDGER).is_file()
+    source = _rounds(path) if of_rounds else files.open_log(path / files.LEDGER if path.is_dir() else path)
+    name = files.short_names([path])[0]
+    results = Results(tidy(source, name, metric or None, way), path, name, noise=noise, of_rounds=of_rounds)
+    return results if segment is None else results.segment(segment)
+
+
+def _readable_first(found: list[Path]) -> list[Path]:
+    """What is shown first must open. If nothing does, that is the example."""
+    for at, path in enumerate(found[:10]):
+        with contextlib.suppress(InputError):
+            open_results(path)
+            return [path, *found[:at], *found[at + 1 :]]
+    return [files.EXAMPLE, *found]
+
+
+def _rounds(folder: Path) -> RawLog:
+    from autoresearch_nb.frontends.launch import open_run
+
+    run = Run(open_run(folder))
+    rounds = run.ledgers.get("rounds")
+    if rounds is None:
+        raise InputError(f"The {run.workflow} run in {folder} has no scores or attempts to show. Open it with load.")
+    settings = LogSettings("lower" if run.workflow in _SCORES_THAT_FALL else "higher", "score")
+    # No round is undone, so each is a keep.
+    return RawLog(rounds.assign(status="keep").set_axis(range(2, len(rounds) + 2)), {0: settings})
+
+
+def _direction(direction: Any) -> Direction | None:
+    way = direction_in(direction) if isinstance(direction, str) else None
+    if direction not in (None, "") and way is None:
+        raise InputError(f'direction: {direction!r} is not a direction. Use "higher" or "lower".')
+    return way
+
+
+def _path(place: Any) -> Path:
+    named = place.path if isinstance(place, Run | Results) else place
+    if named is None and isinstance(place, Run):
+        raise InputError("The run has no folder yet, and so nothing to read. Answer its first questions.")
+    if not isinstance(named, str | os.PathLike) or not str(named).strip() or "\0" in str(named):
+        problem = f"{named!r} is not a path" if isinstance(named, str) else f"A {type(named).__name__} is not a path"
+        raise InputError(f"{problem}. Give one log file or run folder; compare takes several.")
+    path = Path(os.path.abspath(user_path(named, "log")))  # noqa: PTH100 (a link keeps its own name)
+    return path.parent if path.name == journal.NAME and journal.is_run_folder(path.parent) else path
+
+
+def _is_plain_folder(path: Path) -> bool:
+    return path.is_dir() and not journal.is_run_folder(path)
+
+
+def _places(paths: Any) -> list[Any]:
+    places = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
+    if not places:
+        raise InputError("The list of logs is empty. Give at least one log file or run folder.")
+    return places
+
+
+def _expanded(paths: list[Path]) -> list[Path]:
+    """With each folder and each pattern replaced by the logs that it stands for."""
+    found: list[Path] = []
+    for path in paths:
+        if _is_plain_folder(path):
+            matches = sorted(files.find_logs(path))
+        else:
+            matches = [path] if os.path.lexists(path) else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        if not matches:
+            raise InputError(f"No log or run was found at {path}. Give the path of a TSV, CSV or JSONL log.")
+        found += matches
+    return list(dict.fromkeys(found))
+
+
+def _compared(paths: Any, metric: str | None, direction: str | None) -> Comparison:
+    def opened(place: Place) -> Results:
+        if not isinstance(place, Results):
+            return open_results(place, metric=metric, direction=direction)
+        if metric or direction:
+            raise InputError(
+                f"{place.name} is read already. Give metric and direction to read_results, not to compare."
+            )
+        return place
+
+    if isinstance(paths, Mapping):
+        return Comparison({str(name): opened(paths[name]) for name in _places(paths)})
+    groups = ([place] if isinstance(place, Results) else _expanded([_path(place)]) for place in _places(paths))
+    logs = [opened(place) for group in groups for place in group]
+    named: dict[str, Results] = {}
+    for log, name in zip(logs, files.short_names([log.path for log in logs]), strict=True):
+        name += log.name.removeprefix(files.short_names([log.path])[0])  # such as ", segment 2"
+        named[f"{name} ({len(named) + 1})" if name in named else name] = log
+    return Comparison(named)

@@ -1,0 +1,118 @@
+"""A run and the stages after it in one panel, with buttons for what can come next."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+from IPython.display import display
+
+from autoresearch_nb._util.errors import AutoresearchError
+from autoresearch_nb.chain import route
+from autoresearch_nb.engine.controller import Controller
+from autoresearch_nb.engine.effects import Progress
+from autoresearch_nb.frontends.html import static
+from autoresearch_nb.frontends.notebook.fields import button, close, styled
+from autoresearch_nb.frontends.notebook.panel import Panel
+from autoresearch_nb.frontends.summary import as_html, as_text
+
+_NOTHING = {"text/plain": ""}
+
+
+class _Outputs:
+    """A widget dies with its kernel, so each finished stage becomes HTML, which a saved notebook keeps."""
+
+    def __init__(self) -> None:
+        self._still, self._live = (display(_NOTHING, raw=True, display_id=True) for _ in range(2))
+        self._widget = None
+
+    def update(self, finished: list[Controller], is_last: bool, widget: Any) -> None:
+        html = as_html(finished, is_last_open=is_last, has_buttons=True)
+        self._still.update({"text/html": html, "text/plain": as_text(finished)} if finished else _NOTHING, raw=True)
+        if widget is not self._widget:
+            self._widget = widget
+            self._live.update(widget or _NOTHING, raw=widget is None)
+
+
+def show(first: Controller) -> None:
+    """In the output of the cell that is running."""
+    ChainPanel(first, _Outputs())
+
+
+class ChainPanel:
+    def __init__(self, first: Controller, outputs: _Outputs | None = None) -> None:
+        self._first, self._outputs = first, outputs
+        self._panels: dict[Controller, Panel] = {}
+        self._drawing = threading.RLock()
+        self._shown: object = None
+        self._trail, self._message = widgets.HTML(), widgets.HTML()
+        self._body, self._buttons = widgets.VBox(), styled(widgets.HBox(), "ar-row")
+        parts = [widgets.HTML(static.style()), self._trail, self._body, self._message, self._buttons]
+        self.widget: Any = styled(widgets.VBox(parts), "ar")
+        self.widget.stages = self  # controllers hold listeners weakly, so the widget keeps this alive
+        self.on_change()
+
+    def on_progress(self, progress: Progress) -> None:
+        """Each stage's panel shows its own."""
+
+    def on_change(self) -> None:
+        with self._drawing:
+            stages = self._first.stages()
+            last = stages[-1]
+            for stage in filter(None, [*stages, last.next]):
+                stage.listeners.add(self)
+            finished = [stage for stage in stages if stage.status.finished]
+            now = stages, [len(stage.driver.journal.records) for stage in finished], last.next, last.stuck
+            if now == self._shown:
+                return
+            self._shown = now
+            self._show_panels([stage for stage in stages if self._outputs is None or stage not in finished])
+            self._trail.value = static.trail([stage.driver.workflow.name for stage in stages], _to_come(last))
+            self._message.value = static.paragraph(last.stuck, "ar-problem")
+            old, self._buttons.children = self._buttons.children, self._offers(last) if last in finished else []
+            for widget in old:
+                close(widget)
+            if self._outputs:
+                is_needed = self._panels or self._buttons.children or last.stuck
+                self._outputs.update(finished, last in finished, self.widget if is_needed else None)
+
+    def _show_panels(self, stages: list[Controller]) -> None:
+        old, self._panels = self._panels, {stage: self._panels.get(stage) or Panel(stage) for stage in stages}
+        self._body.children = [panel.widget for panel in self._panels.values()]
+        for stage in old.keys() - self._panels.keys():
+            old[stage].close()
+
+    def _offers(self, last: Controller) -> list[Any]:
+        driver, form = last.driver, last.form
+        steps: dict[str, Callable[[], None]] = {
+            label: partial(self._go_on, last, chain)
+            for label, chain in route.offers(driver.workflow, driver.history.state).items()
+        }
+        if last.next:
+            steps = {f"Go on with {last.next.driver.workflow.name}": partial(self._go_on, last, None)}
+        buttons = [button(label, partial(self._try, step), button_style="primary") for label, step in steps.items()]
+        for action in form.actions if form and last not in self._panels else ():
+            assert form is not None
+            submit = partial(last.submit, form, {}, action.name, attended=True, background=True)
+            buttons.append(button(action.label, partial(self._try, submit)))
+        return buttons
+
+    def _go_on(self, last: Controller, chain: str | None) -> None:
+        if last is not self._first.stages()[-1]:
+            return  # the second half of a double click
+        if chain:
+            route.choose(last.driver, chain)
+        self.on_change()
+        if following := last.next:
+            following.advance(attended=True, background=True)
+
+    def _try(self, action: Callable[[], None]) -> None:
+        try:
+            action()
+        except AutoresearchError as error:
+            self._message.value = static.paragraph(str(error), "ar-problem")
+
+
+def _to_come(last: Controller) -> list[str]:
+    return [] if last.status.finished else list(last.driver.history.options.chain)

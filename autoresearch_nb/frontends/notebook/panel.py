@@ -1,0 +1,197 @@
+"""The live panel of a run. Its callbacks only hand work over, so the kernel stays free and Stop is heard."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+
+from autoresearch_nb._util.errors import AutoresearchError
+from autoresearch_nb.engine.controller import Controller
+from autoresearch_nb.engine.effects import Progress
+from autoresearch_nb.engine.forms import SKIP, Form
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.frontends.html import static
+from autoresearch_nb.frontends.notebook.fields import Field, TableField, button, close, styled
+from autoresearch_nb.frontends.notebook.tabs import Tabs
+
+_FOCUS_DELAY = 0.4  # seconds for the browser to draw a form before it can take the focus
+
+
+class Panel:
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._form: Form | None = None
+        self._fields: dict[str, Field | TableField] = {}
+        self._blank_confirmed = self._wants_focus = False
+        self._follower: threading.Thread | None = None
+        self._drawing = threading.RLock()
+        self._header, self._heading, self._message, self._footer, self._step = (widgets.HTML() for _ in range(5))
+        self._bar = widgets.FloatProgress(max=1, layout={"display": "none"})
+        self._questions = widgets.VBox()
+        self._buttons = styled(widgets.HBox(), "ar-row")
+        self._tabs = Tabs()
+        progress = styled(widgets.HBox([self._bar, self._step]), "ar-row")
+        parts = [
+            self._header,
+            self._heading,
+            self._questions,
+            self._message,
+            self._buttons,
+            progress,
+            self._tabs.widget,
+        ]
+        self.widget: Any = styled(widgets.VBox([*parts, self._footer]), "ar")
+        self.widget.panel = self  # the controller holds listeners weakly, so the widget keeps its panel alive
+        controller.listeners.add(self)
+        self.on_change()
+        if not controller.status.finished:
+            threading.Thread(target=self._warm_up, daemon=True, name="autoresearch-warm-up").start()
+
+    def _warm_up(self) -> None:
+        self._controller.driver.workflow.warm_up(
+            lambda progress: self.on_progress(progress) if progress.total else None
+        )
+        self.on_progress(Progress(""))
+
+    def on_progress(self, progress: Progress) -> None:
+        amount = f": {progress.done / 1e6:.0f} MB" if progress.total else "…" * (progress.text[-1:] not in ("", "…"))
+        self._step.value = static.paragraph(progress.text + amount, "ar-dim")
+        self._bar.layout.display = None if progress.total else "none"
+        self._bar.value = progress.done / (progress.total or 1)
+
+    def on_change(self) -> None:
+        with self._drawing:
+            if self.widget.comm is not None:
+                self._guarded(self._draw)
+
+    def close(self) -> None:
+        with self._drawing:
+            self._controller.listeners.discard(self)
+            self._show_form(None)
+            close(self.widget)
+
+    def _follow(self) -> None:
+        """Keeps the figures and tabs current while the run works, here or in another process."""
+        controller, seen = self._controller, -1
+        while self.widget.comm is not None:
+            began = time.monotonic()
+            with self._drawing:
+                if controller.is_elsewhere:
+                    self._guarded(controller.driver.refresh)
+                    self.on_progress(Progress(controller.driver.history.step))
+                if controller.status is not Status.RUNNING:
+                    self._follower = None
+                    self._guarded(controller.driver.refresh)
+                    break
+                if seen != (seen := len(controller.driver.history.events)):
+                    self._guarded(self._draw_report)
+            # Drawing takes time from whatever is being measured.
+            time.sleep(max(1, 5 * (time.monotonic() - began)))
+        controller.tell_change()
+
+    def _draw(self) -> None:
+        controller, driver = self._controller, self._controller.driver
+        if controller.status is Status.RUNNING:
+            self._show_buttons([button("Stop", self._stop)])
+            self._message.value = ""
+            self.on_progress(Progress("Working"))
+            if self._follower is None and (driver.workflow.is_long or controller.is_elsewhere or not self._form):
+                self._follower = threading.Thread(target=self._follow, daemon=True, name="autoresearch-panel")
+                self._follower.start()
+            return
+        info = driver.info()
+        self._message.value = static.paragraph(controller.problem, "ar-problem")
+        halted = info.status in (Status.USER_INTERRUPT, Status.ERROR)
+        self._show_form(None if halted else controller.form)
+        self._show_buttons([button("Resume", self._resume, button_style="primary")] if halted else self._form_buttons())
+        self.on_progress(Progress(""))
+        self._draw_report()
+
+    def _draw_report(self) -> None:
+        driver = self._controller.driver
+        report = driver.report()
+        notices = "".join(static.paragraph(notice, "ar-notice") for notice in driver.notices)
+        self._header.value = static.header(report, self._controller.status, driver.info().reason) + notices
+        if driver.history.pending is None and self._controller.busy:
+            self._show_form(None)
+        self._tabs.update(report.sections)
+        saved = [f"Saved in {driver.folder}."] if driver.folder else []
+        self._footer.value = "".join(static.paragraph(note, "ar-dim") for note in [*report.notes, *saved])
+
+    def _show_form(self, form: Form | None) -> None:
+        if form == self._form:
+            return  # what was typed stays, for instance after a refusal
+        old, self._form, self._blank_confirmed = self._fields, form, False
+        drafts = self._controller.driver.history.drafts
+        self._fields = {}
+        for question in form.questions if form else ():
+            assert form is not None
+            draft, changed = drafts.get(question.id, ""), partial(self._keep_draft, form, question.id)
+            self._fields[question.id] = (
+                TableField(question, draft, changed=changed)
+                if question.kind == "table"
+                else Field(question, draft, skippable=form.round is not None, changed=changed)
+            )
+        self._heading.value = static.form_heading(form) if form and form.questions else ""
+        self._questions.children = [field.widget for field in self._fields.values()]
+        for field in old.values():
+            field.close()
+        if self._wants_focus and self._fields:
+            timer = threading.Timer(_FOCUS_DELAY, next(iter(self._fields.values())).first_input.focus)
+            timer.daemon = True
+            timer.start()
+        self._wants_focus &= form is None
+
+    def _form_buttons(self) -> list[Any]:
+        form = self._form
+        if form is None:
+            return []
+        actions = [button(action.label, partial(self._submit, form, action.name)) for action in form.actions]
+        if form.need == "offer":
+            return actions
+        submit = button(form.submit, partial(self._submit, form, None), button_style="primary")
+        return [submit, *actions, button("Stop", self._stop, tooltip="Stop here. You can resume later.")]
+
+    def _show_buttons(self, buttons: list[Any]) -> None:
+        old, self._buttons.children = self._buttons.children, buttons
+        for widget in old:
+            close(widget)
+
+    def _keep_draft(self, form: Form, name: str) -> None:
+        field = self._fields.get(name)
+        if form == self._form and field and not self._controller.busy:
+            self._guarded(lambda: self._controller.driver.save_draft(form.key, {name: field.draft}))
+
+    def _submit(self, form: Form, action: str | None) -> None:
+        if form != self._form or self._controller.busy:
+            return  # the second half of a double click
+        answers = {name: field.answer for name, field in self._fields.items()}
+        is_blank = all(isinstance(answer, str) and not answer.strip() for answer in answers.values())
+        if is_blank and action is None and form.round is not None and not self._blank_confirmed:
+            self._blank_confirmed = True
+            self._message.value = static.paragraph(
+                f"Nothing is filled in. Press {form.submit} again to {SKIP} them all.", "ar-notice"
+            )
+            return
+        self._wants_focus = True
+        self._guarded(lambda: self._controller.submit(form, answers, action, attended=True, background=True))
+
+    def _stop(self) -> None:
+        self._guarded(lambda: self._controller.stop(background=True))
+
+    def _resume(self) -> None:
+        self._wants_focus = True
+        self._guarded(lambda: self._controller.advance(attended=True, background=True))
+
+    def _guarded(self, action: Callable[[], None]) -> None:
+        """An exception in a callback would reach only the log console."""
+        try:
+            action()
+        except Exception as error:
+            known = isinstance(error, AutoresearchError)
+            self._message.value = static.paragraph(
+                str(error) if known else f"{type(error).__name__}: {error}", "ar-problem"
+            )

@@ -1,0 +1,93 @@
+"""A report's sections as tabs. Only the tab in view is drawn, and its filters survive new data."""
+
+from typing import Any
+
+import ipywidgets as widgets
+
+from autoresearch_nb.engine.report import Block, Pages, Section, Table
+from autoresearch_nb.frontends.html import static
+from autoresearch_nb.frontends.notebook.fields import styled
+
+_MOST_PAGES = 1000
+
+
+class _Page:
+    def __init__(self, section: Section) -> None:
+        self.section = section
+        self.stale = True
+        columns = [name for block in section.blocks if isinstance(block, Table) for name in block.filters]
+        self._filters = {
+            name: styled(widgets.Dropdown(description=f"Filter by {name}", layout={"width": "14em"}), "ar-unseen")
+            for name in columns
+        }
+        self._search = styled(widgets.Text(description="Filter by text", placeholder="Filter by text"), "ar-unseen")
+        self._body = styled(widgets.HTML(), "ar-scroll")
+        self._picker = styled(widgets.Dropdown(description="Show", layout={"width": "100%"}), "ar-unseen")
+        controls = [*self._filters.values(), self._search] if columns else []
+        controls += [self._picker] * any(isinstance(block, Pages) for block in section.blocks)
+        self.widget = widgets.VBox([styled(widgets.HBox(controls), "ar-row"), self._body])
+        for control in controls:
+            control.observe(lambda _: self._draw(), "value")
+
+    def show(self) -> None:
+        if not self.stale:
+            return
+        for block in self.section.blocks:
+            for name in block.filters if isinstance(block, Table) else ():
+                assert isinstance(block, Table)
+                box, values = self._filters[name], sorted(set(block.frame[name]))
+                chosen = box.value if box.value in values else ""
+                box.options = [(f"Any {name}", ""), *((value, value) for value in values)]
+                box.value = chosen
+            if isinstance(block, Pages):
+                self._offer(block)
+        self.stale = False
+        self._draw()
+
+    def _offer(self, pages: Pages) -> None:
+        """The newest is first, and stays in view until the user picks another."""
+        picked = self._picker.value if self._picker.index else None
+        numbered = list(enumerate(pages.labels))[-_MOST_PAGES:]
+        self._picker.options = [(label, at) for at, label in reversed(numbered)]
+        if numbered:
+            self._picker.value = picked if picked in dict(numbered) else numbered[-1][0]
+
+    def _shown(self, block: Block) -> list[Block]:
+        if isinstance(block, Pages):
+            return [] if self._picker.value is None else block.page(self._picker.value)
+        return [self._filtered(block) if isinstance(block, Table) and block.filters else block]
+
+    def _draw(self) -> None:
+        if not self.stale:
+            blocks = (shown for block in self.section.blocks for shown in self._shown(block))
+            self._body.value = "".join(map(static.block, blocks))
+
+    def _filtered(self, table: Table) -> Table:
+        frame = table.frame
+        for name, box in self._filters.items():
+            frame = frame[frame[name] == box.value] if box.value else frame
+        wanted = self._search.value.lower().split()
+        texts = [" ".join(map(str, row)).lower() for row in frame.itertuples(index=False)]
+        frame = frame.iloc[[at for at, text in enumerate(texts) if all(word in text for word in wanted)]]
+        return Table(frame, table.empty if table.frame.empty else "Nothing matches the filters.")
+
+
+class Tabs:
+    def __init__(self) -> None:
+        self.widget: Any = widgets.Tab(layout={"margin": "0.8em 0 0.3em", "display": "none"})
+        self._pages: list[_Page] = []
+        self.widget.observe(lambda _: self._show(), "selected_index")
+
+    def update(self, sections: list[Section]) -> None:
+        if len(sections) != len(self._pages):
+            self._pages = [_Page(section) for section in sections]
+            self.widget.children = [page.widget for page in self._pages]
+        for page, section in zip(self._pages, sections, strict=True):
+            page.section, page.stale = section, True
+        self.widget.titles = [section.label for section in sections]
+        self.widget.layout.display = None if sections else "none"
+        self._show()
+
+    def _show(self) -> None:
+        if self._pages:
+            self._pages[self.widget.selected_index or 0].show()

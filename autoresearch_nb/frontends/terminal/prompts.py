@@ -1,0 +1,201 @@
+"""A run at the terminal: progress, and prompts for any form. It all goes to stderr, so stdout holds only the result."""
+
+import contextlib
+import queue
+import re
+import string
+import sys
+import threading
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, DownloadColumn, TextColumn
+from rich.progress import Progress as Bar
+from rich.text import Text
+
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.markup import printable
+from autoresearch_nb.engine.controller import Controller
+from autoresearch_nb.engine.effects import Progress
+from autoresearch_nb.engine.forms import NOT_APPLICABLE, Form, Question, Rows
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.frontends.terminal import table_edits
+
+_STOP = "/stop"
+_ALIASES = {"finish": "enough"}
+
+
+class _Leave(Exception):
+    """The user typed a command in place of an answer."""
+
+    def __init__(self, action: str) -> None:
+        self.action = action
+
+
+class Printer:
+    """Prints a run's phases as they complete, and a bar for a download."""
+
+    def __init__(self, controller: Controller, *, phases: bool = True) -> None:
+        self._controller = controller
+        self._phases = phases
+        self._printed = len(controller.driver.history.state.log)
+        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+        self._bar: Bar | None = None
+        controller.listeners.add(self)
+
+    def say(self, text: str, style: str = "", indent: int = 0) -> None:
+        styled = Text(printable(text), style)
+        if self._console.is_terminal:
+            self._console.print(Padding(styled, (0, 0, 0, indent), expand=False))
+        else:
+            self._console.print(" " * indent + styled.plain, soft_wrap=True)
+
+    def on_progress(self, progress: Progress) -> None:
+        if not progress.total:
+            self._catch_up()
+            return
+        if self._bar is None:
+            self.say(progress.text)
+            self._bar = Bar(TextColumn(" "), BarColumn(), DownloadColumn(), console=self._console)
+            self._bar.add_task("", total=progress.total)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=progress.done)
+
+    def on_change(self) -> None:
+        self._catch_up()
+        for notice in self._controller.driver.notices if self._phases and not self._controller.busy else ():
+            self.say(notice, "yellow")
+
+    def _catch_up(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+            self._bar = None
+        log = self._controller.driver.history.state.log
+        for line in log[self._printed :] if self._phases else ():
+            self.say(f"✓ {line}", "dim")
+        self._printed = len(log)
+
+
+class Prompts:
+    def __init__(self, controller: Controller, printer: Printer) -> None:
+        self._controller = controller
+        self._say = printer.say
+        with contextlib.suppress(ImportError):
+            import readline  # noqa: F401 - importing it gives input() line editing
+
+    def converse(self) -> None:
+        """Ask until the run ends or the user stops it."""
+        controller = self._controller
+        if controller.status is Status.NEEDS_ANSWERS:
+            self._warm_up()
+        while controller.status is Status.NEEDS_ANSWERS and (form := controller.form):
+            answers: dict[str, str | Rows] = {}
+            action = None
+            try:
+                self._fill(form, answers)
+            except _Leave as leave:
+                action = leave.action
+            except (KeyboardInterrupt, EOFError):
+                action = _STOP
+            if action == _STOP:
+                self._say("")
+                controller.stop()
+                return
+            try:
+                controller.submit(form, answers, action, attended=True)
+            except InputError as error:
+                self._say(str(error), "red")
+                if controller.form == form:
+                    controller.driver.save_draft(form.key, dict.fromkeys(answers, ""))
+
+    def _warm_up(self) -> None:
+        """Slow preparation goes on while the user reads. A download is announced, and gets its bar if it is awaited."""
+        first: queue.SimpleQueue[Progress] = queue.SimpleQueue()
+
+        def prepare() -> None:
+            self._controller.driver.workflow.warm_up(lambda progress: first.put(progress) if progress.total else None)
+            first.put(Progress(""))
+
+        threading.Thread(target=prepare, daemon=True, name="autoresearch-warm-up").start()
+        with contextlib.suppress(queue.Empty):
+            if (progress := first.get(timeout=1)).total:
+                self._say(f"{progress.text}, while you answer.")
+
+    def _fill(self, form: Form, answers: dict[str, str | Rows]) -> None:
+        self._say(f"\n{form.title}", "bold")
+        if form.intro:
+            self._say(form.intro)
+        commands = [f"/{_ALIASES.get(action.name, action.name)}: {action.label.lower()}" for action in form.actions]
+        has_a_default = any(question.default or question.kind == "table" for question in form.questions)
+        basics = ["Enter: leave as it is"] * has_a_default
+        if form.round is not None:
+            basics = ["Enter: skip", f"{NOT_APPLICABLE}: not applicable"]
+        self._say(" · ".join([*basics, *commands, f"{_STOP}: stop for now"]), "dim")
+        driver = self._controller.driver
+        for question in form.questions:
+            self._say("")
+            if question.kind == "table":
+                answers[question.id] = rows = [dict(row) for row in question.rows]
+                self._edit(form, question, rows)
+                continue
+            self._show(question)
+            if kept := driver.history.drafts.get(question.id):
+                self._say(f"> {kept}")
+                answers[question.id] = kept
+            else:
+                answers[question.id] = answer = self._ask(form, question)
+                driver.save_draft(form.key, {question.id: answer})
+
+    def _show(self, question: Question) -> None:
+        if question.asked_by:
+            self._say(f"{question.id} · {question.asked_by}", "cyan")
+        self._say(question.text, "bold")
+        for line in filter(None, [question.why, *(f"{at}  {at.quote}" for at in question.evidence)]):
+            self._say(line, "dim", 2)
+        if question.preview:
+            self._say(question.preview, indent=4)
+        advice = " (recommended)" if question.diffs else " (default)"
+        for letter, option in zip(string.ascii_lowercase, question.options, strict=False):
+            self._say(f"{letter}) {option}{advice * (option == question.default)}", indent=2)
+            for line in question.diffs.get(option, "").splitlines():
+                self._say(line, {"+": "green", "-": "red"}.get(line[:1], "dim"), 6)
+        if question.other:
+            self._say(f"{question.other}.", indent=2)
+
+    def _ask(self, form: Form, question: Question) -> str:
+        by_letter = dict(zip(string.ascii_lowercase, question.options, strict=False))
+        while True:
+            line = self._read(form)
+            letters = re.split(r"[ ,]+", line.strip())
+            answer = "\n".join(by_letter[letter] for letter in letters) if set(letters) <= set(by_letter) else line
+            try:
+                return str(question.accept(answer))
+            except InputError as error:
+                self._say(str(error), "red")
+
+    def _edit(self, form: Form, question: Question, rows: Rows) -> None:
+        self._show(question)
+        while rows or question.new_row:
+            for line in table_edits.shown(question, rows):
+                self._say(line, indent=2)
+            self._say(table_edits.how(question), "dim")
+            line = self._read(form).strip()
+            if not line:
+                return
+            try:
+                table_edits.apply(question, rows, line)
+            except InputError as error:
+                self._say(str(error), "red")
+
+    def _read(self, form: Form) -> str:
+        commands = {f"/{_ALIASES.get(action.name, action.name)}": action.name for action in form.actions} | {
+            _STOP: _STOP
+        }
+        if sys.stdout.isatty():
+            line = input("> ")
+        else:
+            print("> ", end="", file=sys.stderr, flush=True)  # input() would put its prompt into the piped result
+            line = input()
+        if line.strip().lower() in commands:
+            raise _Leave(commands[line.strip().lower()])
+        return line

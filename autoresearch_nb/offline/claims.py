@@ -1,0 +1,180 @@
+"""A statement taken apart for comparison: what it is about, under which condition, and what it says of that."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from autoresearch_nb.offline import grammar
+from autoresearch_nb.offline.quantities import Quantity, find_period, find_quantities, setting_quantity
+from autoresearch_nb.offline.words import (
+    any_of,
+    measure_words,
+    measures,
+    phrases,
+    split_words,
+    stem_list,
+    terms,
+    vocabulary,
+)
+
+_NEGATION = re.compile(
+    r"(?i)\b(?!(?<= )(?-i:None)\b)"  # inside a sentence, None is a value
+    r"(?:not|never|no|cannot|nobody|nothing|none|forbidden|prohibited|neither)\b(?! (?:more|less|fewer|longer"
+    r"|later) than)|n['’]t\b"
+)
+_STATUS_QUO = re.compile(
+    r"(?i)\b(?:today|currently|at present|at the moment|right now|so far)\b(?!'s)|^(?:(?:the )?baseline\b|background:)"
+)
+_LABEL = re.compile(r"(?i)\b[a-z]*\d[\w.]*\b|\bown\b|(?<=[a-z] )(?-i:[A-HJ-Z])\b(?!-)")
+_ASPECT = re.compile(
+    r"(?i)\b(?:p\d\d+|median|average|mean|peak|burst|total|idle|inactiv|first|second(?= [a-z]{5})|third|initial|extra"
+    r"|added|overhead|before|(?:(?<=turns )|(?<=switches ))o(?:n|ff))"
+)
+_NOBODY = frozenset(terms("nobody nothing none"))
+_SELECTS = re.compile(r"(?i)(?:over|under|above|below|exceeds?|up to|\w+ than) ")
+_ASSIGNMENT = re.compile(
+    r"(?:(?:const|let|var|export|final|static)\s+)*([A-Za-z_][\w.]*)\s*(?::\s*\w+\s*)?:?=\s*(.+?);?"
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    """The statement without its opening condition; a line of code is turned into a sentence."""
+    condition: frozenset[str]
+    terms: frozenset[str]
+    core: frozenset[str]
+    """The terms without the light ones."""
+    wider: frozenset[str]
+    """The terms, their synonyms, and the kinds of the things that they name."""
+    kinds: frozenset[str]
+    subject: frozenset[str]
+    about: frozenset[str]
+    """The terms that tell what a number belongs to."""
+    measures: frozenset[str]
+    quantities: tuple[Quantity, ...]
+    negated: bool
+    names: frozenset[str]
+    """The terms that name a product or a place of one of the `kinds`."""
+    labels: frozenset[str]
+    """Words that pick out a case and have no stem: "404", "5xx", "own"."""
+    aspects: frozenset[str]
+    """Which of a thing's several numbers is meant: the median, the total, the first."""
+    thresholds: tuple[Quantity, ...]
+    """The quantities that say which things are meant, as in "orders over $50"."""
+    period: Quantity | None
+    is_status_quo: bool
+
+    def covered_by(self, other: "Claim") -> float:
+        """The share of this statement that the other speaks of too."""
+        return len(self.core & other.wider) / len(self.core) if self.core else 0.0
+
+
+def field_sentence(name: str, definition: str) -> str | None:
+    """What a column or form field demands, from the text of its definition."""
+    rules = []
+    if re.search(r"(?i)\b(?:nullable|null|blank|allowNull)\s*[=:]\s*false|required\s*[=:]\s*true|not null", definition):
+        rules.append("is required")
+    elif re.search(r"(?i)\b(?:nullable|null|allowNull)\s*[=:]\s*true|required\s*[=:]\s*false", definition):
+        rules.append("is optional")
+    if re.search(r"(?i)\bunique\b(?!\s*[=:]\s*false)", definition):
+        rules.append("is unique")
+    if longest := re.search(r"(?i)(?:max_?length\s*[=:]\s*|\b(?:string|varchar|char)\(\s*)(\d+)", definition):
+        rules.append(f"holds at most {longest[1]} characters")
+    if shortest := re.search(r"(?i)min_?length\s*[=:]\s*(\d+)", definition):
+        rules.append(f"needs at least {shortest[1]} characters")
+    return f"{name} {' and '.join(rules)}" if rules else None
+
+
+@lru_cache(maxsize=20_000)
+def read_claim(statement: str) -> Claim:
+    condition, text = grammar.split_condition(statement.strip())
+    quantities = None
+    if code := _ASSIGNMENT.fullmatch(text):
+        name = " ".join(split_words(code[1]))
+        if quantity := setting_quantity(code[1], code[2]):
+            if {"max", "limit"} & set(name.split()) and not measures(name) & {"attempts", "timeout", "lifetime"}:
+                quantity = replace(quantity, low=-math.inf)  # anything under a maximum is fine
+            text, quantities = f"The {name} is {quantity.text}.", [quantity]
+        else:
+            text = f"{field_sentence(f'The {name}', code[2]) or text}."
+    text = re.sub(r'"[^" ]+ [^"]+"', "", text)  # a quoted phrase is mentioned, not claimed
+    text = re.sub(r"(?i) \([^()]*\b(?:not|only)\b[^()]*\)", "", text)  # nor does an aside deny or limit the whole
+    plain = re.sub(r"(?i)\b(is|are|be) non-?(\w+)able\b", r"\1 not \2ed", text.replace("`", ""))
+    if quantities is None:
+        quantities = find_quantities(text)
+    period = find_period(plain)
+    rest = plain.replace(period.text, " ") if period else plain
+    for quantity in quantities:
+        rest = rest.replace(quantity.amount or quantity.text, " ")
+    rest = re.sub(r"(?i)\b(?:\w+ than|below|above|tops|or (?:less|fewer))\b", " ", rest)
+    labels = frozenset(label.lower() for label in _LABEL.findall(rest))
+    words = grammar.tokens(plain)
+    # A note such as "Mobile app: not now" has no verb, and its subject stands before the mark.
+    label = re.match(r"([^:—–]+?)(?::|[—–]| - )", plain)
+    verb = grammar.finite_verb(words) or (len(grammar.tokens(label[1])) if label else 0)
+    subject = " ".join(words[:verb])
+    own = frozenset(terms(plain)) | labels
+    named = {kind: names.findall(plain) for kind, names in _kind_patterns().items()}
+    kinds = frozenset(kind for kind, names in named.items() if names)
+    unmeasured = frozenset(terms(rest)) - measure_words() - stem_list("units") - stem_list("measuring")
+    aspects = {aspect.lower().replace("inactiv", "idle") for aspect in _ASPECT.findall(rest)}
+    if any(quantity.per for quantity in quantities) and re.search(r"(?i)\b(?:per|each)\b", rest):
+        aspects.add("each")  # one caller's rate, and not that of all
+    selecting = " ".join([subject, *re.findall(r"(?i)\b(?:when|if|while|unless)\b.*", plain)])
+    negation = ["not"] if _NEGATION.search(condition) else []
+    implied = {"fail"} if "retry" in own else set()  # only what has failed is retried
+    return Claim(
+        text=plain,
+        condition=frozenset([*terms(condition), *re.findall(r"\d\w*", condition), *negation]),
+        terms=own,
+        core=own - (stem_list("light") - stem_list("actions")) - _NOBODY,
+        wider=_with_synonyms(own | frozenset(terms(" ".join(kinds))) | implied),
+        kinds=kinds,
+        subject=frozenset(terms(subject)) - stem_list("light") - _NOBODY,
+        about=(unmeasured | labels) - stem_list("light"),
+        measures=frozenset(measures(plain)),
+        quantities=tuple(quantities),
+        negated=len(_NEGATION.findall(plain)) % 2 == 1,
+        names=frozenset(terms(" ".join(name for names in named.values() for name in names))),
+        labels=labels,
+        aspects=frozenset(aspects),
+        thresholds=tuple(q for q in quantities if _SELECTS.match(q.text) and f" {q.text}" in selecting),
+        period=period,
+        is_status_quo=bool(_STATUS_QUO.search(statement)),
+    )
+
+
+@cache
+def _kind_patterns() -> dict[str, re.Pattern[str]]:
+    # Case matters: "US" is a place and "us" is not.
+    listed = vocabulary()["kinds"].items()
+    return {kind: re.compile(any_of(phrases(names)).pattern) for kind, names in listed}
+
+
+@cache
+def _synonym_groups() -> list[frozenset[str]]:
+    return [frozenset(terms(group)) for group in vocabulary()["synonyms"]]
+
+
+def _with_synonyms(stems: frozenset[str]) -> frozenset[str]:
+    return stems.union(*(group for group in _synonym_groups() if group & stems))
+
+
+@cache
+def _opposite_patterns() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    def forms(listing: str) -> re.Pattern[str]:
+        return any_of([form for word in phrases(listing) for form in (word, f"{word}s")])
+
+    return [(forms(one), forms(other)) for one, other in vocabulary()["opposites"]]
+
+
+def opposite_words(first: str, second: str) -> tuple[str, str] | None:
+    """A word from each text that cannot both be true of one thing."""
+    for one, other in _opposite_patterns():
+        for left, right in ((one, other), (other, one)):
+            here, there = left.search(first), right.search(second)
+            if here and there and not right.search(first) and not left.search(second):
+                return here[0], there[0]
+    return None

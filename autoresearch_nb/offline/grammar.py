@@ -1,0 +1,221 @@
+"""Just enough English to split an answer into statements and to tell a sentence from a fragment."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from autoresearch_nb._util.limits import SENTENCE_CHARACTERS
+from autoresearch_nb.offline.words import measure_words, stem, word_list
+
+Shape = Literal["clause", "imperative", "fragment"]
+
+_TOKEN = re.compile(r"`[^`]*`|[\w$€£%]+(?:['’./-]\w+)*|[,:;()]")
+_ABBREVIATION = re.compile(r"(?i)\b(e\.g|i\.e|vs|approx|incl|cf|mr|mrs|dr)\.$")
+_SUBORDINATE = frozenset(("that", "which", "who", "whose", "when", "if", "where", "whatever", "until", "unless"))
+_SUBJECTS = frozenset(("we", "they", "i", "you", "it", "he", "she", "nobody", "everyone", "nothing", "people"))
+_OPENERS = frozenset(("just", "please", "simply", "only", "also", "then", "always", "never", "still"))
+_CONDITION = re.compile(
+    r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\""
+    r"|`[^`]*`|[^,:\"`])*[,:] +"
+)
+# Rules weigh each word of a sentence against the rest, which a pasted dump with no full stop would make endless.
+# "Waits are at most 60 s; longer ones are cut" is one statement, since its second half means nothing alone.
+_BETWEEN_SENTENCES = (
+    r"(?<=[.!?])\s+|;\s++(?!(?:otherwise|(?:any|every)thing else|the rest|(?:the |all )?others?|beyond that|after that"
+    r"|longer|shorter|larger|bigger|smaller|higher|older|newer)\b)"
+)
+_SENTENCE_PART = re.compile(rf"\S.{{,{SENTENCE_CHARACTERS - 1}}}(?= |$)|\S{{{SENTENCE_CHARACTERS}}}")
+_AFFIRMATIONS = (
+    (r"(?:cannot|can't)\b", "can"),
+    (r"won't\b", "will"),
+    (r"(?:do(?:es)? not|do(?:es)?n't|not|never) ", ""),
+    (r"(\w+)n't\b", r"\1"),
+    (r"no(?:ne)?\b", "some"),
+    (r"no(body|thing)\b", r"some\1"),
+)
+
+
+@lru_cache(maxsize=50_000)
+def lemmas(word: str) -> dict[str, tuple[str, ...]]:
+    """The word's base forms by part of speech."""
+    from lemminflect import getAllLemmas
+
+    return dict(getAllLemmas(word.lower()))
+
+
+def inflect(verb: str, tag: Literal["VBG", "VBN"]) -> str:
+    from lemminflect import getInflection
+
+    prefix, hyphen, last = verb.rpartition("-")
+    return prefix + hyphen + str(getInflection(last, tag)[0])
+
+
+def singular(noun: str) -> str | None:
+    """The singular of a plural noun; None for anything else."""
+    if re.fullmatch(r"[A-Z]{2,}s", noun):
+        return noun[:-1]
+    word = noun.lower()
+    known = lemmas(word)
+    if "NOUN" in known:
+        base = known["NOUN"][0]
+        return None if base == word or word in ("data", "media") else noun[0] + base[1:]
+    if not re.fullmatch(r"[a-z-]{3,}[^sui']s", word) or word.endswith("ics") or noun[0].isupper():
+        return None
+    return (
+        noun[:-3] + "y" if word.endswith("ies") else noun[:-2] if word.endswith(("xes", "ches", "shes")) else noun[:-1]
+    )
+
+
+def with_article(phrase: str) -> str:
+    spelt_out = re.match(r"[A-Z]{2}", phrase)
+    vowel = re.match(r"[AEFHILMNORSX]" if spelt_out else r"(?i)[aeio]|u(?!s[eau]|ni[^nm]|ti)|hour|8", phrase)
+    return f"{'an' if vowel else 'a'} {phrase}"
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text.replace("’", "'"))
+
+
+def is_base_verb(word: str) -> bool:
+    word = word.lower()
+    return word in word_list("commands") or word in lemmas(word).get("VERB", ())
+
+
+def finite_verb(words: list[str]) -> int | None:
+    """Where the main verb of a clause stands, if the words are one."""
+    lower = [word.lower() for word in words]
+    for index in range(1, len(lower)):
+        word, before = lower[index], lower[index - 1]
+        if before in _SUBORDINATE and index > 1:
+            return None
+        if word in word_list("auxiliaries"):
+            return index
+        if before in ("never", "always", "only", "also", "still", "just") and index > 1:
+            before = lower[index - 2]
+        after = lower[index + 1] if index + 1 < len(lower) else ""
+        if _agrees(before, word, after, opens_with_determiner=lower[0] in word_list("determiners")):
+            return index
+    return None
+
+
+def _agrees(before: str, word: str, after: str, opens_with_determiner: bool) -> bool:
+    known = lemmas(word)
+    if word in word_list("stop") or word in word_list("prepositions") or word.endswith("ing"):
+        return False
+    if "VERB" not in known and word not in word_list("commands"):
+        return False
+    if before in _SUBJECTS:
+        return True
+    if before in word_list("stop") or before in word_list("prepositions") or before in ",:;(":
+        return False
+    plural_subject = singular(before) is not None
+    if is_base_verb(word):
+        return plural_subject and ("NOUN" not in known or bool(after))
+    if not word.endswith("s") or plural_subject or (lemmas(before) and "NOUN" not in lemmas(before)):
+        return False
+    # "the worker retries it" has a verb, and "failed HTTP requests" has none.
+    takes_object = after in word_list("determiners") or after in ("it", "them") or after[:1].isdigit()
+    return "NOUN" not in known or takes_object or (opens_with_determiner and after not in ("", "of", "and", "or", ","))
+
+
+def shape(text: str) -> Shape:
+    words = tokens(split_condition(text)[1])
+    while len(words) > 1 and words[0].lower() in _OPENERS:
+        words = words[1:]
+    lower = [word.lower() for word in words]
+    if not lower:
+        return "fragment"
+    if lower[0] in ("don't", "do", "must", "should", "shall", "cannot", "can't") and len(lower) > 1:
+        return "imperative"
+    if re.fullmatch(r"(it|that|there|we|they|i)'(s|re|ll|d|ve|m)", lower[0]):
+        return "clause"
+    verb = finite_verb(words)
+    after = lower[1] if len(lower) > 1 else ""
+    has_object = after in word_list("determiners") or after in word_list("pronouns")
+    if is_base_verb(lower[0]) and lower[0] not in word_list("prepositions"):
+        only_verb = set(lemmas(lower[0])) == {"VERB"}
+        if has_object or only_verb or (verb is None and lower[0] in word_list("commands")):
+            return "imperative"
+    return "fragment" if verb is None else "clause"
+
+
+def split_condition(text: str) -> tuple[str, str]:
+    """("When the queue is full", "drop it") from "When the queue is full, drop it"."""
+    match = _CONDITION.match(text)
+    return (match[0].rstrip(",: "), text[match.end() :]) if match else ("", text)
+
+
+def affirmed(text: str) -> str:
+    """The statement without its negation."""
+    for negative, positive in _AFFIRMATIONS:
+        text = re.sub(rf"(?i)\b{negative}", positive, text.replace("’", "'"))
+    return as_sentence(text)
+
+
+def _split_outside_code(pattern: str, text: str) -> list[str]:
+    parts, start = [], 0
+    for match in re.finditer(rf"`[^`\n]*`|\([^()\n]*\)|({pattern})", text):
+        if match[1] and not _ABBREVIATION.search(text[max(0, match.start() - 8) : match.start()]):
+            parts.append(text[start : match.start()])
+            start = match.end()
+    return [*parts, text[start:]]
+
+
+def sentences(text: str) -> list[str]:
+    """Sentences and list items. A line that merely wraps is joined to the next."""
+    text = re.sub(r"(?<=[\w,])[ \t]*+\r?\n[ \t]*(?=[a-z])", " ", text) if _is_wrapped(text) else text
+    found = []
+    for line in text.splitlines():
+        item = re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+(?:\[[ x]\]\s+)?", "", line)
+        found += _split_outside_code(_BETWEEN_SENTENCES, item)
+    return [
+        part for whole in found for part in _SENTENCE_PART.findall(" ".join(whole.split())) if re.search(r"\w", part)
+    ]
+
+
+def _is_wrapped(text: str) -> bool:
+    return any(len(line) > 55 for line in text.splitlines()[:-1])
+
+
+def clauses(sentence: str) -> list[str]:
+    """A sentence cut at "and", "but" or a comma wherever both sides can stand alone."""
+    if split_condition(sentence)[0]:
+        return [sentence]  # the condition governs all of it
+    for match in re.finditer(r"`[^`]*`|\([^()]*\)|(,? (?:and|but|yet) |, )", sentence):
+        left, right = sentence[: match.start()], sentence[match.end() :]
+        if match[1] and _stands_alone(left) and _stands_alone(right) and not _continues(left, right, match[1]):
+            return [left, *clauses(right)]
+    return [sentence]
+
+
+def _stands_alone(text: str) -> bool:
+    words = tokens(text)
+    return len(words) > 1 and (words[0].lower() == "no" or shape(text) != "fragment")
+
+
+def _continues(left: str, right: str, joint: str) -> bool:
+    first = tokens(right)[0].lower()
+    if first in _SUBORDINATE or first in word_list("prepositions") or first in ("or", "then", "even", "except"):
+        return True
+    # "An expired token is refused, and the user signs in again" is about one case.
+    if first in ("the", "it", "its", "they") and tokens(left)[0].lower() in ("a", "an", "any"):
+        return True
+    # "The worker logs it and drops it" has one subject; "log it and drop it" is one course of action.
+    return "but" not in joint and shape(right) == "imperative" and first not in ("never", "don't", "do") and bool(left)
+
+
+def as_sentence(text: str) -> str:
+    text = text.strip().rstrip(",;: ")
+    if re.match(r"[a-z]+(?:['-][a-z]+)*(?![\w(]|[./]\w)", text):  # not a name such as iOS or os.path
+        text = text[0].upper() + text[1:]
+    return text if re.search(r"[.!?…\u3002\uff01\uff1f][\"')]?$", text) else text + "."
+
+
+def mid_sentence(text: str) -> str:
+    """Lower-cases an ordinary first word and drops the full stop, so the text can go inside a sentence."""
+    text = text.strip().removesuffix(".")
+    first = re.match(r"[A-Z][a-z]*(?!\w|\.\w)", text)
+    common = first and (lemmas(first[0]) or first[0].lower() in word_list("stop") | word_list("commands"))
+    common = common or (first and stem(first[0].lower()) in measure_words())
+    named = first and (first[0] in ("I", "May", "March", "Python", "Go", "Slack", "Windows", "Celery", "Stripe"))
+    return text[0].lower() + text[1:] if common and not named else text

@@ -1,0 +1,234 @@
+"""Which of a project's files are worth reading, what part each plays, and their text."""
+
+import json
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from pathspec import GitIgnoreSpec
+
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import decode
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.engine import journal
+from autoresearch_nb.project import git
+
+MAX_FILE_BYTES = 1_000_000
+MAX_NOTEBOOK_BYTES = 30_000_000  # most of a notebook is output, which is not read
+
+Role = Literal["source", "config", "docs", "changelog", "test", "example", "migration"]
+Stamp = tuple[int, int]
+
+_SKIPPED_FOLDERS = frozenset(
+    (*(".git", ".hg", ".svn", ".venv", "venv", ".tox", ".nox", "site-packages", "__pycache__", ".ipynb_checkpoints"),
+     *("node_modules", "bower_components", "vendor", "vendored", "_vendor", "third_party", "third-party", "Pods"),
+     *("dist", "_build", ".next", ".nuxt", "htmlcov", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".idea"),
+     *(".ssh", ".aws", ".gnupg", ".secrets", ".terraform"))
+)  # fmt: skip
+_SKIPPED_SUFFIXES = frozenset(
+    "png jpg jpeg gif ico svg webp pdf zip gz tgz bz2 xz tar whl jar class so dll dylib exe o a pyc mo po pot woff "
+    "woff2 ttf eot otf mp3 mp4 wav db sqlite sqlite3 parquet npy npz pkl pt onnx safetensors bin csv tsv jsonl log "
+    "map lock sum snap pem key crt p12 pfx jks keystore tfstate tfvars env".split()
+)
+_SKIPPED_NAMES = re.compile(
+    r"(?i)\.min\.(js|css)$|_pb2(_grpc)?\.pyi?$|\.pb\.go$|[._]generated\.|-lock\.(json|yaml)$|^pkg-info$"
+    r"|^(licen[sc]e|copying|authors|notice)(\.(md|txt|rst))?$"
+    r"|^\.env(?!\.(example|sample|template)$)(\.|rc$|$)|^id_(rsa|dsa|ecdsa|ed25519)|^\.(netrc|npmrc|pypirc|pgpass"
+    r"|htpasswd)$"
+    r"|^\.?(git-)?(secrets?|credentials?)(\.(json|ya?ml|toml|ini|txt))?$"
+)
+_GENERATED = re.compile(
+    rb"(?i)@generated|generated\b.{0,80}do not (edit|modify)|do not (edit|modify).{0,80}\bgenerated"
+)
+_ROLES: list[tuple[Role, re.Pattern[str]]] = [
+    (
+        "test",
+        re.compile(
+            r"(?i)(^|/)(tests?|__tests__|\w+_tests|testdata|e2e|fixtures)/|(^|/)(test_|conftest\.|tests\.)|[._](test"
+            r"|spec)\.\w+$"
+        ),
+    ),
+    ("changelog", re.compile(r"(?i)(^|/)(changelog|changes|history|news|releases?)(/|(\.(md|rst|txt))?$)")),
+    ("migration", re.compile(r"(?i)(^|/)(migrations?|migrate|versions)/v?\d")),
+    (
+        "config",
+        re.compile(
+            r"(?i)(^|/)(requirements[^/]*\.txt|dockerfile[^/]*|go\.mod|\.[^/.]+|\.env\.\w+)$|\.(toml|ya?ml|ini|cfg"
+            r"|conf|json|xml|properties)$"
+        ),
+    ),
+    ("docs", re.compile(r"(?i)(^|/)docs?/|\.(md|mdx|rst|txt|adoc|html|css|scss)$")),
+    ("example", re.compile(r"(?i)(^|/)(examples?|samples?|demos?|benchmarks?)/")),
+]
+
+
+@lru_cache(maxsize=200_000)
+def role(path: str) -> Role:
+    # `django/test/client.py` is the product; a folder named test only holds tests near the top, or beside sources.
+    path = re.sub(r"^(?!src/)([^/]+)/test/(?=[^/]+\.py$)", r"\1/", path)
+    return next((name for name, pattern in _ROLES if pattern.search(path)), "source")
+
+
+def check_repo(root: Path) -> None:
+    if not root.is_dir():
+        problem = "is a file" if root.exists() else "does not exist"
+        raise InputError(f"repo: {root} {problem}. Give the folder of the project.")
+
+
+def list_files(root: Path) -> dict[str, Stamp]:
+    """Every readable file's modification time and size, by its path from `root` with forward slashes."""
+    listed = git.unignored_files(root)
+    paths: Iterable[str] = _without_skipped_folders(root, listed) if listed else _walk(str(root), "", ())
+    found = {}
+    for path in sorted(paths):
+        if not _is_wanted(path.rpartition("/")[2]):
+            continue
+        try:
+            info = os.lstat(f"{root}/{path}")  # a link may lead out of the project, so it is not followed
+        except OSError:
+            continue
+        limit = MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else MAX_FILE_BYTES
+        if stat.S_ISREG(info.st_mode) and 0 < info.st_size <= limit:
+            found[path] = info.st_mtime_ns, info.st_size
+    return found
+
+
+@lru_cache(maxsize=200_000)
+def _is_wanted(name: str) -> bool:
+    return (
+        name.isprintable()
+        and name.rpartition(".")[2].lower() not in _SKIPPED_SUFFIXES
+        and not _SKIPPED_NAMES.search(name)
+    )
+
+
+def _is_skipped_folder(name: str) -> bool:
+    return name in _SKIPPED_FOLDERS or name.endswith(".egg-info") or not name.isprintable()
+
+
+def _is_not_the_project(folder: str, marker: str) -> bool:
+    return marker == "pyvenv.cfg" or (marker == journal.NAME and journal.is_run_folder(Path(folder)))
+
+
+def _without_skipped_folders(root: Path, paths: list[str]) -> Iterator[str]:
+    split = [path.rpartition("/") for path in paths]
+    foreign = tuple(
+        f"{folder}/" for folder, _, name in split if folder and _is_not_the_project(f"{root}/{folder}", name)
+    )
+    skipped = {folder: any(map(_is_skipped_folder, folder.split("/"))) for folder in {folder for folder, *_ in split}}
+    return (
+        path
+        for path, (folder, *_) in zip(paths, split, strict=True)
+        if not skipped[folder] and not path.startswith(foreign)
+    )
+
+
+def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Iterator[str]:
+    try:
+        with os.scandir(f"{root}/{folder}") as scan:
+            entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
+        if ".gitignore" in entries and Path(root, folder, ".gitignore").is_file():  # a pipe would never end
+            ignores = ((folder, Path(root, folder, ".gitignore").read_text("utf-8-sig", errors="replace")), *ignores)
+    except OSError:
+        return
+    if folder and any(
+        name in entries and _is_not_the_project(f"{root}/{folder}", name) for name in ("pyvenv.cfg", journal.NAME)
+    ):
+        return
+    for name, is_folder in entries.items():
+        path = f"{folder}{name}/" if is_folder else folder + name
+        if (_is_skipped_folder(name) if is_folder else not _is_wanted(name)) or (
+            ignores and _is_ignored(path, ignores)
+        ):
+            continue
+        if not is_folder:
+            yield path
+        elif path.count("/") <= limits.DEPTH:
+            yield from _walk(root, path, ignores)
+
+
+@lru_cache(maxsize=200_000)
+def _is_ignored(path: str, ignores: tuple[tuple[str, str], ...]) -> bool:
+    verdicts = (_spec(rules).check_file(path.removeprefix(folder)).include for folder, rules in ignores)
+    return next((verdict for verdict in verdicts if verdict is not None), False)  # the nearest file decides
+
+
+@lru_cache(maxsize=1000)
+def _spec(rules: str) -> GitIgnoreSpec:
+    usable = []
+    for line in rules.splitlines():
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except ValueError:
+            continue  # as git does with a pattern that it cannot read
+        usable.append(line)
+    return GitIgnoreSpec.from_lines(usable)
+
+
+def in_scope(root: Path, paths: Iterable[str], scope: Sequence[str]) -> list[str]:
+    """The paths that the globs match, read as in .gitignore. No globs means all of them."""
+    if not scope:
+        return list(paths)
+    globs = [glob.replace("\\", "/").removeprefix(f"{root.as_posix()}/").removeprefix("./") for glob in scope]
+    return list(_spec("\n".join("**" if glob in ("", ".") else glob for glob in globs)).match_files(paths))
+
+
+def check_scope(root: Path, scope: Sequence[str]) -> None:
+    paths = list_files(root) if scope else {}
+    for glob in scope:
+        if not glob.startswith("!") and not in_scope(root, paths, [glob]):
+            example = next(iter(top_folders(paths)), "*.py")
+            raise InputError(
+                f"scope: {glob!r} matches no file in {root}. Use a glob from that folder, such as {example}"
+            )
+
+
+def top_folders(paths: Iterable[str], limit: int = 3) -> list[str]:
+    """Globs for the top-level folders with the most source in them."""
+    weights: dict[str, float] = {}
+    for path in paths:
+        if "/" in path and not path.startswith("."):
+            glob = f"{path.partition('/')[0]}/**"
+            weights[glob] = weights.get(glob, 0) + (1 if role(path) == "source" else 0.01)
+    return sorted(weights, key=lambda glob: -weights[glob])[:limit]
+
+
+def read_source(root: Path, path: str) -> str:
+    """A file's text with plain line ends; empty if it is binary, generated or gone."""
+    try:
+        with open(f"{root}/{path}", "rb") as file:  # noqa: PTH123 - a Path for each of 100,000 files is measurable
+            data = file.read()
+    except OSError:
+        return ""
+    if _GENERATED.search(data, 0, 400) or (b"\0" in data[:2000] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))):
+        return ""
+    text = (decode(data) or "").replace("\r\n", "\n")
+    if path.endswith(".ipynb"):
+        return _cells(text)
+    return "" if len(text) > 5000 and text.count("\n") * 1000 < len(text) else text  # minified, or data
+
+
+def _cells(notebook: str) -> str:
+    """The cells as a script, each line where it stands in the file, so that `file:line` can be followed."""
+    try:
+        parsed = json.loads(notebook)
+        if "autoresearch_nb" in parsed.get("metadata", {}):
+            return ""  # one of ours, copied in: its example topic is not the project's code
+        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in parsed["cells"]]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return ""
+    starts = [match.end() for match in re.finditer(r'(?m)^ {3}"source": ', notebook)]
+    lines: list[str] = []
+    line = position = 0
+    for index, (kind, source) in enumerate(cells):
+        if len(starts) == len(cells):
+            line += notebook.count("\n", position, starts[index])
+            position = starts[index]
+            lines += [""] * (line + notebook.startswith("[", position) - len(lines))
+        is_code = kind == "code"
+        lines += [text if is_code and not text.startswith(("%", "!")) else f"# {text}" for text in source.split("\n")]
+    return "\n".join(lines)

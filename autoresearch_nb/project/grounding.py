@@ -1,0 +1,307 @@
+"""What a project already says about a topic: its best files, and their facts weighed for relevance."""
+
+import itertools
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.effects import Progress, Tick
+from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.offline.words import measure_words, measures, split_words, stem, stem_list, terms
+from autoresearch_nb.project import git, references
+from autoresearch_nb.project.facts import Definition, Fact
+from autoresearch_nb.project.files import in_scope, role
+from autoresearch_nb.project.manifests import is_manifest, test_command
+from autoresearch_nb.project.parsing import read
+from autoresearch_nb.project.search import Index, index_of
+from autoresearch_nb.project.secrets import redact
+
+MAX_FILES = 20
+_MAX_FACTS_OF_A_SHAPE = 12
+_MAX_FACTS = {"history": 5, "note": 8}  # quotations are long, and repeat each other
+_MIN_RELEVANCE = 0.25
+# A topic about one of these has to reckon with the settings of the others.
+_KIN = [{"attempts", "timeout", "delay"}, {"rate", "concurrency", "batch"}, {"lifetime", "size"}]
+_EXPIRY = frozenset(terms("expire expiry expiration lifetime ttl"))
+_OFFERS = re.compile(r"(?i)^(?!.*(?:\bnot?\b|n't|\bnever\b)).*\b(?:allows?|supports?|lets?|enables?)\b")
+_EMPTY = frozenset(terms("make fix improve good better best nice nicer thing stuff"))
+
+
+class Grounding(BaseModel):
+    files: dict[str, str] = {}
+    """The files that were read, best first, with the digest of each."""
+    core: list[str] = []
+    """The source files that the topic is most likely to change."""
+    facts: list[Fact] = []
+    exists: list[Fact] = []
+    """Signs that part of the topic is already built."""
+    absent: list[str] = []
+    """Words of the topic that the project never uses."""
+    test_command: str | None = None
+
+
+class _Topic:
+    """A topic's words, each weighted by how rare it is in this project."""
+
+    def __init__(self, index: Index, text: str, lead: Sequence[str]) -> None:
+        self.terms = [term for term in terms(text) if term not in stem_list("light")] or terms(text)
+        self.anchor = ""
+        self._whole_lead = set(lead) if len(set(lead)) > 1 else set()
+        known = [term for term in lead if index.holders(term)]
+        self._lead = set([term for term in known if term not in stem_list("light")][:1] or known)
+        self.measures = measures(" ".join(self.terms)) - {"latency", "cost"}
+        self.kin = self.measures.union(*(group for group in _KIN if group & self.measures))
+        self._weights = {term: 0.5 + index.rarity(term) for term in self.terms if index.holders(term)}
+
+    def coverage(self, text: str) -> float:
+        found = _stems(text)
+        return sum(weight for term, weight in self._weights.items() if term in found) / (
+            sum(self._weights.values()) or 1
+        )
+
+    def is_named_in(self, text: str) -> bool:
+        """Whether a text has the word that tells this topic from others, provided that the project uses it at all."""
+        return not self._lead or bool(self._lead & _stems(text))
+
+    def is_spelt_out_in(self, text: str) -> bool:
+        """Whether a text has both the topic's verb and its object, as `PASSWORD_RESET_TIMEOUT` does."""
+        return bool(self._whole_lead) and self._whole_lead <= _stems(text)
+
+    def density(self, text: str) -> float:
+        counts = Counter(map(stem, split_words(text)))
+        return sum(w * counts[t] / (counts[t] + 2) for t, w in self._weights.items()) / (
+            sum(self._weights.values()) or 1
+        )
+
+
+def _stems(text: str) -> set[str]:
+    """`tries_left`, `MAX_ATTEMPTS` and "attempted 3 times" are about retrying; "attempt to parse" is not."""
+    counts_tries = re.search(r"\b(?:attempts|tries|retries)\b|\b(?:attempted|tried) \d", " ".join(split_words(text)))
+    found = set(terms(text))
+    found |= {term.removesuffix("ion") for term in found if term.endswith("ation")}  # "rotation" is about rotating
+    return found | (measure_words("attempts") if counts_tries else set()) | (_EXPIRY if found & _EXPIRY else set())
+
+
+def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tick: Tick) -> Grounding:
+    """`lead` holds the stems that a name must have for the topic to count as partly built."""
+    index = index_of(root)
+    topic = _Topic(index, text, lead)
+    # "Make it better" names nothing, and a line with the word "better" in it is no prior art.
+    hits = index.rank(text, MAX_FILES, scope) if set(terms(text)) - _EMPTY else []
+    weights = {hit.path: 0.5 + 0.5 * hit.score / hits[0].score for hit in hits}
+    tick(Progress("Reading the most relevant files"))
+    anchor, function = _anchor(index, topic, weights)
+    followed: list[Fact] = []
+    core = []
+    if anchor:
+        # A base that knows nothing of the topic, such as a framework's own, is not about to change.
+        bases = [
+            b
+            for b in references.base_classes(index, anchor)
+            if set(lead) <= _stems("\n".join(read(root, b.at.path).lines))
+        ]
+        core = in_scope(root, dict.fromkeys([anchor.at.path, *(base.at.path for base in bases)]), scope)
+        topic.anchor = anchor.name
+        followed += references.relatives(index, anchor, bases)
+        followed += references.callers(index, anchor)
+        followed += references.failures(index, function, core) if function else ()
+        followed += references.tests_of(index, anchor, lead)
+        sentence = f"The closest code is `{anchor.full_name}`."
+        followed.append(
+            Fact(shape="link", name="anchor", sentence=sentence, value=f"`{anchor.full_name}`", at=anchor.at)
+        )
+        nearby = [at.path for fact in followed if fact.name == "callers" for at in (fact.at, *fact.also)]
+        weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, nearby, scope)} | dict.fromkeys(
+            core, 1.0
+        )
+    used = _constants_in(index, core)
+    weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, _homes(index, topic, used), scope)}
+    paths = sorted(weights, key=lambda path: -weights[path])[:MAX_FILES]
+    facts = [fact.model_copy(update={"relevance": 0.8}) for fact in followed]
+    for path in paths:
+        tick(Progress(f"Reading {path}"))
+        for fact in read(root, path).facts:
+            relevance = _relevance(fact, topic, is_core=path in core or fact.name in used) * weights[path]
+            facts.append(fact.model_copy(update={"relevance": round(min(relevance, 1), 2)}))
+    manifests = [path for path in index.paths if is_manifest(path)][:10]
+    for path in manifests:
+        declared = (fact for fact in read(root, path).facts if fact.shape in ("runtime", "dependency"))
+        facts += (fact.model_copy(update={"relevance": 0.4 if "/" in path else 0.5}) for fact in declared)
+    facts += _history(root, core or paths[:1], topic)
+    facts = _best(facts)
+    return Grounding(
+        files={path: digest((root / path).read_bytes()) for path in dict.fromkeys(paths + manifests)},
+        core=core,
+        facts=facts,
+        exists=_already_built(index, facts, anchor, core, lead) or _announced(facts, topic),
+        absent=_absent(index, text),
+        test_command=test_command(root, index.paths),
+    )
+
+
+def _constants_in(index: Index, core: Sequence[str]) -> set[str]:
+    """The constants that the core files name. `app.session_lifetime` reads the setting `SESSION_LIFETIME`."""
+    text = "\n".join(line for path in core for line in read(index.root, path).lines)
+    return {name.upper() for name in re.findall(r"\b[A-Z][A-Z_\d]{3,}\b|(?<=\.)[a-z]+(?:_[a-z]+){2,}\b", text)}
+
+
+def _homes(index: Index, topic: _Topic, constants: set[str]) -> list[str]:
+    """Where those of the constants that bear on the topic are defined; such a file may have none of its words."""
+    wanted = [name for name in sorted(constants) if measures(name) & topic.kin or topic.coverage(name)]
+    return [path for name in wanted[:10] for path in index.definers(name)[:1]]
+
+
+def _anchor(index: Index, topic: _Topic, weights: dict[str, float]) -> tuple[Definition | None, Definition | None]:
+    """The class or free function that has most to do with the topic, and the function in it that does the work."""
+    best: tuple[float, Definition | None, Definition | None] = 0.3, None, None
+    for path in [path for path in weights if role(path) == "source"][:6]:
+        reading = read(index.root, path)
+
+        def fit(definition: Definition, lines: list[str] = reading.lines) -> float:
+            body = "\n".join(lines[definition.at.line - 1 : definition.last_line])
+            return topic.density(body) + 0.5 * topic.coverage(definition.name) + 0.03 * math.log1p(body.count("\n"))
+
+        for definition in reading.definitions:
+            if definition.owner or definition.name.endswith(("Error", "Exception", "Warning")):
+                continue
+            if (score := (fit(definition) + 0.3 * topic.coverage(path)) * weights[path] ** 2) > best[0]:
+                methods = [d for d in reading.definitions if d.owner == definition.name and not d.name.startswith("__")]
+                best = score, definition, max(methods, key=fit, default=None) if definition.is_class else definition
+    return best[1], best[2]
+
+
+def _relevance(fact: Fact, topic: _Topic, *, is_core: bool) -> float:
+    part = role(fact.at.path)
+    if part in ("test", "example") or fact.shape in ("handler", "runtime", "dependency"):
+        return 0.0
+    if fact.shape in ("note", "history", "todo", "decision"):
+        # A comment in the closest code need not repeat the name of the function that it stands in.
+        in_anchor = is_core and fact.owner == topic.anchor and topic.coverage(fact.value)
+        text = f"{fact.value} {fact.owner}" if in_anchor else fact.value
+        shared = len(_stems(text) & set(topic.terms)) + bool(topic.anchor and topic.anchor in fact.value)
+        coverage = topic.coverage(text)
+        if topic.is_spelt_out_in(fact.value):
+            coverage = max(coverage, 0.55)
+        if shared > (1 if fact.shape == "decision" else 2):
+            coverage = max(coverage, 0.7 if fact.shape == "decision" else 0.5)
+        # An ADR may bind the work without naming it. Any other such remark is about something else.
+        is_aside = fact.shape != "decision" and not topic.is_named_in(fact.value)
+        if is_aside or coverage < 0.45 or shared < min(2, len(topic.terms)):
+            return 0.3 if is_core and fact.shape == "todo" else 0.0
+        return coverage * (1.0 if is_core or fact.shape != "note" else 0.8)
+    if part in ("docs", "migration") and fact.shape not in ("field", "index"):
+        return 0.0
+    named = topic.coverage(f"{fact.name} {fact.owner}" if fact.shape != "write" else fact.sentence)
+    if fact.shape not in ("setting", "flag", "codes"):
+        return named + 0.3 * is_core
+    # PUSHOVER_RETRY_DELAY has a topic word in it, and belongs to something else.
+    kin = topic.kin
+    foreign = set(terms(fact.name)) - set(topic.terms) - measure_words(*kin) - stem_list("light") - stem_list("units")
+    if topic.is_spelt_out_in(fact.name) and not foreign - measure_words():
+        return max(named, 0.9)
+    if is_core:
+        related = 0.55 if measures(fact.name) & kin else 0.35 if fact.shape != "flag" else 0.0
+        in_anchor = 0.05 * (fact.owner.partition(".")[0] == topic.anchor)
+        return (related + in_anchor + topic.coverage(fact.name)) * (0.75 if foreign else 1)
+    return named * (0.4 if foreign else 0.9) * (0.5 + max(named, topic.coverage(f"{fact.at.path} {fact.owner}")))
+
+
+def _history(root: Path, paths: Sequence[str], topic: _Topic) -> Iterator[Fact]:
+    """Reverts and earlier tries in the history of the files that would change."""
+    for path in paths:
+        commits = list(git.recent_commits(root, path))
+        subjects = {subject for _, _, subject in commits}
+        for commit, date, subject in commits:
+            if f'Revert "{subject}"' in subjects:
+                continue  # nothing of it is left, and its revert is quoted
+            is_revert = bool(re.match(r"(?i)revert|roll ?back|back out", subject))
+            coverage = topic.coverage(subject)
+            is_a_try = topic.is_named_in(subject) and len(_stems(subject) & set(topic.terms)) >= min(
+                2, len(topic.terms)
+            )
+            if (coverage >= 0.2) if is_revert else (coverage >= 0.5 and is_a_try):
+                text = shorten(redact(subject), 140)
+                undone = re.fullmatch(r'Revert (".*")', text)
+                yield Fact(
+                    shape="history",
+                    name="revert" if is_revert else "commit",
+                    sentence=f"Commit {commit} of {date} "
+                    + (f"reverted {undone[1]}." if undone else f'says: "{text}"'),
+                    value=text,
+                    at=Evidence(path=path, line=0, quote=f"{commit} {text}"),
+                    relevance=round(min(1, coverage + 0.5 * is_revert), 2),
+                )
+
+
+def _best(facts: list[Fact]) -> list[Fact]:
+    kept: dict[str, Fact] = {}
+    shapes: Counter[str] = Counter()
+    for fact in sorted(facts, key=lambda fact: -fact.relevance):
+        if (
+            fact.relevance >= _MIN_RELEVANCE
+            and fact.sentence not in kept
+            and shapes[fact.shape] < _MAX_FACTS.get(fact.shape, _MAX_FACTS_OF_A_SHAPE)
+        ):
+            kept[fact.sentence] = fact
+            shapes[fact.shape] += 1
+    return list(kept.values())
+
+
+def _already_built(
+    index: Index, facts: list[Fact], anchor: Definition | None, core: list[str], lead: Sequence[str]
+) -> list[Fact]:
+    def names_it(text: str) -> bool:
+        return bool(lead) and set(lead) <= _stems(text)
+
+    signs = [f for f in facts if f.shape in ("setting", "flag", "route") and f.relevance >= 0.5 and names_it(f.name)][
+        :2
+    ]
+    nearby = [definition for path in core for definition in read(index.root, path).definitions]
+    if built := next((d for d in [anchor, *nearby] if d and names_it(d.name)), None):
+        sentence = f"There is a {'class' if built.is_class else 'function'} `{built.full_name}`."
+        signs.append(Fact(shape="link", name="definition", sentence=sentence, at=built.at))
+    if not signs:
+        signs += itertools.islice(_uses(index, core, names_it), 1)
+    if signs:
+        signs += [f for f in facts if f.shape == "note" and f.at.path in core and names_it(f.value)][:1]
+    return signs
+
+
+def _announced(facts: list[Fact], topic: _Topic) -> list[Fact]:
+    """The code may have its own name for a feature that its documents call by the topic's."""
+    notes = (fact for fact in facts if fact.shape == "note" and role(fact.at.path) == "docs")
+    return [note for note in notes if topic.is_spelt_out_in(note.value) and _OFFERS.search(note.value)][:1]
+
+
+def _uses(index: Index, core: list[str], names_it: Callable[[str], bool]) -> Iterator[Fact]:
+    """Options and attributes that the core files read under the topic's own name."""
+    for path in core:
+        for line, text in enumerate(read(index.root, path).lines, 1):
+            names = (
+                []
+                if re.match(r"\s*(?:#|//|/?\*)", text)
+                else re.findall(r"(?:self|this|options|config)\.(?:[\w#]+\.)*(\w+)", text)
+            )
+            if name := next(filter(names_it, names), None):
+                at = Evidence(path=path, line=line, quote=shorten(text, 160))
+                yield Fact(shape="link", name="definition", sentence=f"The code already uses `{name}`.", at=at)
+
+
+def _absent(index: Index, text: str) -> list[str]:
+    words = {stem(word): word for word in split_words(text) if len(word) > 3}
+    wanted = [term for term in terms(text) if term in words and term not in stem_list("light")]
+    return [words[term] for term in wanted if not index.holders(term)] if index.paths else []
+
+
+def open_todos(root: Path, limit: int = 3) -> list[str]:
+    """Things that the project says it still has to do: ready-made topics."""
+    index = index_of(root)
+    paths = [path for path in index.holders("TODO", exact=True) if role(path) == "source"][:10]
+    todos = (fact.value for path in paths for fact in read(root, path).facts if fact.shape == "todo")
+    return [todo.rstrip(".") for todo in todos if re.fullmatch(r"(?:[A-Za-z-]+,? ){3,11}[A-Za-z-]+\.?", todo)][:limit]

@@ -1,0 +1,176 @@
+"""Facts by line pattern: SQL, configuration, prose, comments, and languages that have no grammar here."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.offline.claims import field_sentence
+from autoresearch_nb.project.facts import Fact, Shape, is_tunable, setting
+
+_ASSIGNMENT = re.compile(
+    r"""^\s*(?:[\w<>\[\]-]+\s+){0,4}?["'$@]?([A-Za-z_][\w.-]*)["']?"""
+    r"""\s*(?::\s*\w+\s*=|=>|:=|[:=])\s*+([^#;\n]*?)\s*+[,;]?\s*+(?:(?:#|//).*)?$"""
+)
+_DEFINE = re.compile(r"^\s*(?:(?:#define|ENV|ARG)\s+|(?=[a-z]+_\w+\s+\d\w*;?\s*$))(\w+)\s+([^\s;]+);?\s*$")
+_ROUTE = re.compile(
+    r"""(?i)^\s*(?:@|#\[|\[Http|Route::)?(get|post|put|patch|delete|request)(?:Mapping)?"""
+    r"""[ (]+(?:\w+ ?= ?)?["'](/[^"']*)["']"""
+)
+_OPENAPI_PATH = re.compile(r"""^ {2,4}["']?(/[^\s"':]*)["']?:""")
+_COMMENT = re.compile(r"(?:^|\s)(?:#(?![!\[]|define|include|if|endif)|//+|--\s|/\*+|^\s*\*\s)(.*)")
+_MARKERS = re.compile(r'''^\s*(?:[rb]?"""|[rb]?\'\'\'|#+:?|//+|/\*+|\*+(?!\S)|>)?\s*|\s*(?:"""|\'\'\'|\*/)\s*$''')
+_NEW_PARAGRAPH = re.compile(r"[-*+] |\d+\. |:\w[^:]*:(?: |$)|@\w+ |(?:TODO|FIXME|HACK|XXX)\b")
+_TODO = re.compile(r"(TODO|FIXME|HACK|XXX)\b(?:\([^)]*\))?[:\s-]*(\w.{7,}|`.{7,})")
+_RULE = re.compile(
+    r"(?i)\b(?:never|always|only|must|not|no|by default|cannot|at most|at least|up to|instead|because|deliberately|"
+    r"on purpose|intentionally|without|safe|twice|once|within|guarantee\w*)\b|n't\b"
+    r"|\b\d+ ?(?:ms|s|sec\w*|min\w*|hours?|days?|times|[KMG]B)\b"
+)
+_COLUMN = re.compile(r"""(?i)\s*+(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""")
+SQL_WRITE = re.compile(r"(?i)\b(?:insert\s+(?:or \w+ )?into|delete\s+from)\s+(\w+)|\bupdate\s+(\w+)\s+set\b")
+_ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions?)/|(?:^|[/_-])adr[_-]")
+
+Paragraph = list[tuple[int, str]]
+
+
+def _at(path: str, number: int, line: str) -> Evidence:
+    return Evidence(path=path, line=number, quote=shorten(line, 160))
+
+
+def code_facts(path: str, source: str) -> Iterator[Fact]:
+    """Settings and routes in configuration, or in code that is not parsed."""
+    is_openapi = bool(re.search(r"""(?m)^[^\w\n]*(?:openapi|swagger)["']?:""", source))
+    parents: list[tuple[int, str]] = []
+    for number, line in enumerate(source.split("\n"), 1):
+        if len(line) > 300:
+            continue
+        indent = len(line) - len(line.lstrip())
+        parents = [parent for parent in parents if parent[0] < indent or not line.strip()]
+        fact = None
+        if route := _ROUTE.match(line):
+            fact = _route(f"{route[1].upper().replace('REQUEST', '')} {route[2]}".strip(), _at(path, number, line))
+        elif is_openapi and (route := _OPENAPI_PATH.match(line)):
+            fact = _route(route[1], _at(path, number, line))
+        elif (write := SQL_WRITE.search(line)) and re.search(r"[\"']", line[: write.start()]):
+            sentence = f"The code writes directly to `{write[1] or write[2]}`."
+            fact = Fact(shape="write", sentence=sentence, at=_at(path, number, line))
+        elif section := re.match(r"\[+([\w. :-]+)\]+\s*$", line):
+            parents = [(-1, section[1])]
+        elif match := _DEFINE.match(line) or _ASSIGNMENT.match(line):
+            owner = ".".join(name for _, name in parents[-2:])
+            if match[2] in ("", "{"):
+                parents.append((indent, match[1]))
+            elif (is_tunable(f"{owner} {match[1]}") or match[1].isupper()) and not owner.startswith("tool"):
+                name = f"{owner}.{match[1]}" if owner else match[1]
+                fact = setting(name, match[2], _at(path, number, line))
+        if fact:
+            yield fact
+
+
+def _route(name: str, at: Evidence) -> Fact:
+    return Fact(shape="route", sentence=f"The project serves `{name}`.", at=at, name=name)
+
+
+def sql_facts(path: str, source: str) -> Iterator[Fact]:
+    table = ""
+    for number, line in enumerate(source.split("\n"), 1):
+        if match := re.search(r"(?i)create (unique )?index .*?\bon\s+(\w+)\s*(?:using \w+\s*)?\(([^)]*)\)", line):
+            sentence = f"`{match[2]}` has {'a unique' if match[1] else 'an'} index on `{match[3]}`."
+            yield Fact(shape="index", sentence=sentence, at=_at(path, number, line), owner=match[2])
+        else:
+            columns = line
+            if match := re.search(r"""(?i)create table (?:if not exists )?["`]?([\w.]+)[^(]*\(?(.*)""", line):
+                table, columns = match[1], match[2]
+            for column in map(_COLUMN.match, re.split(r",(?!\s*\d)", columns) if table else ()):
+                if column and (rule := field_sentence(f"`{table}.{column[1]}`", column[2])):
+                    at = _at(path, number, line)
+                    yield Fact(shape="field", sentence=f"{rule}.", at=at, name=column[1], value=column[2], owner=table)
+        if ";" in line:
+            table = ""
+
+
+def comment_lines(source: str) -> list[tuple[int, str, str]]:
+    matches = ((number, _COMMENT.search(line)) for number, line in enumerate(source.split("\n"), 1))
+    return [(number, match[1], "") for number, match in matches if match]
+
+
+def comment_facts(path: str, comments: Iterable[tuple[int, str, str]]) -> Iterator[Fact]:
+    """TODOs, and sentences in comments and docstrings that state a rule."""
+    owners = {
+        start + offset: (line, owner) for start, text, owner in comments for offset, line in enumerate(text.split("\n"))
+    }
+    for paragraph in _paragraphs((number, line) for number, (line, _) in sorted(owners.items())):
+        number = paragraph[0][0]
+        if todo := _TODO.match(" ".join(text for _, text in paragraph)):
+            text = shorten(todo[2], 200)
+            at = _at(path, number, owners[number][0])
+            yield Fact(shape="todo", sentence=f'A {todo[1]} says: "{text}"', at=at, value=text, owner=owners[number][1])
+        else:
+            yield from _quoted(path, paragraph, "note", "A comment says", owners[number][1])
+
+
+def prose_facts(path: str, source: str, *, changelog: bool) -> Iterator[Fact]:
+    """Rules that the documents state, an ADR's decision, and the entries of a changelog."""
+    blanked = re.sub(
+        r"(?ms)^[ \t]*```.*?```|<(script|style)\b.*?</\1>|<[^<>\n]+>|\{%.*?%\}",
+        lambda m: "\n" * m[0].count("\n"),
+        source,
+    )
+    in_decision = False
+    for paragraph in _paragraphs(enumerate(blanked.split("\n"), 1), headings=True):
+        if paragraph[0][1].startswith("#"):
+            in_decision = bool(
+                _ADR.search(path) and re.match(r"(?i)#+ *(?:[\d.]+ )?decision(?: outcome)?\W*$", paragraph[0][1])
+            )
+        elif in_decision:
+            yield from _quoted(path, paragraph, "decision", "A decision record says")
+        elif changelog:
+            yield from _quoted(path, paragraph, "history", "The changelog says")
+        else:
+            is_template = bool(re.search(r"(?:^|/)templates?/", path))
+            lead = "The project tells its users" if is_template else "The documentation says"
+            yield from _quoted(path, paragraph, "note", lead)
+
+
+def _paragraphs(lines: Iterable[tuple[int, str]], *, headings: bool = False) -> Iterator[Paragraph]:
+    paragraph: Paragraph = []
+    for number, line in lines:
+        is_heading = headings and line.startswith("#")
+        # In prose a star opens a list item; in a comment it is the margin.
+        text = line if is_heading else _MARKERS.sub("", re.sub(r"^\s*\* ", "- ", line) if headings else line)
+        if not re.search(r"\w", text) or text.startswith(
+            (">>", "|", "..", "type:", "noqa", "pragma", "pylint:", "eslint")
+        ):
+            continue
+        if paragraph and (
+            number != paragraph[-1][0] + 1
+            or is_heading
+            or _NEW_PARAGRAPH.match(text)
+            or paragraph[0][1].startswith("#")
+        ):
+            yield paragraph
+            paragraph = []
+        if (marker := _NEW_PARAGRAPH.match(text)) and not _TODO.match(text):
+            text = text[marker.end() :].strip()
+        paragraph.append((number, text))
+    if paragraph:
+        yield paragraph
+
+
+def _quoted(path: str, paragraph: Paragraph, shape: Shape, lead: str, owner: str = "") -> Iterator[Fact]:
+    joined = "\n".join(text for _, text in paragraph)
+    for match in re.finditer(r"(?s)\S.*?(?:(?<!\be\.g)(?<!\bi\.e)[.!?](?=\s+[A-Z`]|\Z)|\Z)", joined):
+        text = re.sub(
+            r"(?::\w+)+:(?=`)|(?<=`)~(?:\w+\.)*| <[\w.]+>(?=`)|\*\*|\\(?=\W)|\]\([^)]*\)|\[(?=[^\]]*\]\()",
+            "",
+            " ".join(match[0].split()),
+        ).replace("``", "`")
+        is_prose = (
+            4 <= len(text.split()) <= 45
+            and re.match(r"[A-Za-z`]", text)
+            and not re.search(r"[={};]\s*$| = |://|\{\{", text)
+        )
+        if is_prose and (shape != "note" or _RULE.search(text)):
+            number, line = paragraph[joined.count("\n", 0, match.start())]
+            yield Fact(shape=shape, sentence=f'{lead}: "{text}"', at=_at(path, number, line), value=text, owner=owner)

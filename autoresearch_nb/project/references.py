@@ -1,0 +1,144 @@
+"""Follows names out of the code that best matches a topic: its relatives, its callers, its failures, its tests."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from autoresearch_nb._util.text import counted, join, shorten
+from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.project.facts import Definition, Fact
+from autoresearch_nb.project.files import role
+from autoresearch_nb.project.parsing import read
+from autoresearch_nb.project.search import Index
+
+_MAX_FILES = 60
+
+
+def _link(name: str, sentence: str, names: Sequence[str], places: Sequence[Evidence], owner: str = "") -> Fact:
+    at, *also = dict.fromkeys(places)
+    return Fact(
+        shape="link", name=name, sentence=sentence, value=listing(names), at=at, also=tuple(also[:2]), owner=owner
+    )
+
+
+def listing(names: Sequence[str], limit: int = 4) -> str:
+    shown = [f"`{name}`" for name in dict.fromkeys(re.sub(r"\.(__init__|constructor)$", "", name) for name in names)]
+    return join(shown if len(shown) <= limit + 1 else [*shown[:limit], f"{len(shown) - limit} more"])
+
+
+def _sources_with(index: Index, name: str) -> list[str]:
+    return [path for path in index.holders(name, exact=True) if role(path) == "source"][:_MAX_FILES]
+
+
+def base_classes(index: Index, anchor: Definition) -> list[Definition]:
+    found = []
+    for base in anchor.bases:
+        paths = sorted(index.definers(base), key=lambda path: path != anchor.at.path)
+        found += [d for path in paths[:1] for d in read(index.root, path).definitions if d.is_class and d.name == base]
+    return found
+
+
+def subclasses(index: Index, name: str) -> list[Definition]:
+    readings = (read(index.root, path) for path in _sources_with(index, name))
+    return [definition for reading in readings for definition in reading.definitions if name in definition.bases]
+
+
+def relatives(index: Index, anchor: Definition, bases: Sequence[Definition]) -> Iterator[Fact]:
+    """The other classes that a change to the anchor, or to its base, would reach."""
+    for base in bases:
+        if others := [d for d in subclasses(index, base.name) if d.name != anchor.name]:
+            names = [other.name for other in others]
+            sentence = (
+                f"`{anchor.name}` extends `{base.name}`, as {'does' if len(others) == 1 else 'do'} {listing(names)}."
+            )
+            yield _link("relatives", sentence, names, [anchor.at, base.at], base.name)
+            return
+    if anchor.is_class and (children := subclasses(index, anchor.name)):
+        names = [child.name for child in children]
+        sentence = f"`{anchor.name}` is extended by {listing(names)}."
+        yield _link("relatives", sentence, names, [anchor.at, *(child.at for child in children)], anchor.name)
+
+
+def _may_be(callee: str, target: Definition) -> bool:
+    """`Object.create` is not a call of the project's own `create`, and `orders.create` is if orders.py holds it."""
+    qualifier, _, name = callee.rpartition(".")
+    is_reachable = not qualifier or target.owner or target.is_class or qualifier.rpartition(".")[2] in target.at.path
+    return name == target.name and bool(is_reachable)
+
+
+def means_its_own(index: Index, caller: Definition, target: Definition) -> bool:
+    """Whether the caller's class has a namesake of the target. A base's call may still reach an override."""
+    beside = read(index.root, caller.at.path).definitions
+    if caller.owner == target.owner or not any(d.name == target.name and d.owner == caller.owner for d in beside):
+        return False
+    classes = (d for d in read(index.root, target.at.path).definitions if d.is_class and d.name == target.owner)
+    return caller.owner not in [base.name for each in classes for base in base_classes(index, each)]
+
+
+def _users(index: Index, target: Definition) -> list[tuple[Definition, Evidence]]:
+    found = []
+    if len(index.definers(target.name)) != 1:
+        return []  # with two definitions of the name, a call cannot be pinned on this one
+    for path in _sources_with(index, target.name):
+        reading = read(index.root, path)
+        for definition in reading.definitions:
+            inside = path == target.at.path and target.at.line <= definition.at.line <= target.last_line
+            calls = [(callee, at) for callee, at in definition.calls if _may_be(callee, target)]
+            if calls and means_its_own(index, definition, target):
+                calls = [(callee, at) for callee, at in calls if callee.rpartition(".")[0] not in ("self", "this")]
+            line = next((at for _, at in calls), None)
+            if line and not inside:
+                found.append((definition, Evidence(path=path, line=line, quote=shorten(reading.lines[line - 1], 160))))
+    return found
+
+
+def callers(index: Index, anchor: Definition) -> Iterator[Fact]:
+    """Who calls the anchor, two steps up."""
+    first = _users(index, anchor)
+    if not first:
+        return
+    second = [
+        user
+        for caller, _ in first[:3]
+        for user in _users(index, caller)
+        if user[0] not in (anchor, *(d for d, _ in first))
+    ]
+    names, further = ([definition.full_name for definition, _ in users] for users in (first, second))
+    sentence = (
+        f"`{anchor.name}` is used by {listing(names)}{f', and through that by {listing(further)}' if further else ''}."
+    )
+    yield _link("callers", sentence, names + further, [at for _, at in [*first[:2], *second, *first[2:]]], anchor.name)
+
+
+def failures(index: Index, function: Definition, core: Sequence[str]) -> Iterator[Fact]:
+    """What the function catches, or else what a method that it calls on itself does."""
+    handlers = [fact for path in core for fact in read(index.root, path).facts if fact.shape == "handler"]
+    helpers = {callee.removeprefix("self.").removeprefix("this.") for callee, _ in function.calls}
+    own = [fact for fact in handlers if fact.owner == function.full_name]
+    handlers = own or [fact for fact in handlers if fact.owner.rpartition(".")[2] in helpers]
+    # These report a wrong argument, which says nothing of how the work itself can fail.
+    handlers = [
+        fact for fact in handlers if not re.fullmatch(r"\w*(Value|Key|Type|Attribute|Import|Index)Error", fact.value)
+    ]
+    if handlers:
+        owner = handlers[0].owner
+        handlers = [handler for handler in handlers if handler.owner == owner]
+        names = [name.rpartition(".")[2] for handler in handlers for name in handler.value.split()]
+        yield _link(
+            "failures", f"`{owner}` catches {listing(names)}.", names, [fact.at for fact in handlers[:2]], owner
+        )
+
+
+def tests_of(index: Index, anchor: Definition, stems: Sequence[str]) -> Iterator[Fact]:
+    """Tests that use the anchor and have one of the topic's leading words in their name."""
+    paths = [path for path in index.holders(anchor.name, exact=True) if role(path) == "test"][:5]
+    tests = [
+        definition
+        for path in paths
+        for definition in read(index.root, path).definitions
+        if definition.name.lower().startswith("test")
+        and all(s.removesuffix("y") in definition.name.lower() for s in stems)
+    ]
+    if tests:
+        names = [test.name for test in tests]
+        sentence = f"Today's behaviour is pinned by {counted(len(tests), 'test')}: {listing(names, 2)}."
+        yield _link("tests", sentence, names, [test.at for test in tests], anchor.name)

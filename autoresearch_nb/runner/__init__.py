@@ -1,1 +1,0 @@
-"""The bundled notebooks: opening them in JupyterLab, and running them under papermill."""

@@ -1,0 +1,138 @@
+"""A log in JSON: an object on each line, a list of objects, or a handoff, which has settings and no rows."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.delimited import column_name
+from autoresearch_nb.trajectories.source import LogSettings, RawLog
+from autoresearch_nb.trajectories.vocabulary import known_names, words
+
+Entry = dict[str, Any]
+
+_METRIC_GROUPS = ("metrics", "results", "scores")  # their members become columns under their own names
+
+
+def is_json(text: str) -> bool:
+    # A log that was cut at the top starts in the middle of a line, so the second line may be the first whole one.
+    return re.match(r'(?:\s*(?:#|//|```).*\n)*\s*(?:\[\s*[{\]]|\{\s*["}])|.*\}\s*\n\s*\{"', text[:100_000]) is not None
+
+
+def _name(key: str) -> str:
+    return column_name(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", key))
+
+
+def _renamed(entry: Mapping[str, Any]) -> Entry:
+    return {_name(key): value for key, value in entry.items()}
+
+
+def _objects(text: str, skipped: dict[int, str]) -> Iterator[tuple[int, Entry]]:
+    """Each object with its line number. Objects that are printed over several lines are taken too."""
+    decoder, start, line, counted_to = json.JSONDecoder(strict=False), 0, 1, 0
+    line_start, line_end, whole_line = 0, 0, ""
+    filled = re.compile(r"[^\s,\[\]\x1a]")
+    while found := filled.search(text, start):
+        line += text.count("\n", counted_to, found.start())
+        counted_to = found.start()
+        if counted_to >= line_end:  # a line is cut out once, however many objects it holds
+            line_start, line_end = counted_to, text.find("\n", counted_to) % (len(text) + 1)
+            whole_line = text[line_start:line_end].rstrip()
+        try:
+            # A torn line must not borrow the next one's end.
+            if counted_to - line_start == len(whole_line) - 1 and whole_line.endswith("{"):
+                entry, start = decoder.raw_decode(text, counted_to)
+            else:
+                entry, end = decoder.raw_decode(whole_line, counted_to - line_start)
+                start = line_start + end
+        except (ValueError, RecursionError):
+            entry, start = None, line_end
+        if isinstance(entry, dict):
+            yield line, _renamed(entry)
+        elif not text.startswith(("#", "//", "```"), counted_to):
+            skipped[line] = "half written" if line_end == len(text) and entry is None else "not a JSON object"
+            start = max(start, line_end)
+
+
+def handoff(text: str) -> Entry | None:
+    """The object, if the text is one that ends a stage: it has a config, and no list of attempts."""
+    try:
+        whole = json.loads(text) if len(text) < 1_000_000 else None
+    except (ValueError, RecursionError):
+        return None
+    entry = _renamed(whole) if isinstance(whole, dict) else {}
+    is_handoff = isinstance(entry.get("config"), dict) and not {"source", "version"}.isdisjoint(entry)
+    return {**entry, "config": _renamed(entry["config"])} if is_handoff else None
+
+
+def _attempts_in(entry: Entry) -> list[Entry]:
+    """The rows, if the object is a wrapper around them."""
+    lists = (
+        value for value in entry.values() if isinstance(value, list) and all(isinstance(row, dict) for row in value)
+    )
+    rows = [_renamed(row) for row in max(lists, key=len, default=[])]
+    return rows if rows and len(known_names().intersection(rows[0])) >= 2 else []
+
+
+def _is_config(entry: Entry) -> bool:
+    if "type" in entry:
+        return str(entry["type"]).lower() in ("config", "init")
+    declares = not entry.keys().isdisjoint(words("columns", "direction"))
+    return declares and entry.keys().isdisjoint((*words("columns", "status"), *words("columns", "metric")))
+
+
+def read_json(text: str) -> RawLog:
+    source = RawLog(pd.DataFrame())
+    entries = list(_objects(text if "\n" in text else text.replace("\r", "\n"), source.skipped))
+    if len(entries) == 1 and (inner := _attempts_in(entries[0][1])):
+        source.settings[0] = LogSettings().updated(entries[0][1])
+        entries = list(enumerate(inner, 1))
+    elif len({line for line, _ in entries}) < len(entries):  # a list on one line: its members count as lines
+        entries = [(number, entry) for number, (_, entry) in enumerate(entries, 1)]
+    rows: dict[int, Entry] = {}
+    for line, entry in entries:
+        if _is_config(entry):
+            source.settings[line] = LogSettings().updated(entry)
+        elif str(entry.get("type")).lower() == "hook":
+            continue
+        elif _is_attempt(entry):
+            rows[line] = dict(_flat(entry, source.not_metrics))
+        else:
+            source.skipped[line] = "not an attempt"
+    limits.check_table(len(rows), len(set().union(*rows.values())))
+    frame = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), dtype="int64"))
+    typed = {name: _as_text(cells) if cells.dtype.kind in "Ob" else cells for name, cells in frame.items()}
+    source.frame = pd.DataFrame(typed, index=frame.index)
+    return source
+
+
+def _is_attempt(entry: Entry) -> bool:
+    roles = ["status", "metric", "likely_metric", *["iteration", "description"] * ("type" not in entry)]
+    has_role = any(name in entry for role in roles for name in words("columns", role))
+    return has_role or ("type" not in entry and any(isinstance(value, float) for value in entry.values()))
+
+
+def _flat(entry: Entry, notes: set[str]) -> Iterable[tuple[str, Any]]:
+    """The members of an inner object become columns. Those of free-form `notes` are never taken for the metric."""
+    for key, value in entry.items():
+        if not isinstance(value, dict):
+            if key != "type":
+                yield key, value
+            continue
+        for inner, member in _renamed(value).items():
+            name = inner if key in _METRIC_GROUPS and inner not in entry else f"{key}_{inner}"
+            if key not in _METRIC_GROUPS:
+                notes.add(name)
+            yield name, member
+
+
+def _as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    def text(value: Any) -> str | None:
+        if isinstance(value, str):
+            return value.encode(errors="replace").decode().strip() or None  # JSON can hold half a character
+        return None if value is None or value != value else json.dumps(value, ensure_ascii=False)
+
+    return pd.Series([text(value) for value in cells.tolist()], index=cells.index, dtype=object)

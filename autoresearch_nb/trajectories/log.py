@@ -1,0 +1,226 @@
+"""A log as a user holds it."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import pandas as pd
+
+from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.trajectories.noise import NoiseEstimate, doubts, find_noise
+from autoresearch_nb.trajectories.source import lines_named, listed
+from autoresearch_nb.trajectories.summary import Summary, number, summarise
+from autoresearch_nb.trajectories.tidy import Tidy
+from autoresearch_nb.trajectories.trajectory import Trajectory
+from autoresearch_nb.trajectories.vocabulary import Direction
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_PANELS = 4
+
+
+class Log:
+    """The attempts in a log. If it has several segments, `baseline`, `best` and `summary()` are the last one's."""
+
+    def __init__(
+        self, tidy: Tidy, path: Path, name: str, *, noise: float | None = None, of_rounds: bool = False
+    ) -> None:
+        self._tidy, self._given_noise, self._of_rounds = tidy, noise, of_rounds
+        self.path, self.name = path, name
+        self.frame = tidy.frame
+        """A row for each attempt: iteration, metric, status, description, segment, the log's other columns, line."""
+        self.metric = tidy.metric
+        """The log's column that `frame["metric"]` holds, or None if it has no numbers."""
+        self.metric_choices = tidy.metric_choices
+        """If it is ambiguous which column is the metric: those that may be. The first is used."""
+        self.numeric_columns = tidy.numeric
+        """Everything that `metric=` can name."""
+        self.skipped = tidy.skipped
+        """The reason for each line that was left out, by its number."""
+
+    @cached_property
+    def _courses(self) -> list[Trajectory]:
+        return [Trajectory(self._tidy.frame.iloc[each.rows], each) for each in self._tidy.segments]
+
+    @property
+    def trajectory(self) -> Trajectory:
+        return self._courses[-1]
+
+    @property
+    def metric_name(self) -> str:
+        """What the log says that it measures, or else the column's name."""
+        return self._tidy.segments[-1].metric_name
+
+    @property
+    def direction(self) -> Direction | None:
+        """ "higher" or "lower". None if nothing shows it, or if the segments differ."""
+        directions = {each.direction for each in self._tidy.segments}
+        return directions.pop() if len(directions) == 1 else None
+
+    @property
+    def direction_inferred(self) -> bool:
+        return any(each.inferred_from for each in self._tidy.segments)
+
+    @property
+    def baseline(self) -> float | None:
+        return self.trajectory.baseline
+
+    @property
+    def best(self) -> float | None:
+        """The best kept value, which may be the baseline. None if nothing is kept or the direction is unknown."""
+        return self.trajectory.best
+
+    @property
+    def runs(self) -> int:
+        return len(self.frame)
+
+    @property
+    def kept(self) -> int:
+        """The rows that are logged as keeps. Some tools log the baseline as one."""
+        return int((self.frame["status"] == "keep").sum())
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        """A row for each segment."""
+        rows = [
+            (s.number, s.title, s.metric_name, s.direction, len(course.rows), course.baseline, course.best)
+            for course in self._courses
+            for s in [course.segment]
+        ]
+        frame = pd.DataFrame(rows, columns=["segment", "title", "metric", "direction", "runs", "baseline", "best"])
+        return frame.astype({"baseline": float, "best": float})
+
+    def segment(self, number: int) -> Self:
+        """One segment as a log by itself. -1 is the last."""
+        numbers = [each.number for each in self._tidy.segments]
+        if isinstance(number, bool) or number not in (*numbers, *range(-len(numbers), 0)):
+            raise InputError(f"segment: {self.name} has no segment {number!r}. Use one of: {listed(numbers)}.")
+        course = self._courses[int(number) if number < 0 else numbers.index(number)]
+        alone = replace(course.segment, rows=slice(0, len(course.rows)))
+        tidy = replace(self._tidy, frame=course.rows.reset_index(drop=True), segments=[alone])
+        name = f"{self.name}, segment {alone.number}" if len(numbers) > 1 else self.name
+        return type(self)(tidy, self.path, name, noise=self._given_noise, of_rounds=self._of_rounds)
+
+    @property
+    def problems(self) -> list[str]:
+        """What is ambiguous or left out, each with the way to settle it."""
+        told = []
+        if self.metric_choices:
+            told.append(
+                f"The metric is ambiguous: it may be {listed(self.metric_choices)}. "
+                "The first is used; choose with metric=."
+            )
+        if self.trajectory.segment.direction is None and len(self.trajectory.measured):
+            told.append(f'Nothing settles which way {self.metric_name} is better. Give direction="higher" or "lower".')
+        by_reason = defaultdict(list)
+        for line, reason in self.skipped.items():
+            by_reason[reason].append(line)
+        return told + [f"Skipped {lines_named(lines)}: {reason}." for reason, lines in by_reason.items()]
+
+    @property
+    def notes(self) -> list[str]:
+        """The problems, and all else that a reader of the figures should know."""
+        course, told = self.trajectory, [*self.problems, *self._tidy.notes]
+        if len(self._tidy.segments) > 1:
+            told.append(
+                f"The log has {len(self._tidy.segments):,} segments, whose numbers cannot be compared. "
+                "The figures are for the last; choose another with segment=."
+            )
+        if self.runs and self.metric is None:
+            told.append("No column holds numbers, so there is no metric.")
+        if len(course.measured) and not course.is_judged and course.best is None:
+            told.append("No row says keep or discard, so there is no best kept value.")
+        if (
+            len(course.kept)
+            and course.kept.index[0] != course.rows.index[0]
+            and course.kept["status"].iloc[0] != "baseline"
+        ):
+            told.append(
+                f"The first run gives no baseline, so #{course.labels(course.kept.head(1)).iloc[0]} stands for it."
+            )
+        if course.best is not None and course.is_judged and course.kept["metric"].iloc[-1] != course.best:
+            told.append(f"The last keep ({course.kept['metric'].iloc[-1]:g}) is not the best one.")
+        return told
+
+    def _judgement(self, course: Trajectory) -> tuple[NoiseEstimate | None, pd.Series[str]]:
+        if self._of_rounds:  # a score is computed, not measured
+            return None, pd.Series(dtype=str)
+        noise = (
+            find_noise(course, self.metric)
+            if self._given_noise is None
+            else NoiseEstimate(self._given_noise, "as given")
+        )
+        return noise, doubts(course, noise)
+
+    def summary(self) -> Summary:
+        """Gain, keep rate, top wins, plateau, and the keeps that look like noise or a change of seed."""
+        noise, doubted = self._judgement(self.trajectory)
+        summary = summarise(
+            self.trajectory, name=self.name, has_metric=bool(self.metric), noise=noise, doubts=doubted, notes=self.notes
+        )
+        return replace(summary, keep_rate=None, statuses={}) if self._of_rounds else summary
+
+    def plot(self) -> Figure:
+        """The attempts and the running best. Segments with another metric or direction get axes of their own."""
+        from autoresearch_nb.trajectories.plots.figure import new_figure
+        from autoresearch_nb.trajectories.plots.fonts import families, lettering
+        from autoresearch_nb.trajectories.plots.progress import progress
+
+        runs = itertools.groupby(self._courses, lambda each: (each.segment.metric_name, each.segment.direction))
+        panels = [list(courses) for _, courses in runs]
+        # Where not all fit: the last, and then the longest.
+        longest = sorted(panels[:-1], key=lambda panel: -sum(len(each.rows) for each in panel))[: _MOST_PANELS - 1]
+        shown = [*sorted(longest, key=lambda panel: panel[0].segment.number), panels[-1]]
+        figure = new_figure(10, 3.4 * len(shown) if len(shown) > 1 else 4.6 if self.kept <= 12 else 5.8)
+        for ax, courses in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
+            judged = [self._judgement(course) for course in courses]
+            frame = pd.concat([_drawn(course, doubted) for course, (_, doubted) in zip(courses, judged, strict=True)])
+            last, noise = courses[-1].segment, judged[0][0] if len(courses) == 1 else None
+            label = "round" if self._of_rounds else "keep" if any(each.is_judged for each in courses) else "new best"
+            size = noise.size if noise else None
+            progress(frame, direction=last.direction, metric=last.metric_name, noise=size, ax=ax, keep_label=label)
+            if last.inferred_from:
+                ax.set_ylabel(ax.get_ylabel().replace(" (", "\n(inferred: ", 1), family=families())
+            if self._of_rounds:
+                ax.set_xlabel("round")
+            ax.set_title(
+                lettering(self._title(courses, len(panels) - len(shown) if courses is shown[0] else 0), 125),
+                loc="left",
+                family=families(),
+                size="medium",
+            )
+        return figure
+
+    def _title(self, courses: list[Trajectory], left_out: int) -> str:
+        first, last = courses[0].segment, courses[-1].segment
+        span = f"segment {first.number}" if first is last else f"segments {first.number} to {last.number}"
+        name = self.name if len(self.name) <= 60 else f"…{self.name[-59:]}"
+        runs = sum(len(each.rows) for each in courses)
+        parts = [
+            name if len(self._courses) == 1 else f"{name}, {span}",
+            f"{runs:,} {'round' if self._of_rounds else 'run'}{'s' * (runs != 1)}",
+        ]
+        if len(courses) == 1 and courses[0].best is not None:
+            parts.append(f"{number(courses[0].baseline)} → {number(courses[0].best)}")
+        return "  ·  ".join(parts + [f"{counted(left_out, 'more metric')} not shown"] * bool(left_out))
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+
+def _drawn(course: Trajectory, doubted: pd.Series[str]) -> pd.DataFrame:
+    """The rows as the chart takes them, with one baseline."""
+    rows = course.rows[["iteration", "metric", "status", "description", "segment"]].copy()
+    rows.loc[rows["status"] == "baseline", "status"] = "repeat"
+    if not course.is_judged and course.segment.direction:
+        values = course.sign * course.measured["metric"]
+        rows.loc[values.index[values > values.cummax().shift()], "status"] = "keep"
+    rows.loc[course.kept.index[:1], "status"] = "baseline"
+    return rows.assign(doubt=doubted)

@@ -1,0 +1,35 @@
+"""The running best of several runs on one pair of axes."""
+
+import itertools
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from autoresearch_nb.trajectories.plots.charts import BLUE, GREEN, GREY, ORANGE, PINK
+from autoresearch_nb.trajectories.plots.fonts import lettering
+from autoresearch_nb.trajectories.plots.progress import RED, legend_below, name_axes, whole_numbers
+from autoresearch_nb.trajectories.plots.scale import fit_y
+
+
+def overlay(lines: Mapping[str, "pd.Series[float]"], *, metric: str, direction: str | None, ax: Axes) -> Axes:
+    """A step line for each series, which is indexed by attempt. An empty one is only named in the legend."""
+    fit_y(ax, np.concatenate([line.to_numpy(dtype=float) for line in lines.values()]), np.empty(0))
+    styles = itertools.cycle(itertools.product(("-", "--", ":", "-."), (BLUE, ORANGE, GREEN, PINK, RED, GREY)))
+    labels = []
+    for position, (name, line) in enumerate(lines.items(), 1):
+        # The end of a path tells it from the others. The legend hides a label that starts with an underscore.
+        label = lettering(name if len(name) <= 60 else f"…{name[-59:]}", 60, f"run {position}")
+        labels.append(f" {label}" if label.startswith("_") else label)
+        if line.empty:
+            ax.plot([], [], linestyle="none", label=labels[-1])
+            continue
+        dashes, colour = next(styles)
+        corners = line[(line != line.shift()) | (line.index == line.index[-1])]
+        ax.plot(corners.index, corners, drawstyle="steps-post", color=colour, linestyle=dashes, label=labels[-1])
+        ax.plot(corners.index[-1:], corners.iloc[-1:], "o", color=colour, markersize=5)
+    whole_numbers(ax)
+    name_axes(ax, "attempts since the start", metric, direction)
+    legend_below(ax, entry_width=0.6 + 0.072 * max(map(len, labels)))
+    return ax

@@ -1,0 +1,195 @@
+"""A loop's attempts, and the best kept value as it moves."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.transforms import ScaledTranslation
+
+from autoresearch_nb.trajectories.plots.charts import BLUE, GREEN, GREY, ORANGE
+from autoresearch_nb.trajectories.plots.fonts import families, lettering
+from autoresearch_nb.trajectories.plots.labels import Labels, Points
+from autoresearch_nb.trajectories.plots.scale import fit_y
+
+RED = "#e0552d"
+_MOST_LABELS, _STRETCHES = 30, 10
+_CROWD = 1000  # more marks than this go into an SVG as one image
+
+
+def progress(
+    frame: pd.DataFrame,
+    *,
+    direction: Literal["higher", "lower"] | None,
+    metric: str = "metric",
+    noise: float | None = None,
+    ax: Axes,
+    keep_label: str = "keep",
+) -> Axes:
+    """Draw a frame with the columns iteration, metric, status and description.
+
+    `metric` names the y axis. The band reaches `noise` to each side of the running best, which is left out if there
+    is no `direction`. Two more columns are optional: the running best starts again with each `segment`, and a keep
+    with a `doubt` has another colour.
+    """
+    rows = _rows(frame)
+    is_crash = rows["status"] == "crash"
+    is_measured = rows["y"].notna() & ~is_crash
+    is_kept = is_measured & rows["status"].isin(["baseline", "keep"])
+    kept, others = rows[is_kept], rows[is_measured & ~is_kept]
+    low, high = fit_y(ax, kept["y"].to_numpy(), others["y"].to_numpy(), noise or 0)
+    shown = others[others["y"].between(low, high)]
+
+    lines = _running_best(ax, rows, is_kept, direction, noise) if direction else []
+    _draw_kept(ax, kept, keep_label)
+    faint_label = (
+        "discard" if (others["status"] == "discard").all() else "not kept" if keep_label == "keep" else "other"
+    )
+    _marks(ax, shown, faint_label, GREY, size=16, alpha=0.5, zorder=1)
+    _on_edge(ax, others[others["y"] > high], 0.985, "above scale", GREY, "^")
+    _on_edge(ax, others[others["y"] < low], 0.03, "below scale", GREY, "v")
+    _on_edge(ax, rows[is_crash], 0, "crash", RED, "x")
+    _on_edge(ax, rows[~is_measured & ~is_crash], 0, "no metric", GREY, "o")
+    _label(ax, kept, direction, shown, lines)
+
+    if rows.empty:
+        ax.text(0.5, 0.5, "nothing yet", transform=ax.transAxes, ha="center", color=GREY)
+        ax.set_xticks([])
+    else:
+        first, last = rows["x"].min(), rows["x"].max()
+        span = max(last - first, 4)
+        ax.set_xlim(first - 0.025 * span, first + 1.025 * span)
+        whole_numbers(ax)
+    name_axes(ax, "iteration", metric, direction)
+    legend_below(ax)
+    return ax
+
+
+def _rows(frame: pd.DataFrame) -> pd.DataFrame:
+    y = frame["metric"].to_numpy(dtype=float, na_value=np.nan)
+    return pd.DataFrame(
+        {
+            "x": frame["iteration"].to_numpy(dtype=float),
+            "y": np.where(np.isfinite(y), y, np.nan),
+            "status": frame["status"].to_numpy(dtype=object, na_value=""),
+            "text": frame["description"].to_numpy(dtype=object, na_value=""),
+            "segment": frame["segment"].to_numpy() if "segment" in frame else 0,
+            "doubted": frame["doubt"].to_numpy(dtype=object, na_value="") != "" if "doubt" in frame else False,
+        }
+    )
+
+
+def _running_best(
+    ax: Axes, rows: pd.DataFrame, is_kept: "pd.Series[bool]", direction: str, noise: float | None
+) -> list[Points]:
+    lines = []
+    ends = rows.groupby("segment")["x"].max().to_dict()
+    for segment, kept in rows[is_kept].groupby("segment"):
+        best = kept["y"].cummax() if direction == "higher" else kept["y"].cummin()
+        moved = best != best.shift()
+        x = np.append(kept["x"][moved], ends[segment])
+        y = np.append(best[moved], best.iloc[-1])
+        ax.plot(x, y, drawstyle="steps-post", color=GREEN, linewidth=1.8, label="running best", zorder=2.5)
+        if noise:
+            band = {"color": GREEN, "alpha": 0.16, "linewidth": 0, "label": f"noise ±{float(f'{noise:.2g}'):g}"}
+            ax.fill_between(x, y - noise, y + noise, step="post", rasterized=len(x) > _CROWD, **band)  # type: ignore[arg-type]
+        lines.append(np.column_stack([x.repeat(2)[1:], y.repeat(2)[:-1]]))
+    for end in list(ends.values())[:-1]:
+        ax.axvline(end + 0.5, color=GREY, linewidth=0.8, linestyle=":")
+    return lines
+
+
+def _draw_kept(ax: Axes, kept: pd.DataFrame, keep_label: str) -> None:
+    is_baseline = kept["status"] == "baseline"
+    size = 34 if len(kept) < 60 else 14
+    _marks(ax, kept[is_baseline], "baseline", BLUE, size=38, marker="D", zorder=3.5)
+    _marks(ax, kept[~is_baseline & ~kept["doubted"]], keep_label, GREEN, size=size, zorder=3)
+    _marks(ax, kept[~is_baseline & kept["doubted"]], "doubtful keep", ORANGE, size=size, marker="s", zorder=3)
+
+
+def _marks(
+    ax: Axes, rows: pd.DataFrame, label: str, colour: str, *, size: float, alpha: float = 1, **more: Any
+) -> None:
+    if rows.empty:
+        return
+    # The more marks there are, the smaller and fainter each is, so that a crowd shows its density.
+    thinning = min(1.0, (300 / len(rows)) ** 0.4)
+    style = {"marker": "o", "linestyle": "none", "color": colour, "markeredgewidth": 0, **more}
+    crowded = {"markersize": (size * thinning) ** 0.5, "alpha": alpha * thinning**0.6, "rasterized": len(rows) > _CROWD}
+    ax.plot(rows["x"], rows["y"], label=label, **style, **crowded)
+
+
+def _on_edge(ax: Axes, rows: pd.DataFrame, height: float, label: str, colour: str, marker: str) -> None:
+    is_crowd = len(rows) > 200
+    label = f"{label} ({len(rows):,})" if is_crowd else label
+    stroke = 0 if marker in "^v" else 0.6 if is_crowd else 1.3
+    placing: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "clip_on": False, "in_layout": False, "zorder": 4}
+    placing["fillstyle"] = "none" if marker == "o" else "full"
+    _marks(
+        ax,
+        rows.assign(y=height),
+        label,
+        colour,
+        size=32,
+        alpha=max(0.35, min(0.9, 200 / (len(rows) + 1))),
+        marker=marker,
+        markeredgewidth=stroke,
+        **placing,
+    )
+
+
+def _label(ax: Axes, kept: pd.DataFrame, direction: str | None, faint: pd.DataFrame, lines: list[Points]) -> None:
+    """Name the keeps, the best one and the largest steps first."""
+    y = np.log(kept["y"]) if ax.get_yscale() == "log" else kept["y"]
+    signed = pd.Series(-y if direction == "lower" else y)
+    step = signed.groupby(kept["segment"]).diff()
+    weight = step if direction else step.abs()
+    if direction and len(kept):
+        weight[signed.groupby(kept["segment"]).idxmax()] = np.inf
+    named = weight[(kept["status"] == "keep") & (kept["text"] != "")].fillna(0)
+    if len(named) > 2 * _MOST_LABELS:  # in a crowd, one for each stretch of the axis
+        named = named.loc[named.groupby(pd.cut(kept["x"].loc[named.index], _STRETCHES), observed=True).idxmax()]
+    chosen = kept.loc[named.sort_values(ascending=False, kind="stable").index[:_MOST_LABELS]]
+    limit = 48 if len(chosen) <= 10 else 34
+    texts = [lettering(str(text), limit, f"#{x:.0f}") for x, text in zip(chosen["x"], chosen["text"], strict=True)]
+    points, solid, dots = (rows[["x", "y"]].to_numpy() for rows in (chosen, kept, faint))
+    if texts:
+        Labels(ax, points, texts, solid=solid, faint=dots, lines=lines)
+
+
+def whole_numbers(ax: Axes) -> None:
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+
+
+def name_axes(ax: Axes, x: str, metric: str, direction: str | None) -> None:
+    remarks = [f"{direction} is better"] * bool(direction) + ["log scale"] * (ax.get_yscale() == "log")
+    remark = f" ({', '.join(remarks)})" if remarks else ""
+    ax.set_ylabel(lettering(metric, 28, "metric") + remark, family=families())
+    ax.set_xlabel(x)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def legend_below(ax: Axes, entry_width: float = 1.05) -> None:
+    """Under the axes, where it covers neither data nor a title. `entry_width` is in inches."""
+    handles, labels = ax.get_legend_handles_labels()
+    entries = dict(zip(labels, handles, strict=True))
+    if not entries:
+        return
+    inches = ax.figure.dpi_scale_trans
+    legend = ax.legend(
+        entries.values(),
+        entries,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=ax.transAxes + ScaledTranslation(0, -0.42, inches),
+        ncols=max(1, int(1.15 * ax.bbox.width / ax.figure.dpi / entry_width)),
+        frameon=False,
+        prop={"size": "small", "family": families()},
+        columnspacing=1.2,
+        handletextpad=0.4,
+        handlelength=1.5,
+    )
+    for sample in legend.get_lines():  # as they look when they are few
+        sample.set(markersize=5.5, alpha=0.9, rasterized=False)

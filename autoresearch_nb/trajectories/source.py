@@ -1,0 +1,70 @@
+"""What a file holds, before its columns are given a meaning."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from autoresearch_nb.trajectories.numbers import Mark, is_number, numbers
+from autoresearch_nb.trajectories.vocabulary import Direction, direction_in, words
+
+
+@dataclass(frozen=True)
+class LogSettings:
+    """What a log declares about the rows that follow."""
+
+    direction: Direction | None = None
+    metric_name: str = ""
+    title: str = ""
+    noise: float | None = None
+
+    def updated(self, entries: Mapping[str, Any]) -> "LogSettings":
+        """With the settings in a comment, a config line or a handoff, by their lower-case names."""
+        texts = {name: str(value).strip() for name, value in entries.items() if isinstance(value, str | int | float)}
+
+        def first(*names: str) -> str:
+            return next((texts[name] for name in names if texts.get(name)), "")
+
+        name = first(*words("columns", "metric_name"), "metric")
+        noise = first("noise", "metric_noise")
+        spread = abs(float(numbers(pd.Series([noise]), ".").iloc[0])) if is_number(noise) and "%" not in noise else None
+        return replace(
+            self,
+            direction=direction_in(first(*words("columns", "direction")) or name) or self.direction,
+            metric_name=name or self.metric_name,
+            title=first("name", "goal") or self.title,
+            noise=self.noise if spread is None else spread,
+        )
+
+
+@dataclass
+class RawLog:
+    frame: pd.DataFrame
+    """A row for each attempt, indexed by its line number. A column holds numbers, or text with NaN for none."""
+    settings: dict[int, LogSettings] = field(default_factory=dict)
+    """By the line from which they hold. Each opens a segment."""
+    restarts: list[int] = field(default_factory=list)
+    """The lines on which the header comes again."""
+    skipped: dict[int, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    mark: Mark = "."
+    is_mark_known: bool = True
+    not_metrics: set[str] = field(default_factory=set)
+
+
+def listed(items: Iterable[object], limit: int = 8) -> str:
+    names = [str(item) for item in items]
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def lines_named(lines: Iterable[int]) -> str:
+    """Such as "line 4", or "lines 4-6, 9"."""
+    spans: list[list[int]] = []
+    for line in sorted(lines):
+        if spans and line == spans[-1][1] + 1:
+            spans[-1][1] = line
+        else:
+            spans.append([line, line])
+    names = [str(first) if first == last else f"{first}-{last}" for first, last in spans]
+    return f"line {names[0]}" if len(names) == 1 and "-" not in names[0] else f"lines {listed(names)}"

@@ -1,0 +1,250 @@
+"""From what a file holds to a row for each attempt, with one meaning for each column."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from autoresearch_nb._util.delimited import column_name
+from autoresearch_nb._util.errors import InputError, suggest
+from autoresearch_nb.trajectories import columns
+from autoresearch_nb.trajectories.columns import Roles, as_numbers
+from autoresearch_nb.trajectories.inference import Decisions, choose_metric, infer_direction
+from autoresearch_nb.trajectories.segments import Segment, declared, segment_numbers
+from autoresearch_nb.trajectories.source import LogSettings, RawLog, lines_named
+from autoresearch_nb.trajectories.vocabulary import Direction, is_label, words
+
+COLUMNS = ("iteration", "metric", "status", "description", "segment")
+_EVIDENCE = 20_000  # rows that are enough to infer from
+
+
+@dataclass(frozen=True)
+class Tidy:
+    frame: pd.DataFrame
+    segments: list[Segment]
+    metric: str | None
+    metric_choices: list[str]
+    """The columns that could each be the metric, if the log leaves that open."""
+    numeric: list[str]
+    skipped: dict[int, str]
+    notes: list[str]
+
+
+def tidy(source: RawLog, name: str, metric: str | None, direction: Direction | None) -> Tidy:
+    roles = _settle_rows(source)
+    frame = source.frame
+    values = cache(partial(as_numbers, source))
+    rows = pd.DataFrame({"status": _statuses(frame, roles.status), "description": _texts(frame, roles.description)})
+    counts = _counts(frame, roles.iteration)
+    candidates = [column for column in roles.numeric if column not in source.not_metrics]
+    names = [column_name(settings.metric_name) for settings in source.settings.values()]
+
+    # Segments depend a little on the metric, and the choice of metric on segments: a first cut does without it.
+    rough = _decisions(rows, np.cumsum((rows["status"] == "baseline").to_numpy(), dtype=np.int64)).within(
+        slice(_EVIDENCE)
+    )
+    choices = choose_metric(
+        candidates, lambda column: np.asarray(values(column), dtype=np.float64)[:_EVIDENCE], rough, names
+    )
+    column = _chosen(source, name, metric, roles.numeric, choices) if metric else next(iter(choices), None)
+    rows["metric"] = values(column) if column else np.nan
+    if column:
+        _note_cells(source, column, rows)
+    _settle_failures(rows)
+    rows["segment"] = segment_numbers(source, rows, _restarts(frame, roles.iteration, counts))
+    rows["iteration"] = _iterations(counts)
+    if roles.iteration:
+        _note_doubles(source, roles.iteration, rows)
+
+    is_main = column is None or column in choices
+    segments = [
+        _segment(number, span, settings if is_main else LogSettings(title=settings.title), column)
+        for number, (span, settings) in enumerate(declared(source, rows["segment"].to_numpy()))
+    ]
+    segments = [replace(each, direction=direction) for each in segments] if direction else _directed(segments, rows)
+    ours = rows[list(COLUMNS)].astype({"status": str})
+    whole = pd.concat([ours, _others(source, roles, rows, column), rows.index.to_series(name="line")], axis=1)
+    whole.index = pd.RangeIndex(len(whole))
+    numeric = [each for each in candidates if not is_label(each)]
+    open_choices = choices if len(choices) > 1 and not metric else []
+    return Tidy(whole, segments, column, open_choices, numeric, dict(sorted(source.skipped.items())), source.notes)
+
+
+def _settle_rows(source: RawLog) -> Roles:
+    """Mend the rows, drop those that are no attempts and put them in order. Returns what the columns are."""
+    roles = columns.find_roles(source.frame)
+    if roles.status and columns.realign(source, roles.status):
+        roles = columns.find_roles(source.frame)
+    frame = source.frame
+    if roles.status and roles.description:
+        # Prose that has a delimiter in it, or a spreadsheet's row of totals.
+        is_bare = frame[roles.status].isna()
+        if 0 < is_bare.sum() < len(frame) / 2:
+            bare = frame[is_bare]
+            is_stray = bare[roles.description].isna() & _counts(bare, roles.iteration).isna()
+            source.skipped.update(dict.fromkeys(bare.index[is_stray], "not a row"))
+            source.frame = frame = frame.drop(index=bare.index[is_stray])
+    counts = _counts(frame, roles.iteration)
+    is_shuffled = not counts.is_monotonic_increasing and counts.notna().all() and counts.is_unique
+    if is_shuffled and len(source.settings) < 2 and not source.restarts:
+        source.frame = frame.loc[counts.sort_values().index]
+        source.notes.append(f"The rows were not in the order of `{roles.iteration}`, and are sorted by it.")
+    return roles
+
+
+def _statuses(frame: pd.DataFrame, column: str | None) -> "pd.Series[str]":
+    """As categories, which are quick to compare."""
+    codes, texts = pd.factorize(frame[column] if column else pd.Series(np.nan, index=frame.index))
+    ours = [*(columns.status_of(str(text), column or "") for text in texts), ""]
+    statuses = pd.Categorical(ours, categories=list(dict.fromkeys([*ours, "crash"])))
+    return pd.Series(statuses.take(codes), index=frame.index)
+
+
+def _texts(frame: pd.DataFrame, column: str | None) -> "pd.Series[str]":
+    return frame[column].fillna("").astype(str) if column else pd.Series("", index=frame.index, dtype=str)
+
+
+def _counts(frame: pd.DataFrame, column: str | None) -> "pd.Series[float]":
+    """The number in each row's label, such as 7 for "7b" and for "exp_007"."""
+    if column is None:
+        return pd.Series(np.nan, index=frame.index)
+    if not columns.is_text(frame[column]):
+        return frame[column].astype(float)
+    return frame[column].str.extract(r"^[a-zA-Z#_ -]*(\d{1,9})(?:[a-z]|[-_.,].*)?$")[0].astype(float)
+
+
+def _restarts(frame: pd.DataFrame, column: str | None, counts: "pd.Series[float]") -> "pd.Series[bool]":
+    """Where the count starts again. "check_001" after "try_004" is only another series."""
+    known = counts.ffill()
+    restarts = (known < known.shift()) & (known <= 1)
+    if column and columns.is_text(frame[column]) and restarts.any():
+        restarts &= frame[column].str.match(r"\d", na=False).astype(bool) | frame[column].duplicated()
+    return restarts
+
+
+def _note_doubles(source: RawLog, column: str, rows: pd.DataFrame) -> None:
+    labels = source.frame[column]
+    if not columns.is_text(labels) and (labels.diff().iloc[1:] > 0).all():
+        return
+    again = (
+        pd.DataFrame({"label": labels, "segment": rows["segment"]})[rows["status"] != "baseline"].dropna().duplicated()
+    )
+    if again.any():
+        source.notes.append(
+            f"`{column}` repeats an earlier number on {lines_named(again.index[again])}. Each row counts."
+        )
+
+
+def _iterations(counts: "pd.Series[float]") -> "pd.Series[int]":
+    """The log's own numbers if they rise from row to row, and otherwise the positions from 0."""
+    if (
+        counts.notna().all()
+        and (counts.round() == counts).all()
+        and (counts.diff().iloc[1:] > 0).all()
+        and counts.max() < 1e9
+    ):
+        return counts.astype("int64")
+    return pd.Series(np.arange(len(counts)), index=counts.index)
+
+
+def _chosen(source: RawLog, name: str, metric: str, numeric: list[str], choices: list[str]) -> str:
+    column = columns.column_called(source.frame, metric)
+    if column in numeric:
+        return str(column)
+    if choices and any(column_name(metric) == column_name(each.metric_name) for each in source.settings.values()):
+        return choices[0]
+    problem = f"no column {metric!r}" if column is None else f"no numbers in the column {metric!r}"
+    raise InputError(f"metric: {name} has {problem}. {suggest(metric, numeric) if numeric else 'Leave metric out.'}")
+
+
+def _note_cells(source: RawLog, column: str, rows: pd.DataFrame) -> None:
+    unread = [line for line in columns.unread_lines(source, column, rows["metric"]) if rows["status"][line] != "crash"]
+    if unread:
+        example = source.frame[column][unread[0]][:30]
+        source.notes.append(f"`{column}` is not a number like the others on {lines_named(unread)} ({example!r}).")
+    if not source.is_mark_known and columns.is_text(source.frame[column]):
+        either = source.frame[column].str.extract(r"^\W*(\d{1,3}[.,]\d{3})(?!\d)")[0].dropna()
+        if not either.empty:
+            line = either.index[0]
+            source.notes.append(
+                f"{either[line]} on line {line} is read as {abs(rows['metric'][line]):g}: nothing shows whether "
+                "its mark is for decimals or thousands. If that is wrong, save it with a decimal point and no grouping."
+            )
+
+
+def _settle_failures(rows: pd.DataFrame) -> None:
+    """A 0 on a row where nothing was measured only fills the cell."""
+    is_blank = rows["metric"].isna() | (rows["metric"] == 0)
+    statuses = rows["status"][is_blank]
+    spelt = {status: column_name(status) for status in statuses.unique()}
+    failed = [status for status, word in spelt.items() if word in words("failures")]
+    unmeasured = ["crash", *failed, *(status for status, word in spelt.items() if word in words("unmeasured"))]
+    rows.loc[statuses.index[statuses.isin(unmeasured)], "metric"] = np.nan
+    rows.loc[statuses.index[statuses.isin(failed)], "status"] = "crash"
+
+
+def _decisions(rows: pd.DataFrame, segments: NDArray[np.int64]) -> Decisions:
+    keeps, discards, baselines = ((rows["status"] == word).to_numpy() for word in ("keep", "discard", "baseline"))
+    return Decisions(keeps | baselines, discards, baselines, segments)
+
+
+def _segment(number: int, rows: slice, settings: LogSettings, column: str | None) -> Segment:
+    name = re.sub(r"(?i)(?:(?<!\W)\W++|^)\w+[ _]is[ _]better\W*", " ", settings.metric_name).strip()
+    name = name or column or "metric"
+    return Segment(number, rows, name, settings.direction, title=settings.title, noise=settings.noise)
+
+
+def _directed(segments: list[Segment], rows: pd.DataFrame) -> list[Segment]:
+    """With a direction inferred for those that have none. Segments of one metric pool their evidence."""
+    undirected = defaultdict(list)
+    for segment in segments:
+        if segment.direction is None:
+            undirected[segment.metric_name].append(segment.number)
+    found = {}
+    for name, numbers in undirected.items():
+        own = rows.iloc[np.flatnonzero(rows["segment"].isin(numbers))[:_EVIDENCE]]
+        found[name] = infer_direction(name, own["metric"].to_numpy(), _decisions(own, own["segment"].to_numpy()))
+    return [
+        each
+        if each.direction
+        else replace(each, direction=found[each.metric_name][0], inferred_from=found[each.metric_name][1])
+        for each in segments
+    ]
+
+
+def _others(source: RawLog, roles: Roles, rows: pd.DataFrame, metric: str | None) -> pd.DataFrame:
+    """The log's other columns. One whose name or meaning we have taken over stays as logged_<name>, if it differs."""
+    frame, kept = source.frame, {}
+    for name in frame.columns:
+        cells = frame[name]
+        if name == roles.description or name == metric == "metric":
+            continue
+        if name == roles.status:
+            firsts = cells.drop_duplicates().dropna()
+            is_failure = firsts.astype(str).str.lower().isin(words("failures"))  # a crash on some rows only
+            if (is_failure | (firsts.astype(str).str.lower() != rows["status"][firsts.index].astype(str))).any():
+                kept["logged_status"] = cells
+        elif name == roles.iteration:
+            is_lettered = columns.is_text(cells) and cells.str.contains(r"[^\d.,]").any()
+            if is_lettered or not (as_numbers(source, name) == rows["iteration"]).all():
+                kept["logged_iteration"] = cells
+        elif name != "segment" or not (as_numbers(source, name).fillna(rows["segment"]) == rows["segment"]).all():
+            kept[f"logged_{name}" if name in (*COLUMNS, "line") else name] = (
+                rows["metric"] if name == metric else _typed(source, name, roles)
+            )
+    return pd.DataFrame(kept, index=frame.index)
+
+
+def _typed(source: RawLog, name: str, roles: Roles) -> "pd.Series[Any]":
+    """As numbers if that loses nothing."""
+    cells = source.frame[name]
+    if name in roles.numeric and columns.is_text(cells) and not is_label(name):
+        values = as_numbers(source, name)
+        cells = cells if columns.unread_lines(source, name, values) else values
+    is_whole = cells.dtype.kind == "f" and len(cells) > 0 and ((cells.round() == cells) & (cells.abs() < 2**53)).all()
+    return cells.astype("int64") if is_whole else cells.infer_objects()

@@ -1,0 +1,43 @@
+"""Jinja templates for pages and prompts, with the filters that they share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb._util.text import counted, join, shorten
+from autoresearch_nb.offline import grammar
+
+_FILTERS: dict[str, Callable[..., Any]] = {
+    "md": to_markdown,
+    "code": lambda text: to_markdown(" ".join(str(text).split()).replace("`", "'").join("``")),
+    "short": shorten,
+    "counted": counted,
+    "listed": lambda items: join(list(items)),
+    "mid": grammar.mid_sentence,
+    "sentence": grammar.as_sentence,
+    "sentences": grammar.sentences,
+}
+
+
+class Templates:
+    """The files NAME.jinja in a workflow's `prompts` and `pages` folders."""
+
+    def __init__(self, workflow: str, **filters: Callable[..., Any]) -> None:
+        home = Path(__file__).parents[1] / workflow
+        self._environment = Environment(
+            loader=FileSystemLoader([home / "prompts", home / "pages"]),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        self._environment.filters |= _FILTERS | filters
+
+    def text(self, name: str, /, **values: Any) -> str:
+        return self._environment.get_template(f"{name}.jinja").render(values).strip()
+
+    def page(self, name: str, /, **values: Any) -> str:
+        return self.text(name, **values) + "\n"

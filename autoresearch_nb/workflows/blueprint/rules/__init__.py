@@ -1,0 +1,1 @@
+"""Reading a request and drafting a design without a model."""

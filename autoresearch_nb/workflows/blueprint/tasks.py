@@ -1,0 +1,54 @@
+"""Phase 5: one task for each acceptance criterion, in dependency order."""
+
+import graphlib
+import string
+from collections.abc import Sequence
+
+from autoresearch_nb.workflows.blueprint import thresholds
+from autoresearch_nb.workflows.blueprint.records import STAGES, Area, Task, Tier, Unit
+from autoresearch_nb.workflows.blueprint.rules import criterion_text
+
+
+def waves(units: Sequence[Unit]) -> list[list[Unit]]:
+    """Each wave holds the units whose dependencies are all in earlier ones."""
+    by_number = {unit.number: unit for unit in units}
+    sorter = graphlib.TopologicalSorter({unit.number: unit.after for unit in units})
+    sorter.prepare()
+    found = []
+    while ready := sorted(sorter.get_ready()):
+        found.append([by_number[number] for number in ready])
+        sorter.done(*ready)
+    return found
+
+
+def slice_tasks(units: Sequence[Unit], areas: Sequence[Area]) -> list[Task]:
+    tasks: list[Task] = []
+    for unit in (unit for wave in waves(units) for unit in wave):
+        after = [task.number for task in tasks if task.unit.number in unit.after]
+        for at, criterion in enumerate(unit.criteria):
+            number, title = len(tasks) + 1, criterion_text.title_of(criterion.text)
+            letters = string.ascii_lowercase[at % 26] * (1 + at // 26) if len(unit.criteria) > 1 else ""
+            mitigates = criterion.concern == "release" and any(area.is_critical for area in areas)
+            tasks.append(
+                Task(
+                    number=number,
+                    label=unit.id + letters,
+                    unit=unit,
+                    criterion=criterion,
+                    title=title,
+                    file=f"TASK-{number:03}-{criterion_text.file_stem(title)}.md",
+                    priority=f"P{min(STAGES.index(unit.stage), 1 if mitigates else 2)}",
+                    after=[*after, *[number - at] * bool(at and unit.create)],  # the first one creates the file
+                )
+            )
+    return tasks
+
+
+def size_advice(tasks: Sequence[Task], tier: Tier) -> list[str]:
+    """A tier's sizes only advise."""
+    (fewest, most), files = thresholds.TASK_COUNTS[tier], thresholds.FILES_IN_A_TASK[tier]
+    advice = [f"A {tier} plan usually has {fewest} to {most} tasks, and this one has {len(tasks)}."] * (
+        len(tasks) > most
+    )
+    large = [task.id for task in tasks if len(task.unit.modify + task.unit.create) + 1 > files]
+    return advice + [f"A {tier} task usually touches at most {files} files, unlike {', '.join(large)}."] * bool(large)

@@ -1,0 +1,135 @@
+"""Looks at the real diff of a proposal, and decides whether it is to be measured at all."""
+
+import re
+from collections.abc import Sequence
+
+from autoresearch_nb._util import limits, notebooks
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.text import join
+from autoresearch_nb.experiment import error_counts, protection
+from autoresearch_nb.experiment.constants import SEED
+from autoresearch_nb.experiment.preflight import count_lines
+from autoresearch_nb.experiment.workspace import Changed, Workspace
+from autoresearch_nb.workflows.loop.records import Proposal, TrialStatus
+from autoresearch_nb.workflows.loop.state import LoopState
+
+_NUMBER = re.compile(r"(?<![\w.])\d+")
+
+
+def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
+    workspace, commit = state.evaluator.workspace, state.best.commit
+    if excess := _excess(state):
+        proposal.description = proposal.description or "a very large change"
+        if proposal.status is None:
+            proposal.status, proposal.reason = "rejected", excess
+        return proposal
+    patch, changes = workspace.capture(commit)
+    if _drop_leftovers(state, changes) | _restore_outputs(workspace, changes):
+        patch, changes = workspace.capture(commit)
+    if patch:
+        state.evaluator.save(f"{stem}change.patch", patch)
+        proposal.patch = digest(patch)
+    proposal.result = digest(repr([(change.path, change.new_blob) for change in changes]).encode())
+    proposal.description = proposal.description or (
+        f"changed {join([c.path for c in changes[:3]])}" if changes else "nothing"
+    )
+    if proposal.status is None and (verdict := _verdict(state, proposal, patch, changes)):
+        proposal.status, proposal.reason = verdict
+    if proposal.status is None and state.options.max_lines:
+        paths = {*workspace.files(), *(change.path for change in changes)}
+        proposal.lines = count_lines(
+            workspace.path, [path for path in paths if not state.start.layout.rules.objection(path)]
+        )
+    return proposal
+
+
+def _excess(state: LoopState) -> str:
+    """Why the change is too large to look at. A checkpoint that is left from trying verify is no part of it."""
+    workspace = state.evaluator.workspace
+    if not (sizes := workspace.bulk()):
+        return ""
+    for path in sizes.keys() - workspace.files():
+        if _is_leftover(state, path):
+            (workspace.path / path).unlink()
+    if not (sizes := workspace.bulk()):
+        return ""
+    largest = max(sizes, key=sizes.__getitem__)
+    return f"its files hold over {limits.megabytes(limits.CHANGE_BYTES)}; the largest is {largest}"
+
+
+def _is_leftover(state: LoopState, path: str) -> bool:
+    is_output = any(f"{path}/".startswith(f"{output}/") for output in state.start.measured.outputs)
+    return is_output and bool(state.start.layout.rules.objection(path))
+
+
+def _text(workspace: Workspace, change: Changed) -> str:
+    return (workspace.path / change.path).read_bytes().decode(errors="surrogateescape") if change.new_blob else ""
+
+
+def _drop_leftovers(state: LoopState, changes: Sequence[Changed]) -> bool:
+    """Trying verify is no change either, whatever it writes."""
+    workspace, dropped = state.evaluator.workspace, False
+    for change in changes:
+        if change.new_blob and change.is_regular and _is_leftover(state, change.path):
+            path, dropped = workspace.path / change.path, True
+            if change.old_blob:
+                path.write_bytes(workspace.blob(change.old_blob).encode(errors="surrogateescape"))
+            else:
+                path.unlink()
+    return dropped
+
+
+def _restore_outputs(workspace: Workspace, changes: Sequence[Changed]) -> bool:
+    """Running a notebook is no change to it."""
+    restored = False
+    for change in changes:
+        if change.path.endswith(".ipynb") and change.old_blob and change.new_blob and change.is_regular:
+            text = _text(workspace, change)
+            if (plain := notebooks.without_new_outputs(workspace.blob(change.old_blob), text)) != text:
+                (workspace.path / change.path).write_bytes(plain.encode(errors="surrogateescape"))
+                restored = True
+    return restored
+
+
+def _verdict(
+    state: LoopState, proposal: Proposal, patch: bytes, changes: Sequence[Changed]
+) -> tuple[TrialStatus, str] | None:
+    workspace, layout = state.evaluator.workspace, state.start.layout
+    if not changes:
+        return "no-op", "no file changed"
+    for change in changes:
+        if objection := layout.rules.objection(change.path):
+            return "rejected", objection
+        if not change.is_regular:
+            return "rejected", f"{change.path} is a link"
+        if (
+            change.path in layout.regions
+            and protection.regions(change.path, _text(workspace, change)) != layout.regions[change.path]
+        ):
+            return "rejected", f"it changes a protected part of {change.path}"
+    if state.options.fix:
+        texts = ((c.path, workspace.blob(c.old_blob) if c.old_blob else "", _text(workspace, c)) for c in changes)
+        if evasion := error_counts.evasion(texts):
+            return "rejected", evasion
+    if _changes_only_seeds(patch.decode(errors="replace")):
+        return "discard", "it only changes a seed, so any gain would be noise"
+    earlier = state.tried.get(proposal.result)
+    # A search never repeats itself, though a part of its change may.
+    if earlier and not proposal.values and not proposal.description.lower().startswith("retry:"):
+        return "duplicate", f"the same change as attempt {earlier.iteration} ({earlier.status})"
+    return None
+
+
+def _changes_only_seeds(patch: str) -> bool:
+    lines = [line for line in patch.split("\n") if not line.startswith(("+++ ", "--- "))]
+    old, new = ([line[1:] for line in lines if line.startswith(sign)] for sign in "-+")
+    if old == new or [_NUMBER.sub("0", line) for line in old] != [_NUMBER.sub("0", line) for line in new]:
+        return False
+    for was, line in zip(old, new, strict=True):
+        for before, after in zip(_NUMBER.finditer(was), _NUMBER.finditer(line), strict=True):
+            if before[0] == after[0]:
+                continue
+            name = re.search(r"\b(\w+)(?:\s*:\s*int)?\W*$", line[max(0, after.start() - 200) : after.start()])
+            if not (name and SEED.search(name[1])):
+                return False
+    return True

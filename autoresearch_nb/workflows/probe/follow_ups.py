@@ -1,0 +1,106 @@
+"""Questions that come from earlier rounds: conflicts to settle, vague answers to sharpen, and skipped questions."""
+
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.engine.forms import Question
+from autoresearch_nb.offline import grammar
+from autoresearch_nb.workflows.probe.personas import AMBIGUITY, CONTRADICTIONS, SKEPTIC
+from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomType, Conflict, Resolution
+from autoresearch_nb.workflows.probe.rules.drafting import covering
+from autoresearch_nb.workflows.probe.state import MAX_ASKINGS, ProbeState
+
+BETWEEN_ATOMS: dict[str, Resolution] = {
+    "Keep the first": "kept first",
+    "Keep the second": "kept second",
+    "No conflict": "dismissed",
+}
+AGAINST_THE_CODE: dict[str, Resolution] = {
+    "Change the code": "change the code",
+    "Keep the code, and drop my statement": "keep the code",
+    "No conflict": "dismissed",
+}
+
+
+def _quoted(atom: Atom) -> str:
+    return f'"{shorten(atom.text.rstrip("."), 240)}"'
+
+
+def _where(atom: Atom) -> str:
+    return f"The {atom.source} says" if atom.round == 0 else f"In round {atom.round} you said"
+
+
+def conflict_question(state: ProbeState, conflict: Conflict) -> Asked:
+    atom = state.atoms[conflict.atom]
+    if fact := conflict.fact:
+        today = grammar.mid_sentence(fact.sentence).replace('."', '"')
+        question = Question(
+            id="",
+            text=f"{_where(atom)} {_quoted(atom)}, but {today}. Which should hold?",
+            asked_by=SKEPTIC,
+            why="Accepted in silence, this would overturn something that is already built.",
+            kind="choice",
+            options=list(AGAINST_THE_CODE),
+            other="Or reword your statement",
+            evidence=[fact.at],
+        )
+    else:
+        other = state.atoms[conflict.other]
+        second = "and also" if other.round == atom.round else f"and in round {atom.round} you said"
+        question = Question(
+            id="",
+            text=f"{_where(other)} {_quoted(other)}, {second} {_quoted(atom)}. Which should hold?",
+            asked_by=CONTRADICTIONS,
+            why=grammar.as_sentence(f"They seem to conflict: {conflict.reason}"),
+            kind="choice",
+            options=list(BETWEEN_ATOMS),
+            other="Or reword the second, so that both can hold",
+        )
+    source = state.source_of(atom)
+    asked = Asked(question=question, intent=conflict.id, type=atom.type, conflict=conflict.id, original=question.text)
+    return asked.model_copy(update={"say": source.say, "numbers": source.numbers}) if source else asked
+
+
+def conflicts_to_ask(state: ProbeState) -> list[Asked]:
+    seen = {asked.conflict for _, asked in state.askings()}
+    return [conflict_question(state, conflict) for conflict in state.open_conflicts if conflict.id not in seen]
+
+
+def clarification(state: ProbeState, atom: Atom) -> Asked:
+    source = state.source_of(atom)
+    times = source.times + 1 if source and not source.conflict else 1
+    if atom.is_hedge and source:
+        text = f'You answered "{shorten(atom.said, 120)}", which cannot be built or tested. {source.original}'
+        question = source.question.model_copy(update={"text": text})
+        return source.model_copy(update={"question": question, "clarifies": atom.id, "times": times})
+    own_words = atom.model_copy(update={"text": atom.said}) if len(atom.said.split()) > 3 else atom
+    said = f"{_where(atom)} {_quoted(own_words)}."
+    say = f'In {_quoted(own_words)}, "{atom.vague}" means {{}}'
+    if atom.type is AtomType.CONTRADICTION:
+        text, say = f"{said} You marked that as a contradiction. Which side of it holds?", "{}"
+    elif atom.is_hedge or not atom.vague:
+        text, say = f"{said} What is the firm version of that, in terms that can be tested?", "{}"
+    elif atom.vague[0].isdigit():
+        text, say = f"{said} {atom.vague} of which unit?", source.say if source else "{}"
+    else:
+        text = f'{said} What does "{atom.vague}" mean there, as a number or as something that a test could see?'
+    question = Question(id="", text=text, asked_by=AMBIGUITY, why="Two people would build this differently.")
+    return Asked(
+        question=question,
+        intent=source.intent if source and source.clarifies else f"clarify-{atom.id}",
+        say=say,
+        numbers=source.numbers if source and atom.vague[:1].isdigit() else {},
+        type=AtomType.CONSTRAINT,
+        clarifies=atom.id,
+        times=times,
+        original=text,
+    )
+
+
+def clarifications_to_ask(state: ProbeState) -> list[Asked]:
+    seen = {asked.clarifies for _, asked in state.askings()}
+    drafts = (clarification(state, atom) for atom in state.active if not atom.type.is_settled and atom.id not in seen)
+    return [asked for asked in drafts if asked.times <= MAX_ASKINGS]
+
+
+def skipped_to_ask(state: ProbeState) -> list[Asked]:
+    waiting = [asked for asked in state.unanswered() if asked.times < MAX_ASKINGS and not covering(state, asked)]
+    return [asked.model_copy(update={"times": asked.times + 1}) for asked in sorted(waiting, key=lambda a: a.times)]

@@ -1,0 +1,77 @@
+"""What a probe has established, for the stages after it."""
+
+from typing import Any
+
+from autoresearch_nb.engine.context import ChainContext, Kind, Statement
+from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.offline.quantities import find_quantities
+from autoresearch_nb.workflows.probe import documents, ledgers
+from autoresearch_nb.workflows.probe.records import Atom, AtomType
+from autoresearch_nb.workflows.probe.rules.briefs import unlabelled
+from autoresearch_nb.workflows.probe.rules.config import config_from_prose, draft_config
+from autoresearch_nb.workflows.probe.rules.outline import Part, outline
+from autoresearch_nb.workflows.probe.state import ProbeState
+
+_BY_PART: dict[Part, Kind] = {
+    Part.BACKGROUND: "assumption",
+    Part.SUCCESS: "success",
+    Part.LIMITS: "constraint",
+    Part.KEPT: "constraint",
+    Part.BUILDING: "constraint",
+    Part.ASSUMPTIONS: "assumption",
+    Part.RISKS: "risk",
+    Part.EXCLUDED: "out-of-scope",
+}
+
+
+def _kind(part: Part, atom: Atom) -> Kind:
+    return _BY_PART.get(part, "constraint" if atom.type is AtomType.CONSTRAINT else "requirement")
+
+
+def _can_be_measured(atom: Atom) -> bool:
+    """The background is passed on as the motivation, but a figure in it may be disproved later."""
+    return atom.type is AtomType.ASSUMPTION and bool(find_quantities(atom.text))
+
+
+def adds(state: ProbeState) -> ChainContext:
+    parts = outline(state)
+    # In the order in which they were said, since one may lean on the one before it.
+    part_of = {atom.id: part for part, atoms in parts.items() for atom in atoms}
+    said = [(part_of[atom.id], atom) for atom in state.settled if atom.id in part_of]
+    outcomes = [atom for part, atom in said if part in (Part.BEHAVIOUR, Part.EXCEPTIONS)]
+    outcomes[1:] = [atom for atom in outcomes[1:] if part_of[atom.id] is Part.BEHAVIOUR]
+    statements = [
+        Statement(kind=_kind(part, atom), text=unlabelled(atom.text), evidence=str(atom.restates or ""))
+        for part, atom in said
+        if (part is not Part.BACKGROUND or _can_be_measured(atom)) and not config_from_prose(atom.text)
+    ]
+    statements += (
+        Statement(kind="change", text=f"{atom.text} Today: {fact.sentence}", evidence=str(fact.at))
+        for atom, fact in documents.code_work(state)
+    )
+    config = {name: value for name, value in draft_config(state).items() if value and name != "approach"}
+    return ChainContext(
+        topic=state.settings.topic.text,
+        motivation=" ".join(unlabelled(atom.text) for atom in parts[Part.BACKGROUND]),
+        behaviour=" ".join(atom.text for atom in outcomes[:3]),
+        statements=[statement for statement in statements if statement.text not in state.options.known.texts()],
+        open_questions=documents.open_questions(state),
+        files=list(dict.fromkeys([*state.grounding.core, *state.grounding.files])),
+        documents=["probe-spec.md"],
+        config=config,
+    )
+
+
+def handoff_keys(state: ProbeState, info: RunInfo) -> dict[str, Any]:
+    fields = {"id", "round", "persona", "text", "source", "confidence"}
+    return {
+        "score": state.tally().score,
+        "judgement": state.level,
+        "atoms": [atom.model_dump(include=fields) | {"type": state.type_of(atom)} for atom in state.active],
+        "findings": [atom.text for atom in state.settled],
+        "contradictions": ledgers.contradictions(state).to_dict("records"),
+        "hidden_assumptions": ledgers.hidden_assumptions(state).to_dict("records"),
+        "open_questions": documents.open_questions(state),
+        "config": draft_config(state),
+        "config_path": documents.CONFIG,
+    }

@@ -1,0 +1,1 @@
+"""Reading and writing English without a model."""

@@ -1,0 +1,1 @@
+"""Drawing up questions and answering them without a model."""

@@ -1,0 +1,143 @@
+import json
+import sys
+import time
+
+import pytest
+
+import autoresearch_nb as ar
+from autoresearch_nb.engine.usage import parse_budget
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (429, "rate limit"),
+        (401, "refused the key"),
+        (500, "HTTP 500: scripted"),
+        ("Sure! Here you go.", "no usable reply in 3 tries: it held no JSON object"),
+        ("", "it was empty"),
+        ({"statements": "many"}, "did not fit the schema at statements"),
+        (('{"statements": [{"quote": "Pay', "length"), "cut off"),
+    ],
+)
+def test_a_fault_is_named_and_the_answer_survives_it(start, server, fault, message):
+    run = start(model=server.url)
+    server.scripts["statements"] = lambda prompt: fault
+    run.answer({"r1q1": "Payloads are signed"})
+    assert run.status == "ERROR"
+    assert message in run.reason
+    assert len(server.prompts("statements")) <= 3
+    server.scripts.clear()
+    assert list(ar.load(run.path).resume().ledgers["constraints"].atom) == ["Payloads are signed."]
+
+
+@pytest.mark.parametrize("first", [429, "not JSON"])
+def test_a_passing_fault_is_retried(start, server, first):
+    replies = iter([first, 'Thinking {a}… ```json\n{"search": [], "read": []}\n```'])
+    server.scripts["search"] = lambda prompt: next(replies)
+    assert start(model=server.url).status == "NEEDS_ANSWERS"
+
+
+def test_replies_that_arrived_are_not_paid_for_twice(start, server):
+    server.scripts["questions"] = lambda prompt: (time.sleep(1) or 400) if "the Skeptic" in prompt else None
+    run = start(model=server.url)
+    server.scripts.clear()
+    assert (run.status, ar.load(run.path).resume().status) == ("ERROR", "NEEDS_ANSWERS")
+    assert len(server.prompts("questions")) == 7
+
+
+def test_a_server_without_schemas_gets_the_schema_in_the_prompt(start, server):
+    server.complaint = "response_format is not supported"
+    server.scripts["search"] = lambda prompt: 400 if "response_format" in server.requests[-1]["body"] else None
+    assert start(model=f"{server.url}#tiny").status == "NEEDS_ANSWERS"
+    assert ["response_format" in request["body"] for request in server.requests[:3]] == [True, False, False]
+    assert server.requests[0]["body"]["model"] == "tiny"
+
+
+def test_a_time_out(start, server, monkeypatch):
+    monkeypatch.setenv("AUTORESEARCH_MODEL_TIMEOUT", "0.5")
+    server.scripts["any"] = server.hang
+    assert "did not answer within 0.5 seconds" in start(model=server.url).reason
+
+
+def test_a_server_that_is_gone(start, server):
+    server.shutdown()
+    server.server_close()
+    assert "cannot be reached" in start(model=server.url).reason
+
+
+def test_stop_reaches_a_call_under_way(start, server):
+    run = start(model=server.url).finish({"r1q1": "Payloads are signed"})
+    server.scripts["any"], calls = server.hang, len(server.requests)
+    run._controller.submit(run._controller.form, {}, "reopen", attended=False, background=True)
+    while len(server.requests) == calls:
+        time.sleep(0.05)
+    assert run.stop().status == "USER_INTERRUPT"
+    assert not server.released.is_set()
+
+
+def test_a_missing_key_is_named_before_anything_is_made(start, shop, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
+    monkeypatch.setenv("AUTORESEARCH_MODEL", "anthropic:claude-sonnet-4-5")
+    with pytest.raises(ar.InputError, match="ANTHROPIC_API_KEY is not set"):
+        start()
+    assert not (shop / "probe").exists()
+    assert start(model="none").status == "NEEDS_ANSWERS"
+
+
+def test_a_missing_extra_names_its_install_command(start, monkeypatch):
+    monkeypatch.setitem(sys.modules, "autoresearch_nb.models.hosted", None)
+    with pytest.raises(ar.InputError, match=r'pip install "pydantic-ai-slim\['):
+        start(model="ollama:qwen3")
+
+
+def test_an_address_with_a_key_is_refused_without_echoing_it(start):
+    with pytest.raises(ar.InputError, match="must hold no key") as refusal:
+        start(model="http://me:hunter2@127.0.0.1/v1")
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_a_budget_stops_the_run_and_resume_allows_it_again(start, server):
+    run = start(model=server.url, budget=1000)
+    assert (run.status, len(server.requests)) == ("ERROR", 1)
+    assert "budget of 1000 is spent" in run.reason
+    while run.status == "ERROR":
+        calls = len(server.requests)
+        run = ar.load(run.path).resume()
+        assert len(server.requests) > calls
+    assert (run.status, run.figures["tokens"]) == ("NEEDS_ANSWERS", 7000)
+
+
+def test_a_provider_string_is_priced_and_a_dollar_budget_holds(start, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "test")
+    run = start(model="openai-chat:gpt-4o", budget="$0.003")
+    assert run.figures["cost_usd"] == pytest.approx(900 * 2.5e-6 + 100 * 10e-6, abs=1e-4)
+    assert "is spent" in run.reason
+
+
+def test_a_dollar_budget_needs_a_price(start, server):
+    assert "price is unknown" in start(model=server.url, budget="2usd").reason
+
+
+def test_only_the_user_takes_a_run_off_its_model(start, server, command):
+    server.scripts["questions"] = lambda prompt: 500
+    run = start(model=server.url)
+    assert (command("resume", run.path)[0], run.questions) == (4, [])
+    code, out, _ = command("resume", run.path, "--model", "none", "--json")
+    assert (code, len(json.loads(out)["questions"])) == (3, 5)
+    assert run.reproduce().identical
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"),
+    [("200k", (200_000, False)), ("1,500 tokens", (1500, False)), ("$0.50", (0.5, True)), ("2 USD", (2, True))],
+)
+def test_budgets(text, amount):
+    assert parse_budget(text) == amount
+
+
+@pytest.mark.parametrize("text", ["0", "0.5", "-3", "$0", "lots"])
+def test_not_budgets(text):
+    with pytest.raises(ValueError, match="not an amount"):
+        parse_budget(text)

@@ -1,0 +1,158 @@
+import pytest
+
+from autoresearch_nb.offline import local_models
+from autoresearch_nb.offline.conflicts import duplicates, find_conflicts
+
+# Two statements, and words of the reason.
+BY_RULE = [
+    ("A page loads in under 200 ms.", "A page takes at least 2 s.", '"under 200 ms" and "at least 2 s" cannot both'),
+    ("Receipts are kept for 2 years.", "Receipts are deleted after 90 days.", '"2 years" and "90 days"'),
+    ("The minimum order is $20.", "Orders of $5 must be possible.", '"$5"'),
+    ("A parcel weighs at most 20 kg.", "Parcels of 35 kg must be accepted.", '"at most 20 kg" and "35 kg"'),
+    ("Backups run hourly.", "Backups run every 6 hours.", '"hourly" and "every 6 hours"'),
+    ("Jobs are retried indefinitely.", "A job gets at most 5 attempts.", '"indefinitely" and "at most 5 attempts"'),
+    ("The API allows 100 calls per minute.", "The API allows 1 call per second.", "cannot both hold"),
+    ("MAX_PLAYERS = 4", "A match has 10 players.", '"4" and "10 players"'),
+    ("MAX_ATTEMPTS = 2", "A job gets 6 attempts.", '"2" and "6 attempts"'),
+    ("It beeps when the load exceeds 5 kg.", "It beeps when the load exceeds 8 kg.", '"exceeds 5 kg" and "exceeds 8'),
+    ("Only nurses can view charts.", "Porters can view charts.", "one allows nothing else"),
+    ("Votes are secret.", "Votes are not secret.", "one denies what the other states"),
+    ("Nobody can delete a vote.", "Clerks can delete votes.", "one denies what the other states"),
+    ("Tickets are non-refundable.", "Tickets can be refunded.", "one denies what the other states"),
+    ("Two-factor login is optional.", "Two-factor login is mandatory.", '"optional" and "mandatory" exclude'),
+    ("The launch is in March.", "The launch is in May.", 'one says "March" where the other says "May"'),
+    ("The backend is written in Go.", "The backend is written in Java.", 'one says "Go"'),
+    (
+        "The kiosk shall print a receipt for all card payments.",
+        "The kiosk shall print a receipt for some card payments.",
+        'two versions of one rule: "all" against "some"',
+    ),
+]
+BY_MODEL = [
+    ("The budget is $10k.", "It will cost $50k.", "cannot both hold"),
+    ("We only support Chrome.", "The site must work in Safari.", "one allows nothing else"),
+    ("POST requests are never retried.", "All requests are retried.", "one rules out"),
+    ("A failed test call is never retried.", "Test calls are retried.", "one rules out"),
+    ("Expenses need a receipt.", "Expenses can be submitted without a receipt.", "one does without"),
+    ("Posts are immutable once published.", "Authors can edit a post after publishing it.", "exclude each other"),
+]
+COMPATIBLE = {
+    "None is a value": ("`Pool.size` defaults to None.", "When a job gives no size, the pool's size is used."),
+    "background": ("Background: a report takes 40 seconds.", "A report takes at most 2 seconds."),
+    "nested limits": ("A page loads in under 200 ms.", "A page loads in under 1 s."),
+    "retries and attempts": ("A job gets 4 attempts.", "A job is retried 3 times."),
+    "a count and a time": ("A request gets at most 5 attempts.", "All attempts at a request fall within 2 min."),
+    "overhead and timeout": ("No more than 50 ms added per request.", "Requests time out after 5 seconds."),
+    "a count and a ban": ("A request gets at most 5 attempts.", "The limit on attempts for a request: never POST."),
+    "wait and timeout": ("The wait between attempts is 1 s.", "A single attempt times out after 5 s."),
+    "period and duration": ("Backups run every 6 hours.", "A backup takes 20 minutes."),
+    "lifetime and latency": ("The link expires after 1 hour.", "The link is sent within 30 seconds."),
+    "percentiles": ("p50 latency is 100 ms.", "p99 latency is 800 ms."),
+    "today and the goal": ("The page loads in 4 s today.", "The page must load in under 1 s."),
+    "baseline and goal": ("AUC must be at least 0.85.", "The baseline's AUC is 0.78."),
+    "burst and quota": ("The API allows 10 calls per second.", "The API allows 10,000 calls per day."),
+    "each and all": ("The API allows 60 calls per minute for each key.", "The API handles 900 calls per second."),
+    "one and the total": ("Uploads are limited to 10 MB.", "A user can store 5 GB of uploads in total."),
+    "amounts of two things": ("The model is under 100 MB.", "The model is trained on 40 GB of text."),
+    "times of two things": ("A call is attempted 3 times.", "The calls that are safe to send twice are all of them."),
+    "thresholds": ("Claims under $50 are approved automatically.", "Claims over $50 are approved manually."),
+    "a trigger": ("Uptime is at least 99%.", "An alert fires when uptime drops below 98%."),
+    "status codes": ("A 429 response is retried.", "A 404 response is not retried."),
+    "an exception": ("Error responses are never cached.", "Responses are cached for 60 seconds."),
+    "a conditional exception": ("When a file is corrupt, it is not stored.", "Files are stored in a bucket."),
+    "their own": ("Managers cannot approve their own claims.", "Managers approve claims."),
+    "two actions": ("Analysts cannot change labels.", "Analysts can view labels."),
+    "two permissions": ("Nobody can delete an audit entry.", "Auditors can export audit entries."),
+    "only for one action": ("Only managers can change rates.", "Clerks can view rates."),
+    "two uses": ("The test set must not be used for training.", "The test set is used for the final evaluation."),
+    "before and after": ("An order cannot be cancelled after it ships.", "An order can be cancelled before it ships."),
+    "not without": ("Users cannot log in without a key.", "Users log in with a password and a key."),
+    "two subjects": ("A guest can book a room.", "Staff must log in to see bookings."),
+    "two objects": ("All prices include tax.", "Prices exclude breakfast."),
+    "two verbs": ("Models are deployed manually.", "Models are evaluated automatically."),
+    "an override": ("Rooms are assigned automatically.", "A clerk can override the assigned room manually."),
+    "two parts": ("The server runs Linux only.", "The client runs on Windows."),
+    "two conditions": ("When the tank is full, the pump stops.", "When the tank is empty, the pump does not stop."),
+    "sibling formats": (
+        "The kiosk shall export the sales report as PDF.",
+        "The kiosk shall export the sales report as CSV.",
+    ),
+    "sibling cases": (
+        "The kiosk shall log every successful login attempt with a timestamp.",
+        "The kiosk shall log every failed login attempt with a timestamp.",
+    ),
+    "a negated condition": ("If the key is not valid, it is rejected.", "If the key is valid, it is accepted."),
+    "under a maximum": ("MAX_PLAYERS = 4", "A match has 2 players."),
+    "numbered things": ("Phase 1 takes 2 weeks.", "Phase 2 takes 6 weeks."),
+    "lettered things": ("Plan A gets 10 seats.", "Plan B gets 50 seats."),
+    "within a budget": ("The budget is $10k.", "Hosting costs $200."),
+    "the same twice": ("Votes are not secret.", "Votes are not secret."),
+}
+
+
+@pytest.mark.parametrize(("first", "second", "reason"), BY_RULE)
+def test_rules_alone_find_a_conflict_and_say_why(first, second, reason):
+    (found,) = find_conflicts([first, second], None)
+    assert (found.a, found.b) == (0, 1)
+    assert reason in found.reason
+    assert [conflict.score for conflict in find_conflicts([second, first], None)] == [found.score]
+
+
+@pytest.mark.parametrize(("first", "second", "reason"), BY_MODEL)
+def test_the_models_find_or_confirm_a_conflict(embedded_models, first, second, reason):
+    for pair in ([first, second], [second, first]):
+        (found,) = find_conflicts(pair, embedded_models)
+        assert reason in found.reason
+
+
+@pytest.mark.parametrize("pair", COMPATIBLE.values(), ids=COMPATIBLE)
+def test_no_false_alarm(embedded_models, pair):
+    assert find_conflicts(pair, embedded_models) == find_conflicts(pair[::-1], embedded_models) == []
+
+
+def test_a_conflict_is_found_among_many_statements():
+    filler = [f"Shelf {letter}{other} holds boxes." for letter in "BCDFGHJKLM" for other in "bcdfghjklm"]
+    found = find_conflicts(["Votes are secret.", *filler, "Votes are not secret."], None)
+    assert [(conflict.a, conflict.b) for conflict in found] == [(0, 101)]
+
+
+def test_conflicts_among_old_statements_are_not_raised_again():
+    statements = ["Votes are secret.", "Votes are not secret.", "A PIN has 4 digits.", "A PIN has 6 digits."]
+    assert [(conflict.a, conflict.b) for conflict in find_conflicts(statements, None, first_new=3)] == [(2, 3)]
+
+
+@pytest.mark.parametrize("statements", [[], [""], ["", " ", "?", "42", "投票は秘密です", "word " * 500, "only", "not"]])
+def test_odd_input_has_no_conflicts(embedded_models, statements):
+    assert find_conflicts(statements, embedded_models) == []
+
+
+def test_without_models_a_duplicate_has_the_same_words_numbers_and_logic():
+    old = ["Votes are kept for 5 days.", "Who approves a refund?"]
+    new = ["A vote is kept for 5 days", "Votes are kept for 6 days.", "Votes are not kept for 5 days."]
+    assert list(duplicates([*new, "When is a refund approved?"], old, None)) == [(0, 0)]
+
+
+def test_with_models_a_paraphrase_is_a_duplicate(embedded_models):
+    old = ["What is the smallest photo allowed?", "Who is allowed to delete a project?"]
+    new = ["What is the largest photo allowed?", "Who can remove a project?"]
+    assert list(duplicates(new, old, embedded_models)) == [(1, 1)]
+
+
+def test_entailment_tells_its_three_verdicts_apart_whatever_the_batch(embedded_models):
+    premise = "A dog runs in the park."
+    pairs = [(premise, "The dog is asleep."), (premise, "An animal is outdoors."), (premise, "The dog is a poodle.")]
+    together = embedded_models.entail(pairs)
+    assert together.argmax(axis=1).tolist() == [0, 1, 2]
+    assert embedded_models.entail(pairs[:1])[0] == pytest.approx(together[0], abs=1e-4)
+
+
+def test_models_that_cannot_be_fetched_leave_the_rules_and_a_reason(monkeypatch):
+    def fail(loader):
+        raise ConnectionError
+
+    monkeypatch.delenv(local_models.RULES_ONLY, raising=False)
+    monkeypatch.setattr(local_models, "_loader", None)
+    monkeypatch.setattr(local_models._Loader, "_fetch", fail)
+    models, problem = local_models.load_models(lambda progress: None)
+    assert models is None
+    assert "ConnectionError" in problem

@@ -1,0 +1,89 @@
+import pytest
+
+from autoresearch_nb._util.text import shorten
+from autoresearch_nb.offline import grammar
+from autoresearch_nb.offline.words import split_words, stem, terms
+
+
+def test_names_are_split_into_words():
+    assert split_words("HTTPAdapter.max_retries poolsize") == ["http", "adapter", "max", "retries", "pool", "size"]
+
+
+@pytest.mark.parametrize(
+    "forms",
+    ["retry retries retried", "cache caches caching", "log logged", "keep kept keeps", "cookie cookies", "api apis"],
+)
+def test_inflections_share_a_stem(forms):
+    assert len({stem(word) for word in forms.split()}) == 1
+
+
+def test_terms_leave_out_stop_words_numbers_and_repeats():
+    assert terms("The 3 jobs time out, and a job is logged") == ["job", "timeout", "log"]
+
+
+def test_shortening_closes_an_open_code_span():
+    assert shorten("Call `a long name here` now", 16) == "Call `a long`…"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Keep it small, e.g. 5 rows. Use `a. b`; log it.", ["Keep it small, e.g. 5 rows.", "Use `a. b`", "log it."]),
+        ("- one\n2. two\n- [x] three", ["one", "two", "three"]),
+        ("... \n", []),
+    ],
+)
+def test_sentences(text, expected):
+    assert grammar.sentences(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Drafts are private and posts are public", ["Drafts are private", "posts are public"]),
+        ("Drafts and posts are private", ["Drafts and posts are private"]),
+        ("If it fails, log it and page someone", ["If it fails, log it and page someone"]),
+    ],
+)
+def test_clauses(sentence, expected):
+    assert grammar.clauses(sentence) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [("The worker retries it", "clause"), ("Never log the key", "imperative"), ("failed HTTP requests", "fragment")],
+)
+def test_shape(text, shape):
+    assert grammar.shape(text) == shape
+
+
+@pytest.mark.parametrize(
+    ("denial", "expected"),
+    [
+        ("Guests cannot vote.", "Guests can vote."),
+        ("Don't cache it.", "Cache it."),
+        ("Keys aren’t logged.", "Keys are logged."),
+        ("No mail is sent.", "Some mail is sent."),
+        ("Nobody may leave.", "Somebody may leave."),
+    ],
+)
+def test_affirmed(denial, expected):
+    assert grammar.affirmed(denial) == expected
+
+
+def test_singulars_and_articles():
+    assert [grammar.singular(word) for word in ("deliveries", "APIs", "status")] == ["delivery", "API", None]
+    assert [grammar.with_article(word) for word in ("hour", "user", "SMS")] == ["an hour", "a user", "an SMS"]
+
+
+def test_case_of_names_is_kept():
+    assert [grammar.as_sentence(text) for text in ("iOS only", "web only,")] == ["iOS only.", "Web only."]
+    assert [grammar.mid_sentence(text) for text in ("Python is used.", "Mail is sent.")] == [
+        "Python is used",
+        "mail is sent",
+    ]
+
+
+def test_a_half_that_leans_on_the_other_stays_with_it():
+    leaning = "Waits are at most 60 s; longer waits are not honoured."
+    assert grammar.sentences(f"{leaning} Keep it; log it") == [leaning, "Keep it", "log it"]
