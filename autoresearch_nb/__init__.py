@@ -6,57 +6,39 @@ What this module exports is public, and everything else is private. Names load o
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb import registry as _registry
+
 if TYPE_CHECKING:
     from autoresearch_nb._util.errors import AutoresearchError, InputError, RunError
-    from autoresearch_nb.api.analysis import find_conflicts, relevant_files
-    from autoresearch_nb.api.blueprint import blueprint
-    from autoresearch_nb.api.converge import converge
-    from autoresearch_nb.api.research import research
-    from autoresearch_nb.api.workflows import load, loop, plan, probe
+    from autoresearch_nb.analysis import find_conflicts, relevant_files
+    from autoresearch_nb.api import load
     from autoresearch_nb.batches.parameters import check_parameters
     from autoresearch_nb.engine.status import Status
     from autoresearch_nb.frontends.batches import batch
     from autoresearch_nb.frontends.logs import compare, explore_results, read_results
     from autoresearch_nb.run import Run
 
-__all__ = [
-    "AutoresearchError",
-    "InputError",
-    "Run",
-    "RunError",
-    "Status",
-    "batch",
-    "blueprint",
-    "check_parameters",
-    "compare",
-    "converge",
-    "explore_results",
-    "find_conflicts",
-    "load",
-    "loop",
-    "plan",
-    "probe",
-    "read_results",
-    "relevant_files",
-    "research",
-]
-
 _HOMES = {
     **dict.fromkeys(("AutoresearchError", "InputError", "RunError"), "_util.errors"),
-    **dict.fromkeys(("find_conflicts", "relevant_files"), "api.analysis"),
+    **dict.fromkeys(("find_conflicts", "relevant_files"), "analysis"),
     **dict.fromkeys(("compare", "explore_results", "read_results"), "frontends.logs"),
-    **{name: f"api.{name}" for name in ("converge", "research", "blueprint")},
     "Run": "run",
     "Status": "engine.status",
     "batch": "frontends.batches",
     "check_parameters": "batches.parameters",
+    "load": "api",
 }
+__all__ = ["AutoresearchError", "InputError", "Run", "RunError", "Status", "batch", "check_parameters", "compare"]
+__all__ += ["explore_results", "find_conflicts", "load", "read_results", "relevant_files"]
+__all__.extend(_registry.WORKFLOWS)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name in _registry.WORKFLOWS:
+        return import_module(f"{__name__}.api").workflow_function(name)
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api.workflows')}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autoresearch_nb._util.disk import user_path
-from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.ipython import is_interactive_kernel
 from autoresearch_nb.chain import route
-from autoresearch_nb.engine import answer_files, replay
+from autoresearch_nb.engine import replay
 from autoresearch_nb.engine.controller import Controller
-from autoresearch_nb.engine.forms import FINISH, REOPEN, UNDO, Form, Question
-from autoresearch_nb.engine.options import Options
+from autoresearch_nb.engine.forms import FINISH, REOPEN, UNDO, Question
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.frontends.launch import in_background, read_answers
 from autoresearch_nb.frontends.summary import as_html, as_text
 
 if TYPE_CHECKING:
@@ -75,40 +72,30 @@ class Run:
 
     def plot(self) -> Figure:
         """The run's charts."""
-        from autoresearch_nb.trajectories.plots.figure import new_figure
-
-        plots = self._current().driver.report().plots
-        return plots[0].draw() if plots else new_figure(1, 0.1)  # "Run All" gets here before the setup is answered
+        return self._current().driver.report().plot()
 
     def answer(self, answers: Mapping[str, Any], *, review: bool = False) -> Run:
         """Submit the open questions, by id. Those that are left out count as skipped; "n/a" closes one.
 
         With `review`, the run then waits at the table of atoms that it took from the answers.
         """
-        return self._submit(answers, None, attended=review)
+        self._controller.answer(answers, None, attended=review, background=False)
+        return self
 
     def finish(self, answers: Mapping[str, Any] | None = None) -> Run:
         """End the run here and write it up, after taking any last `answers`."""
-        if self.status.finished and not answers:
-            return self
-        if self._controller.form is None:
-            self._controller.advance(attended=False)
-        return self if self.status.finished else self._submit(answers or {}, FINISH, attended=False)
+        self._current().act(FINISH, answers)
+        return self
 
     def reopen(self) -> Run:
         """Give a finished run more rounds."""
-        if not self.status.finished:
-            raise InputError(f"Only a finished run can be reopened, and this one is {self.status}. Resume it instead.")
-        if self._controller.form is None:
-            self._controller.advance(attended=False)
-        return self._submit({}, REOPEN, attended=False)
+        self._current().act(REOPEN, background=self._driver.workflow.is_long and is_interactive_kernel())
+        return self
 
     def undo(self) -> Run:
         """Put back the documents that a converge run has changed."""
-        form = self._current().form
-        if form is None or UNDO not in [action.name for action in form.actions]:
-            self._controller.advance(attended=False)
-        return self._submit({}, UNDO, attended=False)
+        self._current().act(UNDO)
+        return self
 
     def stop(self) -> Run:
         """Stop the run, or the stage after it, wherever it is running. Every submitted answer is kept."""
@@ -136,7 +123,7 @@ class Run:
         if chain is not None:
             route.choose(stage.driver, chain)
         entries = read_answers(self._controller, answers)
-        choose_model(stage, model, budget)
+        stage.choose_model(model, budget)
         stage.advance(attended=is_interactive_kernel(), background=in_background(stage, wait), entries=entries)
         return self.wait() if wait else self
 
@@ -147,7 +134,7 @@ class Run:
 
     def reproduce(self) -> replay.Reproduction:
         """Replay the run from its record, and report the first difference and any input that has changed."""
-        return replay.reproduce(self._driver.workflow, self._current().driver.history)
+        return replay.reproduce(self._current().driver.history)
 
     def panel(self) -> Any:
         """The live panel as a widget. Unlike the one that a run shows by itself, it stays live when the run ends."""
@@ -174,16 +161,6 @@ class Run:
             return Status.ERROR, stuck, figures
         return last.status, f"{last.workflow}: {last.reason}" if earlier else last.reason, figures
 
-    def _submit(self, answers: Mapping[str, Any], action: str | None, *, attended: bool) -> Run:
-        self._controller.wait()
-        # Not refreshed: if another process has moved on, these answers are for old questions and must be refused.
-        form: Form | None = self._controller.form
-        if form is None:
-            raise InputError(f"The run is {self.status} and waits for no answers. Resume it first.")
-        is_long = self._driver.workflow.is_long and is_interactive_kernel()
-        self._controller.submit(form, answers, action, attended=attended, background=is_long and action == REOPEN)
-        return self
-
     def __repr__(self) -> str:
         return as_text(self._stages())
 
@@ -199,28 +176,3 @@ class Run:
         from autoresearch_nb.frontends.notebook.chain_panel import show
 
         show(self._stages()[0])
-
-
-def in_background(controller: Controller, wait: bool | None) -> bool:
-    """A kernel with a person in front of it should stay free during long work."""
-    return is_interactive_kernel() and controller.is_slow if wait is None else not wait
-
-
-def choose_model(controller: Controller, model: str | None, budget: int | str | None) -> None:
-    now = controller.driver.history.options
-    chosen = Options.parse({"model": model or now.model or "none", "budget": now.budget if budget is None else budget})
-    controller.driver.choose_model(chosen.model, chosen.budget)
-
-
-def read_answers(controller: Controller, path: str | Path | None) -> list[answer_files.FileAnswer]:
-    stages = {stage.driver.workflow.name: stage.driver.history.options.chain for stage in controller.stages()}
-    return read_answers_for(stages, path)
-
-
-def read_answers_for(chains: Mapping[str, Sequence[str]], path: str | Path | None) -> list[answer_files.FileAnswer]:
-    """The file may answer each workflow, and the stages that its chain names."""
-    if not path:
-        return []
-    names = {name for first, chain in chains.items() for name in route.workflows_from(first, chain)}
-    ids = "|".join(import_module(f"autoresearch_nb.workflows.{name}").WORKFLOW.question_ids for name in sorted(names))
-    return answer_files.read_answer_file(user_path(path, "answers file"), ids)

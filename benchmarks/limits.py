@@ -41,7 +41,8 @@ def _file(folder: Path, name: str, content: str | int) -> Path:
 def _probe(folder: Path, brief: str | Path | None = None) -> ar.Run:
     (folder / "project").mkdir(exist_ok=True)
     _file(folder / "project", "deliveries.py", "MAX_RETRIES = 3\n")
-    return ar.probe(_TOPIC, repo=folder / "project", brief=brief)
+    run: ar.Run = ar.probe(_TOPIC, repo=folder / "project", brief=brief)
+    return run
 
 
 def _answers(name: str, content: str | int) -> Callable[[Path], object]:
@@ -71,7 +72,8 @@ def _documents(content: Callable[[], str | int], count: int = 1, review: str = "
         (folder / "docs").mkdir()
         for number in range(count):
             _file(folder, f"docs/d{number}.md", content())
-        return ar.converge("docs", repo=folder, review=str(_file(folder, "c.yml", review)) if review else None)
+        run: ar.Run = ar.converge("docs", repo=folder, review=review and str(_file(folder, "c.yml", review)))
+        return run
 
     return give
 

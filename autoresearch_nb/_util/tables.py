@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from autoresearch_nb._util import limits
@@ -16,13 +16,6 @@ if TYPE_CHECKING:
 # A spreadsheet takes these for the start of a formula. An apostrophe in front keeps the cell as text; text that
 # already looks guarded gets a second one, so that reading can always take one off.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
-
-
-def ledger(columns: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
-    """A frame with these columns and dtypes, even when there are no rows."""
-    import pandas as pd
-
-    return pd.DataFrame(list(rows), columns=list(columns)).astype(dict(columns))
 
 
 def write_tsv(frame: pd.DataFrame) -> str:

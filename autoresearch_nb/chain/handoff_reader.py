@@ -14,10 +14,10 @@ import yaml
 from autoresearch_nb._util.disk import read_text
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.safe_load import load_json, load_yaml
+from autoresearch_nb._util.sections import Section, read_sections
 from autoresearch_nb._util.tables import read_table
 from autoresearch_nb._util.text import shorten
-from autoresearch_nb.engine.context import ChainContext, Kind, Statement
-from autoresearch_nb.experiment.config import CONFIG
+from autoresearch_nb.engine.context import CONFIG, ChainContext, Kind, Statement
 from autoresearch_nb.offline.commands import command_in
 from autoresearch_nb.offline.words import split_words
 
@@ -33,7 +33,6 @@ _KINDS: dict[str, Kind] = {
 _OPEN = re.compile(r"(?i)\bopen\b|open_|unresolved|ambiguit|contradiction|unknown")
 _NOT_STATEMENTS = re.compile(r"(?i)glossary|words used|terms|definitions|categories|persona|next.steps|most important")
 _ID = r"\**[A-Z]{1,4}-?\d+[a-z]?\b(?:\s*[(\[][\w ,/-]*[)\]])?\**+\s*+[:.—–-]?\**+\s*+"
-_ITEM = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +(.*(?:\n[ \t]+\S.*)*)")
 
 
 def files_in(path: Path) -> list[Path]:
@@ -155,32 +154,33 @@ def _from_table(text: str, where: str) -> ChainContext:
 
 
 def _from_markdown(text: str, where: str) -> ChainContext:
-    _, *parts = re.split(r"(?m)^#+ +(.*)", "# \n" + re.sub(r"(?ms)^```.*?^```", "", text))
-    sections = list(zip(parts[::2], parts[1::2], strict=True))
-    items = [
-        (label or heading, item)
-        for heading, body in sections
-        if not _NOT_STATEMENTS.search(heading)
-        for label, item in [*(("", item) for item in _ITEM.findall(body)), *_table_rows(body)]
-    ]
-    items += [("", heading) for heading, _ in sections if re.match(_ID + r"\w", heading)]
+    sections = read_sections(text)
+    headings = [section.under for section in sections if section.under == section.heading.source]
+    items = [item for section in sections if not _NOT_STATEMENTS.search(section.under) for item in _listed(section)]
+    items += [("", heading) for heading in headings if re.match(_ID + r"\w", heading)]
     # Where statements are numbered, the other lists are commentary.
     numbered = [(label, item) for label, item in items if re.match(_ID, item)]
     plain = [(label, _plain(re.sub(f"^{_ID}", "", item))) for label, item in numbered or items]
     stated = re.search(r"(?mi)^(?:#+ +topic\s*\n|[^\w\n]*topic\W*?:\**)\s*((?:.+\n?)+)", text)
-    title = next((re.sub(r"^.*?\s[—–-]\s|^.*?: ", "", heading) for heading, _ in sections if heading), "")
+    title = next((re.sub(r"^.*?\s[—–-]\s|^.*?: ", "", heading) for heading in headings if heading), "")
     topic = re.split(r"\n(?=[^\w\n]*\w+[^\w\n]*:)", stated[1])[0] if stated else title
     known = _sorted([(label, item) for label, item in plain if item])
     return known.model_copy(update={"stages": ["probe"], "topic": shorten(_plain(topic), 2000)})
 
 
-def _table_rows(body: str) -> Iterator[tuple[str, str]]:
-    rows = [[cell.strip() for cell in line.strip(" |").split("|")] for line in body.split("\n") if line.startswith("|")]
-    names = [name.strip("*").lower() for name in rows[0]] if rows else []
-    column = next((name for name in (*_TEXT_KEYS, "statement", "requirement") if name in names), None)
-    for row in (dict(zip(names, cells, strict=False)) for cells in rows[2:] if column):
-        number = row.get("id", "") if re.fullmatch(_ID, row.get("id", "")) else ""
-        yield row.get("type", ""), f"{number} {row.get(column or '', '')}".strip()
+def _listed(section: Section) -> list[tuple[str, str]]:
+    """Each item with all that is nested in it, and each row of a table of statements, under the word for its kind."""
+    found: list[tuple[str, str]] = []
+    for block in section.blocks:
+        row = {name.strip("*").lower(): cell for name, cell in block.cells}
+        if column := next((name for name in (*_TEXT_KEYS, "statement", "requirement") if name in row), None):
+            number = row["id"] if re.fullmatch(_ID, row.get("id", "")) else ""
+            found.append((row.get("type") or section.under, f"{number} {row[column]}".strip()))
+        elif block.kind == "item" and block.depth == 1:
+            found.append((section.under, block.source))
+        elif block.kind == "item" and found:
+            found[-1] = found[-1][0], f"{found[-1][1]}\n- {block.source}"
+    return found
 
 
 def _plain(text: str) -> str:

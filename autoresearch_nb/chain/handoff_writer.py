@@ -4,19 +4,23 @@ import json
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from autoresearch_nb._util.safe_load import load_data
 from autoresearch_nb._util.text import join
 from autoresearch_nb.chain import route
 from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.report import Block, Code, Note, Report, Section, figure_text
-from autoresearch_nb.engine.workflow import RunInfo, State, Workflow
+from autoresearch_nb.engine.state import State
+from autoresearch_nb.engine.workflow import RunInfo, Workflow
+from autoresearch_nb.registry import HANDED_OFF
 
 HANDOFF = "handoff.json"
 _FORMAT = "2.1.0"
 
 
-def known_after(workflow: Workflow, state: State, folder: Path | None) -> ChainContext:
-    added, earlier = workflow.adds(state), state.options.known
+def known_after(workflow: Workflow, state: State[Any], folder: Path | None) -> ChainContext:
+    added, earlier = workflow.export_context(state), state.options.known
     documents = [str((folder or Path()) / path) for path in added.documents]
     topic = added.topic or earlier.topic or state.name or ""
     statements = [statement.model_copy(update={"stage": workflow.name}) for statement in added.statements]
@@ -25,7 +29,7 @@ def known_after(workflow: Workflow, state: State, folder: Path | None) -> ChainC
     return known
 
 
-def files(workflow: Workflow, state: State, info: RunInfo) -> dict[str, str]:
+def files(workflow: Workflow, state: State[Any], info: RunInfo) -> dict[str, str]:
     known = known_after(workflow, state, info.folder)
     handoff = {
         "version": _FORMAT,
@@ -52,7 +56,7 @@ def file_of(stage: str) -> str:
     return f"handoff-{stage}.txt"
 
 
-def extend(report: Report, workflow: Workflow, state: State, info: RunInfo) -> Report:
+def extend(report: Report, workflow: Workflow, state: State[Any], info: RunInfo) -> Report:
     if not info.status.finished:
         return report
     way, notes = route.after(workflow, state), list(report.notes)
@@ -64,8 +68,7 @@ def extend(report: Report, workflow: Workflow, state: State, info: RunInfo) -> R
     blocks: list[Block] = []
     for stage in way.handed_off:
         notes.append(f"The {stage} stage was handed off and not run. Paste `{file_of(stage)}` into a coding agent.")
-        purpose = route.stages()["handed_off"][stage]["purpose"]
-        blocks += [Note(f"{stage}: {purpose}"), Code(block(stage, known, info.folder))]
+        blocks += [Note(f"{stage}: {HANDED_OFF[stage]}"), Code(block(stage, known, info.folder))]
     return replace(report, notes=notes, sections=[*report.sections, Section("Handed off", blocks, expanded=True)])
 
 
@@ -85,7 +88,7 @@ def block(stage: str, known: ChainContext, folder: Path | None) -> str:
         "delivery": "content" if is_prose else "code-pr",
     }
     lines = [f"$autoresearch {stage}"]
-    for key, template in route.stages()["handed_off"][stage]["keys"].items():
+    for key, template in load_data(__package__, "handoff_blocks.yml")[stage].items():
         names = re.findall(r"\{(\w+)\}", template)
         if not names or any(slots[name] for name in names):
             text = template.format_map({name: slots[name] or "not known" for name in names})

@@ -1,23 +1,17 @@
 """Which stage comes next, and which chains make no sense."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb._util.safe_load import load_data
 from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.driver import Driver
 from autoresearch_nb.engine.options import Options
-from autoresearch_nb.engine.workflow import State, Workflow
-
-_WRITE_DOCUMENTS = ("probe", "research", "blueprint")
-
-
-@cache
-def stages() -> dict[str, Any]:
-    return dict(load_data("autoresearch_nb.chain", "stages.yml"))
+from autoresearch_nb.engine.state import State
+from autoresearch_nb.engine.workflow import Workflow
+from autoresearch_nb.registry import HANDED_OFF, WORKFLOWS
+from autoresearch_nb.workflows import workflow_named
 
 
 @dataclass(frozen=True)
@@ -31,13 +25,13 @@ class NextStage:
     """The stages that are not reached, because of how this one ended."""
 
 
-def after(workflow: Workflow, state: State) -> NextStage:
+def after(workflow: Workflow, state: State[Any]) -> NextStage:
     """For a run that has finished."""
     chain: list[str] = list(state.options.chain)
-    if not workflow.goes_on(state):
+    if not state.can_chain:
         return NextStage(dropped=chain)
     handed_off = []
-    while chain and chain[0] in stages()["handed_off"]:
+    while chain and chain[0] in HANDED_OFF:
         handed_off.append(chain.pop(0))
     if agreed := workflow.handoff(state):
         if agreed.workflow in chain:
@@ -60,8 +54,8 @@ def check(first: str, chain: Sequence[str], options: Options) -> None:
     for at, stage in enumerate(chain):
         if stage == names[at]:
             raise InputError(f"chain: {stage} would follow itself. Leave one out.")
-        if stage == "converge" and not options.known.documents and set(_WRITE_DOCUMENTS).isdisjoint(names[: at + 1]):
-            writers = join(list(_WRITE_DOCUMENTS), "or")
+        if stage == "converge" and not options.known.documents and not _writers(names[: at + 1]):
+            writers = join(_writers(WORKFLOWS), "or")
             raise InputError(f"chain: converge would have no documents to review. Put {writers} before it.")
     if needs_git := [stage for stage in chain if stage in ("plan", "loop", "fix")]:
         from autoresearch_nb.experiment.snapshot import locate
@@ -70,6 +64,10 @@ def check(first: str, chain: Sequence[str], options: Options) -> None:
             locate(options.repo)
         except InputError as error:
             raise InputError(f"chain: {needs_git[0]} could not run. {error}") from None
+
+
+def _writers(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name in WORKFLOWS and workflow_named(name).writes_documents]
 
 
 def choose(driver: Driver, chain: str | Sequence[str]) -> None:
@@ -81,11 +79,11 @@ def choose(driver: Driver, chain: str | Sequence[str]) -> None:
 
 def workflows_from(name: str, chain: Sequence[str]) -> set[str]:
     """Those that can run from this stage on."""
-    later = set(chain) - set(stages()["handed_off"])
+    later = set(chain) - set(HANDED_OFF)
     implied = {"plan", "loop"} if later & {"loop", "fix"} else set()
     return {name} | later - {"fix"} | implied
 
 
-def offers(workflow: Workflow, state: State) -> dict[str, str]:
+def offers(workflow: Workflow, state: State[Any]) -> dict[str, str]:
     """The next steps of a finished run, by their words."""
-    return dict(stages()["offers"].get(workflow.name, {})) if workflow.goes_on(state) else {}
+    return dict(workflow.offers) if state.can_chain else {}

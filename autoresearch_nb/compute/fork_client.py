@@ -38,7 +38,7 @@ def modules_for(job: Job) -> list[str]:
     if _PREPARES_IMPORTS.search(code):
         return []
     if job.workflow:
-        ours = ("autoresearch_nb.api.workflows", f"autoresearch_nb.workflows.{job.workflow}")
+        ours = ("autoresearch_nb.api", f"autoresearch_nb.workflows.{job.workflow}")
         return ["numpy.random", "pandas", *_PLOTTING, *ours]
     return [name for pattern, names in _LIBRARIES.items() if re.search(pattern, code) for name in names]
 

@@ -5,6 +5,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+CONFIG = "autoresearch-config.yml"
+"""The file in which a run keeps the keys of a loop's config."""
+
 Kind = Literal["requirement", "constraint", "assumption", "risk", "out-of-scope", "success", "change"]
 """A success says how to tell that it works. A change is code that contradicts a requirement and must give way."""
 

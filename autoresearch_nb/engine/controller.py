@@ -14,8 +14,9 @@ from autoresearch_nb._util.ipython import is_interactive_kernel
 from autoresearch_nb.engine.answer_files import FileAnswer
 from autoresearch_nb.engine.driver import Driver
 from autoresearch_nb.engine.effects import Progress
-from autoresearch_nb.engine.forms import Form
+from autoresearch_nb.engine.forms import FINISH, REOPEN, UNDO, Form
 from autoresearch_nb.engine.journal import is_run_folder
+from autoresearch_nb.engine.options import Options
 from autoresearch_nb.engine.status import Status
 
 
@@ -30,7 +31,7 @@ class Controller:
         self.driver = driver
         self.detach: Callable[[], None] | None = None
         """If set, `advance` leaves the work to a process of its own, which this starts."""
-        self.goes_on = True
+        self.auto_advance = True
         """Whether finishing starts the next stage. A front that takes each stage in hand itself turns this off."""
         self.problem = ""
         """Why the last piece of background work was refused."""
@@ -113,8 +114,33 @@ class Controller:
         work = partial(self.driver.advance, (form.key, form.accept(answers, action)), attended=attended)
         self._run(work, background, then=partial(self._hand_over, attended, ()))
 
+    def act(self, action: str, answers: Mapping[str, Any] | None = None, *, background: bool = False) -> None:
+        """Finish, reopen or undo. A run that was stopped, or has no such form open, is first taken up to one."""
+        if action == REOPEN and not self.status.finished:
+            raise InputError(f"Only a finished run can be reopened, and this one is {self.status}. Resume it instead.")
+        if action == FINISH and self.status.finished and not answers:
+            return
+        if self.form is None or (action == UNDO and UNDO not in [offered.name for offered in self.form.actions]):
+            self.advance(attended=False)
+        if action != FINISH or not self.status.finished:
+            self.answer(answers or {}, action, attended=False, background=background)
+
+    def answer(self, answers: Mapping[str, Any], action: str | None, *, attended: bool, background: bool) -> None:
+        """Submit the form that the run waits at, once its work is done."""
+        self.wait()
+        # Not refreshed: if another process has moved on, these answers are for old questions and must be refused.
+        if (form := self.form) is None:
+            raise InputError(f"The run is {self.status} and waits for no answers. Resume it first.")
+        self.submit(form, answers, action, attended=attended, background=background)
+
+    def choose_model(self, model: str | None, budget: int | str | None) -> None:
+        """What is None stays as it is, and "none" removes it."""
+        now = self.driver.history.options
+        new = Options.parse({"model": model or now.model or "none", "budget": now.budget if budget is None else budget})
+        self.driver.choose_model(new.model, new.budget)
+
     def _hand_over(self, attended: bool, entries: Sequence[FileAnswer]) -> None:
-        following = self.next if self.goes_on else None
+        following = self.next if self.auto_advance else None
         if following and following.status is not Status.RUNNING:
             is_watched = is_interactive_kernel()
             following.advance(

@@ -18,30 +18,20 @@ from typing import Any
 from autoresearch_nb._util.errors import Cancelled, InputError, RunError, explain
 from autoresearch_nb.engine import answer_files, relocation
 from autoresearch_nb.engine import journal as journals
-from autoresearch_nb.engine.effects import (
-    Ask,
-    ChainChosen,
-    Consult,
-    Event,
-    GetUsage,
-    ModelChosen,
-    Progress,
-    Refused,
-    Tick,
-    Usage,
-    Work,
-)
+from autoresearch_nb.engine.effects import Ask, Consult, GetUsage, Progress, Tick, Usage, Work
+from autoresearch_nb.engine.events import ChainChosen, Event, ModelChosen, Refused
 from autoresearch_nb.engine.folders import make_run_folder
 from autoresearch_nb.engine.forms import Form, Reply
-from autoresearch_nb.engine.history import History
+from autoresearch_nb.engine.history import History, StateError
 from autoresearch_nb.engine.journal import Journal
 from autoresearch_nb.engine.lock import LOCK, STOP_REQUEST, RunLock
 from autoresearch_nb.engine.model_calls import ModelClient, call_all
 from autoresearch_nb.engine.output_files import MANIFEST, OutputFiles
 from autoresearch_nb.engine.report import Report
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.usage import ModelUsage
-from autoresearch_nb.engine.workflow import RunInfo, State, Workflow
+from autoresearch_nb.engine.workflow import RunInfo, Workflow
 
 _FILES_SHARE = 0.02  # of a long run's time, for keeping its files current
 
@@ -52,8 +42,8 @@ class Services:
 
     page: Callable[[Report, RunInfo, Form | None], str]
     client_for: Callable[[str], ModelClient]
-    handoff_files: Callable[[Workflow, State, RunInfo], dict[str, str]]
-    handoff_report: Callable[[Report, Workflow, State, RunInfo], Report]
+    handoff_files: Callable[[Workflow, State[Any], RunInfo], dict[str, str]]
+    handoff_report: Callable[[Report, Workflow, State[Any], RunInfo], Report]
 
 
 class Driver:
@@ -65,7 +55,7 @@ class Driver:
         self.tick: Tick = lambda progress: None
         self.cancel = threading.Event()
         self._services = services
-        self._client_for = cache(services.client_for)  # a judge remembers what its server does not support
+        self._client_for = cache(services.client_for)  # a client remembers what its server does not support
         self.out = out
         self._fold = threading.RLock()  # other threads read the state while one advances it
         self._lock = RunLock()
@@ -151,8 +141,8 @@ class Driver:
                 self._save()
             finally:
                 if self.folder:  # also what a killed process has left
-                    self.workflow.enter(self.history.state, self.folder)
-                self.workflow.leave(self.history.state)
+                    self.history.state.enter(self.folder)
+                self.history.state.leave()
                 self._advancing = False
                 self.cancel.clear()
                 self._write_files(page=not (attended and self.info().status is Status.NEEDS_ANSWERS))
@@ -183,8 +173,8 @@ class Driver:
         """Answers that were written into the run's own folder."""
         if self.folder is None:
             return []
-        views = OutputFiles(self.folder)
-        names = [name for name in (answer_files.NAME, self.workflow.answer_table) if name and views.edited(name)]
+        outputs = OutputFiles(self.folder)
+        names = [name for name in (answer_files.NAME, self.workflow.answer_table) if name and outputs.edited(name)]
         return [
             entry
             for name in names
@@ -236,7 +226,7 @@ class Driver:
         if work.key not in self.history.results:
             self._record(type="intent", key=work.key, title=work.title)
             if self.folder:
-                self.workflow.enter(self.history.state, self.folder)
+                self.history.state.enter(self.folder)
             self._tick(Progress(work.title))
             result = work.result.dump_python(work.do(self._tick), mode="json")
             self._record(type="result", key=work.key, value=result, is_repeatable=True)
@@ -249,7 +239,7 @@ class Driver:
             self._record(type="intent", key=requests[0].key, title=consult.title)
             self._tick(Progress(consult.title))
             try:
-                judge = self._client_for(model)
+                client = self._client_for(model)
             except InputError as error:
                 raise RunError(f"{error} Then resume.") from None  # the answers that led here are recorded
             self._save()  # replies cost money, so a crash must not lose them
@@ -257,7 +247,7 @@ class Driver:
             def tick(done: int) -> None:
                 self._tick(Progress(consult.title + (f" ({done} of {len(requests)})" if done else "")))
 
-            with contextlib.closing(call_all(judge, requests, history.options.budget, history.spent, tick)) as news:
+            with contextlib.closing(call_all(client, requests, history.options.budget, history.spent, tick)) as news:
                 for item in news:
                     if isinstance(item, ModelUsage):
                         self._record(type="usage", usage=item.model_dump(exclude_defaults=True))
@@ -314,31 +304,44 @@ class Driver:
             self.history.catch_up()
 
     def _record_event(self, event: Event) -> None:
-        self._record(type="event", name=type(event).__name__, data=event.model_dump(mode="json"))
+        if type(event) is not self.history.event_types.get(event.tag):
+            raise TypeError(f"{type(event).__name__} is not in {self.workflow.events.__name__}")
+        with self._fold:
+            try:
+                self._record(type="event", name=event.tag, data=event.model_dump(mode="json"))
+            except StateError:
+                # Kept, the event would make the run impossible to open. The state may be half changed.
+                self.journal.retract()
+                self.history.state.leave()
+                self.history = History(self.workflow, self.journal)
+                raise
 
     def _stop(self) -> None:
         history = self.history
         if history.state.ending:
             return
-        views = OutputFiles(self.folder) if self.folder else None
-        edited = views is not None and any(views.edited(path.name) for path in views.paths)
+        outputs = OutputFiles(self.folder) if self.folder else None
+        edited = outputs is not None and any(outputs.edited(path.name) for path in outputs.paths)
         keep = history.state.should_persist or edited or any(text.strip() for text in history.drafts.values())
         reason = "Stopped by the user." if keep else "Cancelled before the first answer, so no folder was kept."
         self._record(type="halt", status=Status.USER_INTERRUPT, reason=reason)
         if keep:
             self._save()
-        elif views:
-            self._remove_folder(views)
+        elif outputs:
+            self._remove_folder(outputs)
 
-    def _remove_folder(self, views: OutputFiles) -> None:
+    def _remove_folder(self, outputs: OutputFiles) -> None:
         self.journal.folder = None
         self._lock.release()
-        for path in [*views.paths, *(views.folder / name for name in (MANIFEST, journals.NAME, STOP_REQUEST, LOCK))]:
+        for path in [
+            *outputs.paths,
+            *(outputs.folder / name for name in (MANIFEST, journals.NAME, STOP_REQUEST, LOCK)),
+        ]:
             path.unlink(missing_ok=True)
         with contextlib.suppress(OSError):  # what is not empty holds something of the user's
-            views.folder.rmdir()
-            if views.folder.parent.name == self.workflow.name:
-                views.folder.parent.rmdir()
+            outputs.folder.rmdir()
+            if outputs.folder.parent.name == self.workflow.name:
+                outputs.folder.parent.rmdir()
 
     def _save(self) -> None:
         name = self.history.state.name
@@ -370,7 +373,7 @@ class Driver:
         files: dict[str, str | bytes | None] = {**self.workflow.files(self.history.state, info)}
         files |= self._services.handoff_files(self.workflow, self.history.state, info)
         files[answer_files.NAME] = answer_files.blank_answer_file(form) if form and form.need == "required" else None
-        # The page is the one slow view, and whoever is answering has something better in front of them.
+        # The page is the one slow file, and whoever is answering has something better in front of them.
         files["report.html"] = self._services.page(self.report(), info, form) if page else None
         try:
             notices = OutputFiles(self.folder).write(files, sheets=(answer_files.NAME, self.workflow.answer_table))

@@ -1,4 +1,4 @@
-"""What a workflow's steps yield: effects for the driver to perform, and events for it to record."""
+"""What a workflow's steps yield: effects, which the driver performs once and records."""
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
@@ -6,34 +6,13 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
 
+from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.forms import Form, Reply
 from autoresearch_nb.engine.usage import ModelUsage
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
-
-
-class Event(BaseModel):
-    """A fact about a run. It is stored under its class name, so a released name must not change."""
-
-
-class ModelChosen(Event):
-    """The user gave a run another model or budget. It comes from outside the steps, which restart after it."""
-
-    model: str | None
-    budget: str | None
-
-
-class ChainChosen(Event):
-    """The user named other stages to follow the run. Like `ModelChosen`, it comes from outside the steps."""
-
-    chain: list[str]
-
-
-class Refused(Event):
-    """The run cannot go on until the user mends something. It ends as an error, and resuming tries again."""
-
-    reason: str
+USAGE_KEY = "stock-"  # as format 1 stores it
 
 
 @dataclass(frozen=True)
@@ -123,8 +102,8 @@ def consult(title: str, requests: Sequence[ModelRequest[M]]) -> Steps[list[M]]:
 
 
 def get_usage(key: str) -> Steps[Usage]:
-    stock: Usage = yield GetUsage(f"stock-{key}")
-    return stock
+    usage: Usage = yield GetUsage(f"{USAGE_KEY}{key}")
+    return usage
 
 
 def work(key: str, title: str, result: type[T], do: Callable[[Tick], T]) -> Steps[T]:

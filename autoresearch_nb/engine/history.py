@@ -2,40 +2,29 @@
 
 from typing import Any
 
-from autoresearch_nb.engine.effects import (
-    ChainChosen,
-    Consult,
-    Effect,
-    Event,
-    GetUsage,
-    ModelChosen,
-    Refused,
-    Usage,
-    Work,
-)
+from autoresearch_nb._util.errors import RunError
+from autoresearch_nb.engine.effects import USAGE_KEY, Consult, Effect, GetUsage, Usage, Work
+from autoresearch_nb.engine.events import Event, ModelChosen
 from autoresearch_nb.engine.forms import Form, Reply
 from autoresearch_nb.engine.journal import Journal, Record
 from autoresearch_nb.engine.options import Options
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.usage import ModelUsage, overspent
-from autoresearch_nb.engine.workflow import State, Workflow
+from autoresearch_nb.engine.workflow import Workflow
 
 
-def apply(state: State, event: Event) -> None:
-    if isinstance(event, ModelChosen | ChainChosen):
-        state.options = state.options.model_copy(update=event.model_dump())
-    else:
-        state.apply(event)
+class StateError(RunError):
+    """A workflow's own code failed on an event."""
 
 
 class History:
     def __init__(self, workflow: Workflow, journal: Journal) -> None:
-        self.journal = journal
+        self.workflow, self.journal = workflow, journal
         try:
             self.first_options = workflow.options.model_validate(journal.header["options"])
         except (KeyError, TypeError, ValueError):
-            raise journal.damaged(1) from None
-        self.state = workflow.start(self.first_options)
+            raise journal.unreadable(1) from None
+        self.state = workflow.state(self.first_options)
         self.events: list[Event] = []
         self.results: dict[str, Any] = {}
         self.forms: dict[str, Form] = {}
@@ -48,8 +37,7 @@ class History:
         self.seconds = 0.0
         self.usage = self.spent = ModelUsage()
         """All that the model has used, and the part that counts against the budget."""
-        kinds: list[type[Event]] = [ModelChosen, ChainChosen, Refused, *workflow.events]
-        self._event_types = {kind.__name__: kind for kind in kinds}
+        self.event_types = workflow.event_types()
         self._folded = 1
         self.catch_up()
 
@@ -70,19 +58,30 @@ class History:
     def catch_up(self) -> None:
         for record in self.journal.records[self._folded :]:
             try:
-                self._fold(record)
+                event = self._read(record)
             except (AttributeError, LookupError, TypeError, ValueError):
-                raise self.journal.damaged(self._folded + 1) from None
+                raise self.journal.unreadable(self._folded + 1) from None
+            if event is not None:
+                self._apply(event)
             self._folded += 1
 
-    def _fold(self, record: Record) -> None:
+    def _apply(self, event: Event) -> None:
+        try:
+            self.state.fold(event)
+        except Exception as error:
+            # The line is a well-formed event, so the user must not be told to mend or delete it.
+            raise StateError(
+                f"A fault in autoresearch-nb: the {self.workflow.name} could not apply the event "
+                f"{event.tag} ({type(error).__name__}: {error}). Keep the run's folder as it is, and report this."
+            ) from error
+        self.events.append(event)
+        if isinstance(event, ModelChosen):
+            self.spent = ModelUsage()
+
+    def _read(self, record: Record) -> Event | None:
         match record["type"]:
             case "event":
-                event = self._event_types[record["name"]].model_validate(record["data"])
-                self.events.append(event)
-                apply(self.state, event)
-                if isinstance(event, ModelChosen):
-                    self.spent = ModelUsage()
+                return self.event_types[record["name"]].model_validate(record["data"])
             case "usage":
                 used = ModelUsage.model_validate(record["usage"])
                 self.usage, self.spent = self.usage + used, self.spent + used
@@ -92,7 +91,7 @@ class History:
                     self.pending = self.forms[record["key"]] = Form.model_validate(record["form"])
             case "result":
                 self.results[record["key"]] = record["value"]
-                if record["key"].startswith("stock-"):
+                if record["key"].startswith(USAGE_KEY):
                     self.seconds = record["value"]["seconds"]
                 if self.pending and self.pending.key == record["key"]:
                     self.pending, self.drafts = None, {}
@@ -106,3 +105,4 @@ class History:
                 self.halt = None
             case unknown:
                 raise KeyError(unknown)
+        return None

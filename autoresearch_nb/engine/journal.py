@@ -1,10 +1,14 @@
 """A run's record: one JSON object a line, appended and synced. Everything else in its folder derives from it."""
 
+import contextlib
 import json
 import os
 import time
+from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+from packaging.version import Version
 
 from autoresearch_nb._util.disk import write_atomically
 from autoresearch_nb._util.errors import InputError, RunError
@@ -25,6 +29,10 @@ def is_run_folder(folder: Path) -> bool:
         return False
 
 
+def own_version() -> str:
+    return metadata.version("autoresearch-nb")
+
+
 def _encode(record: Record) -> bytes:
     return json.dumps(record).encode() + b"\n"
 
@@ -35,14 +43,14 @@ class Journal:
     def __init__(self, records: list[Record], folder: Path | None = None) -> None:
         self.records = records
         self.folder = folder
-        self._size = 0
+        self._size = self._last_size = 0
         self._synced = 0.0
         self._as_read: relocation.Translation = bytes
         self._as_stored: relocation.Translation = bytes
 
     @classmethod
     def new(cls, **header: Any) -> "Journal":
-        return cls([{"format": FORMAT, **header}])
+        return cls([{"format": FORMAT, **header, "version": own_version()}])
 
     @classmethod
     def open(cls, folder: Path) -> "Journal":
@@ -96,6 +104,14 @@ class Journal:
             "Restore it from a copy, or delete that line and those after it to keep the rest."
         )
 
+    def unreadable(self, line: int) -> InputError:
+        """For a line that is JSON, and no record that this version knows."""
+        theirs = self.header.get("version")
+        with contextlib.suppress(TypeError, ValueError):
+            if Version(theirs or "") > Version(own_version()):
+                return InputError(f"{self.folder} was made by version {theirs}, which is newer. Upgrade to open it.")
+        return self.damaged(line)
+
     def append(self, record: Record, *, is_repeatable: bool = False) -> None:
         """Any record outlives the process. Against a power cut, one that could be made again is synced within a
         second's worth of them, and any other at once."""
@@ -112,8 +128,13 @@ class Journal:
                         os.fsync(file.fileno())
             except OSError as error:
                 raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
-            self._size += len(line)
+            self._size, self._last_size = self._size + len(line), len(line)
         self.records.append(json.loads(self._as_read(line)))
+
+    def retract(self) -> None:
+        """Takes back the last record. Like a torn line, it leaves the file at the next append."""
+        self.records.pop()
+        self._size -= self._last_size
 
     def save(self, folder: Path) -> None:
         data = b"".join(map(_encode, self.records))

@@ -14,11 +14,7 @@ from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb._util.markup import well_formed
 from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.usage import parse_budget
-
-CHAIN_TARGETS = (
-    *("probe", "plan", "loop", "converge", "research", "blueprint"),
-    *("predict", "scenario", "debug", "fix", "security", "reason", "learn", "ship"),
-)
+from autoresearch_nb.registry import STAGES
 
 
 def _split_commas(value: Any) -> Any:
@@ -27,6 +23,13 @@ def _split_commas(value: Any) -> Any:
 
 
 CommaList = Annotated[list[str], BeforeValidator(_split_commas)]
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+"""For an option that is one of a few words."""
+
+
+def only_given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """None and "" mean "not given", which is how a notebook's parameters start out."""
+    return {name: value for name, value in values.items() if value is not None and value != ""}
 
 
 def default_repo() -> Path:
@@ -46,7 +49,7 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     subject: ClassVar[str] = ""
-    """The option that a command takes without a flag."""
+    """The option that a command takes without a flag. An earlier run can stand in its place."""
 
     repo: Path = Field(default_factory=default_repo, description="The project's folder. Default: the current one.")
     chain: CommaList = Field([], description="Stages to go on with afterwards, such as plan,loop.")
@@ -79,9 +82,15 @@ class Options(BaseModel):
     def _known_targets(cls, targets: list[str]) -> list[str]:
         targets = [target.lower() for target in targets if target.lower() != "none"]
         for target in targets:
-            if target not in CHAIN_TARGETS:
-                raise ValueError(f"{target!r} is not a stage. {suggest(target, CHAIN_TARGETS)}")
+            if target not in STAGES:
+                raise ValueError(f"{target!r} is not a stage. {suggest(target, STAGES)}")
         return targets
+
+    @classmethod
+    def descriptions(cls) -> dict[str, str]:
+        """The options that a user can give: the subject, the workflow's own, then those that all have."""
+        names = sorted(cls.model_fields, key=lambda name: (name != cls.subject, name in Options.model_fields))
+        return {name: text for name in names if (text := cls.model_fields[name].description)}
 
     @classmethod
     def following(cls, known: ChainContext) -> dict[str, Any]:
@@ -90,11 +99,11 @@ class Options(BaseModel):
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
-        """Options from a user. None and "" mean "not given", which is how a notebook's parameters start out."""
+        """Options from a user."""
         for name in given:
             if name not in cls.model_fields:
                 raise InputError(f"There is no option {name!r}. {suggest(name, cls.model_fields)}")
-        values = {name: value for name, value in given.items() if value is not None and value != ""}
+        values = only_given(given)
         for name, value in values.items():
             if isinstance(value, str):
                 limits.check_length(value, limits.BRIEF_CHARACTERS, f"{name}: it", "Shorten it.")
@@ -119,6 +128,9 @@ class Options(BaseModel):
         given = repr(first["input"])
         given = given if len(given) <= 200 else f"{given[:60]}…"
         return f"{name}={given} cannot be used: {rule}. {cls.model_fields[name].description or ''}"
+
+    def check(self, *, attended: bool) -> None:
+        """Raises `InputError` if the options cannot work here, given whether somebody is there to answer."""
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.engine.options import CHAIN_TARGETS
+from autoresearch_nb.registry import STAGES
 
 Translation = Callable[[bytes], bytes]
 
@@ -26,7 +26,7 @@ def find_move(header: Mapping[str, Any], folder: Path) -> tuple[Path, Path] | No
         was, place = Path(header["options"]["repo"]), Path(header["place"]).parts
         now = folder.parents[len(place) - 1]
         # Runs that were put away by themselves have no project around them.
-        has_project = any(path.name[0] != "." and path.name not in (*CHAIN_TARGETS, place[0]) for path in now.iterdir())
+        has_project = any(path.name[0] != "." and path.name not in (*STAGES, place[0]) for path in now.iterdir())
     except (LookupError, OSError, TypeError):
         return None
     return (was, now) if has_project and now != was and folder.parts[-len(place) :] == place else None

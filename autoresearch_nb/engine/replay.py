@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.disk import digest
-from autoresearch_nb.engine.effects import ChainChosen, Consult, Event, ModelChosen, Refused
-from autoresearch_nb.engine.history import History, apply
+from autoresearch_nb.engine.effects import Consult
+from autoresearch_nb.engine.events import Event, OptionsChanged, Refused
+from autoresearch_nb.engine.history import History
+from autoresearch_nb.engine.journal import own_version
 from autoresearch_nb.engine.workflow import Workflow
 
 
@@ -29,9 +31,18 @@ class Reproduction:
         return "\n".join(lines)
 
 
-def reproduce(workflow: Workflow, history: History) -> Reproduction:
+def reproduce(history: History) -> Reproduction:
     changed = [path for path, was in history.state.inputs.items() if _digest_now(Path(path)) != was]
-    return Reproduction(len(history.events), _first_difference(workflow, history), changed)
+    try:
+        difference = _first_difference(history.workflow, history)
+    except Exception as error:  # today's steps may not fit the results that other steps recorded
+        difference = f"Today's rules cannot use what the run recorded ({type(error).__name__}: {error!s:.200})."
+    if difference and (theirs := history.journal.header.get("version")) != own_version():
+        difference = (
+            f"This run was made by another version ({theirs}; this is {own_version()}), and the rules have changed "
+            f"since. It still opens and resumes. {difference}"
+        )
+    return Reproduction(len(history.events), difference, changed)
 
 
 def _digest_now(path: Path) -> str | None:
@@ -42,14 +53,14 @@ def _digest_now(path: Path) -> str | None:
 
 
 def _first_difference(workflow: Workflow, history: History) -> str | None:
-    state = workflow.start(history.first_options)
+    state = workflow.state(history.first_options)
     steps = workflow.steps(state)
     for number, recorded in enumerate(history.events, 1):
-        if isinstance(recorded, ModelChosen | ChainChosen):
-            apply(state, recorded)
+        if isinstance(recorded, OptionsChanged):
+            state.fold(recorded)
             steps = workflow.steps(state)
             continue
-        where = f"Event {number} ({type(recorded).__name__})"
+        where = f"Event {number} ({recorded.tag})"
         # Steps that have returned start again when the run is resumed.
         step = next(steps, None) or next(steps := workflow.steps(state), None)
         while step is not None and not isinstance(step, Event):
@@ -58,10 +69,10 @@ def _first_difference(workflow: Workflow, history: History) -> str | None:
                 return f"{where} differs: the rules now need {missing[0]!r}, which the run did not record."
             step = steps.send(history.result_of(step))
         if step is None or type(step) is not type(recorded):
-            return f"{where} differs: the rules now give {type(step).__name__ if step else 'nothing'}."
+            return f"{where} differs: the rules now give {step.tag if step else 'nothing'}."
         if difference := _compare(recorded.model_dump(mode="json"), step.model_dump(mode="json"), ""):
             return f"{where} differs at {difference}."
-        state.apply(step)
+        state.fold(step)
         if isinstance(step, Refused):
             steps = workflow.steps(state)
     return None

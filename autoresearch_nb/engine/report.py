@@ -83,6 +83,9 @@ class Report:
     listing: str = ""
     """What plain text shows in place of the sections."""
 
-    @property
-    def plots(self) -> list[Plot]:
-        return [block for section in self.sections for block in section.blocks if isinstance(block, Plot)]
+    def plot(self) -> Figure:
+        """The first chart, or a blank figure: "Run All" asks for it before the setup is answered."""
+        from matplotlib.figure import Figure
+
+        plots = (block for section in self.sections for block in section.blocks if isinstance(block, Plot))
+        return next((plot.draw() for plot in plots), None) or Figure(figsize=(1, 0.1))

@@ -1,41 +1,19 @@
 """The shape of a workflow. Fronts and storage know nothing more about one than this."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from types import ModuleType
+from typing import Any
 
 from autoresearch_nb.engine.context import ChainContext
-from autoresearch_nb.engine.effects import Event, Steps, Tick
+from autoresearch_nb.engine.effects import Steps, Tick
+from autoresearch_nb.engine.events import LIFECYCLE, Event
 from autoresearch_nb.engine.options import Options
 from autoresearch_nb.engine.report import Report
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.usage import ModelUsage
-
-
-class State(Protocol):
-    """A pure fold of a run's events."""
-
-    options: Any
-    log: list[str]
-
-    def apply(self, event: Event) -> None: ...
-
-    @property
-    def name(self) -> str | None:
-        """What the run is about, once that is known. The folder is named after it."""
-
-    @property
-    def ending(self) -> tuple[Status, str] | None:
-        """How and why the workflow ended, if it has."""
-
-    @property
-    def should_persist(self) -> bool:
-        """False while stopping should leave no folder behind."""
-
-    @property
-    def inputs(self) -> dict[str, str]:
-        """The digest of each file that the run read, by absolute path."""
 
 
 @dataclass(frozen=True)
@@ -63,31 +41,41 @@ class Handoff:
 class Workflow:
     name: str
     options: type[Options]
-    events: Sequence[type[Event]]
-    start: Callable[[Any], State]
+    events: ModuleType
+    """The module that has its events."""
+    state: Callable[[Any], State[Any]]
     """The state before any event, from the options."""
     steps: Callable[[Any], Steps[None]]
     """Goes on from any state. Each phase ends in one event, so a restart repeats no event."""
     report: Callable[[Any, RunInfo], Report]
-    files: Callable[[Any, RunInfo], Mapping[str, str | bytes]]
-    check: Callable[[Any, bool], None]
-    """Refuses options that cannot work here, given whether somebody is there to answer."""
     question_ids: str
     """A pattern for every id that the workflow can ask, to catch slips in an answers file."""
+    files: Callable[[Any, RunInfo], Mapping[str, str | bytes]] = lambda state, info: {}
+    """What it keeps in the run's folder, by name."""
     answer_table: str = ""
     """The ledger that can be filled in with a spreadsheet."""
     warm_up: Callable[[Tick], object] = lambda tick: None
     """Slow preparation that can be done while the user reads."""
     is_long: bool = False
     """Whether it works for long without a question, so that its files and its panel must keep up meanwhile."""
-    enter: Callable[[Any, Path], None] = lambda state, folder: None
-    """Tells the state where its work can keep files."""
-    leave: Callable[[Any], None] = lambda state: None
-    """Releases what its work has held, whenever the run ends or waits."""
-    adds: Callable[[Any], ChainContext] = lambda state: ChainContext()
+    can_detach: bool = False
+    """Whether its function and its command can start it in a process of its own."""
+    export_context: Callable[[Any], ChainContext] = lambda state: ChainContext()
     """What it has established, for the stages after it. What `options.known` holds is passed on anyway."""
     handoff_keys: Callable[[Any, RunInfo], Mapping[str, Any]] = lambda state, info: {}
     """Its own part of handoff.json, such as `findings`."""
-    goes_on: Callable[[Any], bool] = lambda state: True
-    """False if the way that it ended leaves nothing for a later stage to build on."""
-    handoff: Callable[[Any], "Handoff | None"] = lambda state: None
+    handoff: Callable[[Any], Handoff | None] = lambda state: None
+    writes_documents: bool = False
+    """Whether it passes on `documents`, so that converge can follow it."""
+    offers: Mapping[str, str] = field(default_factory=dict)
+    """What a finished run offers: the words on a button, and the chain that they stand for."""
+
+    def event_types(self) -> dict[str, type[Event]]:
+        """By tag. A workflow's own event takes the place of the lifecycle event that it extends."""
+        found = (kind for kind in vars(self.events).values() if isinstance(kind, type) and issubclass(kind, Event))
+        types = {kind.tag: kind for kind in LIFECYCLE}
+        for kind in (kind for kind in found if kind is not Event and kind not in LIFECYCLE):
+            if not issubclass(kind, earlier := types.get(kind.tag, Event)):
+                raise TypeError(f"{kind.__name__} has the tag of {earlier.__name__}. Extend that, or take another tag.")
+            types[kind.tag] = kind
+        return types

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from autoresearch_nb.engine.context import ChainContext
-from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.offline.quantities import Quantity, find_quantities, setting_quantity
 from autoresearch_nb.offline.words import terms
@@ -18,7 +18,7 @@ _IMPOSSIBLE = re.compile(r"(?i)\b(?:can ?not|can't|won't|will not|never|impossib
 _ROUGHLY = 0.2
 
 
-class Revised(Event):
+class Revised(Event, tag="Revised"):
     assumption: str
     line: str
 

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -15,12 +15,11 @@ from autoresearch_nb._util.disk import read_text, user_path
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.safe_load import load_yaml
 from autoresearch_nb.engine import journal
-from autoresearch_nb.engine.context import ChainContext
-from autoresearch_nb.engine.options import CommaList, Options
+from autoresearch_nb.engine.context import CONFIG, ChainContext
+from autoresearch_nb.engine.options import CommaList, Options, only_given
 from autoresearch_nb.experiment import error_counts
 from autoresearch_nb.experiment.noise import MAX_READINGS
 
-CONFIG = "autoresearch-config.yml"
 Direction = Literal["higher", "lower"]
 
 _NOT_FROM_A_FILE = ("chain", "known")
@@ -111,6 +110,20 @@ class Config(Options):
     def following(cls, known: ChainContext) -> dict[str, Any]:
         return {}  # `inherited` merges a config, which has rules of its own
 
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        """The one place where a config is read: the one that is named, else what earlier stages drafted.
+
+        Its values are stored with the options, so that a run does not change when a file does.
+        """
+        values = dict(given)
+        source = cls.take_source(values) or cls.inherited(values)
+        return cls.from_keys((read_config(source, cls) if source else {}) | only_given(values), given)
+
+    @classmethod
+    def take_source(cls, values: dict[str, Any]) -> Any:
+        """Takes out of `values` whatever names a config, and returns it."""
+
     @staticmethod
     def inherited(given: Mapping[str, Any]) -> dict[str, Any]:
         """The config that earlier stages have drafted, with their constraints for the proposer."""
@@ -125,18 +138,16 @@ class Config(Options):
         return config | {"approach": [text for text in dict.fromkeys(approach) if text not in known.disproved]}
 
     @classmethod
-    def with_config(cls, source: Any, given: Mapping[str, Any]) -> Self:
-        """What is given overrides the config."""
-        values = {name: value for name, value in given.items() if value is not None and value != ""}
-        loaded = read_config(source, cls) if source else {}
-        merged = loaded | values
+    def from_keys(cls, keys: Mapping[str, Any], given: Iterable[str] = ()) -> Self:
+        """Reads no file. A name in `given` that is no option is refused even if it has no value."""
+        merged = only_given(keys)
         if match := _WITH_DIRECTION.fullmatch(str(merged.get("metric", ""))):
             merged = {"direction": match[2]} | merged | {"metric": match[1]}
         if str(merged.get("fix")).lower() == "true":
             merged = {"goal": "Fix the errors", "direction": "lower"} | merged
             if verify := merged.get("verify"):
                 merged = {"metric": "errors"} | merged | {"verify": error_counts.counting(str(verify))}
-        unknown = {name: value for name, value in given.items() if name not in cls.model_fields}
+        unknown = dict.fromkeys(name for name in given if name not in cls.model_fields)
         return super().parse(merged | unknown)
 
     @property

@@ -109,8 +109,8 @@ def run_batch(source: str | Path, parameters: Any, settings: BatchOptions) -> tu
 
 
 def _template(notebook: Notebook, settings: BatchOptions) -> Job:
+    from autoresearch_nb import registry
     from autoresearch_nb.compute.kernels import find_spec
-    from autoresearch_nb.frontends import launch
 
     kernel = settings.kernel or (None if notebook.is_ours else notebook.kernel)
     # A cluster's kernels are its own affair.
@@ -125,7 +125,7 @@ def _template(notebook: Notebook, settings: BatchOptions) -> Job:
         except PapermillException:
             raise InputError(f"papermill cannot write parameters in {language}. Name another kernel.") from None
     cwd = settings.cwd or (Path.cwd() if notebook.is_ours else notebook.path.parent)
-    workflow = notebook.workflow if notebook.workflow in launch.WORKFLOWS else None
+    workflow = notebook.workflow if notebook.workflow in registry.WORKFLOWS else None
     if str(cwd) != OWN_FOLDER:
         cwd = user_path(cwd, "cwd").resolve()
     if not cwd.is_dir() and (workflow or (settings.scheduler is None and str(cwd) != OWN_FOLDER)):
@@ -175,9 +175,9 @@ def _checked_options(template: Job, row: BatchRow, settings: BatchOptions) -> An
     from autoresearch_nb.chain import route
     from autoresearch_nb.frontends import launch
     from autoresearch_nb.models.client import client_for
-    from autoresearch_nb.run import read_answers_for
+    from autoresearch_nb.workflows import workflow_named
 
-    workflow = launch.workflow_named(str(template.workflow))
+    workflow = workflow_named(str(template.workflow))
     answers = row.parameters.get("answers")
     if row.parameters.get("detach"):
         raise InputError("detach: nothing that a row starts outlives it. Leave detach out.")
@@ -185,11 +185,11 @@ def _checked_options(template: Job, row: BatchRow, settings: BatchOptions) -> An
     with contextlib.chdir(template.cwd) if settings.cwd else contextlib.nullcontext():
         given = {name: value for name, value in row.parameters.items() if name in workflow.options.model_fields}
         options = workflow.options.parse(given)
-        workflow.check(options, bool(answers))
+        options.check(attended=bool(answers))
         route.check(workflow.name, options.chain, options)
         if options.model and settings.scheduler is None:
             client_for(options.model)
-        entries = read_answers_for({workflow.name: options.chain}, answers)
+        entries = launch.read_answers_for({workflow.name: options.chain}, answers)
     # Spelled as format 1 has it, so that the rows of a stored batch still count as done.
     spelled = ", ".join(repr(entry).replace(type(entry).__name__, "Entry", 1) for entry in entries)
     return [options.stored(), f"[{spelled}]"]

@@ -6,45 +6,36 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.disk import digest, user_path
-from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.errors import AutoresearchError, InputError
 from autoresearch_nb._util.ipython import is_interactive_kernel
-from autoresearch_nb.chain import handoff_writer, route
+from autoresearch_nb.chain import earlier_stages, handoff_writer, route
 from autoresearch_nb.engine import journal as journals
-from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.answer_files import FileAnswer, read_answer_file
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.driver import Driver, Services
-from autoresearch_nb.engine.effects import ChainChosen, ModelChosen
+from autoresearch_nb.engine.events import OptionsChanged
 from autoresearch_nb.engine.folders import run_folders
 from autoresearch_nb.engine.journal import Journal
 from autoresearch_nb.engine.options import Options
-from autoresearch_nb.engine.output_files import OutputFiles
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import Workflow
 from autoresearch_nb.frontends.html import static
 from autoresearch_nb.models.client import client_for
 from autoresearch_nb.project import git
+from autoresearch_nb.workflows import workflow_named
 
-WORKFLOWS = ("probe", "plan", "loop", "converge", "research", "blueprint")
 _SERVICES = Services(
     page=static.page, client_for=client_for, handoff_files=handoff_writer.files, handoff_report=handoff_writer.extend
 )
 
 _live: list[Controller] = []
 """The runs of an interactive kernel, so that running a cell again finds its run and not a copy of it."""
-
-
-def workflow_named(name: str) -> Workflow:
-    if name not in WORKFLOWS:
-        raise InputError(f"This release has no workflow {name!r}. Upgrade to open the run.")
-    workflow: Workflow = import_module(f"autoresearch_nb.workflows.{name}").WORKFLOW
-    return workflow
 
 
 def open_run(path: str | Path) -> Controller:
@@ -61,8 +52,8 @@ def find_run(
 ) -> tuple[Controller, bool]:
     """The run for these options, and whether it existed already. A new one has no folder yet."""
     workflow = workflow_named(name)
-    options = workflow.options.parse(_with_earlier_stages(workflow, given))
-    workflow.check(options, attended)
+    options = workflow.options.parse(earlier_stages.with_earlier_stages(workflow, given))
+    options.check(attended=attended)
     route.check(name, options.chain, options)
     folder = user_path(out, "run folder").resolve() if out else None
     if options.model:
@@ -76,48 +67,10 @@ def find_run(
     journal = Journal.new(
         workflow=name,
         options=options.stored(),
-        version=metadata.version("autoresearch-nb"),
         commit=git.head(options.repo),
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
     return Controller(Driver(workflow, journal, _SERVICES, folder), _following), False
-
-
-def _with_earlier_stages(workflow: Workflow, given: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A run, a run's folder or another tool's handoff in place of the subject stands for all that it holds."""
-    name = workflow.options.subject
-    source = given.get(name)
-    source = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
-    source = getattr(source, "path", source)
-    if not isinstance(source, str | Path) or not os.path.exists(os.path.expanduser(source)):  # noqa: PTH110, PTH111 - a topic may be no valid path
-        return given
-    from autoresearch_nb.chain import handoff_reader
-
-    path = user_path(source, name).resolve()
-    folder = path.parent if path.name in (handoff_writer.HANDOFF, journals.NAME) else path
-    if journals.is_run_folder(folder):
-        driver = open_run(folder).driver
-        known, repo = _known_after(driver), driver.history.options.repo
-    elif not isinstance(workflow.options.model_fields[name].default, list) and (files := handoff_reader.files_in(path)):
-        known, repo = handoff_reader.read(files), None
-    else:
-        return given
-    own = {key: value for key, value in given.items() if key != name and value is not None and value != ""}
-    return {"repo": repo if repo and repo.is_dir() else None} | _start_from(workflow, known) | own
-
-
-def _start_from(workflow: Workflow, known: ChainContext) -> dict[str, Any]:
-    return workflow.options.following(known) | {"known": known}
-
-
-def _known_after(driver: Driver) -> ChainContext:
-    from autoresearch_nb.experiment.config import CONFIG, Config, read_config
-
-    known = handoff_writer.known_after(driver.workflow, driver.history.state, driver.folder)
-    if driver.folder and OutputFiles(driver.folder).edited(CONFIG):
-        config = read_config(driver.folder / CONFIG, Config)
-        return known.model_copy(update={"config": {key: value for key, value in config.items() if key != "repo"}})
-    return known
 
 
 def _following(driver: Driver) -> Controller | None:
@@ -125,7 +78,7 @@ def _following(driver: Driver) -> Controller | None:
     if way.workflow is None or driver.folder is None:
         return None
     # Named after the run before it and the point at which that ended, so that asking twice finds the same one.
-    ended = sum(not isinstance(event, ModelChosen | ChainChosen) for event in history.events)
+    ended = sum(not isinstance(event, OptionsChanged) for event in history.events)
     place = driver.journal.header.get("place") or driver.folder
     mark = digest(os.fsencode(f"{place}{ended}{way.options.get('fix', '')}"))[:4]
     stem = re.sub(r"-[0-9a-f]{4}$", "", driver.folder.name) if history.options.known.stages else driver.folder.name
@@ -133,7 +86,8 @@ def _following(driver: Driver) -> Controller | None:
     if journals.is_run_folder(out):
         return open_run(out)
     shared = {"repo": history.options.repo, "model": history.options.model or "none", "budget": history.options.budget}
-    given = _start_from(workflow_named(way.workflow), _known_after(driver)) | shared | way.options
+    inherited = earlier_stages.options_from(workflow_named(way.workflow), earlier_stages.context_after(history))
+    given = inherited | shared | way.options
     controller, _ = find_run(way.workflow, given, out=out, attended=True, attach=False)
     if way.detach:
         detach(controller)
@@ -159,6 +113,25 @@ def detach(controller: Controller) -> None:
             driver.refresh()
 
     controller.detach = start
+
+
+def in_background(controller: Controller, wait: bool | None) -> bool:
+    """A kernel with a person in front of it should stay free during long work."""
+    return is_interactive_kernel() and controller.is_slow if wait is None else not wait
+
+
+def read_answers(controller: Controller, path: str | Path | None) -> list[FileAnswer]:
+    stages = {stage.driver.workflow.name: stage.driver.history.options.chain for stage in controller.stages()}
+    return read_answers_for(stages, path)
+
+
+def read_answers_for(chains: Mapping[str, Sequence[str]], path: str | Path | None) -> list[FileAnswer]:
+    """The file may answer each workflow, and the stages that its chain names."""
+    if not path:
+        return []
+    names = {name for first, chain in chains.items() for name in route.workflows_from(first, chain)}
+    ids = "|".join(workflow_named(name).question_ids for name in sorted(names))
+    return read_answer_file(user_path(path, "answers file"), ids)
 
 
 def remember(controller: Controller) -> None:
@@ -198,8 +171,8 @@ def _earlier_run(workflow: Workflow, options: Options) -> Controller | None:
     for folder in run_folders(options.repo / workflow.name):
         try:
             controller = open_run(folder)
-        except InputError:
-            continue  # a damaged run of some other topic must not block this one
+        except AutoresearchError:
+            continue  # an unreadable run of some other topic must not block this one
         if controller.driver.workflow is workflow and not _differences(controller, options):
             return controller
     return None

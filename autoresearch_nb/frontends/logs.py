@@ -10,14 +10,13 @@ import warnings
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from autoresearch_nb._util.disk import user_path
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.ipython import is_interactive_kernel
 from autoresearch_nb.engine import journal
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, StaticLog
-from autoresearch_nb.run import Run
 from autoresearch_nb.trajectories import files
 from autoresearch_nb.trajectories.source import LogSettings, RawLog, listed
 from autoresearch_nb.trajectories.tidy import tidy
@@ -26,7 +25,15 @@ from autoresearch_nb.trajectories.vocabulary import Direction, direction_in
 if TYPE_CHECKING:
     from autoresearch_nb.frontends.notebook.explorer import Explorer
 
-Place = str | os.PathLike[str] | Run | Results
+
+class HasPath(Protocol):
+    """A run, or a log that has been read."""
+
+    @property
+    def path(self) -> Path | None: ...
+
+
+Place = str | os.PathLike[str] | HasPath
 
 _SCORES_THAT_FALL = ("converge",)  # its score is the number of FAILs that remain
 _explorers: dict[tuple[Path, ...], Explorer] = {}
@@ -141,11 +148,13 @@ def _readable_first(found: list[Path]) -> list[Path]:
 def _rounds(folder: Path) -> RawLog:
     from autoresearch_nb.frontends.launch import open_run
 
-    run = Run(open_run(folder))
-    rounds = run.ledgers.get("rounds")
+    driver = open_run(folder).driver
+    rounds = driver.report().ledgers.get("rounds")
     if rounds is None:
-        raise InputError(f"The {run.workflow} run in {folder} has no scores or attempts to show. Open it with load.")
-    settings = LogSettings("lower" if run.workflow in _SCORES_THAT_FALL else "higher", "score")
+        raise InputError(
+            f"The {driver.workflow.name} run in {folder} has no scores or attempts to show. Open it with load."
+        )
+    settings = LogSettings("lower" if driver.workflow.name in _SCORES_THAT_FALL else "higher", "score")
     # No round is undone, so each is a keep.
     return RawLog(rounds.assign(status="keep").set_axis(range(2, len(rounds) + 2)), {0: settings})
 
@@ -158,8 +167,8 @@ def _direction(direction: Any) -> Direction | None:
 
 
 def _path(place: Any) -> Path:
-    named = place.path if isinstance(place, Run | Results) else place
-    if named is None and isinstance(place, Run):
+    named = getattr(place, "path", place)
+    if named is None and place is not None:
         raise InputError("The run has no folder yet, and so nothing to read. Answer its first questions.")
     if not isinstance(named, str | os.PathLike) or not str(named).strip() or "\0" in str(named):
         problem = f"{named!r} is not a path" if isinstance(named, str) else f"A {type(named).__name__} is not a path"

@@ -108,7 +108,7 @@ def test_abort_saves_nothing_and_ends_the_chain(plan, docs, before):
         run.answer({paused: answer})
     assert (run.status, docs.all(), run.next) == ("USER_INTERRUPT", was, None)
     assert not (docs.root / "docs/plans").exists()
-    assert not run._driver.workflow.goes_on(run._driver.history.state)
+    assert not run._driver.history.state.can_chain
     assert ar.load(run.path).resume().questions[0].id == paused
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from autoresearch_nb.experiment.config import Config
-from autoresearch_nb.workflows.plan.report import block
+from autoresearch_nb.workflows.plan.documents import block
 
 
 @pytest.mark.parametrize(

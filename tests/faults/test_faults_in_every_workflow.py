@@ -14,6 +14,7 @@ from functools import partial
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb import registry
 from autoresearch_nb.engine import lock
 from autoresearch_nb.frontends import launch
 from autoresearch_nb.frontends.cli import run_command
@@ -21,7 +22,7 @@ from benchmarks import scenarios, stress
 from benchmarks.faults import FaultError, Forked, Points, refuse_room
 from benchmarks.scenarios import SCENARIOS, git, journals, run_folder
 
-each_workflow = pytest.mark.parametrize("name", launch.WORKFLOWS)
+each_workflow = pytest.mark.parametrize("name", registry.WORKFLOWS)
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,8 @@ import pytest
 
 from autoresearch_nb._util.notebooks import bundled_notebooks
 from autoresearch_nb.frontends.cli.lab import copy_notebooks
-from autoresearch_nb.frontends.launch import WORKFLOWS, workflow_named
+from autoresearch_nb.registry import WORKFLOWS
+from autoresearch_nb.workflows import workflow_named
 
 NOTEBOOKS = {path.stem: path for path in bundled_notebooks()}
 

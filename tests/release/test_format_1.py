@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.frontends.launch import WORKFLOWS
+from autoresearch_nb.registry import WORKFLOWS
 
 STORED = Path(__file__).with_name("format-1")
 EXPECTED = json.loads(STORED.with_suffix(".json").read_text(encoding="utf-8"))

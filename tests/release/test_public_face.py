@@ -10,7 +10,8 @@ import pytest
 
 import autoresearch_nb as ar
 from autoresearch_nb._util.notebooks import bundled_notebooks
-from autoresearch_nb.frontends.launch import WORKFLOWS, workflow_named
+from autoresearch_nb.registry import WORKFLOWS
+from autoresearch_nb.workflows import workflow_named
 from autoresearch_nb.workflows.loop.function_proposer import Attempt
 
 PINNED = Path(__file__).with_name("public-face.txt")

@@ -16,16 +16,9 @@ from autoresearch_nb.frontends.cli import streams
 from autoresearch_nb.frontends.cli.batch import batch
 from autoresearch_nb.frontends.cli.runs import reproduce, resume, stop, undo, workflow_command
 from autoresearch_nb.frontends.cli.show import show
+from autoresearch_nb.registry import WORKFLOWS
 
 _BAD_INPUT = 2
-_WORKFLOWS = {
-    "probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper.",
-    "plan": "Turn a goal into a loop's config whose commands have been run and checked.",
-    "loop": "Try changes in a private copy, and keep on a branch those that really improve one number.",
-    "converge": "Review documents against a frozen check, fix what is mechanical, and ask about the rest.",
-    "research": "Find out what the project already does about a feature, with evidence and a quality score.",
-    "blueprint": "Turn a task into a plan and task files that a team can work from.",
-}
 # As the autoresearch skill for coding agents spells them.
 _CONVERGE_SPELLINGS = {"--doc": [], "--review-skill": ["--review"], "--comprehensive": ["--depth", "comprehensive"]}
 
@@ -52,7 +45,7 @@ def _app(arguments: Sequence[str]) -> App:
         help_format="plaintext",
         result_action="return_value",
     )
-    for name, description in _WORKFLOWS.items():
+    for name, description in WORKFLOWS.items():
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
     for command in (lab, resume, stop, undo, show, reproduce, batch):
         app.command(command)

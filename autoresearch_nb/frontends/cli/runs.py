@@ -40,7 +40,6 @@ def resume(
     """Go on with a run or its chain, from the answers in its folder, in a file, or at the prompt."""
     from autoresearch_nb.chain import route
     from autoresearch_nb.frontends import launch
-    from autoresearch_nb.run import choose_model
 
     controller = launch.open_run(run)
     stage = controller if reopen else controller.stages()[-1]
@@ -48,7 +47,7 @@ def resume(
         launch.detach(stage)
     if chain is not None:
         route.choose(stage.driver, chain)
-    choose_model(stage, model, budget)
+    stage.choose_model(model, budget)
     return _drive(controller, answers, json=json, finish=finish, reopen=reopen)
 
 
@@ -64,20 +63,21 @@ def stop(run: Folder, /, *, json: Json = False) -> int:
 
 def undo(run: Folder, /, *, json: Json = False) -> int:
     """Put back the documents that a converge run has changed."""
+    from autoresearch_nb.engine.forms import UNDO
     from autoresearch_nb.frontends.launch import open_run
-    from autoresearch_nb.run import Run
 
     controller = open_run(run)
-    Run(controller).undo()
+    controller.act(UNDO)
     print_result(controller, json)
     return Status.ERROR.exit_code if controller.status is Status.ERROR else 0
 
 
 def reproduce(run: Folder, /, *, json: Json = False) -> int:
     """Replay a run from its record. Exits with 4 if today's rules lead somewhere else."""
-    from autoresearch_nb.api.workflows import load
+    from autoresearch_nb.engine import replay
+    from autoresearch_nb.frontends.launch import open_run
 
-    result = load(run).reproduce()
+    result = replay.reproduce(open_run(run).driver.history)
     print(json_module.dumps(asdict(result) | {"identical": result.identical}) if json else result)
     return 0 if result.identical else Status.ERROR.exit_code
 
@@ -85,6 +85,7 @@ def reproduce(run: Folder, /, *, json: Json = False) -> int:
 def workflow_command(name: str) -> Callable[..., int]:
     """A command whose flags are the workflow's options. They arrive as text, and the options validate them."""
     from autoresearch_nb.frontends import launch
+    from autoresearch_nb.workflows import workflow_named
 
     def command(
         *words: str, out: Out = None, answers: Answers = None, detach: Detach = False, json: Json = False, **flags: Any
@@ -100,10 +101,11 @@ def workflow_command(name: str) -> Callable[..., int]:
             launch.detach(controller)
         return _drive(controller, answers, json=json)
 
-    options = launch.workflow_named(name).options
-    fields, subject = {key: field for key, field in options.model_fields.items() if field.description}, options.subject
+    workflow = workflow_named(name)
+    subject = workflow.options.subject
+    fields = {key: workflow.options.model_fields[key] for key in workflow.options.descriptions()}
     _, *common, _ = inspect.signature(command, eval_str=True).parameters.values()
-    common = [parameter for parameter in common if parameter.name != "detach" or name == "loop"]
+    common = [parameter for parameter in common if parameter.name != "detach" or workflow.can_detach]
     words = Annotated[str, Parameter(name=subject.upper(), help=fields[subject].description)]
     parameters = [inspect.Parameter("words", inspect.Parameter.VAR_POSITIONAL, annotation=words)]
     for option, field in fields.items():
@@ -121,23 +123,24 @@ def _has_user() -> bool:
 
 
 def _drive(first: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False) -> int:
+    from autoresearch_nb.engine.forms import FINISH, REOPEN
+    from autoresearch_nb.frontends.launch import read_answers
     from autoresearch_nb.frontends.summary import summary
     from autoresearch_nb.frontends.terminal.prompts import Printer, Prompts
-    from autoresearch_nb.run import Run, read_answers
 
     attended = _has_user() and answers is None and not finish
     entries = read_answers(first, answers)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     stage = first if reopen else first.stages()[-1]
     while True:
-        printer, stage.goes_on = Printer(stage), False
+        printer, stage.auto_advance = Printer(stage), False
         try:
             if reopen:
-                Run(stage).reopen()
+                stage.act(REOPEN)
             else:
                 stage.advance(attended=attended, entries=entries)
             if finish:
-                Run(stage).finish()
+                stage.act(FINISH)
             if attended:
                 Prompts(stage, printer).converse()
         except KeyboardInterrupt:

@@ -37,11 +37,10 @@ def show(
     # A damaged journal still makes a run, whose error says what is wrong with it.
     if os.path.isfile(folder / journal.NAME) and (metric, direction, segment, noise) == (None,) * 4:  # noqa: PTH113
         from autoresearch_nb.frontends.launch import open_run
-        from autoresearch_nb.run import Run
 
         controller = open_run(folder)
         if plot:
-            _save(Run(controller).plot(), plot)
+            _save(controller.driver.report().plot(), plot)
         print_result(controller, json)
         return 0
 

@@ -5,28 +5,18 @@ from functools import partial
 from typing import Any, TypeVar
 
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.engine.effects import Event, Steps, Tick, ask, work
-from autoresearch_nb.engine.forms import NOT_APPLICABLE, REOPEN, SKIP, Form, Reply, Rows
+from autoresearch_nb.engine.effects import Steps, Tick, ask, work
+from autoresearch_nb.engine.events import Event
+from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, Form, Reply, Rows
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.project.search import index_of
 from autoresearch_nb.project.secrets import redact
-from autoresearch_nb.workflows.blueprint import editing, forms
+from autoresearch_nb.workflows.blueprint import editing, events, forms
 from autoresearch_nb.workflows.blueprint import units as unit_rules
 from autoresearch_nb.workflows.blueprint.options import check_observable, check_place, check_task
 from autoresearch_nb.workflows.blueprint.records import Approach, EarlierPlan, Request, Unit
 from autoresearch_nb.workflows.blueprint.rules import approaches, criterion_text, unit_tests
-from autoresearch_nb.workflows.blueprint.state import (
-    ApproachChosen,
-    BlueprintState,
-    Decomposed,
-    Edited,
-    EditWanted,
-    FateChosen,
-    ModeChosen,
-    Requested,
-    TasksDecided,
-    given,
-)
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 
 T = TypeVar("T")
 
@@ -60,16 +50,16 @@ def _word(form: Form) -> Steps[Any]:
 
 def task(state: BlueprintState) -> Steps[Event]:
     text = yield from _text(forms.task(state), lambda text: " ".join(text.split()), check_task)
-    return Requested(request=state.request.model_copy(update={"task": text}))
+    return events.Requested(request=state.request.model_copy(update={"task": text}))
 
 
 def mode(state: BlueprintState) -> Steps[Event]:
     chosen: Any = (yield from choose(forms.mode(state))).partition(":")[0].lower()
-    return ModeChosen(mode=chosen or None)
+    return events.ModeChosen(mode=chosen or None)
 
 
 def fate(state: BlueprintState, earlier: EarlierPlan) -> Steps[Event]:
-    return FateChosen(fate=(yield from _word(forms.existing(state, earlier))))
+    return events.FateChosen(fate=(yield from _word(forms.existing(state, earlier))))
 
 
 def missing(state: BlueprintState, name: str) -> Steps[Event]:
@@ -86,7 +76,7 @@ def missing(state: BlueprintState, name: str) -> Steps[Event]:
         others = [each for each in state.request.statements if each.text not in {new.text for new in stated}]
         return state.request.model_copy(update={"statements": stated + others})
 
-    return Requested(request=(yield from _text(forms.missing(state, name), read)))
+    return events.Requested(request=(yield from _text(forms.missing(state, name), read)))
 
 
 def approach(state: BlueprintState, need: forms.Need) -> Steps[Event]:
@@ -94,10 +84,12 @@ def approach(state: BlueprintState, need: forms.Need) -> Steps[Event]:
     answer = yield from choose(form)
     named = dict(zip(form.questions[0].options, ranked, strict=False))
     if not answer or answer in named:
-        return ApproachChosen(approach=named.get(answer) or state.approach or next(iter(ranked), approaches.OPEN))
+        return events.ApproachChosen(
+            approach=named.get(answer) or state.approach or next(iter(ranked), approaches.OPEN)
+        )
     description = grammar.as_sentence(" ".join(answer.split()))
     reuse = min(2, max((each.reuse for each in ranked), default=0))
-    return ApproachChosen(
+    return events.ApproachChosen(
         approach=Approach(kind="own", name=criterion_text.title_of(answer, 60), description=description, reuse=reuse)
     )
 
@@ -115,16 +107,18 @@ def units(state: BlueprintState, key: str, need: forms.Need) -> Steps[Event]:
 
     edited = yield from _table(form, read, check)
     if edited is None:
-        return Edited(are_units_seen=True)
+        return events.Edited(are_units_seen=True)
 
     def complete(tick: Tick) -> list[Unit]:
         return unit_tests.with_tests(index_of(root), edited, given(state.survey).anchor)
 
-    return Decomposed(units=(yield from work(f"{key}-tests", "Finding the tests", list[Unit], complete)), by="user")
+    return events.Decomposed(
+        units=(yield from work(f"{key}-tests", "Finding the tests", list[Unit], complete)), by="user"
+    )
 
 
 def tier(state: BlueprintState) -> Steps[Event]:
-    return Edited(tier=(yield from _word(forms.tier(state))))
+    return events.Edited(tier=(yield from _word(forms.tier(state))))
 
 
 def tasks(state: BlueprintState) -> Steps[Event]:
@@ -133,16 +127,13 @@ def tasks(state: BlueprintState) -> Steps[Event]:
             raise InputError("tasks: answer yes, review or no. Task files are written only on a yes.")
         return text.partition(":")[0].lower()
 
-    return TasksDecided(answer=(yield from _text(forms.tasks(state), read)))
-
-
-def must_reopen(reply: Reply) -> None:
-    if reply.action != REOPEN:
-        raise InputError("The blueprint has finished. Reopen it to edit the plan and generate it again.")
+    return events.TasksDecided(answer=(yield from _text(forms.tasks(state), read)))
 
 
 def place(state: BlueprintState, need: forms.Need) -> Steps[Event]:
-    return Edited(focus=(yield from _text(forms.place(state, need), str, partial(check_place, state.options.repo))))
+    return events.Edited(
+        focus=(yield from _text(forms.place(state, need), str, partial(check_place, state.options.repo)))
+    )
 
 
 def edit(state: BlueprintState, key: str) -> Steps[Event]:
@@ -151,22 +142,22 @@ def edit(state: BlueprintState, key: str) -> Steps[Event]:
     match state.editing.part:
         case None:
             phase = state.editing.phase
-            return EditWanted(
+            return events.EditWanted(
                 part=forms.PARTS[phase][(yield from _word(forms.part(state, phase))).title()], phase=phase
             )
         case "scope":
             request = yield from _table(forms.request(state), lambda rows: editing.request_from(rows, state.request))
-            return Edited() if request == state.request else Requested(request=request)
+            return events.Edited() if request == state.request else events.Requested(request=request)
         case "place":
             return (yield from place(state, "required"))
         case "risks":
             areas = [area.name for area in state.research.areas] if state.research else []
             if not areas:
-                return Edited()
+                return events.Edited()
             kept = yield from _table(
                 forms.risks(state), lambda rows: [r["area"] for r in rows if r["verdict"] == "keep"]
             )
-            return Edited(dismissed=[name for name in areas if name not in kept])
+            return events.Edited(dismissed=[name for name in areas if name not in kept])
         case "approach":
             return (yield from approach(state, "required"))
         case "units":

@@ -1,22 +1,24 @@
 """Phase 3 with a model, which drafts approaches and units. A draft that it cannot mend is an error to resume from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.engine.effects import Event, ModelRequest, Refused, Steps, Tick, consult, work
-from autoresearch_nb.models.tools import Lookups, look_up
+from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, work
+from autoresearch_nb.engine.events import Event, Refused
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.project.search import index_of
+from autoresearch_nb.workflows._shared.investigate import Look, M, investigate
 from autoresearch_nb.workflows._shared.templates import Templates
 from autoresearch_nb.workflows.blueprint import thresholds, units
+from autoresearch_nb.workflows.blueprint.events import Decomposed, Proposed
 from autoresearch_nb.workflows.blueprint.records import Approach, Criterion, Stage, Unit
 from autoresearch_nb.workflows.blueprint.rules import approaches, criterion_locations, unit_tests
 from autoresearch_nb.workflows.blueprint.rules.locating import PROJECT
-from autoresearch_nb.workflows.blueprint.state import BlueprintState, Decomposed, Proposed, given
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 
 Name = Annotated[str, Field(min_length=3, max_length=100)]
 Sentence = Annotated[str, Field(min_length=3, max_length=500)]
@@ -72,18 +74,15 @@ def _prompt(name: str, state: BlueprintState, **values: Any) -> str:
     return _PROMPTS.text(name, **known | values)
 
 
-def _excerpts(state: BlueprintState) -> Steps[str]:
-    """One round of searching and reading for each survey."""
-    if state.survey is None or not state.survey.files:
-        return ""
-    request = ModelRequest(f"lookups-{state.surveys}", _prompt("look", state, code=""), Lookups)
-    (lookups,) = yield from consult("The model is looking at the project", [request])
-    root = state.options.repo
-    return (
-        yield from work(
-            f"excerpts-{state.surveys}", "Reading for the model", str, lambda tick: look_up(root, lookups, PROJECT)
-        )
+def _draft(state: BlueprintState, name: str, request: Callable[[str], ModelRequest[M]], **values: Any) -> Steps[M]:
+    """`request` is given the prompt of that name. The model looks once for each survey."""
+    look = None
+    if state.survey and state.survey.files:
+        look = Look.at(str(state.surveys), _prompt("look", state, code=""), state.options.repo, PROJECT)
+    _, (reply,) = yield from investigate(
+        f"The model is drafting {name}", look, lambda _, code: [request(_prompt(name, state, code=code, **values))]
     )
+    return reply
 
 
 def _refused(what: str, fault: str) -> Refused:
@@ -102,8 +101,7 @@ def _idea_fault(root: Path, reply: Ideas) -> str:
 
 def propose(state: BlueprintState, key: str) -> Steps[Event]:
     survey, check = given(state.survey), partial(_idea_fault, state.options.repo)
-    prompt = _prompt("approaches", state, code=(yield from _excerpts(state)))
-    (reply,) = yield from consult("The model is drafting approaches", [ModelRequest(key, prompt, Ideas, check)])
+    reply = yield from _draft(state, "approaches", lambda prompt: ModelRequest(key, prompt, Ideas, check))
     if fault := (yield from work(f"{key}-check", "Checking the approaches", str, lambda tick: check(reply))):
         return _refused("approaches", fault)
     found = []
@@ -157,13 +155,9 @@ def _unit_fault(root: Path, texts: Sequence[str], reply: Pieces) -> str:
 
 def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Event]:
     root, texts = state.options.repo, [each.text for each in state.request.criteria]
-    check, limits = (
-        partial(_unit_fault, root, texts),
-        {"max_files": thresholds.MAX_FILES, "max_hours": thresholds.MAX_HOURS},
-    )
-    prompt = _prompt("units", state, code=(yield from _excerpts(state)), drafted=by_rule, **limits)
-    (reply,) = yield from consult("The model is drafting units", [ModelRequest(key, prompt, Pieces, check)])
-
+    check = partial(_unit_fault, root, texts)
+    values = {"drafted": by_rule, "max_files": thresholds.MAX_FILES, "max_hours": thresholds.MAX_HOURS}
+    reply = yield from _draft(state, "units", lambda prompt: ModelRequest(key, prompt, Pieces, check), **values)
     if fault := (yield from work(f"{key}-check", "Checking the units", str, lambda tick: check(reply))):
         return _refused("units", fault)
 
@@ -172,12 +166,8 @@ def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Eve
         found = {each.text: each for unit in by_rule for each in unit.criteria}
         for each in (each for unit in drafted for each in unit.criteria if each.text in found):
             same = found[each.text]  # what the rules found about it still holds
-            each.concern, each.places, each.notes, each.new_names = (
-                same.concern,
-                same.places,
-                same.notes,
-                same.new_names,
-            )
+            each.concern, each.places = same.concern, same.places
+            each.notes, each.new_names = same.notes, same.new_names
         return unit_tests.with_tests(index_of(root), drafted, given(state.survey).anchor)
 
     drafted = yield from work(f"{key}-tests", "Finding the tests", list[Unit], complete)

@@ -9,11 +9,14 @@ from urllib.parse import quote
 import yaml
 
 from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb._util.sections import split_front_matter
+from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows._shared.templates import Templates
 from autoresearch_nb.workflows.blueprint import diagram, thresholds
-from autoresearch_nb.workflows.blueprint.records import STAGES, Phase, Task
+from autoresearch_nb.workflows.blueprint.ledgers import ledgers
+from autoresearch_nb.workflows.blueprint.records import PHASES, STAGES, Phase, Task
 from autoresearch_nb.workflows.blueprint.rules import assessing, criterion_text
-from autoresearch_nb.workflows.blueprint.rules.brief import split_front_matter
 from autoresearch_nb.workflows.blueprint.rules.criterion_locations import cited
 from autoresearch_nb.workflows.blueprint.rules.locating import is_code
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
@@ -196,3 +199,14 @@ def tier_note(state: BlueprintState) -> str:
         f"{state.research.risk} risk allows no tier below {thresholds.FLOORS[state.research.risk]}, "
         f"so the plan is {state.plan.tier} and not {state.preference}."
     )
+
+
+def files(state: BlueprintState, info: RunInfo) -> dict[str, str]:
+    """Drafts to read while the run waits. The project's own copies are written by the steps."""
+    if state.scope is None:
+        return {}
+    written = {"user-input.md": user_input(state)}
+    written |= {f"{phase}.md": artifact(state, phase) for phase in PHASES[:3] if getattr(state, phase)}
+    if state.plan:
+        written["checklist.md"] = checklist(state)
+    return written | {f"{name}.tsv": write_tsv(frame) for name, frame in ledgers(state).items()}

@@ -3,15 +3,15 @@
 from typing import Any, Literal
 
 from autoresearch_nb._util.text import counted, shorten
-from autoresearch_nb.engine.forms import REOPEN, Action, Column, Form, Question
+from autoresearch_nb.engine.forms import Column, Form, Question
 from autoresearch_nb.workflows.blueprint import documents, editing, thresholds
-from autoresearch_nb.workflows.blueprint.records import STAGES, EarlierPlan, Phase
+from autoresearch_nb.workflows.blueprint.records import STAGES, EarlierPlan, Part, Phase
 from autoresearch_nb.workflows.blueprint.rules import criterion_text
-from autoresearch_nb.workflows.blueprint.state import BlueprintState, Part, given
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 
 Need = Literal["required", "optional"]
 
-IDS = "task|mode|existing|problem|behaviour|criteria|scope|research|design|plan|edit|request|place|risks|approach|units|tier|tasks"  # noqa: E501
+QUESTION_IDS = "task|mode|existing|problem|behaviour|criteria|scope|research|design|plan|edit|request|place|risks|approach|units|tier|tasks"  # noqa: E501
 EDIT, SKIP_TASKS, ABORT = "Edit & Retry", "Skip Tasks", "Abort"
 PARTS: dict[Phase, dict[str, Part]] = {
     "scope": {"Request": "scope"},
@@ -244,8 +244,3 @@ def tasks(state: BlueprintState) -> Form:
         kind="choice",
         options=options,
     )
-
-
-def again(state: BlueprintState) -> Form:
-    actions = [Action(name=REOPEN, label="Edit and generate again")]
-    return Form(key=f"step-{state.step}-again", title="Finished", need="offer", actions=actions)

@@ -8,9 +8,9 @@ import yaml
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.safe_load import load_yaml
+from autoresearch_nb._util.sections import split_front_matter
 from autoresearch_nb.workflows.blueprint import thresholds
 from autoresearch_nb.workflows.blueprint.records import TIERS, Level, Mode, Phase, Risk
-from autoresearch_nb.workflows.blueprint.rules.brief import split_front_matter
 
 _CHOICES = {
     "interactionMode": get_args(Mode),

@@ -8,9 +8,10 @@ from autoresearch_nb._util.errors import RunError
 from autoresearch_nb._util.markup import to_markdown
 from autoresearch_nb.engine.effects import Tick
 from autoresearch_nb.workflows.blueprint import documents, gates, indexes, store, thresholds
+from autoresearch_nb.workflows.blueprint.events import Saved, TasksSaved
 from autoresearch_nb.workflows.blueprint.records import Approach, Design, Plan, Survey, Unit
 from autoresearch_nb.workflows.blueprint.rules import assessing, risks
-from autoresearch_nb.workflows.blueprint.state import BlueprintState, Saved, TasksSaved, given
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 from autoresearch_nb.workflows.blueprint.store import PLANS, TASKS
 
 _OFF = re.compile(r"(?i)\b(?:off|disabled?|opt[ -]in|defaults? to `?(?:none|false|null))\b")

@@ -1,6 +1,5 @@
 """The blueprint's options, and the request that they add up to."""
 
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,26 +7,28 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from autoresearch_nb._util import limits
-from autoresearch_nb._util.disk import read_text, user_path
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.context import ChainContext, Statement
-from autoresearch_nb.engine.options import CommaList, Options
+from autoresearch_nb.engine.options import ANY_CASE, CommaList, Options
 from autoresearch_nb.project.files import check_repo
 from autoresearch_nb.project.search import index_of
 from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows._shared.inputs import brief_text, check_subject
 from autoresearch_nb.workflows.blueprint import thresholds
 from autoresearch_nb.workflows.blueprint.records import Mode, Request
 from autoresearch_nb.workflows.blueprint.rules import criterion_text, locating
 from autoresearch_nb.workflows.blueprint.rules.brief import read_request
 
 MAX_TASK = 500
+_EXAMPLE = "Retry failed deliveries"
 
 Lines = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
 class BlueprintOptions(Options):
+    """The plan goes to docs/plans. What is not given is asked for."""
+
     subject = "task"
 
     task: str | None = Field(None, description=f"What to plan, in at most {MAX_TASK} characters.")
@@ -37,19 +38,14 @@ class BlueprintOptions(Options):
     criteria: Lines = Field([], description="Success criteria, a sentence each. Each becomes one task and one test.")
     constraints: Lines = Field([], description="Limits that the work must keep. They become criteria too.")
     place: str | None = Field(None, description="The file, class or function that it is about. Default: search.")
-    mode: Mode | None = Field(
+    mode: Annotated[Mode | None, ANY_CASE] = Field(
         None, description="detailed confirms every phase, smart only risky ones, and autopilot none. Default: ask."
     )
-    tier: Literal["fast", "standard", "deep", "auto"] | None = Field(
+    tier: Annotated[Literal["fast", "standard", "deep", "auto"] | None, ANY_CASE] = Field(
         None, description="How much the plan says: fast, standard, deep or auto. Risk sets a floor."
     )
     dismiss: CommaList = Field([], description="Risk areas that do not apply, such as security,migrations.")
     tasks: bool | None = Field(None, description="Write the task files, or do not, without being asked.")
-
-    @field_validator("mode", "tier", mode="before")
-    @classmethod
-    def _any_case(cls, value: Any) -> Any:
-        return value.strip().lower() if isinstance(value, str) else value
 
     @field_validator("dismiss")
     @classmethod
@@ -66,14 +62,7 @@ class BlueprintOptions(Options):
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
-        values = dict(given)
-        brief = values.get("brief")
-        if isinstance(brief, str) and (os.path.isfile(brief) or re.fullmatch(r"\S+\.\w{1,8}", brief)):  # noqa: PTH113 - a text may be too long for a Path
-            brief = Path(brief)
-        if isinstance(brief, Path):  # the text is kept, so that a run does not change when the file does
-            values["brief"] = read_text(user_path(brief, "brief"), "brief", limits.DOCUMENT_BYTES)
-        limits.check_length(str(values.get("brief")), limits.BRIEF_CHARACTERS, "brief: it", "Give a part of it.")
-        return super().parse(values)
+        return super().parse({**given, "brief": brief_text(given.get("brief"))})
 
     def request(self) -> Request:
         """Keywords win over the brief, and the brief over earlier stages. Statements of all three count."""
@@ -97,10 +86,21 @@ class BlueprintOptions(Options):
             request.statements += criterion_text.statements("requirement", [known.behaviour])
         return request
 
+    def check(self, *, attended: bool) -> None:
+        check_repo(self.repo)
+        if task := self.request().task:
+            check_task(task)
+        else:
+            check_subject("task", None, _EXAMPLE, attended=attended)
+        check_place(self.repo, self.place or "")
+        if self.behaviour:
+            check_observable("behaviour", self.behaviour)
+        for statement in criterion_text.statements("success", self.criteria):
+            check_observable("criteria", statement.text)
+
 
 def check_task(task: str) -> None:
-    if not re.search(r"[^\W\d_]", task):
-        raise InputError("task: it has no words. Say what to plan.")
+    check_subject("task", task, _EXAMPLE)
     if len(task) > MAX_TASK:
         raise InputError(f"task: it has {len(task)} characters. Keep it to {MAX_TASK}, and give the rest as `brief`.")
 
@@ -116,16 +116,3 @@ def check_place(root: Path, text: str) -> None:
             f"place: {shorten(text, 80)!r} is no source file of the project, and no class or function that it "
             "defines once. Give a path, such as src/app.py."
         )
-
-
-def check(options: BlueprintOptions, attended: bool) -> None:
-    check_repo(options.repo)
-    if task := options.request().task:
-        check_task(task)
-    elif not attended:
-        raise InputError('task: there is none, and nobody to ask. Give one, such as "Retry failed deliveries".')
-    check_place(options.repo, options.place or "")
-    if options.behaviour:
-        check_observable("behaviour", options.behaviour)
-    for statement in criterion_text.statements("success", options.criteria):
-        check_observable("criteria", statement.text)

@@ -308,3 +308,6 @@ class Task(BaseModel):
     @property
     def id(self) -> str:
         return f"T{self.number:02}"
+
+
+Part = Literal["scope", "place", "risks", "approach", "units", "tier"]

@@ -1,16 +1,17 @@
-"""A blueprint as the fold of its events, which are its part of the run format."""
+"""A blueprint as the fold of its events."""
 
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.events import Event
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows.blueprint import events
 from autoresearch_nb.workflows.blueprint.options import BlueprintOptions
 from autoresearch_nb.workflows.blueprint.records import (
     PHASES,
     Approach,
     Design,
-    EarlierPlan,
     Mode,
     Phase,
     Plan,
@@ -26,126 +27,19 @@ from autoresearch_nb.workflows.blueprint.store import WrittenFiles
 from autoresearch_nb.workflows.blueprint.tasks import slice_tasks
 
 T = TypeVar("T")
-Part = Literal["scope", "place", "risks", "approach", "units", "tier"]
 
-
-class Requested(Event):
-    request: Request
-
-
-class ModeChosen(Event):
-    mode: Mode | None
-    """None if there was nobody to ask."""
-
-
-class Opened(Event):
-    number: str
-    token: str
-    """Tells this run's files from another's."""
-    time: str
-    earlier: EarlierPlan | None
-
-
-class FateChosen(Event):
-    fate: Literal["review", "create-new", "resume", "archive", "delete"]
-
-
-class Scoped(Event):
-    scope: Scope
-
-
-class Surveyed(Event):
-    survey: Survey
-
-
-class Researched(Event):
-    research: Research
-
-
-class Proposed(Event):
-    approaches: list[Approach]
-
-
-class ApproachChosen(Event):
-    approach: Approach
-
-
-class Decomposed(Event):
-    units: list[Unit]
-    by: Literal["rules", "model", "user"]
-
-
-class Designed(Event):
-    design: Design
-
-
-class Planned(Event):
-    plan: Plan
-
-
-class Gated(Event):
-    phase: Phase
-    faults: dict[str, str]
-    """For each gate, what it found wrong, or nothing."""
-
-
-class Confirmed(Event):
-    phase: Phase
-    skip_tasks: bool = False
-    unheard: str = ""
-    """The reason for a pause that nobody was there for."""
-
-
-class EditWanted(Event):
-    part: Part | None
-    phase: Phase = "plan"
-    """Without a part, the phase whose parts are offered."""
-
-
-class Edited(Event):
-    """Holds the one thing that was changed, if any was."""
-
-    focus: str | None = None
-    dismissed: list[str] | None = None
-    tier: str | None = None
-    are_units_seen: bool = False
-
-
-class Saved(Event):
-    number: str
-    time: str
-    written: WrittenFiles
-
-
-class TasksDecided(Event):
-    answer: Literal["yes", "review", "no"]
-
-
-class TasksSaved(Event):
-    written: WrittenFiles
-
-
-class Aborted(Event):
-    phase: Phase
-
-
-class Resumed(Event):
-    pass
-
-
-EVENTS = tuple(kind for kind in Event.__subclasses__() if kind.__module__ == __name__)
 
 # Each of these rests on those before it.
 _RESULTS = ("scope", "survey", "research", "approaches", "approach", "units", "design", "plan")
 
 
-class BlueprintState:
+class BlueprintState(State[BlueprintOptions]):
     def __init__(self, options: BlueprintOptions) -> None:
-        self.options = options
+        super().__init__(options)
         self.request = options.request()
         self.mode: Mode = options.mode or "smart"
         self.is_mode_asked = self.is_mode_chosen = options.mode is not None
-        self.opened: Opened | None = None
+        self.opened: events.Numbered | None = None
         self.number = self.fate = ""
         self.focus = options.place
         """The code that the user has said the task is about. Empty if they were asked and did not say."""
@@ -162,14 +56,14 @@ class BlueprintState:
         self.last_units: list[Unit] = []
         self.highest_unit = 0
         self.drafted_by = ""
-        self.gates: list[Gated] = []
+        self.gates: list[events.Gated] = []
         self.passed: set[Phase] = set()
         self.confirmed: set[Phase] = set()
-        self.editing: EditWanted | None = None
-        self.saves: list[Saved] = []
+        self.editing: events.EditWanted | None = None
+        self.saves: list[events.Saved] = []
         self.paused_at: Phase | None = None
         """Where the user has aborted or asked for an edit, and is asked again."""
-        self.is_saved = self.is_aborted = self.wants_review = False
+        self.is_saved = self.wants_review = False
         self.surveys = 0
         self.tasks_answer = ""
         self.task_files: WrittenFiles | None = None
@@ -178,8 +72,6 @@ class BlueprintState:
         """Of every file that this run has put into the project."""
         self.notes: dict[str, list[str]] = {}
         """Warnings, by the step that gave them, so that repeating the step replaces them."""
-        self.step = 0
-        self.log: list[str] = []
 
     @property
     def name(self) -> str | None:
@@ -192,6 +84,10 @@ class BlueprintState:
     @property
     def should_persist(self) -> bool:
         return self.scope is not None or self.request != self.options.request()
+
+    @property
+    def can_chain(self) -> bool:
+        return self.finished is None  # only an abort is an event
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -208,9 +104,9 @@ class BlueprintState:
 
     @property
     def ending(self) -> tuple[Status, str] | None:
-        if self.is_aborted:
+        if self.finished:
             saved = "The saved plan was left as it was." if self.saves else "Nothing was saved in docs/."
-            return Status.USER_INTERRUPT, f"Aborted. {saved}"
+            return self.finished.status, f"{self.finished.reason} {saved}"
         if not self.is_saved or self.editing or not (self.are_tasks_saved or self.tasks_answer == "no"):
             return None
         tasks = f", and {counted(len(self.tasks), 'task')} in `docs/tasks/{self.number}/`" * self.are_tasks_saved
@@ -235,34 +131,33 @@ class BlueprintState:
         self._redo(*_RESULTS[_RESULTS.index(result) :])
 
     def apply(self, event: Event) -> None:
-        self.step += 1
         match event:
-            case Requested():
+            case events.Requested():
                 self.request = event.request
                 self._redo_from("scope")
-            case ModeChosen():
+            case events.ModeChosen():
                 self.mode, self.is_mode_asked, self.is_mode_chosen = event.mode or "smart", True, bool(event.mode)
-            case Opened():
+            case events.Numbered():
                 self.opened, self.number = event, event.number
-            case FateChosen():
+            case events.FateChosen():
                 self.fate = event.fate
                 if event.fate == "resume" and self.opened and self.opened.earlier:
                     self.request = _merged(self.request, self.opened.earlier.request)
-            case Scoped():
+            case events.Scoped():
                 self.scope, self.notes["scope"] = event.scope, event.scope.warnings
                 self.log.append(f"Scope: {counted(len(self.request.criteria), 'criterion', 'criteria')}")
-            case Surveyed():
+            case events.Surveyed():
                 self.survey, self.surveys = event.survey, self.surveys + 1
-            case Researched():
+            case events.Researched():
                 self.research = event.research
                 found = counted(len(self.survey.patterns) if self.survey else 0, "pattern")
                 self.log.append(f"Research: {found}, {event.research.risk.lower()} risk")
-            case Proposed():
+            case events.Proposed():
                 self.approaches = event.approaches
-            case ApproachChosen():
+            case events.ApproachChosen():
                 self._redo(*(() if event.approach == self.approach else ("units", "design", "plan")))
                 self.approach = event.approach
-            case Decomposed():
+            case events.Decomposed():
                 self._redo_from("design")
                 self.units = self.last_units = event.units
                 self.highest_unit = max(self.highest_unit, *(unit.number for unit in event.units))
@@ -270,64 +165,62 @@ class BlueprintState:
                     event.by, self.mode == "detailed"
                 )
                 self.drafted_by = event.by
-            case Designed():
+            case events.Designed():
                 self.design = event.design
                 self.log.append(
                     f"Design: {counted(len(self.last_units), 'unit')}, {event.design.complexity} complexity"
                 )
-            case Planned():
+            case events.Planned():
                 self.plan = event.plan
             case _:
                 self._apply_decision(event)
 
     def _apply_decision(self, event: Event) -> None:
         match event:
-            case Gated():
+            case events.Gated():
                 self.gates.append(event)
                 if any(event.faults.values()):
                     self._redo_from("approaches" if event.phase == "design" else event.phase)
                 else:
                     self.passed.add(event.phase)
-            case Confirmed():
+            case events.Confirmed():
                 self.confirmed.add(event.phase)
                 self.paused_at = None if event.phase == self.paused_at else self.paused_at
                 self.tasks_answer = "no" if event.skip_tasks else ""
                 self.notes[f"pause-{event.phase}"] = [event.unheard] * bool(event.unheard)
-            case EditWanted():
+            case events.EditWanted():
                 self.editing, self.paused_at = event, event.phase
-            case Edited(focus=""):
+            case events.Edited(focus=""):
                 self.focus, self.editing = self.focus or "", None
-            case Edited(focus=str()):
+            case events.Edited(focus=str()):
                 self.focus = event.focus
                 self._redo_from("survey")
-            case Edited(dismissed=list()):
+            case events.Edited(dismissed=list()):
                 self.dismissed = event.dismissed or []
                 self._redo("scope", "research", "design", "plan")
                 self.confirmed |= set(PHASES[: PHASES.index(self.paused_at or "scope")])
-            case Edited(tier=str()):
+            case events.Edited(tier=str()):
                 self.preference = event.tier
                 self._redo("plan")
-            case Edited():
+            case events.Edited():
                 self.editing, self.wants_review = None, False
                 if self.paused_at:  # a finished plan that is reopened and left as it is can still get its tasks
                     self._redo("plan")
-            case Saved():
+            case events.Saved():
                 self.number, self.is_saved, self.notes["saved"] = event.number, True, event.written.warnings
                 for phase in PHASES:  # another run may have taken the id that was shown
                     setattr(self, phase, getattr(self, phase).model_copy(update={"number": event.number}))
                 self.saves.append(event)
                 self.digests |= event.written.digests
                 self.log.append(f"Plan: {self.plan_path}")
-            case TasksDecided():
+            case events.TasksDecided():
                 self.tasks_answer = event.answer
-            case TasksSaved():
+            case events.TasksSaved():
                 self.task_files, self.are_tasks_saved, self.notes["tasks"] = event.written, True, event.written.warnings
                 self.digests |= event.written.digests
                 self.log.append(f"Tasks: {len(self.tasks)} in docs/tasks/{self.number}/")
-            case Aborted():
-                self.is_aborted, self.paused_at = True, event.phase
-            case Resumed():
-                self.is_aborted = False
+            case events.Aborted():
+                self.paused_at = event.phase
 
 
 def given(result: T | None) -> T:

@@ -4,11 +4,14 @@ import uuid
 from datetime import UTC, datetime
 from functools import partial
 
-from autoresearch_nb.engine.effects import Event, Refused, Steps, Tick, ask, work
+from autoresearch_nb.engine.effects import Steps, Tick, work
+from autoresearch_nb.engine.events import Event, Refused
+from autoresearch_nb.workflows._shared.reopening import offer_reopening
 from autoresearch_nb.workflows.blueprint import (
     answers,
     assisted,
     documents,
+    events,
     forms,
     gates,
     generating,
@@ -18,39 +21,18 @@ from autoresearch_nb.workflows.blueprint import (
 )
 from autoresearch_nb.workflows.blueprint.records import PHASES, Phase, Scope, Survey, Unit
 from autoresearch_nb.workflows.blueprint.rules import approaches, assessing, drafting, scoping, surveying
-from autoresearch_nb.workflows.blueprint.state import (
-    Aborted,
-    ApproachChosen,
-    BlueprintState,
-    Confirmed,
-    Decomposed,
-    Designed,
-    EditWanted,
-    FateChosen,
-    Gated,
-    Opened,
-    Planned,
-    Proposed,
-    Researched,
-    Resumed,
-    Saved,
-    Scoped,
-    Surveyed,
-    TasksDecided,
-    TasksSaved,
-    given,
-)
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 
 _RETRIES = 1
 
 
 def steps(state: BlueprintState) -> Steps[None]:
-    if state.is_aborted:
-        yield Resumed()
-    while not state.is_aborted:
+    if state.finished:  # by an abort
+        yield events.Resumed()
+    while not state.finished:
         event = yield from _next(state, f"step-{state.step}")
         yield event
-        if isinstance(event, Gated) and state.failures(event.phase) > _RETRIES:
+        if isinstance(event, events.Gated) and state.failures(event.phase) > _RETRIES:
             gate, fault = next(pair for pair in event.faults.items() if pair[1])
             yield Refused(reason=f"The {event.phase} failed the {gate} gate again: {fault}. Resume to try once more.")
 
@@ -71,15 +53,21 @@ def _next(state: BlueprintState, key: str) -> Steps[Event]:
             return (yield from _confirm(state, phase))
     if not state.is_saved:
         time = yield from work(f"{key}-time", "Saving the plan", str, lambda tick: _now())
-        return (yield from work(f"{key}-save", "Saving the plan", Saved, partial(generating.save_plan, state, time)))
+        return (
+            yield from work(f"{key}-save", "Saving the plan", events.Saved, partial(generating.save_plan, state, time))
+        )
     if state.tasks_answer in ("", "review"):
         if state.options.tasks is None:
             return (yield from answers.tasks(state))
-        return TasksDecided(answer="yes" if state.options.tasks else "no")
+        return events.TasksDecided(answer="yes" if state.options.tasks else "no")
     if state.ending is None:
-        return (yield from work(f"{key}-tasks", "Writing the tasks", TasksSaved, partial(generating.save_tasks, state)))
-    yield from ask(forms.again(state), answers.must_reopen)
-    return EditWanted(part=None)
+        return (
+            yield from work(
+                f"{key}-tasks", "Writing the tasks", events.TasksSaved, partial(generating.save_tasks, state)
+            )
+        )
+    yield from offer_reopening(f"{key}-again", "Edit and generate again")
+    return events.EditWanted(part=None)
 
 
 def _now() -> str:
@@ -89,19 +77,21 @@ def _now() -> str:
 def _intake(state: BlueprintState, key: str) -> Steps[Event | None]:
     request, root = state.request, state.options.repo
 
-    def open_run(tick: Tick) -> Opened:
+    def open_run(tick: Tick) -> events.Numbered:
         time, earlier = _now(), scoping.earlier_plan(root, request.task)
-        return Opened(number=store.next_number(root, time[:10]), token=uuid.uuid4().hex, time=time, earlier=earlier)
+        return events.Numbered(
+            number=store.next_number(root, time[:10]), token=uuid.uuid4().hex, time=time, earlier=earlier
+        )
 
     if not request.task:
         return (yield from answers.task(state))
     if not state.is_mode_asked:
         return (yield from answers.mode(state))
     if state.opened is None:
-        return (yield from work(f"{key}-open", "Looking for earlier plans", Opened, open_run))
+        return (yield from work(f"{key}-open", "Looking for earlier plans", events.Numbered, open_run))
     if state.opened.earlier and state.fate in ("", "review"):
         if state.mode == "autopilot":
-            return FateChosen(fate="create-new")
+            return events.FateChosen(fate="create-new")
         return (yield from answers.fate(state, state.opened.earlier))
     lacking = {
         "problem": request.problem is None,
@@ -116,23 +106,25 @@ def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
     root, request = state.options.repo, state.request
     if phase == "scope":
         look = partial(scoping.scope, root, request, state.dismissed, state.number, state.mode)
-        return Scoped(scope=(yield from work(f"{key}-scope", "Reading the project's documents", Scope, look)))
+        return events.Scoped(scope=(yield from work(f"{key}-scope", "Reading the project's documents", Scope, look)))
     if state.survey is None:
         assert state.scope is not None
         if state.scope.domain != "software":
-            return Surveyed(survey=Survey())
+            return events.Surveyed(survey=Survey())
         search = partial(surveying.survey, root, request, state.options.known.files, state.focus or "")
-        return Surveyed(survey=(yield from work(f"{key}-survey", "Searching the project", Survey, search)))
+        return events.Surveyed(survey=(yield from work(f"{key}-survey", "Searching the project", Survey, search)))
     if phase == "research":
         is_a_guess = not state.survey.is_sure and (state.survey.anchor or state.survey.rivals)
         if is_a_guess and state.focus is None and state.mode != "autopilot":
             return (yield from answers.place(state, "optional"))
-        return Researched(research=surveying.research(request, state.survey, state.dismissed, state.number, state.mode))
+        return events.Researched(
+            research=surveying.research(request, state.survey, state.dismissed, state.number, state.mode)
+        )
     if phase == "design":
         return (yield from _design(state, state.survey, key))
     if state.mode == "detailed" and state.preference is None:
         return (yield from answers.tier(state))
-    return Planned(plan=generating.plan(state))
+    return events.Planned(plan=generating.plan(state))
 
 
 def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
@@ -140,42 +132,42 @@ def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
     if state.approaches is None:
         if model:
             return (yield from assisted.propose(state, f"{key}-approaches"))
-        return Proposed(approaches=approaches.candidates(survey))
+        return events.Proposed(approaches=approaches.candidates(survey))
     if approach is None:
         if state.mode != "autopilot" and (not state.approaches or approaches.is_close(state.approaches)):
             return (yield from answers.approach(state, "optional"))
-        return ApproachChosen(approach=next(iter(state.approaches), approaches.OPEN))
+        return events.ApproachChosen(approach=next(iter(state.approaches), approaches.OPEN))
     if state.units is not None:
-        return Designed(design=assessing.assess(state.request, survey, research, approach, state.units))
+        return events.Designed(design=assessing.assess(state.request, survey, research, approach, state.units))
     draft = partial(drafting.draft, state.options.repo, state.request, survey, approach, scope.domain == "software")
     drafted = yield from work(f"{key}-draft", "Finding the code for each criterion", list[Unit], draft)
     if model:
         return (yield from assisted.decompose(state, f"{key}-units", drafted))
-    return Decomposed(units=units.keep_numbers(drafted, state.last_units, state.highest_unit), by="rules")
+    return events.Decomposed(units=units.keep_numbers(drafted, state.last_units, state.highest_unit), by="rules")
 
 
-def _gate(state: BlueprintState, phase: Phase) -> Gated:
+def _gate(state: BlueprintState, phase: Phase) -> events.Gated:
     upstream = {str(name): documents.artifact(state, name) for name in PHASES[: PHASES.index(phase)]}
     total, risk = state.design.total if state.design else None, state.research.risk if state.research else None
     faults = gates.check(phase, documents.artifact(state, phase), upstream, total, risk)
     if phase == "design":
         faults["schema"] = faults["schema"] or next(units.structure_faults(state.units or []), "")
-    return Gated(phase=phase, faults=faults)
+    return events.Gated(phase=phase, faults=faults)
 
 
 def _confirm(state: BlueprintState, phase: Phase) -> Steps[Event]:
     reasons = pauses.reasons(state, phase)
     # Whoever has aborted or edited here wants to see the result, whatever has become of the reason for the pause.
     if not (state.mode == "detailed" or (state.mode == "smart" and reasons) or phase == state.paused_at):
-        return Confirmed(phase=phase)
+        return events.Confirmed(phase=phase)
     # A run that nobody gave a mode is not held up for want of somebody to look at it.
     need: forms.Need = "required" if state.is_mode_chosen or state.paused_at else "optional"
     answer = yield from answers.choose(forms.confirm(state, phase, reasons, need))
     if answer == forms.ABORT:
-        return Aborted(phase=phase)
+        return events.Aborted(phase=phase)
     if answer == forms.EDIT:
-        return EditWanted(part="scope" if phase == "scope" else None, phase=phase)
+        return events.EditWanted(part="scope" if phase == "scope" else None, phase=phase)
     unheard = (
         f"Nobody was there to confirm the {phase}. {' '.join(reasons)}" if not answer and need == "optional" else ""
     )
-    return Confirmed(phase=phase, skip_tasks=answer == forms.SKIP_TASKS, unheard=unheard)
+    return events.Confirmed(phase=phase, skip_tasks=answer == forms.SKIP_TASKS, unheard=unheard)

@@ -9,8 +9,8 @@ from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import ModelRequest
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.workflows._shared.templates import Templates
 from autoresearch_nb.workflows.converge.checks.deviations import MARKER
-from autoresearch_nb.workflows.converge.documents import render
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Edit, Finding, Fix, SectionVerdict
 
@@ -93,7 +93,7 @@ def _objection(count: int, verdict: SectionVerdict) -> str:
 
 def request(instructions: str, batch: Sequence[Passage]) -> ModelRequest[SectionVerdict]:
     items = [item for section in batch for item in section.items]
-    prompt = render("review", instructions=instructions, first=batch[0], items=items)
+    prompt = Templates("converge").page("review", instructions=instructions, first=batch[0], items=items)
     key = digest(" ".join(section.key for section in batch).encode())
     return ModelRequest(f"verdict-{key}", prompt, SectionVerdict, partial(_objection, len(items)))
 

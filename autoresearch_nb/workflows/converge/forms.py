@@ -8,7 +8,6 @@ from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.forms import (
     FINISH,
     NOT_APPLICABLE,
-    REOPEN,
     SKIP,
     UNDO,
     Action,
@@ -40,13 +39,8 @@ def setup(key: str, suggestions: list[str], dry_run: bool) -> Form:
     return Form(key=key, title="Documents", questions=questions, submit="Review")
 
 
-def _undo(state: ConvergeState) -> list[Action]:
+def undo_actions(state: ConvergeState) -> list[Action]:
     return [Action(name=UNDO, label="Undo the whole run")] * bool(state.patches and not state.dry_run)
-
-
-def offer(state: ConvergeState, key: str) -> Form:
-    actions = [Action(name=REOPEN, label="Review again"), *_undo(state)]
-    return Form(key=key, title="Finished", need="offer", actions=actions)
 
 
 def batch(state: ConvergeState) -> list[tuple[ModuleState, Finding]]:
@@ -108,7 +102,7 @@ def _question(track: ModuleState, finding: Finding, diffs: Sequence[str]) -> Que
 def decisions(state: ConvergeState, key: str, diffs: Mapping[str, Sequence[str]]) -> Form:
     questions = [_question(track, finding, diffs[finding.id]) for track, finding in batch(state)]
     intro = "Nothing here is changed without your answer. What you do not answer stays open."
-    actions = [Action(name=FINISH, label="Leave the rest"), *_undo(state)]
+    actions = [Action(name=FINISH, label="Leave the rest"), *undo_actions(state)]
     title = counted(len(questions), "decision")
     return Form(key=key, title=title, intro=intro, questions=questions, submit="Apply", actions=actions)
 

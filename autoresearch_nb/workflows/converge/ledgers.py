@@ -1,24 +1,13 @@
 """A convergence's tables."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from autoresearch_nb._util.tables import ledger
+from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.workflows.converge.records import Decision, Finding
 from autoresearch_nb.workflows.converge.state import ConvergeState
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ORDER = ("FAIL", "WARN", "PASS")
 
 
-def _columns(names: str, numbers: str = "") -> dict[str, str]:
-    return {name: "int64" if name in numbers.split() else "string" for name in names.split()}
-
-
-def findings(state: ConvergeState) -> pd.DataFrame:
+def findings(state: ConvergeState) -> Ledger:
     found = sorted(state.findings, key=lambda pair: _ORDER.index(pair[1].severity))
     rows = (
         (
@@ -32,18 +21,17 @@ def findings(state: ConvergeState) -> pd.DataFrame:
         )
         for track, each in found
     )
-    return ledger(_columns("id severity class rule location message module"), rows)
+    return ledger("id severity class rule location message module", rows)
 
 
-def rounds(state: ConvergeState) -> pd.DataFrame:
-    numbers = "round score warns checked total fixes decisions"
+def rounds(state: ConvergeState) -> Ledger:
     rows = ((r.number, r.fails, r.warns, r.checked, r.total, r.fixes, r.decisions, r.note) for r in state.rounds)
-    return ledger(_columns(f"{numbers} note", numbers), rows)
+    return ledger("round:int score:int warns:int checked:int total:int fixes:int decisions:int note", rows)
 
 
-def changes(state: ConvergeState) -> pd.DataFrame:
+def changes(state: ConvergeState) -> Ledger:
     rows = ((r.number, f"{c.path}:{c.line}", c.what, c.why, c.finding) for r in state.rounds for c in r.changes)
-    return ledger(_columns("round location change why finding", "round"), rows)
+    return ledger("round:int location change why finding", rows)
 
 
 def choice(answer: Decision) -> str:
@@ -61,13 +49,12 @@ def applied(state: ConvergeState, finding: Finding, answer: Decision) -> str:
     return f"round {numbers[-1]}" if numbers and answer.choice in ("fix", "because") else ""
 
 
-def decisions(state: ConvergeState) -> pd.DataFrame:
+def decisions(state: ConvergeState) -> Ledger:
     rows = ((f.id, f.place, f.message, choice(answer), applied(state, f, answer)) for f, answer in state.decided)
-    return ledger(_columns("finding location message decision applied"), rows)
+    return ledger("finding location message decision applied", rows)
 
 
-def modules(state: ConvergeState) -> pd.DataFrame:
-    numbers = "documents wave_2 wave_3 rounds fails checked total"
+def modules(state: ConvergeState) -> Ledger:
     rows = (
         (
             *(
@@ -80,4 +67,8 @@ def modules(state: ConvergeState) -> pd.DataFrame:
         )
         for name, track in state.tracks.items()
     )
-    return ledger(_columns(f"module profile {numbers}", numbers), rows)
+    return ledger("module profile documents:int wave_2:int wave_3:int rounds:int fails:int checked:int total:int", rows)
+
+
+def ledgers(state: ConvergeState) -> dict[str, Ledger]:
+    return {make.__name__: make(state) for make in (findings, rounds, changes, decisions, modules)}

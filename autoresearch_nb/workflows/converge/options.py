@@ -22,6 +22,8 @@ from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer
 
 
 class ConvergeOptions(Options):
+    """The paths may also be a run that wrote documents. `run.undo()` takes back all that the run wrote."""
+
     subject = "paths"
 
     paths: list[str] = Field([], description="Markdown files or folders; or prd MODULE, design MODULE or design all.")
@@ -56,6 +58,21 @@ class ConvergeOptions(Options):
 
     def modules(self, paths: list[str]) -> list[Module]:
         return modules.find(self.repo, paths, self.review if self.review in PROFILES else "")
+
+    def check(self, *, attended: bool) -> None:
+        check_repo(self.repo)
+        if not self.paths and not attended:
+            raise InputError("paths: there are none, and nobody to ask. Give Markdown files or a folder, such as docs.")
+        reviewer = self.reviewer
+        if reviewer.kind == "command":
+            refuse_if_dangerous("review", reviewer.name, self.repo)
+            if has_credential(reviewer.name):
+                raise InputError(
+                    "review: the command holds a credential, which would be stored. Use a variable for it."
+                )
+        reviewer.check(has_model=bool(self.model))
+        if self.paths:
+            self.modules(self.paths)
 
 
 def _place(word: str, repo: Path) -> Path | None:
@@ -93,17 +110,3 @@ def _review(review: str, repo: Path) -> str:
         return str(repo / review)
     # With the place of the paths spelled out, a command cannot be taken for a file's name.
     return f"{review} {{}}" if is_read and not PLACE.search(review) else review
-
-
-def check(options: ConvergeOptions, attended: bool) -> None:
-    check_repo(options.repo)
-    if not options.paths and not attended:
-        raise InputError("paths: there are none, and nobody to ask. Give Markdown files or a folder, such as docs.")
-    reviewer = options.reviewer
-    if reviewer.kind == "command":
-        refuse_if_dangerous("review", reviewer.name, options.repo)
-        if has_credential(reviewer.name):
-            raise InputError("review: the command holds a credential, which would be stored. Use a variable for it.")
-    reviewer.check(has_model=bool(options.model))
-    if options.paths:
-        options.modules(options.paths)

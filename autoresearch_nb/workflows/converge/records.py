@@ -1,12 +1,10 @@
-"""What a convergence records: findings, the edits that would mend them, and the events of its rounds."""
+"""What a convergence's events hold. It is stored, so a field may be added, with a default, and none may change."""
 
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.engine.effects import Event
 from autoresearch_nb.engine.forms import Evidence
-from autoresearch_nb.engine.status import Status
 
 Severity = Literal["FAIL", "WARN", "PASS"]
 Kind = Literal["", "MECHANICAL", "JUSTIFIED_DEVIATION", "DECISION"]
@@ -125,56 +123,3 @@ class Decision(BaseModel):
     choice: Literal["fix", "edited", "leave", "because"]
     text: str = ""
     """The fix's label, or the reason."""
-
-
-class Located(Event):
-    paths: list[str]
-    dry_run: bool
-
-
-class Opened(Event):
-    modules: list[Module]
-    review: str
-    fingerprint: str
-    title: str = ""
-    """What the documents are about."""
-
-
-class Reviewed(Event):
-    reviews: dict[str, Review]
-    verdicts: dict[str, SectionVerdict] = {}
-    """A model's new verdicts, by the digest of their section."""
-
-
-class Fixed(Event):
-    plans: dict[str, FixPlan]
-    outcome: WriteResult
-
-
-class Reverted(Event):
-    modules: list[str]
-    outcome: WriteResult
-
-
-class Decided(Event):
-    answers: dict[str, Decision]
-
-
-class Finished(Event):
-    status: Status
-    reason: str
-
-
-class Reopened(Event):
-    pass
-
-
-class UndoAsked(Event):
-    pass
-
-
-class Undone(Event):
-    outcome: WriteResult
-
-
-EVENTS = (Located, Opened, Reviewed, Fixed, Reverted, Decided, Finished, Reopened, UndoAsked, Undone)

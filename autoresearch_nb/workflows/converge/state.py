@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autoresearch_nb._util.text import counted, join
-from autoresearch_nb.engine.effects import Event, Refused
+from autoresearch_nb.engine.events import Event, Finished, Refused, Reopened
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.workflows.converge import records
+from autoresearch_nb.workflows.converge import events, records
 from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.modules import is_form
@@ -130,19 +131,16 @@ def _faults(review: Review) -> set[str]:
     return {finding.id for finding in review.findings if finding.severity != "PASS"}
 
 
-class ConvergeState:
+class ConvergeState(State[ConvergeOptions]):
     def __init__(self, options: ConvergeOptions) -> None:
-        self.options = options
+        super().__init__(options)
         self.paths, self.dry_run = options.paths, options.dry_run
-        self.log: list[str] = []
-        self.step = 0
-        self.opened: records.Opened | None = None
+        self.opened: events.ModulesFound | None = None
         self.tracks: dict[str, ModuleState] = {}
         self.rounds: list[Round] = []
         self.decided: list[tuple[Finding, Decision]] = []
         self.diffs: dict[str, str] = {}
         self.left: dict[str, str] = {}
-        self.finished: records.Finished | None = None
         self.verdicts: dict[str, SectionVerdict] = {}
         self.refusal = ""
         """Why the last review could not be made."""
@@ -157,11 +155,15 @@ class ConvergeState:
 
     @property
     def ending(self) -> tuple[Status, str] | None:
-        return (self.finished.status, self.finished.reason) if self.finished and not self.wants_undo else None
+        return None if self.wants_undo else super().ending
 
     @property
     def should_persist(self) -> bool:
         return bool(self.rounds)
+
+    @property
+    def can_chain(self) -> bool:
+        return not self.is_undone
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -197,33 +199,30 @@ class ConvergeState:
         return self.dry_run and self.options.reviewer.kind == "command"
 
     def apply(self, event: Event) -> None:
-        self.step += 1
         match event:
-            case records.Located():
+            case events.Located():
                 self.paths, self.dry_run = event.paths, event.dry_run
-            case records.Opened():
+            case events.ModulesFound():
                 self.opened, self.tracks = event, {module.name: ModuleState(module) for module in event.modules}
                 documents = counted(sum(len(module.documents) for module in event.modules), "document")
                 self.log.append(f"{documents} in {counted(len(event.modules), 'module')}, reviewed by {event.review}")
-            case records.Reviewed():
+            case events.Reviewed():
                 self._reviewed(event)
-            case records.Fixed():
+            case events.Fixed():
                 self._fixed(event)
-            case records.Reverted():
+            case events.Reverted():
                 self._reverted(event)
-            case records.Decided():
+            case events.Decided():
                 self._decided(event)
-            case records.Finished():
-                self.finished = event
-            case records.Reopened():
-                self.finished, self.is_undone, self.refusal = None, False, ""
+            case Reopened():
+                self.is_undone, self.refusal = False, ""
                 for track in self.tracks.values():
                     track.is_due, track.earlier, track.rounds, track.stalled = True, None, 0, 0
                     track.answers = {name: each for name, each in track.answers.items() if each.choice == "because"}
                     track.tries = {}
-            case records.UndoAsked():
+            case events.UndoAsked():
                 self.wants_undo = True
-            case records.Undone():
+            case events.Undone():
                 self._undone(event)
             case Refused():
                 self.refusal = event.reason
@@ -235,7 +234,7 @@ class ConvergeState:
         entry.total = sum(track.review.total for track in self.tracks.values())
         return entry
 
-    def _reviewed(self, event: records.Reviewed) -> None:
+    def _reviewed(self, event: events.Reviewed) -> None:
         self.refusal, self.verdicts, differs = "", self.verdicts | event.verdicts, not self.rounds
         for name, review in event.reviews.items():
             track = self.tracks[name]
@@ -258,7 +257,7 @@ class ConvergeState:
         self.left = {path: why for path, why in self.left.items() if path not in outcome.diffs} | outcome.left
         self.log += [f"{path} was left alone: {why}" for path, why in outcome.left.items()]
 
-    def _fixed(self, event: records.Fixed) -> None:
+    def _fixed(self, event: events.Fixed) -> None:
         entry, left = Round(len(self.rounds)), event.outcome.left
         for name, plan in event.plans.items():
             track = self.tracks[name]
@@ -282,7 +281,7 @@ class ConvergeState:
         self.log += [f"{change.path}:{change.line}: {change.what}" for change in entry.changes[:_MOST_LOGGED]]
         self._note(event.outcome)
 
-    def _reverted(self, event: records.Reverted) -> None:
+    def _reverted(self, event: events.Reverted) -> None:
         entry = self.rounds[-1]
         for name in event.modules:
             track, plan = self.tracks[name], entry.plans.pop(name)
@@ -297,7 +296,7 @@ class ConvergeState:
         self._note(event.outcome)
         self._scored(entry)
 
-    def _decided(self, event: records.Decided) -> None:
+    def _decided(self, event: events.Decided) -> None:
         for track in self.tracks.values():
             for finding in track.decisions:
                 if answer := event.answers.get(finding.id):
@@ -307,7 +306,7 @@ class ConvergeState:
                     track.stalled = 0  # it counts the rounds that the loop makes by itself
                     track.is_due |= answer.choice != "leave"  # the documents may have been edited during the wait
 
-    def _undone(self, event: records.Undone) -> None:
+    def _undone(self, event: events.Undone) -> None:
         left, restored = event.outcome.left, counted(len(event.outcome.diffs), "file")
         for entry in self.rounds:
             plans = entry.plans.items()
@@ -315,4 +314,4 @@ class ConvergeState:
         self._note(event.outcome)
         kept = f" {join(list(left))} could not be: see changes.diff." if left else ""
         self.wants_undo, self.is_undone = False, True
-        self.finished = records.Finished(status=Status.BOUNDED, reason=f"Undone: {restored} restored.{kept}")
+        self.finished = Finished(status=Status.BOUNDED, reason=f"Undone: {restored} restored.{kept}")

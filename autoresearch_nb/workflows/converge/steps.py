@@ -6,10 +6,12 @@ from pydantic import BaseModel
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import counted, join
-from autoresearch_nb.engine.effects import Event, Progress, Refused, Steps, Tick, ask, consult, work
+from autoresearch_nb.engine.effects import Progress, Steps, Tick, ask, consult, work
+from autoresearch_nb.engine.events import Event, Finished, Refused, Reopened
 from autoresearch_nb.engine.forms import UNDO, Reply
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.workflows.converge import assisted, forms, modules, records
+from autoresearch_nb.workflows._shared.reopening import offer_reopening
+from autoresearch_nb.workflows.converge import assisted, events, forms, modules
 from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.fixing import Planner, preview
 from autoresearch_nb.workflows.converge.options import locate
@@ -36,14 +38,14 @@ def _next(state: ConvergeState, key: str) -> Steps[Event]:
         outcome = yield from work(
             key, "Undoing the run", WriteResult, lambda tick: state.files().take_back(state.patches)
         )
-        return records.Undone(outcome=outcome)
+        return events.Undone(outcome=outcome)
     if state.finished:
-        reply = yield from ask(forms.offer(state, key), _needs_an_action)
-        return records.UndoAsked() if reply.action == UNDO else records.Reopened()
+        action = yield from offer_reopening(key, "Review again", *forms.undo_actions(state))
+        return events.UndoAsked() if action == UNDO else Reopened()
     if not state.paths:
         return (yield from _locate(state, key))
     if state.opened is None:
-        return (yield from work(key, "Finding the documents", records.Opened, partial(_open, state)))
+        return (yield from work(key, "Finding the documents", events.ModulesFound, partial(_open, state)))
     tracks = list(state.tracks.values())
     if due := [track for track in tracks if track.is_due]:
         return (yield from _review(state, key, due))
@@ -52,7 +54,7 @@ def _next(state: ConvergeState, key: str) -> Steps[Event]:
         outcome = yield from work(
             key, "Reverting the round", WriteResult, lambda tick: state.files().take_back(patches)
         )
-        return records.Reverted(modules=worse, outcome=outcome)
+        return events.Reverted(modules=worse, outcome=outcome)
     if ready := [track for track in tracks if state.may_go_on(track) and (track.fixes or track.reasons)]:
         # The patches are on record before the first file is touched, so a kill between two files loses nothing.
         plans = yield from work(
@@ -60,17 +62,12 @@ def _next(state: ConvergeState, key: str) -> Steps[Event]:
         )
         patches = [patch for plan in plans.values() for patch in plan.patches]
         outcome = yield from work(f"{key}-write", "Fixing", WriteResult, lambda tick: state.files().apply(patches))
-        return records.Fixed(plans=plans, outcome=outcome)
+        return events.Fixed(plans=plans, outcome=outcome)
     if forms.batch(state):
         diffs = yield from work(f"{key}-diffs", "Preparing the decisions", dict[str, list[str]], partial(_diffs, state))
         reply = yield from ask(forms.decisions(state, key, diffs), partial(forms.answers, state))
-        return records.UndoAsked() if reply.action == UNDO else records.Decided(answers=forms.answers(state, reply))
+        return events.UndoAsked() if reply.action == UNDO else events.Decided(answers=forms.answers(state, reply))
     return _verdict(state)
-
-
-def _needs_an_action(reply: Reply) -> None:
-    if reply.action is None:
-        raise InputError("The run has finished. Reopen it to review the documents again.")
 
 
 def _locate(state: ConvergeState, key: str) -> Steps[Event]:
@@ -86,14 +83,14 @@ def _locate(state: ConvergeState, key: str) -> Steps[Event]:
     paths = yield from work(
         f"{key}-paths", "Finding the documents", list[str], lambda tick: locate(reply.text("paths"), root)
     )
-    return records.Located(paths=paths, dry_run=state.dry_run or reply.text("mode") == forms.DRY_RUN)
+    return events.Located(paths=paths, dry_run=state.dry_run or reply.text("mode") == forms.DRY_RUN)
 
 
-def _open(state: ConvergeState, tick: Tick) -> records.Opened:
+def _open(state: ConvergeState, tick: Tick) -> events.ModulesFound:
     reviewer, found = state.options.reviewer, state.options.modules(state.paths)
     profiles = list(dict.fromkeys(module.profile for module in found))
     built_in = f"the {join(profiles)} profile{'s' * (len(profiles) > 1)}"
-    return records.Opened(
+    return events.ModulesFound(
         modules=found,
         review=built_in if reviewer.kind == "profile" else f"`{reviewer.name}`",
         fingerprint=reviewer.fingerprint(found),
@@ -105,7 +102,9 @@ def _read(state: ConvergeState, due: list[ModuleState], tick: Tick) -> _Readings
     options, reviewer = state.options, state.options.reviewer
 
     def has_changed() -> bool:
-        return state.opened is not None and reviewer.fingerprint(state.modules) != state.opened.fingerprint
+        assert state.opened is not None
+        first_name = "" if reviewer.kind == "profile" else state.opened.review[1:-1]
+        return reviewer.fingerprint(state.modules, first_name) != state.opened.fingerprint
 
     if has_changed():
         return _Readings(problem=_CHANGED)
@@ -122,7 +121,7 @@ def _read(state: ConvergeState, due: list[ModuleState], tick: Tick) -> _Readings
 def _refusal(state: ConvergeState, problem: str) -> Event:
     # A run that has ended can be undone, so one that cannot go on must be able to end.
     if state.refusal.startswith(problem) and state.patches:
-        return records.Finished(status=Status.BOUNDED, reason=f"Not converged. {problem}")
+        return Finished(status=Status.BOUNDED, reason=f"Not converged. {problem}")
     mend = " Put it back and resume, or start a new run." * (problem == _CHANGED)
     return Refused(reason=problem + mend + " The run can still be undone." * bool(state.patches))
 
@@ -144,7 +143,7 @@ def _review(state: ConvergeState, key: str, due: list[ModuleState]) -> Steps[Eve
         new |= assisted.by_section(batch, reply)
     verdicts = state.verdicts | new
     reviews = {name: _with_verdicts(state, name, reading, verdicts) for name, reading in readings.modules.items()}
-    return records.Reviewed(reviews=reviews, verdicts=new)
+    return events.Reviewed(reviews=reviews, verdicts=new)
 
 
 def _with_verdicts(
@@ -187,7 +186,7 @@ def _diffs(state: ConvergeState, tick: Tick) -> dict[str, list[str]]:
     }
 
 
-def _verdict(state: ConvergeState) -> records.Finished:
+def _verdict(state: ConvergeState) -> Finished:
     failing = [track for track in state.tracks.values() if track.fails]
     fails, last = counted(sum(len(track.fails) for track in failing), "FAIL"), state.rounds[-1]
     status, unfinished = Status.BOUNDED, [track for track in failing if not all(map(track.is_left, track.fails))]
@@ -208,4 +207,4 @@ def _verdict(state: ConvergeState) -> records.Finished:
         reason = f"Not converged: no FAIL was found, but only {last.checked} of {last.total} were checked.{needs}"
     else:
         status, reason = Status.COMPLETE, f"Converged at 0 FAILs, with {last.checked} of {last.total} checked."
-    return records.Finished(status=status, reason="Dry run. " * state.dry_run + reason)
+    return Finished(status=status, reason="Dry run. " * state.dry_run + reason)

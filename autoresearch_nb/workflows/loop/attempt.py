@@ -15,9 +15,10 @@ from autoresearch_nb.experiment import snapshot
 from autoresearch_nb.experiment.evaluate import Reading
 from autoresearch_nb.experiment.preflight import NO_NEWS, SLOW, PreflightError, commands_of
 from autoresearch_nb.experiment.workspace import SUBJECT, Version
+from autoresearch_nb.workflows.loop.events import Attempted
 from autoresearch_nb.workflows.loop.ledgers import stem_of
 from autoresearch_nb.workflows.loop.proposers import propose, propose_values
-from autoresearch_nb.workflows.loop.records import Attempted, Proposal, Trial
+from autoresearch_nb.workflows.loop.records import Proposal, Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
 REWORKS = 2

@@ -16,8 +16,9 @@ from autoresearch_nb.experiment.evaluate import as_command
 from autoresearch_nb.experiment.forecast import forecast
 from autoresearch_nb.experiment.preflight import PreflightError, ScopeLayout
 from autoresearch_nb.experiment.snapshot import Snapshot
+from autoresearch_nb.workflows.loop.events import Started
 from autoresearch_nb.workflows.loop.options import BUILT_IN, LoopOptions
-from autoresearch_nb.workflows.loop.records import Proposer, Started
+from autoresearch_nb.workflows.loop.records import Proposer
 from autoresearch_nb.workflows.loop.state import LoopState
 
 _ACCEPT = "Run them anyway"

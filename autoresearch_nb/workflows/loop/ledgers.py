@@ -1,33 +1,9 @@
 """A loop's table, and its gain."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from autoresearch_nb._util.tables import ledger
+from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.workflows.loop.state import LoopState
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-_COLUMNS = {
-    "iteration": "int64",
-    "timestamp": "string",
-    "commit": "string",
-    "metric": "float64",
-    "delta": "float64",
-    "guard": "string",
-    "guard-metric": "float64",
-    "status": "string",
-    "description": "string",
-    "reason": "string",
-    "readings": "int64",
-    "noise": "float64",
-    "seconds": "float64",
-    "holdout": "float64",
-    "patch": "string",
-}
 
 
 def patch_of(iteration: int, tries: int) -> str:
@@ -39,32 +15,20 @@ def stem_of(iteration: int, rework: int = 0) -> str:
     return f"attempts/{iteration:04d}/{f'rework-{rework}-' * bool(rework)}"
 
 
-def results(state: LoopState) -> pd.DataFrame:
+def results(state: LoopState) -> Ledger:
     rows = (
         (
-            *(
-                row.iteration,
-                row.time,
-                row.commit[:7],
-                row.metric,
-                row.delta,
-                row.guard,
-                row.guard_metric,
-            ),
-            *(
-                row.status,
-                row.description,
-                row.reason,
-                row.readings,
-                float(f"{row.sigma:.3g}"),
-                round(row.seconds, 3),
-                row.holdout,
-            ),
+            *(row.iteration, row.time, row.commit[:7], row.metric, row.delta, row.guard, row.guard_metric, row.status),
+            *(row.description, row.reason, row.readings, float(f"{row.sigma:.3g}"), round(row.seconds, 3), row.holdout),
             patch_of(row.iteration, row.tries) if row.has_patch else "",
         )
         for row in state.rows
     )
-    return ledger(_COLUMNS, rows)
+    return ledger(
+        "iteration:int timestamp commit metric:float delta:float guard guard-metric:float status "
+        "description reason readings:int noise:float seconds:float holdout:float patch",
+        rows,
+    )
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from pydantic import Field
 from autoresearch_nb._util.disk import user_path
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join
+from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.folders import run_folders
 from autoresearch_nb.engine.options import default_repo
 from autoresearch_nb.experiment import preflight
-from autoresearch_nb.experiment.config import CONFIG, Config
+from autoresearch_nb.experiment.config import Config
 from autoresearch_nb.workflows.loop import function_proposer
 
 BUILT_IN: tuple[Literal["optuna", "manual", "model"], ...] = ("optuna", "manual", "model")
@@ -19,6 +20,12 @@ _PATIENCE = 15
 
 
 class LoopOptions(Config):
+    """The config may also be a mapping. It needs goal, scope, metric, direction and verify, and keywords override it.
+
+    The proposer may be a function that edits the files under the path that it is given and returns a description.
+    By default it is `agent`, else `model`, else Optuna if a constant is marked, else manual.
+    """
+
     subject = "config"
 
     config: str | None = Field(
@@ -31,34 +38,36 @@ class LoopOptions(Config):
         values = dict(given)
         if callable(values.get("proposer")):
             values["proposer"] = function_proposer.register(values["proposer"])
-        values["config"] = values.get("config") or cls.inherited(values)
-        if not any(values.get(name) for name in ("config", "scope", "verify")):
-            plans = run_folders(user_path(values.get("repo") or default_repo(), "repo") / "plan")
-            values["config"] = next((folder for folder in plans if (folder / CONFIG).exists()), None)
-        # The config's values are stored, so that a run does not change when the file does.
-        options = cls.with_config(values.pop("config", None), values)
+        options = super().parse(values)
         if options.verify is None and len(options.scope) == 1 and options.scope[0].endswith(".ipynb"):
             options = options.model_copy(update={"verify": options.scope[0]})
         if options.proposer and ".py:" in options.proposer:
             options = options.model_copy(update={"proposer": str(options.repo / options.proposer)})
         return options
 
+    @classmethod
+    def take_source(cls, values: dict[str, Any]) -> Any:
+        source = values.pop("config", None)
+        if source or values.get("scope") or values.get("verify") or cls.inherited(values):
+            return source
+        plans = run_folders(user_path(values.get("repo") or default_repo(), "repo") / "plan")
+        return next((folder for folder in plans if (folder / CONFIG).exists()), None)
+
     @property
     def plateau(self) -> int | None:
         return self.patience or (None if self.iterations or self.hours else _PATIENCE)
 
-
-def check(options: LoopOptions, attended: bool) -> None:
-    if missing := [name for name in ("goal", "scope", "metric", "direction", "verify") if not getattr(options, name)]:
-        raise InputError(
-            f"The config has no {join(missing, 'or')}. Give {'it' if len(missing) == 1 else 'them'}, or let `plan` "
-            "work the config out."
-        )
-    preflight.check_settings(options)
-    if options.proposer and options.agent:
-        raise InputError("proposer: there is an agent too. Give one of them.")
-    if options.proposer == "model" and not options.model:
-        raise InputError("proposer: it is the model, and there is none. Give `model`.")
-    if options.proposer and options.proposer not in BUILT_IN:
-        function_proposer.find(options.proposer)
-    preflight.refuse_credentials(options)
+    def check(self, *, attended: bool) -> None:
+        if missing := [name for name in ("goal", "scope", "metric", "direction", "verify") if not getattr(self, name)]:
+            raise InputError(
+                f"The config has no {join(missing, 'or')}. Give {'it' if len(missing) == 1 else 'them'}, or let `plan` "
+                "work the config out."
+            )
+        preflight.check_settings(self)
+        if self.proposer and self.agent:
+            raise InputError("proposer: there is an agent too. Give one of them.")
+        if self.proposer == "model" and not self.model:
+            raise InputError("proposer: it is the model, and there is none. Give `model`.")
+        if self.proposer and self.proposer not in BUILT_IN:
+            function_proposer.find(self.proposer)
+        preflight.refuse_credentials(self)

@@ -1,17 +1,8 @@
-"""What a loop records. These models are its part of the run format: a field may be added, with a default."""
+"""What a loop's events hold. It is stored, so a field may be added, with a default, and none may change."""
 
 from typing import Literal
 
 from pydantic import BaseModel
-
-from autoresearch_nb.engine.effects import Event, Usage
-from autoresearch_nb.engine.status import Status
-from autoresearch_nb.experiment.assumptions import Revised
-from autoresearch_nb.experiment.config import Measured
-from autoresearch_nb.experiment.constants import Constant
-from autoresearch_nb.experiment.noise import Noise
-from autoresearch_nb.experiment.preflight import ScopeLayout
-from autoresearch_nb.experiment.snapshot import Snapshot
 
 TrialStatus = Literal[
     "baseline",
@@ -69,41 +60,3 @@ class Trial(BaseModel):
     @property
     def is_kept(self) -> bool:
         return self.status.startswith("keep")
-
-
-class Opened(Event):
-    """Gives the run its folder, for the output of the checks."""
-
-
-class Started(Event):
-    snapshot: Snapshot
-    layout: ScopeLayout
-    verify: str
-    measured: Measured
-    baselines: dict[str, float]
-    proposer: Proposer
-    constants: list[Constant]
-    branch: str
-    time: str
-    notes: list[str]
-
-
-class Attempted(Event):
-    row: Trial
-    noise: Noise
-    incumbent: list[float] = []
-    """The incumbent's readings, taken beside the candidate's."""
-
-
-class Finished(Event):
-    status: Status
-    reason: str
-    pairs: list[tuple[float, float]] = []
-    """Fresh readings of the baseline and of the best, which no decision has rested on."""
-
-
-class Reopened(Event):
-    stock: Usage
-
-
-EVENTS = (Opened, Started, Attempted, Revised, Finished, Reopened)

@@ -1,40 +1,35 @@
-"""What a loop shows and writes."""
+"""What a loop shows."""
 
 from __future__ import annotations
 
-import io
 import shlex
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from autoresearch_nb._util.tables import write_tsv
 from autoresearch_nb._util.text import counted, shorten
-from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.ledgers import Ledger
 from autoresearch_nb.engine.report import Block, Code, Note, Pages, Plot, Report, Section, Table, figure_text
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import RunInfo
-from autoresearch_nb.experiment import assumptions
-from autoresearch_nb.experiment.config import CONFIG
 from autoresearch_nb.workflows.loop import ledgers
 from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
 _SHOWN_ROWS, _SHOWN_CHARACTERS, _SAME = 500, 12_000, 5
 
 
-def _figures(state: LoopState) -> dict[str, int | float]:
+def figures(state: LoopState) -> dict[str, int | float]:
     gain, attempts = ledgers.gain(state), state.rows[1:]
-    figures = {"baseline": gain.baseline, "best": gain.best, "gain": gain.amount}
+    found = {"baseline": gain.baseline, "best": gain.best, "gain": gain.amount}
     if gain.margin:
-        figures |= {"gain_low": gain.amount - gain.margin, "gain_high": gain.amount + gain.margin}
+        found |= {"gain_low": gain.amount - gain.margin, "gain_high": gain.amount + gain.margin}
     measured = sum(row.metric is not None for row in attempts)
-    return figures | {
+    return found | {
         "attempts": len(attempts),
         "kept": len(state.keeps) - 1,
         "measured": measured,
@@ -94,16 +89,8 @@ def report(state: LoopState, info: RunInfo) -> Report:
         notes.append(_taking(state))
     elif not info.status.finished:
         notes += state.start.notes
-    columns = [
-        "iteration",
-        "status",
-        "metric",
-        "delta",
-        "description",
-        "reason",
-        "readings",
-        *["holdout"] * bool(state.options.holdout),
-    ]
+    columns = "iteration status metric delta description reason readings".split()
+    columns += ["holdout"] * bool(state.options.holdout)
     labels = [f"{row.iteration} · {row.status} · {shorten(row.description, 90)}" for row in rows[1:]]
     pages = Pages(
         labels, lambda at: _page(info.folder, rows[at + 1]), [row.iteration - 1 for row in state.keeps[1:][-20:]]
@@ -114,13 +101,13 @@ def report(state: LoopState, info: RunInfo) -> Report:
     ]
     sections = [
         Section(
-            "Trajectory", [Plot(partial(_figure, state, table), f"{state.options.metric} by attempt")], expanded=True
+            "Trajectory", [Plot(partial(trajectory, state, table), f"{state.options.metric} by attempt")], expanded=True
         ),
         Section("Attempts", [Table(table[columns][::-1][:_SHOWN_ROWS], filters=("status",))], len(rows) - 1),
         Section("Diffs and logs", [pages]),
         Section("Setup", setup),
     ]
-    return Report(title, _figures(state), notes, sections, {"results": table})
+    return Report(title, figures(state), notes, sections, {"results": table})
 
 
 def _page(folder: Path | None, row: Trial) -> list[Block]:
@@ -150,7 +137,7 @@ def _page(folder: Path | None, row: Trial) -> list[Block]:
     return blocks
 
 
-def _figure(state: LoopState, table: pd.DataFrame) -> Figure:
+def trajectory(state: LoopState, table: Ledger) -> Figure:
     from autoresearch_nb.trajectories.plots.figure import new_figure
     from autoresearch_nb.trajectories.plots.progress import progress
 
@@ -164,37 +151,3 @@ def _figure(state: LoopState, table: pd.DataFrame) -> Figure:
         ax=figure.subplots(),
     )
     return figure
-
-
-def files(state: LoopState, info: RunInfo) -> dict[str, str | bytes]:
-    options = state.options
-    if state.begun is None:
-        return {CONFIG: options.as_yaml()}
-    table, image = ledgers.results(state), io.BytesIO()
-    _figure(state, table).savefig(image, format="png", dpi=120)
-    return {
-        "results.tsv": f"# metric_direction: {options.direction}_is_better\n{write_tsv(table)}",
-        "progress.png": image.getvalue(),
-        CONFIG: options.as_yaml(),
-    }
-
-
-def adds(state: LoopState) -> ChainContext:
-    if state.begun is None:
-        return ChainContext(config=state.options.config_keys())
-    gain = ledgers.gain(state)
-    measured = ChainContext(config=state.options.config_keys(), baseline=gain.baseline, best=gain.best)
-    return measured.then(assumptions.passed_on(state.revised))
-
-
-def handoff_keys(state: LoopState, info: RunInfo) -> dict[str, Any]:
-    if state.begun is None:
-        return {}
-    return {
-        "results_tsv": "results.tsv",
-        "branch": state.start.branch,
-        "base": state.start.snapshot.commit,
-        **_figures(state),
-        "findings": [row.description for row in state.keeps[1:]],
-        "config": state.options.config_keys(),
-    }

@@ -1,23 +1,25 @@
 """A loop as the fold of its events. Each event costs the same however many came before."""
 
-from autoresearch_nb.engine.effects import Event, Refused, Usage
+from pathlib import Path
+
+from autoresearch_nb.engine.effects import Usage
+from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.report import figure_text
-from autoresearch_nb.engine.status import Status
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.experiment.assumptions import Revised
 from autoresearch_nb.experiment.constants import Constant
 from autoresearch_nb.experiment.evaluate import Evaluator
 from autoresearch_nb.experiment.noise import Noise
-from autoresearch_nb.workflows.loop import records
+from autoresearch_nb.workflows.loop import events
 from autoresearch_nb.workflows.loop.options import LoopOptions
 from autoresearch_nb.workflows.loop.records import Trial
 
 
-class LoopState:
+class LoopState(State[LoopOptions]):
     def __init__(self, options: LoopOptions) -> None:
-        self.options = options
+        super().__init__(options)
         self.evaluator = Evaluator()
-        self.should_persist = False
-        self.begun: records.Started | None = None
+        self.begun: events.Started | None = None
         self.rows: list[Trial] = []
         self.keeps: list[Trial] = []
         """The baseline, and each row that replaced it."""
@@ -30,22 +32,21 @@ class LoopState:
         self.readings = 0
         self.since_gain = self.unmeasured = self.failed_readings = self.same_value = 0
         """Each counts attempts in a row."""
-        self.refusals = self.reopenings = 0
         self.stretch: tuple[int, Usage] = 0, Usage()
-        """The iteration and the stock from which the limits count."""
-        self.ending: tuple[Status, str] | None = None
-        self.log: list[str] = []
+        """The iteration and the usage from which the limits count."""
 
     @property
     def name(self) -> str | None:
         return self.options.goal
 
-    @property
-    def inputs(self) -> dict[str, str]:
-        return {}  # it reads only its own snapshot
+    def enter(self, folder: Path) -> None:
+        self.evaluator.keep_files_in(folder)
+
+    def leave(self) -> None:
+        self.evaluator.close(self.options.repo)
 
     @property
-    def start(self) -> records.Started:
+    def start(self) -> events.Started:
         assert self.begun is not None
         return self.begun
 
@@ -69,25 +70,20 @@ class LoopState:
 
     def apply(self, event: Event) -> None:
         match event:
-            case records.Opened():
-                self.should_persist = True
-            case Refused():
-                self.refusals += 1
-            case records.Started():
+            case events.Started():
                 self._begin(event)
-            case records.Attempted():
+            case events.Attempted():
                 self._add(event)
             case Revised():
                 self.revised.append(event)
                 self.log.append(event.line)
-            case records.Finished():
-                self.ending, self.pairs = (event.status, event.reason), event.pairs
-            case records.Reopened():
-                self.ending, self.stretch = None, (len(self.rows) - 1, event.stock)
+            case events.Finished():
+                self.pairs = event.pairs
+            case events.Reopened():
+                self.stretch = len(self.rows) - 1, event.stock
                 self.since_gain = self.unmeasured = 0
-                self.reopenings += 1
 
-    def _begin(self, event: records.Started) -> None:
+    def _begin(self, event: events.Started) -> None:
         self.begun = event
         readings = event.measured.readings
         self.noise = Noise.of([self.options.sign * value for value in readings])
@@ -109,7 +105,7 @@ class LoopState:
         self.rows, self.keeps, self.readings = [row], [row], len(readings)
         self.log += [f"Baseline: {self.options.metric} is {figure_text(self.level)}", *event.notes]
 
-    def _add(self, event: records.Attempted) -> None:
+    def _add(self, event: events.Attempted) -> None:
         row, was_read = event.row, event.row.readings > 0
         self.rows.append(row)
         self.noise = event.noise

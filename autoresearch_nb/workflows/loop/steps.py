@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine.effects import Refused, Steps, ask, get_usage
-from autoresearch_nb.engine.forms import REOPEN, Action, Form, Reply
+from autoresearch_nb.engine.effects import Steps, get_usage
+from autoresearch_nb.engine.events import Opened, Refused
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.usage import overspent
@@ -13,7 +12,8 @@ from autoresearch_nb.experiment import assumptions
 from autoresearch_nb.experiment.assumptions import Revised
 from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.experiment.preflight import SLOW, PreflightError, duration
-from autoresearch_nb.workflows.loop import records
+from autoresearch_nb.workflows._shared.reopening import offer_reopening
+from autoresearch_nb.workflows.loop import events
 from autoresearch_nb.workflows.loop.attempt import attempt, read_kept
 from autoresearch_nb.workflows.loop.baseline import start
 from autoresearch_nb.workflows.loop.ledgers import stem_of
@@ -25,7 +25,7 @@ _FAILURES = 3  # in a row, after which verify itself is suspected
 
 def steps(state: LoopState) -> Steps[None]:
     if not state.should_persist:
-        yield records.Opened()
+        yield Opened()
     try:
         if state.begun is None:
             yield (yield from start(state))
@@ -51,7 +51,7 @@ def _revisions(state: LoopState) -> Iterator[Revised]:
         yield assumptions.revised("plan", assumed, "loop", f"readings of the same code vary by {sigma:.2g}")
 
 
-def _next(state: LoopState) -> Steps[records.Attempted | Revised | records.Finished]:
+def _next(state: LoopState) -> Steps[events.Attempted | Revised | events.Finished]:
     for revised in _revisions(state):
         if revised.assumption not in [event.assumption for event in state.revised]:
             return revised
@@ -62,31 +62,31 @@ def _next(state: LoopState) -> Steps[records.Attempted | Revised | records.Finis
                 state, f"{stem_of(len(state.rows) - 1)}recheck", state.best, "Checking verify itself", 0
             )
         outcome = yield from attempt(state)
-        if isinstance(outcome, records.Attempted):
+        if isinstance(outcome, events.Attempted):
             return outcome
-        ending = records.Finished(status=Status.COMPLETE, reason=outcome.reason)
+        ending = events.Finished(status=Status.COMPLETE, reason=outcome.reason)
     ending.pairs = yield from _confirm(state)
     return ending
 
 
-def _limit(state: LoopState) -> Steps[records.Finished | None]:
+def _limit(state: LoopState) -> Steps[events.Finished | None]:
     options, (first, before), reason = state.options, state.stretch, None
     if options.fix and state.level <= 0:
-        return records.Finished(status=Status.COMPLETE, reason=f"No {options.metric} are left.")
+        return events.Finished(status=Status.COMPLETE, reason=f"No {options.metric} are left.")
     if options.iterations and len(state.rows) - 1 - first >= options.iterations:
         reason = f"The limit of {counted(options.iterations, 'attempt')} was reached."
     elif options.hours or options.budget:
-        stock = yield from get_usage(f"{len(state.rows)}-{state.reopenings}")
-        if options.hours and stock.seconds - before.seconds >= options.hours * 3600:
+        used = yield from get_usage(f"{len(state.rows)}-{state.reopenings}")
+        if options.hours and used.seconds - before.seconds >= options.hours * 3600:
             reason = f"The limit of {duration(options.hours * 3600)} was reached."
-        elif spent := overspent(options.budget, stock.usage - before.usage):
+        elif spent := overspent(options.budget, used.usage - before.usage):
             reason = spent.partition(" Resume ")[0]
     if reason is None and not options.iterations and state.unmeasured >= _UNMEASURED:
         reason = f"{_UNMEASURED} attempts in a row gave nothing to measure. The last: {state.rows[-1].reason}."
     if reason:
-        return records.Finished(status=Status.BOUNDED, reason=reason)
+        return events.Finished(status=Status.BOUNDED, reason=reason)
     if options.plateau and state.since_gain >= options.plateau and state.start.proposer != "manual":
-        return records.Finished(
+        return events.Finished(
             status=Status.SATURATED,
             reason=f"A plateau: {counted(options.plateau, 'measured attempt')} in a row gained nothing.",
         )
@@ -112,11 +112,6 @@ def _confirm(state: LoopState) -> Steps[list[tuple[float, float]]]:
     return pairs
 
 
-def _reopen(state: LoopState) -> Steps[records.Reopened]:
-    def check(reply: Reply) -> None:
-        if reply.action != REOPEN:
-            raise InputError("The loop has finished and waits for no answers. Reopen it for more attempts.")
-
-    actions = [Action(name=REOPEN, label="Run as much again")]
-    yield from ask(Form(key=f"finished-{state.reopenings}", title="Finished", need="offer", actions=actions), check)
-    return records.Reopened(stock=(yield from get_usage(f"reopened-{state.reopenings}")))
+def _reopen(state: LoopState) -> Steps[events.Reopened]:
+    yield from offer_reopening(f"finished-{state.reopenings}", "Run as much again")
+    return events.Reopened(stock=(yield from get_usage(f"reopened-{state.reopenings}")))

@@ -13,7 +13,8 @@ from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import metric, preflight
 from autoresearch_nb.experiment.forecast import forecast
 from autoresearch_nb.offline.words import terms
-from autoresearch_nb.workflows.plan.state import Offer, PlanState
+from autoresearch_nb.workflows.plan.records import Offer
+from autoresearch_nb.workflows.plan.state import PlanState
 
 Values = dict[str, Any]
 

@@ -4,26 +4,18 @@ from functools import partial
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import shorten
-from autoresearch_nb.engine.effects import Event, Steps, Tick, ask, work
+from autoresearch_nb.engine.effects import Steps, Tick, ask, work
+from autoresearch_nb.engine.events import Event
 from autoresearch_nb.experiment import assumptions, error_counts, metric, preflight, snapshot
 from autoresearch_nb.experiment.constants import select
 from autoresearch_nb.experiment.evaluate import Reading, as_command
 from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.experiment.preflight import PreflightError, ScopeLayout
 from autoresearch_nb.offline.words import terms
-from autoresearch_nb.workflows.plan import forms, tooling
+from autoresearch_nb.workflows.plan import events, forms, tooling
 from autoresearch_nb.workflows.plan.options import PlanOptions
-from autoresearch_nb.workflows.plan.state import (
-    Checked,
-    Decided,
-    Finished,
-    GuardsChecked,
-    Offer,
-    PlanState,
-    Rejected,
-    Suggested,
-    Surveyed,
-)
+from autoresearch_nb.workflows.plan.records import Offer
+from autoresearch_nb.workflows.plan.state import PlanState
 
 MAX_QUESTIONS = 6
 _IDEAS, _OFFERS = 4, 6
@@ -34,7 +26,7 @@ def steps(state: PlanState) -> Steps[None]:
         try:
             yield (yield from _next(state, f"step-{state.step}"))
         except PreflightError as error:
-            yield Rejected(part=error.part, reason=str(error))
+            yield events.Rejected(part=error.part, reason=str(error))
 
 
 def _next(state: PlanState, key: str) -> Steps[Event]:
@@ -42,7 +34,7 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     if settings.goal is None:
         return (yield from _decide(state, key, forms.goal()))
     if state.surveyed is None:
-        return (yield from work(key, "Looking at the project", Surveyed, partial(_survey, settings)))
+        return (yield from work(key, "Looking at the project", events.Surveyed, partial(_survey, settings)))
     state.evaluator.use(state.surveyed.snapshot, settings.link)
     if not settings.scope:
         return (yield from _decide(state, key, forms.scope(state)))
@@ -68,22 +60,22 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     if state.baselines is None:
         baselines = yield from preflight.check_guards(state.evaluator, key, settings)
         notes = yield from preflight.guard_warnings(state.evaluator, key, settings, state.checked.layout, baselines)
-        return GuardsChecked(baselines=baselines, notes=notes)
+        return events.GuardsChecked(baselines=baselines, notes=notes)
     constants = [] if settings.fix else state.checked.layout.constants
     if constants and not (settings.model or settings.agent or state.is_given("tune") or select(constants, {})):
         step = forms.tune(state)
         if state.asked < MAX_QUESTIONS - 1 and settings.launch is None:
             return (yield from _decide(state, key, step))
-        return Decided(
+        return events.Decided(
             values=step.values(""), note="The numbers that were found are searched: see `tune` in the config."
         )
     if settings.launch is not None:
-        return Finished(launch="here" if settings.launch else "no")
+        return events.Finished(launch="here" if settings.launch else "no")
     limits = dict((yield from _decide(state, key, forms.launch(state))).values)
-    return Finished(launch=limits.pop("launch"), limits=limits)
+    return events.Finished(launch=limits.pop("launch"), limits=limits)
 
 
-def _named_metric(state: PlanState) -> Decided | None:
+def _named_metric(state: PlanState) -> events.Decided | None:
     """A metric that was named beforehand is not asked for, if it is plainly one of those that have run."""
     assert state.suggested is not None
     settings = state.settings
@@ -92,14 +84,14 @@ def _named_metric(state: PlanState) -> Decided | None:
     if len(meant) != 1 or state.refused:
         return None
     values = forms.chosen(state, meant[0], settings.direction or meant[0].direction)
-    return Decided(values=values, note=f"{meant[0].name} is measured by `{meant[0].verify}`")
+    return events.Decided(values=values, note=f"{meant[0].name} is measured by `{meant[0].verify}`")
 
 
-def _decide(state: PlanState, key: str, step: forms.Step) -> Steps[Decided]:
+def _decide(state: PlanState, key: str, step: forms.Step) -> Steps[events.Decided]:
     def check(answer: str) -> None:
         values = {name: value for name, value in step.values(answer).items() if name != "launch"}
         known = {name: value for name, value in state.settings.stored().items() if name not in values}
-        settings = PlanOptions.with_config(None, known | values)
+        settings = PlanOptions.from_keys(known | values)
         preflight.check_settings(settings)
         if step.id != "accept":
             preflight.refuse_credentials(settings)
@@ -110,12 +102,12 @@ def _decide(state: PlanState, key: str, step: forms.Step) -> Steps[Decided]:
     values = step.values(reply.text(step.id))
     if state.settings.fix and values.get("verify"):
         values |= {"verify": error_counts.counting(values["verify"]), "metric": values.get("metric") or "errors"}
-    return Decided(values=values, asked=1)
+    return events.Decided(values=values, asked=1)
 
 
-def _survey(settings: PlanOptions, tick: Tick) -> Surveyed:
+def _survey(settings: PlanOptions, tick: Tick) -> events.Surveyed:
     found = tooling.survey(settings.repo, snapshot.project_files(settings.repo), settings.goal or "")
-    return Surveyed(snapshot=snapshot.take(settings.repo), tooling=found)
+    return events.Surveyed(snapshot=snapshot.take(settings.repo), tooling=found)
 
 
 def _offers(command: str, reading: Reading, name: str) -> list[Offer]:
@@ -137,7 +129,7 @@ def _offers(command: str, reading: Reading, name: str) -> list[Offer]:
     ]
 
 
-def _suggest(state: PlanState, key: str) -> Steps[Suggested]:
+def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
     assert state.surveyed is not None
     settings, found = state.settings, state.surveyed.tooling
     goal = f"{settings.goal} {settings.metric or ''}"
@@ -149,7 +141,7 @@ def _suggest(state: PlanState, key: str) -> Steps[Suggested]:
         ideas = tooling.ideas(settings.repo, paths, " ".join(error_counts.METRICS), settings.scope, found)
         return [idea for name in error_counts.METRICS for idea in ideas if idea.name == name]
 
-    event, seconds = Suggested(offers=[], failures=[]), 0.0
+    event, seconds = events.Suggested(offers=[], failures=[]), 0.0
     for number, idea in enumerate(
         (yield from work(f"{key}-ideas", "Choosing metrics to try", list[tooling.MetricIdea], think))
     ):
@@ -194,7 +186,7 @@ def _check_verify(state: PlanState, key: str) -> Steps[Event]:
         mended = f"Verify printed more than a number, so it was mended to `{offers[0].verify}`" * (
             offers[0].verify != verify
         )
-        return Decided(values=forms.chosen(state, offers[0], None), note=mended)
+        return events.Decided(values=forms.chosen(state, offers[0], None), note=mended)
     if settings.direction is None:
         offer = Offer(
             name=settings.metric or "",
@@ -216,7 +208,7 @@ def _check_verify(state: PlanState, key: str) -> Steps[Event]:
         else (yield from preflight.prove_scope_is_read(evaluator, key, verify, settings, layout, measured))
     )
     notes += [*preflight.speed_notes(measured.seconds), *layout.notes]
-    return Checked(layout=layout, measured=measured.model_copy(update={"proven": True}), notes=notes)
+    return events.Checked(layout=layout, measured=measured.model_copy(update={"proven": True}), notes=notes)
 
 
 def _tail(reading: Reading) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from autoresearch_nb.engine.forms import Rows
 from autoresearch_nb.workflows.probe import follow_ups
-from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomsExtracted, AtomType, Resolution, SelfAnswer
+from autoresearch_nb.workflows.probe.events import AtomsExtracted
+from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomType, Resolution, SelfAnswer
 from autoresearch_nb.workflows.probe.rules.config import config_from_answer, config_from_prose
 from autoresearch_nb.workflows.probe.rules.drafting import covering
 from autoresearch_nb.workflows.probe.rules.extraction import DraftAtom, judge, read_answer, read_prose

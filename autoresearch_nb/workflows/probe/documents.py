@@ -7,6 +7,7 @@ import yaml
 
 from autoresearch_nb._util.markup import to_markdown
 from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.workflows._shared.templates import Templates
@@ -18,7 +19,6 @@ from autoresearch_nb.workflows.probe.rules.outline import Part, merged, outline,
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 QUESTIONS = "questions-asked.tsv"
-CONFIG = "autoresearch-config.yml"
 _SENTENCES_IN_A_PARAGRAPH = 6
 
 

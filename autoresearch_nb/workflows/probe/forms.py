@@ -6,8 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, REOPEN, SKIP, Action, Column, Form, Question, Reply
-from autoresearch_nb.workflows.probe import options as probe_options
+from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, SKIP, Action, Column, Form, Question, Reply
 from autoresearch_nb.workflows.probe.options import ProbeOptions
 from autoresearch_nb.workflows.probe.records import AtomType
 from autoresearch_nb.workflows.probe.rules.topic import parse_topic
@@ -109,10 +108,6 @@ def with_setup(options: ProbeOptions, form: Form, reply: Reply) -> ProbeOptions:
     return updated
 
 
-def check_setup(options: ProbeOptions, form: Form, reply: Reply) -> None:
-    probe_options.check(with_setup(options, form, reply), attended=True)
-
-
 def findings(state: ProbeState) -> list[str]:
     """What the user should know of the project before answering anything."""
     grounding, lines = state.grounding, []
@@ -179,8 +174,3 @@ def review_form(current: Round) -> Form:
         submit="Continue",
         actions=[_ENOUGH],
     )
-
-
-def reopen_form(state: ProbeState) -> Form:
-    actions = [Action(name=REOPEN, label="Reopen for more rounds")]
-    return Form(key=f"finished-{len(state.reopenings) + 1}", title="Finished", need="offer", actions=actions)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from autoresearch_nb.engine.context import ChainContext, Kind, Statement
+from autoresearch_nb.engine.context import CONFIG, ChainContext, Kind, Statement
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.offline.quantities import find_quantities
 from autoresearch_nb.workflows.probe import documents, ledgers
@@ -33,7 +33,7 @@ def _can_be_measured(atom: Atom) -> bool:
     return atom.type is AtomType.ASSUMPTION and bool(find_quantities(atom.text))
 
 
-def adds(state: ProbeState) -> ChainContext:
+def export_context(state: ProbeState) -> ChainContext:
     parts = outline(state)
     # In the order in which they were said, since one may lean on the one before it.
     part_of = {atom.id: part for part, atoms in parts.items() for atom in atoms}
@@ -73,5 +73,5 @@ def handoff_keys(state: ProbeState, info: RunInfo) -> dict[str, Any]:
         "hidden_assumptions": ledgers.hidden_assumptions(state).to_dict("records"),
         "open_questions": documents.open_questions(state),
         "config": draft_config(state),
-        "config_path": documents.CONFIG,
+        "config_path": CONFIG,
     }

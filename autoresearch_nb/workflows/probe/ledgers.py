@@ -1,15 +1,8 @@
 """A probe's tables."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from autoresearch_nb._util.tables import ledger
+from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, Conflict
 from autoresearch_nb.workflows.probe.state import ProbeState
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FLAGS = {
     AtomType.ASSUMPTION: "assumption",
@@ -19,19 +12,15 @@ _FLAGS = {
 }
 
 
-def _text(*names: str) -> dict[str, str]:
-    return dict.fromkeys(names, "string")
-
-
-def constraints(state: ProbeState) -> pd.DataFrame:
+def constraints(state: ProbeState) -> Ledger:
     typed = ((atom, state.type_of(atom)) for atom in state.active if atom.type is not AtomType.AMBIGUITY)
     rows = (
         (atom.round, atom.persona, atom.text, kind.value, _FLAGS.get(kind, ""), atom.source) for atom, kind in typed
     )
-    return ledger({"round": "int64", **_text("persona", "atom", "type", "flag", "source")}, rows)
+    return ledger("round:int persona atom type flag source", rows)
 
 
-def questions_asked(state: ProbeState) -> pd.DataFrame:
+def questions_asked(state: ProbeState) -> Ledger:
     rows = (
         (
             entry.number,
@@ -44,7 +33,7 @@ def questions_asked(state: ProbeState) -> pd.DataFrame:
         )
         for entry, asked in state.askings()
     )
-    return ledger({"round": "int64", **_text("persona", "question", "answer"), "atoms_extracted": "int64"}, rows)
+    return ledger("round:int persona question answer atoms_extracted:int", rows)
 
 
 def outcome(conflict: Conflict) -> str:
@@ -61,7 +50,7 @@ def outcome(conflict: Conflict) -> str:
     }[conflict.resolution]
 
 
-def contradictions(state: ProbeState) -> pd.DataFrame:
+def contradictions(state: ProbeState) -> Ledger:
     def sides(conflict: Conflict) -> tuple[Atom, Atom]:
         return state.atoms[conflict.other], state.atoms[conflict.atom]
 
@@ -69,38 +58,33 @@ def contradictions(state: ProbeState) -> pd.DataFrame:
         (" vs ".join(f"R{a.round}" for a in sides(c)), *(a.text for a in sides(c)), c.reason, outcome(c))
         for c in state.contradictions
     )
-    return ledger(_text("rounds", "first", "second", "reason", "resolution"), rows)
+    return ledger("rounds first second reason resolution", rows)
 
 
-def hidden_assumptions(state: ProbeState) -> pd.DataFrame:
+def hidden_assumptions(state: ProbeState) -> Ledger:
     rows = (
         (c.round, state.atoms[c.atom].text, c.fact.sentence, str(c.fact.at), outcome(c))
         for c in state.hidden_assumptions
         if c.fact
     )
-    return ledger({"round": "int64", **_text("atom", "prior_art", "location", "resolution")}, rows)
+    return ledger("round:int atom prior_art location resolution", rows)
 
 
-def prior_art(state: ProbeState) -> pd.DataFrame:
+def prior_art(state: ProbeState) -> Ledger:
     rows = ((fact.kind, fact.sentence, str(fact.at)) for fact in state.grounding.facts)
-    return ledger(_text("kind", "fact", "location"), rows)
+    return ledger("kind fact location", rows)
 
 
-def rounds(state: ProbeState) -> pd.DataFrame:
-    columns = {
-        **dict.fromkeys(("round", "questions", "atoms", "net_new"), "int64"),
-        "in_window": "bool",
-        "score": "float64",
-    }
+def rounds(state: ProbeState) -> Ledger:
     rows = (
         (entry.number, len(entry.drafted.asked), len(entry.atoms), entry.net_new, entry.counts, entry.tally.score)
         for entry in state.completed
         if entry.number or entry.atoms
     )
-    return ledger(columns, rows)
+    return ledger("round:int questions:int atoms:int net_new:int in_window:bool score:float", rows)
 
 
-def contributions(state: ProbeState) -> pd.DataFrame:
+def contributions(state: ProbeState) -> Ledger:
     """Atoms by persona and type, with a row for every active persona."""
     import pandas as pd
 

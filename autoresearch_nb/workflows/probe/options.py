@@ -1,19 +1,16 @@
 """The probe's options, also as they can be written inside the topic."""
 
-import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from autoresearch_nb._util import limits
-from autoresearch_nb._util.disk import read_text, user_path
-from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.context import ChainContext
-from autoresearch_nb.engine.options import CommaList, Options
+from autoresearch_nb.engine.options import ANY_CASE, CommaList, Options
 from autoresearch_nb.project.files import check_repo, check_scope
+from autoresearch_nb.workflows._shared.inputs import brief_text, check_subject
 from autoresearch_nb.workflows.probe.personas import Domain
 
 Mode = Literal["interactive", "autonomous"]
@@ -26,29 +23,28 @@ _KEY = re.compile(rf"(?m)(?:^[ \t]*|(?<=\s)(?=[A-Z]))((?i:{_INLINE})):[ \t]*")
 
 
 class ProbeOptions(Options):
+    """The topic may hold options too, as `Depth: deep` lines or `--depth deep`."""
+
     subject = "topic"
 
     topic: str | None = Field(None, max_length=2000, description="What to probe: a goal, design, feature or question.")
     brief: str | None = Field(None, description="What is already known: a text file, or the text.")
-    mode: Mode = Field("interactive", description="interactive asks you; autonomous answers from the code and brief.")
-    depth: Literal["shallow", "standard", "deep"] = Field(
+    mode: Annotated[Mode, ANY_CASE] = Field(
+        "interactive", description="interactive asks you; autonomous answers from the code and brief."
+    )
+    depth: Annotated[Literal["shallow", "standard", "deep"], ANY_CASE] = Field(
         "standard", description="At most 5 (shallow), 15 (standard) or 30 (deep) rounds."
     )
     iterations: int | None = Field(None, ge=1, description="The most rounds to run, from 1. Overrides depth.")
     personas: int = Field(6, ge=3, le=8, description="How many personas ask, from 3 to 8. Default: 6.")
     adversarial: bool = Field(False, description="Put the Skeptic, Contradiction Finder and Edge-Case Hunter first.")
-    domain: Domain | None = Field(
+    domain: Annotated[Domain | None, ANY_CASE] = Field(
         None, description="Put a domain's four personas first: software, product, security, business or content."
     )
     saturation_threshold: int = Field(
         2, ge=1, description="A round with fewer net-new atoms than this counts toward saturation. Default: 2."
     )
     scope: CommaList = Field([], description="Globs for the files to read, such as src/**. Default: the whole project.")
-
-    @field_validator("mode", "depth", "domain", mode="before")
-    @classmethod
-    def _any_case(cls, value: Any) -> Any:
-        return value.strip().lower() if isinstance(value, str) else value
 
     @classmethod
     def following(cls, known: ChainContext) -> dict[str, Any]:
@@ -66,7 +62,7 @@ class ProbeOptions(Options):
         limits.check_length(str(given.get("topic")), limits.BRIEF_CHARACTERS, "topic: it", "Give long text as a brief.")
         inline = _inline_options(given.pop("topic")) if isinstance(given.get("topic"), str) else {}
         if given.get("brief"):
-            given["brief"] = _brief_text(given["brief"])
+            given["brief"] = brief_text(given["brief"])
         return super().parse(
             inline | {name: value for name, value in given.items() if value != "" or name not in inline}
         )
@@ -74,6 +70,11 @@ class ProbeOptions(Options):
     @property
     def max_rounds(self) -> int:
         return self.iterations or ROUNDS[self.depth]
+
+    def check(self, *, attended: bool) -> None:
+        check_repo(self.repo)
+        check_scope(self.repo, self.scope)
+        check_subject("topic", self.topic, "Retry failed webhook deliveries", attended=attended)
 
 
 def _inline_options(text: str) -> dict[str, Any]:
@@ -92,27 +93,3 @@ def _inline_options(text: str) -> dict[str, Any]:
     found = {re.sub("[- ]", "_", name): value for name, value in (keys | flags).items()}
     topic = f"{found['topic']} {rest}" if "topic" in flags else found.get("topic") or rest
     return found | {"topic": " ".join(topic.split())}
-
-
-def _brief_text(brief: Any) -> Any:
-    """The text itself is kept, so that a run does not change when the file does."""
-    if isinstance(brief, str) and "\n" not in brief and len(brief) < 250:
-        looks_like_a_file = re.search(r"(?i)\.(md|txt|rst|markdown|docx?|pdf)$|^\S*[/\\]\S*$", brief)
-        if looks_like_a_file or os.path.isfile(brief):  # noqa: PTH113 - text may be no valid path
-            brief = Path(brief)
-    text = read_text(user_path(brief, "brief"), "brief") if isinstance(brief, Path) else brief
-    if isinstance(text, str):
-        what = f"The brief {brief}" if isinstance(brief, Path) else "The brief"
-        limits.check_length(text, limits.BRIEF_CHARACTERS, what, "Keep the part that bears on the topic.")
-    return text
-
-
-def check(options: ProbeOptions, attended: bool) -> None:
-    check_repo(options.repo)
-    check_scope(options.repo, options.scope)
-    if options.topic is None and not attended:
-        raise InputError(
-            'topic: there is none, and nobody to ask. Give one, such as "Retry failed webhook deliveries".'
-        )
-    if options.topic is not None and not re.search(r"[^\W\d_]", options.topic):
-        raise InputError(f"topic: {options.topic!r} has no words. Say what to probe.")

@@ -1,15 +1,12 @@
-"""What a probe records. These models are its part of the run format: a field may be added, with a default."""
+"""What a probe's events hold. It is stored, so a field may be added, with a default, and none may change."""
 
 from enum import StrEnum
 from typing import Literal
 
 from pydantic import BaseModel
 
-from autoresearch_nb.engine.effects import Event
 from autoresearch_nb.engine.forms import Evidence, Question
-from autoresearch_nb.engine.status import Status
 from autoresearch_nb.project.facts import Fact
-from autoresearch_nb.project.grounding import Grounding
 from autoresearch_nb.workflows.probe.options import Mode
 from autoresearch_nb.workflows.probe.rules.topic import Topic
 
@@ -140,67 +137,3 @@ class CrossCheck(BaseModel):
     level: str = ""
     set_aside: list[str] = []
     """What a model gave that failed its checks. The other records have the same field."""
-
-
-class Configured(Event):
-    settings: Setup
-
-
-class Grounded(Event):
-    grounding: Grounding
-
-
-class RoundDrafted(Event):
-    number: int
-    kind: Literal["brief", "round", "closing"] = "round"
-    asked: list[Asked] = []
-    candidates: int = 0
-    dropped: list[str] = []
-    set_aside: list[str] = []
-
-
-class AnswersCaptured(Event):
-    answers: dict[str, str] = {}
-    self_answers: dict[str, SelfAnswer] = {}
-    enough: bool = False
-
-
-class AtomsExtracted(Event):
-    outcomes: dict[str, AnswerOutcome] = {}
-    atoms: list[Atom] = []
-    resolutions: dict[str, Resolution] = {}
-    config: dict[str, str] = {}
-    set_aside: list[str] = []
-
-
-class AtomsReviewed(Event):
-    atoms: list[Atom]
-    enough: bool = False
-
-
-class RoundCompleted(Event):
-    checked: CrossCheck
-    net_new: int
-    counts: bool
-    """Whether the round enters the saturation window."""
-
-
-class SpecWorded(Event):
-    paragraphs: list[tuple[str, list[str]]] = []
-    """Each with the ids of the atoms that it states."""
-    set_aside: list[str] = []
-
-
-class Finished(Event):
-    status: Status
-    reason: str
-
-
-class Reopened(Event):
-    max_rounds: int
-
-
-EVENTS = (
-    *(Configured, Grounded, RoundDrafted, AnswersCaptured, AtomsExtracted, AtomsReviewed, RoundCompleted),
-    *(SpecWorded, Finished, Reopened),
-)

@@ -5,15 +5,14 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from autoresearch_nb._util.tables import ledger
 from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.engine.report import Block, Note, Plot, Prose, Report, Section, Table
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows.probe import documents, forms, ledgers
 from autoresearch_nb.workflows.probe.state import WINDOW, ProbeState
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
 
@@ -46,7 +45,7 @@ def report(state: ProbeState, info: RunInfo) -> Report:
     return Report(state.settings.topic.text, figures, notes, sections, tables)
 
 
-def _sections(state: ProbeState, info: RunInfo, tables: dict[str, pd.DataFrame]) -> list[Section]:
+def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> list[Section]:
     constraints = tables["constraints"][["atom", "type", "persona", "source"]]
     conflicts: list[Block] = [
         Note("Hidden assumptions: statements that the code contradicts."),
@@ -57,7 +56,7 @@ def _sections(state: ProbeState, info: RunInfo, tables: dict[str, pd.DataFrame])
     prior_art: list[Block] = [*map(Note, forms.findings(state)), Table(tables["prior-art"], filters=("kind",))]
     prior_art.append(Note(f"Files read: {', '.join(state.grounding.files) or 'none'}."))
     draw = partial(_figure, tables["rounds"], ledgers.contributions(state), state.settings.threshold)
-    score = ledger({"term": "string", "count": "string", "weight": "int64", "points": "float64"}, state.tally().parts)
+    score = ledger("term count weight:int points:float", state.tally().parts)
     finished = info.status.finished
     return [
         Section("Constraints", [Table(constraints, "None yet.", ("type", "persona"))], len(constraints)),
@@ -79,7 +78,7 @@ def _window(state: ProbeState) -> str:
     )
 
 
-def _figure(rounds: pd.DataFrame, contributions: pd.DataFrame, threshold: int) -> Figure:
+def _figure(rounds: Ledger, contributions: Ledger, threshold: int) -> Figure:
     from autoresearch_nb.trajectories.plots import charts
     from autoresearch_nb.trajectories.plots.figure import new_figure
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.events import Event, Finished
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.offline.grammar import as_sentence
 from autoresearch_nb.project.grounding import Grounding
-from autoresearch_nb.workflows.probe import records
+from autoresearch_nb.workflows.probe import events, records
 from autoresearch_nb.workflows.probe.options import ProbeOptions
 from autoresearch_nb.workflows.probe.records import (
     AnswerOutcome,
@@ -32,10 +33,10 @@ PRIMITIVES = ("metric", "direction", "verify")
 
 @dataclass
 class Round:
-    drafted: records.RoundDrafted
+    drafted: events.RoundDrafted
     stage: Stage = "drafted"
-    captured: records.AnswersCaptured = field(default_factory=records.AnswersCaptured)
-    extracted: records.AtomsExtracted = field(default_factory=records.AtomsExtracted)
+    captured: events.AnswersCaptured = field(default_factory=events.AnswersCaptured)
+    extracted: events.AtomsExtracted = field(default_factory=events.AtomsExtracted)
     atoms: list[Atom] = field(default_factory=list)
     enough: bool = False
     net_new: int = 0
@@ -59,9 +60,9 @@ class Round:
         return bool(self.drafted.asked) and all(self.outcome(a) in ("skipped", "vague") for a in self.drafted.asked)
 
 
-class ProbeState:
+class ProbeState(State[ProbeOptions]):
     def __init__(self, options: ProbeOptions) -> None:
-        self.options = options
+        super().__init__(options)
         self.configured: Setup | None = None
         self.grounded: Grounding | None = None
         self.rounds: list[Round] = []
@@ -73,12 +74,10 @@ class ProbeState:
         self.config: dict[str, str] = {}
         self.clarified = 0
         self.level = "rules"
-        self.ending: tuple[Status, str] | None = None
-        self.reopenings: list[int] = []
+        self.reopened_at: list[int] = []
         """How many entries `rounds` had at each reopening."""
-        self.worded: records.SpecWorded | None = None
+        self.worded: events.SpecWorded | None = None
         self.set_aside: list[str] = []
-        self.log: list[str] = []
 
     @property
     def settings(self) -> Setup:
@@ -108,7 +107,7 @@ class ProbeState:
     @property
     def stretch(self) -> list[Round]:
         """The completed rounds since the probe began or was last reopened."""
-        return self.completed[self.reopenings[-1] if self.reopenings else 0 :]
+        return self.completed[self.reopened_at[-1] if self.reopened_at else 0 :]
 
     @property
     def round_number(self) -> int:
@@ -189,10 +188,10 @@ class ProbeState:
         return (self.configured.scope if self.configured else []) or self.grounding.core
 
     def apply(self, event: Event) -> None:
-        record = event.checked if isinstance(event, records.RoundCompleted) else event
+        record = event.checked if isinstance(event, events.RoundCompleted) else event
         self.set_aside += getattr(record, "set_aside", [])
         match event:
-            case records.Configured(settings=settings):
+            case events.Configured(settings=settings):
                 self.configured = settings
                 self.options = self.options.model_copy(update={"chain": settings.chain})
                 topic, names = settings.topic, settings.personas
@@ -204,45 +203,44 @@ class ProbeState:
                     f"{counted(len(topic.hints), 'scope hint')}",
                 )
                 self._say(2, f"Personas activated: {len(names)} active ({', '.join(names)})")
-            case records.Grounded(grounding=found):
+            case events.Grounded(grounding=found):
                 self.grounded = found
                 entries = counted(len(found.facts), "prior-art entry", "prior-art entries")
                 self._say(3, f"Codebase grounded: {counted(len(found.files), 'file')} read, {entries}")
-            case records.RoundDrafted():
+            case events.RoundDrafted():
                 self.rounds.append(Round(event))
                 if event.kind == "round":
                     self._say(4, f"Round {event.number}: {counted(event.candidates, 'candidate question')}")
                     self._say(
                         5, f"Synthesis: {len(event.asked)} selected, {event.candidates - len(event.asked)} dropped"
                     )
-            case records.AnswersCaptured():
+            case events.AnswersCaptured():
                 current = self.rounds[-1]
                 current.stage, current.captured, current.enough = "answered", event, event.enough
-            case records.AtomsExtracted():
+            case events.AtomsExtracted():
                 current = self.rounds[-1]
                 current.stage, current.extracted, current.atoms = "extracted", event, event.atoms
-            case records.AtomsReviewed():
+            case events.AtomsReviewed():
                 current = self.rounds[-1]
                 current.stage, current.atoms, current.enough = "reviewed", event.atoms, current.enough or event.enough
-            case records.RoundCompleted():
+            case events.RoundCompleted():
                 self._complete(self.rounds[-1], event)
-            case records.SpecWorded():
+            case events.SpecWorded():
                 self.worded = event
-            case records.Finished():
-                self.ending = event.status, event.reason
+            case Finished():
                 self.rounds[-1].tally = tally = self.tally()
                 hidden = counted(tally.hidden_assumptions, "hidden assumption")
                 self._say(
                     10, f"Handoff complete: {counted(tally.constraints, 'constraint')}, {hidden}, status={event.status}"
                 )
-            case records.Reopened():
-                self.ending = self.worded = None
-                self.reopenings.append(len(self.rounds))
+            case events.Reopened():
+                self.worded = None
+                self.reopened_at.append(len(self.rounds))
                 self.configured = self.settings.model_copy(
                     update={"max_rounds": event.max_rounds, "mode": "interactive"}
                 )
 
-    def _complete(self, current: Round, event: records.RoundCompleted) -> None:
+    def _complete(self, current: Round, event: events.RoundCompleted) -> None:
         checked = event.checked
         current.stage, current.net_new, current.counts = "completed", event.net_new, event.counts
         for asked in current.drafted.asked:

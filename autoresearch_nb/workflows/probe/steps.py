@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.effects import Steps, ask, work
-from autoresearch_nb.engine.forms import FINISH, REOPEN, Reply
+from autoresearch_nb.engine.forms import FINISH, Reply
 from autoresearch_nb.project.files import top_folders
 from autoresearch_nb.project.grounding import Grounding, ground, open_todos
 from autoresearch_nb.project.search import index_of
-from autoresearch_nb.workflows.probe import answers, forms, personas, records, stopping
+from autoresearch_nb.workflows._shared.reopening import offer_reopening
+from autoresearch_nb.workflows.probe import answers, events, forms, personas, records, stopping
 from autoresearch_nb.workflows.probe.assisted import prose, questions, self_answers, statements, verdicts
 from autoresearch_nb.workflows.probe.crosscheck import cross_check
 from autoresearch_nb.workflows.probe.rules.drafting import draft
@@ -25,17 +25,17 @@ def steps(state: ProbeState) -> Steps[None]:
     if state.grounded is None:
         yield from _ground(state)
     if not state.rounds:
-        yield records.RoundDrafted(number=0, kind="brief")
+        yield events.RoundDrafted(number=0, kind="brief")
     while True:
         if state.rounds[-1].stage != "completed":
             yield from _play(state, state.rounds[-1])
         elif state.ending:
-            yield from ask(forms.reopen_form(state), _check_reopening)
-            yield records.Reopened(max_rounds=max(state.settings.max_rounds, state.round_number + _ROUNDS_ON_REOPENING))
+            yield from offer_reopening(f"finished-{state.reopenings + 1}", "Reopen for more rounds")
+            yield events.Reopened(max_rounds=max(state.settings.max_rounds, state.round_number + _ROUNDS_ON_REOPENING))
         elif (ending := stopping.verdict(state)) is None:
             yield (yield from _draft(state))
         elif stopping.wants_closing(state, ending) and (closing := closing_batch(state)):
-            yield records.RoundDrafted(number=state.round_number + 1, kind="closing", asked=closing)
+            yield events.RoundDrafted(number=state.round_number + 1, kind="closing", asked=closing)
         elif state.options.model and state.worded is None:
             yield (yield from prose.word_spec(state))
         else:
@@ -54,7 +54,7 @@ def _configure(state: ProbeState) -> Steps[None]:
             lambda tick: forms.Suggestions(topics=open_todos(root), scopes=top_folders(index_of(root).paths)),
         )
         form = forms.setup_form(names, suggestions)
-        reply = yield from ask(form, partial(forms.check_setup, options, form))
+        reply = yield from ask(form, lambda reply: forms.with_setup(options, form, reply).check(attended=True))
         options = forms.with_setup(options, form, reply)
     topic = parse_topic(options.topic or "")
     if options.domain:
@@ -69,7 +69,7 @@ def _configure(state: ProbeState) -> Steps[None]:
         scope=options.scope,
         chain=options.chain,
     )
-    yield records.Configured(settings=settings)
+    yield events.Configured(settings=settings)
 
 
 def _ground(state: ProbeState) -> Steps[None]:
@@ -80,16 +80,16 @@ def _ground(state: ProbeState) -> Steps[None]:
         # Code that shares a document's words is not about to change, and does not mean that the document exists.
         quotations = [fact for fact in grounding.facts if fact.shape in ("note", "history", "decision", "runtime")]
         grounding = grounding.model_copy(update={"core": [], "exists": [], "absent": [], "facts": quotations})
-    yield records.Grounded(grounding=grounding)
+    yield events.Grounded(grounding=grounding)
 
 
-def _draft(state: ProbeState) -> Steps[records.RoundDrafted]:
+def _draft(state: ProbeState) -> Steps[events.RoundDrafted]:
     if state.options.model:
         return (yield from questions.draft_round(state))
     return synthesise(state, [asked for persona in state.settings.personas for asked in draft(state, persona)])
 
 
-def _extract(state: ProbeState, current: Round) -> Steps[records.AtomsExtracted]:
+def _extract(state: ProbeState, current: Round) -> Steps[events.AtomsExtracted]:
     is_brief = current.drafted.kind == "brief"
     if state.options.model:
         return (yield from statements.extract_brief(state) if is_brief else statements.extract_round(state, current))
@@ -108,7 +108,7 @@ def _play(state: ProbeState, current: Round) -> Steps[None]:
             reply = yield from ask(forms.review_form(current))
         rows = reply.answers.get("atoms")
         atoms = answers.reviewed(current.atoms, rows if isinstance(rows, list) else None)
-        yield records.AtomsReviewed(atoms=atoms, enough=reply.action == FINISH)
+        yield events.AtomsReviewed(atoms=atoms, enough=reply.action == FINISH)
     checked = records.CrossCheck()
     if current.atoms or current.drafted.kind == "brief":
         checked = yield from work(
@@ -117,25 +117,20 @@ def _play(state: ProbeState, current: Round) -> Steps[None]:
         if state.options.model:
             checked = yield from verdicts.judge_findings(state, current, checked)
     net_new = sum(atom.type.is_net_new and atom.id not in checked.duplicates for atom in current.atoms)
-    yield records.RoundCompleted(checked=checked, net_new=net_new, counts=stopping.enters_window(state, current))
+    yield events.RoundCompleted(checked=checked, net_new=net_new, counts=stopping.enters_window(state, current))
 
 
 def _capture(state: ProbeState, current: Round) -> Steps[None]:
     if not current.drafted.asked:
-        yield records.AnswersCaptured()
+        yield events.AnswersCaptured()
     elif state.settings.mode == "autonomous":
         if state.options.model:
             found = yield from self_answers.answer_round(state, current)
         else:
             found = answers.answer_from_evidence(state, current.drafted.asked)
-        yield records.AnswersCaptured(answers={name: answer.text for name, answer in found.items()}, self_answers=found)
+        yield events.AnswersCaptured(answers={name: answer.text for name, answer in found.items()}, self_answers=found)
     else:
         reply = yield from ask(forms.round_form(state, current))
-        yield records.AnswersCaptured(
+        yield events.AnswersCaptured(
             answers={name: reply.text(name) for name in reply.answers}, enough=reply.action == FINISH
         )
-
-
-def _check_reopening(reply: Reply) -> None:
-    if reply.action != REOPEN:
-        raise InputError("The probe has finished and waits for no answers. Reopen it for more rounds.")

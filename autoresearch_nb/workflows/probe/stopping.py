@@ -1,8 +1,9 @@
 """Phase 9: whether the probe has ended, and why."""
 
 from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.events import Finished
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.workflows.probe.records import AtomType, Finished
+from autoresearch_nb.workflows.probe.records import AtomType
 from autoresearch_nb.workflows.probe.state import WINDOW, ProbeState, Round
 
 _SILENT_ROUNDS = 3

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from autoresearch_nb.workflows.probe import follow_ups
+from autoresearch_nb.workflows.probe.events import RoundDrafted
 from autoresearch_nb.workflows.probe.personas import SUCCESS
-from autoresearch_nb.workflows.probe.records import Asked, AtomType, RoundDrafted
+from autoresearch_nb.workflows.probe.records import Asked, AtomType
 from autoresearch_nb.workflows.probe.rules.drafting import from_bank
 from autoresearch_nb.workflows.probe.state import ProbeState
 

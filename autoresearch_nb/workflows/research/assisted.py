@@ -9,15 +9,16 @@ from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, consult, get_usage, work
+from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, work
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.models.citations import Place, check_citations
-from autoresearch_nb.models.tools import Lookups, look_up
+from autoresearch_nb.models.tools import Lookups
 from autoresearch_nb.project.files import role
 from autoresearch_nb.project.mentions import enclosing, unused_words
 from autoresearch_nb.project.patterns import Pattern
 from autoresearch_nb.project.search import index_of
 from autoresearch_nb.project.subjects import Subject, subjects
+from autoresearch_nb.workflows._shared.investigate import Look, investigate
 from autoresearch_nb.workflows.research.records import Answer, Confidence, Query, SearchResult, weaker
 from autoresearch_nb.workflows.research.rules.ambiguities import classified
 from autoresearch_nb.workflows.research.rules.planning import numbered
@@ -26,7 +27,7 @@ from autoresearch_nb.workflows.research.rules.site import Project, Site
 from autoresearch_nb.workflows.research.rules.wording import render
 from autoresearch_nb.workflows.research.state import ResearchState
 
-_ROOM = 9000  # characters, for the leads and again for what the model asks to see
+_CHARACTERS = 9000  # for the leads and again for what the model asks to see
 _AROUND = 8
 Line = Annotated[str, Field(max_length=400)]
 
@@ -38,6 +39,10 @@ class FirstLook(Lookups):
     read: list[Place] = Field(max_length=8, description="Places to read around.")
     questions: list[Line] = Field(default=[], max_length=4, description="Questions about the code that the list lacks.")
     error: SkipJsonSchema[str] = ""
+
+    @classmethod
+    def failure(cls, error: str) -> "FirstLook":
+        return cls(search=[], read=[], error=error)
 
 
 class CitedAnswer(BaseModel):
@@ -60,49 +65,38 @@ class CitedAnswers(BaseModel):
     unknowns: list[Line] = Field(max_length=80)
     error: SkipJsonSchema[str] = ""
 
+    @classmethod
+    def failure(cls, error: str) -> "CitedAnswers":
+        return cls(findings=[], patterns_discovered=[], unknowns=[], error=error)
+
 
 def consult_model(state: ResearchState, key: str, leads: SearchResult, deadline: float) -> Steps[SearchResult]:
     """`deadline` is on the run's own clock."""
     options, questions = state.options, state.pending
     known = {finding.id: finding for finding in leads.findings}
     prompt = partial(render, state=state, leads=known)
-    left = deadline - (yield from get_usage(f"{key}-look")).seconds
-    looking = ModelRequest(
-        f"look-{key}",
-        prompt("look", questions=questions),
-        FirstLook,
-        seconds=left,
-        failed=lambda error: FirstLook(search=[], read=[], error=error),
-    )
-    (reading,) = yield from consult("The model is looking at the project", [looking])
-    if reading.error:
-        return SearchResult(error=reading.error)
-    wanted = (Query(text=" ".join(text.split()), source="model") for text in reading.questions if text.strip())
-    added = [] if state.rounds else numbered(wanted, state.all_questions)
     # Each question's best lead comes before any question's second best.
     places = sorted(((rank, str(at)) for f in leads.findings for rank, at in enumerate(f.evidence)), key=lambda p: p[0])
-    starts = Lookups.model_construct(search=[asked.text for asked in added], read=[place for _, place in places])
 
-    def excerpts(tick: Tick) -> str:
-        return "\n".join(look_up(options.repo, each, options.scope, _ROOM) for each in (reading, starts))
+    def added(first: FirstLook | None) -> list[Query]:
+        texts = first.questions if first and not state.rounds else []
+        wanted = (Query(text=" ".join(text.split()), source="model") for text in texts if text.strip())
+        return numbered(wanted, state.all_questions)
 
-    code = yield from work(f"excerpts-{key}", "Reading for the model", str, excerpts)
-    left = deadline - (yield from get_usage(f"{key}-answer")).seconds
-    answering = ModelRequest(
-        f"findings-{key}",
-        prompt("findings", questions=questions + added, code=code),
-        CitedAnswers,
-        seconds=left,
-        failed=lambda error: CitedAnswers(findings=[], patterns_discovered=[], unknowns=[], error=error),
-    )
-    (reply,) = yield from consult("The model is answering", [answering])
-    if reply.error:
-        return SearchResult(error=reply.error)
-    return (
-        yield from work(
-            f"cited-{key}", "Checking citations", SearchResult, partial(_checked, state, added, leads, reply)
-        )
-    )
+    def starts(first: FirstLook) -> list[Lookups]:
+        return [Lookups.model_construct(search=[asked.text for asked in added(first)], read=[at for _, at in places])]
+
+    def requests(first: FirstLook | None, code: str) -> list[ModelRequest[CitedAnswers]]:
+        text = prompt("findings", questions=questions + added(first), code=code)
+        return [ModelRequest(f"findings-{key}", text, CitedAnswers, failed=CitedAnswers.failure)]
+
+    looking = ModelRequest(f"look-{key}", prompt("look", questions=questions), FirstLook, failed=FirstLook.failure)
+    look = Look(key, looking, options.repo, options.scope, starts, _CHARACTERS, deadline)
+    first, replies = yield from investigate("The model is answering", look, requests)
+    if error := (first and first.error) or replies[0].error:
+        return SearchResult(error=error)
+    check = partial(_checked, state, added(first), leads, replies[0])
+    return (yield from work(f"cited-{key}", "Checking citations", SearchResult, check))
 
 
 def _checked(

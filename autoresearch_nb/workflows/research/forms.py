@@ -6,8 +6,10 @@ from typing import Literal
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, Column, Form, Question, Reply
-from autoresearch_nb.workflows.research.options import ResearchOptions, check_request, question_list
-from autoresearch_nb.workflows.research.records import CATEGORIES, IMPACTS, Categorised, Decided, Doubt, Intake, Query
+from autoresearch_nb.workflows._shared.inputs import check_subject
+from autoresearch_nb.workflows.research.events import Categorised, Decided, Intake
+from autoresearch_nb.workflows.research.options import EXAMPLE, ResearchOptions, question_list
+from autoresearch_nb.workflows.research.records import CATEGORIES, IMPACTS, Doubt, Query
 from autoresearch_nb.workflows.research.rules.planning import numbered
 from autoresearch_nb.workflows.research.state import ResearchState
 
@@ -70,7 +72,7 @@ def intake(options: ResearchOptions, reply: Reply) -> Intake:
     is_assumed = values["size"] in ("", "tbd")
     values["size"] = (_SIZES[2] if is_assumed else values["size"]).partition(":")[0]
     values["essence"] = values["essence"] or values["request"]
-    check_request(values["request"])
+    check_subject("request", values["request"], EXAMPLE)
     is_needed = values["size"] in ("standard", "complex") and not options.existing_plan
     # An empty box is a slip. "skip" is a choice, and fails the prerequisite.
     if is_needed and not values["motivation"] and not reply.text("motivation").strip():

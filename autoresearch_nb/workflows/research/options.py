@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field
 
-from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.engine.options import CommaList, Options
+from autoresearch_nb.engine.options import ANY_CASE, CommaList, Options
 from autoresearch_nb.project.files import check_repo, check_scope
+from autoresearch_nb.workflows._shared.inputs import check_subject
 
+EXAMPLE = "Add rate limiting to the login view"
 MAX_QUESTIONS = 30
 """Of the user's own, in one go."""
 _LONGEST_QUESTION = 500
@@ -35,7 +36,7 @@ class ResearchOptions(Options):
     subject = "request"
 
     request: str | None = Field(None, max_length=2000, description="The feature or change to research.")
-    size: Literal["trivial", "simple", "standard", "complex"] | None = Field(
+    size: Annotated[Literal["trivial", "simple", "standard", "complex"] | None, ANY_CASE] = Field(
         None, description="How large the change is: standard or complex. Trivial and simple ones need no research."
     )
     motivation: str | None = Field(None, max_length=4000, description="Why it is wanted.")
@@ -48,18 +49,13 @@ class ResearchOptions(Options):
     questions: Annotated[list[str], BeforeValidator(question_list)] = Field(
         [], description="Questions of your own about the code, each ending in a question mark."
     )
-    gate: Literal["continue", "reduce"] | None = Field(
+    gate: Annotated[Literal["continue", "reduce"] | None, ANY_CASE] = Field(
         None, description="Below 100%: continue anyway, or reduce the scope to what is certain. By default it asks."
     )
     scope: CommaList = Field([], description="Globs for the files to read, such as src/**. Default: the whole project.")
     timeout: float = Field(
         120, gt=0, le=86_400, description="The seconds that the researcher has for each of two attempts. Default: 120."
     )
-
-    @field_validator("size", "gate", mode="before")
-    @classmethod
-    def _any_case(cls, value: Any) -> Any:
-        return value.strip().lower() if isinstance(value, str) else value
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
@@ -68,20 +64,7 @@ class ResearchOptions(Options):
             given = {**given, "request": _USING_A_PLAN.sub("", request), "existing_plan": plan[1]}
         return super().parse(given)
 
-
-def check_request(request: str) -> None:
-    if not re.search(r"[^\W\d_]", request):
-        raise InputError(
-            'request: it has no words. Say what to research, such as "Add rate limiting to the login view".'
-        )
-
-
-def check(options: ResearchOptions, attended: bool) -> None:
-    check_repo(options.repo)
-    check_scope(options.repo, options.scope)
-    if options.request is not None:
-        check_request(options.request)
-    elif not attended and not options.known.topic:
-        raise InputError(
-            'request: there is none, and nobody to ask. Give one, such as "Add rate limiting to the login view".'
-        )
+    def check(self, *, attended: bool) -> None:
+        check_repo(self.repo)
+        check_scope(self.repo, self.scope)
+        check_subject("request", self.request, EXAMPLE, attended=attended or bool(self.known.topic))

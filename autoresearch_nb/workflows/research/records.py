@@ -1,10 +1,9 @@
-"""What research records: its part of the run format."""
+"""What the events of research hold. It is stored, so a field may be added, with a default, and none may change."""
 
 from typing import Literal
 
 from pydantic import BaseModel
 
-from autoresearch_nb.engine.effects import Event
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.project.patterns import Pattern
 
@@ -59,40 +58,3 @@ class SearchResult(BaseModel):
     files: dict[str, str] = {}
     """The digest of each cited file."""
     error: str = ""
-
-
-class Intake(Event):
-    request: str
-    size: str
-    motivation: str
-    essence: str
-    is_size_assumed: bool = False
-
-
-class Planned(Event):
-    """The questions of a round. One with a known id takes the place of the old one."""
-
-    questions: list[Query]
-    stack: str = ""
-    level: str = ""
-
-
-class Researched(Event):
-    results: SearchResult
-    attempts: int
-
-
-class Categorised(Event):
-    doubts: list[Doubt]
-
-
-class Decided(Event):
-    choice: Literal["continue", "iterate", "reduce"]
-    questions: list[Query] = []
-
-
-class Closed(Event):
-    pass
-
-
-EVENTS = (Intake, Planned, Researched, Categorised, Decided, Closed)

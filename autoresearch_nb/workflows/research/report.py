@@ -5,25 +5,24 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from autoresearch_nb._util.tables import ledger
+from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.engine.report import Block, Code, Note, Plot, Prose, Report, Section, Table
 from autoresearch_nb.engine.workflow import RunInfo
-from autoresearch_nb.workflows.research import documents
+from autoresearch_nb.workflows.research import ledgers
 from autoresearch_nb.workflows.research.rules.wording import render
 from autoresearch_nb.workflows.research.state import ResearchState
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
 
 def report(state: ResearchState, info: RunInfo) -> Report:
-    title, tables = state.name or "New research", documents.ledgers(state)
+    title, tables = state.name or "New research", ledgers.ledgers(state)
     if state.stage == "intake":
         return Report(title, ledgers=tables)
     listed = state.prerequisites + (state.checklist if state.rounds else [])
     rows = (("✓" if check.passed else "✗", check.name, check.detail) for check in listed)
-    checks = Table(ledger(dict.fromkeys(("met", "check", "detail"), "string"), rows))
+    checks = Table(ledger("met check detail", rows))
     if not state.rounds:
         return Report(title, sections=[Section("Checks", [checks], expanded=bool(state.ending))], ledgers=tables)
     figures: dict[str, int | float] = {
@@ -50,18 +49,18 @@ def report(state: ResearchState, info: RunInfo) -> Report:
     return Report(title, figures, notes, sections, tables)
 
 
-def _figure(rounds: pd.DataFrame) -> Figure:
+def _figure(rounds: Ledger) -> Figure:
     from autoresearch_nb.trajectories.plots import charts
     from autoresearch_nb.trajectories.plots.figure import new_figure
 
     figure = new_figure(9, 2.8)
-    parts, course = figure.subplots(1, 2)
-    values = [float(rounds[name].iloc[-1]) for name in documents.SCORES]
+    parts, overall = figure.subplots(1, 2)
+    values = [float(rounds[name].iloc[-1]) for name in ledgers.SCORES]
     colours = [charts.GREEN if value == 100 else charts.ORANGE for value in values]
-    bars = parts.barh([name.replace("_", " ") for name in documents.SCORES], values, color=colours, height=0.6)
+    bars = parts.barh([name.replace("_", " ") for name in ledgers.SCORES], values, color=colours, height=0.6)
     parts.bar_label(bars, fmt="%g%%", padding=2, fontsize="small")
     parts.set(xlim=(0, 115), xticks=[0, 50, 100], title="Scores")
     parts.invert_yaxis()
     parts.spines[["top", "right"]].set_visible(False)
-    charts.trajectory(rounds, x="round", y="score", ax=course).set(title="Their minimum", ylim=(0, 115))
+    charts.trajectory(rounds, x="round", y="score", ax=overall).set(title="Their minimum", ylim=(0, 115))
     return figure

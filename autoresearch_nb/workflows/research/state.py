@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autoresearch_nb._util.text import counted, join
-from autoresearch_nb.engine.effects import Event
+from autoresearch_nb.engine.events import Event
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.project.patterns import Pattern
-from autoresearch_nb.workflows.research import records
+from autoresearch_nb.workflows.research import events, records
 from autoresearch_nb.workflows.research.options import ResearchOptions
 from autoresearch_nb.workflows.research.records import Answer, Doubt, Query
 from autoresearch_nb.workflows.research.rules.ambiguities import Ambiguity, extract
@@ -31,13 +32,12 @@ class Round:
     error: str = ""
 
 
-class ResearchState:
+class ResearchState(State[ResearchOptions]):
     def __init__(self, options: ResearchOptions) -> None:
-        self.options = options
-        self.log: list[str] = []
-        self.inputs: dict[str, str] = {}
-        self.stage: Literal["intake", "plan", "research", "categorise", "gate", "close", "closed"] = "intake"
-        self.intake = records.Intake(request="", size="", motivation="", essence="")
+        super().__init__(options)
+        self.cited: dict[str, str] = {}
+        self.stage: Literal["intake", "plan", "research", "categorise", "gate", "close"] = "intake"
+        self.intake = events.Intake(request="", size="", motivation="", essence="")
         self.stack = self.level = ""
         self.questions: dict[str, Query] = {}
         self.pending: list[Query] = []
@@ -54,25 +54,23 @@ class ResearchState:
 
     def apply(self, event: Event) -> None:
         match event:
-            case records.Intake():
+            case events.Intake():
                 self.intake, self.stage = event, "plan"
-            case records.Planned():
+            case events.Planned():
                 self.stack, self.level, self.stage = event.stack, event.level, "research"
                 self.pending = event.questions
                 self.questions = {asked.id: asked for asked in event.questions}
                 self.log.append(f"Planned {counted(len(event.questions), 'question')}.")
-            case records.Researched():
+            case events.Researched():
                 self._take(event.results)
                 self._end_round("iterate" if self.rounds else "research", event.attempts, event.results.error)
                 self.stage = "categorise" if self.uncategorised else "gate"
-            case records.Categorised():
+            case events.Categorised():
                 self.chosen |= {doubt.text: doubt for doubt in event.doubts}
                 self.rounds[-1].score = self.score
                 self.stage = "gate" if self.stage == "categorise" else self.stage
-            case records.Decided():
+            case events.Decided():
                 self._decide(event)
-            case records.Closed():
-                self.stage = "closed"
 
     def _take(self, results: records.SearchResult) -> None:
         self.questions |= {asked.id: asked for asked in results.added}
@@ -88,9 +86,9 @@ class ResearchState:
         self.findings |= new
         self.patterns |= {pattern.name: pattern for pattern in results.patterns}
         self.unknowns, self.pending = list(dict.fromkeys(unknowns)), []
-        self.inputs |= {str(self.options.repo / path): digest for path, digest in results.files.items()}
+        self.cited |= results.files
 
-    def _decide(self, event: records.Decided) -> None:
+    def _decide(self, event: events.Decided) -> None:
         if event.choice == "continue":
             self.is_bypassed, self.stage = True, "close"
         elif event.choice == "iterate":
@@ -198,7 +196,7 @@ class ResearchState:
             return None
         if failed := [check.detail for check in self.prerequisites if not check.passed]:
             return Status.BOUNDED, f"Research did not run. {failed[0]}"
-        if self.stage != "closed":
+        if self.finished is None:
             return None
         if self.is_bypassed:
             return Status.COMPLETE, f"Continued at {self.score.overall:g}% by the user's choice."
@@ -206,5 +204,9 @@ class ResearchState:
         return Status.COMPLETE, f"{self.score.headline}{reduced}."
 
     @property
-    def should_persist(self) -> bool:
-        return self.stage != "intake"
+    def can_chain(self) -> bool:
+        return all(check.passed for check in self.prerequisites)
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        return {str(self.options.repo / path): digest for path, digest in self.cited.items()}

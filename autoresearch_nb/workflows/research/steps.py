@@ -5,7 +5,7 @@ from functools import partial
 from autoresearch_nb._util.errors import RunError
 from autoresearch_nb.engine.effects import Steps, ask, get_usage, work
 from autoresearch_nb.engine.forms import Reply
-from autoresearch_nb.workflows.research import forms, records
+from autoresearch_nb.workflows.research import events, forms
 from autoresearch_nb.workflows.research.assisted import consult_model
 from autoresearch_nb.workflows.research.isolation import isolated
 from autoresearch_nb.workflows.research.records import Answer, SearchResult
@@ -31,7 +31,7 @@ def _intake(state: ResearchState) -> Steps[None]:
 
 def _plan(state: ResearchState) -> Steps[None]:
     planned = yield from work(
-        "plan", "Drawing up questions", records.Planned, partial(plan, state.options, state.intake)
+        "plan", "Drawing up questions", events.Planned, partial(plan, state.options, state.intake)
     )
     reply = yield from ask(forms.strategy_form(planned.questions), partial(forms.strategy, planned.questions))
     yield planned.model_copy(update={"questions": forms.strategy(planned.questions, reply)})
@@ -41,12 +41,12 @@ def _research(state: ResearchState) -> Steps[None]:
     for attempt in range(1, ATTEMPTS + 1):
         results = yield from _attempt(state, f"{len(state.rounds) + 1}-{attempt}")
         if not results.error:
-            yield records.Researched(results=results, attempts=attempt)
+            yield events.Researched(results=results, attempts=attempt)
             return
     note = f"Research failed after {ATTEMPTS} attempts: {results.error}"
     findings = [Answer(id=asked.id, answer=note, confidence="UNKNOWN") for asked in state.pending]
     unknown = SearchResult(findings=findings, unknowns=[asked.text for asked in state.pending], error=note)
-    yield records.Researched(results=unknown, attempts=ATTEMPTS)
+    yield events.Researched(results=unknown, attempts=ATTEMPTS)
 
 
 def _attempt(state: ResearchState, key: str) -> Steps[SearchResult]:
@@ -71,7 +71,7 @@ def _gate(state: ResearchState) -> Steps[None]:
     if state.score.passes:
         yield from _close(state)
     elif chosen == "continue" or (chosen == "reduce" and forms.can_reduce(state)):
-        yield records.Decided(choice=chosen)
+        yield events.Decided(choice=chosen)
     else:
         reply = yield from ask(forms.gate_form(state), partial(forms.decision, state))
         yield forms.decision(state, reply)
@@ -79,8 +79,8 @@ def _gate(state: ResearchState) -> Steps[None]:
 
 def _close(state: ResearchState) -> Steps[None]:
     if left := state.uncategorised:
-        yield records.Categorised(doubts=[each.doubt.model_copy(update={"category": "Technical"}) for each in left])
+        yield events.Categorised(doubts=[each.doubt.model_copy(update={"category": "Technical"}) for each in left])
     elif unchecked := [check.name for check in state.checklist if not check.passed]:
         raise RunError(f"Research is not complete. Unchecked: {'; '.join(unchecked)}.")
     else:
-        yield records.Closed()
+        yield events.Closed()

@@ -107,7 +107,8 @@ class Reviewer:
             named = [Path(self.name)] * (self.kind == "checklist")
         return [path for path in named if path not in documents]
 
-    def fingerprint(self, modules: Iterable[Module]) -> str:
+    def fingerprint(self, modules: Iterable[Module], first_name: str = "") -> str:
+        """`first_name` is its name when the run began, which differs if the project has moved."""
         try:
             parts = [digest(path.read_bytes()) for path in self.files(modules)]
         except (OSError, InputError):
@@ -115,7 +116,7 @@ class Reviewer:
         if self.kind != "command":
             built_in = load_data(__package__, "built-in.yml")
             parts = [*parts, built_in["prompt"]] if self.kind == "skill" else [built_in["checks"], *parts]
-        return digest(" ".join([self.name, *parts]).encode())
+        return digest(" ".join([first_name or self.name, *parts]).encode())
 
     def review(
         self, modules: Sequence[Module], files: Files, terms: ReviewLimits, tick: Callable[[], None] = lambda: None

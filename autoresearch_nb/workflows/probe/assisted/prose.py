@@ -10,7 +10,7 @@ from autoresearch_nb.engine.effects import ModelRequest, Steps, consult
 from autoresearch_nb.offline.grammar import sentences
 from autoresearch_nb.workflows.probe.assisted.context import prompt
 from autoresearch_nb.workflows.probe.assisted.statements import denies, numbers, share_in
-from autoresearch_nb.workflows.probe.records import SpecWorded
+from autoresearch_nb.workflows.probe.events import SpecWorded
 from autoresearch_nb.workflows.probe.rules.outline import outline, part_of
 from autoresearch_nb.workflows.probe.state import ProbeState
 

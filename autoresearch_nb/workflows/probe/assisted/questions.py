@@ -8,14 +8,16 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from autoresearch_nb._util.text import shorten
-from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, consult, work
+from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, work
 from autoresearch_nb.engine.forms import Question
 from autoresearch_nb.models.citations import Place, check_citations
 from autoresearch_nb.offline.conflicts import duplicates
 from autoresearch_nb.offline.local_models import load_models
-from autoresearch_nb.workflows.probe.assisted.context import excerpts, prompt
+from autoresearch_nb.workflows._shared.investigate import investigate
+from autoresearch_nb.workflows.probe.assisted.context import look, prompt
+from autoresearch_nb.workflows.probe.events import RoundDrafted
 from autoresearch_nb.workflows.probe.personas import FOCUS
-from autoresearch_nb.workflows.probe.records import Asked, RoundDrafted
+from autoresearch_nb.workflows.probe.records import Asked
 from autoresearch_nb.workflows.probe.rules import drafting
 from autoresearch_nb.workflows.probe.state import ProbeState
 from autoresearch_nb.workflows.probe.synthesis import synthesise
@@ -60,13 +62,16 @@ def draft_round(state: ProbeState) -> Steps[RoundDrafted]:
     personas, number = state.settings.personas, state.round_number + 1
     vetted = _Vetted()
     if drafting.floor(state) <= max(_RELEVANCE.values()):
-        code = yield from excerpts(state, "topic", "to question this topic: what exists, what limits it, who calls it")
-        asking = partial(prompt, "draft", state, code=code, count=drafting.DRAFTS_EACH)
-        requests = [
-            ModelRequest(f"draft-{number}-{name}", asking(persona=name, focus=FOCUS[name]), Drafts, _fault)
-            for name in personas
-        ]
-        replies = yield from consult("The personas are writing questions", requests)
+        first = look(state, "topic", "to question this topic: what exists, what limits it, who calls it")
+
+        def requests(_: object, code: str) -> list[ModelRequest[Drafts]]:
+            asking = partial(prompt, "draft", state, code=code, count=drafting.DRAFTS_EACH)
+            return [
+                ModelRequest(f"draft-{number}-{name}", asking(persona=name, focus=FOCUS[name]), Drafts, _fault)
+                for name in personas
+            ]
+
+        _, replies = yield from investigate("The personas are writing questions", first, requests)
         vetted = yield from work(f"drafts-{number}", "Checking the questions", _Vetted, partial(_vet, state, replies))
     # The config's values are read by rule, so the questions for them are always the bank's.
     drafts = [asked for name in personas for asked in drafting.draft(state, name) if asked.fills] + vetted.asked

@@ -1,13 +1,15 @@
 """Phase 6 in autonomous mode with a model. How sure an answer is depends on the evidence that code can confirm."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.engine.effects import ModelRequest, Steps, consult, work
+from autoresearch_nb.engine.effects import ModelRequest, Steps, work
 from autoresearch_nb.models.citations import Place, check_citations
+from autoresearch_nb.workflows._shared.investigate import investigate
 from autoresearch_nb.workflows.probe.answers import answer_from_evidence
-from autoresearch_nb.workflows.probe.assisted.context import excerpts, prompt
+from autoresearch_nb.workflows.probe.assisted.context import look, prompt
 from autoresearch_nb.workflows.probe.assisted.statements import is_quoted
 from autoresearch_nb.workflows.probe.records import Asked, Confidence, SelfAnswer
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
@@ -28,14 +30,13 @@ def answer_round(state: ProbeState, current: Round) -> Steps[dict[str, SelfAnswe
     rest = [asked for asked in current.drafted.asked if asked.id not in found and asked.fills not in _COMMANDS]
     if not rest:
         return found
-    code = yield from excerpts(
-        state, current.key, "to answer these:\n" + "\n".join(f"- {asked.original}" for asked in rest)
-    )
-    requests = [
-        ModelRequest(f"answer-{asked.id}", prompt("answer", state, code=code, asked=asked), ModelAnswer)
-        for asked in rest
-    ]
-    replies = yield from consult("The model is answering", requests)
+    first = look(state, current.key, "to answer these:\n" + "\n".join(f"- {asked.original}" for asked in rest))
+
+    def requests(_: object, code: str) -> list[ModelRequest[ModelAnswer]]:
+        asking = partial(prompt, "answer", state, code=code)
+        return [ModelRequest(f"answer-{asked.id}", asking(asked=asked), ModelAnswer) for asked in rest]
+
+    _, replies = yield from investigate("The model is answering", first, requests)
     checked = yield from work(
         f"cited-{current.key}", "Checking citations", dict[str, SelfAnswer], lambda tick: _weigh(state, rest, replies)
     )

@@ -14,7 +14,8 @@ from autoresearch_nb.offline.words import terms
 from autoresearch_nb.project.secrets import redact
 from autoresearch_nb.workflows.probe import answers
 from autoresearch_nb.workflows.probe.assisted.context import prompt
-from autoresearch_nb.workflows.probe.records import AtomsExtracted, AtomType
+from autoresearch_nb.workflows.probe.events import AtomsExtracted
+from autoresearch_nb.workflows.probe.records import AtomType
 from autoresearch_nb.workflows.probe.rules import briefs, extraction
 from autoresearch_nb.workflows.probe.rules.extraction import DraftAtom
 from autoresearch_nb.workflows.probe.state import ProbeState, Round

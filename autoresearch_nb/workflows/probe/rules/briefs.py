@@ -2,23 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
+from autoresearch_nb._util.sections import Block, read_sections
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.workflows.probe.records import AtomType
 from autoresearch_nb.workflows.probe.rules.classify import is_demand, own_type
 
 BACKGROUND = "Background"
 
-_CODE = re.compile(r"(?ms)^[ \t]*```.*?```|<!--(?:(?!<!--).)*?-->|\A---\n.*?\n---$")
-_HEADING = re.compile(
-    r"(?m)^(?:#+ +([^\n]*)|([^\n|]+)\n[=-]{3,}|\*\*([^\n*]{1,40})\*\*:?|([A-Za-z][^\n.:]{0,40}):)[ \t]*$"
-)
-_LIST = re.compile(r"(?:\s*\n[ \t]*(?:[-*•]|\d+[.)]) .*|\n[ \t]+\S.*)+")
-_PARAGRAPH = re.compile(r"\n*(?:.+\n?)*")
-_OPENING = re.compile(r"\s*(?:(?![-*•]|\d+[.)] )\S.*\n)+(?<!:\n)(?=(?:\s*^(?:[-*•]|\d+[.)]) .*){2})", re.MULTILINE)
 _WISH = re.compile(r"(?i)\b(?:wants?|would like|needs?|will|goal|aim|success|metric)\b|^\w+: ")
 _ORDER = re.compile(r"(?i)\b(?:must|shall|should)\b")
-_TABLE = re.compile(r"(?m)^(?=.*\|)(.*+)\n(?=.*\|)[ \t|:]*-[ \t|:-]*\n((?:(?=.*\|).*+(?:\n|\Z))*)")
 # The words of each label give a statement its type, whether rules or a model read it.
 _LABELS = {
     r"out[ -]of[ -]scope|non[ -]?goals?|not (?:in scope|included|doing)|exclu(?:ded|sions)|won't (?:do|have)": (
@@ -33,12 +27,11 @@ _LABELS = {
 
 def prose_sentences(text: str) -> list[str]:
     """Headings, code blocks and questions are not statements."""
-    body = _CODE.sub("", "\n".join(text.splitlines()).replace("\xa0", " ").replace("’", "'"))
     found = []
-    for heading, section in _sections(_TABLE.sub(_rows, body)):
+    for heading, blocks in _under_headings("\n".join(text.splitlines()).replace("’", "'")):
         title = re.sub(r"^[\W\d]+|\W+$", "", heading).lower()
         label = next((label for pattern, label in _LABELS.items() if re.fullmatch(pattern, title)), "")
-        for sentence in grammar.sentences(section.replace("**", "")):
+        for sentence in grammar.sentences("\n\n".join(map(_prose, blocks)).replace("**", "")):
             if not sentence.endswith(("?", ":")):
                 is_plain = not label or (label == BACKGROUND and not _tells_how_it_is(sentence, title))
                 found.append(sentence if is_plain else f"{label}: {grammar.mid_sentence(sentence)}")
@@ -62,33 +55,32 @@ def unlabelled(sentence: str) -> str:
     return grammar.as_sentence(re.sub(rf"^(?:Risk|Assumption|{BACKGROUND}): ", "", sentence))
 
 
-def _sections(text: str) -> Iterator[tuple[str, str]]:
-    # A ticket opens with the trouble, and then lists what it wants.
-    title = re.match(r"\s*# .*\n(?=\n)", text)
-    opening = _OPENING.match(text, title.end() if title else 0)
-    if opening and not _HEADING.search(opening[0]):
-        yield BACKGROUND, opening[0]
-        text = text[opening.end() :]
-    headings = list(_HEADING.finditer(text))
-    ends = [*(match.start() for match in headings), len(text)]
-    yield "", text[: ends[0]]
-    for match, end in zip(headings, ends[1:], strict=True):
-        section = text[match.end() : end]
-        # A heading over a list speaks for the list alone, and a line that ends in a colon for one paragraph.
-        reach = _LIST.match(section) or (_PARAGRAPH.match(section) if match[4] else None)
-        cut = reach.end() if reach else len(section)
-        yield next(filter(None, match.groups()), ""), section[:cut]
-        yield "", section[cut:]
+def _under_headings(text: str) -> Iterator[tuple[str, list[Block]]]:
+    """Runs of blocks, each with the heading or label that speaks for it."""
+    runs: list[tuple[Block, list[Block]]] = []
+    for section in read_sections(text):
+        runs.append((section.heading, []))
+        for block in section.blocks:
+            runs.append((block, [])) if block.kind == "label" else runs[-1][1].append(block)
+        # A ticket opens with the trouble, and then lists what it wants.
+        blocks, is_first = runs[-1][1], len(runs) == 1 or (len(runs) == 2 and section.level == 1 and not runs[0][1])
+        opens = [block.kind for block in blocks[:3]] == ["paragraph", "item", "item"]
+        if is_first and opens and not blocks[0].source.endswith(":"):
+            yield BACKGROUND, [blocks.pop(0)]
+            runs[-1] = Block("paragraph"), blocks
+    for heading, blocks in runs:
+        # A heading over a list speaks for the list alone, and a label for one paragraph or table.
+        is_label = heading.kind == "label"
+        listed = sum(takewhile(bool, (bool(block.depth and (is_label or not block.cells)) for block in blocks)))
+        reach = listed or (1 if is_label else len(blocks))
+        yield heading.source, blocks[:reach]
+        yield "", blocks[reach:]
 
 
-def _rows(table: re.Match[str]) -> str:
-    """A sentence for each row: its first cell, then the others, named where there are several."""
-    names, *rows = (
-        [cell.strip() for cell in row.strip().strip("|").split("|")] for row in table.expand(r"\1\n\2").splitlines()
-    )
-    lines = []
-    for first, *cells in rows:
-        named = [f"{name.lower()} {cell}" for name, cell in zip(names[1:], cells, strict=False) if cell]
-        rest = ", ".join(named if len(cells) > 1 else cells)
-        lines.append(grammar.as_sentence(f"{first}: {rest}") + "\n")
-    return "".join(lines)
+def _prose(block: Block) -> str:
+    """A table's row is a sentence: its first cell, then the others, named where there are several."""
+    if not block.cells:
+        return "- " * (block.kind == "item") + block.source
+    (_, first), *others = block.cells
+    rest = (f"{name.lower()} {cell}" if len(others) > 1 else cell for name, cell in others if cell)
+    return grammar.as_sentence(f"{first}: {', '.join(rest)}")

@@ -11,8 +11,9 @@ from autoresearch_nb.project.mentions import Proof, centred, defining, is_at_hom
 from autoresearch_nb.project.patterns import detect_stack, footholds, stands_for
 from autoresearch_nb.project.search import Index, index_of
 from autoresearch_nb.project.subjects import Subject, subjects, things
+from autoresearch_nb.workflows.research.events import Intake, Planned
 from autoresearch_nb.workflows.research.options import MAX_QUESTIONS, ResearchOptions
-from autoresearch_nb.workflows.research.records import Intake, Kind, Planned, Query
+from autoresearch_nb.workflows.research.records import Kind, Query
 from autoresearch_nb.workflows.research.rules.site import Project, Site
 from autoresearch_nb.workflows.research.rules.wording import table
 

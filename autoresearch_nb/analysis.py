@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from autoresearch_nb._util import limits
 from autoresearch_nb._util.disk import user_path
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb._util.tables import ledger
 from autoresearch_nb.engine.effects import Progress
+from autoresearch_nb.engine.ledgers import ledger
 from autoresearch_nb.offline import conflicts
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.project.files import check_repo
@@ -30,7 +30,7 @@ def relevant_files(topic: str, repo: str | Path = ".", limit: int = 20) -> pd.Da
         raise InputError("relevant_files takes a topic as text, and a limit from 1.")
     limits.check_length(topic, limits.BRIEF_CHARACTERS, "topic: it", "Shorten it.")
     hits = index_of(root).rank(topic, limit)
-    return ledger({"path": "string", "score": "float64"}, ((hit.path, round(hit.score, 3)) for hit in hits))
+    return ledger("path score:float", ((hit.path, round(hit.score, 3)) for hit in hits))
 
 
 def find_conflicts(statements: Iterable[str]) -> pd.DataFrame:
@@ -56,4 +56,4 @@ def find_conflicts(statements: Iterable[str]) -> pd.DataFrame:
         (conflict.a, conflict.b, conflict.reason, conflict.score)
         for conflict in conflicts.find_conflicts(texts, models)
     )
-    return ledger({"a": "int64", "b": "int64", "reason": "string", "score": "float64"}, found)
+    return ledger("a:int b:int reason score:float", found)

@@ -1,0 +1,52 @@
+"""Events: the facts about a run. These are the ones that any workflow can have, and may extend with more fields."""
+
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from autoresearch_nb.engine.status import Status
+
+
+class Event(BaseModel):
+    """Stored under its `tag`. Once released, the tag and the fields stay; a field may be added, with a default."""
+
+    tag: ClassVar[str]
+
+    def __init_subclass__(cls, *, tag: str, **config: Any) -> None:
+        super().__init_subclass__(**config)
+        cls.tag = tag
+
+
+class Opened(Event, tag="Opened"):
+    """The run has begun, and can have its folder."""
+
+
+class Finished(Event, tag="Finished"):
+    status: Status
+    reason: str
+
+
+class Reopened(Event, tag="Reopened"):
+    """A finished run goes on."""
+
+
+class Refused(Event, tag="Refused"):
+    """The run cannot go on until the user mends something. It ends as an error, and resuming tries again."""
+
+    reason: str
+
+
+class OptionsChanged(Event, tag="OptionsChanged"):
+    """Its fields replace the options of the same names. It comes from outside the steps, which restart after it."""
+
+
+class ModelChosen(OptionsChanged, tag="ModelChosen"):
+    model: str | None
+    budget: str | None
+
+
+class ChainChosen(OptionsChanged, tag="ChainChosen"):
+    chain: list[str]
+
+
+LIFECYCLE: tuple[type[Event], ...] = (Opened, Finished, Reopened, Refused, ModelChosen, ChainChosen)

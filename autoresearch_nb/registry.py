@@ -1,0 +1,28 @@
+"""The one list of workflows. Functions, commands and the names in a chain all come from it.
+
+It imports nothing, so that any layer can read it and `--help` is quick.
+"""
+
+WORKFLOWS = {
+    "probe": "Question a topic until its constraints, contradictions and hidden assumptions are on paper.",
+    "plan": "Turn a goal into a loop's config whose commands have been run and checked.",
+    "loop": "Try changes in a private copy, and keep on a branch those that really improve one number.",
+    "converge": "Review documents against a frozen check, fix what is mechanical, and ask about the rest.",
+    "research": "Find out what the project already does about a feature, with evidence and a quality score.",
+    "blueprint": "Turn a task into a plan and task files that a team can work from.",
+}
+"""Each is the folder of that name in `workflows`."""
+
+HANDED_OFF = {
+    "predict": "A panel of reviewers looks for trouble before the work starts.",
+    "scenario": "Edge cases and ways to fail are listed before the work starts.",
+    "debug": "The code that the work builds on is searched for bugs.",
+    "security": "The scope is audited for threats.",
+    "reason": "The approach is attacked and rewritten until it holds.",
+    "learn": "The documentation is brought up to date with what was decided.",
+    "ship": "The result is checked, rehearsed and delivered.",
+}
+"""Stages that a chain leaves to a coding agent, with a block from chain/handoff_blocks.yml to paste."""
+
+STAGES = (*WORKFLOWS, "fix", *HANDED_OFF)
+"""What a chain can name. `fix` is a plan and a loop that drive a checker's errors to zero."""

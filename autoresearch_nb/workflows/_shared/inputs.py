@@ -1,0 +1,32 @@
+"""Checks of what a user gives a workflow to start from."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from autoresearch_nb._util import limits
+from autoresearch_nb._util.disk import read_text, user_path
+from autoresearch_nb._util.errors import InputError
+
+_LIKE_A_FILE = re.compile(r"(?i)\.(md|txt|rst|markdown|docx?|pdf)$|^\S*[/\\]\S*$|^\S+\.\w{1,8}$")
+
+
+def check_subject(name: str, text: str | None, example: str, *, attended: bool = True) -> None:
+    """A subject that is missing can be asked for, if somebody is there."""
+    if text is None and not attended:
+        raise InputError(f'{name}: there is none, and nobody to ask. Give one, such as "{example}".')
+    if text is not None and not re.search(r"[^\W\d_]", text):
+        raise InputError(f'{name}: {text!r} has no words. Give one such as "{example}".')
+
+
+def brief_text(brief: Any) -> Any:
+    """From a file, or as given. The text is what is stored, so that a run does not change when the file does."""
+    is_one_line = isinstance(brief, str) and "\n" not in brief
+    if is_one_line and ((len(brief) < 250 and _LIKE_A_FILE.search(brief)) or os.path.isfile(brief)):  # noqa: PTH113 - text may be no valid path
+        brief = Path(brief)
+    text = read_text(user_path(brief, "brief"), "brief") if isinstance(brief, Path) else brief
+    if isinstance(text, str):
+        what = f"The brief {brief}" if isinstance(brief, Path) else "The brief"
+        limits.check_length(text, limits.BRIEF_CHARACTERS, what, "Keep the part that bears on the topic.")
+    return text

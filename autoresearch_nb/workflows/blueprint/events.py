@@ -1,0 +1,127 @@
+"""The events of a blueprint."""
+
+from typing import Literal
+
+from autoresearch_nb.engine.events import Event, Finished, Opened, Reopened
+from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows.blueprint.records import (
+    Approach,
+    Design,
+    EarlierPlan,
+    Mode,
+    Part,
+    Phase,
+    Plan,
+    Request,
+    Research,
+    Scope,
+    Survey,
+    Unit,
+)
+from autoresearch_nb.workflows.blueprint.store import WrittenFiles
+
+
+class Requested(Event, tag="Requested"):
+    request: Request
+
+
+class ModeChosen(Event, tag="ModeChosen"):
+    mode: Mode | None
+    """None if there was nobody to ask."""
+
+
+class Numbered(Opened, tag="Opened"):
+    number: str
+    token: str
+    """Tells this run's files from another's."""
+    time: str
+    earlier: EarlierPlan | None
+
+
+class FateChosen(Event, tag="FateChosen"):
+    fate: Literal["review", "create-new", "resume", "archive", "delete"]
+
+
+class Scoped(Event, tag="Scoped"):
+    scope: Scope
+
+
+class Surveyed(Event, tag="Surveyed"):
+    survey: Survey
+
+
+class Researched(Event, tag="Researched"):
+    research: Research
+
+
+class Proposed(Event, tag="Proposed"):
+    approaches: list[Approach]
+
+
+class ApproachChosen(Event, tag="ApproachChosen"):
+    approach: Approach
+
+
+class Decomposed(Event, tag="Decomposed"):
+    units: list[Unit]
+    by: Literal["rules", "model", "user"]
+
+
+class Designed(Event, tag="Designed"):
+    design: Design
+
+
+class Planned(Event, tag="Planned"):
+    plan: Plan
+
+
+class Gated(Event, tag="Gated"):
+    phase: Phase
+    faults: dict[str, str]
+    """For each gate, what it found wrong, or nothing."""
+
+
+class Confirmed(Event, tag="Confirmed"):
+    phase: Phase
+    skip_tasks: bool = False
+    unheard: str = ""
+    """The reason for a pause that nobody was there for."""
+
+
+class EditWanted(Event, tag="EditWanted"):
+    part: Part | None
+    phase: Phase = "plan"
+    """Without a part, the phase whose parts are offered."""
+
+
+class Edited(Event, tag="Edited"):
+    """Holds the one thing that was changed, if any was."""
+
+    focus: str | None = None
+    dismissed: list[str] | None = None
+    tier: str | None = None
+    are_units_seen: bool = False
+
+
+class Saved(Event, tag="Saved"):
+    number: str
+    time: str
+    written: WrittenFiles
+
+
+class TasksDecided(Event, tag="TasksDecided"):
+    answer: Literal["yes", "review", "no"]
+
+
+class TasksSaved(Event, tag="TasksSaved"):
+    written: WrittenFiles
+
+
+class Aborted(Finished, tag="Aborted"):
+    status: Status = Status.USER_INTERRUPT
+    reason: str = "Aborted."
+    phase: Phase
+
+
+class Resumed(Reopened, tag="Resumed"):
+    """After an abort."""

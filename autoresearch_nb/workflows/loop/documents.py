@@ -1,0 +1,23 @@
+"""The files in a loop's folder."""
+
+import io
+
+from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb.engine.context import CONFIG
+from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.workflows.loop import ledgers
+from autoresearch_nb.workflows.loop.report import trajectory
+from autoresearch_nb.workflows.loop.state import LoopState
+
+
+def files(state: LoopState, info: RunInfo) -> dict[str, str | bytes]:
+    options = state.options
+    if state.begun is None:
+        return {CONFIG: options.as_yaml()}
+    table, image = ledgers.results(state), io.BytesIO()
+    trajectory(state, table).savefig(image, format="png", dpi=120)
+    return {
+        "results.tsv": f"# metric_direction: {options.direction}_is_better\n{write_tsv(table)}",
+        "progress.png": image.getvalue(),
+        CONFIG: options.as_yaml(),
+    }

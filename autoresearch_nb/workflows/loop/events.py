@@ -1,0 +1,42 @@
+"""The events of a loop."""
+
+from autoresearch_nb.engine import events as lifecycle
+from autoresearch_nb.engine.effects import Usage
+from autoresearch_nb.engine.events import Event
+from autoresearch_nb.experiment.assumptions import Revised as Revised
+from autoresearch_nb.experiment.config import Measured
+from autoresearch_nb.experiment.constants import Constant
+from autoresearch_nb.experiment.noise import Noise
+from autoresearch_nb.experiment.preflight import ScopeLayout
+from autoresearch_nb.experiment.snapshot import Snapshot
+from autoresearch_nb.workflows.loop.records import Proposer, Trial
+
+
+class Started(Event, tag="Started"):
+    snapshot: Snapshot
+    layout: ScopeLayout
+    verify: str
+    measured: Measured
+    baselines: dict[str, float]
+    proposer: Proposer
+    constants: list[Constant]
+    branch: str
+    time: str
+    notes: list[str]
+
+
+class Attempted(Event, tag="Attempted"):
+    row: Trial
+    noise: Noise
+    incumbent: list[float] = []
+    """The incumbent's readings, taken beside the candidate's."""
+
+
+class Finished(lifecycle.Finished, tag="Finished"):
+    pairs: list[tuple[float, float]] = []
+    """Fresh readings of the baseline and of the best, which no decision has rested on."""
+
+
+class Reopened(lifecycle.Reopened, tag="Reopened"):
+    stock: Usage
+    """What had been used by then. The limits count from it."""

@@ -1,0 +1,31 @@
+"""What a loop passes on."""
+
+from typing import Any
+
+from autoresearch_nb.engine.context import ChainContext
+from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.experiment import assumptions
+from autoresearch_nb.workflows.loop import ledgers
+from autoresearch_nb.workflows.loop.report import figures
+from autoresearch_nb.workflows.loop.state import LoopState
+
+
+def export_context(state: LoopState) -> ChainContext:
+    if state.begun is None:
+        return ChainContext(config=state.options.config_keys())
+    gain = ledgers.gain(state)
+    measured = ChainContext(config=state.options.config_keys(), baseline=gain.baseline, best=gain.best)
+    return measured.then(assumptions.passed_on(state.revised))
+
+
+def handoff_keys(state: LoopState, info: RunInfo) -> dict[str, Any]:
+    if state.begun is None:
+        return {}
+    return {
+        "results_tsv": "results.tsv",
+        "branch": state.start.branch,
+        "base": state.start.snapshot.commit,
+        **figures(state),
+        "findings": [row.description for row in state.keeps[1:]],
+        "config": state.options.config_keys(),
+    }
