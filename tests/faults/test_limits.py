@@ -127,10 +127,42 @@ def test_a_huge_checkpoint_that_is_left_from_trying_verify_is_no_part_of_the_cha
     assert run.figures["kept"] == 1
 
 
+# The row of the manual's tables that states each limit, and its unit there.
+STATED = {
+    "FILE_BYTES": ("A file of answers", "MB"),
+    "DOCUMENT_BYTES": ("A document for", "MB"),
+    "LOG_BYTES": ("A log", "MB"),
+    "NOTEBOOK_BYTES": ("A notebook for", "MB"),
+    "OUTPUT_BYTES": ("What a row of a batch prints", "MB in its kernel"),
+    "CHANGE_BYTES": ("The files that a loop", "MB"),
+    "ANSWER_CHARACTERS": ("An answer", "characters"),
+    "SENTENCE_CHARACTERS": ("A sentence", "characters"),
+    "BRIEF_CHARACTERS": ("A brief", "characters"),
+    "STATEMENT_CHARACTERS": ("A statement", "characters"),
+    "COMMAND_CHARACTERS": ("A command", "characters"),
+    "COMMAND_PROGRAMS": ("A command", "programs"),
+    "DOCUMENTS": ("All of its documents", "files"),
+    "ALL_DOCUMENTS_BYTES": ("All of its documents", "MB"),
+    "DOCUMENT_LINES": ("A document for", "lines"),
+    "MARKDOWN_DEPTH": ("A document for", "deep"),
+    "CHECKLIST_RULES": ("Its review", "rules"),
+    "SKILL_CHARACTERS": ("Its review", "characters"),
+    "YAML_CHARACTERS": ("YAML", "characters"),
+    "YAML_VALUES": ("YAML", "values"),
+    "DEPTH": ("Nesting", "levels"),
+    "COLUMNS": ("A log", "columns"),
+    "CELLS": ("A log", "cells"),
+    "TABLE_ROWS": ("A table other", "rows"),
+    "TABLE_CELLS": ("A table other", "cells"),
+}
+
+
 def test_the_manual_states_each_limit():
     page = (Path(__file__).parents[2] / "docs/limits.md").read_text("utf-8")
-    for name, value in vars(limits).items():
-        if name.isupper() and name != "MB":
-            millions = f"{value // limits.MB} million" if value % limits.MB == 0 else f"{value:,}"
-            stated = limits.megabytes(value) if name.endswith("_BYTES") else millions
-            assert re.search(rf"(?<![\d,]){stated}(?!,?\d)", page), name
+
+    def stated(row, unit):
+        number, million = re.search(rf"(?m)^\| {row}[^|]*\|[^|]*?([\d,]+)( million)? {unit}", page).groups()
+        return int(number.replace(",", "")) * (limits.MB if million or unit.startswith("MB") else 1)
+
+    own = {name: value for name, value in vars(limits).items() if name.isupper() and name != "MB"}
+    assert {name: stated(*place) for name, place in STATED.items()} == own

@@ -2,7 +2,7 @@ import ipywidgets as widgets
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.api import workflows
+from autoresearch_nb import api
 
 
 def find(widget, kind, label=None):
@@ -21,7 +21,7 @@ def press(run, panel, label):
 
 @pytest.fixture
 def in_a_kernel(monkeypatch):
-    monkeypatch.setattr(workflows, "is_interactive_kernel", lambda: True)
+    monkeypatch.setattr(api, "is_interactive_kernel", lambda: True)
 
 
 def test_a_double_click_submits_once_and_a_blank_round_needs_a_second_press(start):

@@ -79,5 +79,8 @@ def test_without_a_topic_and_a_person_it_says_so(start):
 
 
 def test_the_scope_confines_what_is_read(start):
-    locations = start(scope="docs/**").ledgers["prior-art"].location
-    assert not locations.str.startswith("shop/").any()
+    def folders(**options):
+        return {place.partition("/")[0] for place in start(**options).ledgers["prior-art"].location if "/" in place}
+
+    assert {"docs", "shop"} <= folders()
+    assert folders(scope="docs/**") == {"docs"}

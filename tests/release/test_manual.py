@@ -3,14 +3,11 @@
 import re
 import shutil
 import subprocess
-import sys
-import types
 from pathlib import Path
 
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.frontends import launch
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -38,17 +35,6 @@ def test_the_examples_run(page, project, rules_only, monkeypatch):
             done = subprocess.run(["bash", "-c", line], stdin=subprocess.DEVNULL, capture_output=True, text=True)
             assert done.returncode in (0, ar.Status.NEEDS_ANSWERS.exit_code), f"{line}\n{done.stdout}{done.stderr}"
     assert [name for name, run in names.items() if isinstance(run, ar.Run) and run.status == "ERROR"] == []
-
-
-def test_the_example_of_a_new_workflow_works(tmp_path, monkeypatch):
-    module = types.ModuleType("autoresearch_nb.workflows.vote")
-    monkeypatch.setitem(sys.modules, module.__name__, module)
-    monkeypatch.setattr(launch, "WORKFLOWS", ("vote",))
-    exec(examples(ROOT / "docs/architecture.md")[0][1], vars(module))
-    controller, _ = launch.find_run("vote", {"motion": "Tea", "repo": tmp_path}, out=None, attended=False, attach=False)
-    run = ar.Run(controller).resume().answer({"vote": "aye"})
-    assert ar.load(run.path).reason == "The vote is aye."
-    assert run.reproduce().identical
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

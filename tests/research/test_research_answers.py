@@ -184,7 +184,9 @@ def test_adding_what_is_there_already_is_an_ambiguity(research):
     "request_", ["Expire webhooks after one hour", "Stop webhooks in progress", "Pause webhooks after failed calls"]
 )
 def test_amounts_and_turns_of_phrase_are_not_searched_for(research, request_):
-    assert not research(request_).ledgers["findings"]["question"].str.contains("hour|progress|calls").any()
+    questions = research(request_).ledgers["findings"]["question"]
+    assert questions.str.contains("webhook").any()
+    assert not questions.str.contains("hour|progress|calls").any()
 
 
 @pytest.mark.parametrize(
@@ -208,8 +210,13 @@ def test_nothing_outside_the_scope_is_cited(research):
     assert {place.split(":")[0] for place in places.split(", ") if place} == {"shop/webhooks.py"}
 
 
-def test_an_earlier_run_is_no_evidence(research):
-    assert research().ledgers["findings"].equals(research().ledgers["findings"])
+def test_an_earlier_run_is_no_evidence(research, shop):
+    first = research()
+    assert "webhook" in (first.path / "research.md").read_text()
+    found, again = first.ledgers["findings"], research().ledgers["findings"]
+    assert found["evidence"].str.contains("shop/webhooks.py").any()
+    assert again.equals(found)
+    assert not ar.relevant_files("webhook delivery", shop, 100)["path"].str.startswith("research/").any()
 
 
 def test_the_projects_text_stays_text_and_its_secrets_stay_out(research, write_project):
