@@ -23,7 +23,7 @@ _BAD_INPUT = 2
 _CONVERGE_SPELLINGS = {"--doc": [], "--review-skill": ["--review"], "--comprehensive": ["--depth", "comprehensive"]}
 
 
-def lab(
+def _lab(
     folder: Annotated[str, Parameter(allow_leading_hyphen=True, help="The project's folder. Default: this one.")] = ".",
     /,
     *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
@@ -47,7 +47,8 @@ def _app(arguments: Sequence[str]) -> App:
     )
     for name, description in WORKFLOWS.items():
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
-    for command in (lab, resume, stop, undo, show, reproduce, batch):
+    app.command(_lab, name="lab")
+    for command in (resume, stop, undo, show, reproduce, batch):
         app.command(command)
     return app
 
