@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Makes the "python3" kernel this environment's, even if the user has one of that name.
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: setup lab demo test lint bench
+.PHONY: setup lab demo test test-all lint bench
 
 setup: .venv/.synced
 
@@ -29,8 +29,14 @@ demo: setup
 	@echo "The executed notebook is build/demo.ipynb."
 	@cat build/demo.txt
 
+# Compiled first, or each process that a test starts may do that again.
+PYTEST := $(BIN)/python -m compileall -q autoresearch_nb && $(BIN)/pytest -n auto --dist worksteal
+
 test: setup
-	$(BIN)/pytest
+	$(PYTEST) -m "not (browser or faults or real_model or slow)"
+
+test-all: setup
+	$(PYTEST)
 
 bench: setup
 	$(BIN)/python -m benchmarks $(DATA)

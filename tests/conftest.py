@@ -20,6 +20,11 @@ TOPIC = "Retry failed webhook deliveries with backoff"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_itemcollected(item):
+    if (folder := item.path.parent.name) in ("browser", "faults"):
+        item.add_marker(folder)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI everything is installed, so a skip means that something is broken."""

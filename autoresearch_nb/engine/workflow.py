@@ -54,6 +54,8 @@ class Workflow:
     """What it keeps in the run's folder, by name."""
     answer_table: str = ""
     """The ledger that can be filled in with a spreadsheet."""
+    is_lower_better: bool = False
+    """For the `score` in its `rounds` ledger, if it has one, which is read and plotted like any log."""
     warm_up: Callable[[Tick], object] = lambda tick: None
     """Slow preparation that can be done while the user reads."""
     is_long: bool = False

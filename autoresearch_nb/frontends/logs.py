@@ -35,7 +35,6 @@ class HasPath(Protocol):
 
 Place = str | os.PathLike[str] | HasPath
 
-_SCORES_THAT_FALL = ("converge",)  # its score is the number of FAILs that remain
 _explorers: dict[tuple[Path, ...], Explorer] = {}
 
 
@@ -154,7 +153,7 @@ def _rounds(folder: Path) -> RawLog:
         raise InputError(
             f"The {driver.workflow.name} run in {folder} has no scores or attempts to show. Open it with load."
         )
-    settings = LogSettings("lower" if driver.workflow.name in _SCORES_THAT_FALL else "higher", "score")
+    settings = LogSettings("lower" if driver.workflow.is_lower_better else "higher", "score")
     # No round is undone, so each is a keep.
     return RawLog(rounds.assign(status="keep").set_axis(range(2, len(rounds) + 2)), {0: settings})
 
