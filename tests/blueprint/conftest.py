@@ -5,6 +5,7 @@ import yaml
 
 import autoresearch_nb as ar
 from autoresearch_nb.engine.driver import Driver
+from autoresearch_nb.workflows.blueprint import documents
 
 REQUEST = {
     "problem": "Merchants lose orders while their servers restart.",
@@ -20,7 +21,7 @@ REQUEST = {
 
 @pytest.fixture(autouse=True)
 def _no_page(request, monkeypatch):
-    """report.html takes most of a run's time, so only a test that asks for `page` gets it."""
+    """report.html and the ledgers' files take most of a run's time, so only a test that asks for `page` gets them."""
     if "page" not in request.fixturenames:
         made = Driver.__init__
 
@@ -28,11 +29,12 @@ def _no_page(request, monkeypatch):
             made(self, workflow, journal, dataclasses.replace(services, page=lambda *_: ""), *rest, **named)
 
         monkeypatch.setattr(Driver, "__init__", init)
+        monkeypatch.setattr(documents, "ledgers", lambda state: {})
 
 
 @pytest.fixture
 def page():
-    """Keeps report.html."""
+    """Keeps report.html and the ledgers' files."""
 
 
 @pytest.fixture

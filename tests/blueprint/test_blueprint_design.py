@@ -1,12 +1,11 @@
 import json
 import re
 
-import pandas as pd
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.trajectories.plots.figure import new_figure
 from autoresearch_nb.workflows.blueprint import graph
+from autoresearch_nb.workflows.blueprint.records import DimensionScore, Unit
 
 SITE = {
     "site/settings.py": "MAIL_HOST = 'a'\nMAIL_PORT = 25\n",
@@ -267,14 +266,10 @@ def test_a_probe_leads_to_a_plan_that_converge_then_reviews(start, docs):
 
 @pytest.mark.parametrize("needs", [lambda n: n - 1, lambda n: 1, lambda n: n // 2], ids=["chain", "fan", "tree"])
 def test_the_graph_of_25_units_has_every_arrow_and_every_label_inside_its_box(needs):
-    rows = [
-        (f"U{n}", f"U{needs(n)}" * (n > 1), "Main behaviour in SecureCookieSessionInterface", "A") for n in range(1, 26)
-    ]
-    frame = pd.DataFrame(rows, columns=["unit", "after", "name", "phase"])
-    figure = new_figure(graph.WIDTH, graph.height_for(frame, node="unit", after="after"))
-    ax = graph.dependencies(
-        frame, node="unit", after="after", label="name", group="phase", groups=["A"], ax=figure.subplots()
-    )
+    fields = {"name": "Main behaviour in SecureCookieSessionInterface", "goal": "", "stage": "Rollout", "criteria": []}
+    units = [Unit(number=n, after=[needs(n)] if n > 1 else [], **fields) for n in range(1, 26)]
+    figure = graph.draw(units, [DimensionScore(dimension="novelty", score=1, evidence="")])
+    ax = figure.axes[0]
     figure.draw_without_rendering()
     boxes = [patch.get_window_extent() for patch in ax.patches if patch.get_gid()]
     assert (len(boxes), len(ax.patches)) == (25, 25 + 24)

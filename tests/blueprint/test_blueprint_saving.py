@@ -100,6 +100,7 @@ def test_a_run_whose_id_was_taken_while_it_waited_takes_the_next(plan, docs):
     assert "Another plan took the id" in str(waiting)
 
 
+@pytest.mark.slow
 def test_blueprints_in_two_processes_at_once_get_different_ids(shop, rules_only, docs):
     words = ["--criteria", "A delivery is attempted 6 times.", "--mode", "autopilot", "--tasks", "--repo", shop]
     command = [sys.executable, "-m", "autoresearch_nb", "blueprint", "Retry failed webhook deliveries", *words]

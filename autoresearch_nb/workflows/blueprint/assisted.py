@@ -7,10 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, work
+from autoresearch_nb.engine.effects import ModelRequest, Steps, work
 from autoresearch_nb.engine.events import Event, Refused
 from autoresearch_nb.offline import grammar
-from autoresearch_nb.project.search import index_of
 from autoresearch_nb.workflows._shared.investigate import Look, M, investigate
 from autoresearch_nb.workflows._shared.templates import Templates
 from autoresearch_nb.workflows.blueprint import thresholds, units
@@ -69,27 +68,25 @@ class Pieces(BaseModel):
 _PROMPTS = Templates("blueprint")
 
 
-def _prompt(name: str, state: BlueprintState, **values: Any) -> str:
-    known = {"request": state.request, "survey": state.survey, "approach": state.approach, "known": state.options.known}
-    return _PROMPTS.text(name, **known | values)
-
-
-def _draft(state: BlueprintState, name: str, request: Callable[[str], ModelRequest[M]], **values: Any) -> Steps[M]:
-    """`request` is given the prompt of that name. The model looks once for each survey."""
-    look = None
-    if state.survey and state.survey.files:
-        look = Look.at(str(state.surveys), _prompt("look", state, code=""), state.options.repo, PROJECT)
-    _, (reply,) = yield from investigate(
-        f"The model is drafting {name}", look, lambda _, code: [request(_prompt(name, state, code=code, **values))]
+def _draft(
+    state: BlueprintState, name: str, key: str, reply: type[M], check: Callable[[M], str], **values: Any
+) -> Steps[M | Refused]:
+    """The model's reply to the prompt of that name, if `check` finds no fault. It looks once for each survey."""
+    survey = given(state.survey)
+    values |= {"request": state.request, "survey": survey, "approach": state.approach, "known": state.options.known}
+    prompt = partial(_PROMPTS.text, **values)
+    look = Look.at(str(state.surveys), prompt("look", code=""), state.options.repo, PROJECT) if survey.files else None
+    _, (draft,) = yield from investigate(
+        f"The model is drafting {name}",
+        look,
+        lambda _, code: [ModelRequest(key, prompt(name, code=code), reply, check)],
     )
-    return reply
-
-
-def _refused(what: str, fault: str) -> Refused:
-    return Refused(
-        reason=f"The model's {what} could not be used, also after it was told why: {fault.removesuffix('.')}. "
-        "Resume to try again, with another model, or with the model none."
-    )
+    if fault := (yield from work(f"{key}-check", f"Checking the {name}", str, lambda tick: check(draft))):
+        return Refused(
+            reason=f"The model's {name} could not be used, also after it was told why: {fault.removesuffix('.')}. "
+            "Resume to try again, with another model, or with the model none."
+        )
+    return draft
 
 
 def _idea_fault(root: Path, reply: Ideas) -> str:
@@ -100,19 +97,17 @@ def _idea_fault(root: Path, reply: Ideas) -> str:
 
 
 def propose(state: BlueprintState, key: str) -> Steps[Event]:
-    survey, check = given(state.survey), partial(_idea_fault, state.options.repo)
-    reply = yield from _draft(state, "approaches", lambda prompt: ModelRequest(key, prompt, Ideas, check))
-    if fault := (yield from work(f"{key}-check", "Checking the approaches", str, lambda tick: check(reply))):
-        return _refused("approaches", fault)
+    reply = yield from _draft(state, "approaches", key, Ideas, partial(_idea_fault, state.options.repo))
+    if isinstance(reply, Refused):
+        return reply
     found = []
     for idea in reply.approaches:
         # Reuse is earned by a pattern that exists and that the approach's files take part in.
-        followed = [each for each in survey.patterns if each.name.lower() == idea.pattern.lower()]
-        pattern = approaches.precedent(survey.model_copy(update={"patterns": followed}), idea.modify)
+        followed = [each for each in given(state.survey).patterns if each.name.lower() == idea.pattern.lower()]
         said = idea.model_dump(include={"name", "fit", "simplicity", "reversibility"})
         said |= {name: grammar.as_sentence(getattr(idea, name)) for name in ("description", "benefit", "drawback")}
         files = [*idea.create, *idea.modify]
-        found.append(Approach(kind="own", files=files, reuse=approaches.reuse_of(pattern), **said))
+        found.append(Approach(kind="own", files=files, reuse=approaches.reuse(followed, idea.modify), **said))
     return Proposed(approaches=sorted(found, key=lambda approach: -approach.score))
 
 
@@ -122,7 +117,7 @@ def _units(reply: Pieces, texts: Sequence[str]) -> list[Unit]:
         whole = texts[check.criterion - 1]
         text = grammar.as_sentence(check.part) if is_split and check.part.strip() else whole
         scenario = f"{grammar.mid_sentence(check.input)} → {grammar.mid_sentence(check.outcome)}"
-        own = {"scenarios": [scenario], "test_file": piece.test.strip(), "part_of": whole * (text != whole)}
+        own = {"scenarios": [scenario], "test_file": piece.test.strip(), "part_of": "" if text == whole else whole}
         return criterion_locations.criterion(text).model_copy(update=own)
 
     return [
@@ -144,10 +139,9 @@ def _unit_fault(root: Path, texts: Sequence[str], reply: Pieces) -> str:
     checks = [check for piece in reply.units for check in piece.criteria]
     if wrong := {check.criterion for check in checks} ^ set(range(1, len(texts) + 1)):
         return f"criterion {min(wrong)} {'is in no unit' if 0 < min(wrong) <= len(texts) else 'does not exist'}"
-    if long := next((check for check in checks if check.hours > thresholds.MAX_HOURS), None):
-        return (
-            f"criterion {long.criterion} takes {long.hours} hours, and a task may take {thresholds.MAX_HOURS}: split it"
-        )
+    most = thresholds.MAX_HOURS
+    if long := next((check for check in checks if check.hours > most), None):
+        return f"criterion {long.criterion} takes {long.hours} hours, and a task may take {most}: split it"
     if wrong_file := next((each.test for each in reply.units if each.test and not unit_tests.is_test(each.test)), None):
         return f"{wrong_file} is no test file"
     return units.fault(root, _units(reply, texts))
@@ -155,20 +149,14 @@ def _unit_fault(root: Path, texts: Sequence[str], reply: Pieces) -> str:
 
 def decompose(state: BlueprintState, key: str, by_rule: list[Unit]) -> Steps[Event]:
     root, texts = state.options.repo, [each.text for each in state.request.criteria]
-    check = partial(_unit_fault, root, texts)
     values = {"drafted": by_rule, "max_files": thresholds.MAX_FILES, "max_hours": thresholds.MAX_HOURS}
-    reply = yield from _draft(state, "units", lambda prompt: ModelRequest(key, prompt, Pieces, check), **values)
-    if fault := (yield from work(f"{key}-check", "Checking the units", str, lambda tick: check(reply))):
-        return _refused("units", fault)
-
-    def complete(tick: Tick) -> list[Unit]:
-        drafted = _units(reply, texts)
-        found = {each.text: each for unit in by_rule for each in unit.criteria}
-        for each in (each for unit in drafted for each in unit.criteria if each.text in found):
-            same = found[each.text]  # what the rules found about it still holds
-            each.concern, each.places = same.concern, same.places
-            each.notes, each.new_names = same.notes, same.new_names
-        return unit_tests.with_tests(index_of(root), drafted, given(state.survey).anchor)
-
-    drafted = yield from work(f"{key}-tests", "Finding the tests", list[Unit], complete)
+    reply = yield from _draft(state, "units", key, Pieces, partial(_unit_fault, root, texts), **values)
+    if isinstance(reply, Refused):
+        return reply
+    drafted = _units(reply, texts)
+    found = {each.text: each for unit in by_rule for each in unit.criteria}
+    for each in (each for unit in drafted for each in unit.criteria if each.text in found):
+        same = found[each.text]  # what the rules found about it still holds
+        each.concern, each.places, each.notes, each.new_names = same.concern, same.places, same.notes, same.new_names
+    drafted = yield from units.find_tests(key, root, drafted, given(state.survey))
     return Decomposed(units=units.keep_numbers(drafted, state.last_units, state.highest_unit), by="model")

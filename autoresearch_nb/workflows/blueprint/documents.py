@@ -29,7 +29,7 @@ _EFFORT = {"fast": "at most half a day", "standard": "at most 1 day", "deep": "a
 _PAGES = Templates("blueprint", cited=cited, unlabelled=criterion_text.unlabelled, only_code=partial(filter, is_code))
 
 
-def render(name: str, state: BlueprintState, **values: Any) -> str:
+def _render(name: str, state: BlueprintState, **values: Any) -> str:
     parts = {part: getattr(state, part) for part in ("request", "scope", "survey", "research", "approach", "design")}
     shared = {"state": state, "known": state.options.known, "stages": STAGES, "units": state.units, **parts}
     return re.sub(r"\n{3,}", "\n\n", _PAGES.page(name, **shared | values))
@@ -41,14 +41,12 @@ def _with_front_matter(fields: dict[str, Any], body: str) -> str:
 
 def plan_name(state: BlueprintState, number: str) -> str:
     """Once saved, a plan keeps its file's name."""
-    return (
-        next(iter(state.saves[0].written.paths))
-        if state.saves
-        else f"{PLANS}/{number}-{criterion_text.file_stem(state.title)}.md"
-    )
+    if state.saves:
+        return next(iter(state.saves[0].written.paths))
+    return f"{PLANS}/{number}-{criterion_text.file_stem(state.title)}.md"
 
 
-def user_input(state: BlueprintState) -> str:
+def _user_input(state: BlueprintState) -> str:
     options = state.options
     sources = {
         "user-prompt": options.task and not options.known.stages,
@@ -62,62 +60,58 @@ def user_input(state: BlueprintState) -> str:
         "source": used[0] if len(used) == 1 else "hybrid",
         "status": "provided" if state.request.has_outcome else "incomplete",
     }
-    return _with_front_matter(fields, render("user-input.md", state))
+    return _with_front_matter(fields, _render("user-input.md", state))
 
 
 def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = "") -> str:
     """`number` and `time` are those of the saving, if that is under way."""
-    assert state.opened is not None
-    record = getattr(state, phase)
+    opened, record = given(state.opened), getattr(state, phase)
     number = number or record.number
-    chain = {"scope": 1, "research": 2}.get(phase, 3)
-    ids = {f"{name}-id": f"{number}-{name}" for name in ("scope", "research", "design")[:chain]}
     fields: dict[str, Any] = {"type": phase, "title": state.title, "status": record.status}
     values: dict[str, Any] = {}
-    if state.survey and state.approach and state.units and phase in ("design", "plan"):
-        values["chart"] = diagram.flowchart(state.survey, state.approach, state.units)
-        main = (c for unit in state.units for c in unit.criteria if c.places and c.places[0] in unit.places)
-        values["usual"] = [
-            each for each in main if each.concern == "behaviour" and not criterion_text.is_exception(each.text)
-        ][:_STEPS]
-        values["others"] = [each for each in state.approaches or () if each != state.approach]
+    dates = {"timestamp": opened.time}
     if phase == "scope":
-        fields |= {"domain": record.domain, "run": state.opened.token}
-        values["questions"] = assessing.inherited_questions(state.options.known)
+        fields |= {"domain": record.domain, "run": opened.token}
+        values = {"questions": assessing.inherited_questions(state.options.known)}
     elif phase == "design":
         fields |= {"complexity": record.complexity, "tier_recommended": record.tier_recommended}
+        values = _design_values(state)
     elif phase == "plan":
         fields = {"plan-id": number} | fields | {"tier": record.tier, "tier_recommended": record.tier_recommended}
         fields |= {"complexity": given(state.design).complexity, "risk": given(state.research).risk}
-        values["findings"] = assessing.useful_findings(state.options.known, given(state.survey), state.units or [])
-        values |= {
-            "facts": assessing.facts_today(given(state.survey), state.units or [], values["findings"]),
-            "plan": record,
-            "number": number,
-            "dropped": assessing.dropped(state.request, state.units or []),
-            **_earlier(state),
-        }
-    fields |= ids | {"interactionMode": record.mode}
-    if phase == "plan":
-        is_current = state.is_saved and not time
-        times = [save.time for save in state.saves] + [time or state.opened.time] * (not is_current)
-        fields |= {"created": times[0][:10], "updated": max(times)[:10], "version": f"1.{len(times) - 1}"}
-    else:
-        fields["timestamp"] = state.opened.time
-    return _with_front_matter(fields, render(f"{phase}.md", state, **values))
+        values = _design_values(state) | _plan_values(state) | {"plan": record, "number": number}
+        times = [save.time for save in state.saves]
+        if time or not state.is_saved:
+            times.append(time or opened.time)
+        dates = {"created": times[0][:10], "updated": max(times)[:10], "version": f"1.{len(times) - 1}"}
+    ids = {f"{name}-id": f"{number}-{name}" for name in PHASES[: PHASES.index(phase) + 1] if name != "plan"}
+    fields |= ids | {"interactionMode": record.mode} | dates
+    return _with_front_matter(fields, _render(f"{phase}.md", state, **values))
+
+
+def _design_values(state: BlueprintState) -> dict[str, Any]:
+    units = given(state.units)
+    main = (each for unit in units for each in unit.criteria if each.places and each.places[0] in unit.places)
+    usual = [each for each in main if each.concern == "behaviour" and not criterion_text.is_failure_case(each.text)]
+    others = [each for each in state.approaches or () if each != state.approach]
+    chart = diagram.flowchart(given(state.survey), given(state.approach), units)
+    return {"chart": chart, "usual": usual[:_STEPS], "others": others}
+
+
+def _plan_values(state: BlueprintState) -> dict[str, Any]:
+    survey, units = given(state.survey), given(state.units)
+    findings = assessing.useful_findings(state.options.known, survey, units)
+    values: dict[str, Any] = {"findings": findings, "facts": assessing.facts_today(survey, units, findings)}
+    earlier = None if state.fate == "delete" else given(state.opened).earlier
+    if earlier:
+        path = earlier.path.replace(PLANS, ARCHIVE, 1) if state.fate == "archive" else earlier.path
+        values["earlier_link"] = quote(posixpath.relpath(path, PLANS))
+    return values | {"earlier": earlier, "dropped": assessing.dropped(state.request, units)}
 
 
 def to_read(state: BlueprintState, phase: Phase) -> str:
     """The artifact for a panel or a terminal, which draw no Mermaid."""
     return diagram.in_words(split_front_matter(artifact(state, phase))[1]).strip()
-
-
-def _earlier(state: BlueprintState) -> dict[str, Any]:
-    earlier = state.opened.earlier if state.opened and state.fate != "delete" else None
-    if earlier is None:
-        return {"earlier": None}
-    path = earlier.path.replace(PLANS, ARCHIVE, 1) if state.fate == "archive" else earlier.path
-    return {"earlier": earlier, "earlier_link": quote(posixpath.relpath(path, PLANS))}
 
 
 def index_cells(state: BlueprintState, number: str, name: str, time: str) -> dict[str, str]:
@@ -143,6 +137,7 @@ def task_files(state: BlueprintState) -> dict[str, str]:
     for task in tasks:
         is_first = task.criterion == task.unit.criteria[0]
         create = task.unit.create if is_first else []  # the unit's other tasks find the file there
+        waits = [tasks[number - 1] for number in task.after]
         fields = {
             "id": f"{state.number}-{task.id}",
             "title": task.title,
@@ -151,26 +146,18 @@ def task_files(state: BlueprintState) -> dict[str, str]:
             "tier": given(state.plan).tier,
             "status": "not-started",
             "priority": task.priority,
-            "dependencies": [f"{state.number}-{tasks[number - 1].id}" for number in task.after],
+            "dependencies": [f"{state.number}-{other.id}" for other in waits],
             "files": {
                 "create": create,
                 "modify": [path for path in task.unit.modify + task.unit.create if path not in create],
-                "test": [task.criterion.test_file] * bool(task.criterion.test_file),
+                "test": [task.criterion.test_file] if task.criterion.test_file else [],
             },
             "estimated-effort": _EFFORT[given(state.plan).tier],
             "timestamp": given(state.opened).time,
         }
-        waits = [tasks[number - 1] for number in task.after]
         own = [place for place in task.criterion.places if place in task.unit.places]
-        body = render(
-            "task.md",
-            state,
-            task=task,
-            waits=waits,
-            places=own,
-            is_denial=criterion_text.is_exception(task.criterion.text),
-            plan_link=plan_link,
-        )
+        is_denial = criterion_text.is_failure_case(task.criterion.text)
+        body = _render("task.md", state, task=task, waits=waits, places=own, is_denial=is_denial, plan_link=plan_link)
         files[task_path(state, task)] = _with_front_matter(fields, body)
     return files
 
@@ -185,27 +172,22 @@ def task_entries(state: BlueprintState) -> list[str]:
 
 def checklist(state: BlueprintState) -> str:
     """All the tasks as one text that needs no other file."""
-    return render("checklist.md", state, tasks=state.tasks)
+    return _render("checklist.md", state, tasks=state.tasks)
 
 
 def tier_note(state: BlueprintState) -> str:
-    if (
-        state.research is None
-        or state.plan is None
-        or not thresholds.is_below_floor(state.preference, state.research.risk)
-    ):
+    risk, tier = given(state.research).risk, given(state.plan).tier
+    if not thresholds.is_below_floor(state.preference, risk):
         return ""
-    return (
-        f"{state.research.risk} risk allows no tier below {thresholds.FLOORS[state.research.risk]}, "
-        f"so the plan is {state.plan.tier} and not {state.preference}."
-    )
+    floor = thresholds.FLOORS[risk]
+    return f"{risk} risk allows no tier below {floor}, so the plan is {tier} and not {state.preference}."
 
 
 def files(state: BlueprintState, info: RunInfo) -> dict[str, str]:
     """Drafts to read while the run waits. The project's own copies are written by the steps."""
     if state.scope is None:
         return {}
-    written = {"user-input.md": user_input(state)}
+    written = {"user-input.md": _user_input(state)}
     written |= {f"{phase}.md": artifact(state, phase) for phase in PHASES[:3] if getattr(state, phase)}
     if state.plan:
         written["checklist.md"] = checklist(state)

@@ -1,7 +1,8 @@
-"""The request and the units as tables for the user, and back."""
+"""The request and the units as tables for the user, and back from what the user has written."""
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.errors import InputError
@@ -9,6 +10,7 @@ from autoresearch_nb.engine.context import Statement
 from autoresearch_nb.engine.forms import Rows
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows.blueprint import units
 from autoresearch_nb.workflows.blueprint.options import check_observable, check_task
 from autoresearch_nb.workflows.blueprint.records import Request, Unit
 from autoresearch_nb.workflows.blueprint.rules import criterion_locations, criterion_text, unit_tests
@@ -16,6 +18,22 @@ from autoresearch_nb.workflows.blueprint.rules import criterion_locations, crite
 KINDS = ["success", "requirement", "constraint", "assumption", "risk", "out-of-scope", "change"]
 PROSE = ["task", "problem", "behaviour"]
 NEW = "(new)"
+NEW_HINT = f"Write {NEW} after a file that is to be created."
+
+
+def with_answer(request: Request, name: str, text: str) -> Request:
+    """With the problem, the behaviour or the criteria that it lacked."""
+    if name != "criteria":
+        if text and name == "behaviour":
+            check_observable(name, text)
+        return request.model_copy(update={name: " ".join(text.split())})
+    stated = criterion_text.statements("success", [text])
+    if not stated:
+        raise InputError("criteria: a plan needs at least one, such as “A failed delivery is tried 5 times”.")
+    for statement in stated:
+        check_observable(name, statement.text)
+    others = [each for each in request.statements if each.text not in {new.text for new in stated}]
+    return request.model_copy(update={"statements": stated + others})
 
 
 def request_rows(request: Request) -> Rows:
@@ -47,7 +65,7 @@ def unit_rows(drafted: Sequence[Unit]) -> Rows:
             "id": unit.id,
             "phase": unit.stage,
             "name": unit.name,
-            "after": ", ".join(f"U{number}" for number in unit.after),
+            "after": unit.after_ids,
             "criteria": "\n".join(each.text for each in unit.criteria),
             "files": "\n".join([*unit.modify, *(f"{path} {NEW}" for path in unit.create), *unit.tests]),
         }
@@ -68,9 +86,8 @@ def units_from(rows: Rows, before: Sequence[Unit], highest: int) -> list[Unit]:
         tests = [path for path in paths if unit_tests.is_test(path) and not (was and path in was.modify)]
         criteria = []
         for line in filter(None, map(str.strip, row["criteria"].splitlines())):
-            for text in (
-                [line] if line in known else [each.text for each in criterion_text.statements("success", [line])]
-            ):
+            texts = [line] if line in known else [each.text for each in criterion_text.statements("success", [line])]
+            for text in texts:
                 if text not in known:
                     check_observable(f"U{number}", text)
                 each = known[text].model_copy(deep=True) if text in known else criterion_locations.criterion(text)
@@ -94,3 +111,9 @@ def units_from(rows: Rows, before: Sequence[Unit], highest: int) -> list[Unit]:
             )
         )
     return built
+
+
+def check_units(root: Path, edited: Sequence[Unit] | None) -> None:
+    if edited is not None and (fault := units.fault(root, edited)):
+        hint = f" {NEW_HINT}" if "does not exist" in fault else ""
+        raise InputError(f"units: {grammar.as_sentence(fault)}{hint}")

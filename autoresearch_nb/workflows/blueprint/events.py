@@ -4,29 +4,16 @@ from typing import Literal
 
 from autoresearch_nb.engine.events import Event, Finished, Opened, Reopened
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.workflows.blueprint.records import (
-    Approach,
-    Design,
-    EarlierPlan,
-    Mode,
-    Part,
-    Phase,
-    Plan,
-    Request,
-    Research,
-    Scope,
-    Survey,
-    Unit,
-)
+from autoresearch_nb.workflows.blueprint import records
 from autoresearch_nb.workflows.blueprint.store import WrittenFiles
 
 
 class Requested(Event, tag="Requested"):
-    request: Request
+    request: records.Request
 
 
 class ModeChosen(Event, tag="ModeChosen"):
-    mode: Mode | None
+    mode: records.Mode | None
     """None if there was nobody to ask."""
 
 
@@ -35,7 +22,7 @@ class Numbered(Opened, tag="Opened"):
     token: str
     """Tells this run's files from another's."""
     time: str
-    earlier: EarlierPlan | None
+    earlier: records.EarlierPlan | None
 
 
 class FateChosen(Event, tag="FateChosen"):
@@ -43,54 +30,54 @@ class FateChosen(Event, tag="FateChosen"):
 
 
 class Scoped(Event, tag="Scoped"):
-    scope: Scope
+    scope: records.Scope
 
 
 class Surveyed(Event, tag="Surveyed"):
-    survey: Survey
+    survey: records.Survey
 
 
 class Researched(Event, tag="Researched"):
-    research: Research
+    research: records.Research
 
 
 class Proposed(Event, tag="Proposed"):
-    approaches: list[Approach]
+    approaches: list[records.Approach]
 
 
 class ApproachChosen(Event, tag="ApproachChosen"):
-    approach: Approach
+    approach: records.Approach
 
 
 class Decomposed(Event, tag="Decomposed"):
-    units: list[Unit]
+    units: list[records.Unit]
     by: Literal["rules", "model", "user"]
 
 
 class Designed(Event, tag="Designed"):
-    design: Design
+    design: records.Design
 
 
 class Planned(Event, tag="Planned"):
-    plan: Plan
+    plan: records.Plan
 
 
 class Gated(Event, tag="Gated"):
-    phase: Phase
+    phase: records.Phase
     faults: dict[str, str]
     """For each gate, what it found wrong, or nothing."""
 
 
 class Confirmed(Event, tag="Confirmed"):
-    phase: Phase
+    phase: records.Phase
     skip_tasks: bool = False
     unheard: str = ""
     """The reason for a pause that nobody was there for."""
 
 
 class EditWanted(Event, tag="EditWanted"):
-    part: Part | None
-    phase: Phase = "plan"
+    part: records.Part | None
+    phase: records.Phase = "plan"
     """Without a part, the phase whose parts are offered."""
 
 
@@ -120,7 +107,7 @@ class TasksSaved(Event, tag="TasksSaved"):
 class Aborted(Finished, tag="Aborted"):
     status: Status = Status.USER_INTERRUPT
     reason: str = "Aborted."
-    phase: Phase
+    phase: records.Phase
 
 
 class Resumed(Reopened, tag="Resumed"):

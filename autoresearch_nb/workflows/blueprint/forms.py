@@ -1,125 +1,166 @@
-"""The blueprint's questions, one to a form."""
+"""The blueprint's questions, each with the event that its answer makes. A faulty answer is refused, and asked again."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, TypeVar
 
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import counted, shorten
-from autoresearch_nb.engine.forms import Column, Form, Question
-from autoresearch_nb.workflows.blueprint import documents, editing, thresholds
-from autoresearch_nb.workflows.blueprint.records import STAGES, EarlierPlan, Part, Phase
-from autoresearch_nb.workflows.blueprint.rules import criterion_text
+from autoresearch_nb.engine.effects import Steps, ask
+from autoresearch_nb.engine.events import Event
+from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, Column, Form, Question, Reply, Rows
+from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows.blueprint import documents, editing, events, thresholds
+from autoresearch_nb.workflows.blueprint.options import check_place, check_task
+from autoresearch_nb.workflows.blueprint.records import STAGES, EarlierPlan, Part, Phase, Unit
+from autoresearch_nb.workflows.blueprint.rules import approaches, criterion_text
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
+from autoresearch_nb.workflows.blueprint.units import find_tests
 
+T = TypeVar("T")
 Need = Literal["required", "optional"]
 
 QUESTION_IDS = "task|mode|existing|problem|behaviour|criteria|scope|research|design|plan|edit|request|place|risks|approach|units|tier|tasks"  # noqa: E501
 EDIT, SKIP_TASKS, ABORT = "Edit & Retry", "Skip Tasks", "Abort"
-PARTS: dict[Phase, dict[str, Part]] = {
-    "scope": {"Request": "scope"},
-    "research": {"Risks": "risks", "Place": "place", "Request": "scope"},
-    "design": {"Units": "units", "Approach": "approach", "Risks": "risks", "Request": "scope"},
-    "plan": {"Units": "units", "Tier": "tier", "Risks": "risks", "Request": "scope"},
+_PARTS: dict[Part, str] = {
+    "scope": "Request: the problem, the behaviour and the criteria",
+    "risks": "Risks: dismiss an area that does not apply",
+    "place": "Place: say which code the task is about",
+    "units": "Units: their criteria, files and order",
+    "approach": "Approach: choose another, or give your own",
+    "tier": "Tier: how much the plan says",
+}
+_EDITABLE: dict[Phase, list[Part]] = {
+    "scope": ["scope"],
+    "research": ["risks", "place", "scope"],
+    "design": ["units", "approach", "risks", "scope"],
+    "plan": ["units", "tier", "risks", "scope"],
 }
 _NEXT = {"scope": "Research", "research": "Design", "design": "Generate", "plan": "Tasks"}
-_PART_NAMES = {
-    "Request": "the problem, the behaviour and the criteria",
-    "Risks": "dismiss an area that does not apply",
-    "Place": "say which code the task is about",
-    "Units": "their criteria, files and order",
-    "Approach": "choose another, or give your own",
-    "Tier": "how much the plan says",
-}
 
 
-def _form(state: BlueprintState, name: str, title: str, need: Need, intro: str = "", **question: Any) -> Form:
-    asked = Question(id=name, **question)
-    key = f"step-{state.step}-{name}"
-    return Form(key=key, title=title, intro=intro, need=need, questions=[asked], submit="Continue")
+def _ask(
+    state: BlueprintState,
+    title: str,
+    question: Question,
+    read: Callable[[Any], T],
+    need: Need = "required",
+    check: Callable[[T], object] = lambda value: None,
+    intro: str = "",
+) -> Steps[T]:
+    """`read` is given a table's rows, or text that is empty if it was skipped. Only `check` may look at files."""
+
+    def value(reply: Reply) -> T:
+        if question.kind == "table":
+            rows = reply.answers.get(question.id)
+            return read(rows if isinstance(rows, list) else question.rows)
+        text = redact(reply.text(question.id)).strip()
+        return read("" if text.lower() in (SKIP, NOT_APPLICABLE, "tbd") else text)
+
+    key = f"step-{state.step}-{question.id}"
+    form = Form(key=key, title=title, intro=intro, need=need, questions=[question], submit="Continue")
+    return value((yield from ask(form, lambda reply: check(value(reply)))))
 
 
-def _choice(options: list[str], default: int = 0) -> dict[str, Any]:
-    return {"kind": "choice", "options": options, "default": options[default]}
+def _choice(name: str, text: str, options: list[str], **fields: Any) -> Question:
+    fields.setdefault("default", options[0])
+    return Question(id=name, text=text, kind="choice", options=options, **fields)
 
 
-def task(state: BlueprintState) -> Form:
-    return _form(
-        state, "task", "The task", "required", text="What would you like to plan? Describe the task or project."
-    )
+def _word(option: str) -> Any:
+    """What stands before the colon."""
+    return option.partition(":")[0].lower()
 
 
-def mode(state: BlueprintState) -> Form:
+def task(state: BlueprintState) -> Steps[Event]:
+    question = Question(id="task", text="What would you like to plan? Describe the task or project.")
+    text = yield from _ask(state, "The task", question, lambda text: " ".join(text.split()), check=check_task)
+    return events.Requested(request=state.request.model_copy(update={"task": text}))
+
+
+def mode(state: BlueprintState) -> Steps[Event]:
     options = [
         "Smart: pause only where the risk is high",
         "Detailed: show and confirm every phase",
         "Autopilot: go straight to the saved plan",
     ]
-    return _form(state, "mode", "Mode", "optional", text="How closely do you want to follow?", **_choice(options))
+    question = _choice("mode", "How closely do you want to follow?", options)
+    chosen = yield from _ask(state, "Mode", question, _word, "optional")
+    return events.ModeChosen(mode=chosen or None)
 
 
-def existing(state: BlueprintState, earlier: EarlierPlan) -> Form:
+def fate(state: BlueprintState, earlier: EarlierPlan) -> Steps[Event]:
+    review = "Review: show what it says first"
     options = [
         "Create-new: leave it, and write another plan",
         "Resume: start from its criteria, and supersede it",
-        *["Review: show what it says first"] * (state.fate != "review"),
+        review,
         "Archive: move it to docs/archives/plans",
         "Delete: remove it",
     ]
-    said = [
-        earlier.request.problem,
-        earlier.request.behaviour,
-        *(f"- {each.text}" for each in earlier.request.criteria),
-    ]
-    return _form(
-        state,
-        "existing",
-        "A related plan",
-        "required" if state.fate == "review" else "optional",
-        text=f"“{earlier.title}” (`{earlier.path}`) is about the same thing. What should become of it?",
-        why="Nothing happens to it before the new plan is saved.",
-        preview=("\n".join(filter(None, said)) or "It states no problem and no criteria.") * (state.fate == "review"),
-        **_choice(options),
-    )
+    text = f"“{earlier.title}” (`{earlier.path}`) is about the same thing. What should become of it?"
+    question = _choice("existing", text, options, why="Nothing happens to it before the new plan is saved.")
+    if state.fate == "review":
+        request = earlier.request
+        said = [request.problem, request.behaviour, *(f"- {each.text}" for each in request.criteria)]
+        question.preview = "\n".join(filter(None, said)) or "It states no problem and no criteria."
+        question.options.remove(review)
+    need: Need = "required" if state.fate == "review" else "optional"
+    chosen = yield from _ask(state, "A related plan", question, _word, need)
+    return events.FateChosen(fate=chosen or "create-new")
 
 
-def missing(state: BlueprintState, name: str) -> Form:
+def missing(state: BlueprintState, name: str) -> Steps[Event]:
     request = state.request
-    texts = {
-        "problem": ("What is wrong today, or why does this matter?", "Write skip to leave it open in the plan."),
-        "behaviour": (
-            "What will somebody be able to observe once it is done?",
-            "Write skip if the criteria say it all.",
-        ),
-        "criteria": (
-            "How will you know that it works? Give one outcome a line, each one that a test could check.",
-            "Each becomes one task and one test. A file, class or setting in `backticks` ties it to that code.",
-        ),
-    }
-    offers = [each.text for each in criterion_text.statements("success", [request.behaviour or ""])][:4]
+    if name == "problem":
+        text, why = "What is wrong today, or why does this matter?", "Write skip to leave it open in the plan."
+    elif name == "behaviour":
+        text, why = "What will somebody be able to observe once it is done?", "Write skip if the criteria say it all."
+    else:
+        text = "How will you know that it works? Give one outcome a line, each one that a test could check."
+        why = "Each becomes one task and one test. A file, class or setting in `backticks` ties it to that code."
+    question = Question(id=name, text=text, why=why)
+    if name == "criteria":
+        question.options = [each.text for each in criterion_text.statements("success", [request.behaviour or ""])][:4]
     # With criteria there is a plan to write, and it can say that the other two are open.
     need: Need = "optional" if request.has_outcome else "required"
-    text, why = texts[name]
-    return _form(state, name, "Scope", need, text=text, why=why, options=offers if name == "criteria" else [])
+    answered = yield from _ask(state, "Scope", question, partial(editing.with_answer, request, name), need)
+    return events.Requested(request=answered)
 
 
-def confirm(state: BlueprintState, phase: Phase, reasons: list[str], need: Need) -> Form:
-    options = [f"Proceed to {_NEXT[phase]}", EDIT, *[SKIP_TASKS] * (phase == "plan"), ABORT]
-    text = "Save this plan?" if phase == "plan" else f"Is the {phase} right?"
-    why = "Proceed and Skip Tasks both save it. Abort saves nothing." if phase == "plan" else ""
-    shown = {"preview": documents.to_read(state, phase), "is_prose": True}
-    title = f"Confirm the {phase}"
-    return _form(state, phase, title, need, " ".join(reasons), text=text, why=why, **shown, **_choice(options))
+def confirm(state: BlueprintState, phase: Phase, reasons: list[str]) -> Steps[Event]:
+    options = [f"Proceed to {_NEXT[phase]}", EDIT, ABORT]
+    question = _choice(phase, f"Is the {phase} right?", options, preview=documents.to_read(state, phase), is_prose=True)
+    if phase == "plan":
+        question.text, question.why = "Save this plan?", "Proceed and Skip Tasks both save it. Abort saves nothing."
+        question.options.insert(-1, SKIP_TASKS)
+    # A run that nobody gave a mode is not held up for want of somebody to look at it.
+    need: Need = "required" if state.is_mode_chosen or state.paused_at else "optional"
+    answer = yield from _ask(state, f"Confirm the {phase}", question, str, need, intro=" ".join(reasons))
+    if answer == ABORT:
+        return events.Aborted(phase=phase)
+    if answer == EDIT:
+        return events.EditWanted(part="scope" if phase == "scope" else None, phase=phase)
+    if not answer and need == "optional":
+        return events.Confirmed(phase=phase, unheard=f"Nobody was there to confirm the {phase}. {' '.join(reasons)}")
+    return events.Confirmed(phase=phase, skip_tasks=answer == SKIP_TASKS)
 
 
-def part(state: BlueprintState, phase: Phase) -> Form:
-    options = [f"{name}: {_PART_NAMES[name]}" for name in PARTS[phase]]
-    return _form(state, "edit", EDIT, "required", text="What should change?", **_choice(options))
+def edit(state: BlueprintState, wanted: events.EditWanted) -> Steps[Event]:
+    """Edit & Retry: which part, and then the part itself."""
+    if wanted.part:
+        forms: dict[Part, Callable[[BlueprintState], Steps[Event]]]
+        forms = {"scope": request, "place": place, "risks": risks, "approach": approach, "units": units, "tier": tier}
+        return (yield from forms[wanted.part](state))
+    parts = {_PARTS[part]: part for part in _EDITABLE[wanted.phase]}
+    question = _choice("edit", "What should change?", list(parts))
+    chosen = yield from _ask(state, EDIT, question, str)
+    return events.EditWanted(part=parts[chosen or question.default], phase=wanted.phase)
 
 
-def request(state: BlueprintState) -> Form:
-    return _form(
-        state,
-        "request",
-        "The request",
-        "required",
+def request(state: BlueprintState) -> Steps[Event]:
+    question = Question(
+        id="request",
         text="Change, drop or add rows. The design is then drafted again.",
         why="Each success, requirement and constraint becomes an acceptance criterion.",
         kind="table",
@@ -127,29 +168,37 @@ def request(state: BlueprintState) -> Form:
         rows=editing.request_rows(state.request),
         new_row={"kind": "success", "text": ""},
     )
+    edited = yield from _ask(state, "The request", question, lambda rows: editing.request_from(rows, state.request))
+    return events.Edited() if edited == state.request else events.Requested(request=edited)
 
 
-def place(state: BlueprintState, need: Need) -> Form:
+def place(state: BlueprintState, need: Need = "required") -> Steps[Event]:
     survey = given(state.survey)
     places = [*filter(None, [survey.anchor]), *survey.rivals]
     options = [f"`{each.name}` in {each.path}" if each.name else each.path for each in places]
     text, own = "Which code is the task about?", "name a file, a class or a function"
-    if not options:
-        return _form(state, "place", "The code", need, text=text, why=f"The search found none, so {own}.")
-    why = "The task names none, and these match the request best. " * (not survey.is_sure)
-    why += "The units start from your choice." if survey.anchor else "Without a choice, the plan adds a new module."
-    choice = _choice(options) | {"default": options[0] if survey.anchor else ""}
-    return _form(state, "place", "The code", need, text=text, why=why, other=f"Or {own}", **choice)
+    if options:
+        why = "" if survey.is_sure else "The task names none, and these match the request best. "
+        why += "The units start from your choice." if survey.anchor else "Without a choice, the plan adds a new module."
+        default = options[0] if survey.anchor else ""
+        question = _choice("place", text, options, why=why, other=f"Or {own}", default=default)
+    else:
+        question = Question(id="place", text=text, why=f"The search found none, so {own}.")
+    focus = yield from _ask(state, "The code", question, str, need, partial(check_place, state.options.repo))
+    return events.Edited(focus=focus)
 
 
-def risks(state: BlueprintState) -> Form:
+def risks(state: BlueprintState) -> Steps[Event]:
+    areas = state.research.areas if state.research else []
+    if not areas:
+        return events.Edited()
     rows = [
         {
             "area": area.name,
             "matched": f"{area.name}: “{area.keyword}” in “{area.sentence}”",
             "verdict": "dismiss" if area.dismissed else "keep",
         }
-        for area in (state.research.areas if state.research else ())
+        for area in areas
     ]
     columns = [
         Column(name="area"),
@@ -157,56 +206,63 @@ def risks(state: BlueprintState) -> Form:
         Column(name="verdict", options=["keep", "dismiss"]),
     ]
     text = "A keyword has nominated each of these areas. Dismiss those that do not apply."
-    return _form(state, "risks", "Risk areas", "required", text=text, kind="table", columns=columns, rows=rows)
+    question = Question(id="risks", text=text, kind="table", columns=columns, rows=rows)
+    edited: Rows = yield from _ask(state, "Risk areas", question, list)
+    kept = [row["area"] for row in edited if row["verdict"] == "keep"]
+    return events.Edited(dismissed=[area.name for area in areas if area.name not in kept])
 
 
-def approach(state: BlueprintState, need: Need) -> Form:
-    ranked = (state.approaches or [])[: None if state.editing else 2]
-    if not ranked:
+def approach(state: BlueprintState, need: Need = "required") -> Steps[Event]:
+    ranked = state.approaches or []
+    offered = ranked if state.editing else ranked[:2]
+    names = [each.name.replace("`", "") for each in offered]
+    if offered:
+        described = (f"{each.name}\n  {each.description}\n  + {each.benefit}\n  - {each.drawback}" for each in offered)
+        question = _choice("approach", "Which approach should the plan take?", names, other="Or describe your own")
+        question.preview = "\n\n".join(described).replace("`", "")
+        if state.approach in offered:
+            question.default = names[offered.index(state.approach)]
+    else:
         why = "The project holds no code to derive one from. Left empty, the plan says that it is open."
-        return _form(state, "approach", "Approach", need, text="How should it be done, in a sentence or two?", why=why)
-    options = [each.name.replace("`", "") for each in ranked]
-    lines = (
-        f"{name}\n  {each.description}\n  + {each.benefit}\n  - {each.drawback}"
-        for name, each in zip(options, ranked, strict=True)
-    )
-    return _form(
-        state,
-        "approach",
-        "Approach",
-        need,
-        text="Which approach should the plan take?",
-        preview="\n\n".join(lines).replace("`", ""),
-        other="Or describe your own",
-        **_choice(options, ranked.index(state.approach) if state.approach in ranked else 0),
-    )
+        question = Question(id="approach", text="How should it be done, in a sentence or two?", why=why)
+    answer = yield from _ask(state, "Approach", question, str, need)
+    named = dict(zip(names, offered, strict=True))
+    if answer and answer not in named:
+        return events.ApproachChosen(approach=approaches.own(answer, ranked))
+    return events.ApproachChosen(approach=named.get(answer) or state.approach or next(iter(ranked), approaches.OPEN))
 
 
-def units(state: BlueprintState, need: Need) -> Form:
+def units(state: BlueprintState, need: Need = "required") -> Steps[Event]:
+    root, before = state.options.repo, state.units or []
     origin = {
-        "rules": "They were drafted by rule from the criteria and the files found.",
-        "model": "The model drafted them.",
+        "rules": " They were drafted by rule from the criteria and the files found.",
+        "model": " The model drafted them.",
     }
-    return _form(
-        state,
-        "units",
-        "Implementation units",
-        need,
-        text=f"Are these the right units? {origin.get(state.drafted_by, '')}".strip(),
-        why=f"One criterion and one file a line, and at most {thresholds.MAX_FILES} files. "
-        f"Write {editing.NEW} after a file that is to be created.",
+    question = Question(
+        id="units",
+        text=f"Are these the right units?{origin.get(state.drafted_by, '')}",
+        why=f"One criterion and one file a line, and at most {thresholds.MAX_FILES} files. {editing.NEW_HINT}",
         kind="table",
         columns=[
             Column(name="id"),
             Column(name="phase", options=list(STAGES)),
             *(Column(name=name) for name in ("name", "after", "criteria", "files")),
         ],
-        rows=editing.unit_rows(state.units or []),
+        rows=editing.unit_rows(before),
         new_row={"phase": "Integration", "name": ""},
     )
 
+    def read(rows: Rows) -> list[Unit] | None:
+        return None if rows == question.rows else editing.units_from(rows, before, state.highest_unit)
 
-def tier(state: BlueprintState) -> Form:
+    edited = yield from _ask(state, "Implementation units", question, read, need, partial(editing.check_units, root))
+    if edited is None:
+        return events.Edited(are_units_seen=True)
+    tested = yield from find_tests(f"step-{state.step}", root, edited, given(state.survey))
+    return events.Decomposed(units=tested, by="user")
+
+
+def tier(state: BlueprintState) -> Steps[Event]:
     design, research = given(state.design), given(state.research)
     options = [
         f"Auto: {design.tier_recommended}, as recommended",
@@ -218,29 +274,28 @@ def tier(state: BlueprintState) -> Form:
         f"The complexity is {design.complexity} and the risk {research.risk.lower()}, "
         f"which allows no tier below {thresholds.FLOORS[research.risk]}."
     )
-    return _form(state, "tier", "Tier", "required", text="How much should the plan say?", why=why, **_choice(options))
+    chosen = yield from _ask(state, "Tier", _choice("tier", "How much should the plan say?", options, why=why), _word)
+    return events.Edited(tier=chosen or "auto")
 
 
-def tasks(state: BlueprintState) -> Form:
+def tasks(state: BlueprintState) -> Steps[Event]:
     """Detailed shows whole files, smart a summary and autopilot a count. Review shows the whole files in any mode."""
+
+    def check(word: str) -> None:
+        if not word:
+            raise InputError("tasks: answer yes, review or no. Task files are written only on a yes.")
+
+    options = ["Yes: write them", "No: the plan is enough"]
+    if state.tasks_answer != "review":
+        options.insert(1, "Review: show them in full first")
     count = counted(len(state.tasks), "file")
-    is_whole = state.mode == "detailed" or state.tasks_answer == "review"
-    whole = "\n\n".join(f"==> {path}\n{text}" for path, text in documents.task_files(state).items()) if is_whole else ""
-    summary = "\n".join(f"{task.id} {task.priority} {task.label}: {shorten(task.title, 90)}" for task in state.tasks)
-    options = [
-        "Yes: write them",
-        *["Review: show them in full first"] * (state.tasks_answer != "review"),
-        "No: the plan is enough",
-    ]
-    return _form(
-        state,
-        "tasks",
-        "Tasks",
-        "required",
-        f"The plan is saved as `{state.plan_path}`.",
-        text=f"Generate individual task files? {count} would go into `docs/tasks/{state.number}/`.",
-        why="Either way, checklist.md in the run's folder has them as one list to paste into a ticket.",
-        preview=whole or summary * (state.mode == "smart"),
-        kind="choice",
-        options=options,
-    )
+    text = f"Generate individual task files? {count} would go into `docs/tasks/{state.number}/`."
+    why = "Either way, checklist.md in the run's folder has them as one list to paste into a ticket."
+    question = _choice("tasks", text, options, why=why, default="")
+    if state.mode == "detailed" or state.tasks_answer == "review":
+        question.preview = "\n\n".join(f"==> {path}\n{body}" for path, body in documents.task_files(state).items())
+    elif state.mode == "smart":
+        lines = (f"{task.id} {task.priority} {task.label}: {shorten(task.title, 90)}" for task in state.tasks)
+        question.preview = "\n".join(lines)
+    intro = f"The plan is saved as `{state.plan_path}`."
+    return events.TasksDecided(answer=(yield from _ask(state, "Tasks", question, _word, check=check, intro=intro)))

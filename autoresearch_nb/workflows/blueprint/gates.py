@@ -9,8 +9,9 @@ import yaml
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.safe_load import load_yaml
 from autoresearch_nb._util.sections import split_front_matter
-from autoresearch_nb.workflows.blueprint import thresholds
-from autoresearch_nb.workflows.blueprint.records import TIERS, Level, Mode, Phase, Risk
+from autoresearch_nb.workflows.blueprint import documents, thresholds, units
+from autoresearch_nb.workflows.blueprint.records import PHASES, TIERS, Level, Mode, Phase, Risk
+from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 
 _CHOICES = {
     "interactionMode": get_args(Mode),
@@ -21,8 +22,8 @@ _CHOICES = {
 }
 
 
-def fields_of(text: str) -> dict[str, Any]:
-    """The front matter. Raises `InputError` if it cannot be read."""
+def _front_matter(text: str) -> dict[str, Any]:
+    """Raises `InputError` if it cannot be read."""
     try:
         fields = load_yaml(split_front_matter(text)[0], "its front matter")
     except yaml.YAMLError as error:
@@ -33,7 +34,7 @@ def fields_of(text: str) -> dict[str, Any]:
 
 def schema_fault(phase: Phase, text: str) -> str:
     try:
-        fields = fields_of(text)
+        fields = _front_matter(text)
     except InputError as error:
         return str(error)
     wanted = thresholds.data("artifacts")[phase]
@@ -48,25 +49,26 @@ def schema_fault(phase: Phase, text: str) -> str:
     return next((f"it has no section {name}" for name in wanted["sections"] if name not in filled), "")
 
 
-def check(phase: Phase, text: str, upstream: Mapping[str, str], total: int | None, risk: Risk | None) -> dict[str, str]:
-    """Each gate's fault, or nothing. `upstream` holds the artifacts before this one, and `total` the design's score."""
+def check(state: BlueprintState, phase: Phase) -> dict[str, str]:
+    """Each gate's fault, or nothing."""
+    text = documents.artifact(state, phase)
     if fault := schema_fault(phase, text):
         return {"schema": fault}
-    fields, clashes = fields_of(text), []
-    for name, other in upstream.items():
-        theirs = fields_of(other)
+    fields, clashes = _front_matter(text), []
+    for name in PHASES[: PHASES.index(phase)]:
+        theirs = _front_matter(documents.artifact(state, name))
         clashes += [
             f"its {key} is {fields.get(key)}, and that of the {name} is {theirs.get(key)}"
             for key in (f"{name}-id", "interactionMode")
             if fields.get(key) != theirs.get(key)
         ]
     faults = {
-        "schema": "",
+        "schema": next(units.structure_faults(state.units or []), "") if phase == "design" else "",
         "consistency": next(iter(clashes), ""),
         "status": "" if fields["status"] == "complete" else f"its status is {fields['status']}",
     }
-    if phase in ("design", "plan") and total is not None and risk is not None:
-        faults["tier"] = _tier_fault(fields, total, risk)
+    if phase in ("design", "plan"):
+        faults["tier"] = _tier_fault(fields, given(state.design).total, given(state.research).risk)
     return faults
 
 
@@ -76,8 +78,6 @@ def _tier_fault(fields: Mapping[str, Any], total: int, risk: Risk) -> str:
         return f"a score of {total} is {level}, and not {fields['complexity']}"
     if fields["tier_recommended"] != (tier := thresholds.recommended_tier(level, risk)):
         return f"{level} complexity at {risk.lower()} risk calls for {tier}, and not {fields['tier_recommended']}"
-    return (
-        f"{fields['tier']} is below the floor for {risk.lower()} risk"
-        if thresholds.is_below_floor(fields.get("tier"), risk)
-        else ""
-    )
+    if thresholds.is_below_floor(fields.get("tier"), risk):
+        return f"{fields['tier']} is below the floor for {risk.lower()} risk"
+    return ""

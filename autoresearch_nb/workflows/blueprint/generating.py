@@ -9,19 +9,19 @@ from autoresearch_nb._util.markup import to_markdown
 from autoresearch_nb.engine.effects import Tick
 from autoresearch_nb.workflows.blueprint import documents, gates, indexes, store, thresholds
 from autoresearch_nb.workflows.blueprint.events import Saved, TasksSaved
-from autoresearch_nb.workflows.blueprint.records import Approach, Design, Plan, Survey, Unit
+from autoresearch_nb.workflows.blueprint.records import PHASES, Approach, Design, Plan, Survey, Unit
 from autoresearch_nb.workflows.blueprint.rules import assessing, risks
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
-from autoresearch_nb.workflows.blueprint.store import PLANS, TASKS
+from autoresearch_nb.workflows.blueprint.store import INDEX, PLANS, TASKS
 
-_OFF = re.compile(r"(?i)\b(?:off|disabled?|opt[ -]in|defaults? to `?(?:none|false|null))\b")
+_OFF = r"(?i)\b(?:off|disabled?|opt[ -]in|defaults? to `?(?:none|false|null))\b"
 
 
 def plan(state: BlueprintState) -> Plan:
     scope, survey, research = given(state.scope), given(state.survey), given(state.research)
     approach, units, design = given(state.approach), given(state.units), given(state.design)
     inherited = assessing.inherited_questions(state.options.known)
-    shown = assessing.pressing(inherited, state.request, survey, units)
+    shown = assessing.pressing_questions(inherited, state.request, survey, units)
     return Plan(
         number=state.number,
         mode=state.mode,
@@ -37,15 +37,13 @@ def plan(state: BlueprintState) -> Plan:
 def _rollout(survey: Survey, approach: Approach, units: Sequence[Unit], design: Design) -> dict[str, str]:
     """Each note comes from a criterion or from the project, or else says that it is open."""
 
-    def stated(concern: str) -> str:
-        return " ".join(
-            f"{c.text.removesuffix('.')} ({u.id})." for u in units for c in u.criteria if c.concern == concern
-        )
+    def stated(concern: str, cue: str = "") -> str:
+        found = ((unit.id, each.text) for unit in units for each in unit.criteria if each.concern == concern)
+        return " ".join(f"{text.removesuffix('.')} ({unit})." for unit, text in found if re.search(cue, text))
 
     data = next(score for score in design.scores if score.dimension == "data_migration")
-    defaults = [(u.id, c.text) for u in units for c in u.criteria if c.concern == "settings" and _OFF.search(c.text)]
-    switch = " ".join(f"{text.removesuffix('.')} ({unit})." for unit, text in defaults)
-    opt_in = "Only those who choose the new variant get the change." * (approach.kind == "variant")
+    switch = stated("settings", _OFF)
+    opt_in = "Only those who choose the new variant get the change." if approach.kind == "variant" else ""
     undo = (
         "Revert the tasks' commits, the last first.",
         "Revert the tasks' commits, the last first, after checking that the old code can read what the new one stored.",
@@ -72,29 +70,20 @@ def _rollout(survey: Survey, approach: Approach, units: Sequence[Unit], design: 
 
 def save_plan(state: BlueprintState, time: str, tick: Tick) -> Saved:
     """The plan comes after its artifacts, and the index after the plan, so that nothing ever points at nothing."""
-    root, opened = state.options.repo, state.opened
-    assert opened is not None
+    root, opened = state.options.repo, given(state.opened)
     with store.writing(root):
         number = state.number
         if not state.saves:
             number = store.claim(root, number, opened.token, lambda free: documents.artifact(state, "scope", free))
-        written = store.write(
-            root,
-            {
-                f"{PLANS}/.{phase}/{number}-{phase}.md": documents.artifact(state, phase, number)
-                for phase in ("scope", "research", "design")
-            },
-            state.digests,
-        )
+        artifacts = {f"{PLANS}/.{p}/{number}-{p}.md": documents.artifact(state, p, number) for p in PHASES[:3]}
+        written = store.write(root, artifacts, state.digests)
         name = documents.plan_name(state, number)
         saved = store.write(root, {name: documents.artifact(state, "plan", number, time)}, state.digests)
         saved.digests |= written.digests
         saved.warnings += written.warnings
         if saved.paths[name] == name:  # the row describes the file that it links to
             cells = documents.index_cells(state, number, name, time)
-            saved.warnings += store.update_index(
-                root, f"{PLANS}/index.md", lambda index: indexes.with_plan(index, number, cells)
-            )
+            saved.warnings += store.update_index(root, INDEX, lambda index: indexes.with_plan(index, number, cells))
         if opened.earlier and state.fate != "create-new" and not state.saves:
             saved.warnings += store.retire(root, opened.earlier, state.fate)
     if number != state.number:
@@ -109,7 +98,8 @@ def save_tasks(state: BlueprintState, tick: Tick) -> TasksSaved:
 
     def change(text: str) -> str:
         changed, is_usual = indexes.with_tasks(text, state.number, heading, entries)
-        warnings.extend([f"`{index}` had no section for this plan, so one was added at its end."] * (not is_usual))
+        if not is_usual:
+            warnings.append(f"`{index}` had no section for this plan, so one was added at its end.")
         return changed
 
     with store.writing(root):
@@ -130,4 +120,4 @@ def _plan_on_disk(state: BlueprintState) -> list[str]:
     if digest(data) == state.digests[state.plan_path]:
         return []
     fault = gates.schema_fault("plan", decode(data) or "")
-    return [f"The tasks do not follow your edits to `{state.plan_path}`{f' ({fault})' * bool(fault)}."]
+    return [f"The tasks do not follow your edits to `{state.plan_path}`{f' ({fault})' if fault else ''}."]

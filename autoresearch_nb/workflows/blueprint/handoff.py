@@ -10,28 +10,23 @@ from autoresearch_nb.workflows.blueprint.state import BlueprintState
 
 def export_context(state: BlueprintState) -> ChainContext:
     request, units = state.request, state.units or []
-    paths = [state.plan_path] * bool(state.saves)
+    paths = [state.plan_path] if state.saves else []
     paths += state.task_files.paths.values() if state.task_files and state.are_tasks_saved else ()
     kinds = {each.text: each for each in request.statements}
     criteria = [
         kinds.get(each.text) or Statement(kind="success", text=each.text) for unit in units for each in unit.criteria
     ]
+    others = [each for each in request.statements if each not in request.criteria]
+    created = {path for unit in units for path in unit.create}
     return ChainContext(
         topic=request.task,
         motivation=request.problem or "",
         behaviour=request.behaviour or "",
-        statements=[
-            *(criteria or request.criteria),
-            *(each for each in request.statements if each not in request.criteria),
-        ],
+        statements=(criteria or request.criteria) + others,
         open_questions=state.plan.open_questions if state.plan else [],
-        files=list(dict.fromkeys(path for unit in units for path in unit.modify if path not in _created(state))),
+        files=list(dict.fromkeys(path for unit in units for path in unit.modify if path not in created)),
         documents=[str(state.options.repo / path) for path in paths],
     )
-
-
-def _created(state: BlueprintState) -> set[str]:
-    return {path for unit in state.units or () for path in unit.create}
 
 
 def handoff_keys(state: BlueprintState, info: RunInfo) -> dict[str, Any]:

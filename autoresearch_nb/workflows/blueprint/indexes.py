@@ -79,7 +79,7 @@ def with_tasks(index: str, number: str, heading: str, entries: Sequence[str]) ->
     lines = index.rstrip("\n").split("\n") if index.strip() else []
     start = next((at for at, line in enumerate(lines) if line.startswith(f"## {number}")), None)
     if start is None:
-        return "\n".join([*lines, *[""] * bool(lines), heading, "", *entries]) + "\n", not lines
+        return "\n".join([*lines, *([""] if lines else []), heading, "", *entries]) + "\n", not lines
     end = next((at for at in range(start + 1, len(lines)) if lines[at].startswith("#")), len(lines))
     old = {at: match for at in range(start, end) if (match := _TASK.match(lines[at]))}
     done = {match[2] for match in old.values() if match[1] != " "}

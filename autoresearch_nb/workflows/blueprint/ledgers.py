@@ -5,42 +5,27 @@ from autoresearch_nb.workflows.blueprint.state import BlueprintState
 
 
 def ledgers(state: BlueprintState) -> dict[str, Ledger]:
-    patterns, areas = state.survey.patterns if state.survey else [], state.research.areas if state.research else []
+    patterns = [
+        (each.name, each.confidence, each.description, ", ".join(each.files))
+        for each in (state.survey.patterns if state.survey else [])
+    ]
+    areas = state.research.areas if state.research else []
+    risks = [(area.name, area.keyword, area.sentence, area.dismissed) for area in areas]
+    scores = [(each.dimension, each.score, each.evidence) for each in (state.design.scores if state.design else [])]
+    gates = [(each.phase, gate, not fault, fault) for each in state.gates for gate, fault in each.faults.items()]
+    units, tasks = [], []
+    for unit in state.units or []:
+        files = map(", ".join, (unit.modify, unit.create, unit.tests))
+        units.append((unit.id, unit.name, unit.stage, unit.after_ids, *files, len(unit.criteria)))
+    for task in state.tasks:
+        criterion, after = task.criterion, ", ".join(f"T{number:02}" for number in task.after)
+        test = criterion.test_file, criterion.test_name
+        tasks.append((task.id, task.label, task.priority, criterion.text, after, *test))
     return {
-        "patterns": ledger(
-            "pattern confidence description files",
-            ((each.name, each.confidence, each.description, ", ".join(each.files)) for each in patterns),
-        ),
-        "risks": ledger(
-            "area keyword sentence dismissed:bool",
-            ((area.name, area.keyword, area.sentence, area.dismissed) for area in areas),
-        ),
-        "units": ledger(
-            "unit name phase after modify create test criteria:int",
-            (
-                (
-                    *(unit.id, unit.name, unit.stage, ", ".join(f"U{number}" for number in unit.after)),
-                    *(*map(", ".join, (unit.modify, unit.create, unit.tests)), len(unit.criteria)),
-                )
-                for unit in state.units or ()
-            ),
-        ),
-        "complexity": ledger(
-            "dimension score:int evidence",
-            ((each.dimension, each.score, each.evidence) for each in (state.design.scores if state.design else ())),
-        ),
-        "tasks": ledger(
-            "task unit priority criterion after test_file test",
-            (
-                (
-                    *(task.id, task.label, task.priority, task.criterion.text),
-                    *(", ".join(f"T{n:02}" for n in task.after), task.criterion.test_file, task.criterion.test_name),
-                )
-                for task in state.tasks
-            ),
-        ),
-        "gates": ledger(
-            "phase gate passed:bool fault",
-            ((each.phase, gate, not fault, fault) for each in state.gates for gate, fault in each.faults.items()),
-        ),
+        "patterns": ledger("pattern confidence description files", patterns),
+        "risks": ledger("area keyword sentence dismissed:bool", risks),
+        "units": ledger("unit name phase after modify create test criteria:int", units),
+        "complexity": ledger("dimension score:int evidence", scores),
+        "tasks": ledger("task unit priority criterion after test_file test", tasks),
+        "gates": ledger("phase gate passed:bool fault", gates),
     }

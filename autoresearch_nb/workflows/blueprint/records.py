@@ -5,9 +5,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from autoresearch_nb.engine.context import Statement
-from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.project.manifests import is_manifest
+from autoresearch_nb.project.patterns import Pattern
 
 Mode = Literal["detailed", "smart", "autopilot"]
 Phase = Literal["scope", "research", "design", "plan"]
@@ -15,7 +15,7 @@ Stage = Literal["Foundation", "Integration", "Rollout"]
 Tier = Literal["fast", "standard", "deep"]
 Risk = Literal["Low", "Medium", "High", "Critical"]
 Level = Literal["TRIVIAL", "LOW", "MEDIUM", "HIGH", "VERY_HIGH"]
-Confidence = Literal["HIGH", "MEDIUM", "LOW"]
+Part = Literal["scope", "place", "risks", "approach", "units", "tier"]
 Concern = Literal[
     "data", "settings", "behaviour", "signals", "unchanged", "dependencies", "checks", "speed", "release", "docs"
 ]
@@ -92,16 +92,6 @@ class Scope(Artifact):
     warnings: list[str] = []
 
 
-class Precedent(BaseModel):
-    """A pattern of the project."""
-
-    name: str
-    description: str
-    files: list[str]
-    evidence: list[Evidence]
-    confidence: Confidence
-
-
 class Place(BaseModel, frozen=True):
     """A file, or a class or function in it."""
 
@@ -130,7 +120,7 @@ class Survey(BaseModel):
     """What the project holds about the task."""
 
     stack: list[str] = []
-    patterns: list[Precedent] = []
+    patterns: list[Pattern] = []
     files: dict[str, str] = {}
     """Those that were read, best first, with the digest of each."""
     anchor: Place | None = None
@@ -230,6 +220,10 @@ class Unit(BaseModel):
         return f"U{self.number}"
 
     @property
+    def after_ids(self) -> str:
+        return ", ".join(f"U{number}" for number in self.after)
+
+    @property
     def places(self) -> list[Place]:
         """Where its criteria point, within the files that it changes."""
         found = (place for each in self.criteria for place in each.places)
@@ -308,6 +302,3 @@ class Task(BaseModel):
     @property
     def id(self) -> str:
         return f"T{self.number:02}"
-
-
-Part = Literal["scope", "place", "risks", "approach", "units", "tier"]

@@ -109,8 +109,8 @@ class BlueprintState(State[BlueprintOptions]):
             return self.finished.status, f"{self.finished.reason} {saved}"
         if not self.is_saved or self.editing or not (self.are_tasks_saved or self.tasks_answer == "no"):
             return None
-        tasks = f", and {counted(len(self.tasks), 'task')} in `docs/tasks/{self.number}/`" * self.are_tasks_saved
-        return Status.COMPLETE, f"The plan is in `{self.plan_path}`{tasks}."
+        tasks = f", and {counted(len(self.tasks), 'task')} in `docs/tasks/{self.number}/`"
+        return Status.COMPLETE, f"The plan is in `{self.plan_path}`{tasks if self.are_tasks_saved else ''}."
 
     def failures(self, phase: Phase) -> int:
         """How often in a row the phase's artifact has failed a gate."""
@@ -161,22 +161,15 @@ class BlueprintState(State[BlueprintOptions]):
                 self._redo_from("design")
                 self.units = self.last_units = event.units
                 self.highest_unit = max(self.highest_unit, *(unit.number for unit in event.units))
-                self.wants_review = {"user": False, "rules": self.mode != "autopilot"}.get(
-                    event.by, self.mode == "detailed"
-                )
+                reviewed_in = {"rules": ("smart", "detailed"), "model": ("detailed",), "user": ()}
+                self.wants_review = self.mode in reviewed_in[event.by]
                 self.drafted_by = event.by
             case events.Designed():
                 self.design = event.design
-                self.log.append(
-                    f"Design: {counted(len(self.last_units), 'unit')}, {event.design.complexity} complexity"
-                )
+                units = counted(len(self.last_units), "unit")
+                self.log.append(f"Design: {units}, {event.design.complexity} complexity")
             case events.Planned():
                 self.plan = event.plan
-            case _:
-                self._apply_decision(event)
-
-    def _apply_decision(self, event: Event) -> None:
-        match event:
             case events.Gated():
                 self.gates.append(event)
                 if any(event.faults.values()):
@@ -187,7 +180,7 @@ class BlueprintState(State[BlueprintOptions]):
                 self.confirmed.add(event.phase)
                 self.paused_at = None if event.phase == self.paused_at else self.paused_at
                 self.tasks_answer = "no" if event.skip_tasks else ""
-                self.notes[f"pause-{event.phase}"] = [event.unheard] * bool(event.unheard)
+                self.notes[f"pause-{event.phase}"] = [event.unheard] if event.unheard else []
             case events.EditWanted():
                 self.editing, self.paused_at = event, event.phase
             case events.Edited(focus=""):

@@ -7,18 +7,7 @@ from functools import partial
 from autoresearch_nb.engine.effects import Steps, Tick, work
 from autoresearch_nb.engine.events import Event, Refused
 from autoresearch_nb.workflows._shared.reopening import offer_reopening
-from autoresearch_nb.workflows.blueprint import (
-    answers,
-    assisted,
-    documents,
-    events,
-    forms,
-    gates,
-    generating,
-    pauses,
-    store,
-    units,
-)
+from autoresearch_nb.workflows.blueprint import assisted, events, forms, gates, generating, pauses, store, units
 from autoresearch_nb.workflows.blueprint.records import PHASES, Phase, Scope, Survey, Unit
 from autoresearch_nb.workflows.blueprint.rules import approaches, assessing, drafting, scoping, surveying
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
@@ -41,31 +30,31 @@ def _next(state: BlueprintState, key: str) -> Steps[Event]:
     if event := (yield from _intake(state, key)):
         return event
     if state.editing:
-        return (yield from answers.edit(state, key))
+        return (yield from forms.edit(state, state.editing))
     for phase in PHASES:
         if getattr(state, phase) is None:
             return (yield from _produce(state, phase, key))
         if phase not in state.passed:
-            return _gate(state, phase)
+            return events.Gated(phase=phase, faults=gates.check(state, phase))
         if phase == "design" and state.wants_review:
-            return (yield from answers.units(state, key, "optional"))
+            return (yield from forms.units(state, "optional"))
         if phase not in state.confirmed:
-            return (yield from _confirm(state, phase))
+            reasons = pauses.reasons(state, phase)
+            # Whoever has aborted or edited here wants to see the result, whatever has become of the reason.
+            if state.mode == "detailed" or (state.mode == "smart" and reasons) or phase == state.paused_at:
+                return (yield from forms.confirm(state, phase, reasons))
+            return events.Confirmed(phase=phase)
     if not state.is_saved:
         time = yield from work(f"{key}-time", "Saving the plan", str, lambda tick: _now())
-        return (
-            yield from work(f"{key}-save", "Saving the plan", events.Saved, partial(generating.save_plan, state, time))
-        )
+        save = partial(generating.save_plan, state, time)
+        return (yield from work(f"{key}-save", "Saving the plan", events.Saved, save))
     if state.tasks_answer in ("", "review"):
         if state.options.tasks is None:
-            return (yield from answers.tasks(state))
+            return (yield from forms.tasks(state))
         return events.TasksDecided(answer="yes" if state.options.tasks else "no")
     if state.ending is None:
-        return (
-            yield from work(
-                f"{key}-tasks", "Writing the tasks", events.TasksSaved, partial(generating.save_tasks, state)
-            )
-        )
+        write = partial(generating.save_tasks, state)
+        return (yield from work(f"{key}-tasks", "Writing the tasks", events.TasksSaved, write))
     yield from offer_reopening(f"{key}-again", "Edit and generate again")
     return events.EditWanted(part=None)
 
@@ -79,27 +68,23 @@ def _intake(state: BlueprintState, key: str) -> Steps[Event | None]:
 
     def open_run(tick: Tick) -> events.Numbered:
         time, earlier = _now(), scoping.earlier_plan(root, request.task)
-        return events.Numbered(
-            number=store.next_number(root, time[:10]), token=uuid.uuid4().hex, time=time, earlier=earlier
-        )
+        number = store.next_number(root, time[:10])
+        return events.Numbered(number=number, token=uuid.uuid4().hex, time=time, earlier=earlier)
 
     if not request.task:
-        return (yield from answers.task(state))
+        return (yield from forms.task(state))
     if not state.is_mode_asked:
-        return (yield from answers.mode(state))
+        return (yield from forms.mode(state))
     if state.opened is None:
         return (yield from work(f"{key}-open", "Looking for earlier plans", events.Numbered, open_run))
     if state.opened.earlier and state.fate in ("", "review"):
         if state.mode == "autopilot":
             return events.FateChosen(fate="create-new")
-        return (yield from answers.fate(state, state.opened.earlier))
-    lacking = {
-        "problem": request.problem is None,
-        "behaviour": request.behaviour is None,
-        "criteria": not request.has_outcome,
-    }
-    name = next((name for name, lacks in lacking.items() if lacks), None)
-    return (yield from answers.missing(state, name)) if name else None
+        return (yield from forms.fate(state, state.opened.earlier))
+    for name in ("problem", "behaviour"):
+        if getattr(request, name) is None:
+            return (yield from forms.missing(state, name))
+    return None if request.has_outcome else (yield from forms.missing(state, "criteria"))
 
 
 def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
@@ -108,22 +93,20 @@ def _produce(state: BlueprintState, phase: Phase, key: str) -> Steps[Event]:
         look = partial(scoping.scope, root, request, state.dismissed, state.number, state.mode)
         return events.Scoped(scope=(yield from work(f"{key}-scope", "Reading the project's documents", Scope, look)))
     if state.survey is None:
-        assert state.scope is not None
-        if state.scope.domain != "software":
+        if given(state.scope).domain != "software":
             return events.Surveyed(survey=Survey())
         search = partial(surveying.survey, root, request, state.options.known.files, state.focus or "")
         return events.Surveyed(survey=(yield from work(f"{key}-survey", "Searching the project", Survey, search)))
     if phase == "research":
         is_a_guess = not state.survey.is_sure and (state.survey.anchor or state.survey.rivals)
         if is_a_guess and state.focus is None and state.mode != "autopilot":
-            return (yield from answers.place(state, "optional"))
-        return events.Researched(
-            research=surveying.research(request, state.survey, state.dismissed, state.number, state.mode)
-        )
+            return (yield from forms.place(state, "optional"))
+        research = surveying.research(request, state.survey, state.dismissed, state.number, state.mode)
+        return events.Researched(research=research)
     if phase == "design":
         return (yield from _design(state, state.survey, key))
     if state.mode == "detailed" and state.preference is None:
-        return (yield from answers.tier(state))
+        return (yield from forms.tier(state))
     return events.Planned(plan=generating.plan(state))
 
 
@@ -135,7 +118,7 @@ def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
         return events.Proposed(approaches=approaches.candidates(survey))
     if approach is None:
         if state.mode != "autopilot" and (not state.approaches or approaches.is_close(state.approaches)):
-            return (yield from answers.approach(state, "optional"))
+            return (yield from forms.approach(state, "optional"))
         return events.ApproachChosen(approach=next(iter(state.approaches), approaches.OPEN))
     if state.units is not None:
         return events.Designed(design=assessing.assess(state.request, survey, research, approach, state.units))
@@ -144,30 +127,3 @@ def _design(state: BlueprintState, survey: Survey, key: str) -> Steps[Event]:
     if model:
         return (yield from assisted.decompose(state, f"{key}-units", drafted))
     return events.Decomposed(units=units.keep_numbers(drafted, state.last_units, state.highest_unit), by="rules")
-
-
-def _gate(state: BlueprintState, phase: Phase) -> events.Gated:
-    upstream = {str(name): documents.artifact(state, name) for name in PHASES[: PHASES.index(phase)]}
-    total, risk = state.design.total if state.design else None, state.research.risk if state.research else None
-    faults = gates.check(phase, documents.artifact(state, phase), upstream, total, risk)
-    if phase == "design":
-        faults["schema"] = faults["schema"] or next(units.structure_faults(state.units or []), "")
-    return events.Gated(phase=phase, faults=faults)
-
-
-def _confirm(state: BlueprintState, phase: Phase) -> Steps[Event]:
-    reasons = pauses.reasons(state, phase)
-    # Whoever has aborted or edited here wants to see the result, whatever has become of the reason for the pause.
-    if not (state.mode == "detailed" or (state.mode == "smart" and reasons) or phase == state.paused_at):
-        return events.Confirmed(phase=phase)
-    # A run that nobody gave a mode is not held up for want of somebody to look at it.
-    need: forms.Need = "required" if state.is_mode_chosen or state.paused_at else "optional"
-    answer = yield from answers.choose(forms.confirm(state, phase, reasons, need))
-    if answer == forms.ABORT:
-        return events.Aborted(phase=phase)
-    if answer == forms.EDIT:
-        return events.EditWanted(part="scope" if phase == "scope" else None, phase=phase)
-    unheard = (
-        f"Nobody was there to confirm the {phase}. {' '.join(reasons)}" if not answer and need == "optional" else ""
-    )
-    return events.Confirmed(phase=phase, skip_tasks=answer == forms.SKIP_TASKS, unheard=unheard)

@@ -19,6 +19,7 @@ from autoresearch_nb.workflows.blueprint import indexes
 from autoresearch_nb.workflows.blueprint.records import EarlierPlan
 
 PLANS, TASKS, ARCHIVE = "docs/plans", "docs/tasks", "docs/archives/plans"
+INDEX = f"{PLANS}/index.md"
 
 _LOCK_SECONDS = 60
 
@@ -34,7 +35,7 @@ def next_number(root: Path, day: str) -> str:
     """One more than the highest that any file, folder or index row of that day has."""
     names = [path.name for folder in (PLANS, TASKS, ARCHIVE) for path in (root / folder).glob(f"**/{day}-*")]
     with contextlib.suppress(OSError):
-        names.append(decode((root / PLANS / "index.md").read_bytes()) or "")
+        names.append(decode((root / INDEX).read_bytes()) or "")
     return f"{day}-{max(map(int, re.findall(rf'{day}-([0-9]{{3,4}})(?![0-9])', ' '.join(names))), default=0) + 1:03}"
 
 
@@ -74,7 +75,7 @@ def write(root: Path, files: Mapping[str, str], ours: Mapping[str, str]) -> Writ
         data = text.encode(errors="replace")
         stem = name.removesuffix(".md")
         names = itertools.chain([name, f"{stem}.new.md"], (f"{stem}.new{number}.md" for number in itertools.count(2)))
-        target = next(other for other in names if _holds(root / other, {digest(data), ours.get(other)}))
+        target = next(other for other in names if _is_untouched(root / other, {digest(data), ours.get(other)}))
         (root / target).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(root / target, data)
         written.paths[name], written.digests[target] = target, digest(data)
@@ -83,13 +84,13 @@ def write(root: Path, files: Mapping[str, str], ours: Mapping[str, str]) -> Writ
     return written
 
 
-def _holds(path: Path, digests: set[str | None]) -> bool:
+def _is_untouched(path: Path, digests: set[str | None]) -> bool:
     return not path.is_symlink() and (not path.exists() or (path.is_file() and digest(path.read_bytes()) in digests))
 
 
 def remove_stale(root: Path, stale: Mapping[str, str]) -> list[str]:
     """Takes away task files that the plan no longer has, unless they were edited."""
-    edited = [name for name, was in stale.items() if not _holds(root / name, {was})]
+    edited = [name for name, was in stale.items() if not _is_untouched(root / name, {was})]
     for name in stale.keys() - set(edited):
         (root / name).unlink(missing_ok=True)
     return [f"`{name}` is no longer one of the plan's tasks. You edited it, so it was kept." for name in edited]
@@ -118,7 +119,7 @@ def update_index(root: Path, name: str, change: Callable[[str], str]) -> list[st
 def retire(root: Path, plan: EarlierPlan, fate: str) -> list[str]:
     """Does what the user chose for an earlier plan: "resume" supersedes it, and "archive" and "delete" take it away."""
     path, name = root / plan.path, plan.path.rpartition("/")[2]
-    if fate == "delete" and not _holds(path, {plan.digest}):
+    if fate == "delete" and not _is_untouched(path, {plan.digest}):
         return [f"`{plan.path}` has changed since you chose to delete it, so it was kept."]
     if fate == "archive" and path.exists():
         if (root / ARCHIVE / name).exists():
@@ -127,7 +128,6 @@ def retire(root: Path, plan: EarlierPlan, fate: str) -> list[str]:
         path.rename(root / ARCHIVE / name)
     elif fate == "delete":
         path.unlink(missing_ok=True)
-    status, target = {"resume": ("superseded", name), "archive": ("archived", f"../archives/plans/{name}")}.get(
-        fate, ("", "")
-    )
-    return update_index(root, f"{PLANS}/index.md", lambda index: indexes.with_fate(index, name, status, target))
+    entries = {"resume": ("superseded", name), "archive": ("archived", f"../archives/plans/{name}")}
+    status, target = entries.get(fate, ("", ""))
+    return update_index(root, INDEX, lambda index: indexes.with_fate(index, name, status, target))

@@ -38,7 +38,7 @@ def slice_tasks(units: Sequence[Unit], areas: Sequence[Area]) -> list[Task]:
                     title=title,
                     file=f"TASK-{number:03}-{criterion_text.file_stem(title)}.md",
                     priority=f"P{min(STAGES.index(unit.stage), 1 if mitigates else 2)}",
-                    after=[*after, *[number - at] * bool(at and unit.create)],  # the first one creates the file
+                    after=[*after, number - at] if at and unit.create else after,  # the first one creates the file
                 )
             )
     return tasks
@@ -47,8 +47,9 @@ def slice_tasks(units: Sequence[Unit], areas: Sequence[Area]) -> list[Task]:
 def size_advice(tasks: Sequence[Task], tier: Tier) -> list[str]:
     """A tier's sizes only advise."""
     (fewest, most), files = thresholds.TASK_COUNTS[tier], thresholds.FILES_IN_A_TASK[tier]
-    advice = [f"A {tier} plan usually has {fewest} to {most} tasks, and this one has {len(tasks)}."] * (
-        len(tasks) > most
-    )
-    large = [task.id for task in tasks if len(task.unit.modify + task.unit.create) + 1 > files]
-    return advice + [f"A {tier} task usually touches at most {files} files, unlike {', '.join(large)}."] * bool(large)
+    advice = []
+    if len(tasks) > most:
+        advice.append(f"A {tier} plan usually has {fewest} to {most} tasks, and this one has {len(tasks)}.")
+    if large := [task.id for task in tasks if len(task.unit.modify + task.unit.create) + 1 > files]:
+        advice.append(f"A {tier} task usually touches at most {files} files, unlike {', '.join(large)}.")
+    return advice

@@ -1,4 +1,4 @@
-"""What units must satisfy, whoever wrote them, and how they keep their ids."""
+"""What units must satisfy, whoever wrote them, and how they get their tests and keep their ids."""
 
 import graphlib
 import re
@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
+from autoresearch_nb.engine.effects import Steps, work
 from autoresearch_nb.project.search import index_of
 from autoresearch_nb.workflows.blueprint import thresholds
-from autoresearch_nb.workflows.blueprint.records import STAGES, Unit
+from autoresearch_nb.workflows.blueprint.records import STAGES, Survey, Unit
+from autoresearch_nb.workflows.blueprint.rules.unit_tests import with_tests
 
 
 def structure_faults(units: Sequence[Unit]) -> Iterator[str]:
@@ -61,6 +63,11 @@ def fault(root: Path, units: Sequence[Unit]) -> str:
         for found in file_faults(root, [*unit.modify, *unit.tests], unit.create, coming)
     )
     return next(of_files, "") or next(structure_faults(units), "")
+
+
+def find_tests(key: str, root: Path, units: list[Unit], survey: Survey) -> Steps[list[Unit]]:
+    title = "Finding the tests"
+    return work(f"{key}-tests", title, list[Unit], lambda tick: with_tests(index_of(root), units, survey.anchor))
 
 
 def keep_numbers(units: list[Unit], earlier: Sequence[Unit], highest: int) -> list[Unit]:

@@ -13,6 +13,7 @@ from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import metric, preflight
 from autoresearch_nb.experiment.forecast import forecast
 from autoresearch_nb.offline.words import terms
+from autoresearch_nb.workflows.plan.events import Checked, Suggested
 from autoresearch_nb.workflows.plan.records import Offer
 from autoresearch_nb.workflows.plan.state import PlanState
 
@@ -28,7 +29,9 @@ class Step:
     text: str
     choices: Mapping[str, Values]
     other: str = ""
+    """The prompt for an answer in the user's own words. Empty if only a choice will do."""
     read: Callable[[str], Values] | None = None
+    """Without it, such an answer is the value of the key `id`."""
     intro: str = ""
     default: str = ""
     submit: str = "Continue"
@@ -44,9 +47,9 @@ class Step:
         answer = answer.strip() or self.default
         if answer in self.choices:
             return self.choices[answer]
-        if not answer or self.read is None or answer.lower() in ("skip", "n/a", "tbd"):
+        if not answer or not self.other or answer.lower() in ("skip", "n/a", "tbd"):
             raise InputError(f"The plan cannot go on without this: {self.text}")
-        return self.read(answer.strip("`"))
+        return self.read(answer.strip("`")) if self.read else {self.id: answer.strip("`")}
 
 
 def goal() -> Step:
@@ -57,66 +60,50 @@ def goal() -> Step:
         "Refactoring: fewer lines",
     )
     choices = {kind: {"goal": kind} for kind in kinds}
-    return Step(
-        "The goal",
-        "goal",
-        "What do you want to improve?",
-        choices,
-        "Or say it in your own words",
-        lambda text: {"goal": text},
-    )
+    return Step("The goal", "goal", "What do you want to improve?", choices, "Or say it in your own words")
 
 
 def scope(state: PlanState) -> Step:
-    assert state.surveyed is not None
-    choices = {label: {"scope": globs} for label, globs in state.surveyed.tooling.scopes.items()}
+    choices = {label: {"scope": globs} for label, globs in state.survey.tooling.scopes.items()}
     intro = "Next, the plan runs the project's likely benchmarks in a private copy, to offer only metrics that work."
     return Step(
         "The scope",
         "scope",
         "Which files may the loop change?",
         choices,
-        "Or your own globs",
-        lambda text: {"scope": text.splitlines()},
-        intro=intro * (state.settings.verify is None),
+        other="Or your own globs",
+        read=lambda text: {"scope": text.splitlines()},
+        intro=intro if state.settings.verify is None else "",
         default=next(iter(choices), ""),
     )
 
 
 def chosen(state: PlanState, offer: Offer, direction: str | None) -> Values:
     """The reading that was taken is the first of the baseline."""
-    assert state.surveyed is not None
     values: Values = {"verify": offer.verify, "metric": offer.name} | ({"direction": direction} if direction else {})
-    fingerprint = preflight.fingerprint(state.surveyed.snapshot, offer.verify, state.settings.model_copy(update=values))
+    fingerprint = preflight.fingerprint(state.survey.snapshot, offer.verify, state.settings.model_copy(update=values))
     measured = {"of": fingerprint, "readings": [offer.value], "seconds": offer.seconds, "outputs": offer.outputs}
     return values | {"measured": measured}
 
 
-def verify(state: PlanState) -> Step:
-    assert state.suggested is not None
+def verify(state: PlanState, suggested: Suggested) -> Step:
     choices = {}
-    for offer in (offer for offer in state.suggested.offers if offer.verify != state.refused):
+    for offer in (offer for offer in suggested.offers if offer.verify != state.refused):
         direction = state.options.direction or offer.direction
         better = f", {direction} is better" if direction else ""
         cost = f"{preflight.duration(offer.seconds)}, from {shorten(offer.source, 60)}"
         label = f"{offer.name}: now {figure_text(offer.value)}{better} ({cost})"
         choices[label] = chosen(state, offer, direction)
-    tried = (
-        [f"Tried, and it did not work: {failure}" for failure in state.suggested.failures] if not state.problem else []
-    )
+    tried = [f"Tried, and it did not work: {failure}" for failure in suggested.failures]
+    afresh = {"measured": None, "metric": state.options.metric, "direction": state.options.direction}
     return Step(
         "The metric",
         "metric",
         "Which number tells whether things got better?" if choices else "Which command prints the number to improve?",
         choices,
-        "Or your own command, or a notebook, that prints the number",
-        lambda text: {
-            "verify": text,
-            "measured": None,
-            "metric": state.options.metric,
-            "direction": state.options.direction,
-        },
-        intro="\n".join(filter(None, [state.problem, state.problem and f"It was: `{state.refused}`", *tried])),
+        other="Or your own command, or a notebook, that prints the number",
+        read=lambda text: {"verify": text, **afresh},
+        intro=f"{state.problem}\nIt was: `{state.refused}`" if state.problem else "\n".join(tried),
         default=next(iter(choices), ""),
     )
 
@@ -127,77 +114,48 @@ def direction(state: PlanState, offers: list[Offer], seen: str) -> Step:
     for offer in offers[:6]:
         ways = sorted(("higher", "lower"), key=lambda way: way != metric.usual_direction(offer.name))
         for way in [known] if (known := state.settings.direction) else ways:
-            label = (
-                f"{offer.name}, now {figure_text(offer.value)}: {way} is better"
-                if len(offers) > 1
-                else f"{way.title()} is better"
-            )
-            choices[label] = chosen(state, offer, way)
-    first = offers[0]
-    text = (
-        "Which number is the metric?"
-        if len(offers) > 1
-        else f"Now {first.name} = {figure_text(first.value)}. Which way is better?"
-    )
+            named = f"{offer.name}, now {figure_text(offer.value)}: {way}" if len(offers) > 1 else way.title()
+            choices[f"{named} is better"] = chosen(state, offer, way)
+    if len(offers) > 1:
+        text = "Which number is the metric?"
+    else:
+        text = f"Now {offers[0].name} = {figure_text(offers[0].value)}. Which way is better?"
     return Step("The direction", "direction", text, choices, intro=seen)
 
 
 def guard(state: PlanState) -> Step:
-    assert state.surveyed is not None
     assert state.checked is not None
-    settings, tooling = state.settings, state.surveyed.tooling
+    settings, tooling = state.settings, state.survey.tooling
     tests = tooling.tests if tooling.tests != state.refused else None
     is_smaller = bool({"simplify", "refactor", "lin"} & set(terms(f"{settings.goal} {settings.metric}")))
     if tests and is_smaller and "TypeScript" in tooling.tools:
         tests += " && tsc --noEmit"
     ceiling = math.ceil(state.checked.layout.lines * 1.1)
     passing = {f"Tests must pass: {tests}": {"guard": tests}} if tests else {}
-    lines = {
-        f"Lines: the scope may not grow past {ceiling}{', and the tests must pass' * bool(tests)}": {
-            "guard": tests,
-            "max_lines": ceiling,
-        }
-    }
-    none = {f"No guard{' (no test runner was found)' * (not tooling.tests)}": {"guard": None}}
-    is_tests = bool(re.search("coverage|failing", settings.metric or ""))
-    wants_lines = "simpl" in (settings.goal or "").lower() and settings.metric != "lines"
-    choices = (
-        lines | passing | none
-        if wants_lines
-        else none | passing | lines
-        if is_tests or not tests
-        else passing | lines | none
-    )
+    with_tests = ", and the tests must pass" if tests else ""
+    lines = {f"Lines: the scope may not grow past {ceiling}{with_tests}": {"guard": tests, "max_lines": ceiling}}
+    none = {"No guard" if tooling.tests else "No guard (no test runner was found)": {"guard": None}}
+    if "simpl" in (settings.goal or "").lower() and settings.metric != "lines":
+        choices = lines | passing | none
+    elif not tests or re.search("coverage|failing", settings.metric or ""):
+        choices = none | passing | lines
+    else:
+        choices = passing | lines | none
+    text = "What must not get worse meanwhile?"
     other = "Or your own command. If it prints a number to hold, add its direction and tolerance: (lower, 5%)"
-    return Step(
-        "The guard",
-        "guard",
-        "What must not get worse meanwhile?",
-        choices,
-        other,
-        _own_guard,
-        state.problem,
-        next(iter(choices)),
-    )
+    default = next(iter(choices))
+    return Step("The guard", "guard", text, choices, other, _own_guard, intro=state.problem, default=default)
 
 
 def _own_guard(text: str) -> Values:
-    match = re.fullmatch(r"(?is)(.+?)`?(?<!\s)\s+\((higher|lower)(?: is better)?(?:,? *([\d.]+) ?%)?\)", text)
-    return (
-        {"guard": match[1], "guard_direction": match[2], "guard_threshold": match[3] or 0} if match else {"guard": text}
-    )
+    if match := re.fullmatch(r"(?is)(.+?)`?(?<!\s)\s+\((higher|lower)(?: is better)?(?:,? *([\d.]+) ?%)?\)", text):
+        return {"guard": match[1], "guard_direction": match[2], "guard_threshold": match[3] or 0}
+    return {"guard": text}
 
 
 def holdout(state: PlanState) -> Step:
-    return Step(
-        "The holdout",
-        "holdout",
-        "What should the holdout be?",
-        {"No holdout": {"holdout": None}},
-        "Or another command",
-        lambda text: {"holdout": text},
-        state.problem,
-    )
+    text, choices = "What should the holdout be?", {"No holdout": {"holdout": None}}
+    return Step("The holdout", "holdout", text, choices, "Or another command", intro=state.problem)
 
 
 def accept(warnings: list[str]) -> Step:
@@ -205,57 +163,35 @@ def accept(warnings: list[str]) -> Step:
     return Step("Risky commands", "accept", "Should these commands run?", choices, intro="\n".join(warnings))
 
 
-def tune(state: PlanState) -> Step:
-    assert state.checked is not None
-    constants = state.checked.layout.constants[:12]
+def tune(layout: preflight.ScopeLayout) -> Step:
+    constants = layout.constants[:12]
     choices: dict[str, Values] = {
         "All of them": {"tune": {constant.key: constant.space for constant in constants}},
         "None: I make the changes myself, and the loop measures them": {"tune": {}},
     }
-    found = "\n".join(
-        f"`{constant.name} = {constant.text}` in {constant.path}, from {constant.space}" for constant in constants
-    )
+    found = "\n".join(f"`{each.name} = {each.text}` in {each.path}, from {each.space}" for each in constants)
     example = f"Or some of them, one a line, with ranges if you like: {constants[0].name}={constants[0].space}"
-    return Step(
-        "What to search",
-        "tune",
-        "There is no model or agent. Which of these numbers should be searched?",
-        choices,
-        example,
-        lambda text: {"tune": text},
-        found,
-        "All of them",
-    )
+    text = "There is no model or agent. Which of these numbers should be searched?"
+    return Step("What to search", "tune", text, choices, example, intro=found, default="All of them")
 
 
-def launch(state: PlanState) -> Step:
-    assert state.checked is not None
-    settings, measured = state.settings, state.checked.measured
-    limits = [f"{settings.iterations} attempts"] * bool(settings.iterations) + [
-        preflight.duration((settings.hours or 0) * 3600)
-    ] * bool(settings.hours)
-    slow = f", accepting {preflight.duration(measured.seconds)} for each reading" * (
-        measured.seconds > preflight.VERY_SLOW
-    )
+def launch(state: PlanState, checked: Checked) -> Step:
+    settings, measured = state.settings, checked.measured
+    limits = [f"{settings.iterations} attempts"] if settings.iterations else []
+    if settings.hours:
+        limits.append(preflight.duration(settings.hours * 3600))
     extent = f"for at most {join(limits)}" if limits else "until it stops improving"
+    if measured.seconds > preflight.VERY_SLOW:
+        extent += f", accepting {preflight.duration(measured.seconds)} for each reading"
     choices: dict[str, Values] = {
-        f"Launch now, {extent}{slow}": {"launch": "here"},
-        f"Detached: launch {extent}{slow}, in a process that outlives this one": {"launch": "detached"},
+        f"Launch now, {extent}": {"launch": "here"},
+        f"Detached: launch {extent}, in a process that outlives this one": {"launch": "detached"},
         "Config only: I will launch it later": {"launch": "no"},
     }
-    intro = "\n".join([*forecast(settings, measured), *state.checked.notes, *state.doubts])
+    intro = "\n".join([*forecast(settings, measured), *checked.notes, *state.doubts])
     other = "Or launch with limits, such as: 40 attempts, 8 hours, 3 readings, detached"
-    return Step(
-        "Ready",
-        "launch",
-        "The config is checked. Launch the loop?",
-        choices,
-        other,
-        _own_launch,
-        intro,
-        list(choices)[-1],
-        "Finish",
-    )
+    text, default = "The config is checked. Launch the loop?", list(choices)[-1]
+    return Step("Ready", "launch", text, choices, other, _own_launch, intro=intro, default=default, submit="Finish")
 
 
 def _own_launch(text: str) -> Values:

@@ -11,9 +11,8 @@ from autoresearch_nb.workflows.plan.state import PlanState
 
 def export_context(state: PlanState) -> ChainContext:
     baseline = Noise.of(state.checked.measured.readings).level if state.checked else None
-    return ChainContext(config=state.settings.config_keys(), baseline=baseline).then(
-        assumptions.passed_on(state.revised)
-    )
+    context = ChainContext(config=state.settings.config_keys(), baseline=baseline)
+    return context.then(assumptions.passed_on(state.revised))
 
 
 def handoff_keys(state: PlanState, info: RunInfo) -> dict[str, Any]:

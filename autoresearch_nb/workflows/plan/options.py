@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import Field
 
-from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.experiment import preflight
 from autoresearch_nb.experiment.config import Config, is_block
+from autoresearch_nb.workflows._shared.inputs import check_subject
 
 
 class PlanOptions(Config):
@@ -31,8 +31,8 @@ class PlanOptions(Config):
         return values.pop("goal") if _is_config(goal) else None
 
     def check(self, *, attended: bool) -> None:
-        if self.goal is None and not attended:
-            raise InputError('goal: there is none, and nobody to ask. Give one, such as "Lower the validation loss".')
+        if self.goal is None:
+            check_subject("goal", None, "Lower the validation loss", attended=attended)
         preflight.check_settings(self)
         preflight.refuse_credentials(self)
 

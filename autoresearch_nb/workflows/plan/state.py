@@ -24,7 +24,7 @@ class PlanState(State[PlanOptions]):
         self.doubts: list[str] = []
         self.problem = self.refused = ""
         """Why a command is asked for again, and that command."""
-        self.again = ""
+        self.failed_part = ""
         """The part whose command failed last."""
         self.revised: list[Revised] = []
         self.asked = 0
@@ -33,6 +33,12 @@ class PlanState(State[PlanOptions]):
     @property
     def settings(self) -> PlanOptions:
         return PlanOptions.model_validate(self.options.model_dump(exclude_unset=True) | self.decided)
+
+    @property
+    def survey(self) -> events.Surveyed:
+        """For the steps that come after it."""
+        assert self.surveyed is not None
+        return self.surveyed
 
     def is_given(self, name: str) -> bool:
         """Even as "none"."""
@@ -48,7 +54,7 @@ class PlanState(State[PlanOptions]):
 
     @property
     def ending(self) -> tuple[Status, str] | None:
-        launched = ", and the loop is launched" * (self.launch != "no")
+        launched = ", and the loop is launched" if self.launch != "no" else ""
         return (self.finished.status, f"{self.finished.reason}{launched}.") if self.finished else None
 
     def enter(self, folder: Path) -> None:
@@ -62,7 +68,7 @@ class PlanState(State[PlanOptions]):
             case events.Decided():
                 self.decided |= event.values
                 self.asked += event.asked
-                self.log += [event.note] * bool(event.note)
+                self.log += [event.note] if event.note else []
                 if self.problem:  # the user may have mended their files meanwhile
                     self.problem, self.surveyed, self.checked = "", None, None
             case events.Surveyed():
@@ -82,7 +88,7 @@ class PlanState(State[PlanOptions]):
                 self.decided |= {event.part: None, "accept": self.options.accept}
                 self.decided |= {"guard_direction": None} if event.part == "guard" else {}
                 self.decided |= {"measured": None} if event.part == "verify" else {}
-                self.again = event.part
+                self.failed_part = event.part
             case Revised():
                 self.revised.append(event)
                 self.decided["approach"] = [text for text in self.settings.approach if text != event.assumption]

@@ -38,12 +38,14 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     state.evaluator.use(state.surveyed.snapshot, settings.link)
     if not settings.scope:
         return (yield from _decide(state, key, forms.scope(state)))
-    if settings.verify is None and state.suggested is None:
-        return (yield from _suggest(state, key))
     if settings.verify is None:
-        return _named_metric(state) or (yield from _decide(state, key, forms.verify(state)))
+        if state.suggested is None:
+            return (yield from _suggest(state, key))
+        named = _named_metric(state, state.suggested.offers)
+        return named or (yield from _decide(state, key, forms.verify(state, state.suggested)))
     if state.problem:
-        return (yield from _decide(state, key, forms.guard(state) if state.again == "guard" else forms.holdout(state)))
+        step = forms.guard(state) if state.failed_part == "guard" else forms.holdout(state)
+        return (yield from _decide(state, key, step))
     if not settings.accept and (warnings := preflight.warnings_for(settings)):
         event = yield from _decide(state, key, forms.accept(warnings))
         if not event.values["accept"]:
@@ -63,24 +65,22 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
         return events.GuardsChecked(baselines=baselines, notes=notes)
     constants = [] if settings.fix else state.checked.layout.constants
     if constants and not (settings.model or settings.agent or state.is_given("tune") or select(constants, {})):
-        step = forms.tune(state)
+        step = forms.tune(state.checked.layout)
         if state.asked < MAX_QUESTIONS - 1 and settings.launch is None:
             return (yield from _decide(state, key, step))
-        return events.Decided(
-            values=step.values(""), note="The numbers that were found are searched: see `tune` in the config."
-        )
+        note = "The numbers that were found are searched: see `tune` in the config."
+        return events.Decided(values=step.values(""), note=note)
     if settings.launch is not None:
         return events.Finished(launch="here" if settings.launch else "no")
-    limits = dict((yield from _decide(state, key, forms.launch(state))).values)
+    limits = dict((yield from _decide(state, key, forms.launch(state, state.checked))).values)
     return events.Finished(launch=limits.pop("launch"), limits=limits)
 
 
-def _named_metric(state: PlanState) -> events.Decided | None:
+def _named_metric(state: PlanState, offers: list[Offer]) -> events.Decided | None:
     """A metric that was named beforehand is not asked for, if it is plainly one of those that have run."""
-    assert state.suggested is not None
     settings = state.settings
     named = set(terms(settings.metric or "")) - set(terms("number count total"))
-    meant = [offer for offer in state.suggested.offers if named and set(terms(offer.name)) == named]
+    meant = [offer for offer in offers if named and set(terms(offer.name)) == named]
     if len(meant) != 1 or state.refused:
         return None
     values = forms.chosen(state, meant[0], settings.direction or meant[0].direction)
@@ -130,8 +130,7 @@ def _offers(command: str, reading: Reading, name: str) -> list[Offer]:
 
 
 def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
-    assert state.surveyed is not None
-    settings, found = state.settings, state.surveyed.tooling
+    settings, found = state.settings, state.survey.tooling
     goal = f"{settings.goal} {settings.metric or ''}"
 
     def think(tick: Tick) -> list[tooling.MetricIdea]:
@@ -141,10 +140,9 @@ def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
         ideas = tooling.ideas(settings.repo, paths, " ".join(error_counts.METRICS), settings.scope, found)
         return [idea for name in error_counts.METRICS for idea in ideas if idea.name == name]
 
+    ideas = yield from work(f"{key}-ideas", "Choosing metrics to try", list[tooling.MetricIdea], think)
     event, seconds = events.Suggested(offers=[], failures=[]), 0.0
-    for number, idea in enumerate(
-        (yield from work(f"{key}-ideas", "Choosing metrics to try", list[tooling.MetricIdea], think))
-    ):
+    for number, idea in enumerate(ideas):
         if event.offers and seconds > preflight.SLOW:
             break
         title = f"Trying {idea.name or idea.command}"
@@ -161,7 +159,8 @@ def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
             for offer in offers[:3]
             if offer.name not in known - {"metric"}
         ]
-        event.failures += [f"{idea.name or idea.command} ({shorten(reading.problem, 140)})"] * (not offers)
+        if not offers:
+            event.failures.append(f"{idea.name or idea.command} ({shorten(reading.problem, 140)})")
     if settings.fix:
         event.offers.sort(key=lambda offer: offer.value == 0)
     event.offers = event.offers[:_OFFERS]
@@ -169,24 +168,21 @@ def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
 
 
 def _check_verify(state: PlanState, key: str) -> Steps[Event]:
-    assert state.surveyed is not None
     settings, evaluator, measured = state.settings, state.evaluator, state.settings.measured
     verify = metric.counting_to_zero(as_command(settings.verify or ""))
-    if measured is None or measured.of != preflight.fingerprint(state.surveyed.snapshot, verify, settings):
+    if measured is None or measured.of != preflight.fingerprint(state.survey.snapshot, verify, settings):
         reading = yield from preflight.dry_run(
             evaluator, f"{key}-verify", verify, settings.metric or "", settings.timeout, title="Running verify"
         )
         offers = _offers(verify, reading, settings.metric or "")
         if not offers:
-            raise PreflightError(
-                "verify", f"That is no mechanical metric: {reading.problem}.\n{_tail(reading)}".strip()
-            )
+            problem = f"That is no mechanical metric: {reading.problem}.\n{_tail(reading)}"
+            raise PreflightError("verify", problem.strip())
         if len(offers) > 1 or settings.direction is None:
             return (yield from _decide(state, key, forms.direction(state, offers, _tail(reading))))
-        mended = f"Verify printed more than a number, so it was mended to `{offers[0].verify}`" * (
-            offers[0].verify != verify
-        )
-        return events.Decided(values=forms.chosen(state, offers[0], None), note=mended)
+        offer = offers[0]
+        mended = f"Verify printed more than a number, so it was mended to `{offer.verify}`"
+        return events.Decided(values=forms.chosen(state, offer, None), note="" if offer.verify == verify else mended)
     if settings.direction is None:
         offer = Offer(
             name=settings.metric or "",
@@ -198,15 +194,12 @@ def _check_verify(state: PlanState, key: str) -> Steps[Event]:
             outputs=measured.outputs,
         )
         return (yield from _decide(state, key, forms.direction(state, [offer], "")))
-    layout = yield from work(
-        f"{key}-layout", "Reading the scope", ScopeLayout, partial(preflight.layout_in, evaluator, settings)
-    )
+    read_scope = partial(preflight.layout_in, evaluator, settings)
+    layout = yield from work(f"{key}-layout", "Reading the scope", ScopeLayout, read_scope)
     measured = yield from preflight.calibrate(evaluator, key, verify, settings, measured)
-    notes = (
-        []
-        if measured.proven
-        else (yield from preflight.prove_scope_is_read(evaluator, key, verify, settings, layout, measured))
-    )
+    notes: list[str] = []
+    if not measured.proven:
+        notes = yield from preflight.prove_scope_is_read(evaluator, key, verify, settings, layout, measured)
     notes += [*preflight.speed_notes(measured.seconds), *layout.notes]
     return events.Checked(layout=layout, measured=measured.model_copy(update={"proven": True}), notes=notes)
 

@@ -61,9 +61,9 @@ def survey(root: Path, paths: Sequence[str], goal: str) -> Tooling:
     tools = [name for name, marker in _MARKERS.items() if any(re.search(marker, path) for path in paths)]
     tests = test_command(root, paths)
     tests = f"python -m {tests}" if tests and tests.startswith("pytest") else tests  # which puts the copy on the path
-    return Tooling(
-        tools=tools + ["pytest"] * ("pytest" in (tests or "")), tests=tests, scopes=dict(_scopes(root, paths, goal))
-    )
+    if tests and "pytest" in tests:
+        tools.append("pytest")
+    return Tooling(tools=tools, tests=tests, scopes=dict(_scopes(root, paths, goal)))
 
 
 def _scopes(root: Path, paths: Sequence[str], goal: str) -> Iterator[tuple[str, list[str]]]:
@@ -72,11 +72,8 @@ def _scopes(root: Path, paths: Sequence[str], goal: str) -> Iterator[tuple[str, 
     part = "test" if words & set(terms("coverage")) else "docs" if is_prose else "source"
     wanted = [path for path in paths if role(path) == part and (part != "source" or _CODE.search(path))] or list(paths)
     marked = [path for path in wanted[:2000] if re.search(r"(?:#|//) *tune\b", read_source(root, path))]
-    ranked = [
-        hit.path
-        for hit in index_of(root).rank(goal, 30)
-        if hit.path in wanted and not re.search("bench|eval", hit.path)
-    ]
+    hits = [hit.path for hit in index_of(root).rank(goal, 30)]
+    ranked = [path for path in hits if path in wanted and not re.search("bench|eval", path)]
     named = [path for path in wanted if _is_named(path, goal)]
     trainers = [path for path in wanted if re.search(_MARKERS["ML"], path)]
     folders = sorted(
@@ -88,8 +85,8 @@ def _scopes(root: Path, paths: Sequence[str], goal: str) -> Iterator[tuple[str, 
         (named[:3], "named in the goal"),
         (marked[:5], "has constants marked for tuning"),
         (trainers[:1], "the training script"),
-        (ranked[:1] * (not named), "closest to the goal"),
-        (wanted * (len(wanted) == 1), "the only one of its kind"),
+        ([] if named else ranked[:1], "closest to the goal"),
+        (wanted if len(wanted) == 1 else [], "the only one of its kind"),
         *(([f"{folder}/**"], f"a folder of {part if part != 'test' else 'tests'}") for folder in folders[:2]),
         (suffixes, "the entire project; use with caution"),
     ]
@@ -119,9 +116,8 @@ def _build(root: Path, package: str, tools: Sequence[str]) -> str | None:
 def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], tooling: Tooling) -> list[MetricIdea]:
     """The likeliest first. None has been run yet."""
     within = protection.matching(paths, scope)
-    pathspecs = [
-        f":(glob){glob}" if "**" in glob else glob for glob in (g.replace("!", ":!", g.startswith("!")) for g in scope)
-    ]
+    globs = [f":{glob}" if glob.startswith("!") else glob for glob in scope]
+    pathspecs = [f":(glob){glob}" if "**" in glob else glob for glob in globs]
     package = read_source(root, "package.json")
     quoted = re.search(r"[`\"']([^`\"']+)[`\"']", goal)
     url = re.search(r"https?://\S+", goal)
@@ -164,17 +160,12 @@ def _scripts(root: Path, paths: Sequence[str], within: Sequence[str], package: s
             yield MetricIdea(command=as_command(path))
         elif suffix in _RUNNERS and path.count("/") <= 1 and role(path) != "test":
             text = read_source(root, path)
-            if (
-                re.search(rf"(?:^|[/_-]){_MEASURES}", path) and re.search(r"print|console\.log|echo|log", text)
-            ) or "METRIC " in text:
+            is_a_measure = re.search(rf"(?:^|[/_-]){_MEASURES}", path)
+            if (is_a_measure and re.search(r"print|console\.log|echo|log", text)) or "METRIC " in text:
                 yield MetricIdea(command=shlex.join([_RUNNERS[suffix], path]))
     if "Cargo.toml" in paths and any(path.startswith("benches/") for path in paths):
         yield MetricIdea(command="cargo bench -q")
-    yield from (
-        MetricIdea(command=f"make -s {name}")
-        for name in re.findall(rf"(?m)^({_MEASURES}\w*):", read_source(root, "Makefile"))
-    )
-    yield from (
-        MetricIdea(command=f"npm run -s {name}")
-        for name in re.findall(rf'"({_MEASURES}[\w:-]*)"\s*:\s*"[a-z]', package)
-    )
+    for name in re.findall(rf"(?m)^({_MEASURES}\w*):", read_source(root, "Makefile")):
+        yield MetricIdea(command=f"make -s {name}")
+    for name in re.findall(rf'"({_MEASURES}[\w:-]*)"\s*:\s*"[a-z]', package):
+        yield MetricIdea(command=f"npm run -s {name}")

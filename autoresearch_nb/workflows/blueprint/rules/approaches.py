@@ -3,23 +3,29 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from autoresearch_nb.workflows.blueprint.records import Approach, Place, Precedent, Survey
+from autoresearch_nb.offline import grammar
+from autoresearch_nb.project.patterns import Pattern
+from autoresearch_nb.workflows.blueprint.records import Approach, Place, Survey
+from autoresearch_nb.workflows.blueprint.rules import criterion_text
 
 OPEN = Approach(
     kind="open",
     name="Open",
     description="No approach has been chosen: none was given, and no code suggests one.",
 )
-_REUSE = {"HIGH": 3, "MEDIUM": 2, "LOW": 1}
+_REUSE = {"HIGH": 3, "MEDIUM": 2}
 
 
-def precedent(survey: Survey, paths: Sequence[str]) -> Precedent | None:
-    """The first pattern that these files take part in. Patterns come in the order of the task's words."""
-    return next((pattern for pattern in survey.patterns if set(pattern.files) & set(paths)), None)
+def reuse(patterns: Sequence[Pattern], paths: Sequence[str]) -> int:
+    """By the first pattern that these files take part in. Patterns come in the order of the task's words."""
+    return next((_REUSE[each.confidence] for each in patterns if set(each.files) & set(paths)), 0)
 
 
-def reuse_of(pattern: Precedent | None) -> int:
-    return _REUSE[pattern.confidence] if pattern else 0
+def own(text: str, ranked: Sequence[Approach]) -> Approach:
+    """One in the user's words."""
+    name, description = criterion_text.title_of(text, 60), grammar.as_sentence(" ".join(text.split()))
+    best = max((each.reuse for each in ranked), default=0)
+    return Approach(kind="own", name=name, description=description, reuse=min(2, best))
 
 
 def candidates(survey: Survey) -> list[Approach]:
@@ -28,7 +34,7 @@ def candidates(survey: Survey) -> list[Approach]:
     if anchor and anchor.is_new:
         description = f"Put it in the new file `{anchor.path}`, as the request says."
         return [Approach(kind="module", name=f"Add `{anchor.path}`", description=description, files=[anchor.path])]
-    found = [*_around(anchor, survey)] if anchor else []
+    found = [*_at_anchor(anchor, survey)] if anchor else []
     if survey.new_file:
         found.append(_module(survey))
     return sorted(found, key=lambda approach: -approach.score)[:3]
@@ -38,8 +44,8 @@ def is_close(ranked: Sequence[Approach]) -> bool:
     return len(ranked) > 1 and ranked[0].score - ranked[1].score <= 1
 
 
-def _around(anchor: Place, survey: Survey) -> Iterator[Approach]:
-    pattern, kin, callers = precedent(survey, [anchor.path]), survey.fact("relatives"), survey.fact("callers")
+def _at_anchor(anchor: Place, survey: Survey) -> Iterator[Approach]:
+    kin, callers = survey.fact("relatives"), survey.fact("callers")
     where = f"{anchor.label} (`{anchor}`)" if anchor.name else anchor.label
     users = f"the code that calls it ({callers.value})" if callers else f"everyone who uses {anchor.label}"
     yield Approach(
@@ -48,28 +54,27 @@ def _around(anchor: Place, survey: Survey) -> Iterator[Approach]:
         description=f"Build it into {where}.",
         files=[anchor.path],
         fit=3,
-        reuse=max(1, reuse_of(pattern)),
+        reuse=max(1, reuse(survey.patterns, [anchor.path])),
         simplicity=3,
         reversibility=1,
         benefit="It needs no new part, and callers get it without switching to anything.",
         drawback=f"A mistake in it reaches {users}.",
     )
-    if survey.base and kin:
-        base = survey.base
+    if (base := survey.base) and kin:
         yield Approach(
             kind="base",
             name=f"Change the base class {base.label}",
             description=f"Build it into {base.label} (`{base}`), from which {anchor.label} inherits.",
             files=[base.path],
             fit=2,
-            reuse=max(1, reuse_of(precedent(survey, [base.path]))),
+            reuse=max(1, reuse(survey.patterns, [base.path])),
             simplicity=2,
             reversibility=1,
             benefit=f"It is written once for {anchor.label} and for {kin.value}.",
             drawback=f"It would also change {kin.value}, which the task does not ask for.",
         )
     if anchor.name:
-        family = next((each for each in survey.patterns if each.name.startswith("subclasses of")), None)
+        families = (_REUSE[each.confidence] for each in survey.patterns if each.name.startswith("subclasses of"))
         kind = "subclass" if anchor.is_class else "variant"
         yield Approach(
             kind="variant",
@@ -77,7 +82,7 @@ def _around(anchor: Place, survey: Survey) -> Iterator[Approach]:
             description=f"Leave {where} as it is, and add a {kind} that users choose in its place.",
             files=[anchor.path],
             fit=2,
-            reuse=(reuse_of(family) or (2 if kin or survey.base else 1)) if anchor.is_class else 1,
+            reuse=next(families, 2 if kin or survey.base else 1) if anchor.is_class else 1,
             simplicity=1 if callers else 2,
             reversibility=3,
             benefit="Nothing changes for those who do not choose it, and it can be taken out again.",

@@ -55,7 +55,7 @@ def assess(request: Request, survey: Survey, research: Research, approach: Appro
         scores=scores,
         complexity=level,
         tier_recommended=thresholds.recommended_tier(level, research.risk),
-        gaps=[gap] * (rated["novelty"][0] == 3),
+        gaps=[gap] if rated["novelty"][0] == 3 else [],
     )
 
 
@@ -76,7 +76,7 @@ def _surface(texts: Sequence[str], approach: Approach, units: Sequence[Unit]) ->
     is_extended = any(each.concern == "settings" for unit in units for each in unit.criteria)
     if not internal and (is_extended or thresholds.pattern(thresholds.data("new_interface")).search(" ".join(texts))):
         internal.append("an option of existing code")
-    internal += ["a variant of existing code"] * (approach.kind == "variant")
+    internal += ["a variant of existing code"] if approach.kind == "variant" else []
     score = 3 if len(external) > 1 else 2 if external or len(internal) > 1 else len(internal)
     parts = [f"{label}: {join(names)}." for label, names in (("New", internal), ("External", external)) if names]
     return score, " ".join(parts) or "No new name, module or external system is mentioned."
@@ -93,10 +93,9 @@ def _novelty(survey: Survey, approach: Approach) -> tuple[int, str]:
 
 def _migration(texts: Sequence[str]) -> tuple[int, str]:
     for score, cue in thresholds.data("data_changes").items():
-        if text := next(
-            (each for each in texts if thresholds.pattern(cue).search(criterion_text.affirmed(each))), None
-        ):
-            return score, f"“{shorten(text, 120)}”"
+        for text in texts:
+            if thresholds.pattern(cue).search(criterion_text.affirmed(text)):
+                return score, f"“{shorten(text, 120)}”"
     return 0, "No criterion speaks of stored data."
 
 
@@ -116,9 +115,8 @@ def own_questions(scope: Scope, survey: Survey, units: Sequence[Unit]) -> Iterat
     if rivals and not survey.anchor and not any(is_code(path) for unit in units for path in unit.modify):
         yield f"Does it belong in existing code? Nothing matches the task well. The nearest: {rivals}."
     if survey.anchor and not survey.is_sure and any(survey.anchor.path in unit.modify for unit in units):
-        yield f"Is {survey.anchor.label} the right place? " + (
-            f"After it, the search found {rivals}." if rivals else "Nothing else comes close."
-        )
+        others = f"After it, the search found {rivals}." if rivals else "Nothing else comes close."
+        yield f"Is {survey.anchor.label} the right place? {others}"
     for unit in units:
         for each in unit.criteria:
             if word := criterion_text.vague_word(each.text):
@@ -135,7 +133,7 @@ def inherited_questions(known: ChainContext) -> list[str]:
     return [question for question in dict.fromkeys([*known.open_questions, *unknown]) if question not in answered]
 
 
-def pressing(questions: Sequence[str], request: Request, survey: Survey, units: Sequence[Unit]) -> list[str]:
+def pressing_questions(questions: Sequence[str], request: Request, survey: Survey, units: Sequence[Unit]) -> list[str]:
     """Of many, the first few that name code of this plan or quote what it lacks. The others fit any task."""
     places = [*filter(None, [survey.anchor]), *(place for unit in units for place in unit.places)]
     if places:  # the plan has settled where the work goes, or asks so itself
@@ -169,26 +167,22 @@ def useful_findings(known: ChainContext, survey: Survey, units: Sequence[Unit]) 
     wanted = content(" ".join([known.topic, *(each.text for unit in units for each in unit.criteria)]))
     # Every sentence about the code has its name.
     wanted -= content(f"{survey.anchor.name if survey.anchor else ''} {thresholds.data('keywords')}")
-    said = [
-        *(note for unit in units for note in unit.notes),
-        *(f.sentence for f in survey.facts if f.shape == "decision"),
-    ]
+    said = [note for unit in units for note in unit.notes]
+    said += [fact.sentence for fact in survey.facts if fact.shape == "decision"]
 
     def tells(sentence: str) -> bool:
         # A list of names says nothing without its question.
         is_a_statement = scenarios.subject(sentence) or " says: " in sentence
-        return bool(is_a_statement and wanted & content(re.sub(r"\S*/\S*", "", sentence))) and sentence.rstrip(
-            "."
-        ) not in " ".join(said)
+        is_new = sentence.rstrip(".") not in " ".join(said)
+        return bool(is_a_statement and is_new and wanted & content(re.sub(r"\S*/\S*", "", sentence)))
 
     found: list[AnsweredQuestion] = []
     for each in sorted(known.findings, key=lambda finding: finding.confidence != "HIGH"):
-        is_firm = each.confidence == "HIGH" or (
-            each.confidence == "MEDIUM" and each.question not in known.open_questions
-        )
+        is_open = each.question in known.open_questions
+        is_firm = each.confidence == "HIGH" or (each.confidence == "MEDIUM" and not is_open)
         if is_firm and any(at.partition(":")[0] in paths for at in each.evidence[:1]):
             parts = re.split(r'(?<=") (?=[\w`. ]{,60} says: )', each.answer)  # a quotation may end with no full stop
             stated = [sentence for part in parts for sentence in grammar.sentences(part) if tells(sentence)][:2]
             said += stated
-            found += [each.model_copy(update={"answer": " ".join(stated)})] * bool(stated)
+            found += [each.model_copy(update={"answer": " ".join(stated)})] if stated else []
     return found[:_FINDINGS]

@@ -36,8 +36,8 @@ def criterion(text: str) -> Criterion:
     return Criterion(text=text, concern=concern, scenarios=scenarios.of(text, concern))
 
 
-def _guess(place: Place | None) -> Place | None:
-    return place.model_copy(update={"is_guess": True}) if place else None
+def _guess(place: Place) -> Place:
+    return place.model_copy(update={"is_guess": True})
 
 
 class Placer:
@@ -72,18 +72,20 @@ class Placer:
             if self._target is None or fact.at.path != self._target.path
         ]
         for name in filter(str.isupper, found.new_names):
-            if (sibling := self._sibling(name)) and found.concern == "settings":
+            if (sibling := self._similar_constant(name)) and found.concern == "settings":
                 homes.insert(0, Place(path=sibling.path))
                 found.notes.append(f"`{name}` is new. Settings like it, such as {sibling.label}, are at `{sibling}`.")
         if found.concern == "settings":
-            homes[:0] = filter(None, map(self._holder, found.new_names))
+            homes[:0] = filter(None, map(self._owning_class, found.new_names))
         own = [self.at(statement.evidence)] if statement.evidence else [*self._named(text, names, found.notes)]
         own = own or self._schema(found) or self._types(text)
-        main = own or homes[: found.concern == "settings"] or [_guess(self._part(text)) or self._target]
+        if not own and found.concern == "settings":
+            own = homes[:1]
+        main = own or [_guess(part) if (part := self._subject_place(text)) else self._target]
         places = [*(each for place in main if place for each in self._methods(place, found)), *filter(None, homes)]
         places += self._errors(found)
         if not self._survey.is_sure:
-            places = [_guess(place) or place if place == self._survey.anchor else place for place in places]
+            places = [_guess(place) if place == self._survey.anchor else place for place in places]
         found.places = list(dict.fromkeys(places))[:3]
         return found
 
@@ -103,24 +105,20 @@ class Placer:
             place = locating.defined(self._index, name, [*(each.path for each in places), *self._core])
             if place is None or (self._survey.anchor and place == self._survey.anchor):
                 continue
-            if name in subject or not (
-                place.is_class or re.search(r"(?i)\b(?:calls?|uses?|through) `?$", text.partition(name)[0])
-            ):
+            is_called = re.search(r"(?i)\b(?:calls?|uses?|through) `?$", text.partition(name)[0])
+            if name in subject or not (place.is_class or is_called):
                 places = [*(each for each in places if each.path != place.path or each.name), place]
             else:
                 notes.append(f"{place.label} is at `{place}`.")
         return places
 
-    def _part(self, text: str) -> Place | None:
+    def _subject_place(self, text: str) -> Place | None:
         """Another part of the project that is the sentence's subject, as "the admin changelist" or "a signal" is."""
         subject = re.sub(r"`[^`]*`", "", scenarios.subject(text))
         words = terms(re.split(r"(?i) (?:that|which|who|with|of|for|in|on|to|from|between|without) ", subject)[0])
         anchor = self._survey.anchor
-        if (
-            not words
-            or words[-1] not in content(subject)
-            or words[-1] in terms(f"{self._task} {anchor and anchor.name}")
-        ):
+        said = terms(f"{self._task} {anchor and anchor.name}")
+        if not words or words[-1] not in content(subject) or words[-1] in said:
             return None
         if folder := self._folder(words) if re.match(r"(?i)an? ", subject) else None:
             name = "_".join(criterion_text.name_words(text.removeprefix(scenarios.subject(text)), 2, as_order=True))
@@ -130,7 +128,7 @@ class Placer:
             file = PurePosixPath(path)
             is_meant = len(words) > 1 or "`" in scenarios.subject(text)  # "the response" is no word about responses.py
             if is_meant and file.parent == self._home and terms(file.stem) == words[-1:]:
-                return self._using(path, set(words[:-1]), content(text)) or Place(path=path)
+                return self._definition_with(path, set(words[:-1]), content(text)) or Place(path=path)
         return self._class_called(words, subject)
 
     def _folder(self, words: list[str]) -> str | None:
@@ -139,7 +137,7 @@ class Placer:
         fits = (each for each in folders if self._home in each.parents and terms(str(each))[-len(words) :] == words)
         return next(map(str, fits), None)
 
-    def _using(self, path: str, needed: set[str], wanted: set[str]) -> Place | None:
+    def _definition_with(self, path: str, needed: set[str], wanted: set[str]) -> Place | None:
         tops = [each for each in read(self._index.root, path).definitions if not each.owner]
         counted = [(locating.stems_in(self._index, each), each) for each in tops]
         fits = [
@@ -168,16 +166,12 @@ class Placer:
         if not place.is_class or found.concern not in ("behaviour", "signals", "speed", "release"):
             return [place]
         family = [place, *filter(None, [self._survey.base] if place == self._survey.anchor else [])]
-        methods = [
-            each
-            for owner in family
-            for each in read(self._index.root, owner.path).definitions
-            if each.owner == owner.name
-        ]
+        root = self._index.root
+        methods = [each for owner in family for each in read(root, owner.path).definitions if each.owner == owner.name]
         # The twin of `Client.send` in `AsyncClient` has its name.
         owner, _, name = (self._target.name if self._target else "").rpartition(".")
         if owner and owner != place.name and (twin := next((each for each in methods if each.name == name), None)):
-            return [place_of(twin).model_copy(update={"is_guess": True})]
+            return [_guess(place_of(twin))]
         # What a class overrides is its own.
         methods = list({each.name: each for each in reversed(methods)}.values())[::-1]
         called = {callee.rpartition(".")[2] for each in methods if each.owner == place.name for callee, _ in each.calls}
@@ -205,7 +199,7 @@ class Placer:
         }
         ranked = sorted(fits, key=lambda each: -fits[each])
         best = [each for each in ranked if fits[each] > max(0.5, 0.75 * fits[ranked[0]])]
-        guesses = [place_of(each).model_copy(update={"is_guess": True}) for each in best if len(best) < 3]
+        guesses = [_guess(place_of(each)) for each in best if len(best) < 3]
         # A guess does not move a criterion out of its class's file.
         return guesses if guesses and guesses[0].path == place.path else [place, *guesses]
 
@@ -238,11 +232,10 @@ class Placer:
 
     def _dependencies(self) -> list[str]:
         facts = [fact for fact in self._survey.facts if fact.shape == "dependency" and "/" not in fact.at.path]
-        return (
-            [f"`{facts[0].at.path}` lists {join([f'`{fact.name}`' for fact in facts])}."] if 0 < len(facts) < 9 else []
-        )
+        names = join([f"`{fact.name}`" for fact in facts])
+        return [f"`{facts[0].at.path}` lists {names}."] if 0 < len(facts) < 9 else []
 
-    def _sibling(self, name: str) -> Place | None:
+    def _similar_constant(self, name: str) -> Place | None:
         """Where most constants that start with the same word are declared."""
         prefix = name.partition("_")[0]
         found = [
@@ -255,7 +248,7 @@ class Placer:
         counts = Counter(place.path for place in found)
         return max(found, key=lambda place: math.log(counts[place.path]) + (place.path in self._core), default=None)
 
-    def _holder(self, name: str) -> Place | None:
+    def _owning_class(self, name: str) -> Place | None:
         """The one class that the `app` of a new `app.proxy` is short for."""
         owner = name.rpartition(".")[0].lower()
         paths = (path for path in self._index.paths if len(owner) > 2 and locating.is_code(path))
@@ -284,13 +277,11 @@ class Placer:
         """The module of exceptions beside the closest code, for a criterion that names a new one."""
         new = [name for name in found.new_names if re.search(rf"(?:raise|throw)s? (?:\w+ ){{,2}}`?{name}", found.text)]
         files = (PurePosixPath(path) for path in self._index.paths if new and locating.is_code(path))
-        home = next(
-            (each for each in files if each.parent == self._home and each.stem in ("errors", "exceptions")), None
-        )
-        if home is None:
-            return []
-        found.notes.append(f"`{new[0]}` is new. The other exceptions are in `{home}`.")
-        return [Place(path=str(home))]
+        for file in files:
+            if file.parent == self._home and file.stem in ("errors", "exceptions"):
+                found.notes.append(f"`{new[0]}` is new. The other exceptions are in `{file}`.")
+                return [Place(path=str(file))]
+        return []
 
     def _documents(self, text: str) -> tuple[list[Place], list[str]]:
         """The pages that a criterion names, or else the closest one and a note that says so."""

@@ -69,7 +69,7 @@ def affirmed(text: str) -> str:
     return re.sub(r"(?i)\b(?:no|without(?: any?| a)?|not (?:need|require) an?y?)(?: [\w-]+){1,2}", "", text)
 
 
-def is_exception(text: str) -> bool:
+def is_failure_case(text: str) -> bool:
     """Whether it says what is refused or left undone, off the usual path."""
     return bool(thresholds.pattern(thresholds.data("failures")).search(text))
 

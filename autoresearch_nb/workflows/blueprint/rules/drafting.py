@@ -20,18 +20,21 @@ _ALIKE = 2  # words in common
 _ANYWHERE = ("unchanged", "dependencies", "checks", "speed", "release", "docs")
 """Concerns that make one unit, wherever their criteria point."""
 
+Group = tuple[str, list[Criterion]]
+"""The criteria of one unit, after its kind, which is a key of `units` in rules.yml."""
+
 
 def draft(
     root: Path, request: Request, survey: Survey, approach: Approach, is_software: bool, tick: Tick
 ) -> list[Unit]:
     """A unit for each concern and place, in an order in which they can be built."""
     if not is_software:
-        return _steps(request)
+        return _without_code(request)
     index = index_of(root)
     target = _target(root, survey, approach)
     placer = Placer(index, request.task, survey, target)
     groups = _groups([placer.placed(each) for each in _main_first(request)], target)
-    units = [_unit(number, *group, request, target, survey, approach) for number, group in enumerate(groups, 1)]
+    units = [_unit(number, group, request.task, target, survey, approach) for number, group in enumerate(groups, 1)]
     _order(units, target)
     for change in (each for each in request.statements if each.kind == "change"):
         _must_change(units, change.text, placer.at(change.evidence))
@@ -43,24 +46,28 @@ def _main_first(request: Request) -> list[Statement]:
 
     def likeness(each: Statement) -> tuple[bool, int]:
         shared = locating.content(each.text) & locating.content(request.task)
-        return criterion_text.concern_of(each.text) == "behaviour" and not _leans(each.text), min(len(shared), _ALIKE)
+        return criterion_text.concern_of(each.text) == "behaviour" and not _needs_another(each.text), min(
+            len(shared), _ALIKE
+        )
 
     main = max(request.criteria, key=likeness)
     if not main.stage:
         return request.criteria
-    ordered = sorted((each for each in request.criteria if each == main or not _leans(each.text)), key=main.__ne__)
+    ordered = sorted(
+        (each for each in request.criteria if each == main or not _needs_another(each.text)), key=main.__ne__
+    )
     for each in (each for each in request.criteria if each not in ordered):
         before = max(ordered, key=lambda other: criterion_text.overlap(each.text, other.text))
         ordered.insert(ordered.index(before) + 1, each)
     return ordered
 
 
-def _leans(text: str) -> bool:
+def _needs_another(text: str) -> bool:
     """Whether it makes sense only after another criterion, as "Other errors are not retried" does."""
     return bool(re.match(r"(?i)(?:(?:all|any|every|no) )?other(?:s|wise)?\b", text))
 
 
-def _steps(request: Request) -> list[Unit]:
+def _without_code(request: Request) -> list[Unit]:
     """Work that is not software has no code to group by, and no order that rules could know."""
     criteria = [criterion(each.text) for each in request.criteria]
     name, goal = criterion_text.title_of(request.task, 60), grammar.as_sentence(request.behaviour or request.task)
@@ -79,8 +86,7 @@ def _files(criteria: Iterable[Criterion]) -> set[str]:
     return {place.path for each in criteria for place in each.places}
 
 
-def _groups(criteria: Sequence[Criterion], target: Place | None) -> list[tuple[str, list[Criterion]]]:
-    """Each with its kind, which is a key of `units` in rules.yml."""
+def _groups(criteria: Sequence[Criterion], target: Place | None) -> list[Group]:
     home = target.path if target else ""
     found: dict[tuple[str, str], list[Criterion]] = defaultdict(list)
     for each in criteria:
@@ -88,17 +94,16 @@ def _groups(criteria: Sequence[Criterion], target: Place | None) -> list[tuple[s
         kind: str = "elsewhere" if each.concern == "behaviour" and path != home else each.concern
         found["limits" if kind in ("dependencies", "checks", "speed") else kind, path].append(each)
     main = found.get(("behaviour", home), [])
-    unusual = [each for each in main[1:] if criterion_text.is_exception(each.text) and not _leans(each.text)]
+    unusual = [each for each in main[1:] if criterion_text.is_failure_case(each.text) and not _needs_another(each.text)]
     if len(main) > _CROWDED and 1 < len(unusual) < len(main):
         found["behaviour", home], found["failures", home] = [each for each in main if each not in unusual], unusual
-    groups: list[tuple[str, list[Criterion]]] = []
+    groups: list[Group] = []
     kinds = list(thresholds.data("units"))
     # A new file that the request opens with is what the rest builds on.
     is_created_first = any(place.is_new for place in criteria[0].places[:1])
     first = next(iter(found)) if is_created_first and next(iter(found))[0] == "elsewhere" else None
-    for kind, path in sorted(
-        found, key=lambda key: kinds.index("behaviour") - 0.5 if key == first else kinds.index(key[0])
-    ):
+    rank = {key: kinds.index("behaviour") - 0.5 if key == first else kinds.index(key[0]) for key in found}
+    for kind, path in sorted(found, key=rank.__getitem__):
         groups.append((kind, []))
         for each in found[kind, path]:
             # Room stays for the tests, and for the file that calls a new module.
@@ -108,21 +113,14 @@ def _groups(criteria: Sequence[Criterion], target: Place | None) -> list[tuple[s
     return groups
 
 
-def _unit(
-    number: int,
-    kind: str,
-    criteria: list[Criterion],
-    request: Request,
-    target: Place | None,
-    survey: Survey,
-    approach: Approach,
-) -> Unit:
+def _unit(number: int, group: Group, task: str, target: Place | None, survey: Survey, approach: Approach) -> Unit:
+    kind, criteria = group
     main = [each.places[0] for each in criteria if each.places]
     owners = list(dict.fromkeys(place.whole for place in main))
     is_main = kind in ("behaviour", "failures") and target is not None
-    where = (target.whole if target and is_main else join(owners) if 0 < len(owners) < 3 else "") or (
-        f"`{main[0].path}`" if main else "the new code"
-    )
+    where = join(owners) if 0 < len(owners) < 3 else f"`{main[0].path}`" if main else "the new code"
+    if target and is_main:
+        where = target.whole
     places = [] if kind in ("unchanged", "limits") else [place for each in criteria for place in each.places]
     if is_main and approach.kind == "variant":
         where = f"a {'subclass' if target and target.is_class else 'variant'} of {where}"
@@ -133,7 +131,7 @@ def _unit(
     slots = {
         "where": where,
         "what": join(new) if 0 < len(new) < 3 else f"the options of {where}",
-        "task": criterion_text.title_of(request.task, 70),
+        "task": criterion_text.title_of(task, 70),
     }
     return Unit(
         number=number,
@@ -171,14 +169,11 @@ def _order(units: list[Unit], target: Place | None) -> None:
 
 def _must_change(units: Sequence[Unit], text: str, place: Place | None) -> None:
     """Code that contradicts a requirement goes to the criterion that has the requirement."""
-    unit, nearest = max(
-        ((unit, each) for unit in units for each in unit.criteria),
-        key=lambda pair: (
-            pair[1].text in text,
-            pair[1].concern not in _ANYWHERE,
-            criterion_text.overlap(text, pair[1].text),
-        ),
-    )
+
+    def closeness(each: Criterion) -> tuple[bool, bool, float]:
+        return each.text in text, each.concern not in _ANYWHERE, criterion_text.overlap(text, each.text)
+
+    unit, nearest = max(((unit, each) for unit in units for each in unit.criteria), key=lambda pair: closeness(pair[1]))
     rest = text.replace(nearest.text, "").strip().removeprefix("Today: ").removesuffix(".") or text.removesuffix(".")
     nearest.notes = [note for note in nearest.notes if rest not in note]
     nearest.notes.append(f"Must change: {rest}{f' (`{place}`)' if place and place.path not in text else ''}.")

@@ -1,7 +1,7 @@
 """The learnings gate: what the team has written down that bears on the task, and where it has nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +27,8 @@ def learnings_gate(root: Path, text: str, areas: Sequence[Area]) -> tuple[list[E
     if index is None:
         return [], [], []
     try:
-        records = list(
-            _records(re.sub(r"\r\n?", "\n", read_text(root / index, "index of learnings", limits.DOCUMENT_BYTES)))
-        )
+        written = read_text(root / index, "index of learnings", limits.DOCUMENT_BYTES)
+        records = _records(re.sub(r"\r\n?", "\n", written))
     except (InputError, yaml.YAMLError) as error:
         return [], [], [f"{index} was not read: {shorten(str(error), 160)}"]
     keywords = set(terms(text)) - stem_list("light")
@@ -43,7 +42,9 @@ def learnings_gate(root: Path, text: str, areas: Sequence[Area]) -> tuple[list[E
         link = LINK.search(name)
         name = link[2] if link else name.strip("`")
         title = str(record.get("title") or Path(name).stem.replace("-", " "))
-        hits = sum(any(_is_near(word, other) for other in terms(f"{title} {record['summary']}")) for word in keywords)
+        hits = sum(
+            any(_is_spelt_alike(word, other) for other in terms(f"{title} {record['summary']}")) for word in keywords
+        )
         domain, tags = (set(terms(str(record.get(key) or "").lower())) for key in ("domain", "tags"))
         if hits and applicability in _APPLICABLE and (domain | tags) & domains:
             relevance = "HIGH" if domain & domains and applicability == "DIRECT" else "MEDIUM"
@@ -66,25 +67,19 @@ def _gap(area: Area) -> Gap:
     )
 
 
-def _records(text: str) -> Iterator[dict[str, Any]]:
+def _records(text: str) -> list[dict[str, Any]]:
     """From a YAML `entries:` block, a table, or runs of `key: value` lines."""
     if block := re.search(r"(?ms)^entries:.*?(?=^(?:```|---|#+ )|\Z)", text):
         entries = load_yaml(block[0], "its entries")["entries"]
-        yield from (
-            entry if isinstance(entry, dict) else {} for entry in (entries if isinstance(entries, list) else ())
-        )
-    elif rows := [row for _, row in table_rows(text.split("\n"))]:
-        yield from rows
-    else:
-        record: dict[str, Any] = {}
-        for key, value in re.findall(
-            r"(?im)^[ \t*-]*(filename|domain|tags|applicability|summary)\**:\**[ \t]*(.*)", text
-        ):
-            if key.lower() in record:
-                yield record
-                record = {}
-            record[key.lower()] = value.strip(" \"'")
-        yield from [record] * bool(record)
+        return [entry if isinstance(entry, dict) else {} for entry in entries] if isinstance(entries, list) else []
+    if rows := [row for _, row in table_rows(text.split("\n"))]:
+        return rows
+    records: list[dict[str, Any]] = []
+    for key, value in re.findall(r"(?im)^[ \t*-]*(filename|domain|tags|applicability|summary)\**:\**[ \t]*(.*)", text):
+        if not records or key.lower() in records[-1]:
+            records.append({})
+        records[-1][key.lower()] = value.strip(" \"'")
+    return records
 
 
 def _applicability(record: dict[str, Any]) -> str:
@@ -101,7 +96,7 @@ def _applicability(record: dict[str, Any]) -> str:
     return "DIRECT" if here >= 8 and general >= 7 else "RECOMMENDED" if here >= 5 else "CONTEXTUAL"
 
 
-def _is_near(a: str, b: str) -> bool:
+def _is_spelt_alike(a: str, b: str) -> bool:
     """Within two edits, and fewer in short words, where two would turn any into any other."""
     allowed = max(0, min(2, (min(len(a), len(b)) - 3) // 2))
     if abs(len(a) - len(b)) > allowed:

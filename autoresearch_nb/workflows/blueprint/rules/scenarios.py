@@ -17,14 +17,13 @@ _ADVERBS = ("never", "always", "only", "also", "still", "then", "now")
 
 
 def _is_verb(before: str, word: str, after: str) -> bool:
-    if word in word_list("auxiliaries"):
+    auxiliaries, small_words = word_list("auxiliaries"), word_list("stop") | word_list("prepositions")
+    if word in auxiliaries:
         return True
-    is_in_a_noun_phrase = before in word_list("stop") | word_list("prepositions") or re.search(r"^\d+$|'s$", before)
-    if (is_in_a_noun_phrase and before not in ("it", "they", "that", "which", "who")) or after in word_list(
-        "auxiliaries"
-    ):
+    is_in_a_noun_phrase = before in small_words or re.search(r"^\d+$|'s$", before)
+    if (is_in_a_noun_phrase and before not in ("it", "they", "that", "which", "who")) or after in auxiliaries:
         return False
-    if word in word_list("stop") | word_list("prepositions") or "VERB" not in grammar.lemmas(word):
+    if word in small_words or "VERB" not in grammar.lemmas(word):
         return False
     if grammar.is_base_verb(word):
         return before in ("they", "that", "who") or grammar.singular(before) is not None
@@ -71,7 +70,7 @@ def of(text: str, concern: Concern) -> list[str]:
     limit = _LIMIT.search(text)
     is_a_span = limit and limit[0].startswith("over") and limit[0] not in given  # "the mean over 5 folds"
     if limit and concern != "speed" and not is_a_span:
-        found.append(f"{'also ' * bool(found)}try exactly {limit[1]}, and just past it")
+        found.append(f"{'also ' if found else ''}try exactly {limit[1]}, and just past it")
     return found
 
 

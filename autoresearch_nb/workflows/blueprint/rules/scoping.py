@@ -22,7 +22,7 @@ from autoresearch_nb.workflows.blueprint.records import EarlierPlan, Excerpt, Mo
 from autoresearch_nb.workflows.blueprint.rules import criterion_text, risks
 from autoresearch_nb.workflows.blueprint.rules.brief import read_request
 from autoresearch_nb.workflows.blueprint.rules.learnings import learnings_gate
-from autoresearch_nb.workflows.blueprint.store import PLANS
+from autoresearch_nb.workflows.blueprint.store import INDEX, PLANS
 
 _DOCS = ["docs/**", *(f"!docs/{name}/**" for name in ("archives", "plans", "tasks", "learn", "learnings"))]
 _RELATED = 0.6
@@ -30,7 +30,7 @@ _RELATED = 0.6
 
 def earlier_plan(root: Path, task: str) -> EarlierPlan | None:
     """The newest of the plans in the index whose title is most like the task."""
-    index = root / PLANS / "index.md"
+    index = root / INDEX
     found = []
     for line in (decode(index.read_bytes()) or "").splitlines() if index.is_file() else ():
         link = LINK.search(line)

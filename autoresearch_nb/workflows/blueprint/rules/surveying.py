@@ -18,7 +18,7 @@ from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.patterns import detect_stack, find_patterns
 from autoresearch_nb.project.search import Index, index_of
 from autoresearch_nb.workflows.blueprint import thresholds
-from autoresearch_nb.workflows.blueprint.records import Mode, Place, Precedent, Request, Research, Survey
+from autoresearch_nb.workflows.blueprint.records import Mode, Place, Request, Research, Survey
 from autoresearch_nb.workflows.blueprint.rules import criterion_text, locating, risks
 from autoresearch_nb.workflows.blueprint.rules.locating import CODE, PROJECT, place_of
 
@@ -39,7 +39,7 @@ def survey(root: Path, request: Request, known_files: Sequence[str], focus: str,
     paths = [path for path in dict.fromkeys(paths) if path in listed]
     found = Survey(
         stack=[f"{stack} in `{stack.file}`" for stack in detect_stack(root)],
-        patterns=[Precedent(**dict(pattern)) for pattern in find_patterns(root, task, tick, PROJECT)],
+        patterns=find_patterns(root, task, tick, PROJECT),
         files={path: grounding.files.get(path) or digest((root / path).read_bytes()) for path in paths},
         anchor=anchor,
         is_sure=is_sure,
@@ -51,9 +51,8 @@ def survey(root: Path, request: Request, known_files: Sequence[str], focus: str,
         test_command=grounding.test_command,
     )
     if anchor and anchor.line and (definition := enclosing(index, Evidence(path=anchor.path, line=anchor.line))):
-        bases = [
-            base for base in references.base_classes(index, definition) if _takes_part(index, base, definition, task)
-        ]
+        bases = references.base_classes(index, definition)
+        bases = [base for base in bases if _is_involved(index, base, definition, task)]
         found.base = next(map(place_of, bases), None)
         found.facts += references.relatives(index, definition, bases)
         found.facts += [*references.callers(index, definition)] or _own_callers(index, definition)
@@ -78,7 +77,7 @@ def _own_callers(index: Index, method: Definition) -> list[Fact]:
     return [Fact(shape="link", name="callers", sentence=sentence, value=users, at=at, also=tuple(also[:2]))]
 
 
-def _takes_part(index: Index, base: Definition, child: Definition, task: str) -> bool:
+def _is_involved(index: Index, base: Definition, child: Definition, task: str) -> bool:
     """A base that knows nothing of the task, and that its code does not call, is not about to change."""
     wanted = locating.content(task)
     methods = (each for each in read(index.root, child.at.path).definitions if each.owner == child.name)
@@ -109,12 +108,11 @@ def _new_file(index: Index, task: str, anchor: Place | None) -> str:
     near = PurePosixPath(anchor.path) if anchor else None
     folder, suffix = (near.parent, near.suffix) if near and near in sources else homes.most_common(1)[0][0]
     lead = criterion_text.lead_terms(task)
-    words = list(dict.fromkeys(word for word in split_words(task) if stem(word) in lead)) or criterion_text.name_words(
-        task, 2
-    )
+    words = list(dict.fromkeys(word for word in split_words(task) if stem(word) in lead))
+    words = words or criterion_text.name_words(task, 2)
     name = "".join(map(str.title, words)) if suffix in (".java", ".kt", ".cs") else "_".join(words)
     beside = [path.stem for path in sources if path.parent == folder and not path.stem.startswith("__")]
-    private = "_" * (2 * sum(each.startswith("_") for each in beside) > len(beside))
+    private = "_" if 2 * sum(each.startswith("_") for each in beside) > len(beside) else ""
     path = folder / f"{private}{name.replace('_', '-') if re.fullmatch(r'.[cm]?[jt]sx?', suffix) else name}{suffix}"
     return "" if (index.root / path).exists() else str(path)
 
@@ -122,10 +120,9 @@ def _new_file(index: Index, task: str, anchor: Place | None) -> str:
 def research(request: Request, found: Survey, dismissed: Sequence[str], number: str, mode: Mode) -> Research:
     areas = risks.nominate(request, dismissed)
     risk = thresholds.risk_of(areas)
-    result = Research(
-        number=number, mode=mode, areas=areas, risk=risk, external=thresholds.external_research(risk, found.examples)
-    )
-    if result.external == "recommended" or (result.external == "optional" and (mode != "autopilot" or risk == "High")):
+    external = thresholds.external_research(risk, found.examples)
+    result = Research(number=number, mode=mode, areas=areas, risk=risk, external=external)
+    if external == "recommended" or (external == "optional" and (mode != "autopilot" or risk == "High")):
         stack = found.stack[0].split()[0] if found.stack else ""
         topic = criterion_text.file_stem(criterion_text.title_of(request.task)).replace("-", " ")
         queries = (f"{topic} {stack} {area.name.lower()} pitfalls {number[:4]}" for area in result.kept)

@@ -49,13 +49,12 @@ def with_tests(index: Index, units: list[Unit], anchor: Place | None) -> list[Un
         code = [*unit.places, *(Place(path=path, is_new=path in created) for path in unit.create + unit.modify)]
         code = [place for place in code if is_code(place.path)]
         # A default is tested where it takes effect.
-        is_own = code and not (
-            main and (code[0].path == (anchor and anchor.path) or unit.criteria[0].concern == "settings")
-        )
+        is_main = code and (code[0].path == (anchor and anchor.path) or unit.criteria[0].concern == "settings")
+        is_own = code and not (main and is_main)
         usual = next(iter(unit.tests), "") or (_tests_for(index, code[0], main) if is_own else main)
         for each in unit.criteria:
             each.test_file = each.test_file or ("" if each.concern == "checks" else usual)
-            each.test_name = name_of_test(index, each.test_file, each.text, taken) if each.test_file else ""
+            each.test_name = _test_name(index, each.test_file, each.text, taken) if each.test_file else ""
         unit.new_tests = [path for path in unit.tests if not (index.root / path).exists()]
     return units
 
@@ -80,9 +79,8 @@ def _tests_for(index: Index, place: Place, beside: str) -> str:
         match = _TEST_NAME.fullmatch(path.stem)
         prefix, ending = (match[1] or ("test_" if match[7] else ""), match[6] or "") if match else ("", "")
         is_beside = role(f"{path.parent}/a.c") == "source"
-        forms[source.parent if is_beside else path.parent, prefix, ending + path.suffix] += (
-            len(tests) if str(path) == beside else 1
-        )
+        weight = len(tests) if str(path) == beside else 1
+        forms[source.parent if is_beside else path.parent, prefix, ending + path.suffix] += weight
     folder, prefix, ending = forms.most_common(1)[0][0]
     return str(folder / f"{prefix}{name}{ending}")
 
@@ -94,10 +92,10 @@ def _existing(index: Index, place: Place, tests: list[str]) -> str:
     holders = index.holders(name, exact=True) if name else []
     users = holders if (name and index.definers(name)) or sum(map(is_code, holders)) < _FEW else []
     users = [path for path in users if path in tests][:30]
-    about = {path for term in subject for path in [each for each in index.holders(term) if role(each) == "test"][:30]}
+    by_term = [[path for path in index.holders(term) if role(path) == "test"] for term in subject]
+    about = {path for paths in by_term for path in paths[:30]}
+    foremost = [paths[0] for paths in by_term if 0 < len(paths) < _FEW and len(subject) == 1]
     scores = {}
-    rare = ([path for path in index.holders(term) if role(path) == "test"] for term in subject)
-    foremost = [paths[0] for paths in rare if 0 < len(paths) < _FEW and len(subject) == 1]
     for path in tests:
         own = set(terms(_subject(path)))
         if not (path in users or path in about or (own and own == subject)):
@@ -110,7 +108,7 @@ def _existing(index: Index, place: Place, tests: list[str]) -> str:
     return best if best and scores[best] >= 2 else ""
 
 
-def name_of_test(index: Index, path: str, criterion: str, taken: set[tuple[str, str]]) -> str:
+def _test_name(index: Index, path: str, criterion: str, taken: set[tuple[str, str]]) -> str:
     """In the manner of the file's language, and unlike its tests and those in `taken`, to which it is added."""
     suffix, gist = PurePosixPath(path).suffix, re.split(r", (?:which|so|and|but) ", criterion)[0]
     if scenarios.main_clause(gist) == gist:
