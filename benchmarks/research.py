@@ -30,7 +30,7 @@ def unseen() -> Iterator[Figure]:
 def _findings(root: Path, feature: str) -> list[Answer]:
     """For three questions in a user's words, and for the first that a request for the feature leads to."""
     project = Project(index_of(root), (), load_models(lambda _: None)[0], lambda _: None)
-    drawn = from_request(project.index, f"Improve {feature}", "", (), project.tick)[0]
+    drawn = from_request(project, f"Improve {feature}", "")[0]
     own = [Query(text=wording.format(feature), source="user") for wording in _WORDINGS]
     return [answer(project, asked) for asked in [*own, drawn]]
 

@@ -1,6 +1,7 @@
 import pytest
 
 from autoresearch_nb.offline.commands import command_in
+from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.workflows.probe.records import Asked, Question
 from autoresearch_nb.workflows.probe.rules.classify import classify
 from autoresearch_nb.workflows.probe.rules.config import direction_in
@@ -170,7 +171,9 @@ def test_answers_without_a_statement(answer, outcome):
 
 @pytest.mark.parametrize("answer", ["yes", "leave it", "no change"])
 def test_yes_confirms_what_the_code_does(answer):
-    assert atoms(asked(keeps="Keep as it is: `TRIES` is 3"), answer) == [("As today, `TRIES` is 3.", "Constraint")]
+    fact = Fact(shape="setting", sentence="`TRIES` is 3.", at={"path": "a.py", "line": 7})
+    (atom,) = read_answer(asked(keeps="Keep as it is: `TRIES` is 3", shown=[fact]), answer)[1]
+    assert (atom.text, atom.type, str(atom.restates)) == ("As today, `TRIES` is 3.", "Constraint", "a.py:7")
 
 
 @pytest.mark.parametrize(

@@ -41,25 +41,10 @@ def _atom_ids(state: ProbeState) -> Iterator[str]:
     return (f"a{number}" for number in itertools.count(used + 1))
 
 
-def _atom(name: str, number: int, persona: str, source: str, statement: DraftAtom) -> Atom:
-    text, kind, said = statement.text, statement.type, statement.said
-    return Atom(
-        id=name,
-        round=number,
-        persona=persona,
-        source=source,
-        text=text,
-        type=kind,
-        said=said,
-        vague=statement.vague,
-        is_hedge=statement.is_hedge,
-    )
-
-
 def extract_brief(state: ProbeState, statements: Sequence[DraftAtom] | None = None) -> AtomsExtracted:
     brief = state.options.brief or ""
     atoms = [
-        _atom(name, 0, "Brief", "brief", statement)
+        Atom(id=name, round=0, persona="Brief", source="brief", **vars(statement))
         for statement, name in zip(statements or read_prose(brief), _atom_ids(state), strict=False)
     ]
     return AtomsExtracted(atoms=atoms, config=config_from_prose(brief))
@@ -91,8 +76,7 @@ def extract_round(
         event.outcomes[asked.id] = outcome
         event.config |= values
         for statement in statements:
-            atom = _atom(next(names), current.number, asked.persona, asked.id, statement)
-            atom.restates = asked.shown[-1].at if statement.restates else None
+            atom = Atom(id=next(names), round=current.number, persona=asked.persona, source=asked.id, **vars(statement))
             atom.confidence = own.confidence if own else None
             if atom.confidence == "low" and atom.type.is_net_new:
                 atom.type = AtomType.ASSUMPTION
@@ -104,16 +88,12 @@ def _resolution(asked: Asked, answer: str) -> Resolution | None:
     choices = follow_ups.BETWEEN_ATOMS | follow_ups.AGAINST_THE_CODE
     possible = [choices[option] for option in asked.question.options]
     bare = answer.strip().lower().rstrip(".!")
-    worded = next(
-        (meant for pattern, meant in _IN_OTHER_WORDS if meant in possible and re.fullmatch(pattern, bare)), None
-    )
-    return choices.get(answer) or worded
+    worded = (meant for pattern, meant in _IN_OTHER_WORDS if meant in possible and re.fullmatch(pattern, bare))
+    return choices.get(answer) or next(worded, None)
 
 
-def reviewed(atoms: Sequence[Atom], rows: Rows | None) -> list[Atom]:
+def reviewed(atoms: Sequence[Atom], rows: Rows) -> list[Atom]:
     """The atoms as the user left them: reworded, retyped or dropped."""
-    if rows is None:
-        return list(atoms)
     edits = {row["id"]: row for row in rows if row["atom"].strip()}
     kept = []
     for atom in (atom for atom in atoms if atom.id in edits):
@@ -122,8 +102,7 @@ def reviewed(atoms: Sequence[Atom], rows: Rows | None) -> list[Atom]:
             again = judge(text, text, AtomType.REQUIREMENT)
             # Rewording an ambiguity is how it gets cleared up, so its type follows the new words.
             kind = again.type if kind is atom.type is AtomType.AMBIGUITY else kind
-            atom = atom.model_copy(
-                update={"text": text, "said": text, "vague": again.vague, "is_hedge": False, "restates": None}
-            )
+            changes = {"text": text, "said": text, "vague": again.vague, "is_hedge": False, "restates": None}
+            atom = atom.model_copy(update=changes)
         kept.append(atom.model_copy(update={"type": kind}))
     return kept

@@ -1,7 +1,7 @@
 """Phase 8: holds new atoms against the project and against each other."""
 
-import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
 
 from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.offline.claims import read_claim
@@ -20,7 +20,7 @@ _MIN_SCORE = 0.6  # below this, one statement merely adds detail to the other
 def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
     root = state.options.repo
     check_repo(root)
-    gone = state.losers(current)
+    gone = state.given_up(current)
     held = [atom for atom in state.active if atom.type.is_settled and atom.id not in gone]
     fresh = [atom for atom in current.atoms if atom.type.is_settled]
     checked = CrossCheck()
@@ -33,38 +33,40 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
     if fresh:
         models, problem = load_models(tick)
         checked.level = "rules and embedded models" if models else f"rules alone: {problem}"
-    names = (f"c{number}" for number in itertools.count(len(state.conflicts) + 1))
+    conflict = partial(Conflict, id="", round=current.number)
+    conflicts = []
     tick(Progress("Checking the answers against the project"))
     index = index_of(root)
     topic = state.settings.topic.text
     checker = Checker(index, topic, state.grounding.core, models)
-    for atom in [state.atoms[TOPIC]] * (current.number == 0) + claims(fresh):
+    for atom in claims([state.atoms[TOPIC], *fresh] if current.number == 0 else fresh):
         tick(Progress("Checking the answers against the project"))
         source = state.source_of(atom)
         shown = source.shown if source else []
         mismatch = None if atom.restates else checker.check(atom.text, against_notes=atom.id != TOPIC)
-        changed = _changed_setting(atom, shown) or (
-            mismatch.fact if mismatch and _was_shown(mismatch.fact, shown) else None
-        )
+        changed = _changed_setting(atom, shown)
+        if mismatch and not changed and _was_shown(mismatch.fact, shown):
+            changed = mismatch.fact
         if changed:
             checked.changes.append(CodeChange(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
         elif mismatch and not is_decided(state, mismatch.fact, checked.changes):
-            conflict = Conflict(
-                id=next(names), round=current.number, atom=atom.id, fact=mismatch.fact, reason=mismatch.reason
-            )
-            checked.conflicts.append(conflict)
-    atoms = claims(held, with_exclusions=True) + claims(fresh, with_exclusions=True)
-    first_new = len(claims(held, with_exclusions=True))
-    pause = lambda: tick(Progress("Checking the answers against each other"))  # noqa: E731
-    for found in find_conflicts([atom.text for atom in atoms], models, first_new=first_new, pause=pause):
+            conflicts.append(conflict(atom=atom.id, fact=mismatch.fact, reason=mismatch.reason))
+    earlier = claims(held, with_exclusions=True)
+    atoms = earlier + claims(fresh, with_exclusions=True)
+    pause = partial(tick, Progress("Checking the answers against each other"))
+    for found in find_conflicts([atom.text for atom in atoms], models, first_new=len(earlier), pause=pause):
         other, atom = atoms[found.a], atoms[found.b]
         # The items of one answer's list are put into the same sentence, and only look like edits of each other.
         is_list = atom.round and other.source == atom.source and found.reason.startswith("two versions")
         if found.score >= _MIN_SCORE and not is_list:
-            checked.conflicts.append(
-                Conflict(id=next(names), round=current.number, atom=atom.id, other=other.id, reason=found.reason)
-            )
+            conflicts.append(conflict(atom=atom.id, other=other.id, reason=found.reason))
+    checked.conflicts = with_ids(state, conflicts)
     return checked
+
+
+def with_ids(state: ProbeState, conflicts: Iterable[Conflict]) -> list[Conflict]:
+    first = len(state.conflicts) + 1
+    return [conflict.model_copy(update={"id": f"c{number}"}) for number, conflict in enumerate(conflicts, first)]
 
 
 def claims(atoms: Sequence[Atom], *, with_exclusions: bool = False) -> list[Atom]:
@@ -81,9 +83,7 @@ def _changed_setting(atom: Atom, shown: Sequence[Fact]) -> Fact | None:
     """The setting that the question quoted, if the answer gives it another value."""
     for fact in shown if not atom.restates else ():
         today = fact.quantity
-        stated = [
-            quantity for quantity in read_claim(atom.text).quantities if today and quantity.dimension == today.dimension
-        ]
+        stated = [each for each in read_claim(atom.text).quantities if today and each.dimension == today.dimension]
         if today and stated and all(quantity.value != today.value for quantity in stated):
             return fact
     return None

@@ -30,24 +30,22 @@ def _unsettled(state: ProbeState) -> list[str]:
 
 def open_questions(state: ProbeState) -> list[str]:
     """What nobody has settled: conflicts, vague statements, then questions without an answer, weightiest first."""
-    waiting = [asked for asked in state.unanswered() if not asked.conflict and not asked.clarifies]
-    waiting = [asked for asked in waiting if not covering(state, asked)]
+    waiting = [each for each in state.unanswered() if not (each.conflict or each.clarifies or covering(state, each))]
     skipped = [asked.original for asked in sorted(waiting, key=lambda asked: -asked.relevance)]
-    # The reader of a spec is seldom the one who was asked.
-    spoken = re.compile(r'(?:In round \d+ y|Y)ou said (?=")')
-    texts = (
-        spoken.sub("It was said that ", re.sub(r'and in round \d+ you said (?=")', "and also ", text))
-        for text in _unsettled(state) + skipped
-    )
-    return list(dict.fromkeys(texts))
+    return list(dict.fromkeys(map(_impersonal, _unsettled(state) + skipped)))
+
+
+def _impersonal(question: str) -> str:
+    """The reader of a spec is seldom the one who was asked."""
+    question = re.sub(r'and in round \d+ you said (?=")', "and also ", question)
+    return re.sub(r'(?:In round \d+ y|Y)ou said (?=")', "It was said that ", question)
 
 
 def code_work(state: ProbeState) -> list[tuple[Atom, Fact]]:
     """Each statement that the code has to give way to, with what the code does today."""
     decided = [(state.atoms[change.atom], change.fact) for change in state.changes if change.atom not in state.retired]
-    return decided + [
-        (state.atoms[c.atom], c.fact) for c in state.hidden_assumptions if c.resolution == "change the code" and c.fact
-    ]
+    overruled = (conflict for conflict in state.hidden_assumptions if conflict.resolution == "change the code")
+    return decided + [(state.atoms[conflict.atom], conflict.fact) for conflict in overruled if conflict.fact]
 
 
 def _paragraphs(sentences: Iterable[str], size: int = _SENTENCES_IN_A_PARAGRAPH) -> str:

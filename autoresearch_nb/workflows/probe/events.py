@@ -5,19 +5,11 @@ from typing import Literal
 from autoresearch_nb.engine import events as lifecycle
 from autoresearch_nb.engine.events import Event
 from autoresearch_nb.project.grounding import Grounding
-from autoresearch_nb.workflows.probe.records import (
-    AnswerOutcome,
-    Asked,
-    Atom,
-    CrossCheck,
-    Resolution,
-    SelfAnswer,
-    Setup,
-)
+from autoresearch_nb.workflows.probe import records
 
 
 class Configured(Event, tag="Configured"):
-    settings: Setup
+    settings: records.Setup
 
 
 class Grounded(Event, tag="Grounded"):
@@ -27,7 +19,7 @@ class Grounded(Event, tag="Grounded"):
 class RoundDrafted(Event, tag="RoundDrafted"):
     number: int
     kind: Literal["brief", "round", "closing"] = "round"
-    asked: list[Asked] = []
+    asked: list[records.Asked] = []
     candidates: int = 0
     dropped: list[str] = []
     set_aside: list[str] = []
@@ -35,25 +27,25 @@ class RoundDrafted(Event, tag="RoundDrafted"):
 
 class AnswersCaptured(Event, tag="AnswersCaptured"):
     answers: dict[str, str] = {}
-    self_answers: dict[str, SelfAnswer] = {}
+    self_answers: dict[str, records.SelfAnswer] = {}
     enough: bool = False
 
 
 class AtomsExtracted(Event, tag="AtomsExtracted"):
-    outcomes: dict[str, AnswerOutcome] = {}
-    atoms: list[Atom] = []
-    resolutions: dict[str, Resolution] = {}
+    outcomes: dict[str, records.AnswerOutcome] = {}
+    atoms: list[records.Atom] = []
+    resolutions: dict[str, records.Resolution] = {}
     config: dict[str, str] = {}
     set_aside: list[str] = []
 
 
 class AtomsReviewed(Event, tag="AtomsReviewed"):
-    atoms: list[Atom]
+    atoms: list[records.Atom]
     enough: bool = False
 
 
 class RoundCompleted(Event, tag="RoundCompleted"):
-    checked: CrossCheck
+    checked: records.CrossCheck
     net_new: int
     counts: bool
     """Whether the round enters the saturation window."""

@@ -6,8 +6,9 @@ from autoresearch_nb.offline import grammar
 from autoresearch_nb.workflows.probe.personas import AMBIGUITY, CONTRADICTIONS, SKEPTIC
 from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomType, Conflict, Resolution
 from autoresearch_nb.workflows.probe.rules.drafting import covering
-from autoresearch_nb.workflows.probe.state import MAX_ASKINGS, ProbeState
+from autoresearch_nb.workflows.probe.state import ProbeState
 
+_MAX_ASKINGS = 3
 BETWEEN_ATOMS: dict[str, Resolution] = {
     "Keep the first": "kept first",
     "Keep the second": "kept second",
@@ -98,9 +99,9 @@ def clarification(state: ProbeState, atom: Atom) -> Asked:
 def clarifications_to_ask(state: ProbeState) -> list[Asked]:
     seen = {asked.clarifies for _, asked in state.askings()}
     drafts = (clarification(state, atom) for atom in state.active if not atom.type.is_settled and atom.id not in seen)
-    return [asked for asked in drafts if asked.times <= MAX_ASKINGS]
+    return [asked for asked in drafts if asked.times <= _MAX_ASKINGS]
 
 
 def skipped_to_ask(state: ProbeState) -> list[Asked]:
-    waiting = [asked for asked in state.unanswered() if asked.times < MAX_ASKINGS and not covering(state, asked)]
+    waiting = [asked for asked in state.unanswered() if asked.times < _MAX_ASKINGS and not covering(state, asked)]
     return [asked.model_copy(update={"times": asked.times + 1}) for asked in sorted(waiting, key=lambda a: a.times)]

@@ -1,4 +1,4 @@
-"""The forms of a probe: setup, a round, the review of its atoms, and the offer to reopen."""
+"""The forms of a probe: setup, a round, and the review of its atoms."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,12 +7,16 @@ from pydantic import BaseModel
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, SKIP, Action, Column, Form, Question, Reply
-from autoresearch_nb.workflows.probe.options import ProbeOptions
+from autoresearch_nb.workflows.probe.options import ROUNDS, ProbeOptions
 from autoresearch_nb.workflows.probe.records import AtomType
 from autoresearch_nb.workflows.probe.rules.topic import parse_topic
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
 _ENOUGH = Action(name=FINISH, label="Enough, write it up")
+_MODES = ["interactive: I answer the questions", "autonomous: answer from the code and the brief"]
+_DEPTHS = [f"{depth}: at most {rounds} rounds" for depth, rounds in ROUNDS.items()]
+_PERSONAS = ["3: a quick probe", "6: standard", "8: thorough"]
+_THRESHOLDS = ["1: strict", "2: standard", "3: lenient"]
 
 
 class Suggestions(BaseModel):
@@ -34,10 +38,12 @@ def setup_names(options: ProbeOptions) -> list[str]:
     return [name for name in names if name not in given]
 
 
-def setup_form(names: Sequence[str], suggestions: Suggestions) -> Form:
-    def choice(name: str, text: str, choices: list[str], default: int) -> Question:
-        return Question(id=name, text=text, kind="choice", options=choices, default=choices[default])
+def _choice(name: str, text: str, choices: list[str], default: int, other: str = "") -> Question:
+    return Question(id=name, text=text, kind="choice", options=choices, default=choices[default], other=other)
 
+
+def setup_form(names: Sequence[str], suggestions: Suggestions) -> Form:
+    threshold = "Below how many net-new atoms does a round count toward saturation?"
     questions = [
         Question(
             id="topic",
@@ -45,27 +51,10 @@ def setup_form(names: Sequence[str], suggestions: Suggestions) -> Form:
             why="A goal, design, feature or research question, best with a verb and its object.",
             options=suggestions.topics,
         ),
-        choice(
-            "mode",
-            "Who answers?",
-            ["interactive: I answer the questions", "autonomous: answer from the code and the brief"],
-            0,
-        ),
-        choice(
-            "depth",
-            "How deep?",
-            ["shallow: at most 5 rounds", "standard: at most 15 rounds", "deep: at most 30 rounds"],
-            1,
-        ),
-        choice("personas", "How many personas?", ["3: a quick probe", "6: standard", "8: thorough"], 1).model_copy(
-            update={"other": "Or another number from 3 to 8"}
-        ),
-        choice(
-            "saturation_threshold",
-            "Below how many net-new atoms does a round count toward saturation?",
-            ["1: strict", "2: standard", "3: lenient"],
-            1,
-        ),
+        _choice("mode", "Who answers?", _MODES, default=0),
+        _choice("depth", "How deep?", _DEPTHS, default=1),
+        _choice("personas", "How many personas?", _PERSONAS, default=1, other="Or another number from 3 to 8"),
+        _choice("saturation_threshold", threshold, _THRESHOLDS, default=1),
         Question(
             id="scope",
             text="Which files should be read?",
@@ -93,13 +82,11 @@ def with_setup(options: ProbeOptions, form: Form, reply: Reply) -> ProbeOptions:
     given: dict[str, Any] = {}
     for question in form.questions:
         answer = reply.text(question.id).strip()
-        if answer.lower() not in ("", "tbd", SKIP, NOT_APPLICABLE) and answer != question.default:
-            is_list = question.id in ("scope", "chain")
-            given[question.id] = (
-                answer.partition(":")[0]
-                if question.kind == "choice"
-                else answer.replace("\n", "," if is_list else "\n")
-            )
+        if answer.lower() in ("", "tbd", SKIP, NOT_APPLICABLE) or answer == question.default:
+            continue
+        if question.id in ("scope", "chain"):
+            answer = answer.replace("\n", ",")
+        given[question.id] = answer.partition(":")[0] if question.kind == "choice" else answer
     stored = options.stored()
     brief = stored.pop("brief", None)
     updated = ProbeOptions.parse(stored | given).model_copy(update={"brief": brief})
@@ -112,15 +99,8 @@ def findings(state: ProbeState) -> list[str]:
     """What the user should know of the project before answering anything."""
     grounding, lines = state.grounding, []
     if grounding.exists:
-        lines.append(
-            " ".join(
-                [
-                    "Part of this exists.",
-                    *(f"{fact.clause} ({fact.at})." for fact in grounding.exists),
-                ]
-            )
-        )
-    if state.grounded and not grounding.facts:
+        lines.append("Part of this exists. " + " ".join(f"{fact.clause} ({fact.at})." for fact in grounding.exists))
+    if state.is_grounded and not grounding.facts:
         lines.append("Nothing in the project bears on this topic, so the questions do not cite code.")
     elif grounding.absent:
         words = ", ".join(f'"{word}"' for word in grounding.absent[:5])
@@ -129,25 +109,19 @@ def findings(state: ProbeState) -> list[str]:
 
 
 def round_form(state: ProbeState, current: Round) -> Form:
-    questions = [asked.question for asked in current.drafted.asked]
     if current.drafted.kind == "closing":
+        title, submit = "Closing questions", "Write it up"
         intro = "The rounds are over. These last answers complete the handoff; leave out what you do not know."
-        return Form(
-            key=current.key,
-            title="Closing questions",
-            intro=intro,
-            round=current.number,
-            questions=questions,
-            submit="Write it up",
-            actions=[_ENOUGH],
-        )
+    else:
+        title, submit = f"Round {current.number} of at most {state.settings.max_rounds}", "Submit answers"
+        intro = " ".join(findings(state)) if current.number == 1 else ""
     return Form(
         key=current.key,
-        title=f"Round {current.number} of at most {state.settings.max_rounds}",
-        intro=" ".join(findings(state)) if current.number == 1 else "",
+        title=title,
+        intro=intro,
         round=current.number,
-        questions=questions,
-        submit="Submit answers",
+        questions=[asked.question for asked in current.drafted.asked],
+        submit=submit,
         actions=[_ENOUGH],
     )
 
@@ -166,11 +140,5 @@ def review_form(current: Round) -> Form:
         rows=[{"id": atom.id, "source": atom.source, "atom": atom.text, "type": atom.type} for atom in current.atoms],
     )
     title = "Closing atoms" if current.drafted.kind == "closing" else f"Atoms of round {current.number}"
-    return Form(
-        key=f"review-{current.key}",
-        title=title,
-        need="optional",
-        questions=[table],
-        submit="Continue",
-        actions=[_ENOUGH],
-    )
+    key = f"review-{current.key}"
+    return Form(key=key, title=title, need="optional", questions=[table], submit="Continue", actions=[_ENOUGH])

@@ -1,7 +1,7 @@
 """A probe's tables."""
 
 from autoresearch_nb.engine.ledgers import Ledger, ledger
-from autoresearch_nb.workflows.probe.records import Atom, AtomType, Conflict
+from autoresearch_nb.workflows.probe.records import AtomType, Conflict
 from autoresearch_nb.workflows.probe.state import ProbeState
 
 _FLAGS = {
@@ -13,26 +13,17 @@ _FLAGS = {
 
 
 def constraints(state: ProbeState) -> Ledger:
-    typed = ((atom, state.type_of(atom)) for atom in state.active if atom.type is not AtomType.AMBIGUITY)
-    rows = (
-        (atom.round, atom.persona, atom.text, kind.value, _FLAGS.get(kind, ""), atom.source) for atom, kind in typed
-    )
+    typed = ((a, state.type_of(a)) for a in state.active if a.type is not AtomType.AMBIGUITY)
+    rows = ((a.round, a.persona, a.text, kind.value, _FLAGS.get(kind, ""), a.source) for a, kind in typed)
     return ledger("round:int persona atom type flag source", rows)
 
 
 def questions_asked(state: ProbeState) -> Ledger:
-    rows = (
-        (
-            entry.number,
-            asked.persona,
-            asked.question.text,
-            entry.captured.answers.get(asked.id, ""),
-            sum(atom.source == asked.id and not atom.is_hedge for atom in entry.atoms)
-            if entry.stage == "completed"
-            else 0,
-        )
-        for entry, asked in state.askings()
-    )
+    rows = []
+    for entry, asked in state.askings():
+        atoms = entry.atoms if entry.stage == "completed" else []
+        count = sum(atom.source == asked.id and not atom.is_hedge for atom in atoms)
+        rows.append((entry.number, asked.persona, asked.question.text, entry.captured.answers.get(asked.id, ""), count))
     return ledger("round:int persona question answer atoms_extracted:int", rows)
 
 
@@ -51,13 +42,10 @@ def outcome(conflict: Conflict) -> str:
 
 
 def contradictions(state: ProbeState) -> Ledger:
-    def sides(conflict: Conflict) -> tuple[Atom, Atom]:
-        return state.atoms[conflict.other], state.atoms[conflict.atom]
-
-    rows = (
-        (" vs ".join(f"R{a.round}" for a in sides(c)), *(a.text for a in sides(c)), c.reason, outcome(c))
-        for c in state.contradictions
-    )
+    rows = []
+    for conflict in state.contradictions:
+        first, second = state.atoms[conflict.other], state.atoms[conflict.atom]
+        rows.append((f"R{first.round} vs R{second.round}", first.text, second.text, conflict.reason, outcome(conflict)))
     return ledger("rounds first second reason resolution", rows)
 
 
@@ -77,7 +65,7 @@ def prior_art(state: ProbeState) -> Ledger:
 
 def rounds(state: ProbeState) -> Ledger:
     rows = (
-        (entry.number, len(entry.drafted.asked), len(entry.atoms), entry.net_new, entry.counts, entry.tally.score)
+        (entry.number, len(entry.drafted.asked), len(entry.atoms), entry.net_new, entry.counts, entry.score)
         for entry in state.completed
         if entry.number or entry.atoms
     )
@@ -89,7 +77,7 @@ def contributions(state: ProbeState) -> Ledger:
     import pandas as pd
 
     atoms = [atom for atom in state.active if state.type_of(atom).is_settled]
-    names = dict.fromkeys([*(state.configured.personas if state.configured else []), *(atom.persona for atom in atoms)])
+    names = dict.fromkeys([*state.settings.personas, *(atom.persona for atom in atoms)])
     kinds = [kind for kind in AtomType if kind.is_settled]
     counts = [[sum((atom.persona, atom.type) == (name, kind) for atom in atoms) for kind in kinds] for name in names]
     return pd.DataFrame(counts, index=list(names), columns=[kind.value for kind in kinds], dtype="int64")

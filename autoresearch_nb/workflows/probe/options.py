@@ -63,9 +63,8 @@ class ProbeOptions(Options):
         inline = _inline_options(given.pop("topic")) if isinstance(given.get("topic"), str) else {}
         if given.get("brief"):
             given["brief"] = brief_text(given["brief"])
-        return super().parse(
-            inline | {name: value for name, value in given.items() if value != "" or name not in inline}
-        )
+        keywords = {name: value for name, value in given.items() if value != "" or name not in inline}
+        return super().parse(inline | keywords)
 
     @property
     def max_rounds(self) -> int:

@@ -15,7 +15,6 @@ Resolution = Literal[
     "open", "kept first", "kept second", "reworded", "change the code", "keep the code", "dismissed", "moot"
 ]
 Confidence = Literal["high", "med", "low"]
-Stage = Literal["drafted", "answered", "extracted", "reviewed", "completed"]
 
 
 class AtomType(StrEnum):
@@ -34,6 +33,9 @@ class AtomType(StrEnum):
     @property
     def is_net_new(self) -> bool:
         return self.is_settled and self is not AtomType.OUT_OF_SCOPE
+
+
+DEMANDS = (AtomType.REQUIREMENT, AtomType.CONSTRAINT)
 
 
 class Atom(BaseModel):

@@ -25,7 +25,7 @@ def report(state: ProbeState, info: RunInfo) -> Report:
         "prior-art": ledgers.prior_art(state),
         "rounds": ledgers.rounds(state),
     }
-    if state.configured is None:
+    if not state.is_configured:
         return Report(state.options.topic or "New probe", ledgers=tables)
     tally = state.tally()
     figures = {
@@ -38,11 +38,9 @@ def report(state: ProbeState, info: RunInfo) -> Report:
     }
     notes = [f"Judgement: {state.level}."]
     if state.set_aside:
-        notes.append(
-            f"{counted(len(state.set_aside), 'reply', 'replies')} of the model failed a check: see summary.md."
-        )
-    sections = _sections(state, info, tables)
-    return Report(state.settings.topic.text, figures, notes, sections, tables)
+        replies = counted(len(state.set_aside), "reply", "replies")
+        notes.append(f"{replies} of the model failed a check: see summary.md.")
+    return Report(state.settings.topic.text, figures, notes, _sections(state, info, tables), tables)
 
 
 def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> list[Section]:
@@ -57,7 +55,6 @@ def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> li
     prior_art.append(Note(f"Files read: {', '.join(state.grounding.files) or 'none'}."))
     draw = partial(_figure, tables["rounds"], ledgers.contributions(state), state.settings.threshold)
     score = ledger("term count weight:int points:float", state.tally().parts)
-    finished = info.status.finished
     return [
         Section("Constraints", [Table(constraints, "None yet.", ("type", "persona"))], len(constraints)),
         Section("Conflicts", conflicts, len(state.conflicts), expanded=bool(state.open_conflicts)),
@@ -65,7 +62,7 @@ def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> li
         Section("Saturation", [Note(_window(state)), Table(tables["rounds"], "No round is complete yet.")]),
         Section("Plots", [Plot(draw, "Net-new atoms and score by round, and atoms by persona"), Table(score)]),
         Section("Questions", [Table(tables["questions-asked"], filters=("persona",))], len(tables["questions-asked"])),
-        Section("Spec", [Prose(documents.page("probe-spec.md", state, info))], expanded=finished),
+        Section("Spec", [Prose(documents.page("probe-spec.md", state, info))], expanded=info.status.finished),
     ]
 
 

@@ -7,13 +7,13 @@ from autoresearch_nb.workflows.probe.records import AtomType
 
 @dataclass(frozen=True)
 class Tally:
-    constraints: int = 0
-    contradictions_resolved: int = 0
-    hidden_assumptions: int = 0
-    ambiguities_clarified: int = 0
-    types: frozenset[AtomType] = frozenset()
-    saturated: bool = False
-    config_complete: bool = False
+    constraints: int
+    contradictions_resolved: int
+    hidden_assumptions: int
+    ambiguities_clarified: int
+    types: frozenset[AtomType]
+    saturated: bool
+    config_complete: bool
 
     @property
     def parts(self) -> list[tuple[str, str, int, float]]:
@@ -25,14 +25,10 @@ class Tally:
             ("Ambiguities clarified", self.ambiguities_clarified, 15),
         ]
         goals = [("Saturation reached", self.saturated, 100), ("Config complete", self.config_complete, 50)]
+        covered, possible = len(self.types), len(AtomType)
         return [
             *((name, str(count), weight, count * weight) for name, count, weight in counts),
-            (
-                "Dimensions covered",
-                f"{len(self.types)} of {len(AtomType)}",
-                30,
-                round(30 * len(self.types) / len(AtomType), 1),
-            ),
+            ("Dimensions covered", f"{covered} of {possible}", 30, round(30 * covered / possible, 1)),
             *((name, "yes" if reached else "no", weight, reached * weight) for name, reached, weight in goals),
         ]
 

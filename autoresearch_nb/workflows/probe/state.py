@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.events import Event, Finished
@@ -9,24 +10,14 @@ from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.offline.grammar import as_sentence
 from autoresearch_nb.project.grounding import Grounding
-from autoresearch_nb.workflows.probe import events, records
+from autoresearch_nb.workflows.probe import events
 from autoresearch_nb.workflows.probe.options import ProbeOptions
-from autoresearch_nb.workflows.probe.records import (
-    AnswerOutcome,
-    Asked,
-    Atom,
-    AtomType,
-    CodeChange,
-    Conflict,
-    Setup,
-    Stage,
-)
+from autoresearch_nb.workflows.probe.records import AnswerOutcome, Asked, Atom, AtomType, CodeChange, Conflict, Setup
 from autoresearch_nb.workflows.probe.score import Tally
 
 TOPIC = "topic"
 """The id under which the topic is cross-checked. It is no constraint, and counts for nothing else."""
 WINDOW = 3
-MAX_ASKINGS = 3
 PRIMITIVES = ("metric", "direction", "verify")
 """Of the five that make a config complete, those that only an answer can supply."""
 
@@ -34,14 +25,14 @@ PRIMITIVES = ("metric", "direction", "verify")
 @dataclass
 class Round:
     drafted: events.RoundDrafted
-    stage: Stage = "drafted"
+    stage: Literal["drafted", "answered", "extracted", "reviewed", "completed"] = "drafted"
     captured: events.AnswersCaptured = field(default_factory=events.AnswersCaptured)
     extracted: events.AtomsExtracted = field(default_factory=events.AtomsExtracted)
     atoms: list[Atom] = field(default_factory=list)
     enough: bool = False
     net_new: int = 0
     counts: bool = False
-    tally: Tally = field(default_factory=Tally)
+    score: float = 0.0
 
     @property
     def number(self) -> int:
@@ -61,10 +52,13 @@ class Round:
 
 
 class ProbeState(State[ProbeOptions]):
+    settings: Setup
+    """There are none until it `is_configured`."""
+
     def __init__(self, options: ProbeOptions) -> None:
         super().__init__(options)
-        self.configured: Setup | None = None
-        self.grounded: Grounding | None = None
+        self.is_configured = self.is_grounded = False
+        self.grounding = Grounding()
         self.rounds: list[Round] = []
         self.atoms: dict[str, Atom] = {}
         """Every atom of the completed rounds, including those that were retired later."""
@@ -74,23 +68,14 @@ class ProbeState(State[ProbeOptions]):
         self.config: dict[str, str] = {}
         self.clarified = 0
         self.level = "rules"
-        self.reopened_at: list[int] = []
-        """How many entries `rounds` had at each reopening."""
+        self.reopened_at = 0
+        """How many entries `rounds` had at the last reopening."""
         self.worded: events.SpecWorded | None = None
         self.set_aside: list[str] = []
 
     @property
-    def settings(self) -> Setup:
-        assert self.configured is not None
-        return self.configured
-
-    @property
-    def grounding(self) -> Grounding:
-        return self.grounded or Grounding()
-
-    @property
     def name(self) -> str | None:
-        return self.configured.topic.text if self.configured else None
+        return self.settings.topic.text if self.is_configured else None
 
     @property
     def should_persist(self) -> bool:
@@ -105,9 +90,9 @@ class ProbeState(State[ProbeOptions]):
         return [entry for entry in self.rounds if entry.stage == "completed"]
 
     @property
-    def stretch(self) -> list[Round]:
+    def since_reopening(self) -> list[Round]:
         """The completed rounds since the probe began or was last reopened."""
-        return self.completed[self.reopened_at[-1] if self.reopened_at else 0 :]
+        return self.completed[self.reopened_at :]
 
     @property
     def round_number(self) -> int:
@@ -115,7 +100,7 @@ class ProbeState(State[ProbeOptions]):
 
     @property
     def window(self) -> list[int]:
-        return [entry.net_new for entry in self.stretch if entry.counts][-WINDOW:]
+        return [entry.net_new for entry in self.since_reopening if entry.counts][-WINDOW:]
 
     @property
     def active(self) -> list[Atom]:
@@ -128,12 +113,10 @@ class ProbeState(State[ProbeOptions]):
     def type_of(self, atom: Atom) -> AtomType:
         """Both halves of an answer that contradicts itself are contradictions until one is chosen."""
         for conflict in self.open_conflicts:
-            if atom.id in (conflict.atom, conflict.other) and self._within_one_answer(conflict):
+            is_a_half = conflict.other and atom.id in (conflict.atom, conflict.other)
+            if is_a_half and self.atoms[conflict.other].source == self.atoms[conflict.atom].source:
                 return AtomType.CONTRADICTION
         return atom.type
-
-    def _within_one_answer(self, conflict: Conflict) -> bool:
-        return bool(conflict.other) and self.atoms[conflict.other].source == self.atoms[conflict.atom].source
 
     @property
     def open_conflicts(self) -> list[Conflict]:
@@ -151,9 +134,8 @@ class ProbeState(State[ProbeOptions]):
         return ((entry, asked) for entry in self.rounds for asked in entry.drafted.asked)
 
     def source_of(self, atom: Atom) -> Asked | None:
-        return next(
-            (asked for entry, asked in self.askings() if (entry.number, asked.id) == (atom.round, atom.source)), None
-        )
+        of_its_round = (asked for entry, asked in self.askings() if entry.number == atom.round)
+        return next((asked for asked in of_its_round if asked.id == atom.source), None)
 
     def unanswered(self) -> list[Asked]:
         """The last asking of each question that has had no answer and still needs one."""
@@ -168,9 +150,8 @@ class ProbeState(State[ProbeOptions]):
 
     def tally(self) -> Tally:
         real = [conflict for conflict in self.conflicts.values() if conflict.resolution != "dismissed"]
-        types = {atom.type for atom in self.active} | {
-            atom.type for atom in self.atoms.values() if not atom.type.is_settled
-        }
+        types = {atom.type for atom in self.active}
+        types |= {atom.type for atom in self.atoms.values() if not atom.type.is_settled}
         if any(conflict.fact is None for conflict in real):
             types.add(AtomType.CONTRADICTION)
         return Tally(
@@ -185,35 +166,23 @@ class ProbeState(State[ProbeOptions]):
 
     @property
     def scope_globs(self) -> list[str]:
-        return (self.configured.scope if self.configured else []) or self.grounding.core
+        return (self.settings.scope if self.is_configured else []) or self.grounding.core
 
     def apply(self, event: Event) -> None:
         record = event.checked if isinstance(event, events.RoundCompleted) else event
         self.set_aside += getattr(record, "set_aside", [])
         match event:
-            case events.Configured(settings=settings):
-                self.configured = settings
-                self.options = self.options.model_copy(update={"chain": settings.chain})
-                topic, names = settings.topic, settings.personas
-                text, kind = as_sentence(topic.text), AtomType.REQUIREMENT
-                self.atoms[TOPIC] = Atom(id=TOPIC, round=0, persona="Topic", source=TOPIC, text=text, type=kind)
-                self._say(
-                    1,
-                    f"Seed captured: {counted(len(topic.text.split()), 'token')}, "
-                    f"{counted(len(topic.hints), 'scope hint')}",
-                )
-                self._say(2, f"Personas activated: {len(names)} active ({', '.join(names)})")
+            case events.Configured():
+                self._configure(event.settings)
             case events.Grounded(grounding=found):
-                self.grounded = found
+                self.grounding, self.is_grounded = found, True
                 entries = counted(len(found.facts), "prior-art entry", "prior-art entries")
-                self._say(3, f"Codebase grounded: {counted(len(found.files), 'file')} read, {entries}")
-            case events.RoundDrafted():
+                self._log(3, f"Codebase grounded: {counted(len(found.files), 'file')} read, {entries}")
+            case events.RoundDrafted(asked=asked, candidates=candidates):
                 self.rounds.append(Round(event))
                 if event.kind == "round":
-                    self._say(4, f"Round {event.number}: {counted(event.candidates, 'candidate question')}")
-                    self._say(
-                        5, f"Synthesis: {len(event.asked)} selected, {event.candidates - len(event.asked)} dropped"
-                    )
+                    self._log(4, f"Round {event.number}: {counted(candidates, 'candidate question')}")
+                    self._log(5, f"Synthesis: {len(asked)} selected, {candidates - len(asked)} dropped")
             case events.AnswersCaptured():
                 current = self.rounds[-1]
                 current.stage, current.captured, current.enough = "answered", event, event.enough
@@ -228,17 +197,25 @@ class ProbeState(State[ProbeOptions]):
             case events.SpecWorded():
                 self.worded = event
             case Finished():
-                self.rounds[-1].tally = tally = self.tally()
+                tally = self.tally()
+                self.rounds[-1].score = tally.score
+                constraints = counted(tally.constraints, "constraint")
                 hidden = counted(tally.hidden_assumptions, "hidden assumption")
-                self._say(
-                    10, f"Handoff complete: {counted(tally.constraints, 'constraint')}, {hidden}, status={event.status}"
-                )
+                self._log(10, f"Handoff complete: {constraints}, {hidden}, status={event.status}")
             case events.Reopened():
                 self.worded = None
-                self.reopened_at.append(len(self.rounds))
-                self.configured = self.settings.model_copy(
-                    update={"max_rounds": event.max_rounds, "mode": "interactive"}
-                )
+                self.reopened_at = len(self.rounds)
+                self.settings = self.settings.model_copy(update={"max_rounds": event.max_rounds, "mode": "interactive"})
+
+    def _configure(self, settings: Setup) -> None:
+        self.settings, self.is_configured = settings, True
+        self.options = self.options.model_copy(update={"chain": settings.chain})
+        topic, names = settings.topic, settings.personas
+        text = as_sentence(topic.text)
+        self.atoms[TOPIC] = Atom(id=TOPIC, round=0, persona="Topic", source=TOPIC, text=text, type=AtomType.REQUIREMENT)
+        tokens, hints = counted(len(topic.text.split()), "token"), counted(len(topic.hints), "scope hint")
+        self._log(1, f"Seed captured: {tokens}, {hints}")
+        self._log(2, f"Personas activated: {len(names)} active ({', '.join(names)})")
 
     def _complete(self, current: Round, event: events.RoundCompleted) -> None:
         checked = event.checked
@@ -251,7 +228,7 @@ class ProbeState(State[ProbeOptions]):
                 note = current.captured.answers[asked.id] if resolution == "reworded" else ""
                 update = {"resolution": resolution, "note": note}
                 self.conflicts[asked.conflict] = self.conflicts[asked.conflict].model_copy(update=update)
-        self.retired |= self.losers(current)
+        self.retired |= self.given_up(current)
         current.atoms = [atom for atom in current.atoms if atom.id not in checked.duplicates]
         self.atoms |= {atom.id: atom for atom in current.atoms}
         for conflict in self.open_conflicts:
@@ -261,13 +238,13 @@ class ProbeState(State[ProbeOptions]):
         self.changes += checked.changes
         self.config |= current.extracted.config
         self.level = checked.level or self.level
-        current.tally = self.tally()
+        current.score = self.tally().score
         if current.drafted.asked or current.atoms:
-            self._say_findings(current, checked)
+            self._log_findings(current, checked.conflicts)
         if current.drafted.kind == "round":
-            self._say(9, f"Saturation check: round {current.number}, net-new={current.net_new} (window={self.window})")
+            self._log(9, f"Saturation check: round {current.number}, net-new={current.net_new} (window={self.window})")
 
-    def losers(self, current: Round) -> set[str]:
+    def given_up(self, current: Round) -> set[str]:
         """The atoms that a round's resolutions give up."""
         gone = set()
         for name, resolution in current.extracted.resolutions.items():
@@ -278,21 +255,15 @@ class ProbeState(State[ProbeOptions]):
                 gone.add(conflict.other)
         return gone
 
-    def _say_findings(self, current: Round, checked: records.CrossCheck) -> None:
-        outcomes = [current.outcome(asked) for asked in current.drafted.asked]
-        vague = outcomes.count("vague")
-        if outcomes:
-            self._say(
-                6, f"Answers captured: {len(outcomes) - vague - outcomes.count('skipped')} answered, {vague} vague"
-            )
+    def _log_findings(self, current: Round, conflicts: list[Conflict]) -> None:
+        if outcomes := [current.outcome(asked) for asked in current.drafted.asked]:
+            vague, skipped = outcomes.count("vague"), outcomes.count("skipped")
+            self._log(6, f"Answers captured: {len(outcomes) - vague - skipped} answered, {vague} vague")
         unclear = counted(sum(atom.type is AtomType.AMBIGUITY for atom in current.atoms), "ambiguity", "ambiguities")
-        self._say(7, f"Extraction: {counted(len(current.atoms), 'atom')} classified, {unclear}")
-        hidden = sum(conflict.fact is not None for conflict in checked.conflicts)
-        self._say(
-            8,
-            f"Cross-check: {counted(hidden, 'hidden assumption')}, "
-            f"{counted(len(checked.conflicts) - hidden, 'contradiction')}",
-        )
+        self._log(7, f"Extraction: {counted(len(current.atoms), 'atom')} classified, {unclear}")
+        hidden = sum(conflict.fact is not None for conflict in conflicts)
+        contradictions = counted(len(conflicts) - hidden, "contradiction")
+        self._log(8, f"Cross-check: {counted(hidden, 'hidden assumption')}, {contradictions}")
 
-    def _say(self, phase: int, text: str) -> None:
+    def _log(self, phase: int, text: str) -> None:
         self.log.append(f"Phase {phase}: {text}")

@@ -20,9 +20,9 @@ _ROUNDS_ON_REOPENING = 5
 
 
 def steps(state: ProbeState) -> Steps[None]:
-    if state.configured is None:
+    if not state.is_configured:
         yield from _configure(state)
-    if state.grounded is None:
+    if not state.is_grounded:
         yield from _ground(state)
     if not state.rounds:
         yield events.RoundDrafted(number=0, kind="brief")
@@ -32,7 +32,7 @@ def steps(state: ProbeState) -> Steps[None]:
         elif state.ending:
             yield from offer_reopening(f"finished-{state.reopenings + 1}", "Reopen for more rounds")
             yield events.Reopened(max_rounds=max(state.settings.max_rounds, state.round_number + _ROUNDS_ON_REOPENING))
-        elif (ending := stopping.verdict(state)) is None:
+        elif (ending := stopping.ending(state)) is None:
             yield (yield from _draft(state))
         elif stopping.wants_closing(state, ending) and (closing := closing_batch(state)):
             yield events.RoundDrafted(number=state.round_number + 1, kind="closing", asked=closing)
@@ -107,13 +107,12 @@ def _play(state: ProbeState, current: Round) -> Steps[None]:
         if current.atoms and current.drafted.asked and state.settings.mode == "interactive" and not current.enough:
             reply = yield from ask(forms.review_form(current))
         rows = reply.answers.get("atoms")
-        atoms = answers.reviewed(current.atoms, rows if isinstance(rows, list) else None)
+        atoms = answers.reviewed(current.atoms, rows) if isinstance(rows, list) else current.atoms
         yield events.AtomsReviewed(atoms=atoms, enough=reply.action == FINISH)
     checked = records.CrossCheck()
     if current.atoms or current.drafted.kind == "brief":
-        checked = yield from work(
-            f"check-{current.key}", "Checking the answers", records.CrossCheck, partial(cross_check, state, current)
-        )
+        check = partial(cross_check, state, current)
+        checked = yield from work(f"check-{current.key}", "Checking the answers", records.CrossCheck, check)
         if state.options.model:
             checked = yield from verdicts.judge_findings(state, current, checked)
     net_new = sum(atom.type.is_net_new and atom.id not in checked.duplicates for atom in current.atoms)
@@ -131,6 +130,5 @@ def _capture(state: ProbeState, current: Round) -> Steps[None]:
         yield events.AnswersCaptured(answers={name: answer.text for name, answer in found.items()}, self_answers=found)
     else:
         reply = yield from ask(forms.round_form(state, current))
-        yield events.AnswersCaptured(
-            answers={name: reply.text(name) for name in reply.answers}, enough=reply.action == FINISH
-        )
+        given = {name: reply.text(name) for name in reply.answers}
+        yield events.AnswersCaptured(answers=given, enough=reply.action == FINISH)

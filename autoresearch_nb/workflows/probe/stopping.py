@@ -19,46 +19,41 @@ def enters_window(state: ProbeState, current: Round) -> bool:
     return True
 
 
-def verdict(state: ProbeState) -> Finished | None:
+def ending(state: ProbeState) -> Finished | None:
     settings = state.settings
-    rounds = [entry for entry in state.stretch if entry.drafted.kind == "round"]
+    rounds = [entry for entry in state.since_reopening if entry.drafted.kind == "round"]
     if not rounds:
         return None
-    if rounds[-1].enough:
-        return Finished(
-            status=Status.BOUNDED, reason=f"Written up at the user's request after round {rounds[-1].number}."
-        )
-    locked = len(rounds) >= _LOCKED_ROUNDS and all(map(_is_all_excluded, rounds[-_LOCKED_ROUNDS:]))
-    if len(state.window) == WINDOW and max(state.window) < settings.threshold:
+    last = rounds[-1]
+    is_silent = len(rounds) >= _SILENT_ROUNDS and all(entry.is_silent for entry in rounds[-_SILENT_ROUNDS:])
+    status = Status.BOUNDED
+    if last.enough:
+        reason = f"Written up at the user's request after round {last.number}"
+    elif len(state.window) == WINDOW and max(state.window) < settings.threshold:
+        status = Status.SATURATED
         reason = f"{WINDOW} rounds in a row each gave fewer than {counted(settings.threshold, 'net-new atom')}"
         if empty := sum(not entry.drafted.asked for entry in rounds[-WINDOW:]):
             reason += f"; in {empty} of them no persona had a question left that was worth asking"
-        return Finished(status=Status.SATURATED, reason=f"{reason}.")
-    if rounds[-1].number >= settings.max_rounds:
-        return Finished(
-            status=Status.BOUNDED, reason=f"The limit of {counted(settings.max_rounds, 'round')} was reached."
-        )
-    if locked:
-        reason = (
-            f"Every atom of {_LOCKED_ROUNDS} rounds in a row was out of scope. Broaden the topic, or choose another."
-        )
-        return Finished(status=Status.SCOPE_LOCKED, reason=reason)
-    is_silent = len(rounds) >= _SILENT_ROUNDS and all(entry.is_silent for entry in rounds[-_SILENT_ROUNDS:])
-    if settings.mode == "autonomous" and (is_silent or not (rounds[-1].drafted.asked or rounds[-1].counts)):
-        return Finished(
-            status=Status.BOUNDED,
-            reason="The code and the brief answer no more questions. The rest are listed as open.",
-        )
-    if is_silent:
-        return Finished(status=Status.BOUNDED, reason=f"{_SILENT_ROUNDS} rounds in a row had no usable answer.")
-    return None
+    elif last.number >= settings.max_rounds:
+        reason = f"The limit of {counted(settings.max_rounds, 'round')} was reached"
+    elif len(rounds) >= _LOCKED_ROUNDS and all(map(_is_all_excluded, rounds[-_LOCKED_ROUNDS:])):
+        status = Status.SCOPE_LOCKED
+        reason = f"Every atom of {_LOCKED_ROUNDS} rounds in a row was out of scope"
+        reason += ". Broaden the topic, or choose another"
+    elif settings.mode == "autonomous" and (is_silent or not (last.drafted.asked or last.counts)):
+        reason = "The code and the brief answer no more questions. The rest are listed as open"
+    elif is_silent:
+        reason = f"{_SILENT_ROUNDS} rounds in a row had no usable answer"
+    else:
+        return None
+    return Finished(status=status, reason=f"{reason}.")
 
 
-def wants_closing(state: ProbeState, ending: Finished) -> bool:
+def wants_closing(state: ProbeState, finished: Finished) -> bool:
     """A closing batch is for a user who is still answering."""
     last = state.rounds[-1]
     answering = state.settings.mode == "interactive" and not last.enough and not last.is_silent
-    return answering and last.drafted.kind == "round" and ending.status is not Status.SCOPE_LOCKED
+    return answering and last.drafted.kind == "round" and finished.status is not Status.SCOPE_LOCKED
 
 
 def _is_all_excluded(entry: Round) -> bool:

@@ -24,12 +24,8 @@ def synthesise(state: ProbeState, drafts: Sequence[Asked]) -> RoundDrafted:
     fresh = _choose(state, pool, room)
     dropped += [f"{asked.question.text} (over the limit of {MAX_QUESTIONS})" for asked in pool if asked not in fresh]
     chosen = (front + fresh + skipped)[:MAX_QUESTIONS]
-    return RoundDrafted(
-        number=number,
-        asked=[_named(asked, f"r{number}q{place}") for place, asked in enumerate(chosen, 1)],
-        candidates=len(drafts) + len(front) + len(skipped),
-        dropped=dropped,
-    )
+    candidates = len(drafts) + len(front) + len(skipped)
+    return RoundDrafted(number=number, asked=_numbered(chosen, number), candidates=candidates, dropped=dropped)
 
 
 def _filter(state: ProbeState, drafts: Sequence[Asked]) -> tuple[list[Asked], list[str]]:
@@ -69,15 +65,17 @@ def _choose(state: ProbeState, pool: list[Asked], room: int) -> list[Asked]:
 
 def closing_batch(state: ProbeState) -> list[Asked]:
     """Conflicts that there was no round left for, and the measure of success if none has come up."""
-    number = state.round_number + 1
     wanted = ["metric", "direction", "verify", "guard"]
     if "software" not in state.settings.topic.domains and not state.scope_globs:
         wanted = wanted[:2]  # no command measures a policy or an essay
     if "metric" in state.config or any(asked.fills == "metric" for _, asked in state.askings()):
         wanted = []
     closing = [_named(from_bank(state, SUCCESS, name), name) for name in wanted if name not in state.config]
-    conflicts = follow_ups.conflicts_to_ask(state)
-    return [_named(asked, f"r{number}q{place}") for place, asked in enumerate(conflicts, 1)] + closing
+    return _numbered(follow_ups.conflicts_to_ask(state), state.round_number + 1) + closing
+
+
+def _numbered(questions: Sequence[Asked], round_number: int) -> list[Asked]:
+    return [_named(asked, f"r{round_number}q{place}") for place, asked in enumerate(questions, 1)]
 
 
 def _named(asked: Asked, name: str) -> Asked:

@@ -29,13 +29,12 @@ from autoresearch_nb.workflows.research.state import ResearchState
 
 _CHARACTERS = 9000  # for the leads and again for what the model asks to see
 _AROUND = 8
+Term = Annotated[str, Field(max_length=80)]
 Line = Annotated[str, Field(max_length=400)]
 
 
 class FirstLook(Lookups):
-    search: list[Annotated[str, Field(max_length=80)]] = Field(
-        max_length=8, description="Words or names to search for."
-    )
+    search: list[Term] = Field(max_length=8, description="Words or names to search for.")
     read: list[Place] = Field(max_length=8, description="Places to read around.")
     questions: list[Line] = Field(default=[], max_length=4, description="Questions about the code that the list lacks.")
     error: SkipJsonSchema[str] = ""
@@ -114,12 +113,10 @@ def _checked(
         paths = (re.sub(r"^\./|:[\d-]+$", "", path) for path in each.files)
         places = [Evidence(path=path, line=0) for path in paths if path in project.index.paths and project.allows(path)]
         patterns += [Pattern.of(each.name, each.description, places)] if places else []
-    unknowns = [
-        next((a.text for a in questions if text.strip() == a.id), text) for text in reply.unknowns if text.strip()
-    ]
-    return SearchResult(
-        findings=findings, patterns=patterns, unknowns=unknowns, added=added, files=digests(root, findings)
-    )
+    texts = {asked.id: asked.text for asked in questions}
+    unknowns = [texts.get(text.strip(), text) for text in reply.unknowns if text.strip()]
+    files = digests(root, findings)
+    return SearchResult(findings=findings, patterns=patterns, unknowns=unknowns, added=added, files=files)
 
 
 def _answers(named: str, asked: Query) -> bool:
@@ -130,16 +127,12 @@ def _weighed(project: Project, asked: Query, given: CitedAnswer) -> Answer:
     cited, false = check_citations(project.index.root, given.evidence)
     evidence = [at for at in cited if project.allows(at.path)]
     dropped = len(false) + len(cited) - len(evidence)
-    limit: Confidence = "HIGH"
     if not evidence:
-        limit, why = "LOW", "it cites no line that exists"
-    elif dropped:
-        limit, why = "MEDIUM", f"{counted(dropped, 'citation')} led nowhere"
+        why = "it cites no line that exists"
     else:
-        why = _unsupported(project, asked, evidence)
-        limit = "MEDIUM" if why else limit
-    confidence = weaker(given.confidence, limit)
-    lowered = f" (Lowered from {given.confidence}: {why}.)" * (confidence != given.confidence)
+        why = f"{counted(dropped, 'citation')} led nowhere" if dropped else _unsupported(project, asked, evidence)
+    confidence = weaker(given.confidence, "MEDIUM" if evidence else "LOW") if why else given.confidence
+    lowered = f" (Lowered from {given.confidence}: {why}.)" if confidence != given.confidence else ""
     return Answer(
         id=asked.id,
         answer=" ".join(given.answer.split()) + lowered,
@@ -170,11 +163,9 @@ def _unsupported(project: Project, asked: Query, evidence: Sequence[Evidence]) -
     manner = [word for word in left_over(asks, Subject("", tuple(words))) if word.endswith("ly")]
     if unused := [word for each in manner for word in unused_words(project.index, Subject.of(each))]:
         return f'no file has the word "{unused[0]}"'
-    if not any(word.is_in(text) for word in words for text in around) and not any(
-        name in text for name in names for text in around
-    ):
-        return "the cited lines have none of the question's words"
-    return ""
+    has_a_word = any(word.is_in(text) for word in words for text in around)
+    has_a_name = any(name in text for name in names for text in around)
+    return "" if has_a_word or has_a_name else "the cited lines have none of the question's words"
 
 
 def _context(project: Project, at: Evidence) -> str:

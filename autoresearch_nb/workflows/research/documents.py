@@ -4,7 +4,7 @@ import json
 
 from autoresearch_nb._util.tables import write_tsv
 from autoresearch_nb.engine.workflow import RunInfo
-from autoresearch_nb.workflows.research.ledgers import ledgers, strict
+from autoresearch_nb.workflows.research.ledgers import findings_json, ledgers
 from autoresearch_nb.workflows.research.rules.wording import render
 from autoresearch_nb.workflows.research.state import ResearchState
 
@@ -16,6 +16,6 @@ def files(state: ResearchState, info: RunInfo) -> dict[str, str]:
         return {}
     return {
         PAGE: render(PAGE, state=state, info=info) + "\n",
-        "findings.json": json.dumps(strict(state), indent=2, ensure_ascii=False) + "\n",
+        "findings.json": json.dumps(findings_json(state), indent=2, ensure_ascii=False) + "\n",
         **{f"{name}.tsv": write_tsv(frame) for name, frame in ledgers(state).items()},
     }

@@ -29,7 +29,7 @@ def _text(reply: Reply, name: str) -> str:
     return "" if text.lower() in (SKIP, NOT_APPLICABLE) else text
 
 
-def given(options: ResearchOptions) -> dict[str, str]:
+def _given(options: ResearchOptions) -> dict[str, str]:
     known = options.known
     earlier = known.size.lower() if any(size.startswith(f"{known.size.lower()}:") for size in _SIZES) else ""
     return {
@@ -42,7 +42,7 @@ def given(options: ResearchOptions) -> dict[str, str]:
 
 def intake_form(options: ResearchOptions) -> Form | None:
     """What is not known yet. Nothing is asked once a prerequisite is sure to fail."""
-    values = given(options)
+    values = _given(options)
     is_ruled_out = options.existing_plan or values["size"] in ("trivial", "simple")
     if values["request"] and (is_ruled_out or (values["size"] and values["motivation"])):
         return None
@@ -68,7 +68,7 @@ def intake_form(options: ResearchOptions) -> Form | None:
 
 
 def intake(options: ResearchOptions, reply: Reply) -> Intake:
-    values = {name: value or _text(reply, name) for name, value in given(options).items()}
+    values = {name: value or _text(reply, name) for name, value in _given(options).items()}
     is_assumed = values["size"] in ("", "tbd")
     values["size"] = (_SIZES[2] if is_assumed else values["size"]).partition(":")[0]
     values["essence"] = values["essence"] or values["request"]
@@ -137,13 +137,13 @@ def gate_form(state: ResearchState) -> Form:
     weak = [(asked, finding) for asked, finding in state.found if finding.confidence != "HIGH"]
     passed = state.passed_through
     listing = "".join(f"\n{a.id:<4}{f.confidence:<8}{shorten(a.text, 100)}" for a, f in weak if a not in passed)
-    listing += f"\n{'':<4}{'UNKNOWN':<8}{counted(len(passed), 'question')} of an earlier stage" * bool(passed)
+    listing += f"\n{'':<4}{'UNKNOWN':<8}{counted(len(passed), 'question')} of an earlier stage" if passed else ""
     choice = Question(
         id="gate",
         text=f"{counted(len(weak), 'question has', 'questions have')} no certain answer. How should it go on?",
         why="A feature that is still to be built is never certain.",
         kind="choice",
-        options=[_CONTINUE, _ITERATE, *[_REDUCE] * can_reduce(state)],
+        options=[_CONTINUE, _ITERATE, _REDUCE] if can_reduce(state) else [_CONTINUE, _ITERATE],
         preview=f"{state.score.breakdown}\n{listing}".strip(),
     )
     more = Question(
@@ -161,7 +161,7 @@ def decision(state: ResearchState, reply: Reply) -> Decided:
             raise InputError("questions: they are only researched if you iterate. Choose that, or clear them.")
         return Decided(choice="continue" if choice == _CONTINUE else "reduce")
     if choice != _ITERATE and not own:
-        raise InputError(f"gate: choose continue, iterate{' or reduce' * can_reduce(state)}.")
+        raise InputError(f"gate: choose continue, iterate{' or reduce' if can_reduce(state) else ''}.")
     replacing, new = [], []
     for asked in own:
         if not (match := re.fullmatch(r"(?i)(Q\d+) ?[:.] ?((?=.*\w).*)", asked.text)):

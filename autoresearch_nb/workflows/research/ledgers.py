@@ -9,7 +9,7 @@ from autoresearch_nb.workflows.research.state import ResearchState
 SCORES = ("coverage", "ambiguity_resolution", "evidence_quality", "unknown_detection")
 
 
-def strict(state: ResearchState) -> dict[str, Any]:
+def findings_json(state: ResearchState) -> dict[str, Any]:
     """The findings in the format that the next phase reads."""
     return {
         "findings": [
@@ -31,34 +31,26 @@ def strict(state: ResearchState) -> dict[str, Any]:
 
 
 def ledgers(state: ResearchState) -> dict[str, Ledger]:
-    scores, counts = (f"{name}:float" for name in SCORES), (f"{level.lower()}:int" for level in CONFIDENCES)
+    findings = []
+    for asked, finding in state.found:
+        evidence, doubts = ", ".join(map(str, finding.evidence)), " ".join(each.text for each in finding.ambiguities)
+        findings.append((asked.text, finding.answer, finding.confidence, evidence, doubts))
+    unclear = ((a.doubt.text, a.doubt.category or "", a.doubt.impact, a.source, a.affects) for a in state.ambiguities)
+    patterns = ((p.name, p.description, p.confidence, ", ".join(p.files)) for p in state.patterns.values())
     return {
-        "findings": ledger(
-            "question answer confidence evidence ambiguities",
-            (
-                (f["question"], f["answer"], f["confidence"], ", ".join(f["evidence"]), " ".join(f["ambiguities"]))
-                for f in strict(state)["findings"]
-            ),
-        ),
-        "ambiguities": ledger(
-            "ambiguity category impact source affects",
-            ((a.doubt.text, a.doubt.category or "", a.doubt.impact, a.source, a.affects) for a in state.ambiguities),
-        ),
-        "patterns": ledger(
-            "name description confidence files",
-            ((each.name, each.description, each.confidence, ", ".join(each.files)) for each in state.patterns.values()),
-        ),
-        "rounds": ledger(
-            " ".join(["round:int score:float description", *scores, "questions:int", *counts, "attempts:int"]),
-            (
-                (
-                    *(number, entry.score.overall, entry.action),
-                    *(part.percent for part in entry.score.parts),
-                    entry.confidences.total(),
-                    *(entry.confidences[level] for level in CONFIDENCES),
-                    entry.attempts,
-                )
-                for number, entry in enumerate(state.rounds, 1)
-            ),
-        ),
+        "findings": ledger("question answer confidence evidence ambiguities", findings),
+        "ambiguities": ledger("ambiguity category impact source affects", unclear),
+        "patterns": ledger("name description confidence files", patterns),
+        "rounds": _rounds(state),
     }
+
+
+def _rounds(state: ResearchState) -> Ledger:
+    rows = []
+    for number, entry in enumerate(state.rounds, 1):
+        percents = [part.percent for part in entry.score.parts]
+        counts = [entry.confidences[level] for level in CONFIDENCES]
+        rows.append((number, entry.score.overall, entry.action, *percents, sum(counts), *counts, entry.attempts))
+    scores = " ".join(f"{name}:float" for name in SCORES)
+    levels = " ".join(f"{level.lower()}:int" for level in CONFIDENCES)
+    return ledger(f"round:int score:float description {scores} questions:int {levels} attempts:int", rows)

@@ -1,6 +1,7 @@
 """What the events of research hold. It is stored, so a field may be added, with a default, and none may change."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
@@ -11,6 +12,7 @@ Confidence = Literal["HIGH", "MEDIUM", "LOW", "UNKNOWN"]
 Impact = Literal["HIGH", "MEDIUM", "LOW"]
 Category = Literal["Technical", "Scope", "Integration", "Terminology"]
 Kind = Literal["where", "similar", "pattern", "integration", "edges", "settings", "tests", "free"]
+Role = Literal["", "new", "part"]
 
 CONFIDENCES: tuple[Confidence, ...] = ("HIGH", "MEDIUM", "LOW", "UNKNOWN")
 IMPACTS: tuple[Impact, ...] = ("HIGH", "MEDIUM", "LOW")
@@ -27,7 +29,7 @@ class Query(BaseModel, frozen=True):
     kind: Kind = "free"
     subject: str = ""
     source: Literal["request", "user", "earlier stage", "model"] = "request"
-    role: Literal["", "new", "part"] = ""
+    role: Role = ""
     """Whether the request says that the subject is to be added, or has it only as part of a longer name."""
 
 
@@ -45,6 +47,17 @@ class Answer(BaseModel, frozen=True):
     confidence: Confidence
     evidence: list[Evidence] = []
     ambiguities: list[Doubt] = []
+
+    @classmethod
+    def of(
+        cls, confidence: Confidence, *sentences: str, evidence: Iterable[Evidence] = (), doubt: Doubt | None = None
+    ) -> Self:
+        """Empty sentences are left out."""
+        text, doubts = " ".join(filter(None, sentences)), [doubt] if doubt else []
+        return cls(answer=text, confidence=confidence, evidence=list(evidence), ambiguities=doubts)
+
+    def at_most(self, confidence: Confidence) -> Self:
+        return self.model_copy(update={"confidence": weaker(self.confidence, confidence)})
 
 
 class SearchResult(BaseModel):

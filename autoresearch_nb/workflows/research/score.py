@@ -37,14 +37,13 @@ class Score:
         answerable = [finding for finding in findings if finding.confidence != "UNKNOWN"]
         cited = sum(bool(finding.evidence) for finding in answerable)
         weak = sum(finding.confidence in ("LOW", "UNKNOWN") for finding in findings)
-        return cls(
-            (
-                SubScore("Coverage", high, len(findings), "questions with HIGH confidence"),
-                SubScore("Ambiguity Resolution", categorised, len(doubts), "ambiguities categorized"),
-                SubScore("Evidence Quality", cited, len(answerable), "findings have file references", if_none=0),
-                SubScore("Unknown Detection", len(unknowns), weak, "unknowns explicitly flagged"),
-            )
+        parts = (
+            SubScore("Coverage", high, len(findings), "questions with HIGH confidence"),
+            SubScore("Ambiguity Resolution", categorised, len(doubts), "ambiguities categorized"),
+            SubScore("Evidence Quality", cited, len(answerable), "findings have file references", if_none=0),
+            SubScore("Unknown Detection", len(unknowns), weak, "unknowns explicitly flagged"),
         )
+        return cls(parts)
 
     @property
     def overall(self) -> float:

@@ -9,9 +9,9 @@ from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.project.patterns import Pattern
-from autoresearch_nb.workflows.research import events, records
+from autoresearch_nb.workflows.research import events
 from autoresearch_nb.workflows.research.options import ResearchOptions
-from autoresearch_nb.workflows.research.records import Answer, Doubt, Query
+from autoresearch_nb.workflows.research.records import Answer, Doubt, Query, SearchResult
 from autoresearch_nb.workflows.research.rules.ambiguities import Ambiguity, extract
 from autoresearch_nb.workflows.research.score import Score
 
@@ -28,8 +28,8 @@ class Round:
     action: str
     score: Score
     confidences: Counter[str]
-    attempts: int = 0
-    error: str = ""
+    attempts: int
+    error: str
 
 
 class ResearchState(State[ResearchOptions]):
@@ -72,7 +72,7 @@ class ResearchState(State[ResearchOptions]):
             case events.Decided():
                 self._decide(event)
 
-    def _take(self, results: records.SearchResult) -> None:
+    def _take(self, results: SearchResult) -> None:
         self.questions |= {asked.id: asked for asked in results.added}
         new = {finding.id: finding for finding in results.findings}
         unknowns = results.unknowns
@@ -80,7 +80,8 @@ class ResearchState(State[ResearchOptions]):
             new = {name: finding for name, finding in new.items() if name not in self.findings or name in self.failed}
             self.failed |= new.keys()
             still_asked = {asked.text for asked in self.questions.values()}
-            unknowns = [*filter(still_asked.__contains__, self.unknowns), *(self.questions[name].text for name in new)]
+            unknowns = [text for text in self.unknowns if text in still_asked]
+            unknowns += [self.questions[name].text for name in new]
         else:
             self.failed -= new.keys()
         self.findings |= new
@@ -96,10 +97,8 @@ class ResearchState(State[ResearchOptions]):
                 self.questions[asked.id] = asked
                 self.findings.pop(asked.id, None)
             settled = {asked.id for asked, finding in self.found if finding.confidence == "HIGH"}
-            self.pending, self.stage = (
-                [asked for asked in self.questions.values() if asked.id not in settled],
-                "research",
-            )
+            self.pending = [asked for asked in self.questions.values() if asked.id not in settled]
+            self.stage = "research"
         else:
             for asked in self.unsure:
                 self.dropped.append(self.questions.pop(asked.id))
@@ -155,35 +154,28 @@ class ResearchState(State[ResearchOptions]):
         is_large = intake.size in ("standard", "complex")
         missing = [name for name in ("motivation", "essence") if not getattr(intake, name)]
         small = f"A {intake.size} change needs no research phase; `ar.relevant_files` shows where to start."
-        large = f"It is {'taken to be ' * intake.is_size_assumed}{intake.size}."
+        large = f"It is taken to be {intake.size}." if intake.is_size_assumed else f"It is {intake.size}."
         lacks = f"The intake lacks the {join(missing)}."
+        planned = f"There is a plan already, {plan}: go on with that."
         return [
             Check("The size is standard or complex", is_large, large if is_large else small),
             Check("The intake is complete", not missing, lacks if missing else "It has a motivation and an essence."),
-            Check(
-                "No implementation plan is being followed",
-                not plan,
-                f"There is a plan already, {plan}: go on with that." if plan else "None is.",
-            ),
+            Check("No implementation plan is being followed", not plan, planned if plan else "None is."),
         ]
 
     @property
     def checklist(self) -> list[Check]:
         attempts, score = sum(entry.attempts for entry in self.rounds), self.score
-        quality = f"{score.overall:g}%" + ", and the user chose to continue" * self.is_bypassed
+        choice = ", and the user chose to continue" if self.is_bypassed else ""
+        is_accepted = score.passes or self.is_bypassed
+        is_categorised = bool(self.rounds) and not self.uncategorised
+        is_stored = bool(self.findings) and self.findings.keys() == self.questions.keys()
+        ambiguities = counted(len(self.ambiguities), "ambiguity", "ambiguities")
         return [
             Check("The researcher was dispatched", attempts > 0, f"{counted(attempts, 'attempt')}."),
-            Check("The score is 100%, or the user accepts less", score.passes or self.is_bypassed, f"{quality}."),
-            Check(
-                "Every ambiguity is extracted and categorized",
-                bool(self.rounds) and not self.uncategorised,
-                f"{counted(len(self.ambiguities), 'ambiguity', 'ambiguities')}.",
-            ),
-            Check(
-                "The findings are stored",
-                bool(self.findings) and self.findings.keys() == self.questions.keys(),
-                f"{counted(len(self.findings), 'finding')}, in findings.json.",
-            ),
+            Check("The score is 100%, or the user accepts less", is_accepted, f"{score.overall:g}%{choice}."),
+            Check("Every ambiguity is extracted and categorized", is_categorised, f"{ambiguities}."),
+            Check("The findings are stored", is_stored, f"{counted(len(self.findings), 'finding')}, in findings.json."),
         ]
 
     @property
@@ -200,7 +192,7 @@ class ResearchState(State[ResearchOptions]):
             return None
         if self.is_bypassed:
             return Status.COMPLETE, f"Continued at {self.score.overall:g}% by the user's choice."
-        reduced = f", with {counted(len(self.dropped), 'question')} set aside" * bool(self.dropped)
+        reduced = f", with {counted(len(self.dropped), 'question')} set aside" if self.dropped else ""
         return Status.COMPLETE, f"{self.score.headline}{reduced}."
 
     @property

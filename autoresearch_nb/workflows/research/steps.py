@@ -30,9 +30,8 @@ def _intake(state: ResearchState) -> Steps[None]:
 
 
 def _plan(state: ResearchState) -> Steps[None]:
-    planned = yield from work(
-        "plan", "Drawing up questions", events.Planned, partial(plan, state.options, state.intake)
-    )
+    draw_up = partial(plan, state.options, state.intake)
+    planned = yield from work("plan", "Drawing up questions", events.Planned, draw_up)
     reply = yield from ask(forms.strategy_form(planned.questions), partial(forms.strategy, planned.questions))
     yield planned.model_copy(update={"questions": forms.strategy(planned.questions, reply)})
 
@@ -54,9 +53,8 @@ def _attempt(state: ResearchState, key: str) -> Steps[SearchResult]:
     options = state.options
     began = yield from get_usage(key)
     researcher = partial(search, options.repo, options.scope, state.intake.request, state.pending)
-    results = yield from work(
-        f"search-{key}", "Researching", SearchResult, partial(isolated, researcher, options.timeout)
-    )
+    timed = partial(isolated, researcher, options.timeout)
+    results = yield from work(f"search-{key}", "Researching", SearchResult, timed)
     if results.error or not options.model:
         return results
     return (yield from consult_model(state, key, results, began.seconds + options.timeout))

@@ -11,10 +11,10 @@ from autoresearch_nb.offline.grammar import sentences
 from autoresearch_nb.workflows.probe.assisted.context import prompt
 from autoresearch_nb.workflows.probe.assisted.statements import denies, numbers, share_in
 from autoresearch_nb.workflows.probe.events import SpecWorded
-from autoresearch_nb.workflows.probe.rules.outline import outline, part_of
+from autoresearch_nb.workflows.probe.rules.outline import outline
 from autoresearch_nb.workflows.probe.state import ProbeState
 
-_STATEMENTS_IN_A_PARAGRAPH = 10
+_PARAGRAPH = 10  # statements
 
 
 class Wording(BaseModel):
@@ -35,27 +35,21 @@ def _fault(statements: Sequence[str], topic: str, reply: Wording) -> str:
 
 def word_spec(state: ProbeState) -> Steps[SpecWorded]:
     groups = []
-    for held in outline(state).values():
+    for part, held in outline(state).items():
         # What is only inferred keeps the sentence that says so.
         atoms = [atom for atom in held if atom.confidence in (None, "high")]
-        groups += [
-            atoms[at : at + _STATEMENTS_IN_A_PARAGRAPH] for at in range(0, len(atoms), _STATEMENTS_IN_A_PARAGRAPH)
-        ]
-    groups = [group for group in groups if len(group) > 1]
-    requests = [
-        ModelRequest(
-            f"word-{'-'.join(atom.id for atom in group)}",
-            prompt("word", state, atoms=group, part=part_of(state, group[0])),
-            Wording,
-            partial(_fault, [atom.text for atom in group], state.settings.topic.text),
-        )
-        for group in groups
-    ]
+        groups += [(part, atoms[at : at + _PARAGRAPH]) for at in range(0, len(atoms), _PARAGRAPH)]
+    groups = [(part, atoms) for part, atoms in groups if len(atoms) > 1]
+    requests = []
+    for part, atoms in groups:
+        key = f"word-{'-'.join(atom.id for atom in atoms)}"
+        check = partial(_fault, [atom.text for atom in atoms], state.settings.topic.text)
+        requests.append(ModelRequest(key, prompt("word", state, atoms=atoms, part=part), Wording, check))
     replies = yield from consult("The model is writing the spec", requests)
     event = SpecWorded()
-    for group, request, reply in zip(groups, requests, replies, strict=True):
+    for (part, atoms), request, reply in zip(groups, requests, replies, strict=True):
         if fault := request.check(reply):
-            event.set_aside.append(f"The model's paragraph “{part_of(state, group[0])}” was not used ({fault}).")
+            event.set_aside.append(f"The model's paragraph “{part}” was not used ({fault}).")
         else:
-            event.paragraphs.append((reply.paragraph, [atom.id for atom in group]))
+            event.paragraphs.append((reply.paragraph, [atom.id for atom in atoms]))
     return event

@@ -61,7 +61,7 @@ def _fault(reply: Drafts) -> str:
 def draft_round(state: ProbeState) -> Steps[RoundDrafted]:
     personas, number = state.settings.personas, state.round_number + 1
     vetted = _Vetted()
-    if drafting.floor(state) <= max(_RELEVANCE.values()):
+    if drafting.relevance_floor(state) <= max(_RELEVANCE.values()):
         first = look(state, "topic", "to question this topic: what exists, what limits it, who calls it")
 
         def requests(_: object, code: str) -> list[ModelRequest[Drafts]]:
@@ -93,7 +93,7 @@ def _vet(state: ProbeState, replies: Sequence[Drafts], tick: Tick) -> _Vetted:
     models, _ = load_models(tick)
     known = [asked.original for _, asked in state.askings()]
     for asked in sorted(pool, key=lambda asked: (-asked.relevance, -len(asked.question.evidence))):
-        if asked.relevance < drafting.floor(state):
+        if asked.relevance < drafting.relevance_floor(state):
             vetted.dropped.append(f"{asked.original} (not important enough for this round)")
         elif any(duplicates([asked.original], known, models)):
             vetted.dropped.append(f"{asked.original} (another question asks the same)")
@@ -117,5 +117,5 @@ def _as_asked(state: ProbeState, persona: str, draft: Draft, place: int, vetted:
         shown=[fact for fact in state.grounding.facts if str(fact.at) in cited],
         original=text,
         by_model=True,
-        relevance=_RELEVANCE[max(1, draft.importance - bool(false))],
+        relevance=_RELEVANCE[max(1, draft.importance - 1 if false else draft.importance)],
     )

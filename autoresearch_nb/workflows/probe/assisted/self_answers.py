@@ -1,11 +1,11 @@
 """Phase 6 in autonomous mode with a model. How sure an answer is depends on the evidence that code can confirm."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.engine.effects import ModelRequest, Steps, work
+from autoresearch_nb._util.text import counted
+from autoresearch_nb.engine.effects import ModelRequest, Steps, Tick, work
 from autoresearch_nb.models.citations import Place, check_citations
 from autoresearch_nb.workflows._shared.investigate import investigate
 from autoresearch_nb.workflows.probe.answers import answer_from_evidence
@@ -37,13 +37,11 @@ def answer_round(state: ProbeState, current: Round) -> Steps[dict[str, SelfAnswe
         return [ModelRequest(f"answer-{asked.id}", asking(asked=asked), ModelAnswer) for asked in rest]
 
     _, replies = yield from investigate("The model is answering", first, requests)
-    checked = yield from work(
-        f"cited-{current.key}", "Checking citations", dict[str, SelfAnswer], lambda tick: _weigh(state, rest, replies)
-    )
-    return found | checked
+    weigh = partial(_weigh, state, rest, replies)
+    return found | (yield from work(f"cited-{current.key}", "Checking citations", dict[str, SelfAnswer], weigh))
 
 
-def _weigh(state: ProbeState, questions: Sequence[Asked], replies: Sequence[ModelAnswer]) -> dict[str, SelfAnswer]:
+def _weigh(state: ProbeState, questions: list[Asked], replies: list[ModelAnswer], tick: Tick) -> dict[str, SelfAnswer]:
     found = {}
     for asked, reply in zip(questions, replies, strict=True):
         evidence, false = check_citations(state.options.repo, reply.evidence)
@@ -51,7 +49,7 @@ def _weigh(state: ProbeState, questions: Sequence[Asked], replies: Sequence[Mode
         confidence = reply.confidence if evidence or in_brief else "low"
         basis = ", ".join(map(str, evidence)) or ("brief" if in_brief else "no evidence")
         if false and basis != "brief":
-            basis += f" ({len(false)} false citation{'s' * (len(false) > 1)} dropped)"
+            basis += f" ({counted(len(false), 'false citation')} dropped)"
         confidence = _LOWER[confidence] if false else confidence
         # A guess is no value for a config.
         if reply.answer.strip() and not (asked.fills and confidence == "low"):

@@ -46,9 +46,8 @@ def _reading_of(answer: str) -> type[Extraction]:
 
 def numbers(text: str) -> set[str]:
     found = set(re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", text)))
-    return found | {
-        str(NUMBER_WORDS[word]) for word in re.findall("[a-z]+", text.lower()) if NUMBER_WORDS.get(word, 0) > 1
-    }
+    spelt = (NUMBER_WORDS.get(word, 0) for word in re.findall("[a-z]+", text.lower()))
+    return found | {str(number) for number in spelt if number > 1}
 
 
 def denies(text: str) -> bool:
@@ -109,15 +108,11 @@ def _read(
     state: ProbeState, key: str, texts: dict[str, tuple[str, str]]
 ) -> Steps[tuple[dict[str, list[DraftAtom]], list[str]]]:
     """The statements of each (question, answer) that the model read well, and a note for each of the others."""
-    requests = [
-        ModelRequest(
-            f"read-{key}-{name}",
-            prompt("extract", state, question=question, answer=answer),
-            _reading_of(answer),
-            partial(_fault, redact(answer), f"{question} {state.settings.topic.text}"),
-        )
-        for name, (question, answer) in texts.items()
-    ]
+    requests = []
+    for name, (question, answer) in texts.items():
+        text = prompt("extract", state, question=question, answer=answer)
+        check = partial(_fault, redact(answer), f"{question} {state.settings.topic.text}")
+        requests.append(ModelRequest(f"read-{key}-{name}", text, _reading_of(answer), check))
     replies = yield from consult("The model is reading the answers", requests)
     readings, notes = {}, []
     for name, request, reply in zip(texts, requests, replies, strict=True):
@@ -129,15 +124,12 @@ def _read(
 
 
 def extract_brief(state: ProbeState) -> Steps[AtomsExtracted]:
-    passages = {
-        f"part {number} of the brief": text for number, text in enumerate(_passages(state.options.brief or ""), 1)
-    }
-    readings, notes = yield from _read(
-        state, "brief", {name: ("What is known so far?", text) for name, text in passages.items()}
-    )
-    statements = [
-        found for name, text in passages.items() for found in readings.get(name) or extraction.read_prose(text)
-    ]
+    passages = enumerate(_passages(state.options.brief or ""), 1)
+    texts = {f"part {number} of the brief": ("What is known so far?", text) for number, text in passages}
+    readings, notes = yield from _read(state, "brief", texts)
+    statements = []
+    for name, (_, text) in texts.items():
+        statements += readings.get(name) or extraction.read_prose(text)
     return answers.extract_brief(state, statements).model_copy(update={"set_aside": notes})
 
 

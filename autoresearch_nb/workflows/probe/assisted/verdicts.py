@@ -1,6 +1,5 @@
 """Phase 8 with a model: it judges what the rules flagged, and the nearest pairs that they let pass."""
 
-import itertools
 from collections.abc import Sequence
 from functools import partial
 from typing import Literal
@@ -36,16 +35,14 @@ def _nearest(text: str, others: Sequence[str], models: Models | None) -> list[in
         likeness = (models.embed(others) @ models.embed([text])[0]).tolist()
     else:
         likeness = [share_in(text, other) for other in others]
-    return sorted((at for at, like in enumerate(likeness) if like >= _MIN_LIKENESS), key=lambda at: -likeness[at])[
-        :_NEAREST
-    ]
+    alike = [at for at, like in enumerate(likeness) if like >= _MIN_LIKENESS]
+    return sorted(alike, key=lambda at: -likeness[at])[:_NEAREST]
 
 
 def _near_misses(state: ProbeState, current: Round, checked: CrossCheck, tick: Tick) -> list[Conflict]:
-    fresh = crosscheck.claims(
-        [atom for atom in current.atoms if atom.type.is_settled and atom.id not in checked.duplicates]
-    )
-    gone = state.losers(current)
+    fresh = [atom for atom in crosscheck.claims(current.atoms) if atom.type.is_settled]
+    fresh = [atom for atom in fresh if atom.id not in checked.duplicates]
+    gone = state.given_up(current)
     earlier = crosscheck.claims([atom for atom in state.settled if atom.id not in gone])
     facts = [fact for fact in state.grounding.facts if fact.shape not in ("link", "todo", "history")]
     facts = [fact for fact in facts if not crosscheck.is_decided(state, fact, checked.changes)]
@@ -59,9 +56,8 @@ def _near_misses(state: ProbeState, current: Round, checked: CrossCheck, tick: T
         source = state.source_of(atom)
         unseen = [fact for fact in facts if not source or fact not in source.shown]
         if (atom.id, "") not in flagged and not atom.restates:
-            pairs += [
-                suspect(fact=unseen[at]) for at in _nearest(atom.text, [fact.sentence for fact in unseen], models)
-            ]
+            nearest = _nearest(atom.text, [fact.sentence for fact in unseen], models)
+            pairs += [suspect(fact=unseen[at]) for at in nearest]
         earlier.append(atom)
     return pairs
 
@@ -73,20 +69,14 @@ def _fault(count: int, reply: Verdicts) -> str:
 
 def judge_findings(state: ProbeState, current: Round, checked: CrossCheck) -> Steps[CrossCheck]:
     look = partial(_near_misses, state, current, checked)
-    pairs = checked.conflicts + (
-        yield from work(f"shortlist-{current.key}", "Pairing the statements", list[Conflict], look)
-    )
+    near_misses = yield from work(f"shortlist-{current.key}", "Pairing the statements", list[Conflict], look)
+    pairs = checked.conflicts + near_misses
     texts = {atom.id: atom.text for atom in (*state.atoms.values(), *current.atoms)}
     batches = [pairs[start : start + _PAIRS_IN_A_REQUEST] for start in range(0, len(pairs), _PAIRS_IN_A_REQUEST)]
-    requests = [
-        ModelRequest(
-            f"judge-{current.key}-{number}",
-            prompt("judge", state, pairs=batch, texts=texts),
-            Verdicts,
-            partial(_fault, len(batch)),
-        )
-        for number, batch in enumerate(batches, 1)
-    ]
+    requests = []
+    for number, batch in enumerate(batches, 1):
+        text = prompt("judge", state, pairs=batch, texts=texts)
+        requests.append(ModelRequest(f"judge-{current.key}-{number}", text, Verdicts, partial(_fault, len(batch))))
     replies = yield from consult("The model is comparing statements", requests)
     result = checked.model_copy(deep=True, update={"level": redact(f"the model {state.options.model}")})
     conflicts = []
@@ -96,19 +86,17 @@ def judge_findings(state: ProbeState, current: Round, checked: CrossCheck) -> St
             result.set_aside.append(f"The model left some statements unjudged ({fault}), so the rules' verdict stands.")
         for number, pair in enumerate(batch, 1):
             verdict = verdicts.get(number)
+            is_same = verdict and verdict.verdict == "same" and pair.other and not pair.reason
             if verdict.verdict == "conflict" if verdict else pair.reason:
                 conflicts.append(pair.model_copy(update={"reason": (verdict and verdict.reason) or pair.reason}))
-            elif verdict and verdict.verdict == "same" and pair.other and not pair.reason:
-                # Dropping a statement loses it, so the model's word alone is not enough.
-                result.duplicates += [pair.atom] * _adds_nothing(texts[pair.atom], texts[pair.other])
+            elif is_same and _adds_nothing(texts[pair.atom], texts[pair.other]):
+                result.duplicates.append(pair.atom)
     gone = set(result.duplicates)
-    names = (f"c{number}" for number in itertools.count(len(state.conflicts) + 1))
-    result.conflicts = [
-        pair.model_copy(update={"id": next(names)}) for pair in conflicts if not {pair.atom, pair.other} & gone
-    ]
+    result.conflicts = crosscheck.with_ids(state, (pair for pair in conflicts if not {pair.atom, pair.other} & gone))
     result.changes = [change for change in result.changes if change.atom not in gone]
     return result
 
 
 def _adds_nothing(new: str, old: str) -> bool:
+    """Dropping a statement loses it, so the model's word alone is not enough."""
     return numbers(new) == numbers(old) and denies(new) == denies(old) and share_in(new, old) >= 0.6

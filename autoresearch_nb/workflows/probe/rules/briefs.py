@@ -80,7 +80,7 @@ def _under_headings(text: str) -> Iterator[tuple[str, list[Block]]]:
 def _prose(block: Block) -> str:
     """A table's row is a sentence: its first cell, then the others, named where there are several."""
     if not block.cells:
-        return "- " * (block.kind == "item") + block.source
+        return f"- {block.source}" if block.kind == "item" else block.source
     (_, first), *others = block.cells
     rest = (f"{name.lower()} {cell}" if len(others) > 1 else cell for name, cell in others if cell)
     return grammar.as_sentence(f"{first}: {', '.join(rest)}")

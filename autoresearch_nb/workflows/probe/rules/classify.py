@@ -6,7 +6,7 @@ from functools import cache
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.offline.claims import read_claim
 from autoresearch_nb.offline.words import any_of, terms, word_list
-from autoresearch_nb.workflows.probe.records import AtomType
+from autoresearch_nb.workflows.probe.records import DEMANDS, AtomType
 
 _PERIOD = r"(?:milestone|release|version|phase|sprint|iteration|quarter|project|round|time|work|change)"
 _OUT_OF_SCOPE = re.compile(
@@ -79,10 +79,7 @@ def hedge_in(text: str, kind: AtomType) -> str:
     """The words with which a statement avoids committing itself."""
     text = text.replace("’", "'")
     found = [match[0] for match in _pattern("hedges").finditer(text)]
-    if (
-        found
-        and len(set(terms(_pattern("hedges").sub("", text))) - {"yes", "yeah", "ok", "fine", "really", "sure"}) < 1
-    ):
+    if found and set(terms(_pattern("hedges").sub("", text))) <= {"yes", "yeah", "ok", "fine", "really", "sure"}:
         return found[0]
     # A risk is uncertain by nature, and "depends on Redis" is no hedge.
     return next((word for word in found if word.lower() not in _FIRM_ANYWAY), "") if kind is not AtomType.RISK else ""
@@ -90,13 +87,8 @@ def hedge_in(text: str, kind: AtomType) -> str:
 
 def vague_word_in(text: str, kind: AtomType) -> str:
     """A quality that is demanded with no way to check it. A description of the world may use such words freely."""
-    is_demand = kind in (AtomType.REQUIREMENT, AtomType.CONSTRAINT)
     match = _pattern("vague").search(_IDIOMS.sub("", text))
-    if (
-        not match
-        or not is_demand
-        or read_claim(text).quantities
-        or re.search(r"(?i)\bmeans?\b|\bthat is\b|\bi\.e\.", text)
-    ):
+    if not match or kind not in DEMANDS:
         return ""
-    return match[0]
+    is_pinned_down = read_claim(text).quantities or re.search(r"(?i)\bmeans?\b|\bthat is\b|\bi\.e\.", text)
+    return "" if is_pinned_down else match[0]

@@ -24,10 +24,8 @@ def direction_in(text: str, *, asked: bool = False) -> str | None:
 
 
 def _metric_name(text: str) -> str:
-    first = grammar.sentences(text)[0]
-    return grammar.mid_sentence(re.sub(r"(?i)[,;(]? *(?:where |and )?(?:lower|higher) is better\)?", "", first)).strip(
-        " ,"
-    )
+    name = re.sub(r"(?i)[,;(]? *(?:where |and )?(?:lower|higher) is better\)?", "", grammar.sentences(text)[0])
+    return grammar.mid_sentence(name).strip(" ,")
 
 
 def config_from_answer(asked: Asked, answer: str, outcome: AnswerOutcome) -> dict[str, str]:
@@ -58,14 +56,11 @@ def _stated(key: str, value: str | None) -> dict[str, str]:
 
 
 def draft_config(state: ProbeState) -> dict[str, Any]:
-    settings = state.settings
-    ranked = [
-        atom.text for kind in (AtomType.CONSTRAINT, AtomType.ASSUMPTION) for atom in state.settled if atom.type is kind
-    ]
+    kinds = (AtomType.CONSTRAINT, AtomType.ASSUMPTION)
     return {
-        "goal": settings.topic.text,
+        "goal": state.settings.topic.text,
         "scope": state.scope_globs or None,
         **{key: state.config.get(key) or None for key in ("metric", "direction", "verify", "guard")},
-        "iterations": _SUGGESTED_ITERATIONS[settings.depth],
-        "approach": ranked,
+        "iterations": _SUGGESTED_ITERATIONS[state.settings.depth],
+        "approach": [atom.text for kind in kinds for atom in state.settled if atom.type is kind],
     }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 from autoresearch_nb._util.text import join, shorten
 from autoresearch_nb.engine.forms import Evidence, Question
@@ -12,7 +13,7 @@ from autoresearch_nb.offline.words import measures, terms
 from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.project.references import listing
 from autoresearch_nb.workflows.probe.personas import CONSTRAINTS
-from autoresearch_nb.workflows.probe.records import Asked, Atom, AtomType
+from autoresearch_nb.workflows.probe.records import DEMANDS, Asked, Atom, AtomType
 from autoresearch_nb.workflows.probe.rules.question_bank import Template, bank, fill
 from autoresearch_nb.workflows.probe.rules.topic import themes_in
 from autoresearch_nb.workflows.probe.state import ProbeState
@@ -26,7 +27,7 @@ _UNCERTAIN = re.compile(r"(?i)\b(?:assum\w+|belie\w+|expect\w*|trusts|safe|will|
 
 
 @dataclass
-class _Basis:
+class _Trigger:
     """What makes a question apply."""
 
     relevance: float
@@ -36,9 +37,9 @@ class _Basis:
     evidence: list[Evidence] = field(default_factory=list)
 
 
-def floor(state: ProbeState) -> float:
+def relevance_floor(state: ProbeState) -> float:
     """The relevance that a question needs. It rises each round, so the probe ends before the bank does."""
-    done = sum(entry.drafted.kind == "round" and not entry.is_silent for entry in state.stretch)
+    done = sum(entry.drafted.kind == "round" and not entry.is_silent for entry in state.since_reopening)
     return 0.3 + done * (0.045 if state.settings.depth == "deep" else 0.09)
 
 
@@ -50,138 +51,119 @@ def draft(state: ProbeState, persona: str) -> list[Asked]:
     for template in bank(persona):
         if template.id in asked or template.fills in state.config or ruling_out.intersection(template.unless):
             continue
-        basis = next(_bases(state, template), None)
-        if basis is None:
+        trigger = next(_triggers(state, template), None)
+        if trigger is None:
             continue
-        candidate = _write(state, persona, template, basis)
-        answerable = candidate.settled or bool(covering(state, candidate))
+        candidate = _from_template(state, persona, template, trigger)
+        is_covered = bool(covering(state, candidate))
         if state.settings.mode == "autonomous":
-            candidate.relevance += 0.5 * answerable
-        elif covering(state, candidate) or (candidate.keeps and candidate.keeps in decided):
+            candidate.relevance += 0.5 if candidate.settled or is_covered else 0
+        elif is_covered or (candidate.keeps and candidate.keeps in decided):
             continue
         if persona == CONSTRAINTS and template.id == "unwritten-rules" and len(state.settings.topic.hints) < 2:
             candidate.relevance = 2.0  # a topic that names few limits is asked for its unspoken ones first
-        if candidate.relevance >= floor(state):
+        if candidate.relevance >= relevance_floor(state):
             candidates.append(candidate)
     return sorted(candidates, key=lambda candidate: -candidate.relevance)[:DRAFTS_EACH]
 
 
 def from_bank(state: ProbeState, persona: str, name: str) -> Asked:
     """One question by name, whether or not it would have come up."""
-    return _write(state, persona, next(template for template in bank(persona) if template.id == name), _Basis(1.0))
+    template = next(template for template in bank(persona) if template.id == name)
+    return _from_template(state, persona, template, _Trigger(1.0))
 
 
 def covering(state: ProbeState, asked: Asked) -> list[Atom]:
     """The statements that already answer a question."""
-    return [
-        atom
-        for atom in state.settled
-        if asked.covers and re.search(asked.covers, atom.said or atom.text, re.IGNORECASE)
-    ]
+    pattern = asked.covers
+    return [atom for atom in state.settled if pattern and re.search(pattern, atom.said or atom.text, re.IGNORECASE)]
 
 
-def _bases(state: ProbeState, template: Template) -> Iterator[_Basis]:
-    topic = state.settings.topic
-    if template.theme and template.domain:
-        if set(template.theme) & set(topic.themes) and set(template.domain) & set(topic.domains):
-            yield _Basis(_RELEVANCE["domain"])
-    elif template.theme:
-        if set(template.theme) & set(topic.themes):
-            yield _Basis(_RELEVANCE["theme"])
+def _triggers(state: ProbeState, template: Template) -> Iterator[_Trigger]:
+    topic, themes = state.settings.topic, set(template.theme)
+    in_domain = set(template.domain) & set(topic.domains)
+    if themes & set(topic.themes):
+        if in_domain or not template.domain:
+            yield _Trigger(_RELEVANCE["domain" if in_domain else "theme"])
+    elif themes:
+        mentions = (atom for atom in _own_atoms(state) if themes & set(themes_in(atom.said)))
         # One mention in passing does not make a theme.
-        elif "writing" not in topic.themes and (
-            sum(bool(set(template.theme) & set(themes_in(atom.said))) for atom in _own_atoms(state)) > 1
-        ):
-            yield _Basis(_RELEVANCE["later theme"], dict.fromkeys(("thing", "things", "a_thing"), ""))
+        if not template.domain and "writing" not in topic.themes and len(list(mentions)) > 1:
+            yield _Trigger(_RELEVANCE["later theme"], dict.fromkeys(("thing", "things", "a_thing"), ""))
     elif template.needs:
         yield from _from_code(state, template.needs)
+    elif template.after == "change":
+        yield from _from_changes(state)
     elif template.after:
         yield from _from_answers(state, template.after)
     elif template.pair:
-        first, second = (
-            [atom for atom in state.settled if re.search(side, atom.text, re.IGNORECASE)] for side in template.pair
-        )
-        for one, other in ((one, other) for one in first for other in second if one is not other):
-            yield _Basis(_RELEVANCE["pair"], {"said": _quote(one), "said2": _quote(other)}, atoms=[one, other])
-    elif not template.domain:
-        yield _Basis(_RELEVANCE["any"])
-    elif set(template.domain) & set(topic.domains):
-        yield _Basis(_RELEVANCE["domain"])
+        sides = [[atom for atom in state.settled if re.search(cue, atom.text, re.IGNORECASE)] for cue in template.pair]
+        for one, other in product(*sides):
+            if one is not other:
+                yield _Trigger(_RELEVANCE["pair"], {"said": _quote(one), "said2": _quote(other)}, atoms=[one, other])
+    elif in_domain or not template.domain:
+        yield _Trigger(_RELEVANCE["domain" if in_domain else "any"])
 
 
-def _from_code(state: ProbeState, need: str) -> Iterator[_Basis]:
+def _from_code(state: ProbeState, need: str) -> Iterator[_Trigger]:
     grounding, topic = state.grounding, state.settings.topic
     if need == "metric":
         if state.config.get("metric"):
-            yield _Basis(_RELEVANCE["theme"])
+            yield _Trigger(_RELEVANCE["theme"])
     elif need == "vague":
         if topic.vague:
-            yield _Basis(_RELEVANCE["theme"], {"name": topic.vague})
+            yield _Trigger(_RELEVANCE["theme"], {"name": topic.vague})
     elif need == "absent":
         # A verb or a term of the trade needs no definition for being new to the project.
         is_known = any(themes_in(word) or terms(word) == terms(topic.action) for word in grounding.absent)
         if grounding.core and len(grounding.absent) == 1 and not is_known:
-            yield _Basis(_RELEVANCE["theme"], {"name": grounding.absent[0]})
+            yield _Trigger(_RELEVANCE["theme"], {"name": grounding.absent[0]})
     elif need == "exists":
         if grounding.exists:
-            yield _Basis(_RELEVANCE["theme"], {"fact": grounding.exists[0].sentence}, evidence=[grounding.exists[0].at])
+            yield _Trigger(
+                _RELEVANCE["theme"], {"fact": grounding.exists[0].sentence}, evidence=[grounding.exists[0].at]
+            )
     else:
         used = {fact.sentence for _, asked in state.askings() for fact in asked.shown}
         for fact in grounding.facts:
             is_capacity = fact.shape == "setting" and measures(fact.name) & {"concurrency", "rate"}
-            wanted = need in (
-                fact.shape,
-                fact.name if fact.shape in ("link", "history") else "",
-                is_capacity and "capacity",
-            )
+            is_named = fact.shape in ("link", "history") and need == fact.name
+            wanted = need == fact.shape or is_named or (need == "capacity" and is_capacity)
             if wanted and fact.sentence not in used and fact.relevance >= (0.3 if is_capacity else 0.5):
                 value = fact.value if fact.shape == "link" else shorten(fact.value.rstrip("."), 110).replace('"', "'")
-                slots = {"fact": _in_full(fact), "name": fact.name, "value": value, "owner": fact.owner or fact.at.path}
-                yield _Basis(_RELEVANCE["fact"] + 0.25 * fact.relevance, slots, [fact])
-
-
-def _in_full(fact: Fact) -> str:
-    return re.sub(r'(?<![.!?…])"$', '".', fact.sentence)
+                sentence = re.sub(r'(?<![.!?…])"$', '".', fact.sentence)  # one that ends in a quotation has no stop
+                slots = {"fact": sentence, "name": fact.name, "value": value, "owner": fact.owner or fact.at.path}
+                yield _Trigger(_RELEVANCE["fact"] + 0.25 * fact.relevance, slots, [fact])
 
 
 def _own_atoms(state: ProbeState) -> list[Atom]:
     """The user's statements, without those that answer a follow-up: following up on these would never end."""
-    return [
-        atom for atom in state.settled if not atom.restates and not ((asked := state.source_of(atom)) and asked.follows)
-    ]
+    stated = [atom for atom in state.settled if not atom.restates]
+    return [atom for atom in stated if not ((asked := state.source_of(atom)) and asked.follows)]
 
 
-def _from_answers(state: ProbeState, sort: str) -> Iterator[_Basis]:
-    if sort == "change":
-        for change in state.changes:
-            if change.places and change.atom not in state.retired:
-                atom = state.atoms[change.atom]
-                slots = {
-                    "said": _quote(atom),
-                    "fact": grammar.mid_sentence(change.fact.sentence),
-                    "name": change.fact.name,
-                }
-                slots["value"] = join([str(place) for place in change.places])
-                yield _Basis(_RELEVANCE["after"], slots, atoms=[atom], evidence=change.places)
-        return
+def _from_changes(state: ProbeState) -> Iterator[_Trigger]:
+    for change in state.changes:
+        if change.places and change.atom not in state.retired:
+            atom, fact, places = state.atoms[change.atom], change.fact, join([str(at) for at in change.places])
+            slots = {"said": _quote(atom), "fact": grammar.mid_sentence(fact.sentence), "name": fact.name}
+            yield _Trigger(_RELEVANCE["after"], slots | {"value": places}, atoms=[atom], evidence=change.places)
+
+
+def _from_answers(state: ProbeState, sort: str) -> Iterator[_Trigger]:
     busy = {name for _, asked in state.askings() for name in asked.follows}
     busy |= {name for conflict in state.open_conflicts for name in (conflict.atom, conflict.other)}
     for atom in reversed(_own_atoms(state)):
         amount = _amount(atom, sort)
         if atom.id not in busy and (amount or _is_of_sort(atom, sort)) and len(atom.text) < 160:
-            yield _Basis(_RELEVANCE["after"], {"said": _quote(atom), "amount": amount}, atoms=[atom])
+            yield _Trigger(_RELEVANCE["after"], {"said": _quote(atom), "amount": amount}, atoms=[atom])
 
 
 def _amount(atom: Atom, sort: str) -> str:
-    for quantity in (
-        read_claim(atom.text).quantities if atom.type in (AtomType.CONSTRAINT, AtomType.REQUIREMENT) else ()
-    ):
-        is_limit = quantity.low < 0 and not (quantity.dimension == "share" or "attempts" in measures(atom.text))
-        is_wait = (
-            quantity.dimension == "time"
-            and 60 <= quantity.value <= 86400
-            and measures(atom.text) & {"attempts", "delay"}
-        )
+    measured = measures(atom.text)
+    for quantity in read_claim(atom.text).quantities if atom.type in DEMANDS else ():
+        is_limit = quantity.low < 0 and not (quantity.dimension == "share" or "attempts" in measured)
+        is_wait = quantity.dimension == "time" and 60 <= quantity.value <= 86400 and measured & {"attempts", "delay"}
         if (sort == "limit" and is_limit) or (sort == "duration" and is_wait):
             return quantity.amount
     return ""
@@ -192,19 +174,16 @@ def _is_of_sort(atom: Atom, sort: str) -> bool:
         return atom.type is _TYPES[sort] and (sort == "excluded" or bool(_UNCERTAIN.search(atom.text)))
     if sort == "absolute":
         is_absolute = re.search(r"(?i)\b(?:never|always|every|all (?!of))", atom.said) and len(atom.said.split()) > 3
-        return atom.type in (AtomType.CONSTRAINT, AtomType.REQUIREMENT) and bool(is_absolute)
-    return (
-        sort == "requirement"
-        and atom.type is AtomType.REQUIREMENT
-        and bool(re.search(r"(?i)\b(?:must|shall)\b", atom.said))
-    )
+        return atom.type in DEMANDS and bool(is_absolute)
+    is_binding = re.search(r"(?i)\b(?:must|shall)\b", atom.said)
+    return sort == "requirement" and atom.type is AtomType.REQUIREMENT and bool(is_binding)
 
 
 def _quote(atom: Atom) -> str:
     return shorten(atom.text.rstrip("."), 160).replace('"', "'")
 
 
-def _today(state: ProbeState, shows: str) -> Fact | None:
+def _current_fact(state: ProbeState, shows: str) -> Fact | None:
     """What the code has now for the thing that a question asks."""
     facts = state.grounding.facts
     if shows == "dependencies":
@@ -222,12 +201,12 @@ def _today(state: ProbeState, shows: str) -> Fact | None:
     return None
 
 
-def _write(state: ProbeState, persona: str, template: Template, basis: _Basis) -> Asked:
+def _from_template(state: ProbeState, persona: str, template: Template, trigger: _Trigger) -> Asked:
     # A run that was begun before there was a slot `effort` has none.
-    given = {"effort": "this work"} | state.settings.topic.slots | basis.slots
+    given = {"effort": "this work"} | state.settings.topic.slots | trigger.slots
     slots = {name: value for name, value in given.items() if value}
-    facts, keeps = list(basis.facts), ""
-    today = facts[0] if template.shows == "itself" else _today(state, template.shows) if template.shows else None
+    facts, keeps = list(trigger.facts), ""
+    today = facts[0] if template.shows == "itself" else _current_fact(state, template.shows) if template.shows else None
     if today and template.shows != "itself":
         facts.append(today)
         slots["fact"] = today.sentence
@@ -245,7 +224,7 @@ def _write(state: ProbeState, persona: str, template: Template, basis: _Basis) -
         asked_by=persona,
         why=template.why,
         options=[keeps, *offers] if keeps else offers,
-        evidence=[*basis.evidence, *(at for fact in facts for at in (fact.at, *fact.also))],
+        evidence=[*trigger.evidence, *(at for fact in facts for at in (fact.at, *fact.also))],
     )
     return Asked(
         question=question,
@@ -258,7 +237,7 @@ def _write(state: ProbeState, persona: str, template: Template, basis: _Basis) -
         shown=facts,
         keeps=keeps,
         settled=bool(today and template.confirm),
-        follows=[atom.id for atom in basis.atoms],
+        follows=[atom.id for atom in trigger.atoms],
         original=asking,
-        relevance=round(basis.relevance + template.weight, 3),
+        relevance=round(trigger.relevance + template.weight, 3),
     )

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
-from autoresearch_nb.engine.forms import SKIP
+from autoresearch_nb.engine.forms import SKIP, Evidence
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.offline.claims import opposite_words
 from autoresearch_nb.offline.commands import command_in
@@ -53,12 +53,14 @@ _BACK_REFERENCE = re.compile(r"(?i)\b(?:it|them|they|those|these)\b|^(?:that|thi
 
 @dataclass(frozen=True)
 class DraftAtom:
+    """The fields of an `Atom` that its words decide."""
+
     text: str
     type: AtomType
     said: str
     vague: str = ""
     is_hedge: bool = False
-    restates: bool = False
+    restates: Evidence | None = None
 
 
 def spelt_out(text: str) -> str:
@@ -114,7 +116,8 @@ def read_prose(text: str) -> list[DraftAtom]:
         for part in [sentence] if is_whole else _both_sides(sentence) or grammar.clauses(sentence):
             is_history = re.search(rf"(?i)\b{_PAST}", _PAST_IN_AN_ASIDE.sub("", part))
             expected = AtomType.ASSUMPTION if is_history else AtomType.REQUIREMENT
-            found += [judge(grammar.as_sentence(part), part, expected)] * (len(part.split()) > 1)
+            if len(part.split()) > 1:
+                found.append(judge(grammar.as_sentence(part), part, expected))
     return found
 
 
@@ -149,7 +152,7 @@ def _hedge(asked: Asked, said: str, phrase: str) -> DraftAtom:
 
 def _confirmation(asked: Asked) -> DraftAtom:
     text = grammar.as_sentence(f"As today, {asked.keeps.partition(': ')[2]}")
-    return DraftAtom(text, AtomType.CONSTRAINT, asked.keeps, restates=True)
+    return DraftAtom(text, AtomType.CONSTRAINT, asked.keeps, restates=asked.shown[-1].at)
 
 
 def _parts(sentence: str, asked: Asked) -> list[str]:
@@ -161,20 +164,18 @@ def _parts(sentence: str, asked: Asked) -> list[str]:
         return pieces if len(dimensions) == len(pieces) else [sentence]
     if asked.say.endswith(": {}") and not is_demand(sentence):
         return [sentence]
+    has_condition = bool(grammar.split_condition(sentence)[0])
     # In "features are fine, don't touch the split" the ban is a statement of its own.
-    if (ban := re.search(r"(?i), (?:but |and )?(?=(?:don't|do not|never) \w+ (?!it\b|them\b)\w)", sentence)) and (
-        not grammar.split_condition(sentence)[0]
-    ):
+    ban = re.search(r"(?i), (?:but |and )?(?=(?:don't|do not|never) \w+ (?!it\b|them\b)\w)", sentence)
+    if ban and not has_condition:
         return [*_parts(sentence[: ban.start()], asked), sentence[ban.end() :]]
     if asked.type in (AtomType.ASSUMPTION, AtomType.RISK) and not is_demand(sentence):
         return [sentence]  # an account of what happens is one statement, however many steps it has
     clauses = grammar.clauses(sentence)
     first, joint, second = re.split(r"(, (?:and|but) |$)", sentence, maxsplit=1)
-    if len(clauses) == 1 and joint and not grammar.split_condition(sentence)[0]:
-        # A short answer, and then an afterthought that is a sentence of its own.
-        clauses = (
-            [first, second] if (grammar.shape(first), grammar.shape(second)) == ("fragment", "clause") else clauses
-        )
+    may_split = len(clauses) == 1 and joint and not has_condition
+    if may_split and (grammar.shape(first), grammar.shape(second)) == ("fragment", "clause"):
+        clauses = [first, second]  # a short answer, and then an afterthought that is a sentence of its own
     if len(clauses) == 1 and (sides := _both_sides(sentence)):
         return sides
     return [_LEAD_IN.sub("", clause) for clause in clauses]
@@ -182,12 +183,9 @@ def _parts(sentence: str, asked: Asked) -> list[str]:
 
 def _is_only_an_amount(text: str) -> bool:
     quantities = find_quantities(text)
-    if len(quantities) != 1:
+    if len(quantities) != 1 or re.search(r"(?i)\bthen\b|\bx\d|\dx\b", text):
         return False
-    if re.search(r"(?i)\bthen\b|\bx\d|\dx\b", text):
-        return False
-    rest = set(terms(text.replace(quantities[0].amount, " ")))
-    return not rest - _FILLERS - stem_list("light")
+    return set(terms(text.replace(quantities[0].amount, " "))) <= _FILLERS | stem_list("light")
 
 
 def _statement(asked: Asked, part: str, *, is_first: bool) -> DraftAtom:
@@ -212,12 +210,8 @@ def _statement(asked: Asked, part: str, *, is_first: bool) -> DraftAtom:
     if stands_alone and expected is AtomType.OUT_OF_SCOPE and own_type(part) is None and not is_first:
         expected = AtomType.REQUIREMENT
     statement = judge(grammar.as_sentence(text), part, expected)
-    if (
-        expected is AtomType.OUT_OF_SCOPE
-        and statement.type is AtomType.CONSTRAINT
-        and re.match(r"(?i)(?:no|not)\b", part)
-        and is_first
-    ):
+    opens_with_no = is_first and re.match(r"(?i)(?:no|not)\b", part)
+    if opens_with_no and expected is AtomType.OUT_OF_SCOPE and statement.type is AtomType.CONSTRAINT:
         return DraftAtom(statement.text, AtomType.OUT_OF_SCOPE, part)
     return statement
 
@@ -233,9 +227,8 @@ def _in_context(asked: Asked, part: str, *, is_first: bool) -> tuple[str, bool]:
     if asked.type is AtomType.ASSUMPTION and len(words) > 3 and re.search(r"(?i)\b(?:must|shall)\b(?! have)", part):
         return part, True  # a demand is no account of how things are, whatever was asked
     if shape == "fragment":
-        is_rule = (len(words) > 2 and words[0].lower() == "no" and "than" not in words[:3]) or own_type(
-            part
-        ) is AtomType.OUT_OF_SCOPE
+        is_ban = len(words) > 2 and words[0].lower() == "no" and "than" not in words[:3]
+        is_rule = is_ban or own_type(part) is AtomType.OUT_OF_SCOPE
         return (part, True) if is_rule else (_completed(asked.say, part), False)
     if asked.say.endswith(", {}") and (leans_back or (is_first and not _UNIVERSAL.search(part)) or len(words) < 3):
         return asked.say[:-2] + grammar.mid_sentence(part), False
@@ -251,7 +244,7 @@ def _lacks_a_subject(part: str, words: list[str]) -> bool:
     opens_with_a_reply = re.match(r"(?i)(?:nothing|none|nobody|all|both|any|some|lots)\b[^,]{0,12},", part)
     is_about_it = len(words) <= 8 and words[-1].lower() in ("it", "them")
     verb = grammar.finite_verb(words)
-    drops_it = bool(verb) and words[(verb or 0) - 1] == "," and words.count(",") == 1  # "donations, didn't work"
+    drops_it = verb and words[verb - 1] == "," and words.count(",") == 1  # "donations, didn't work"
     return bool(opens_with_a_reply or is_about_it or drops_it or re.match(r"[~<>]?\d\S* (?:is|are|would)\b", part))
 
 
@@ -282,13 +275,8 @@ def _completed(say: str, fragment: str) -> str:
         lead = lead.rpartition(" ")[0]  # "kept in" and "in a table"
     elif first in word_list("prepositions") and last in word_list("prepositions"):
         return _labelled(say, fragment)
-    if (
-        lead.endswith((",", ":"))
-        or len(fragment.split()) > 12
-        or first in ("no", "not", "never", "because")
-        or ":" in fragment
-        or (last in ("is", "are", "was") and _has_a_verb(fragment))
-    ):
+    is_unwieldy = len(fragment.split()) > 12 or ":" in fragment or first in ("no", "not", "never", "because")
+    if is_unwieldy or lead.endswith((",", ":")) or (last in ("is", "are", "was") and _has_a_verb(fragment)):
         return _labelled(say, fragment)
     return f"{lead} {grammar.mid_sentence(fragment)}" if lead else fragment
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import takewhile
 
 from pydantic import BaseModel
 
@@ -35,6 +36,9 @@ _COMPARATIVE = re.compile(
     r"(?i)\b(?:better|nicer|cleaner|simpler|easier|safer|more (?:robust|reliable|secure|modern))\b"
 )
 _CREDENTIAL = re.compile(r"(?i)\b(link|token|session|api key|code(?= (?:by|via)\b))s?\b")
+_MODIFIER = re.compile(
+    r"(?i)\b(?:with|without|via|using|under|within) (.+?)(?= (?:with|without|via|using|to|for|in)\b|$)"
+)
 _LONGEST_PHRASE = 7
 
 
@@ -95,9 +99,6 @@ def parse_topic(text: str) -> Topic:
     end = next((at for at, word in enumerate(rest) if at and word.lower() in word_list("prepositions")), len(rest))
     target, tail = rest[:end], " ".join(rest[end:])
     is_generic = not action or action in _GENERIC
-    modifiers = re.findall(
-        r"(?i)\b(?:with|without|via|using|under|within) (.+?)(?= (?:with|without|via|using|to|for|in)\b|$)", tail
-    )
     work = _work(words, actor, action, target, is_generic)
     is_gerund = not work.startswith(("the ", "this "))
     slots = {"work": work, "effort": "this work" if is_gerund else work}
@@ -106,15 +107,14 @@ def parse_topic(text: str) -> Topic:
     if credential := _CREDENTIAL.search(text):
         slots["credential"] = grammar.mid_sentence(credential[1])
     themes, domains = list(themes_in(text)), _domains(text, actor + target)
-    themes += ["choice"] * bool(_CHOICE.search(text)) + ["migration"] * bool(_MOVE.search(text))
+    themes += [theme for theme, form in (("choice", _CHOICE), ("migration", _MOVE)) if form.search(text)]
     if action in ("write", "draft", "publish", "rewrite", "update") and _DOCUMENT.search(" ".join(target)):
         # A guide to a migration is no migration.
         themes, domains = ["writing", *(theme for theme in themes if theme == "study")], ["content"]
     vague = _COMPARATIVE.search(text)
     if actor and len(actor) <= 2:
-        name = " ".join(
-            word.lower() if word.istitle() else word for word in actor if word.lower() not in word_list("determiners")
-        )
+        nouns = [word for word in actor if word.lower() not in word_list("determiners")]
+        name = " ".join(word.lower() if word.istitle() else word for word in nouns)
         if name and name not in word_list("stop"):
             slots["actors"] = name if grammar.singular(name.split()[-1]) else f"{name}s"
     # In "Add retries to webhook deliveries" the things that questions are about come last.
@@ -128,7 +128,7 @@ def parse_topic(text: str) -> Topic:
         actor=" ".join(actor),
         action=action,
         object=" ".join(target) if action else "",
-        hints=list(dict.fromkeys([*_HINTS.findall(text), *modifiers])),
+        hints=list(dict.fromkeys([*_HINTS.findall(text), *_MODIFIER.findall(tail)])),
         lead=head if is_generic else terms(action) + (head[-1:] if "retry" not in themes_in(action) else []),
         slots=slots,
         themes=list(dict.fromkeys(themes)),
@@ -150,12 +150,8 @@ def _roles(words: list[str]) -> tuple[list[str], str, list[str]]:
         is_command = lower[0] in word_list("commands") | _GENERIC and (lower[0] in _GENERIC or not names_a_thing)
         if has_determiner or parts == {"VERB"} or (is_command and (verb is None or lower[0] in _GENERIC or verb > 2)):
             return [], lower[0], words[1:]
-    if (
-        lower[0].endswith("ing")
-        and parts == {"VERB"}
-        and not names_a_thing
-        and (has_determiner or _plural(words[1:2]) or len(words) > 2)
-    ):
+    is_gerund = lower[0].endswith("ing") and parts == {"VERB"} and not names_a_thing
+    if is_gerund and (has_determiner or _plural(words[1:2]) or len(words) > 2):
         return [], grammar.lemmas(lower[0])["VERB"][0], words[1:]
     if verb is None and len(words) > 2 and grammar.singular(lower[1]) and "VERB" in grammar.lemmas(lower[1]):
         verb = 1 if lower[2] not in word_list("prepositions") | word_list("stop") else None  # "User resets password"
@@ -169,8 +165,7 @@ def _roles(words: list[str]) -> tuple[list[str], str, list[str]]:
 
 def _plural(words: list[str]) -> list[str]:
     """The last words of a plural noun phrase: "webhook deliveries" from "all failed webhook deliveries"."""
-    end = next((at for at, word in enumerate(words) if word.lower() in word_list("prepositions")), len(words))
-    words = words[:end]
+    words = list(takewhile(lambda word: word.lower() not in word_list("prepositions"), words))
     if not words or not all(re.fullmatch(r"[\w-]+", word) for word in words) or "and" in words:
         return []
     if not grammar.singular(words[-1]) or stem(words[-1].lower()) in measure_words() | {"limit"}:

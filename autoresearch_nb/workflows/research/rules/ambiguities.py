@@ -48,7 +48,7 @@ def _left_open(asked: Query, finding: Answer) -> Doubt:
     return doubt.model_copy(update={"impact": lower})
 
 
-def _of(asked: Query, finding: Answer, *, has_failed: bool) -> Iterator[Doubt]:
+def _doubts_of(asked: Query, finding: Answer, *, has_failed: bool) -> Iterator[Doubt]:
     left = _left_open(asked, finding)
     if has_failed:  # nobody has looked, so nothing can be said to be missing
         yield left.model_copy(update={"text": asked.text})
@@ -71,7 +71,7 @@ def extract(
     listed = [
         Ambiguity(chosen.get(doubt.text, doubt), f"{asked.id} ({finding.confidence})")
         for asked, finding in found
-        for doubt in _of(asked, finding, has_failed=asked.id in failed)
+        for doubt in _doubts_of(asked, finding, has_failed=asked.id in failed)
     ]
     for word in any_of(word_list("vague")).findall(request) if found else ():
         text = f'The request says "{word}". By what measure?'

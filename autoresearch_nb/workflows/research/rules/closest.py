@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -44,11 +45,9 @@ class Near:
         return len(self.has) > 2 or (self.is_whole and self.is_named)
 
     def sentence(self, project: Project) -> str:
-        words = join([f'"{word}"' for word in self.has])
-        summary = project.summary(self.at)
-        return f"`{self.name}` has the word{'s' * bool(self.has[1:])} {words}" + (
-            f', and says: "{summary}"' if summary else "."
-        )
+        words, summary = join([f'"{word}"' for word in self.has]), project.summary(self.at)
+        has = f"`{self.name}` has the {'words' if self.has[1:] else 'word'} {words}"
+        return f'{has}, and says: "{summary}"' if summary else f"{has}."
 
 
 def rarity(project: Project, words: Sequence[Word]) -> Scores:
@@ -66,19 +65,15 @@ def best_files(project: Project, words: Sequence[Word], parts: dict[str, float],
     shares = zip(rarity(project, words), counts, strict=True)
     fit *= sum(weight * ((each > 0) + each / (each + 5) / 2) for weight, each in shares)
     ranked = (index.paths[at] for at in np.argsort(-fit, kind="stable") if fit[at])
-    return [path for path, _ in zip(filter(project.allows, ranked), range(limit), strict=False)]
+    return list(islice(filter(project.allows, ranked), limit))
 
 
 def lines_with(words: Sequence[Word], lines: Sequence[str]) -> np.ndarray:
     """A row for each word, and a column for each line. A TODO has the words of what is not there."""
     lines = ["" if len(line) > 400 or _TO_DO.search(line) else line for line in lines]
-    patterns = [re.compile(word.fragment) for word in words]
-    return np.array(
-        [
-            [bool(pattern.search(line.lower())) and word.is_in(line) for line in lines]
-            for word, pattern in zip(words, patterns, strict=True)
-        ]
-    )
+    # The fragment is a quick test that rules out most lines.
+    cues = [(word, re.compile(word.fragment)) for word in words]
+    return np.array([[bool(cue.search(line.lower())) and word.is_in(line) for line in lines] for word, cue in cues])
 
 
 def closest(project: Project, asked: Sequence[Word]) -> list[Near]:
@@ -107,11 +102,9 @@ def _in_file(project: Project, path: str, words: Sequence[Word], are_all: bool) 
         # What a class's methods do is theirs.
         end = int(min(body.stop, starts[bisect_right(starts, body[0])])) if name in classes else body.stop
         inside, short = has[:, body[0] - 1 : end - 1].sum(axis=1), name.rpartition(".")[2]
-        if not inside.any() or short.endswith(("Error", "Exception", "Warning")):
-            continue
-        if is_a_type(project.lines(path)[body[0] - 1]):
-            continue
         at = Evidence(path=path, line=body[0])
+        if not inside.any() or short.endswith(("Error", "Exception", "Warning")) or is_a_type(project.line(at)):
+            continue
         own, said, around = within(short), within(project.summary(at)), within(f"{PurePosixPath(path).stem} {name}")
         held = said | around | (inside > 0)
         if held.sum() < min(2, len(words)) or not ((own | said).any() or (held.all() and len(words) > 2)):

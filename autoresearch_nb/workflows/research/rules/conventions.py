@@ -6,13 +6,11 @@ from itertools import islice
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.project.files import role
 from autoresearch_nb.project.mentions import is_only_types, occurrences
-from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.patterns import find_patterns
-from autoresearch_nb.project.references import listing
 from autoresearch_nb.project.subjects import Subject, word
 from autoresearch_nb.workflows.research.records import Answer
 from autoresearch_nb.workflows.research.rules.closest import best_files
-from autoresearch_nb.workflows.research.rules.site import Project, Site
+from autoresearch_nb.workflows.research.rules.site import Project, Site, names_of
 from autoresearch_nb.workflows.research.rules.wording import table
 
 _SHOWN = 3
@@ -31,7 +29,7 @@ def integration(project: Project, subject: str) -> Answer:
     # A file for hooks also holds helpers that are none.
     named = ([mention for mention in site.certain if site.subject.is_in(mention.name)] for site in sites)
     points = [each[0] for each in islice(filter(None, named), _SHOWN)]
-    sentences = [f"New behaviour could be attached through {listing([point.name for point in points])}."]
+    sentences = [f"New behaviour could be attached through {names_of(points)}."]
     return _guess(sentences, [point.at for point in points], "no middleware, hook, plugin or the like")
 
 
@@ -40,17 +38,16 @@ def edges(project: Project, subject: str) -> Answer:
     paths = best_files(project, [word("error"), word("exception")], {"source": 1}, 12)
     paths += [p for p in project.index.paths if role(p) == "source" and word("exceptions").is_in(p)][:12]
     paths = [path for path in dict.fromkeys(paths) if project.allows(path) and not is_only_types(path)]
-    classes = [d for path in paths for d in read(project.index.root, path).definitions if d.is_class]
+    classes = [d for path in paths for d in project.file(path).definitions if d.is_class]
     errors = {d.name: d for d in classes if d.name.endswith(("Error", "Exception"))}
     for name, _ in Counter(base for d in classes for base in d.bases if base in errors).most_common(1):
         children = [d for d in classes if name in d.bases]
-        sentence = f"Among the project's errors, `{name}` is extended by {listing([d.name for d in children])}."
+        sentence = f"Among the project's errors, `{name}` is extended by {names_of(children)}."
         return _guess([sentence], [errors[name].at, children[0].at], "")
     return _guess([], [], "no family of errors that it could join")
 
 
 def _guess(sentences: list[str], evidence: list[Evidence], otherwise: str) -> Answer:
     if not evidence:
-        return Answer(answer=f"Not found: the search saw {otherwise}.", confidence="UNKNOWN")
-    answer = " ".join(["A guess, from how the project does other things.", *sentences])
-    return Answer(answer=answer, confidence="LOW", evidence=evidence)
+        return Answer.of("UNKNOWN", f"Not found: the search saw {otherwise}.")
+    return Answer.of("LOW", "A guess, from how the project does other things.", *sentences, evidence=evidence)

@@ -8,14 +8,13 @@ from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.project.files import role
 from autoresearch_nb.project.grounding import ground
 from autoresearch_nb.project.mentions import Proof, spread, unused_words
-from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.patterns import footholds
 from autoresearch_nb.project.references import listing
 from autoresearch_nb.project.semantic_search import by_meaning
 from autoresearch_nb.project.subjects import Subject, is_wide
 from autoresearch_nb.workflows.research.records import Answer, Doubt
 from autoresearch_nb.workflows.research.rules.closest import closest
-from autoresearch_nb.workflows.research.rules.site import Project, Site
+from autoresearch_nb.workflows.research.rules.site import Project, Site, names_of
 
 _SPEAKERS = {
     "source": "A comment or a message",
@@ -40,34 +39,31 @@ def where(site: Site, *, with_parts: bool = False) -> Answer:
     if not site.certain:
         sentences.append("The words fit, but they may be meant in another sense, or the work be done elsewhere.")
     history = _prior_art(site)
-    return Answer(
-        answer=" ".join(sentences + [fact.sentence for fact in history]),
-        confidence=site.confidence,
-        evidence=[mention.at for mention in shown] + [fact.at for fact in history],
-        ambiguities=_namesakes(site),
-    )
+    sentences += [fact.sentence for fact in history]
+    evidence = [mention.at for mention in shown] + [fact.at for fact in history]
+    return Answer.of(site.confidence, *sentences, evidence=evidence, doubt=_namesakes(site))
 
 
 def _prior_art(site: Site) -> list[Fact]:
     """Decisions and open TODOs that have all of the subject's words."""
     paths = [m.at.path for m in site.found if role(m.at.path) in ("source", "docs") and m.proof <= Proof.SAID]
-    facts = (fact for path in list(dict.fromkeys(paths))[:8] for fact in read(site.project.index.root, path).facts)
+    facts = (fact for path in list(dict.fromkeys(paths))[:8] for fact in site.project.file(path).facts)
     found = [fact for fact in facts if fact.shape in ("decision", "todo") and site.subject.is_in(fact.value)]
     return sorted(found, key=lambda fact: fact.shape)[:2]
 
 
-def _namesakes(site: Site) -> list[Doubt]:
+def _namesakes(site: Site) -> Doubt | None:
     for mention in site.main:
-        paths = sorted({other.at.path for other in site.defined if other.name == mention.name and other.can_work})
+        paths = sorted({other.at.path for other in site.working if other.name == mention.name})
         if len(paths) > 1 and "." not in mention.name:
             text = f"`{mention.name}` is defined in {listing(paths)}. Which one is meant?"
-            return [Doubt(text=text, category="Terminology", impact="MEDIUM")]
-    return []
+            return Doubt(text=text, category="Terminology", impact="MEDIUM")
+    return None
 
 
-def lacking(project: Project, subject: Subject) -> list[str]:
+def lacking(project: Project, subject: Subject) -> str:
     unused = [f'"{word}"' for word in unused_words(project.index, subject)]
-    return [f"No file has the word {join(unused, 'or')}."] * (0 < len(unused) <= 3)
+    return f"No file has the word {join(unused, 'or')}." if 0 < len(unused) <= 3 else ""
 
 
 def _missing(site: Site, with_parts: bool) -> Answer:
@@ -83,21 +79,21 @@ def _missing(site: Site, with_parts: bool) -> Answer:
         said.append((caveat + each.sentence(project), [each.at]))
     if not near and not traces:
         alike = spread(by_meaning(project.index, subject, project.scope, project.models, project.tick), 2, 2)
-        if names := listing([mention.name for mention in alike]):
+        if names := names_of(alike):
             said.append((f"Nearest by meaning, which may be something else: {names}.", [m.at for m in alike]))
     cited = {str(at) for _, places in said for at in places}
-    said += [each for each in _hearsay(site) if str(each[1][0]) not in cited][: max(0, 2 - len(said))]
-    opening = f"No class or function is named after {subject.text}." if traces or described else not_found(subject)
+    said += [each for each in _remarks_on(site) if str(each[1][0]) not in cited][: max(0, 2 - len(said))]
+    unnamed = f"No class or function is named after {subject.text}."
     whole = described or [each.name for each in near if each.is_whole]
-    text = (
-        f"No class or function is named after {subject.text}. Does {listing(whole[:1])} do that, or is it to be built?"
-    )
+    text = f"{unnamed} Does {listing(whole[:1])} do that, or is it to be built?"
     is_inferred = described or (site.defined and site.used) or len({m.at.path for m in site.used}) > 1
-    return Answer(
-        answer=" ".join([opening, *lacking(project, subject), *(sentence for sentence, _ in said)]),
-        confidence="MEDIUM" if is_inferred else "LOW",
+    return Answer.of(
+        "MEDIUM" if is_inferred else "LOW",
+        unnamed if traces or described else not_found(subject),
+        lacking(project, subject),
+        *(sentence for sentence, _ in said),
         evidence=[at for _, places in said for at in places],
-        ambiguities=[Doubt(text=text, category="Technical", impact="HIGH")] * bool(whole),
+        doubt=Doubt(text=text, category="Technical", impact="HIGH") if whole else None,
     )
 
 
@@ -105,18 +101,15 @@ def not_found(subject: Subject) -> str:
     return f"Not found: no code is named after {subject.text}."
 
 
-def _parts(site: Site) -> list[tuple[str, list[Evidence]]]:
-    project, said = site.project, []
+def _parts(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
+    project = site.project
     for part, code in footholds(project.index, site.subject, project.scope, project.tick):
         if part == site.subject:
             continue
         if named := [mention for mention in code if mention.name][:2]:
-            said.append((f"For {part.text} alone there is {listing([m.name for m in named])}.", [m.at for m in named]))
+            yield f"For {part.text} alone there is {names_of(named)}.", [mention.at for mention in named]
         elif users := _users(Site(project, part)):
-            said.append(
-                (f"{part.text[0].upper()}{part.text[1:]} alone is used in {listing(list(users))}.", [*users.values()])
-            )
-    return said
+            yield f"{part.text[0].upper()}{part.text[1:]} alone is used in {listing(list(users))}.", [*users.values()]
 
 
 def _users(site: Site) -> dict[str, Evidence]:
@@ -130,16 +123,17 @@ def _users(site: Site) -> dict[str, Evidence]:
 def _traces(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
     """The constants, errors and types that are named after the subject, and the code that uses its name."""
     if named := site.main[:3]:
-        facts = (fact for mention in named for fact in read(site.project.index.root, mention.at.path).facts)
+        facts = (fact for mention in named for fact in site.project.file(mention.at.path).facts)
         values = {str(fact.at): fact.sentence for fact in facts if fact.shape == "setting"}
         plain = [mention.name for mention in named if str(mention.at) not in values]
         sentences = [values[str(mention.at)] for mention in named if str(mention.at) in values]
-        yield " ".join(sentences + [f"There is {listing(plain)}."] * bool(plain)), [mention.at for mention in named]
+        sentences += [f"There is {listing(plain)}."] if plain else []
+        yield " ".join(sentences), [mention.at for mention in named]
     if users := _users(site):
         yield f"The name is used in {listing(list(users))}.", list(users.values())
 
 
-def _hearsay(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
+def _remarks_on(site: Site) -> Iterator[tuple[str, list[Evidence]]]:
     """What comments, documents and examples say of it. A test speaks last, since its data may be about anything."""
     found = [m for m in site.found if m.proof not in (Proof.NEARBY, Proof.PLACED) and not m.is_code]
     for mention in spread([mention for mention in found if role(mention.at.path) != "test"] or found, 2):
@@ -158,16 +152,13 @@ def _anchors(project: Project, request: Subject) -> list[Fact]:
 def similar(project: Project, request: Subject) -> Answer:
     """Answers "which code comes closest to the request?". Shared words are never certain."""
     near = [each for each in closest(project, request.words) if each.is_telling or each.is_named]
+    unused = lacking(project, request)
     if not near:
-        anchors = _anchors(project, request)
-        said = ["Not found: no class or function has most of its words.", *lacking(project, request)]
-        answer = " ".join(said + [fact.sentence for fact in anchors])
-        return Answer(answer=answer, confidence="LOW", evidence=[fact.at for fact in anchors])
-    is_alike = near[0].is_whole and near[0].is_named
+        opening, anchors = "Not found: no class or function has most of its words.", _anchors(project, request)
+        return Answer.of("LOW", opening, unused, *(f.sentence for f in anchors), evidence=[f.at for f in anchors])
+    sentences, evidence = [each.sentence(project) for each in near], [each.at for each in near]
+    if not (near[0].is_whole and near[0].is_named):
+        return Answer.of("LOW", *sentences, unused, evidence=evidence)
     text = f"`{near[0].name}` has all of the request's words. Is some of it done already?"
-    return Answer(
-        answer=" ".join([*(each.sentence(project) for each in near), *lacking(project, request)]),
-        confidence="MEDIUM" if is_alike else "LOW",
-        evidence=[each.at for each in near],
-        ambiguities=[Doubt(text=text, category="Scope", impact="HIGH")] * is_alike,
-    )
+    doubt = Doubt(text=text, category="Scope", impact="HIGH")
+    return Answer.of("MEDIUM", *sentences, unused, evidence=evidence, doubt=doubt)

@@ -11,9 +11,8 @@ from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.project.files import role
 from autoresearch_nb.project.grounding import ground
 from autoresearch_nb.project.mentions import occurrences, unused_words
-from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.subjects import Subject, Word
-from autoresearch_nb.workflows.research.records import Answer
+from autoresearch_nb.workflows.research.records import Answer, Confidence
 from autoresearch_nb.workflows.research.rules.closest import best_files, closest, lines_with, rarity
 from autoresearch_nb.workflows.research.rules.locating import lacking
 from autoresearch_nb.workflows.research.rules.site import Project
@@ -43,14 +42,12 @@ def from_passages(project: Project, question: str, subject: Subject, topic: str)
     said = said or [(fact.sentence, fact.at) for fact in facts[:1]]
     unused = lacking(project, subject)
     if not said:
-        return Answer(answer=" ".join(["Not found: no lines bear on this.", *unused]), confidence="UNKNOWN")
+        return Answer.of("UNKNOWN", "Not found: no lines bear on this.", unused)
     is_inferred = bool(values) or any(each.is_described and each.has[1:] for each in near)
-    opening = ["Not found.", *unused, "This has some of the other words."] if unused else ["This may bear on it."]
-    return Answer(
-        answer=" ".join([*opening, *(sentence for sentence, _ in said[:3])]),
-        confidence="MEDIUM" if is_inferred and not unused_words(project.index, subject) else "LOW",
-        evidence=[at for _, at in said[:3]],
-    )
+    confidence: Confidence = "MEDIUM" if is_inferred and not unused_words(project.index, subject) else "LOW"
+    opening = f"Not found. {unused} This has some of the other words." if unused else "This may bear on it."
+    sentences, evidence = zip(*said[:3], strict=True)
+    return Answer.of(confidence, opening, *sentences, evidence=evidence)
 
 
 def _facts(project: Project, question: str, subject: Subject, topic: str) -> list[Fact]:
@@ -68,14 +65,12 @@ def _facts(project: Project, question: str, subject: Subject, topic: str) -> lis
         return share + bool(is_amount and is_near)
 
     facts = [fact for fact in grounding.facts if fact.shape != "link" and fact.at.line and project.allows(fact.at.path)]
-    return sorted(
-        (fact for fact in facts if fit(fact) >= _ENOUGH), key=lambda fact: (fact.shape == "history", -fit(fact))
-    )[:2]
+    fitting = [fact for fact in facts if fit(fact) >= _ENOUGH]
+    return sorted(fitting, key=lambda fact: (fact.shape == "history", -fit(fact)))[:2]
 
 
 def _passages(project: Project, words: Sequence[Word]) -> list[tuple[float, Evidence]]:
     """Each of the best files' best line, with the share of the words that stand within a few lines of it."""
-    index = project.index
     weights = rarity(project, words)
     parts = {"source": 1.0, "config": 0.8, "docs": 0.7, "migration": 0.7}
     found = []
@@ -84,7 +79,7 @@ def _passages(project: Project, words: Sequence[Word]) -> list[tuple[float, Evid
             continue
         has = lines_with(words, project.lines(path))
         near = np.array([np.convolve(row, np.ones(2 * _AROUND + 1))[_AROUND:-_AROUND] > 0 for row in has])
-        for definition in read(index.root, path).definitions:  # its name holds for every line in it
+        for definition in project.file(path).definitions:  # its name holds for every line in it
             near[[word.is_in(definition.name) for word in words], definition.at.line - 1 : definition.last_line] = True
         score = weights @ near + weights @ has / 2
         best = int(np.argmax(score))

@@ -7,13 +7,13 @@ from autoresearch_nb.engine.effects import Tick
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.offline.words import word_list
-from autoresearch_nb.project.mentions import Proof, centred, defining, is_at_home, mentions
+from autoresearch_nb.project.mentions import Proof, centred, is_at_home
 from autoresearch_nb.project.patterns import detect_stack, footholds, stands_for
-from autoresearch_nb.project.search import Index, index_of
+from autoresearch_nb.project.search import index_of
 from autoresearch_nb.project.subjects import Subject, subjects, things
 from autoresearch_nb.workflows.research.events import Intake, Planned
 from autoresearch_nb.workflows.research.options import MAX_QUESTIONS, ResearchOptions
-from autoresearch_nb.workflows.research.records import Kind, Query
+from autoresearch_nb.workflows.research.records import Kind, Query, Role
 from autoresearch_nb.workflows.research.rules.site import Project, Site
 from autoresearch_nb.workflows.research.rules.wording import table
 
@@ -43,12 +43,12 @@ def numbered(questions: Iterable[Query], taken: Sequence[Query] = ()) -> list[Qu
 
 def plan(options: ResearchOptions, intake: Intake, tick: Tick) -> Planned:
     models, problem = load_models(tick)  # here, so that a download is not on the researcher's clock
-    index = index_of(options.repo)
+    project = Project(index_of(options.repo), options.scope, None, tick)
     own = [Query(text=text, source="user") for text in options.questions]
-    drawn = from_request(index, intake.request, intake.essence, options.scope, tick)
+    drawn = from_request(project, intake.request, intake.essence)
     stated = [intake.essence, *options.known.texts("requirement", "constraint", "success")]
     if drawn[0].kind != "free" or not intake.request.rstrip().endswith("?"):
-        drawn += _named_code(index, stated, options.scope, tick)
+        drawn += _named_code(project, stated)
     return Planned(
         questions=numbered([*drawn, *own, *_inherited(options.known.open_questions)]),
         stack="; ".join(map(str, detect_stack(options.repo))),
@@ -56,14 +56,14 @@ def plan(options: ResearchOptions, intake: Intake, tick: Tick) -> Planned:
     )
 
 
-def from_request(index: Index, request: str, essence: str, scope: Sequence[str], tick: Tick) -> list[Query]:
+def from_request(project: Project, request: str, essence: str) -> list[Query]:
     """Where each thing that it names is handled; then the surroundings of the first one that the project has."""
     if request.rstrip().endswith("?") and not re.match(r"(?i)(?:how )?(?:can|could|should|do) (?:we|i)\b", request):
         return [Query(text=" ".join(request.split()))]
     lean = re.sub(table("requests")["opening"], "", request)
     request = lean if things(lean) else request
     text = request if things(request) else essence
-    named = _worth_asking(index, text, scope, tick)[:_SUBJECTS]
+    named = _worth_asking(project, text)[:_SUBJECTS]
     if not named:
         return [Query(text=f'Which code is meant by "{" ".join(request.split())}"?')]
     questions: list[Query] = []
@@ -71,63 +71,60 @@ def from_request(index: Index, request: str, essence: str, scope: Sequence[str],
     for first_wording in named:
         before = request.lower().partition(first_wording.text.lower())[0]
         is_new = first_wording is named[0] and bool(_ADDS.search(before))
-        subject = _as_code_has_it(index, first_wording, request, scope, tick)
-        whole = _ask("where", _as_a_noun(subject, request)).model_copy(update={"role": "new" if is_new else ""})
+        subject = _as_code_has_it(project, first_wording, request)
+        whole = _ask("where", _as_a_noun(subject, request), "new" if is_new else "")
         questions.append(whole)
-        for part, code in footholds(index, subject, scope, tick):
-            asked = _ask("where", _as_a_noun(part, request))
+        for part, code in footholds(project.index, subject, project.scope, project.tick):
             is_the_thing = part.words[-1] == subject.words[-1] and is_at_home(part, code)  # "idle sessions"
-            if not is_the_thing and not stands_for(part, subject):
-                asked = asked.model_copy(update={"role": "part"})
-            asked = whole if part == subject else asked
+            role: Role = "" if is_the_thing or stands_for(part, subject) else "part"
+            asked = whole if part == subject else _ask("where", _as_a_noun(part, request), role)
             questions.append(asked)
-            built += [(asked, any(mention.can_work for mention in code))] * (code[0].proof >= Proof.PLACED)
+            if code[0].proof >= Proof.PLACED:
+                built.append((asked, any(mention.can_work for mention in code)))
     is_found = any(asked is questions[0] and works for asked, works in built)
     if named[1:] or (not is_found and len(subjects(text)) > 1):
         questions.append(_ask("similar", text[:300]))
     built.sort(key=lambda pair: (not pair[1], _doubtfulness(pair[0], questions[0])))
     if not built or not built[0][1]:
         # A constant has a value and tests, but it is no precedent.
-        guesses = [_ask(kind, questions[0].subject, "ask_new") for kind in ("pattern", "integration", "edges")]
+        guesses = [_ask(kind, questions[0].subject, wording="ask_new") for kind in ("pattern", "integration", "edges")]
         kinds: tuple[Kind, ...] = ("settings", "tests")
     else:
         guesses, kinds = [], ("pattern", "integration", "edges", "settings", "tests")
     following = [(kind, about) for about, _ in built[:1] for kind in kinds]
     following += [("integration", about) for about, works in built[1:2] if works and not about.role]
-    about = [_ask(kind, asked.subject).model_copy(update={"role": asked.role}) for kind, asked in following]
-    return questions + guesses + about
+    return questions + guesses + [_ask(kind, about.subject, about.role) for kind, about in following]
 
 
-def _named_code(index: Index, texts: Sequence[str], scope: Sequence[str], tick: Tick) -> list[Query]:
+def _named_code(project: Project, texts: Sequence[str]) -> list[Query]:
     """Where the classes and functions are that the essence or an earlier stage spells out, and who uses them."""
-    project = Project(index, scope, None, tick)
     names = dict.fromkeys(re.findall(r"`[A-Za-z_][\w.]*(?:\(\))?`", " ".join(texts)))
     sites = (Site(project, Subject.of(name)) for name in list(names)[: 3 * _SUBJECTS])
     found = [site.subject.text for site in sites if any(mention.can_work for mention in site.spelt)]
     return [_ask(kind, name) for name in found[:_NAMES] for kind in ("where", "integration")]
 
 
-def _worth_asking(index: Index, text: str, scope: Sequence[str], tick: Tick) -> list[Subject]:
+def _worth_asking(project: Project, text: str) -> list[Subject]:
     """A plain word for where or how ("on disk", "to views") counts only if the project has code that is about it."""
     named = things(text)
 
     def counts(subject: Subject) -> bool:
         is_aside = subject not in named[:1] and not subject.words[1:] and grammar.lemmas(subject.text)
         if is_aside and re.search(rf"(?i)\b(?:at|by|from|in|on|per|to) (?:\w+ )?{re.escape(subject.text)}\b", text):
-            return bool(centred(subject, defining(mentions(index, subject, scope, tick))))
+            return bool(centred(subject, Site(project, subject).defined))
         return subject in named
 
     return list(filter(counts, subjects(text))) if named else []
 
 
-def _as_code_has_it(index: Index, subject: Subject, request: str, scope: Sequence[str], tick: Tick) -> Subject:
+def _as_code_has_it(project: Project, subject: Subject, request: str) -> Subject:
     """ "Cache responses" is "response caching", if only that has code."""
     verb, *rest = _as_a_noun(subject, request).split()
     if not rest or not verb.endswith("ing") or verb == subject.text.split()[0]:
         return subject
     rest = [word for word in rest if word not in word_list("determiners")]
     turned = Subject.of(" ".join([*rest[:-1], *(grammar.singular(word) or word for word in rest[-1:]), verb]))
-    has_code = [bool(defining(mentions(index, each, scope, tick))) for each in (subject, turned)]
+    has_code = [bool(Site(project, each).defined) for each in (subject, turned)]
     return turned if has_code == [False, True] else subject
 
 
@@ -137,8 +134,9 @@ def _doubtfulness(asked: Query, first: Query) -> int:
     return 0 if not asked.role else 2 if is_the_deed else 1
 
 
-def _ask(kind: Kind, subject: str, wording: str = "ask") -> Query:
-    return Query(text=table("kinds")[kind][wording].replace("{subject}", subject), kind=kind, subject=subject)
+def _ask(kind: Kind, subject: str, role: Role = "", wording: str = "ask") -> Query:
+    text = table("kinds")[kind][wording].replace("{subject}", subject)
+    return Query(text=text, kind=kind, subject=subject, role=role)
 
 
 def _as_a_noun(subject: Subject, request: str) -> str:

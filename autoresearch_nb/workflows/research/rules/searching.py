@@ -10,17 +10,15 @@ from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.offline.words import split_words, stem
 from autoresearch_nb.project.mentions import is_at_home, quoted, unused_words
-from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.patterns import find_patterns
-from autoresearch_nb.project.references import listing
 from autoresearch_nb.project.search import index_of
 from autoresearch_nb.project.subjects import Subject, is_wide, listed, subjects
-from autoresearch_nb.workflows.research.records import Answer, Confidence, Doubt, Kind, Query, SearchResult, weaker
+from autoresearch_nb.workflows.research.records import Answer, Doubt, Kind, Query, SearchResult
 from autoresearch_nb.workflows.research.rules import conventions, surroundings
 from autoresearch_nb.workflows.research.rules.locating import not_found, similar, where
 from autoresearch_nb.workflows.research.rules.passages import from_passages
 from autoresearch_nb.workflows.research.rules.planning import is_a_decision
-from autoresearch_nb.workflows.research.rules.site import Project, Site
+from autoresearch_nb.workflows.research.rules.site import Project, Site, names_of
 from autoresearch_nb.workflows.research.rules.wording import table
 
 _EVIDENCE = 6
@@ -63,22 +61,22 @@ def digests(root: Path, findings: Iterable[Answer]) -> dict[str, str]:
 
 
 def answer(project: Project, asked: Query, topic: str = "") -> Answer:
-    finding = _free(project, asked, topic) if asked.kind == "free" else _about(project, asked)
+    finding = _free_question(project, asked, topic) if asked.kind == "free" else _planned_question(project, asked)
     evidence = [at for at in dict.fromkeys(quoted(project.index, at) for at in finding.evidence) if at.quote]
     confidence = finding.confidence if evidence else "UNKNOWN"
     return finding.model_copy(update={"id": asked.id, "evidence": evidence[:_EVIDENCE], "confidence": confidence})
 
 
-def _about(project: Project, asked: Query) -> Answer:
+def _planned_question(project: Project, asked: Query) -> Answer:
     if asked.kind == "similar":
         return similar(project, _joined(subjects(asked.subject)))
     site = Site(project, Subject.of(asked.subject))
-    if asked.kind in _GUESSES and not any(mention.can_work for mention in site.defined):
+    if asked.kind in _GUESSES and not site.working:
         return _GUESSES[asked.kind](project, asked.subject)
     finding = _of_kind(site, asked.kind)
     if not site.defined:
         return finding
-    names, doubt = listing([mention.name for mention in site.main[:2]]), None
+    names, doubt = names_of(site.main[:2]), None
     # The comments that are to be added to a blog are not the `CommentNode` of its template engine.
     is_loose = len(site.subject.words) == 1 and not is_at_home(site.subject, site.defined)
     may_differ = asked.role == "part" or (asked.role == "new" and is_loose)
@@ -88,25 +86,18 @@ def _about(project: Project, asked: Query) -> Answer:
     elif asked.role == "new" and site.confidence == "HIGH":
         text = f"The request adds {asked.subject}, and the project has {names} already. Extend that, or replace it?"
         doubt = Doubt(text=text, category="Scope", impact="HIGH")
-    return finding.model_copy(
-        update={
-            "confidence": weaker(finding.confidence, "MEDIUM" if may_differ else "HIGH"),
-            "ambiguities": ([doubt] if doubt and asked.kind == "where" else []) + finding.ambiguities,
-        }
-    )
+    if doubt and asked.kind == "where":
+        finding = finding.model_copy(update={"ambiguities": [doubt, *finding.ambiguities]})
+    return finding.at_most("MEDIUM") if may_differ else finding
 
 
 def _of_kind(site: Site, kind: Kind) -> Answer:
-    if kind == "integration" and site.used and not any(mention.can_work for mention in site.defined):
+    if kind == "integration" and site.used and not site.working:
         kind = "where"  # which tells where a mere name is used
     if kind != "where" and not site.defined:
-        return Answer(answer=not_found(site.subject), confidence="UNKNOWN")
+        return Answer.of("UNKNOWN", not_found(site.subject))
     finding = _ANSWERS[kind](site)
-    return _at_most(finding, site.confidence) if site.defined else finding
-
-
-def _at_most(finding: Answer, confidence: Confidence) -> Answer:
-    return finding.model_copy(update={"confidence": weaker(finding.confidence, confidence)})
+    return finding.at_most(site.confidence) if site.defined else finding
 
 
 def kind_and_rest(question: str) -> tuple[Kind, str]:
@@ -128,9 +119,8 @@ def left_over(question: str, subject: Subject) -> list[str]:
     """The words of a question that a search for its subject takes no account of."""
     covered = {*table("neutral")["words"].split(), *(part for w in subject.words for part in split_words(w.text))}
     stems = set(map(stem, covered)) | (listed("defences") if subject.text.isupper() else set())
-    return [
-        word for word in re.findall(r"[^\W_]+", question) if not stems >= set(map(stem, split_words(word) or [word]))
-    ]
+    words = re.findall(r"[^\W_]+", question)
+    return [word for word in words if not stems >= set(map(stem, split_words(word) or [word]))]
 
 
 def _decision(project: Project, named: Sequence[Subject]) -> Answer:
@@ -138,12 +128,12 @@ def _decision(project: Project, named: Sequence[Subject]) -> Answer:
     sites = [Site(project, subject) for subject in named[:_WORDS] if subject.text.startswith("`")]
     found = [site.certain[0] for site in sites if site.certain][:3]
     found = found or [m for s in named[:3] if s.words[1:] for m in Site(project, s).certain[:1]]
-    concerns = [f"It concerns {listing([mention.name for mention in found])}."] * bool(found)
-    answer = " ".join(["This is for a person to decide, and the code cannot settle it.", *concerns])
-    return Answer(answer=answer, confidence="UNKNOWN", evidence=[mention.at for mention in found])
+    opening = "This is for a person to decide, and the code cannot settle it."
+    concerns = f"It concerns {names_of(found)}." if found else ""
+    return Answer.of("UNKNOWN", opening, concerns, evidence=[mention.at for mention in found])
 
 
-def _free(project: Project, asked: Query, topic: str) -> Answer:
+def _free_question(project: Project, asked: Query, topic: str) -> Answer:
     name = re.escape(re.sub(r"[-_]v?\d.*", "", project.index.root.name))
     kind, rest = kind_and_rest(re.sub(rf"(?i)\b(does|can) (?:the )?{name} ", r"\1 it ", asked.text))
     named = subjects(rest)
@@ -151,19 +141,19 @@ def _free(project: Project, asked: Query, topic: str) -> Answer:
     if is_a_decision(asked):
         return _decision(project, named)
     if not whole.words:
-        return Answer(answer="The question names nothing that could be searched for.", confidence="UNKNOWN")
+        return Answer.of("UNKNOWN", "The question names nothing that could be searched for.")
     asks_where = _LOCATES.match(asked.text) or not asked.text.endswith("?")
     if asks_where and not _JUDGES.search(asked.text) and not _AMOUNT.search(asked.text):
         # "The timeout of a connection" is a `connection_timeout`.
-        turned = [_joined(named[::-1])] * bool(re.search(r"\b(?:of|for)\b", rest) or len(whole.words) == 2)
+        turned = [_joined(named[::-1])] if re.search(r"\b(?:of|for)\b", rest) or len(whole.words) == 2 else []
         # "How are errors handled?" is about error handlers, and not about all that is named after an error.
-        turned += [Subject.of(f"{whole.text} handling")] * (is_wide(whole.words) and "handl" in rest.lower())
+        turned += [Subject.of(f"{whole.text} handling")] if is_wide(whole.words) and "handl" in rest.lower() else []
         sites = [Site(project, subject) for subject in dict.fromkeys([whole, *turned])]
         site = max(sites, key=lambda site: (bool(site.certain), bool(site.defined)))
         if (site.defined or (site.used and kind == "where")) and (finding := _of_kind(site, kind)).evidence:
             if left := [f'"{word}"' for word in left_over(rest, whole)]:
                 answer = f"This is about {whole.text}, and takes no account of {join(left)}. {finding.answer}"
-                return _at_most(finding.model_copy(update={"answer": answer}), "MEDIUM")
+                return finding.model_copy(update={"answer": answer}).at_most("MEDIUM")
             return finding
         if len(named) == 1 and len(whole.words) <= 3:
             return where(site, with_parts=True) if kind == "where" else _of_kind(site, kind)
@@ -177,9 +167,9 @@ def _amount(project: Project, subject: Subject) -> Answer | None:
     """The numbers that are named after the subject, or the largest part of it that has any; or those its code reads."""
     for part in [subject, *subject.wider()][:4]:
         paths = dict.fromkeys(m.at.path for m in Site(project, part).defined if m.sort == "constant")
-        facts = [fact for path in paths for fact in read(project.index.root, path).facts if part.is_in(fact.name)]
+        facts = [fact for path in paths for fact in project.file(path).facts if part.is_in(fact.name)]
         if facts := [fact for fact in facts if fact.shape == "setting" and re.search(r"\d", fact.value)][:3]:
-            answer = " ".join([f"The numbers that are named after {part.text}:", *(fact.sentence for fact in facts)])
-            return Answer(answer=answer, confidence="MEDIUM", evidence=[fact.at for fact in facts])
+            opening = f"The numbers that are named after {part.text}:"
+            return Answer.of("MEDIUM", opening, *(f.sentence for f in facts), evidence=[f.at for f in facts])
     governing = _of_kind(Site(project, subject), "settings")
-    return _at_most(governing, "MEDIUM") if governing.evidence else None
+    return governing.at_most("MEDIUM") if governing.evidence else None

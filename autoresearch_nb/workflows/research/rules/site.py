@@ -1,7 +1,7 @@
 """Where a subject lives in the project, and how sure that is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -25,7 +25,7 @@ from autoresearch_nb.project.mentions import (
     mentions,
     spread,
 )
-from autoresearch_nb.project.parsing import read
+from autoresearch_nb.project.parsing import ParsedFile, read
 from autoresearch_nb.project.search import Index
 from autoresearch_nb.project.subjects import Subject
 from autoresearch_nb.workflows.research.records import Confidence
@@ -37,6 +37,10 @@ _DOCSTRING = re.compile(r'(?s)(?:(?!\n\s*(?:def |class |@)|""").)*?:\n\s*r?"""(.
 _HELPER = 15  # lines
 _MARKS = re.compile(r'^(?:#+ |//+ ?|/?\*+ |r?""")|\s*(?:"""|\*/)$')
 _ABOVE = re.compile(r"\s*(?:/?\*|//)")
+
+
+def names_of(found: Iterable[Mention | Definition]) -> str:
+    return references.listing([each.name for each in found])
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,14 @@ class Project:
     def allows(self, path: str) -> bool:
         return bool(in_scope(self.index.root, [path], self.scope))
 
+    def file(self, path: str) -> ParsedFile:
+        return read(self.index.root, path)
+
     def lines(self, path: str) -> list[str]:
-        return read(self.index.root, path).lines
+        return self.file(path).lines
+
+    def line(self, at: Evidence) -> str:
+        return self.lines(at.path)[at.line - 1]
 
     def sentence(self, at: Evidence) -> str:
         """A line of code as it is, and a line of prose with the rest of its sentence."""
@@ -60,13 +70,10 @@ class Project:
         line = lines[at.line - 1].strip()
         if role(at.path) not in ("docs", "changelog") or re.search(r"[=(){}]\s*$| = ", line):
             return shorten(_MARKS.sub("", line) or line, 200)
-        before, after = "\n".join(lines[max(0, at.line - 4) : at.line - 1]), "\n".join(lines[at.line : at.line + 3])
-        before = (
-            re.split(r"[.:!?]\s|[.:!?]$|\n\s*\n|\n\s*$|(?m:^\s*[-*=~#]+(?:\s|$))", before)[-1]
-            if line[0].isalnum()
-            else ""
-        )
-        after = "" if line.endswith((".", ":")) else re.split(r"(?<=[.:!?])\s|\n\s*\n|(?m:^\s*(?:[-*=~#]|$))", after)[0]
+        before = "\n".join(lines[max(0, at.line - 4) : at.line - 1]) if line[0].isalnum() else ""
+        after = "" if line.endswith((".", ":")) else "\n".join(lines[at.line : at.line + 3])
+        before = re.split(r"[.:!?]\s|[.:!?]$|\n\s*\n|\n\s*$|(?m:^\s*[-*=~#]+(?:\s|$))", before)[-1]
+        after = re.split(r"(?<=[.:!?])\s|\n\s*\n|(?m:^\s*(?:[-*=~#]|$))", after)[0]
         return shorten(re.sub(r":\w+:(?=`)", "", f"{before} {line} {after}").replace("``", "`").lstrip(" -*"), 280)
 
     def body(self, at: Evidence) -> range:
@@ -79,7 +86,7 @@ class Project:
 
     def outline(self, path: str) -> list[tuple[str, range]]:
         """The name and the lines of each class and function of a file."""
-        reading = read(self.index.root, path)
+        reading = self.file(path)
         if reading.definitions:
             return [(d.full_name, range(d.at.line, d.last_line + 1)) for d in reading.definitions]
         names = ((number, declared(line[:400])[0]) for number, line in enumerate(reading.lines, 1))
@@ -103,7 +110,7 @@ class Project:
         if not re.match(r"[A-Z]\S* \S", first):
             return ""
         first = shorten(re.sub(r":\w+:(?=`)|(?<=`)~", "", first).replace("``", "`"), 200).rstrip(":")
-        return first + "." * (not first.endswith("…"))
+        return first if first.endswith("…") else f"{first}."
 
 
 class Site:
@@ -114,7 +121,8 @@ class Site:
         self.defined = defining(self.found)
         used = (mention for mention in self.found if mention.is_code and mention.proof is Proof.USED)
         used = (mention for mention in used if not is_only_types(mention.at.path))
-        self.used = [m for m in used if not is_an_import(project.lines(m.at.path)[m.at.line - 1])]
+        self.used = [m for m in used if not is_an_import(project.line(m.at))]
+        self.working = [mention for mention in self.defined if mention.can_work]
 
     @cached_property
     def spelt(self) -> list[Mention]:
@@ -146,8 +154,7 @@ class Site:
         """The few definitions that a reader should open first."""
         if self.subject.text.startswith("`") and any(mention.can_work for mention in self.spelt):
             return spread(self.spelt, 4, each_file=3)
-        working = [mention for mention in self.defined if mention.can_work]
-        best = self.certain + [m for m in working if m not in self.certain and m.proof is working[0].proof]
+        best = self.certain + [m for m in self.working if m not in self.certain and m.proof is self.working[0].proof]
         # A module that is named after the subject also holds small helpers that are not about it.
         weighty = [m for m in best if self._has_a_word(m.name) or len(self.project.body(m.at)) > _HELPER]
         return spread(weighty or best or self.defined, 4, each_file=3)
@@ -158,23 +165,21 @@ class Site:
     @cached_property
     def definitions(self) -> list[Definition]:
         """Those of the main ones that are parsed classes and functions, and the class around a method."""
-        index = self.project.index
-        found = [d for m in self.main if (d := enclosing(index, m.at)) and d.at.line == m.at.line]
-        owners = [d for each in found[:1] for d in read(index.root, each.at.path).definitions if d.name == each.owner]
+        found = [d for m in self.main if (d := enclosing(self.project.index, m.at)) and d.at.line == m.at.line]
+        owners = [d for each in found[:1] for d in self.project.file(each.at.path).definitions if d.name == each.owner]
         return found + owners
 
     @cached_property
     def helpers(self) -> list[Definition]:
         """The methods, its own or inherited, to which the main code leaves its work."""
-        index = self.project.index
-        found: list[Definition] = []
-        for owner in [definition for definition in self.definitions if definition.is_class][:1]:
-            family = [owner, *references.base_classes(index, owner)]
-            methods = [d for each in family for d in read(index.root, each.at.path).definitions if d.owner == each.name]
-            callers = [d for d in methods if d in self.definitions] or [d for d in methods if d.owner == owner.name]
-            called = {re.sub(r"^(?:self|this)\.", "", name) for caller in callers for name, _ in caller.calls}
-            found += [method for method in methods if method.name in called and self.project.allows(method.at.path)]
-        return found[:4]
+        owner = next((definition for definition in self.definitions if definition.is_class), None)
+        if owner is None:
+            return []
+        family = [owner, *references.base_classes(self.project.index, owner)]
+        methods = [d for each in family for d in self.project.file(each.at.path).definitions if d.owner == each.name]
+        callers = [d for d in methods if d in self.definitions] or [d for d in methods if d.owner == owner.name]
+        called = {re.sub(r"^(?:self|this)\.", "", name) for caller in callers for name, _ in caller.calls}
+        return [method for method in methods if method.name in called and self.project.allows(method.at.path)][:4]
 
     @property
     def places(self) -> list[tuple[str, Evidence]]:

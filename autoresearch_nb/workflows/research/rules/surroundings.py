@@ -19,12 +19,11 @@ from autoresearch_nb.project.mentions import (
     module_name,
     spread,
 )
-from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.patterns import ENOUGH_FILES, family
 from autoresearch_nb.project.references import listing
 from autoresearch_nb.project.search import Index
-from autoresearch_nb.workflows.research.records import Answer, Confidence, Doubt
-from autoresearch_nb.workflows.research.rules.site import Project, Site
+from autoresearch_nb.workflows.research.records import Answer, Doubt
+from autoresearch_nb.workflows.research.rules.site import Project, Site, names_of
 
 _RAISES = re.compile(
     r"\b(?:raise|throw(?: new)?)\s+([A-Z][\w.:]*)|\bnew (\w*Error)\(|\b(panic!?|errors\.New|fmt\.Errorf|bail!|Err)\("
@@ -32,44 +31,45 @@ _RAISES = re.compile(
 _CATCHES = re.compile(r"^\W*(?:except|rescue|catch)\b([^#{]*[A-Z][^#{]*)")
 _NO_USE = re.compile(r"\s*(?:#|//|/?\*|:|__all__\b|export |module\.exports|[\"']\w+[\"'],?$)")
 _TITLE = re.compile(r"""\s*(?:await )?(?:\w+\.)?(?:it|test|describe|Run)\(? ?(["'`])(.+?)\1""")
+_COMMENT = re.compile(r"\s*(?:#(?!:)|//(?!/))")
+_CAVEAT = re.compile(r"(?i)\b(?:if|when|unless|never|fail\w*|cannot|only)\b")
 _MANY_USERS = 3
 
 
 def pattern(site: Site) -> Answer:
     if kinds := family(site.project.index, site.subject, site.main, site.project.scope):
-        doubt = f"There are several {kinds[0].name}. Does the work apply to all of them, or to one?"
-        doubts = [Doubt(text=doubt, category="Scope", impact="MEDIUM")] * (len(kinds[0].evidence) > 2)
-        level: Confidence = "HIGH" if doubts else "MEDIUM"  # one subclass is no convention
-        return Answer(answer=kinds[0].description, confidence=level, evidence=kinds[0].evidence, ambiguities=doubts)
+        kind = kinds[0]
+        if len(kind.evidence) <= 2:  # one subclass is no convention
+            return Answer.of("MEDIUM", kind.description, evidence=kind.evidence)
+        text = f"There are several {kind.name}. Does the work apply to all of them, or to one?"
+        doubt = Doubt(text=text, category="Scope", impact="MEDIUM")
+        return Answer.of("HIGH", kind.description, evidence=kind.evidence, doubt=doubt)
     examples = spread(site.certain or site.main, 4)
-    names, evidence = listing([mention.name for mention in examples]), [mention.at for mention in examples]
+    names, evidence = names_of(examples), [mention.at for mention in examples]
     if len(examples) >= ENOUGH_FILES:
-        return Answer(answer=f"It is done in several places, by {names}.", confidence="HIGH", evidence=evidence)
-    answer = f"The precedent is {names}. That is too little to call a convention."
-    return Answer(answer=answer, confidence="MEDIUM", evidence=evidence)
+        return Answer.of("HIGH", f"It is done in several places, by {names}.", evidence=evidence)
+    text = f"The precedent is {names}. That is too little to call a convention."
+    return Answer.of("MEDIUM", text, evidence=evidence)
 
 
 def integration(site: Site) -> Answer:
-    index = site.project.index
     uses = list(_uses(site))
     if not uses:
-        names = listing([mention.name for mention in site.main])
-        answer = f"No use of {names} was found by name. It may be reached indirectly, or from outside the project."
-        return Answer(answer=answer, confidence="UNKNOWN")
+        unused = f"No use of {names_of(site.main)} was found by name."
+        return Answer.of("UNKNOWN", unused, "It may be reached indirectly, or from outside the project.")
     sentences = []
     for name in list(dict.fromkeys(name for name, _ in uses))[:3]:
         owners = ((site.project.owner(at), at.path) for used, at in uses if used == name)
         users = [path if owner == name else owner for owner, path in owners]
         sentences.append(f"`{name}` is used by {listing(users)}.")
-    for definition in site.definitions[:1] if not site.project.scope else ():
-        sentences[:1] = [
-            f.sentence for f in references.callers(index, definition) if f.owner == uses[0][0]
-        ] or sentences[:1]
+    if site.definitions and not site.project.scope:
+        callers = references.callers(site.project.index, site.definitions[0])
+        sentences[:1] = [fact.sentence for fact in callers if fact.owner == uses[0][0]] or sentences[:1]
     files = list(dict.fromkeys(at.path for _, at in uses))
-    doubt = f"The code for {site.subject.text} is used from {len(files)} files. Which of them must see the change?"
-    doubts = [Doubt(text=doubt, category="Integration", impact="MEDIUM")] * (len(files) >= _MANY_USERS)
+    text = f"The code for {site.subject.text} is used from {len(files)} files. Which of them must see the change?"
+    doubt = Doubt(text=text, category="Integration", impact="MEDIUM") if len(files) >= _MANY_USERS else None
     evidence = [next(at for _, at in uses if at.path == path) for path in files]
-    return Answer(answer=" ".join(sentences), confidence="HIGH", evidence=evidence, ambiguities=doubts)
+    return Answer.of("HIGH", *sentences, evidence=evidence, doubt=doubt)
 
 
 def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
@@ -90,7 +90,7 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
         homes = set(paths)
         if owner and _has_namesakes(project, name, start, paths):
             # A call is pinned on this one only if it is made on itself, or on what is named after its class or file.
-            classes = (d for d in read(index.root, start.path).definitions if d.name == owner)
+            classes = (d for d in project.file(start.path).definitions if d.name == owner)
             homes = {start.path, *(base.at.path for d in classes for base in references.base_classes(index, d))}
             receivers = "|".join(map(re.escape, [*split_words(owner)[-1:], module_name(start.path)]))
             use = re.compile(rf"(?i:\b(?P<own>self|this)|(?<![a-z])(?:{receivers}))\.{re.escape(name)}\(")
@@ -102,31 +102,26 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
                 in_text ^= line.count('"""') % 2 == 1
                 if in_text or not (match := use.search(line)) or '"""' in line or _is_no_use(line):
                     continue
-                if match.groupdict().get("own") and (path not in homes or _is_its_own(index, start, path, number)):
+                at = Evidence(path=path, line=number)
+                if match.groupdict().get("own") and (path not in homes or _is_its_own(index, start, at)):
                     continue
                 if declared(line)[0] != name and not (path == start.path and number in own):
                     # Others use a class through its one shared instance.
                     instance = re.match(rf"(\w+) = {re.escape(name)}\(", line)
                     if instance and name[0].isupper() and len(waiting) < 8:
-                        waiting.insert(
-                            waiting.index((full_name, start)) + 1, (instance[1], Evidence(path=path, line=number))
-                        )
+                        waiting.insert(waiting.index((full_name, start)) + 1, (instance[1], at))
                     else:
-                        yield name, Evidence(path=path, line=number)
+                        yield name, at
 
 
 def _has_namesakes(project: Project, name: str, start: Evidence, paths: list[str]) -> bool:
-    places = (
-        (path, body[0])
-        for path in paths[:12]
-        for each, body in project.outline(path)
-        if each.rpartition(".")[2] == name
-    )
+    defined = ((each, (path, body[0])) for path in paths[:12] for each, body in project.outline(path))
+    places = (place for each, place in defined if each.rpartition(".")[2] == name)
     return len(project.index.definers(name)) > 1 or any(place != (start.path, start.line) for place in places)
 
 
-def _is_its_own(index: Index, start: Evidence, path: str, line: int) -> bool:
-    caller, method = enclosing(index, Evidence(path=path, line=line)), enclosing(index, start)
+def _is_its_own(index: Index, start: Evidence, call: Evidence) -> bool:
+    caller, method = enclosing(index, call), enclosing(index, start)
     return bool(caller and method and references.means_its_own(index, caller, method))
 
 
@@ -139,30 +134,22 @@ def edges(site: Site) -> Answer:
     for (name, path), body in _bodies(site).items():
         lines, parts = site.project.lines(path), []
         for verb, cue in (("raises", _RAISES), ("catches", _CATCHES)):
-            matches = [
-                (n, match) for n in body if not _NO_USE.match(lines[n - 1]) and (match := cue.search(lines[n - 1]))
-            ]
-            matches = [(n, match) for n, match in matches if "NotImplemented" not in match[0]]
+            found = ((n, cue.search(lines[n - 1])) for n in body if not _NO_USE.match(lines[n - 1]))
+            matches = [(n, match) for n, match in found if match and "NotImplemented" not in match[0]]
             names = (each for _, match in matches for each in re.findall(r"[\w.:!]*[\w!]", match[match.lastindex or 0]))
             errors = [name for name in names if verb == "raises" or not name.islower()]
             if errors:
                 parts.append(f"{verb} {listing([_error_name(error) for error in errors])}")
                 parts[-1] += _message(lines, matches[0][0]) if len(errors) == 1 else ""
                 evidence.append(Evidence(path=path, line=matches[0][0]))
-        sentences += [f"`{name}` {join(parts)}."] * bool(parts)
+        sentences += [f"`{name}` {join(parts)}."] if parts else []
     # A docstring says what the code is for. A comment inside it says what had to be thought of.
-    remarks = [fact for fact in _facts_within(site) if fact.shape in ("note", "todo") and _is_comment(site, fact.at)]
-    remarks = [
-        fact for fact in remarks if re.search(r"(?i)\b(?:if|when|unless|never|fail\w*|cannot|only)\b", fact.value)
-    ]
+    remarks = [fact for fact in _facts_within(site) if fact.shape in ("note", "todo")]
+    remarks = [f for f in remarks if _COMMENT.match(site.project.line(f.at)) and _CAVEAT.search(f.value)][:2]
     if not sentences and not remarks:
-        answer = f"No error is raised or caught by name in {listing([mention.name for mention in site.main])}."
-        return Answer(answer=answer, confidence="UNKNOWN")
-    return Answer(
-        answer=" ".join([*sentences[:4], *(fact.sentence for fact in remarks[:2])]),
-        confidence="HIGH" if sentences else "MEDIUM",
-        evidence=evidence[:4] + [fact.at for fact in remarks[:2]],
-    )
+        return Answer.of("UNKNOWN", f"No error is raised or caught by name in {names_of(site.main)}.")
+    said = sentences[:4] + [fact.sentence for fact in remarks]
+    return Answer.of("HIGH" if sentences else "MEDIUM", *said, evidence=evidence[:4] + [fact.at for fact in remarks])
 
 
 def _error_name(text: str) -> str:
@@ -180,10 +167,6 @@ def _bodies(site: Site) -> dict[tuple[str, str], list[int]]:
     return {key: sorted(set(numbers)) for key, numbers in found.items()}
 
 
-def _is_comment(site: Site, at: Evidence) -> bool:
-    return bool(re.match(r"\s*(?:#(?!:)|//(?!/))", site.project.lines(at.path)[at.line - 1]))
-
-
 def _message(lines: list[str], number: int) -> str:
     """What an error that is raised on this line says."""
     said = re.match(r"""[^("'\n]*\(\s*(?:_\()?f?(["'])((?:(?!\1).){12,})""", "\n".join(lines[number - 1 : number + 1]))
@@ -191,15 +174,9 @@ def _message(lines: list[str], number: int) -> str:
 
 
 def _facts_within(site: Site) -> list[Fact]:
-    return list(
-        dict.fromkeys(
-            fact
-            for _, start in site.places
-            for body in [site.project.body(start)]
-            for fact in read(site.project.index.root, start.path).facts
-            if fact.at.line in body
-        )
-    )
+    bodies = [(start.path, site.project.body(start)) for _, start in site.places]
+    facts = (fact for path, body in bodies for fact in site.project.file(path).facts if fact.at.line in body)
+    return list(dict.fromkeys(facts))
 
 
 def settings(site: Site) -> Answer:
@@ -210,7 +187,7 @@ def settings(site: Site) -> Answer:
     paths = [mention.at.path for mention in spread(site.defined + site.used, 8)]
     paths += [mention.at.path for mention in site.found if role(mention.at.path) == "config"][:3]
     paths += [path for name in constants for path in index.definers(name)[:1] if project.allows(path)]
-    known = [fact for path in dict.fromkeys(paths) for fact in read(index.root, path).facts]
+    known = [fact for path in dict.fromkeys(paths) for fact in project.file(path).facts]
     facts = [fact for fact in known if site.subject.is_in(fact.name)]
     facts += [fact for fact in known if fact.name in constants] + _facts_within(site)
     facts = [fact for fact in facts if fact.shape in ("setting", "flag", "codes", "field")]
@@ -219,43 +196,35 @@ def settings(site: Site) -> Answer:
     others = [mention for mention in others if {"err", "error"}.isdisjoint(split_words(mention.name))]
     others = [mention for mention in others if not any(mention.name.endswith(fact.name) for fact in facts)][:4]
     if not facts and not others:
-        return Answer(
-            answer=f"No setting or limit was found in the code for {site.subject.text}.", confidence="UNKNOWN"
-        )
-    is_read = [fact.name in constants and not site.subject.is_in(fact.name) for fact in facts]
-    sentences = [fact.sentence for fact, flag in zip(facts, is_read, strict=True) if not flag]
-    read_there = [fact.clause for fact, flag in zip(facts, is_read, strict=True) if flag]
-    sentences += [f"Of the settings that its code reads, {join(read_there)}."] * bool(read_there)
-    sentences += [f"Named after it: {listing([mention.name for mention in others])}."] * bool(others)
-    return Answer(
-        answer=" ".join(sentences), confidence="HIGH", evidence=[f.at for f in facts] + [m.at for m in others]
+        return Answer.of("UNKNOWN", f"No setting or limit was found in the code for {site.subject.text}.")
+    only_read = [fact for fact in facts if fact.name in constants and not site.subject.is_in(fact.name)]
+    return Answer.of(
+        "HIGH",
+        *(fact.sentence for fact in facts if fact not in only_read),
+        f"Of the settings that its code reads, {join([fact.clause for fact in only_read])}." if only_read else "",
+        f"Named after it: {names_of(others)}." if others else "",
+        evidence=[fact.at for fact in facts] + [mention.at for mention in others],
     )
 
 
-def _is_a_test(name: str) -> bool:
-    return "test" in name.rpartition(".")[2].lower()
-
-
 def tests(site: Site) -> Answer:
-    project = site.project
     name, uses = _in_tests(site)
     using = [at.path for at in uses]
     named = []
     for mention in sorted(site.found, key=lambda mention: mention.at.path not in using):
         if role(mention.at.path) == "test":
-            title = _TITLE.match(project.lines(mention.at.path)[mention.at.line - 1])
+            title = _TITLE.match(site.project.line(mention.at))
             if title and site.subject.is_spelt_in(title[2], gap=1):
                 named.append(replace(mention, name=shorten(title[2].replace("`", ""), 80)))
-            elif mention.proof >= Proof.PLACED and _is_a_test(mention.name):
+            elif mention.proof >= Proof.PLACED and "test" in mention.name.rpartition(".")[2].lower():
                 named.append(mention)
     shown = spread(named, 3, each_file=2)
     if not shown and not uses:
-        answer = f"No test was found that names {site.subject.text} or uses its code."
-        return Answer(answer=answer, confidence="UNKNOWN")
-    sentences = [f"Named after it: {listing([m.name for m in shown])}." if shown else "No test is named after it."]
-    sentences += [f"`{name}` is used in {listing(using)}."] * bool(uses)
-    evidence = [mention.at for mention in shown] + uses
-    return Answer(answer=" ".join(sentences), confidence="HIGH" if shown else "MEDIUM", evidence=evidence)
+        return Answer.of("UNKNOWN", f"No test was found that names {site.subject.text} or uses its code.")
+    used = f"`{name}` is used in {listing(using)}." if uses else ""
+    if not shown:
+        return Answer.of("MEDIUM", "No test is named after it.", used, evidence=uses)
+    return Answer.of("HIGH", f"Named after it: {names_of(shown)}.", used, evidence=[m.at for m in shown] + uses)
 
 
 def _in_tests(site: Site) -> tuple[str, list[Evidence]]:
