@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pexpect
+import pytest
 
 import autoresearch_nb as ar
 
@@ -45,6 +46,7 @@ def test_the_terminal_asks_the_intake_and_the_gate(shop, rules_only):
         child.expect("Continued at 66.6%")
 
 
+@pytest.mark.slow
 def test_the_notebook_runs_under_papermill(shop, rules_only):
     parameters = {"request": TOPIC, "motivation": "Orders get lost.", "gate": "continue"}
     command = [sys.executable, "-m", "papermill", ROOT / "notebooks/research.ipynb", "out.ipynb"]
