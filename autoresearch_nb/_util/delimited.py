@@ -1,21 +1,19 @@
-"""The one reader of delimited text: where a table starts, what divides its cells, and where each row ends."""
+"""The one reader of delimited text. It finds where a table starts and what divides its cells, and `csv` parses it."""
 
 import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from autoresearch_nb._util import limits
 
 DELIMITERS = "\t;,|"
 _SEARCHED_LINES = 100
 _LONGEST_PARSED = 1_000_000  # characters of a line that is only being sized up
-_BLOCK = 1000  # rows
-_BYTES = bytes(range(256))
-_LINE_END = r"(?:\r\n?|\n)"
-_LINE = re.compile(rf"[^\r\n]*{_LINE_END}|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")  # str.splitlines would also split at U+2028 and the like
 
 
 @dataclass(frozen=True)
@@ -30,20 +28,11 @@ class Layout:
     """Where the rows start: a position in the text, and a line number."""
 
 
-@dataclass(frozen=True)
-class Block:
-    """Lines that are each one well-formed row of the table's width."""
+class Row(NamedTuple):
+    """If a quote is out of place, the row is one line, and its quotes are taken for text."""
 
     line: int
-    text: str
-    rows: int
-
-
-@dataclass(frozen=True)
-class Record:
-    """Any other row. If a quote is out of place, it is one line, and its quotes are taken for text."""
-
-    line: int
+    next_line: int
     text: str
     cells: list[str]
     is_well_quoted: bool
@@ -72,11 +61,11 @@ def _first_lines(text: str) -> list[str]:
     return [line[0] for line in itertools.islice(_LINE.finditer(text), _SEARCHED_LINES)]
 
 
-def _layout(lines: Sequence[str], at: int, delimiter: str, *, is_header: bool) -> Layout:
+def _layout(lines: list[str], at: int, delimiter: str, *, is_header: bool) -> Layout:
     cells, first_row = cells_of(lines[at], delimiter), at + is_header
     limits.check_table(0, len(cells))
     names = cells if is_header else [""] * len(cells)
-    return Layout(delimiter, names, list(lines[:at]), sum(map(len, lines[:first_row])), first_row + 1)
+    return Layout(delimiter, names, lines[:at], sum(map(len, lines[:first_row])), first_row + 1)
 
 
 def find_header(text: str, rate: Callable[[list[str]], int]) -> Layout | None:
@@ -106,79 +95,32 @@ def find_by_shape(text: str, is_header: Callable[[list[str]], bool]) -> Layout |
     return None
 
 
-def scan(
-    text: str, layout: Layout, *, apart: str = "(?!)", is_quoting_trusted: bool = True
-) -> Iterator[Block | Record]:
-    """The rows, in order. Regular ones come in blocks, which a fast parser can take whole.
+def split_rows(text: str, layout: Layout, *, trust_quotes: bool = True) -> Iterator[Row]:
+    """Every row, broken or not.
 
-    A line that starts like the pattern `apart` is never in a block. A program that knows nothing of quoting may leave
-    a quote open, so unless `is_quoting_trusted`, a quoted cell cannot reach over a line that is a row by itself.
+    A program that knows nothing of quoting may leave a quote open, so without `trust_quotes` a quoted cell cannot
+    reach over a line that is a row by itself.
     """
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    limits.check_table(_count_lines(text) if len(text) * len(layout.names) > limits.CELLS else 0, len(layout.names))
-    mark = re.escape(layout.delimiter)
-    cell = rf'(?>(?!")[^{mark}\r\n]*+|"[^"\r\n]*+(?>(?:""[^"\r\n]*+)*)")'
-    row = f"{cell}(?:{mark}{cell}){{{len(layout.names) - 1}}}"
-    regular = re.compile(rf"(?:(?!{apart}){row}{_LINE_END}){{0,{_BLOCK}}}")
-    offset, line, size = layout.offset, layout.line, 0
-    while offset < len(text):
-        # After a full block, the next stretch is likely to be regular too, and there is a quicker test for that.
-        stretch = text[offset : text.find("\n", offset + size) + 1] if size else ""
-        count = _count_if_regular(stretch, layout, apart) if stretch else 0
-        if not count:
-            stretch = found[0] if (found := regular.match(text, offset)) else ""
-            count = _count_lines(stretch)
-            size = len(stretch) if count == _BLOCK else 0
-        part = Block(line, stretch, count) if count else _record(text, offset, line, layout, is_quoting_trusted)
-        yield part
-        offset += len(part.text)
-        line += count or _count_lines(part.text)
+    offset, line = layout.offset, layout.line
+    taken: list[str] = []  # the lines of the row that csv is reading
 
-
-def _count_if_regular(lines: str, layout: Layout, apart: str) -> int:
-    """The number of rows, or 0. Without its cells, a regular table is one line of delimiters over and over."""
-    mark, bare = re.escape(layout.delimiter), lines.replace("\r\n", "\n") if "\r" in lines else lines
-    if "\r" in bare or re.search(rf"\n(?:{apart})", f"\n{bare}"):
-        return 0
-    count, opening = bare.count("\n"), rf'"(?<![^{mark}\n]")'
-    if '"' in bare:  # a quoted cell that reaches over a line's end takes it along, which the count then shows
-        bare = re.sub(rf'{opening}[^"]*+(?>(?:""[^"]*+)*)"(?=[{mark}\n])', "", bare)
-    if '"' in bare and re.search(opening, bare):
-        return 0
-    row = (layout.delimiter * (len(layout.names) - 1) + "\n").encode()
-    return count if bare.encode(errors="replace").translate(None, _BYTES.translate(None, row)) == row * count else 0
-
-
-def _count_lines(text: str) -> int:
-    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
-
-
-def _record(text: str, offset: int, line: int, layout: Layout, is_quoting_trusted: bool) -> Record:
-    taken: list[str] = []
-
-    def looks_whole(one_line: str) -> bool:
-        return len(one_line.split(layout.delimiter)) == len(layout.names)
+    def is_whole_row(one_line: str) -> bool:
+        return one_line.count(layout.delimiter) == len(layout.names) - 1
 
     def lines() -> Iterator[str]:
         for found in _LINE.finditer(text, offset):
-            if taken and not is_quoting_trusted and looks_whole(taken[0]) and looks_whole(found[0]):
+            if taken and not trust_quotes and is_whole_row(taken[0]) and is_whole_row(found[0]):
                 return
             taken.append(found[0])
             yield found[0]
 
-    try:
-        cells = next(csv.reader(lines(), delimiter=layout.delimiter, strict=True))
-    except (csv.Error, StopIteration):
-        return Record(line, taken[0], taken[0].rstrip("\r\n").split(layout.delimiter), is_well_quoted=False)
-    return Record(line, "".join(taken), cells, is_well_quoted=True)
-
-
-def records(text: str, layout: Layout) -> Iterator[Record]:
-    """Every row by itself."""
-    for part in scan(text, layout):
-        if isinstance(part, Record):
-            yield part
-            continue
-        for number, found in enumerate(_LINE.finditer(part.text), part.line):
-            cells = next(csv.reader([found[0]], delimiter=layout.delimiter))
-            yield Record(number, found[0], cells, is_well_quoted=True)
+    while offset < len(text):
+        try:
+            cells = next(csv.reader(lines(), delimiter=layout.delimiter, strict=True))
+            row = Row(line, line + len(taken), "".join(taken), cells, is_well_quoted=True)
+        except csv.Error:
+            row = Row(line, line + 1, taken[0], taken[0].rstrip("\r\n").split(layout.delimiter), is_well_quoted=False)
+        yield row
+        offset, line = offset + len(row.text), row.next_line
+        taken.clear()

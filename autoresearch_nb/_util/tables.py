@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from autoresearch_nb._util import limits
-from autoresearch_nb._util.delimited import Layout, column_name, find_header, records
+from autoresearch_nb._util.delimited import Layout, column_name, find_header, split_rows
 from autoresearch_nb._util.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,15 +62,15 @@ def text_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, lis
     """The rows that are not blank, each with its line number and a cell for every column. A broken row is an error."""
     width = len(layout.names)
     most = min(limits.TABLE_ROWS, limits.TABLE_CELLS // width)
-    for count, record in enumerate(records(text, layout), 1):
-        where = f"{source}, line {record.line}"
+    for count, row in enumerate(split_rows(text, layout), 1):
+        where = f"{source}, line {row.line}"
         if count > most:
             raise InputError(f"{where}: a table of this width may have {most:,} rows. Split it.")
-        if not record.is_well_quoted:
+        if not row.is_well_quoted:
             raise InputError(f'{where}: a quote is out of place. Put the whole cell in quotes, and write "" inside it.')
-        if any(cell.strip() for cell in record.cells[width:]):
+        if any(cell.strip() for cell in row.cells[width:]):
             raise InputError(
                 f"{where}: more cells than columns. Put quotes around text that holds {layout.delimiter!r}."
             )
-        if any(cell.strip() for cell in record.cells):
-            yield record.line, [*map(unguard, record.cells), *[""] * width][:width]
+        if any(cell.strip() for cell in row.cells):
+            yield row.line, [*map(unguard, row.cells), *[""] * width][:width]

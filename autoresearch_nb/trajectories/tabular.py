@@ -1,50 +1,51 @@
-"""A log that is a table. Agents write these by hand, so a broken row is mended or named, and never an error."""
+"""A log that is a table. Agents write these by hand, so a broken row is mended or named, and never an error.
+
+The rows are gathered as well-formed text, which pandas then turns into columns.
+"""
 
 import csv
 import io
 import re
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from autoresearch_nb._util import limits
-from autoresearch_nb._util.delimited import (
-    Block,
-    Layout,
-    Record,
-    cells_of,
-    column_name,
-    find_by_shape,
-    find_header,
-    is_comment,
-    scan,
-)
+from autoresearch_nb._util import delimited, limits
+from autoresearch_nb._util.delimited import Layout, Row, cells_of, column_name, find_header, is_comment
 from autoresearch_nb._util.tables import unguard
 from autoresearch_nb.trajectories.numbers import decimal_mark, is_missing, is_number
 from autoresearch_nb.trajectories.source import LogSettings, RawLog
-from autoresearch_nb.trajectories.vocabulary import decision, direction_in, is_label, known_names, words
+from autoresearch_nb.trajectories.vocabulary import decision, direction_in, is_label, is_unnamed, known_names, words
 
 # What stands where a tab was meant: the two characters that `echo` leaves of \t, or spaces.
 _FALSE_TABS = (re.compile(r"\\t"), re.compile(r" {2,}"), re.compile(" +"))
-_BATCH = 4_000_000  # characters; reusing this much memory is faster than holding a second copy of the log
+_PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d+)?([eE][-+]\d+)?")  # a hash such as 12e4567 is none
+_BLOCK = 30_000  # characters that are checked at once
+_BYTES = bytes(range(256))
 _SAMPLE = 10_000  # characters that settle the decimal mark, and which columns are plain numbers
+
+
+class _Block(NamedTuple):
+    """Lines that are each an ordinary row, and go to pandas as they are."""
+
+    line: int
+    next_line: int
+    text: str
 
 
 def read_tabular(text: str) -> RawLog | None:
     """None if the text is no table."""
-    layout = _find(text)
+    layout = _find_layout(text)
     for pattern in _FALSE_TABS if layout is None else ():
         if find_header(pattern.sub("\t", text[:_SAMPLE]), lambda names: _known(names) >= max(2, len(names) / 2)):
-            text = "\n".join(
-                line if is_comment(line) else pattern.sub("\t", line.strip()) for line in text.splitlines()
-            )
-            text += "\n"
-            layout = _find(text)
+            lines = (line if is_comment(line) else pattern.sub("\t", line.strip()) for line in text.splitlines())
+            text = "\n".join(lines) + "\n"
+            layout = _find_layout(text)
             break
-    return None if layout is None else _Reader(text, layout).read()
+    return None if layout is None else _LogReader(text, layout).read()
 
 
 def _known(names: list[str]) -> int:
@@ -53,27 +54,29 @@ def _known(names: list[str]) -> int:
     return 0 if known < 2 or names[0].startswith("#_") or any(map(is_number, names)) else known
 
 
-def _find(text: str) -> Layout | None:
-    by_shape = find_by_shape(
+def _find_layout(text: str) -> Layout | None:
+    by_shape = delimited.find_by_shape(
         text, lambda cells: not any(is_number(cell) or cell in ("discard", "crash") for cell in cells)
     )
-    layout = find_header(text, lambda names: _known(names) >= 2)
-    if layout is None:
+    by_name = find_header(text, lambda names: _known(names) >= 2)
+    if by_shape is None:
+        return by_name
+    if by_name is None:
         # Some writers put the header in a comment.
         commented = find_header(text, lambda names: _known([names[0].lstrip("#_"), *names[1:]]) >= 3 if names else 0)
-        if commented and by_shape and commented.delimiter == by_shape.delimiter:
+        if commented and commented.delimiter == by_shape.delimiter:
             return replace(commented, names=[commented.names[0].lstrip("# "), *commented.names[1:]])
+        return by_shape
     # Rows may come before a header that was added late, or a row may pass for one.
-    is_late = layout and by_shape and not any(by_shape.names) and by_shape.line + 2 < layout.line
-    if layout and by_shape and is_late and len(by_shape.names) == len(layout.names):
-        has_decision = any(map(decision, cells_of(layout.above[by_shape.line - 1], by_shape.delimiter)))
-        return replace(by_shape, names=layout.names) if has_decision else layout
-    return layout or by_shape
+    is_late = not any(by_shape.names) and by_shape.line + 2 < by_name.line and len(by_shape.names) == len(by_name.names)
+    if is_late and any(map(decision, cells_of(by_name.above[by_shape.line - 1], by_shape.delimiter))):
+        return replace(by_shape, names=by_name.names)
+    return by_name
 
 
-def _names(written: list[str]) -> list[str]:
+def _unique_names(header: list[str]) -> list[str]:
     names: dict[str, None] = {}
-    for position, name in enumerate(written, 1):
+    for position, name in enumerate(header, 1):
         name = column_name(name) or f"column_{position}"
         while name in names:
             name = f"{name}_{position}"
@@ -81,144 +84,192 @@ def _names(written: list[str]) -> list[str]:
     return list(names)
 
 
-def _position(names: list[str], role: str) -> int | None:
-    return next((names.index(name) for name in words("columns", role) if name in names), None)
-
-
-class _Reader:
-    """Gathers the rows as well-formed text, which pandas then parses in batches."""
-
+class _LogReader:
     def __init__(self, text: str, layout: Layout) -> None:
-        self._text, self._layout = text, layout
-        self._names = _names(layout.names)
-        self._source = RawLog(pd.DataFrame())
-        self._settings = LogSettings()
-        self._pieces: list[bytes] = []
-        self._size = 0
-        self._plain: list[str] | None = None
-        self._lines: list[NDArray[np.int64]] = []
-        self._frames: list[pd.DataFrame] = []
-
-    def read(self) -> RawLog:
-        layout, source = self._layout, self._source
+        self._text, self._layout, self._settings = text, layout, LogSettings()
         for line in layout.above:
             self._settings = self._settings.updated(_declared(cells_of(line, layout.delimiter), layout.delimiter))
-        source.settings[0] = self._settings
-        if not any(layout.names):
-            source.notes.append("The log has no header, so its columns are called column_1, column_2 and so on.")
-        sample = self._text[layout.offset : layout.offset + _SAMPLE].splitlines()
+        sample = text[layout.offset : layout.offset + _SAMPLE].splitlines()
         mark = decimal_mark(cell for line in sample for cell in cells_of(line, layout.delimiter))
-        source.mark, source.is_mark_known = mark or ("," if layout.delimiter == ";" else "."), mark is not None
-        while following := self._read_rows():
-            self._layout, self._names, self._plain = following, _names(following.names), None
-        frame = _joined(self._frames)
-        unused = [name for name in frame if re.fullmatch(r"column_\d+", str(name)) and frame[name].isna().all()]
-        source.frame = frame.drop(columns=unused) if unused else frame
-        if not any(layout.names):  # only a difference is written with a plus
-            source.not_metrics = {
-                name for name in frame.columns if frame[name].head(200).astype(str).str.match(r"\+").any()
-            }
-        return source
+        usual = "," if layout.delimiter == ";" else "."
+        self._raw = RawLog(pd.DataFrame(), {0: self._settings}, mark=mark or usual, is_mark_known=mark is not None)
 
-    def _read_rows(self) -> Layout | None:
-        """Up to the end, or up to a header with other columns, whose layout is returned."""
-        layout, following = self._layout, None
-        mark, offset = re.escape(layout.delimiter), layout.offset
-        header = "|".join(re.escape(name) for name in layout.names[:1] if name.strip()) or "(?!)"
-        # Comments, headers, rules, and what a spreadsheet makes of a line with one cell or none.
-        apart = rf'"?#|"?(?i:{header})"?{mark}|[-=:{mark} ]*+[\r\n]|(?:"[^"\r\n]*+"|[^{mark}\r\n]*+){mark}*+[\r\n]'
-        for part in scan(self._text, layout, apart=apart, is_quoting_trusted=False):
-            offset += len(part.text)
-            if isinstance(part, Block):
-                self._add(part.text, np.arange(part.line, part.line + part.rows))
-            elif not self._is_header(part.cells):
-                self._take(part)
-            else:
-                self._source.restarts.append(part.line)
-                if _names(part.cells) != self._names:
-                    following = replace(layout, names=part.cells, offset=offset, line=part.line + 1)
-                    break
-        self._flush()
-        return following
+    def read(self) -> RawLog:
+        raw, has_header = self._raw, any(self._layout.names)
+        frame = _joined(list(self._sections()))
+        raw.frame = frame.drop(columns=[name for name in frame.columns if is_unnamed(name) and not frame[name].count()])
+        if not has_header:
+            raw.notes.append("The log has no header, so its columns are called column_1, column_2 and so on.")
+            # Only a difference is written with a plus.
+            start = frame.head(200).astype(str)
+            raw.not_metrics = {name for name in start.columns if start[name].str.startswith("+").any()}
+        return raw
 
-    def _is_header(self, cells: list[str]) -> bool:
-        if not 0 < len(cells) <= limits.COLUMNS:
-            return False
-        names = [column_name(cell) for cell in cells]
-        return _names(cells) == self._names or _known(names) >= max(3, len(names) / 2)
+    def _sections(self) -> Iterator[pd.DataFrame]:
+        """A frame for each stretch of rows that have the same columns."""
+        layout: Layout | None = self._layout
+        while layout:
+            names, delimiter, offset = _unique_names(layout.names), layout.delimiter, layout.offset
+            data, lines, following = io.BytesIO(), [np.arange(0)], None
+            for part in _scan(self._text, layout):
+                offset += len(part.text)
+                if isinstance(part, _Block):
+                    data.write(part.text.encode(errors="replace"))
+                    lines.append(np.arange(part.line, part.next_line))
+                elif _is_header(part.cells, names):
+                    self._raw.restarts.append(part.line)
+                    if _unique_names(part.cells) != names:
+                        following = replace(layout, names=part.cells, offset=offset, line=part.next_line)
+                        break
+                elif mended := self._odd_row(part, names):
+                    data.write(mended.encode(errors="replace"))
+                    lines.append(np.array([part.line]))
+            frame = _parse(data.getvalue(), delimiter, names, has_decimal_points=self._raw.mark == ".")
+            yield frame.set_axis(np.concatenate(lines))
+            layout = following
 
-    def _add(self, text: str, lines: NDArray[np.int64]) -> None:
-        self._pieces.append(text.encode(errors="replace"))
-        self._lines.append(lines)
-        self._size += len(text)
-        if self._size > _BATCH:
-            self._flush()
-
-    def _flush(self) -> None:
-        self._frames.append(self._parse())
-        self._pieces, self._lines, self._size = [], [], 0
-
-    def _take(self, record: Record) -> None:
-        filled = [cell for cell in record.cells if cell.strip()]
-        if not record.text.strip(f'-=:|{self._layout.delimiter} "\r\n\x1a'):
-            return
-        if is_comment(record.text) or (record.text.startswith("#") and len(filled) < len(self._names) / 2 + 1):
-            settings = self._settings.updated(_declared(record.cells, self._layout.delimiter))
-            if (settings.direction, settings.metric_name) != (self._settings.direction, self._settings.metric_name):
-                self._source.settings[record.line] = settings
-            self._settings = settings
-            return
-        cells = self._mended(record, filled)
+    def _odd_row(self, row: Row, names: list[str]) -> str:
+        """The row as well-formed text. Empty for a rule, a comment or a line that is skipped."""
+        delimiter, filled = self._layout.delimiter, sum(bool(cell.strip()) for cell in row.cells)
+        if not row.text.strip(f'-=:|{delimiter} "\r\n\x1a'):
+            return ""
+        if is_comment(row.text) or (row.text.startswith("#") and filled < len(names) / 2 + 1):
+            before, self._settings = self._settings, self._settings.updated(_declared(row.cells, delimiter))
+            if (before.direction, before.metric_name) != (self._settings.direction, self._settings.metric_name):
+                self._raw.settings[row.line] = self._settings
+            return ""
+        cells = _mended(row, names, delimiter, is_one_cell=filled == 1)
         if isinstance(cells, str):
-            self._source.skipped[record.line] = cells
-            return
-        row = io.StringIO(newline="")
-        csv.writer(row, delimiter=self._layout.delimiter).writerow(cells)
-        self._add(row.getvalue(), np.array([record.line]))
+            self._raw.skipped[row.line] = cells
+            return ""
+        text = io.StringIO(newline="")
+        csv.writer(text, delimiter=delimiter).writerow(cells)
+        return text.getvalue()
 
-    def _mended(self, record: Record, filled: list[str]) -> list[str] | str:
-        """A cell for each column, or the reason why the line is skipped."""
-        cells, width = list(record.cells), len(self._names)
-        status, description = (_position(self._names, role) for role in ("status", "description"))
-        if len(filled) == 1 and cells[0].strip():
-            retabbed = (pattern.split(filled[0].strip()) for pattern in _FALSE_TABS if status is not None)
-            cells = next((row for row in retabbed if any(map(decision, row[status : (status or 0) + 1]))), [])
-            if not any(map(is_number, cells)):
-                return "not a row"
-        while len(cells) > width and not cells[-1].strip():
-            cells.pop()
-        if len(cells) < width and not record.text.endswith(("\n", "\r")) and not any(map(decision, cells)):
-            return "half written"
-        if len(cells) > width:
-            # The delimiter was written inside the description.
-            start = width - 1 if description is None else description
-            end = start + len(cells) - width + 1
-            glue = " " if self._layout.delimiter == "\t" or len(filled) == 1 else self._layout.delimiter
-            is_shifted = any(map(decision, cells[start:end])) and not (status is not None and decision(cells[status]))
-            # A number at either end may be half of one with a decimal comma.
-            if is_shifted or is_number(cells[start]) or (end < len(cells) and is_number(cells[end - 1])):
-                return "more cells than columns"
-            cells[start:end] = [glue.join(cells[start:end])]
-        return cells + [""] * (width - len(cells))
 
-    def _parse(self) -> pd.DataFrame:
-        data, names, delimiter = b"".join(self._pieces), self._names, self._layout.delimiter
-        if not data:
-            return pd.DataFrame(columns=names, dtype=object, index=pd.Index([], dtype="int64"))
-        # pandas converts only the columns that are plainly numbers. A hash such as 12e4567 stays text.
-        if self._plain is None:
-            self._plain = _plain_columns(data, delimiter, names) if self._source.mark == "." else []
-        plain = self._plain
+def _scan(text: str, layout: Layout) -> Iterator[_Block | Row]:
+    """Ordinary rows in blocks, and each of the others by itself."""
+    width, mark = len(layout.names), re.escape(layout.delimiter)
+    if len(text) * width > limits.CELLS:
+        limits.check_table(max(text.count("\n"), text.count("\r")), width)
+    header = re.escape(layout.names[0]) if layout.names[0].strip() else "(?!)"
+    # Comments, headers, rules, and what a spreadsheet makes of a line with one cell or none.
+    odd = re.compile(
+        rf'\n(?:"?#|"?(?i:{header})"?{mark}|[-=:{mark} ]*+[\r\n]|(?:"[^"\r\n]*+"|[^{mark}\r\n]*+){mark}*+[\r\n])'
+    )
+    offset, line = layout.offset, layout.line
+    while offset < len(text):
+        end = offset + _BLOCK
+        block = text[offset : text.rfind("\n", offset, end) + 1]
+        if not odd.search(f"\n{block}") and (count := _count_if_regular(block, layout)):
+            yield _Block(line, line + count, block)
+            offset, line = offset + len(block), line + count
+            continue
+        for row in delimited.split_rows(text, replace(layout, offset=offset, line=line), trust_quotes=False):
+            is_whole_line = row.next_line == line + 1 and row.text.endswith("\n") and row.is_well_quoted
+            is_ordinary = is_whole_line and len(row.cells) == width and not odd.match(f"\n{row.text}")
+            yield _Block(line, line + 1, row.text) if is_ordinary else row
+            offset, line = offset + len(row.text), row.next_line
+            if offset >= end:
+                break
+
+
+def _count_if_regular(block: str, layout: Layout) -> int:
+    """The number of lines if each is a row of the table's width, and otherwise 0. Asking `csv` takes twice as long."""
+    mark = re.escape(layout.delimiter)
+    opening = rf'"(?<![^{mark}\n]")'
+    bare = re.sub(rf'{opening}[^"\n]*+(?:""[^"\n]*+)*+"(?=[{mark}\r\n])', "", block) if '"' in block else block
+    if ('"' in bare and re.search(opening, bare)) or ("\r" in block and block.count("\r") != block.count("\r\n")):
+        return 0
+    # Without its cells, a regular table is one line of delimiters over and over.
+    count, row = block.count("\n"), (layout.delimiter * (len(layout.names) - 1) + "\n").encode()
+    return count if bare.encode(errors="replace").translate(None, _BYTES.translate(None, row)) == row * count else 0
+
+
+def _is_header(cells: list[str], current: list[str]) -> bool:
+    if not 0 < len(cells) <= limits.COLUMNS:
+        return False
+    return _unique_names(cells) == current or _known([column_name(cell) for cell in cells]) >= max(3, len(cells) / 2)
+
+
+def _mended(row: Row, names: list[str], delimiter: str, *, is_one_cell: bool) -> list[str] | str:
+    """A cell for each column, or the reason why the line is skipped."""
+    cells, width = list(row.cells), len(names)
+    status, description = (
+        next((names.index(name) for name in words("columns", role) if name in names), None)
+        for role in ("status", "description")
+    )
+
+    def has_status(cells: list[str]) -> bool:
+        return status is not None and status < len(cells) and decision(cells[status]) is not None
+
+    if is_one_cell and cells[0].strip():
+        cells = next(filter(has_status, (pattern.split(row.cells[0].strip()) for pattern in _FALSE_TABS)), [])
+        if not any(map(is_number, cells)):
+            return "not a row"
+    while len(cells) > width and not cells[-1].strip():
+        cells.pop()
+    if len(cells) < width and not row.text.endswith(("\n", "\r")) and not any(map(decision, cells)):
+        return "half written"
+    if len(cells) > width:
+        # The delimiter was written inside the description.
+        start = width - 1 if description is None else description
+        end = start + len(cells) - width + 1
+        is_shifted = any(map(decision, cells[start:end])) and not has_status(cells)
+        # A number at either end may be half of one with a decimal comma.
+        if is_shifted or is_number(cells[start]) or (end < len(cells) and is_number(cells[end - 1])):
+            return "more cells than columns"
+        cells[start:end] = [(" " if delimiter == "\t" or is_one_cell else delimiter).join(cells[start:end])]
+    return cells + [""] * (width - len(cells))
+
+
+def _declared(cells: list[str], delimiter: str) -> dict[str, str]:
+    """The setting in a comment or a title, which a spreadsheet may have split or padded."""
+    comment = (" " if delimiter == "\t" else delimiter).join(filter(str.strip, cells)).lstrip("# ")
+    if found := re.fullmatch(r"([\w -]++)\s*[:=]\s*(.*)", comment.strip()):
+        return {column_name(found[1].rstrip()): found[2]}
+    return {"direction": comment} if "better" in comment.lower() and direction_in(comment) else {}
+
+
+def _parse(data: bytes, delimiter: str, names: list[str], *, has_decimal_points: bool) -> pd.DataFrame:
+    """pandas converts only the columns that are plainly numbers. The others stay text, without spaces around it."""
+
+    def read_csv(numeric: list[str]) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(data),
+            sep=delimiter,
+            names=names,
+            index_col=False,
+            dtype={name: float if name in numeric else object for name in names},
+            keep_default_na=False,
+            na_values={name: list(words("missing")) if name in numeric else [""] for name in names},
+            skip_blank_lines=False,
+        )
+
+    try:
+        frame = read_csv(_plain_columns(data, delimiter, names) if data and has_decimal_points else [])
+    except ValueError:  # further down, one of them holds a word
+        frame = read_csv([])
+    is_guarded = b"'" in data and re.search(rf"""'(?<![^\n"{re.escape(delimiter)}]')""".encode(), data) is not None
+    for name in frame.columns[frame.dtypes == np.dtype(object)]:
         try:
-            frame = _read_csv(data, delimiter, names, plain)
-        except ValueError:  # further down, one of them holds a word
-            frame = _read_csv(data, delimiter, names, plain := [])
-        frame.index = pd.Index(np.concatenate(self._lines))
-        is_guarded = b"'" in data and re.search(rf"""'(?<![^\n"{re.escape(delimiter)}]')""".encode(), data) is not None
-        for name in names:
-            if name not in plain and (cells := _trimmed(frame[name], is_guarded)) is not None:
-                frame[name] = cells
-        return frame
+            trimmed = list(map(str.strip, texts := (cells := frame[name]).tolist()))
+        except TypeError:  # looking for empty cells first would double the time
+            trimmed = list(map(str.strip, texts := (cells := frame[name].dropna()).tolist()))
+        trimmed = list(map(unguard, trimmed)) if is_guarded else trimmed
+        if trimmed != texts:
+            frame[name] = pd.Series([text or None for text in trimmed], index=cells.index, dtype=object)
+    return frame
+
+
+def _plain_columns(data: bytes, delimiter: str, names: list[str]) -> list[str]:
+    rows = list(csv.reader(io.StringIO(data[:_SAMPLE].decode(errors="replace"), newline=""), delimiter=delimiter))
+    rows = rows[:-1] if len(data) > _SAMPLE else rows
+    texts = {*words("columns", "status"), *words("columns", "description")}
+    for row in rows:
+        cells = zip(names, row, strict=False)
+        texts.update(name for name, cell in cells if not (_PLAIN_NUMBER.fullmatch(cell) or is_missing(cell)))
+    return [name for name in names if not (name in texts or name.startswith("column_") or is_label(name))]
 
 
 def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
@@ -228,57 +279,6 @@ def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
     texts = {name for frame in frames for name in frame.columns if frame[name].dtype == object}
     for frame in frames:
         for name in texts.intersection(frame.select_dtypes(float).columns):
-            frame[name] = (
-                frame[name].map(lambda value: str(value).removesuffix(".0"), na_action="ignore").astype(object)
-            )
+            written = frame[name].map(lambda value: str(value).removesuffix(".0"), na_action="ignore")
+            frame[name] = written.astype(object)
     return pd.concat(frames)
-
-
-def _read_csv(data: bytes, delimiter: str, names: list[str], plain: list[str]) -> pd.DataFrame:
-    return pd.read_csv(
-        io.BytesIO(data),
-        sep=delimiter,
-        names=names,
-        index_col=False,
-        dtype={name: float if name in plain else object for name in names},
-        keep_default_na=False,
-        na_values={name: list(words("missing")) if name in plain else [""] for name in names},
-        skip_blank_lines=False,
-        low_memory=False,
-    )
-
-
-def _declared(cells: list[str], delimiter: str) -> dict[str, str]:
-    """The setting in a comment or a title, which a spreadsheet may have split or padded."""
-    comment = (" " if delimiter == "\t" else delimiter).join(filter(str.strip, cells)).lstrip("# ")
-    found = re.fullmatch(r"([\w -]++)\s*[:=]\s*(.*)", comment.strip())
-    if found:
-        return {column_name(found[1].rstrip()): found[2]}
-    return {"direction": comment} if "better" in comment.lower() and direction_in(comment) else {}
-
-
-def _plain_columns(data: bytes, delimiter: str, names: list[str]) -> list[str]:
-    rows = list(csv.reader(io.StringIO(data[:_SAMPLE].decode(errors="replace"), newline=""), delimiter=delimiter))
-    rows = rows[:-1] if len(data) > _SAMPLE else rows
-    unfit: Counter[str] = Counter()
-    for row in rows:
-        for name, cell in zip(names, row, strict=False):
-            unfit[name] += not (is_missing(cell) or re.fullmatch(r"[-+]?(0|[1-9]\d*)(\.\d+)?([eE][-+]\d+)?", cell))
-    texts = (*words("columns", "status"), *words("columns", "description"))
-    return [
-        name for name in names if not (unfit[name] or name in texts or name.startswith("column_") or is_label(name))
-    ]
-
-
-def _trimmed(cells: "pd.Series[str]", is_guarded: bool) -> "pd.Series[str] | None":
-    """Without the spaces around a cell, and the apostrophe that keeps a spreadsheet from computing it.
-
-    None if that changes nothing.
-    """
-    try:
-        trimmed = list(map(str.strip, texts := cells.tolist()))
-    except TypeError:  # looking for empty cells first would double the time
-        cells = cells.dropna()
-        trimmed = list(map(str.strip, texts := cells.tolist()))
-    trimmed = list(map(unguard, trimmed)) if is_guarded else trimmed
-    return None if trimmed == texts else pd.Series([text or None for text in trimmed], index=cells.index, dtype=object)

@@ -38,6 +38,10 @@ def is_label(name: str) -> bool:
     return name.rpartition("_")[2] in words("labels") or name.startswith("timestamp")
 
 
+def is_unnamed(name: str) -> bool:
+    return re.fullmatch(r"column_\d+", name) is not None
+
+
 def narrow(text: str) -> str:
     """With ASCII for the full-width forms that Chinese and Japanese keyboards give."""
     return text if text.isascii() else text.translate(_FULL_WIDTH)
