@@ -11,21 +11,20 @@ from typing import Any
 
 import yaml
 
-from autoresearch_nb._util import limits
 from autoresearch_nb._util.delimited import DELIMITERS, column_name, find_header
 from autoresearch_nb._util.disk import read_text, user_path
 from autoresearch_nb._util.errors import InputError, suggest
+from autoresearch_nb._util.limits import TABLE_ROWS, naming
 from autoresearch_nb._util.safe_load import load_yaml
 from autoresearch_nb._util.tables import text_rows
 from autoresearch_nb.batches.notebook import Parameter
 from autoresearch_nb.batches.values import Loader, UntypedText, convert, plain
 
-MAX_ROWS = limits.TABLE_ROWS
 _OR_LABEL = "To keep a column without passing it, name it in labels (--label)."
 _EMPTY = object()
 """A cell that was left empty, so that the default applies. None is a value like any other."""
 
-Given = tuple[str, Mapping[Any, Any]]
+RawRow = tuple[str, Mapping[Any, Any]]
 """Where a row stands, for messages, and its cells."""
 
 
@@ -48,16 +47,15 @@ def read_rows(
     except InputError as error:
         raise InputError(f"common (--set): {error}") from None
     rows, problems = [], []
-    for place, cells in _given_rows(source, known, labels):
+    for place, cells in _raw_rows(source, known, labels):
         try:
             rows.append(_row(place, cells, known, labels, shared))
         except InputError as error:
             problems.append((place, str(error)))
     refuse(problems)
     if not rows:
-        raise InputError(
-            f"{source if isinstance(source, str | Path) else 'parameters'} has no rows. Give at least one."
-        )
+        name = source if isinstance(source, str | Path) else "parameters"
+        raise InputError(f"{name} has no rows. Give at least one.")
     return rows
 
 
@@ -84,22 +82,23 @@ def _row(
 
 
 def _unknown(name: Any, known: Mapping[str, Parameter]) -> str:
-    mend = suggest(str(name), known) if known else "Give it a default in the parameters cell."
-    return f"the notebook has no parameter {name!r}. {mend}"
+    advice = suggest(str(name), known) if known else "Give it a default in the parameters cell."
+    return f"the notebook has no parameter {name!r}. {advice}"
 
 
-def _given_rows(source: Any, known: Mapping[str, Parameter], labels: Sequence[str]) -> Iterable[Given]:
+def _raw_rows(source: Any, known: Mapping[str, Parameter], labels: Sequence[str]) -> Iterable[RawRow]:
     if isinstance(source, str | Path):
         path = user_path(source, "table")
         text = read_text(path, "table")
         if path.suffix.lower() in (".yml", ".yaml", ".json"):
-            return _listed(_read_yaml(text, path), f"{path}, ")
-        with limits.naming(path):
+            return _list_rows(_read_yaml(text, path), f"{path}, ")
+        with naming(path):
             return list(_read_delimited(text, path, known, labels))
-    return _frame_rows(source, known) if hasattr(source, "columns") and hasattr(source, "iloc") else _listed(source, "")
+    is_frame = hasattr(source, "columns") and hasattr(source, "iloc")  # without importing pandas
+    return _frame_rows(source, known) if is_frame else _list_rows(source, "")
 
 
-def _listed(source: Any, prefix: str) -> Iterator[Given]:
+def _list_rows(source: Any, prefix: str) -> Iterator[RawRow]:
     if isinstance(source, Mapping):
         source = _grid(source, prefix)
     if isinstance(source, str | bytes) or not isinstance(source, Iterable):
@@ -110,8 +109,8 @@ def _listed(source: Any, prefix: str) -> Iterator[Given]:
     for number, cells in enumerate(source, 1):
         if not isinstance(cells, Mapping):
             raise InputError(f"{prefix}row {number}: {cells!r} names no parameter. Write a row as {{name: value}}.")
-        if number > MAX_ROWS:
-            raise InputError(f"{prefix}row {number}: a batch takes at most {MAX_ROWS:,} rows. Split it.")
+        if number > TABLE_ROWS:
+            raise InputError(f"{prefix}row {number}: a batch takes at most {TABLE_ROWS:,} rows. Split it.")
         yield f"{prefix}row {number}", cells
 
 
@@ -126,8 +125,8 @@ def _grid(grid: Mapping[Any, Any], prefix: str) -> Iterator[dict[Any, Any]]:
             raise InputError(
                 f"{prefix}the grid has no value for {name}, and so no rows. Give one, or leave {name} out."
             )
-    if (size := math.prod(map(len, axes))) > MAX_ROWS:
-        raise InputError(f"{prefix}the grid has {size:,} combinations, and a batch takes {MAX_ROWS:,}. Split it.")
+    if (size := math.prod(map(len, axes))) > TABLE_ROWS:
+        raise InputError(f"{prefix}the grid has {size:,} combinations, and a batch takes {TABLE_ROWS:,}. Split it.")
     return (dict(zip(grid, values, strict=True)) for values in itertools.product(*axes) if grid)
 
 
@@ -136,24 +135,20 @@ def _read_yaml(text: str, path: Path) -> Any:
         # YAML forbids the tabs that JSON is often indented with.
         loaded = load_yaml(text.replace("\t", " ") if path.suffix.lower() == ".json" else text, str(path), Loader)
     except yaml.YAMLError as error:
-        mark, problem = (
-            getattr(error, "problem_mark", None),
-            getattr(error, "problem", None) or "a character is not text",
-        )
-        mend = "Indent with spaces." if "'\\t'" in problem else "Put quotes around text that holds a colon or a sign."
-        mend = "Remove one." if problem.endswith("twice") else mend
-        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem}. {mend}") from None
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or "a character is not text"
+        advice = "Indent with spaces." if "'\\t'" in problem else "Put quotes around text that holds a colon or a sign."
+        advice = "Remove one." if problem.endswith("twice") else advice
+        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem}. {advice}") from None
     return [] if loaded is None else loaded
 
 
-def _frame_rows(frame: Any, known: Mapping[str, Parameter]) -> Iterator[Given]:
+def _frame_rows(frame: Any, known: Mapping[str, Parameter]) -> Iterator[RawRow]:
     import pandas as pd
 
     frame = frame.reset_index([name for name in frame.index.names if name in known and name not in frame.columns] or [])
-    if not frame.columns.is_unique:
-        raise InputError(
-            f"The DataFrame has two columns named {frame.columns[frame.columns.duplicated()][0]}. Drop one."
-        )
+    if twice := list(frame.columns[frame.columns.duplicated()]):
+        raise InputError(f"The DataFrame has two columns named {twice[0]}. Drop one.")
     # By column, since a row of an int and a float would make floats of both.
     columns = {name: column.array for name, column in frame.items()}
     for at, label in enumerate(frame.index):
@@ -168,7 +163,7 @@ def _frame_rows(frame: Any, known: Mapping[str, Parameter]) -> Iterator[Given]:
         yield f"the row with index {label!r}", cells
 
 
-def _read_delimited(text: str, path: Path, known: Mapping[str, Parameter], labels: Sequence[str]) -> Iterator[Given]:
+def _read_delimited(text: str, path: Path, known: Mapping[str, Parameter], labels: Sequence[str]) -> Iterator[RawRow]:
     names = list(dict.fromkeys([*known, *labels]))
     keys = {column_name(name) for name in names}
     layout = find_header(text, lambda header: len(keys.intersection(header)))
@@ -176,9 +171,9 @@ def _read_delimited(text: str, path: Path, known: Mapping[str, Parameter], label
         first = re.split(f"[{DELIMITERS}\\r\\n]", text.strip(), maxsplit=1)[0][:40]
         if not first:
             return
-        mend = suggest(first, names) if names else "Give the parameters cell some."
-        raise InputError(f"{path} has no header that names a parameter: it starts with {first!r}. {mend}")
-    header = [_spelt(written.strip(), names) for written in layout.names]
+        advice = suggest(first, names) if names else "Give the parameters cell some."
+        raise InputError(f"{path} has no header that names a parameter: it starts with {first!r}. {advice}")
+    header = [_notebook_spelling(written.strip(), names) for written in layout.names]
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise InputError(f"{path}, line {layout.line - 1}: two columns are named {twice[0]}. Remove one.")
     if unknown := [name for name in header if name and name not in names]:
@@ -214,7 +209,7 @@ def _ends_in_total(rows: list[list[str]]) -> bool:
     return False
 
 
-def _spelt(written: str, names: Collection[str]) -> str:
+def _notebook_spelling(written: str, names: Collection[str]) -> str:
     """The name as the notebook spells it. `Batch Size` is `batch_size`, and `N` is `n` unless there are both."""
     alike = [name for name in names if column_name(name) == column_name(written)]
     return alike[0] if len(alike) == 1 else written

@@ -17,7 +17,7 @@ from autoresearch_nb.batches.notebook import Parameter
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-_WORDS = {
+_TYPE_NAMES = {
     bool: "true or false",
     int: "a whole number",
     float: "a number",
@@ -71,7 +71,7 @@ def convert(parameter: Parameter, value: Any) -> Any:
             return int(value)
         if type(value) is not kind and (kind, type(value)) != (float, int):
             raise InputError(
-                f"{name} is annotated as {kind.__name__}, and {value!r} is not {_WORDS[kind]}. Change one."
+                f"{name} is annotated as {kind.__name__}, and {value!r} is not {_TYPE_NAMES[kind]}. Change one."
             )
     return value
 
@@ -79,7 +79,7 @@ def convert(parameter: Parameter, value: Any) -> Any:
 def plain(name: str, value: Any) -> Any:
     """The value in the types that can be written into a cell. papermill would turn any other into its `str`."""
     if isinstance(value, Unquoted):
-        return _as_spelt(str(value))
+        return _infer_scalar(str(value))
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, datetime.date | datetime.time):
@@ -104,7 +104,7 @@ def plain(name: str, value: Any) -> Any:
     )
 
 
-def _as_spelt(text: str) -> Any:
+def _infer_scalar(text: str) -> Any:
     """A number only if writing it out again gives the same text."""
     for kind in (int, float):
         with contextlib.suppress(ValueError):
@@ -129,7 +129,7 @@ def _from_text(parameter: Parameter, text: str) -> Any:
             if word.startswith(("[", "{")) and isinstance(nested := load_yaml(word, parameter.name, Loader), kind):
                 return nested
     example = ", such as [1, 2]" if kind is list else ", such as {a: 1}" if kind is dict else ""
-    raise InputError(f"{parameter.name} takes {_WORDS[kind]}{example}, not {text!r}. {_mend(parameter)}")
+    raise InputError(f"{parameter.name} takes {_TYPE_NAMES[kind]}{example}, not {text!r}. {_advice(parameter)}")
 
 
 def _number(parameter: Parameter, text: str) -> int | float | None:
@@ -144,11 +144,11 @@ def _number(parameter: Parameter, text: str) -> int | float | None:
         raise InputError(f"{name}: {text} can be read in two ways. Write {whole} or {fraction}.")
     number = float(text.replace(",", "."))
     if re.match(r"[+-]?0\d", text) or not math.isfinite(number):
-        raise InputError(f"{name} takes a number, and as one {text} would become {number:g}. {_mend(parameter)}")
+        raise InputError(f"{name} takes a number, and as one {text} would become {number:g}. {_advice(parameter)}")
     if text.lstrip("+-").isdigit() and (is_int or abs(number) >= 2**53):
         return int(text)
     return int(number) if is_int and number.is_integer() else number
 
 
-def _mend(parameter: Parameter) -> str:
+def _advice(parameter: Parameter) -> str:
     return f"Correct it, or for text annotate the notebook's parameter as `{parameter.name}: str`."

@@ -16,7 +16,7 @@ from autoresearch_nb.engine.forms import NOT_APPLICABLE, Form, Question, Rows
 
 NAME = "answers.yml"
 _HASH_WORD = re.compile(r" +#\w[^\r\n]*")
-_YAML_MEND = 'Write each answer as r1q1: "text", or indented on the lines under r1q1: |-'
+_YAML_ADVICE = 'Write each answer as r1q1: "text", or indented on the lines under r1q1: |-'
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,8 @@ def _from_table(text: str, path: Path) -> list[FileAnswer]:
     for line, row in rows:
         number = re.fullmatch(r"\s*(\d+)([.,]0*)?\s*", row.get("round", ""))
         name = None if "question" in row else row["id"].strip().lower()
-        where = f"{path}, line {line}"
-        entries.append(
-            FileAnswer(row["answer"], where, name, row.get("question", ""), int(number[1]) if number else None)
-        )
+        answer, question = row["answer"], row.get("question", "")
+        entries.append(FileAnswer(answer, f"{path}, line {line}", name, question, int(number[1]) if number else None))
     return entries
 
 
@@ -87,11 +85,11 @@ def _from_yaml(text: str, path: Path) -> list[FileAnswer]:
         root = yaml.compose(text, Loader=yaml.BaseLoader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. {_YAML_MEND}") from None
+        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. {_YAML_ADVICE}") from None
     if root is None:
         return []
     if not isinstance(root, yaml.MappingNode):
-        raise InputError(f"{path} does not map question ids to answers. {_YAML_MEND}")
+        raise InputError(f"{path} does not map question ids to answers. {_YAML_ADVICE}")
     entries = []
     for key, node in root.value:
         where = f"{path}, line {key.start_mark.line + 1}"
@@ -110,7 +108,7 @@ def _text(node: yaml.Node, source: str, where: str) -> str:
     parts = node.value if isinstance(node, yaml.SequenceNode) else [node]
     lines = [_scalar(part, source) for part in parts if isinstance(part, yaml.ScalarNode)]
     if len(lines) < len(parts):
-        raise InputError(f"{where}: the answer is nested, not text. {_YAML_MEND}")
+        raise InputError(f"{where}: the answer is nested, not text. {_YAML_ADVICE}")
     return "\n".join(lines)
 
 

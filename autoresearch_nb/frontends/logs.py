@@ -19,21 +19,22 @@ from autoresearch_nb.engine import journal
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, StaticLog
 from autoresearch_nb.run import Run
 from autoresearch_nb.trajectories import files
-from autoresearch_nb.trajectories.source import LogSettings, RawLog, listed
+from autoresearch_nb.trajectories.formatting import short_list
+from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.tidy import tidy
 from autoresearch_nb.trajectories.vocabulary import Direction, direction_in
 
 if TYPE_CHECKING:
     from autoresearch_nb.frontends.notebook.explorer import Explorer
 
-Place = str | os.PathLike[str] | Run | Results
+LogSource = str | os.PathLike[str] | Run | Results
 
 _SCORES_THAT_FALL = ("converge",)  # its score is the number of FAILs that remain
 _explorers: dict[tuple[Path, ...], Explorer] = {}
 
 
 def read_results(
-    path: Place,
+    path: LogSource,
     metric: str | None = None,
     direction: str | None = None,
     *,
@@ -52,7 +53,9 @@ def read_results(
 
 
 def compare(
-    paths: Place | Iterable[Place] | Mapping[str, Place], metric: str | None = None, direction: str | None = None
+    paths: LogSource | Iterable[LogSource] | Mapping[str, LogSource],
+    metric: str | None = None,
+    direction: str | None = None,
 ) -> Comparison:
     """Several logs or runs: a list, a mapping from names to them, a pattern such as "runs/*.tsv", or a folder."""
     comparison = _compared(paths, metric, direction)
@@ -62,7 +65,7 @@ def compare(
 
 
 def explore_results(
-    folder_or_paths: Place | Iterable[Place] | None = ".",
+    folder_or_paths: LogSource | Iterable[LogSource] | None = ".",
     metric: str | None = None,
     direction: str | None = None,
     *,
@@ -76,7 +79,7 @@ def explore_results(
     """
     from autoresearch_nb.engine.options import default_repo
 
-    given = [_path(place) for place in _places(default_repo() if folder_or_paths is None else folder_or_paths)]
+    given = [_path(source) for source in _sources(default_repo() if folder_or_paths is None else folder_or_paths)]
     is_search = len(given) == 1 and _is_plain_folder(given[0])
 
     def find() -> list[Path]:
@@ -104,7 +107,7 @@ def explore_results(
 
 
 def open_results(
-    place: Place,
+    source: LogSource,
     *,
     metric: str | None = None,
     direction: str | None = None,
@@ -116,16 +119,16 @@ def open_results(
         raise InputError(f"metric: {metric!r} is not text. Give the name of a column.")
     if noise is not None and not (isinstance(noise, Real) and 0 <= noise < math.inf):
         raise InputError(f"noise: {noise!r} is not a number from 0. Give the standard deviation of one reading.")
-    path, way = _path(place), _direction(direction)
+    path, way = _path(source), _direction(direction)
     if _is_plain_folder(path):
         path, *more = _expanded([path])
         if more:
-            choices = listed(files.short_names([path, *more], _path(place)))
-            raise InputError(f"{_path(place)} holds several logs: {choices}. Name one, or use compare.")
+            choices = short_list(files.short_names([path, *more], _path(source)))
+            raise InputError(f"{_path(source)} holds several logs: {choices}. Name one, or use compare.")
     of_rounds = path.is_dir() and not (path / files.LEDGER).is_file()
-    source = _rounds(path) if of_rounds else files.open_log(path / files.LEDGER if path.is_dir() else path)
+    raw = _rounds(path) if of_rounds else files.open_log(path / files.LEDGER if path.is_dir() else path)
     name = files.short_names([path])[0]
-    results = Results(tidy(source, name, metric or None, way), path, name, noise=noise, of_rounds=of_rounds)
+    results = Results(tidy(raw, name, metric or None, way), path, name, noise=noise, of_rounds=of_rounds)
     return results if segment is None else results.segment(segment)
 
 
@@ -157,9 +160,9 @@ def _direction(direction: Any) -> Direction | None:
     return way
 
 
-def _path(place: Any) -> Path:
-    named = place.path if isinstance(place, Run | Results) else place
-    if named is None and isinstance(place, Run):
+def _path(source: Any) -> Path:
+    named = source.path if isinstance(source, Run | Results) else source
+    if named is None and isinstance(source, Run):
         raise InputError("The run has no folder yet, and so nothing to read. Answer its first questions.")
     if not isinstance(named, str | os.PathLike) or not str(named).strip() or "\0" in str(named):
         problem = f"{named!r} is not a path" if isinstance(named, str) else f"A {type(named).__name__} is not a path"
@@ -172,11 +175,11 @@ def _is_plain_folder(path: Path) -> bool:
     return path.is_dir() and not journal.is_run_folder(path)
 
 
-def _places(paths: Any) -> list[Any]:
-    places = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
-    if not places:
+def _sources(paths: Any) -> list[Any]:
+    sources = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
+    if not sources:
         raise InputError("The list of logs is empty. Give at least one log file or run folder.")
-    return places
+    return sources
 
 
 def _expanded(paths: list[Path]) -> list[Path]:
@@ -194,19 +197,19 @@ def _expanded(paths: list[Path]) -> list[Path]:
 
 
 def _compared(paths: Any, metric: str | None, direction: str | None) -> Comparison:
-    def opened(place: Place) -> Results:
-        if not isinstance(place, Results):
-            return open_results(place, metric=metric, direction=direction)
+    def opened(source: LogSource) -> Results:
+        if not isinstance(source, Results):
+            return open_results(source, metric=metric, direction=direction)
         if metric or direction:
             raise InputError(
-                f"{place.name} is read already. Give metric and direction to read_results, not to compare."
+                f"{source.name} is read already. Give metric and direction to read_results, not to compare."
             )
-        return place
+        return source
 
     if isinstance(paths, Mapping):
-        return Comparison({str(name): opened(paths[name]) for name in _places(paths)})
-    groups = ([place] if isinstance(place, Results) else _expanded([_path(place)]) for place in _places(paths))
-    logs = [opened(place) for group in groups for place in group]
+        return Comparison({str(name): opened(paths[name]) for name in _sources(paths)})
+    groups = ([source] if isinstance(source, Results) else _expanded([_path(source)]) for source in _sources(paths))
+    logs = [opened(source) for group in groups for source in group]
     named: dict[str, Results] = {}
     for log, name in zip(logs, files.short_names([log.path for log in logs]), strict=True):
         name += log.name.removeprefix(files.short_names([log.path])[0])  # such as ", segment 2"

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autoresearch_nb._util.delimited import column_name
+from autoresearch_nb.trajectories.formatting import line_ranges
 from autoresearch_nb.trajectories.numbers import is_missing, is_number, numbers
-from autoresearch_nb.trajectories.source import RawLog, lines_named
-from autoresearch_nb.trajectories.vocabulary import decision, is_label, words
+from autoresearch_nb.trajectories.raw_log import RawLog
+from autoresearch_nb.trajectories.vocabulary import decision, is_label, is_unnamed, named, words
 
+_TWO_WORDS = re.compile(r"[^\W\d] | [^\W\d]")
 _SAMPLE = 400  # rows, spread over the log, that settle what a column is
 
 
@@ -29,10 +30,6 @@ def is_text(cells: "pd.Series[Any]") -> bool:
     return cells.dtype.kind == "O"
 
 
-def named(frame: pd.DataFrame, role: str) -> list[str]:
-    return [name for name in words("columns", role) if name in frame]
-
-
 def _sample(cells: "pd.Series[Any]") -> list[str]:
     some = cells.iloc[:: len(cells) // _SAMPLE + 1].dropna()
     some = cells.dropna().iloc[:_SAMPLE] if some.empty else some
@@ -44,10 +41,6 @@ def _sample(cells: "pd.Series[Any]") -> list[str]:
 def _share(texts: list[str], test: Callable[[str], object]) -> float:
     verdicts = {text: bool(test(text)) for text in set(texts)}
     return sum(verdicts[text] for text in texts) / max(1, len(texts))
-
-
-def _is_unnamed(name: str) -> bool:
-    return re.fullmatch(r"column_\d+", name) is not None
 
 
 def status_of(text: str, column: str) -> str:
@@ -64,25 +57,18 @@ def find_roles(frame: pd.DataFrame) -> Roles:
     status = _status(frame, samples, numeric)
     texts = [name for name in samples if name != status and (name not in numeric or not samples[name])]
     described = [name for name in named(frame, "description") if name in texts]
-    wordy = [
-        name
-        for name in texts
-        if _is_unnamed(name) or _share(samples[name], re.compile(r"[^\W\d] | [^\W\d]").search) > 0.5
-    ]
-    wordy = [name for name in wordy if not is_label(name)]
+    unlabelled = [name for name in texts if not is_label(name)]
+    wordy = [name for name in unlabelled if is_unnamed(name) or _share(samples[name], _TWO_WORDS.search) > 0.5]
     longest = max(wordy, key=lambda name: sum(map(len, samples[name])), default=None)
     description = next((name for name in described if samples[name]), next(iter(described), longest))
     counters = [name for name in named(frame, "iteration") if name not in (status, description)]
     first = next(iter(samples), "")
     if not counters and first in numeric and len(numeric) > 1 and _counts_rows(first, samples[first]):
         counters = [first]
-    iteration = next(
-        (name for name in counters if _share(samples[name], lambda text: re.search(r"\d", text)) >= 0.5), None
-    )
-    iteration = iteration or next((name for name in counters if not samples[name]), None)
-    return Roles(
-        status, description, iteration, [name for name in numeric if name not in (status, description, iteration)]
-    )
+    numbered = [name for name in counters if _share(samples[name], re.compile(r"\d").search) >= 0.5]
+    iteration = next(iter(numbered or [name for name in counters if not samples[name]]), None)
+    numeric = [name for name in numeric if name not in (status, description, iteration)]
+    return Roles(status, description, iteration, numeric)
 
 
 def _is_numeric(name: str, cells: "pd.Series[Any]", texts: list[str]) -> bool:
@@ -98,7 +84,7 @@ def _counts_rows(name: str, texts: list[str]) -> bool:
     if not all(text.isdecimal() for text in texts):
         return False
     steps = np.diff([float(text) for text in texts])
-    return len(steps) >= 2 and bool(np.mean(steps == 1) >= (0.3 if _is_unnamed(name) else 1))
+    return len(steps) >= 2 and bool(np.mean(steps == 1) >= (0.3 if is_unnamed(name) else 1))
 
 
 def _status(frame: pd.DataFrame, samples: dict[str, list[str]], numeric: list[str]) -> str | None:
@@ -116,7 +102,7 @@ def _status(frame: pd.DataFrame, samples: dict[str, list[str]], numeric: list[st
         if name in by_name and name not in numeric:
             # A column that keeps and discards beats one that only says whether the run crashed.
             return share + judges
-        return share + judges if share >= (0.9 if name in numeric else 0.5) and (judges or _is_unnamed(name)) else 0
+        return share + judges if share >= (0.9 if name in numeric else 0.5) and (judges or is_unnamed(name)) else 0
 
     best = max(dict.fromkeys([*by_name, *samples]), key=decided, default=None)
     if best and decided(best):
@@ -124,12 +110,12 @@ def _status(frame: pd.DataFrame, samples: dict[str, list[str]], numeric: list[st
     return next((name for name in by_name if name not in numeric or (not samples[name] and name != "result")), None)
 
 
-def realign(source: RawLog, status: str) -> bool:
+def realign(raw: RawLog, status: str) -> bool:
     """Move the end of a row that lacks cells in its middle back under the right columns, going by its status.
 
     Returns whether there was such a row.
     """
-    frame = source.frame
+    frame = raw.frame
     at = list(frame.columns).index(status)
     undecided = [text for text in frame[status].unique() if not decision(str(text))]
     if not undecided:
@@ -151,22 +137,17 @@ def realign(source: RawLog, status: str) -> bool:
             column = frame[name].astype(object)
             column.loc[after.index] = after
             frame[name] = column.map(str, na_action="ignore").astype(object)
-    source.notes.append(f"Cells are missing before the status on {lines_named(moved)}, and are taken to be empty.")
+    raw.notes.append(f"Cells are missing before the status on {line_ranges(moved)}, and are taken to be empty.")
     return True
 
 
-def as_numbers(source: RawLog, name: str) -> "pd.Series[float]":
-    cells = source.frame[name]
-    values = numbers(cells, source.mark) if is_text(cells) else cells.astype(float)
+def as_numbers(raw: RawLog, name: str) -> "pd.Series[float]":
+    cells = raw.frame[name]
+    values = numbers(cells, raw.mark) if is_text(cells) else cells.astype(float)
     return values.where(np.isfinite(values))
 
 
-def unread_lines(source: RawLog, name: str, values: "pd.Series[float]") -> list[int]:
+def unread_lines(raw: RawLog, name: str, values: "pd.Series[float]") -> list[int]:
     """The lines on which a column holds something that could not be read as a number."""
-    cells = source.frame[name][values.isna()].dropna() if is_text(source.frame[name]) else pd.Series()
+    cells = raw.frame[name][values.isna()].dropna() if is_text(raw.frame[name]) else pd.Series()
     return [int(str(line)) for line, text in cells.items() if not is_missing(text)]
-
-
-def column_called(frame: pd.DataFrame, name: str) -> str | None:
-    spellings = (name, column_name(name), column_name(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name)))
-    return next((spelling for spelling in spellings if spelling in frame), None)

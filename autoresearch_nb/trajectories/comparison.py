@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from autoresearch_nb._util.markup import printable
+from autoresearch_nb.trajectories.formatting import number, share, short_list
 from autoresearch_nb.trajectories.log import Log
-from autoresearch_nb.trajectories.source import listed
-from autoresearch_nb.trajectories.summary import number, share
+from autoresearch_nb.trajectories.summary import Summary
 from autoresearch_nb.trajectories.tidy import COLUMNS
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _FIGURES = ("baseline", "best", "gain", "gain_percent", "keep_rate")
 
 
-class Logs:
+class LogComparison:
     """Of a log with several segments, the summary and the plot take the last."""
 
     def __init__(self, logs: Mapping[str, Log]) -> None:
@@ -38,10 +38,10 @@ class Logs:
 
     @property
     def notes(self) -> list[str]:
-        told = [f"{name}: {problem}" for name, log in self.results.items() for problem in log.problems]
+        notes = [f"{name}: {problem}" for name, log in self.results.items() for problem in log.problems]
         if segmented := [name for name, log in self.results.items() if log.frame["segment"].nunique() > 1]:
-            told.append(f"Only the last segment is compared of {listed(segmented)}.")
-        return told
+            notes.append(f"Only the last segment is compared of {short_list(segmented)}.")
+        return notes
 
     def summary(self) -> pd.DataFrame:
         """A row for each log."""
@@ -55,57 +55,50 @@ class Logs:
 
     def table(self) -> pd.DataFrame:
         """The summary in words, to be shown."""
-        rows = self.summary().to_dict("records")
-        return pd.DataFrame(
-            {
-                "run": row["run"],
-                "metric": row["metric"] if pd.notna(row["metric"]) else "",
-                "better": row["direction"] + " (inferred)" * row["direction_inferred"]
-                if pd.notna(row["direction"])
-                else "unknown",
-                "runs": f"{row['runs']:,}",
-                "baseline": number(row["baseline"]),
-                "best": number(row["best"]),
-                "gain": f"{number(row['gain_percent'], 3)}%"
-                if pd.notna(row["gain_percent"])
-                else number(row["gain"], 4),
-                "keep rate": share(row["keep_rate"]) if pd.notna(row["keep_rate"]) else "",
-                "plateau": "yes" * row["plateau"],
-            }
-            for row in rows
-        )
+        return pd.DataFrame({"run": name, **_in_words(log.summary())} for name, log in self.results.items())
 
     def plot(self, relative: bool | None = None) -> Figure:
         """The running best of each log. `relative` draws its gain in percent, as is done if the metrics differ."""
         from autoresearch_nb.trajectories.plots.figure import new_figure
         from autoresearch_nb.trajectories.plots.overlay import overlay
 
-        courses = {name: log.trajectory for name, log in self.results.items()}
-        kinds = {(each.segment.metric_name, each.segment.direction) for each in courses.values() if len(each.leaders)}
+        trajectories = {name: log.trajectory for name, log in self.results.items()}
+        drawn = [each.segment for each in trajectories.values() if len(each.contenders)]
+        kinds = {(segment.metric_name, segment.direction) for segment in drawn}
         if relative is None:
             relative = len({name for name, _ in kinds}) > 1 or len({way for _, way in kinds if way}) > 1
         lines = {}
-        for name, course in courses.items():
-            values = course.leaders["metric"]
-            if values.empty or not course.segment.direction or (relative and not course.baseline):
+        for name, trajectory in trajectories.items():
+            values = trajectory.contenders["metric"]
+            if values.empty or not trajectory.segment.direction or (relative and not trajectory.baseline):
                 reason = (
-                    "nothing kept" if values.empty else "baseline 0" if course.segment.direction else "no direction"
+                    "nothing kept" if values.empty else "baseline 0" if trajectory.segment.direction else "no direction"
                 )
                 lines[f"{name} ({reason})"] = pd.Series(dtype=float)
                 continue
-            best = (course.sign * values).cummax().reindex(course.rows.index).ffill()
+            best = (trajectory.sign * values).cummax().reindex(trajectory.rows.index).ffill()
             start = best.dropna().iloc[0]
-            shown = 100 * (best - start) / abs(start) if relative else course.sign * best
+            shown = 100 * (best - start) / abs(start) if relative else trajectory.sign * best
             lines[name] = shown.set_axis(np.arange(len(shown))).dropna()
         metric, direction = max(kinds, key=lambda kind: kind[1] is not None, default=("metric", None))
+        if relative:
+            metric, direction = "gain over the baseline, %", None
         figure = new_figure(10, 4.6 + 0.1 * len(lines))
-        overlay(
-            lines,
-            metric="gain over the baseline, %" if relative else metric,
-            direction=None if relative else direction,
-            ax=figure.subplots(),
-        )
+        overlay(lines, metric=metric, direction=direction, ax=figure.subplots())
         return figure
 
     def __repr__(self) -> str:
         return printable("\n".join([self.table().to_string(index=False), *(f"Note: {note}" for note in self.notes)]))
+
+
+def _in_words(summary: Summary) -> dict[str, str]:
+    return {
+        "metric": summary.metric or "",
+        "better": summary.direction + " (inferred)" * bool(summary.inferred_from) if summary.direction else "unknown",
+        "runs": f"{summary.runs:,}",
+        "baseline": number(summary.baseline),
+        "best": number(summary.best),
+        "gain": number(summary.gain, 4) if summary.gain_percent is None else f"{number(summary.gain_percent, 3)}%",
+        "keep rate": "" if summary.keep_rate is None else share(summary.keep_rate),
+        "plateau": "yes" * summary.plateau,
+    }

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 import pandas as pd
@@ -13,9 +14,10 @@ from autoresearch_nb._util.disk import decode, read_bytes
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.journal import is_run_folder
 from autoresearch_nb.trajectories import jsonl
-from autoresearch_nb.trajectories.columns import find_roles, named
-from autoresearch_nb.trajectories.source import LogSettings, RawLog
+from autoresearch_nb.trajectories.columns import find_roles
+from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.tabular import read_tabular
+from autoresearch_nb.trajectories.vocabulary import named
 
 EXAMPLE = Path(__file__).with_name("example-results.tsv")
 LEDGER = "results.tsv"
@@ -27,25 +29,19 @@ _MOST_FOLDERS, _MOST_FILES = 5000, 2000  # a home folder must not hang the searc
 
 
 def open_log(path: Path) -> RawLog:
-    with limits.naming(path):
-        return _open(path)
-
-
-def _open(path: Path) -> RawLog:
     text = _text(path)
     if not text.strip():
         raise InputError(f"{path} is empty. Read it again when its loop has written a row.")
-    if not jsonl.is_json(text):
-        source = read_tabular(text)
-    elif (entry := jsonl.handoff(text)) is not None:
-        return _from_handoff(path, entry)
-    else:
-        source = jsonl.read_json(text)
-    if source is None or not _is_log(source):
+    with limits.naming(path):
+        is_json = jsonl.is_json(text)
+        if is_json and (entry := jsonl.handoff(text)):
+            return _from_handoff(path, entry)
+        raw = jsonl.read_json(text) if is_json else read_tabular(text)
+    if raw is None or not _is_log(raw):
         raise InputError(
             f"{path} is not a log of attempts: it has no rows with a number or a status. Give a TSV, CSV or JSONL log."
         )
-    return source
+    return raw
 
 
 def _text(path: Path) -> str:
@@ -63,13 +59,11 @@ def _text(path: Path) -> str:
     return text
 
 
-def _is_log(source: RawLog) -> bool:
-    frame = source.frame
+def _is_log(raw: RawLog) -> bool:
+    frame = raw.frame
     if frame.empty:
-        roles = ("status", "metric", "iteration")
-        return any(named(frame, role) for role in roles) or any(
-            each != LogSettings() for each in source.settings.values()
-        )
+        declares = any(settings != LogSettings() for settings in raw.settings.values())
+        return declares or bool(named(frame, "status", "metric", "iteration"))
     found = find_roles(frame.iloc[:200])
     return bool(found.status or named(frame, "metric")) or any(frame[name].notna().any() for name in found.numeric)
 
@@ -81,20 +75,15 @@ def _from_handoff(path: Path, entry: jsonl.Entry) -> RawLog:
     beside = path.with_name(PureWindowsPath(named_log).name or LEDGER)
     places = [beside, *(folder / named_log for folder in path.resolve().parents)] if named_log else []
     found = next((place for place in places if place.suffix in _SUFFIXES and place.is_file()), None)
-    source = read_tabular(_text(found)) if found else None
-    if source is None:
+    raw = read_tabular(_text(found)) if found else None
+    if raw is None:
         problem = f"the log that it names, {named_log}, was not found" if named_log else "it names no log"
         note = f"This is a handoff, which holds no attempts, and {problem}."
         return RawLog(pd.DataFrame(index=pd.Index([], dtype="int64")), {0: settings}, notes=[note])
-    own = source.settings[0]
-    source.settings[0] = LogSettings(
-        own.direction or settings.direction,
-        own.metric_name or settings.metric_name,
-        own.title or settings.title,
-        own.noise,
-    )
-    source.notes.append(f"The attempts are read from {found}, which the handoff names.")
-    return source
+    declared = {name: value for name, value in vars(raw.settings[0]).items() if value or name == "noise"}
+    raw.settings[0] = replace(settings, **declared)
+    raw.notes.append(f"The attempts are read from {found}, which the handoff names.")
+    return raw
 
 
 def find_logs(folder: Path) -> list[Path]:
@@ -121,7 +110,7 @@ def find_logs(folder: Path) -> list[Path]:
             elif entry.name.lower().endswith(_SUFFIXES) and entry.is_file() and looked_at < _MOST_FILES:
                 looked_at += 1
                 found += [Path(entry.path)] * _looks_like_log(Path(entry.path))
-    return sorted(found, key=lambda path: -stamp(path)[0])
+    return sorted(found, key=lambda path: -change_stamp(path)[0])
 
 
 def _looks_like_log(path: Path) -> bool:
@@ -135,14 +124,11 @@ def _looks_like_log(path: Path) -> bool:
     return re.search(rb'(?im)metric_?direction|bestDirection|[\t,;"](keep|discard)([\t,;"]|\r?$)', start) is not None
 
 
-def stamp(path: Path) -> tuple[int, int]:
+def change_stamp(path: Path) -> tuple[int, int]:
     """Changes when a log grows, or a run goes on."""
     try:
-        infos = [
-            each.stat()
-            for each in (path.iterdir() if path.is_dir() else [path])
-            if each == path or each.suffix in _SUFFIXES
-        ]
+        logs = [each for each in path.iterdir() if each.suffix in _SUFFIXES] if path.is_dir() else [path]
+        infos = [log.stat() for log in logs]
     except OSError:
         return 0, 0
     return max((info.st_mtime_ns for info in infos), default=0), sum(info.st_size for info in infos)
@@ -158,8 +144,7 @@ def short_names(paths: Sequence[Path], folder: Path | None = None) -> list[str]:
             return path.relative_to(folder).as_posix()
         others = [other.parts for other in paths if other != path]
         ends = (path.parts[-depth:] for depth in range(1, len(path.parts)))
-        return Path(
-            *next((end for end in ends if all(end != other[-len(end) :] for other in others)), path.parts)
-        ).as_posix()
+        unique = (end for end in ends if all(end != other[-len(end) :] for other in others))
+        return Path(*next(unique, path.parts)).as_posix()
 
     return [name(path) for path in paths]

@@ -1,7 +1,6 @@
 """Which column is the metric and which way is better, where a log does not say: its decisions show both."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,25 +13,22 @@ Values = NDArray[np.float64]
 _CLOSE = 0.8  # a column that explains the decisions this share as well as the best one is its rival
 
 
-@dataclass(frozen=True)
 class Decisions:
     """For each row: whether it was kept (a baseline is), whether it was discarded, and its segment."""
 
-    kept: NDArray[np.bool_]
-    discarded: NDArray[np.bool_]
-    baselines: NDArray[np.bool_]
-    segments: NDArray[np.int64]
+    def __init__(self, statuses: "pd.Series[str]", segments: "pd.Series[int]") -> None:
+        self.baselines, self.discarded = (statuses == "baseline").to_numpy(), (statuses == "discard").to_numpy()
+        self.kept, self.segments = self.baselines | (statuses == "keep").to_numpy(), segments.to_numpy()
 
     def moves(self, values: Values) -> tuple[Values, Values]:
         """The signs of the keeps' and the discards' steps from the value that stood before them."""
-        info = pd.Series(np.where(self.kept, values, np.nan)).groupby(self.segments)
-        before = info.ffill().groupby(self.segments).shift().fillna(info.transform("first")).to_numpy()
-        is_first = (
-            self.kept & (pd.Series(self.kept & ~np.isnan(values)).groupby(self.segments).cumsum() == 1).to_numpy()
-        )
+        kept_values = pd.Series(np.where(self.kept, values, np.nan)).groupby(self.segments)
+        before = kept_values.ffill().groupby(self.segments).shift().fillna(kept_values.transform("first")).to_numpy()
+        keeps_so_far = pd.Series(self.kept & ~np.isnan(values)).groupby(self.segments).cumsum().to_numpy()
         signs = np.sign(values - before)
         is_compared = ~np.isnan(signs)
-        return signs[is_compared & self.kept & ~self.baselines & ~is_first], signs[is_compared & self.discarded]
+        is_step = self.kept & ~self.baselines & (keeps_so_far > 1)
+        return signs[is_compared & is_step], signs[is_compared & self.discarded]
 
     def fit(self, values: Values) -> float:
         """From 0 to 1: how well a column explains the decisions.
@@ -41,9 +37,6 @@ class Decisions:
         """
         keeps, discards = self.moves(values)
         return float(abs((keeps.mean() if len(keeps) else 0) - (discards.mean() if len(discards) else 0)) / 2)
-
-    def within(self, rows: "slice | NDArray[np.bool_]") -> "Decisions":
-        return Decisions(self.kept[rows], self.discarded[rows], self.baselines[rows], self.segments[rows])
 
 
 def choose_metric(

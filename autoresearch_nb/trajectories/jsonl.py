@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 
 from autoresearch_nb._util import limits
-from autoresearch_nb._util.delimited import column_name
-from autoresearch_nb.trajectories.source import LogSettings, RawLog
-from autoresearch_nb.trajectories.vocabulary import known_names, words
+from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.vocabulary import key_name, known_names, named
 
 Entry = dict[str, Any]
 
@@ -22,12 +21,8 @@ def is_json(text: str) -> bool:
     return re.match(r'(?:\s*(?:#|//|```).*\n)*\s*(?:\[\s*[{\]]|\{\s*["}])|.*\}\s*\n\s*\{"', text[:100_000]) is not None
 
 
-def _name(key: str) -> str:
-    return column_name(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", key))
-
-
 def _renamed(entry: Mapping[str, Any]) -> Entry:
-    return {_name(key): value for key, value in entry.items()}
+    return {key_name(key): value for key, value in entry.items()}
 
 
 def _objects(text: str, skipped: dict[int, str]) -> Iterator[tuple[int, Entry]]:
@@ -80,39 +75,39 @@ def _attempts_in(entry: Entry) -> list[Entry]:
 def _is_config(entry: Entry) -> bool:
     if "type" in entry:
         return str(entry["type"]).lower() in ("config", "init")
-    declares = not entry.keys().isdisjoint(words("columns", "direction"))
-    return declares and entry.keys().isdisjoint((*words("columns", "status"), *words("columns", "metric")))
+    return bool(named(entry, "direction")) and not named(entry, "status", "metric")
 
 
 def read_json(text: str) -> RawLog:
-    source = RawLog(pd.DataFrame())
-    entries = list(_objects(text if "\n" in text else text.replace("\r", "\n"), source.skipped))
+    raw = RawLog(pd.DataFrame())
+    entries = list(_objects(text if "\n" in text else text.replace("\r", "\n"), raw.skipped))
     if len(entries) == 1 and (inner := _attempts_in(entries[0][1])):
-        source.settings[0] = LogSettings().updated(entries[0][1])
+        raw.settings[0] = LogSettings().updated(entries[0][1])
         entries = list(enumerate(inner, 1))
     elif len({line for line, _ in entries}) < len(entries):  # a list on one line: its members count as lines
         entries = [(number, entry) for number, (_, entry) in enumerate(entries, 1)]
     rows: dict[int, Entry] = {}
     for line, entry in entries:
         if _is_config(entry):
-            source.settings[line] = LogSettings().updated(entry)
+            raw.settings[line] = LogSettings().updated(entry)
         elif str(entry.get("type")).lower() == "hook":
             continue
         elif _is_attempt(entry):
-            rows[line] = dict(_flat(entry, source.not_metrics))
+            rows[line] = dict(_flat(entry, raw.not_metrics))
         else:
-            source.skipped[line] = "not an attempt"
+            raw.skipped[line] = "not an attempt"
     limits.check_table(len(rows), len(set().union(*rows.values())))
     frame = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), dtype="int64"))
     typed = {name: _as_text(cells) if cells.dtype.kind in "Ob" else cells for name, cells in frame.items()}
-    source.frame = pd.DataFrame(typed, index=frame.index)
-    return source
+    raw.frame = pd.DataFrame(typed, index=frame.index)
+    return raw
 
 
 def _is_attempt(entry: Entry) -> bool:
-    roles = ["status", "metric", "likely_metric", *["iteration", "description"] * ("type" not in entry)]
-    has_role = any(name in entry for role in roles for name in words("columns", role))
-    return has_role or ("type" not in entry and any(isinstance(value, float) for value in entry.values()))
+    if named(entry, "status", "metric", "likely_metric"):
+        return True
+    has_float = any(isinstance(value, float) for value in entry.values())
+    return "type" not in entry and (has_float or bool(named(entry, "iteration", "description")))
 
 
 def _flat(entry: Entry, notes: set[str]) -> Iterable[tuple[str, Any]]:

@@ -13,10 +13,10 @@ import pandas as pd
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import counted
+from autoresearch_nb.trajectories.formatting import line_ranges, number, path_end, short_list
 from autoresearch_nb.trajectories.noise import NoiseEstimate, doubts, find_noise
-from autoresearch_nb.trajectories.source import lines_named, listed
-from autoresearch_nb.trajectories.summary import Summary, number, summarise
-from autoresearch_nb.trajectories.tidy import Tidy
+from autoresearch_nb.trajectories.summary import Summary
+from autoresearch_nb.trajectories.tidy import TidyLog
 from autoresearch_nb.trajectories.trajectory import Trajectory
 from autoresearch_nb.trajectories.vocabulary import Direction
 
@@ -30,7 +30,7 @@ class Log:
     """The attempts in a log. If it has several segments, `baseline`, `best` and `summary()` are the last one's."""
 
     def __init__(
-        self, tidy: Tidy, path: Path, name: str, *, noise: float | None = None, of_rounds: bool = False
+        self, tidy: TidyLog, path: Path, name: str, *, noise: float | None = None, of_rounds: bool = False
     ) -> None:
         self._tidy, self._given_noise, self._of_rounds = tidy, noise, of_rounds
         self.path, self.name = path, name
@@ -46,12 +46,12 @@ class Log:
         """The reason for each line that was left out, by its number."""
 
     @cached_property
-    def _courses(self) -> list[Trajectory]:
+    def _trajectories(self) -> list[Trajectory]:
         return [Trajectory(self._tidy.frame.iloc[each.rows], each) for each in self._tidy.segments]
 
     @property
     def trajectory(self) -> Trajectory:
-        return self._courses[-1]
+        return self._trajectories[-1]
 
     @property
     def metric_name(self) -> str:
@@ -90,9 +90,9 @@ class Log:
     def segments(self) -> pd.DataFrame:
         """A row for each segment."""
         rows = [
-            (s.number, s.title, s.metric_name, s.direction, len(course.rows), course.baseline, course.best)
-            for course in self._courses
-            for s in [course.segment]
+            (s.number, s.title, s.metric_name, s.direction, len(trajectory.rows), trajectory.baseline, trajectory.best)
+            for trajectory in self._trajectories
+            for s in [trajectory.segment]
         ]
         frame = pd.DataFrame(rows, columns=["segment", "title", "metric", "direction", "runs", "baseline", "best"])
         return frame.astype({"baseline": float, "best": float})
@@ -101,126 +101,114 @@ class Log:
         """One segment as a log by itself. -1 is the last."""
         numbers = [each.number for each in self._tidy.segments]
         if isinstance(number, bool) or number not in (*numbers, *range(-len(numbers), 0)):
-            raise InputError(f"segment: {self.name} has no segment {number!r}. Use one of: {listed(numbers)}.")
-        course = self._courses[int(number) if number < 0 else numbers.index(number)]
-        alone = replace(course.segment, rows=slice(0, len(course.rows)))
-        tidy = replace(self._tidy, frame=course.rows.reset_index(drop=True), segments=[alone])
+            raise InputError(f"segment: {self.name} has no segment {number!r}. Use one of: {short_list(numbers)}.")
+        trajectory = self._trajectories[int(number) if number < 0 else numbers.index(number)]
+        alone = replace(trajectory.segment, rows=slice(0, len(trajectory.rows)))
+        tidy = replace(self._tidy, frame=trajectory.rows.reset_index(drop=True), segments=[alone])
         name = f"{self.name}, segment {alone.number}" if len(numbers) > 1 else self.name
         return type(self)(tidy, self.path, name, noise=self._given_noise, of_rounds=self._of_rounds)
 
     @property
     def problems(self) -> list[str]:
         """What is ambiguous or left out, each with the way to settle it."""
-        told = []
+        notes = []
         if self.metric_choices:
-            told.append(
-                f"The metric is ambiguous: it may be {listed(self.metric_choices)}. "
+            notes.append(
+                f"The metric is ambiguous: it may be {short_list(self.metric_choices)}. "
                 "The first is used; choose with metric=."
             )
         if self.trajectory.segment.direction is None and len(self.trajectory.measured):
-            told.append(f'Nothing settles which way {self.metric_name} is better. Give direction="higher" or "lower".')
+            notes.append(f'Nothing settles which way {self.metric_name} is better. Give direction="higher" or "lower".')
         by_reason = defaultdict(list)
         for line, reason in self.skipped.items():
             by_reason[reason].append(line)
-        return told + [f"Skipped {lines_named(lines)}: {reason}." for reason, lines in by_reason.items()]
+        return notes + [f"Skipped {line_ranges(lines)}: {reason}." for reason, lines in by_reason.items()]
 
     @property
     def notes(self) -> list[str]:
         """The problems, and all else that a reader of the figures should know."""
-        course, told = self.trajectory, [*self.problems, *self._tidy.notes]
+        trajectory, notes = self.trajectory, [*self.problems, *self._tidy.notes]
         if len(self._tidy.segments) > 1:
-            told.append(
+            notes.append(
                 f"The log has {len(self._tidy.segments):,} segments, whose numbers cannot be compared. "
                 "The figures are for the last; choose another with segment=."
             )
         if self.runs and self.metric is None:
-            told.append("No column holds numbers, so there is no metric.")
-        if len(course.measured) and not course.is_judged and course.best is None:
-            told.append("No row says keep or discard, so there is no best kept value.")
-        if (
-            len(course.kept)
-            and course.kept.index[0] != course.rows.index[0]
-            and course.kept["status"].iloc[0] != "baseline"
-        ):
-            told.append(
-                f"The first run gives no baseline, so #{course.labels(course.kept.head(1)).iloc[0]} stands for it."
-            )
-        if course.best is not None and course.is_judged and course.kept["metric"].iloc[-1] != course.best:
-            told.append(f"The last keep ({course.kept['metric'].iloc[-1]:g}) is not the best one.")
-        return told
+            notes.append("No column holds numbers, so there is no metric.")
+        if len(trajectory.measured) and not trajectory.has_decisions and trajectory.best is None:
+            notes.append("No row says keep or discard, so there is no best kept value.")
+        kept = trajectory.kept
+        if len(kept) and kept.index[0] != trajectory.rows.index[0] and kept["status"].iloc[0] != "baseline":
+            notes.append(f"The first run gives no baseline, so #{trajectory.labels(kept).iloc[0]} stands for it.")
+        if self.best is not None and trajectory.has_decisions and kept["metric"].iloc[-1] != self.best:
+            notes.append(f"The last keep ({kept['metric'].iloc[-1]:g}) is not the best one.")
+        return notes
 
-    def _judgement(self, course: Trajectory) -> tuple[NoiseEstimate | None, pd.Series[str]]:
+    def _noise_and_doubts(self, trajectory: Trajectory) -> tuple[NoiseEstimate | None, pd.Series[str]]:
         if self._of_rounds:  # a score is computed, not measured
             return None, pd.Series(dtype=str)
-        noise = (
-            find_noise(course, self.metric)
-            if self._given_noise is None
-            else NoiseEstimate(self._given_noise, "as given")
-        )
-        return noise, doubts(course, noise)
+        given = self._given_noise
+        noise = find_noise(trajectory, self.metric) if given is None else NoiseEstimate(given, "as given")
+        return noise, doubts(trajectory, noise)
 
     def summary(self) -> Summary:
         """Gain, keep rate, top wins, plateau, and the keeps that look like noise or a change of seed."""
-        noise, doubted = self._judgement(self.trajectory)
-        summary = summarise(
-            self.trajectory, name=self.name, has_metric=bool(self.metric), noise=noise, doubts=doubted, notes=self.notes
-        )
-        return replace(summary, keep_rate=None, statuses={}) if self._of_rounds else summary
+        metric = self.metric_name if self.metric else None
+        summary = Summary(self.trajectory, self.name, metric, *self._noise_and_doubts(self.trajectory))
+        summary.notes = self.notes
+        if self._of_rounds:  # no round is undone
+            summary.keep_rate, summary.statuses = None, {}
+        return summary
 
     def plot(self) -> Figure:
         """The attempts and the running best. Segments with another metric or direction get axes of their own."""
         from autoresearch_nb.trajectories.plots.figure import new_figure
-        from autoresearch_nb.trajectories.plots.fonts import families, lettering
+        from autoresearch_nb.trajectories.plots.fonts import drawable_text, families
         from autoresearch_nb.trajectories.plots.progress import progress
 
-        runs = itertools.groupby(self._courses, lambda each: (each.segment.metric_name, each.segment.direction))
-        panels = [list(courses) for _, courses in runs]
+        runs = itertools.groupby(self._trajectories, lambda each: (each.segment.metric_name, each.segment.direction))
+        panels = [list(trajectories) for _, trajectories in runs]
         # Where not all fit: the last, and then the longest.
         longest = sorted(panels[:-1], key=lambda panel: -sum(len(each.rows) for each in panel))[: _MOST_PANELS - 1]
         shown = [*sorted(longest, key=lambda panel: panel[0].segment.number), panels[-1]]
         figure = new_figure(10, 3.4 * len(shown) if len(shown) > 1 else 4.6 if self.kept <= 12 else 5.8)
-        for ax, courses in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
-            judged = [self._judgement(course) for course in courses]
-            frame = pd.concat([_drawn(course, doubted) for course, (_, doubted) in zip(courses, judged, strict=True)])
-            last, noise = courses[-1].segment, judged[0][0] if len(courses) == 1 else None
-            label = "round" if self._of_rounds else "keep" if any(each.is_judged for each in courses) else "new best"
-            size = noise.size if noise else None
-            progress(frame, direction=last.direction, metric=last.metric_name, noise=size, ax=ax, keep_label=label)
+        for ax, panel in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
+            noises, doubted = zip(*map(self._noise_and_doubts, panel), strict=True)
+            frame = pd.concat(map(_chart_rows, panel, doubted))
+            last, noise = panel[-1].segment, noises[0].size if len(panel) == 1 and noises[0] else None
+            label = "round" if self._of_rounds else "keep" if any(each.has_decisions for each in panel) else "new best"
+            progress(frame, direction=last.direction, metric=last.metric_name, noise=noise, ax=ax, keep_label=label)
             if last.inferred_from:
                 ax.set_ylabel(ax.get_ylabel().replace(" (", "\n(inferred: ", 1), family=families())
             if self._of_rounds:
                 ax.set_xlabel("round")
-            ax.set_title(
-                lettering(self._title(courses, len(panels) - len(shown) if courses is shown[0] else 0), 125),
-                loc="left",
-                family=families(),
-                size="medium",
-            )
+            title = self._title(panel, len(panels) - len(shown) if panel is shown[0] else 0)
+            ax.set_title(drawable_text(title, 125), loc="left", family=families(), size="medium")
         return figure
 
-    def _title(self, courses: list[Trajectory], left_out: int) -> str:
-        first, last = courses[0].segment, courses[-1].segment
+    def _title(self, trajectories: list[Trajectory], left_out: int) -> str:
+        first, last = trajectories[0].segment, trajectories[-1].segment
         span = f"segment {first.number}" if first is last else f"segments {first.number} to {last.number}"
-        name = self.name if len(self.name) <= 60 else f"…{self.name[-59:]}"
-        runs = sum(len(each.rows) for each in courses)
+        name = path_end(self.name)
+        runs = sum(len(each.rows) for each in trajectories)
         parts = [
-            name if len(self._courses) == 1 else f"{name}, {span}",
+            name if len(self._trajectories) == 1 else f"{name}, {span}",
             f"{runs:,} {'round' if self._of_rounds else 'run'}{'s' * (runs != 1)}",
         ]
-        if len(courses) == 1 and courses[0].best is not None:
-            parts.append(f"{number(courses[0].baseline)} → {number(courses[0].best)}")
+        if len(trajectories) == 1 and trajectories[0].best is not None:
+            parts.append(f"{number(trajectories[0].baseline)} → {number(trajectories[0].best)}")
         return "  ·  ".join(parts + [f"{counted(left_out, 'more metric')} not shown"] * bool(left_out))
 
     def __repr__(self) -> str:
         return repr(self.summary())
 
 
-def _drawn(course: Trajectory, doubted: pd.Series[str]) -> pd.DataFrame:
+def _chart_rows(trajectory: Trajectory, doubted: pd.Series[str]) -> pd.DataFrame:
     """The rows as the chart takes them, with one baseline."""
-    rows = course.rows[["iteration", "metric", "status", "description", "segment"]].copy()
+    rows = trajectory.rows[["iteration", "metric", "status", "description", "segment"]].copy()
     rows.loc[rows["status"] == "baseline", "status"] = "repeat"
-    if not course.is_judged and course.segment.direction:
-        values = course.sign * course.measured["metric"]
+    if not trajectory.has_decisions and trajectory.segment.direction:
+        values = trajectory.sign * trajectory.measured["metric"]
         rows.loc[values.index[values > values.cummax().shift()], "status"] = "keep"
-    rows.loc[course.kept.index[:1], "status"] = "baseline"
+    rows.loc[trajectory.kept.index[:1], "status"] = "baseline"
     return rows.assign(doubt=doubted)

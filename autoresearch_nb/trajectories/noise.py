@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.trajectories.columns import named
 from autoresearch_nb.trajectories.numbers import numbers
 from autoresearch_nb.trajectories.trajectory import Trajectory
+from autoresearch_nb.trajectories.vocabulary import named
 
 _SEED = r"(?:(?:random|rng|torch|numpy|np|manual)[ _.])*(?:seed|random[ _]state)"
 _FILLER = r"(?:chang\w+|switch\w*|set|try|use|new|different|another|only|just|the|a|from|to|with|re-?run|[\d\s=:>→.-])"
@@ -39,11 +39,11 @@ def _matching(texts: "pd.Series[str]", test: "re.Pattern[str]", *, whole: bool =
     return pd.Series([match(text) is not None for text in texts.tolist()], index=texts.index, dtype=bool)
 
 
-def find_noise(course: Trajectory, metric: str | None) -> NoiseEstimate | None:
+def find_noise(trajectory: Trajectory, metric: str | None) -> NoiseEstimate | None:
     """Only from readings of the same code: the spread between different experiments is not noise."""
-    rows = course.measured
-    if course.segment.noise is not None:
-        return NoiseEstimate(course.segment.noise, "as stated")
+    rows = trajectory.measured
+    if trajectory.segment.noise is not None:
+        return NoiseEstimate(trajectory.segment.noise, "as stated")
     spreads = [name for name in (f"{metric}_std", f"std_{metric}") if name in rows] or named(rows, "noise")
     for name in spreads:
         if rows[name].dtype.kind in "fi" and (rows[name] >= 0).any():
@@ -60,22 +60,21 @@ def find_noise(course: Trajectory, metric: str | None) -> NoiseEstimate | None:
     is_baseline = rows["status"] == "baseline"
     is_repeat = _matching(rows["description"], _ONLY_SEED, whole=True) | _matching(rows["description"], _SAME_CODE)
     # Baselines are compared with each other until the first is kept, and with the kept value after that.
-    before = course.info.fillna(rows["metric"].where(is_baseline).shift())
+    before = trajectory.incumbent.fillna(rows["metric"].where(is_baseline).shift())
     steps = (rows["metric"] - before)[is_repeat | is_baseline].dropna()
     if steps.empty:
         return None
-    return NoiseEstimate(
-        float(np.sqrt((steps**2).mean() / 2)), f"from {counted(len(steps), 'repeat')} of the same code"
-    )
+    size = float(np.sqrt((steps**2).mean() / 2))
+    return NoiseEstimate(size, f"from {counted(len(steps), 'repeat')} of the same code")
 
 
-def doubts(course: Trajectory, noise: NoiseEstimate | None) -> "pd.Series[str]":
+def doubts(trajectory: Trajectory, noise: NoiseEstimate | None) -> "pd.Series[str]":
     """The keeps that may not be real gains, each with the reason."""
-    keeps = course.kept.iloc[1:]
-    gains, sizes = course.gains.loc[keeps.index], course.info.loc[keeps.index].abs()
+    keeps = trajectory.kept.iloc[1:]
+    gains, sizes = trajectory.gains.loc[keeps.index], trajectory.incumbent.loc[keeps.index].abs()
     reasons = pd.Series("", index=keeps.index, dtype=object)
-    if course.segment.direction:
-        misses = -course.gains[(course.measured["status"] == "discard") & (course.gains <= 0)]
+    if trajectory.segment.direction:
+        misses = -trajectory.gains[(trajectory.measured["status"] == "discard") & (trajectory.gains <= 0)]
         if noise:
             # A value that comes from several readings is surer than one reading.
             is_counted = "readings" in keeps and keeps["readings"].dtype.kind in "fi"

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from autoresearch_nb.trajectories.vocabulary import narrow, words
+from autoresearch_nb.trajectories.vocabulary import half_width, words
 
 Mark = Literal[".", ","]
 
-_SPELT = re.compile(
+_NUMBER = re.compile(
     r"[~≈*]*(?P<open>\()?(?P<sign>[-+−–]?)\s*+[$€£¥]?\s*+(?P<late_sign>[-−]?)"
     r"(?P<digits>\d[\d.,'’]*(?:\s\d{3}[\d.,]*)*|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?)"
     r"(?:\s*(?:±|\+/-)\s*[\d.,]+)?\s*(?P<unit>%+|[$€£¥]|[a-zA-Zµμ×]{1,7}(?:/[a-z]+)?)?(?(open)\))\**"
@@ -27,8 +27,8 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in words("missing")
 
 
-def _spelt(cell: str) -> re.Match[str] | None:
-    return _SPELT.fullmatch(narrow(cell).strip())
+def _match_number(cell: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(half_width(cell).strip())
 
 
 def _digits(found: re.Match[str]) -> str:
@@ -36,7 +36,7 @@ def _digits(found: re.Match[str]) -> str:
 
 
 def is_number(cell: str) -> bool:
-    found = _spelt(cell)
+    found = _match_number(cell)
     return found is not None and any(pattern.fullmatch(_digits(found)) for pattern in _GROUPED.values())
 
 
@@ -44,7 +44,7 @@ def decimal_mark(cells: Iterable[str]) -> Mark | None:
     """The mark that most cells need, of those that can be read in one way only. 1,234 tells nothing."""
     votes: Counter[Mark] = Counter()
     for cell in cells:
-        if found := _spelt(cell):
+        if found := _match_number(cell):
             point, comma = (_GROUPED[mark].fullmatch(_digits(found)) is not None for mark in ".,")
             if point != comma:
                 votes["." if point else ","] += 1
@@ -53,7 +53,7 @@ def decimal_mark(cells: Iterable[str]) -> Mark | None:
 
 def _number(cell: str, mark: Mark) -> tuple[float, str]:
     """The value, and the unit that it is written in."""
-    found = _spelt(cell)
+    found = _match_number(cell)
     if found is None:
         return np.nan, ""
     digits = _digits(found)

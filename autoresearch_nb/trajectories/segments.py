@@ -8,11 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from autoresearch_nb.trajectories.columns import named
-from autoresearch_nb.trajectories.source import LogSettings, RawLog
-from autoresearch_nb.trajectories.vocabulary import Direction, direction_in
-
-Flags = NDArray[np.bool_]
+from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.vocabulary import Direction, direction_in, named
 
 _SAME_VALUE = 0.05  # a closing "baseline" within this share of the last kept value only measures it again
 
@@ -29,7 +26,7 @@ class Segment:
     noise: float | None = None
 
 
-def _changes(labels: "pd.Series[Any]") -> Flags:
+def _changes(labels: "pd.Series[Any]") -> NDArray[np.bool_]:
     codes = pd.Series(pd.factorize(labels)[0]).replace(-1, np.nan).ffill().bfill().fillna(0).to_numpy()
     return np.asarray(np.diff(codes, prepend=codes[:1]) != 0)
 
@@ -39,7 +36,7 @@ def _rows_after(lines: list[int], frame: pd.DataFrame) -> NDArray[np.intp]:
     return rows[rows < len(frame)]
 
 
-def label_columns(frame: pd.DataFrame) -> dict[str, "pd.Series[Any]"]:
+def _label_columns(frame: pd.DataFrame) -> dict[str, "pd.Series[Any]"]:
     """The columns that say, row by row, which segment it is, what is measured and which way is better."""
     labels = {role: frame[name] for role in ("segment", "metric_name") for name in named(frame, role)[:1]}
     for name in named(frame, "direction"):
@@ -50,15 +47,15 @@ def label_columns(frame: pd.DataFrame) -> dict[str, "pd.Series[Any]"]:
     return labels
 
 
-def segment_numbers(source: RawLog, rows: pd.DataFrame, restarts: "pd.Series[bool]") -> NDArray[np.int64]:
+def segment_numbers(raw: RawLog, rows: pd.DataFrame, restarts: "pd.Series[bool]") -> NDArray[np.int64]:
     """For each row of the tidy `rows`, its segment. `restarts` is where the log's own count starts again."""
-    frame = source.frame
+    frame = raw.frame
     starts = np.zeros(len(frame), dtype=bool)
-    starts[_rows_after(list(source.settings), frame)] = True
-    for role, labels in label_columns(frame).items():
-        if role != "segment" or len(source.settings) < 2:  # config lines settle it, where there are any
+    starts[_rows_after(list(raw.settings), frame)] = True
+    for role, labels in _label_columns(frame).items():
+        if role != "segment" or len(raw.settings) < 2:  # config lines settle it, where there are any
             starts |= _changes(labels)
-    for row in _rows_after(source.restarts, frame):
+    for row in _rows_after(raw.restarts, frame):
         starts[row] |= rows["description"].iloc[row].lower().startswith("baseline")
     starts |= restarts.to_numpy()
     is_baseline = (rows["status"] == "baseline").to_numpy()
@@ -79,17 +76,17 @@ def _is_closing(rows: pd.DataFrame, at: int) -> bool:
     return not kept.empty and not abs(rows["metric"].iloc[at] - kept.iloc[-1]) > _SAME_VALUE * abs(kept.iloc[-1])
 
 
-def declared(source: RawLog, numbers: NDArray[np.int64]) -> list[tuple[slice, LogSettings]]:
+def segment_settings(raw: RawLog, numbers: NDArray[np.int64]) -> list[tuple[slice, LogSettings]]:
     """Each segment's rows, and what the log says about them. A log with no rows has one segment."""
-    frame, lines = source.frame, sorted(source.settings)
+    frame, lines = raw.frame, sorted(raw.settings)
     if frame.empty:
-        return [(slice(0, 0), source.settings[lines[-1]] if lines else LogSettings())]
+        return [(slice(0, 0), raw.settings[lines[-1]] if lines else LogSettings())]
     edges = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist(), len(frame)]
-    labels = {role: cells.ffill().bfill() for role, cells in label_columns(frame).items()}
+    labels = {role: cells.ffill().bfill() for role, cells in _label_columns(frame).items()}
     found = []
     for start, stop in pairwise(edges):
         in_force = int(np.searchsorted(lines, frame.index[start], side="right"))
-        settings = source.settings[lines[in_force - 1]] if in_force else LogSettings()
+        settings = raw.settings[lines[in_force - 1]] if in_force else LogSettings()
         own = {role: cells.iloc[start] for role, cells in labels.items() if pd.notna(cells.iloc[start])}
         found.append((slice(start, stop), settings.updated(own) if own else settings))
     return found

@@ -1,87 +1,79 @@
 """What a segment of a log comes to, as figures and in words."""
 
 import math
-from dataclasses import dataclass, fields
 from typing import Any
 
 import pandas as pd
 
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb._util.text import shorten
+from autoresearch_nb.trajectories.formatting import number, share, short_list
 from autoresearch_nb.trajectories.noise import NoiseEstimate
-from autoresearch_nb.trajectories.source import listed
 from autoresearch_nb.trajectories.trajectory import Trajectory
-from autoresearch_nb.trajectories.vocabulary import Direction
 
 PATIENCE = 15  # measured attempts without a new best that make a plateau
 _TOP = 5
 
 
-def number(value: float | None, digits: int = 6) -> str:
-    if value is None or math.isnan(value):
-        return ""
-    return f"{value:,.0f}" if 10**digits - 1 < abs(value) < 1e15 else f"{value:,.{digits}g}"
-
-
-def share(value: float) -> str:
-    return f"{value:.0%}" if value >= 0.01 else f"{100 * value:.2g}%"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
 class Summary:
     """A gain is positive when the metric got better, whichever way that is. What is not known is None."""
 
-    name: str
-    metric: str | None
-    direction: Direction | None
-    inferred_from: str
-    """What the direction is inferred from. Empty if it is declared or given."""
-    runs: int
-    statuses: dict[str, int]
-    baseline: float | None
-    best: float | None
-    best_iteration: str | None
-    best_is_kept: bool
-    """False if the log does not say what it kept, so that `best` is the best that was measured."""
-    gain: float | None
-    gain_percent: float | None
-    keep_rate: float | None
-    """Keeps among keeps and discards. The baseline is neither."""
-    since_best: int | None
-    """Measured attempts after the best one."""
-    plateau: bool
-    noise: float | None
-    noise_origin: str
-    top_wins: pd.DataFrame
-    doubtful_keeps: pd.DataFrame
-    notes: list[str]
+    def __init__(
+        self,
+        trajectory: Trajectory,
+        name: str,
+        metric: str | None,
+        noise: NoiseEstimate | None,
+        doubts: "pd.Series[str]",
+    ) -> None:
+        rows, best_row, baseline = trajectory.rows, trajectory.best_row, trajectory.baseline
+        self.name, self.metric, self.direction = name, metric, trajectory.segment.direction
+        self.inferred_from = trajectory.segment.inferred_from
+        """What the direction is inferred from. Empty if it is declared or given."""
+        self.runs = len(rows)
+        self.statuses = {str(word): int(count) for word, count in rows["status"].value_counts().items()}
+        self.baseline = baseline
+        self.best = None if best_row is None else float(best_row["metric"])
+        self.best_iteration = None if best_row is None else trajectory.labels(rows.loc[[best_row.name]]).iloc[0]
+        self.best_is_kept = trajectory.best is not None
+        """False if the log does not say what it kept, so that `best` is the best that was measured."""
+        self.gain = None if self.best is None or baseline is None else trajectory.sign * (self.best - baseline) + 0.0
+        self.gain_percent = 100 * self.gain / abs(baseline) if self.gain is not None and baseline else None
+        attempts = rows["status"].drop(index=trajectory.kept.index[:1])
+        keeps, discards = (int((attempts == word).sum()) for word in ("keep", "discard"))
+        self.keep_rate = keeps / (keeps + discards) if keeps + discards else None
+        """Keeps among keeps and discards. The baseline is neither."""
+        after = trajectory.measured.loc[best_row.name :].iloc[1:] if best_row is not None and self.direction else None
+        self.since_best = None if after is None else int((after["status"] != "baseline").sum())
+        """Measured attempts after the best one."""
+        self.plateau = (self.since_best or 0) >= PATIENCE
+        self.noise = noise.size if noise else None
+        self.noise_origin = noise.origin if noise else ""
+        wins = _keeps(trajectory, doubts)
+        self.top_wins = wins[wins["gain"] > 0].nlargest(_TOP, "gain").reset_index(drop=True)
+        self.doubtful_keeps = wins[wins["doubt"] != ""].reset_index(drop=True)
+        self.notes: list[str] = []
 
     def to_dict(self) -> dict[str, Any]:
         """In the types that JSON has."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {
-            name: value.astype(object).where(value.notna(), None).to_dict("records")
-            if isinstance(value, pd.DataFrame)
-            else value
-            for name, value in values.items()
+        return vars(self) | {
+            name: table.astype(object).where(table.notna(), None).to_dict("records")
+            for name, table in (("top_wins", self.top_wins), ("doubtful_keeps", self.doubtful_keeps))
         }
 
     def sentences(self) -> list[str]:
-        counts = listed((f"{count:,} {shorten(word, 24)}" for word, count in self.statuses.items() if word), 6)
+        counts = short_list((f"{count:,} {shorten(word, 24)}" for word, count in self.statuses.items() if word), 6)
         rate = "" if self.keep_rate is None else f" Keep rate {share(self.keep_rate)}."
-        told = [
-            self._metric(),
-            self._result(),
-            f"{self.runs:,} run{'s' * (self.runs != 1)}{': ' * bool(counts)}{counts}.{rate}",
-        ]
+        runs = f"{self.runs:,} run{'s' * (self.runs != 1)}{': ' * bool(counts)}{counts}.{rate}"
+        sentences = [self._metric(), self._result(), runs]
         if self.since_best and self.since_best >= PATIENCE / 3:
             opening = "Plateau: no" if self.plateau else "No"
-            told.append(f"{opening} new best in the last {self.since_best:,} measured attempts.")
+            sentences.append(f"{opening} new best in the last {self.since_best:,} measured attempts.")
         if self.noise is not None:
-            told.append(f"Noise ±{number(self.noise, 2)}, {self.noise_origin}.")
+            sentences.append(f"Noise ±{number(self.noise, 2)}, {self.noise_origin}.")
             if self.gain and self.gain < 2 * self.noise:
-                told[-1] += " The whole gain is within it."
-        return [sentence for sentence in told if sentence]
+                sentences[-1] += " The whole gain is within it."
+        return [sentence for sentence in sentences if sentence]
 
     def _metric(self) -> str:
         if self.metric is None:
@@ -113,51 +105,9 @@ class Summary:
         return printable("\n".join([*lines, *(f"Note: {note}" for note in self.notes)]))
 
 
-def summarise(
-    course: Trajectory,
-    *,
-    name: str,
-    has_metric: bool,
-    noise: NoiseEstimate | None,
-    doubts: "pd.Series[str]",
-    notes: list[str],
-) -> Summary:
-    rows, segment, best_row = course.rows, course.segment, course.best_row
-    best = None if best_row is None else float(best_row["metric"])
-    gain = None if best is None or course.baseline is None else course.sign * (best - course.baseline) + 0.0
-    attempts = rows["status"].drop(index=course.kept.index[:1])
-    keeps, discards = (int((attempts == word).sum()) for word in ("keep", "discard"))
-    after = course.measured.loc[best_row.name :].iloc[1:] if best_row is not None and segment.direction else None
-    since_best = None if after is None else int((after["status"] != "baseline").sum())
-    wins = course.kept.iloc[1:]
-    table = pd.DataFrame(
-        {
-            "iteration": course.labels(wins),
-            "metric": wins["metric"],
-            "gain": course.gains.loc[wins.index] if segment.direction else math.nan,
-            "description": wins["description"],
-            "doubt": doubts.reindex(wins.index, fill_value=""),
-        }
-    )
-    return Summary(
-        name=name,
-        metric=segment.metric_name if has_metric else None,
-        direction=segment.direction,
-        inferred_from=segment.inferred_from,
-        runs=len(rows),
-        statuses={str(word): int(count) for word, count in rows["status"].value_counts().items()},
-        baseline=course.baseline,
-        best=best,
-        best_iteration=None if best_row is None else course.labels(rows.loc[[best_row.name]]).iloc[0],
-        best_is_kept=course.best is not None,
-        gain=gain,
-        gain_percent=100 * gain / abs(course.baseline) if gain is not None and course.baseline else None,
-        keep_rate=keeps / (keeps + discards) if keeps + discards else None,
-        since_best=since_best,
-        plateau=(since_best or 0) >= PATIENCE,
-        noise=noise.size if noise else None,
-        noise_origin=noise.origin if noise else "",
-        top_wins=table[table["gain"] > 0].nlargest(_TOP, "gain").reset_index(drop=True),
-        doubtful_keeps=table[table["doubt"] != ""].reset_index(drop=True),
-        notes=notes,
-    )
+def _keeps(trajectory: Trajectory, doubts: "pd.Series[str]") -> pd.DataFrame:
+    keeps = trajectory.kept.iloc[1:]
+    gains = trajectory.gains.loc[keeps.index] if trajectory.segment.direction else math.nan
+    reasons = doubts.reindex(keeps.index, fill_value="")
+    table = keeps.assign(iteration=trajectory.labels(keeps), gain=gains, doubt=reasons)
+    return table[["iteration", "metric", "gain", "description", "doubt"]]

@@ -16,9 +16,10 @@ import pandas as pd
 from autoresearch_nb._util import delimited, limits
 from autoresearch_nb._util.delimited import Layout, Row, cells_of, column_name, find_header, is_comment
 from autoresearch_nb._util.tables import unguard
-from autoresearch_nb.trajectories.numbers import decimal_mark, is_missing, is_number
-from autoresearch_nb.trajectories.source import LogSettings, RawLog
-from autoresearch_nb.trajectories.vocabulary import decision, direction_in, is_label, is_unnamed, known_names, words
+from autoresearch_nb.trajectories import vocabulary
+from autoresearch_nb.trajectories.numbers import Mark, decimal_mark, is_missing, is_number
+from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.vocabulary import decision, direction_in, is_label, is_unnamed, named, words
 
 # What stands where a tab was meant: the two characters that `echo` leaves of \t, or spaces.
 _FALSE_TABS = (re.compile(r"\\t"), re.compile(r" {2,}"), re.compile(" +"))
@@ -50,7 +51,7 @@ def read_tabular(text: str) -> RawLog | None:
 
 def _known(names: list[str]) -> int:
     """How many names of a would-be header are known ones. A line that has a number is a row."""
-    known = len(known_names().intersection(names))
+    known = len(vocabulary.known_names().intersection(names))
     return 0 if known < 2 or names[0].startswith("#_") or any(map(is_number, names)) else known
 
 
@@ -91,7 +92,7 @@ class _LogReader:
             self._settings = self._settings.updated(_declared(cells_of(line, layout.delimiter), layout.delimiter))
         sample = text[layout.offset : layout.offset + _SAMPLE].splitlines()
         mark = decimal_mark(cell for line in sample for cell in cells_of(line, layout.delimiter))
-        usual = "," if layout.delimiter == ";" else "."
+        usual: Mark = "," if layout.delimiter == ";" else "."
         self._raw = RawLog(pd.DataFrame(), {0: self._settings}, mark=mark or usual, is_mark_known=mark is not None)
 
     def read(self) -> RawLog:
@@ -195,10 +196,7 @@ def _is_header(cells: list[str], current: list[str]) -> bool:
 def _mended(row: Row, names: list[str], delimiter: str, *, is_one_cell: bool) -> list[str] | str:
     """A cell for each column, or the reason why the line is skipped."""
     cells, width = list(row.cells), len(names)
-    status, description = (
-        next((names.index(name) for name in words("columns", role) if name in names), None)
-        for role in ("status", "description")
-    )
+    status = next(map(names.index, named(names, "status")), None)
 
     def has_status(cells: list[str]) -> bool:
         return status is not None and status < len(cells) and decision(cells[status]) is not None
@@ -213,7 +211,7 @@ def _mended(row: Row, names: list[str], delimiter: str, *, is_one_cell: bool) ->
         return "half written"
     if len(cells) > width:
         # The delimiter was written inside the description.
-        start = width - 1 if description is None else description
+        start = next(map(names.index, named(names, "description")), width - 1)
         end = start + len(cells) - width + 1
         is_shifted = any(map(decision, cells[start:end])) and not has_status(cells)
         # A number at either end may be half of one with a decimal comma.
@@ -265,7 +263,7 @@ def _parse(data: bytes, delimiter: str, names: list[str], *, has_decimal_points:
 def _plain_columns(data: bytes, delimiter: str, names: list[str]) -> list[str]:
     rows = list(csv.reader(io.StringIO(data[:_SAMPLE].decode(errors="replace"), newline=""), delimiter=delimiter))
     rows = rows[:-1] if len(data) > _SAMPLE else rows
-    texts = {*words("columns", "status"), *words("columns", "description")}
+    texts = set(named(names, "status", "description"))
     for row in rows:
         cells = zip(names, row, strict=False)
         texts.update(name for name, cell in cells if not (_PLAIN_NUMBER.fullmatch(cell) or is_missing(cell)))

@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from autoresearch_nb._util.delimited import column_name
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb.trajectories import columns
 from autoresearch_nb.trajectories.columns import Roles, as_numbers
+from autoresearch_nb.trajectories.formatting import line_ranges
 from autoresearch_nb.trajectories.inference import Decisions, choose_metric, infer_direction
-from autoresearch_nb.trajectories.segments import Segment, declared, segment_numbers
-from autoresearch_nb.trajectories.source import LogSettings, RawLog, lines_named
-from autoresearch_nb.trajectories.vocabulary import Direction, is_label, words
+from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.segments import Segment, segment_numbers, segment_settings
+from autoresearch_nb.trajectories.vocabulary import Direction, is_label, key_name, words
 
 COLUMNS = ("iteration", "metric", "status", "description", "segment")
 _EVIDENCE = 20_000  # rows that are enough to infer from
 
 
 @dataclass(frozen=True)
-class Tidy:
+class TidyLog:
     frame: pd.DataFrame
     segments: list[Segment]
     metric: str | None
@@ -35,65 +35,63 @@ class Tidy:
     notes: list[str]
 
 
-def tidy(source: RawLog, name: str, metric: str | None, direction: Direction | None) -> Tidy:
-    roles = _settle_rows(source)
-    frame = source.frame
-    values = cache(partial(as_numbers, source))
-    rows = pd.DataFrame({"status": _statuses(frame, roles.status), "description": _texts(frame, roles.description)})
-    counts = _counts(frame, roles.iteration)
-    candidates = [column for column in roles.numeric if column not in source.not_metrics]
-    names = [column_name(settings.metric_name) for settings in source.settings.values()]
+def tidy(raw: RawLog, name: str, metric: str | None, direction: Direction | None) -> TidyLog:
+    roles = _clean_rows(raw)
+    frame = raw.frame
+    values = cache(partial(as_numbers, raw))
+    descriptions = frame[roles.description].fillna("").astype(str) if roles.description else ""
+    rows = pd.DataFrame({"status": _statuses(frame, roles.status), "description": descriptions})
+    counts = _label_numbers(frame, roles.iteration)
+    candidates = [column for column in roles.numeric if column not in raw.not_metrics]
+    names = [column_name(settings.metric_name) for settings in raw.settings.values()]
 
     # Segments depend a little on the metric, and the choice of metric on segments: a first cut does without it.
-    rough = _decisions(rows, np.cumsum((rows["status"] == "baseline").to_numpy(), dtype=np.int64)).within(
-        slice(_EVIDENCE)
-    )
-    choices = choose_metric(
-        candidates, lambda column: np.asarray(values(column), dtype=np.float64)[:_EVIDENCE], rough, names
-    )
-    column = _chosen(source, name, metric, roles.numeric, choices) if metric else next(iter(choices), None)
+    statuses = rows["status"].iloc[:_EVIDENCE]
+    rough = Decisions(statuses, (statuses == "baseline").astype(int).cumsum())
+    choices = choose_metric(candidates, lambda column: np.asarray(values(column))[:_EVIDENCE], rough, names)
+    column = _requested_column(raw, name, metric, roles.numeric, choices) if metric else next(iter(choices), None)
     rows["metric"] = values(column) if column else np.nan
     if column:
-        _note_cells(source, column, rows)
-    _settle_failures(rows)
-    rows["segment"] = segment_numbers(source, rows, _restarts(frame, roles.iteration, counts))
+        _note_unread_cells(raw, column, rows)
+    _mark_failures(rows)
+    rows["segment"] = segment_numbers(raw, rows, _restarts(frame, roles.iteration, counts))
     rows["iteration"] = _iterations(counts)
     if roles.iteration:
-        _note_doubles(source, roles.iteration, rows)
+        _note_duplicates(raw, roles.iteration, rows)
 
     is_main = column is None or column in choices
     segments = [
         _segment(number, span, settings if is_main else LogSettings(title=settings.title), column)
-        for number, (span, settings) in enumerate(declared(source, rows["segment"].to_numpy()))
+        for number, (span, settings) in enumerate(segment_settings(raw, rows["segment"].to_numpy()))
     ]
-    segments = [replace(each, direction=direction) for each in segments] if direction else _directed(segments, rows)
-    ours = rows[list(COLUMNS)].astype({"status": str})
-    whole = pd.concat([ours, _others(source, roles, rows, column), rows.index.to_series(name="line")], axis=1)
+    segments = _with_directions(segments, rows, direction)
+    ours = rows[list(COLUMNS)].astype({"status": str, "description": str})
+    whole = pd.concat([ours, _other_columns(raw, roles, rows, column), rows.index.to_series(name="line")], axis=1)
     whole.index = pd.RangeIndex(len(whole))
     numeric = [each for each in candidates if not is_label(each)]
     open_choices = choices if len(choices) > 1 and not metric else []
-    return Tidy(whole, segments, column, open_choices, numeric, dict(sorted(source.skipped.items())), source.notes)
+    return TidyLog(whole, segments, column, open_choices, numeric, dict(sorted(raw.skipped.items())), raw.notes)
 
 
-def _settle_rows(source: RawLog) -> Roles:
+def _clean_rows(raw: RawLog) -> Roles:
     """Mend the rows, drop those that are no attempts and put them in order. Returns what the columns are."""
-    roles = columns.find_roles(source.frame)
-    if roles.status and columns.realign(source, roles.status):
-        roles = columns.find_roles(source.frame)
-    frame = source.frame
+    roles = columns.find_roles(raw.frame)
+    if roles.status and columns.realign(raw, roles.status):
+        roles = columns.find_roles(raw.frame)
+    frame = raw.frame
     if roles.status and roles.description:
         # Prose that has a delimiter in it, or a spreadsheet's row of totals.
         is_bare = frame[roles.status].isna()
         if 0 < is_bare.sum() < len(frame) / 2:
             bare = frame[is_bare]
-            is_stray = bare[roles.description].isna() & _counts(bare, roles.iteration).isna()
-            source.skipped.update(dict.fromkeys(bare.index[is_stray], "not a row"))
-            source.frame = frame = frame.drop(index=bare.index[is_stray])
-    counts = _counts(frame, roles.iteration)
+            is_stray = bare[roles.description].isna() & _label_numbers(bare, roles.iteration).isna()
+            raw.skipped.update(dict.fromkeys(bare.index[is_stray], "not a row"))
+            raw.frame = frame = frame.drop(index=bare.index[is_stray])
+    counts = _label_numbers(frame, roles.iteration)
     is_shuffled = not counts.is_monotonic_increasing and counts.notna().all() and counts.is_unique
-    if is_shuffled and len(source.settings) < 2 and not source.restarts:
-        source.frame = frame.loc[counts.sort_values().index]
-        source.notes.append(f"The rows were not in the order of `{roles.iteration}`, and are sorted by it.")
+    if is_shuffled and len(raw.settings) < 2 and not raw.restarts:
+        raw.frame = frame.loc[counts.sort_values().index]
+        raw.notes.append(f"The rows were not in the order of `{roles.iteration}`, and are sorted by it.")
     return roles
 
 
@@ -105,11 +103,7 @@ def _statuses(frame: pd.DataFrame, column: str | None) -> "pd.Series[str]":
     return pd.Series(statuses.take(codes), index=frame.index)
 
 
-def _texts(frame: pd.DataFrame, column: str | None) -> "pd.Series[str]":
-    return frame[column].fillna("").astype(str) if column else pd.Series("", index=frame.index, dtype=str)
-
-
-def _counts(frame: pd.DataFrame, column: str | None) -> "pd.Series[float]":
+def _label_numbers(frame: pd.DataFrame, column: str | None) -> "pd.Series[float]":
     """The number in each row's label, such as 7 for "7b" and for "exp_007"."""
     if column is None:
         return pd.Series(np.nan, index=frame.index)
@@ -127,57 +121,47 @@ def _restarts(frame: pd.DataFrame, column: str | None, counts: "pd.Series[float]
     return restarts
 
 
-def _note_doubles(source: RawLog, column: str, rows: pd.DataFrame) -> None:
-    labels = source.frame[column]
+def _note_duplicates(raw: RawLog, column: str, rows: pd.DataFrame) -> None:
+    labels = raw.frame[column]
     if not columns.is_text(labels) and (labels.diff().iloc[1:] > 0).all():
         return
-    again = (
-        pd.DataFrame({"label": labels, "segment": rows["segment"]})[rows["status"] != "baseline"].dropna().duplicated()
-    )
-    if again.any():
-        source.notes.append(
-            f"`{column}` repeats an earlier number on {lines_named(again.index[again])}. Each row counts."
-        )
+    attempts = pd.DataFrame({"label": labels, "segment": rows["segment"]})[rows["status"] != "baseline"].dropna()
+    if lines := list(attempts.index[attempts.duplicated()]):
+        raw.notes.append(f"`{column}` repeats an earlier number on {line_ranges(lines)}. Each row counts.")
 
 
 def _iterations(counts: "pd.Series[float]") -> "pd.Series[int]":
     """The log's own numbers if they rise from row to row, and otherwise the positions from 0."""
-    if (
-        counts.notna().all()
-        and (counts.round() == counts).all()
-        and (counts.diff().iloc[1:] > 0).all()
-        and counts.max() < 1e9
-    ):
-        return counts.astype("int64")
-    return pd.Series(np.arange(len(counts)), index=counts.index)
+    is_rising = (counts.round() == counts).all() and (counts.diff().iloc[1:] > 0).all() and counts.max() < 1e9
+    return counts.astype("int64") if is_rising else pd.Series(np.arange(len(counts)), index=counts.index)
 
 
-def _chosen(source: RawLog, name: str, metric: str, numeric: list[str], choices: list[str]) -> str:
-    column = columns.column_called(source.frame, metric)
+def _requested_column(raw: RawLog, name: str, metric: str, numeric: list[str], choices: list[str]) -> str:
+    column = next((each for each in (metric, column_name(metric), key_name(metric)) if each in raw.frame), None)
     if column in numeric:
         return str(column)
-    if choices and any(column_name(metric) == column_name(each.metric_name) for each in source.settings.values()):
+    if choices and any(column_name(metric) == column_name(each.metric_name) for each in raw.settings.values()):
         return choices[0]
     problem = f"no column {metric!r}" if column is None else f"no numbers in the column {metric!r}"
     raise InputError(f"metric: {name} has {problem}. {suggest(metric, numeric) if numeric else 'Leave metric out.'}")
 
 
-def _note_cells(source: RawLog, column: str, rows: pd.DataFrame) -> None:
-    unread = [line for line in columns.unread_lines(source, column, rows["metric"]) if rows["status"][line] != "crash"]
+def _note_unread_cells(raw: RawLog, column: str, rows: pd.DataFrame) -> None:
+    unread = [line for line in columns.unread_lines(raw, column, rows["metric"]) if rows["status"][line] != "crash"]
     if unread:
-        example = source.frame[column][unread[0]][:30]
-        source.notes.append(f"`{column}` is not a number like the others on {lines_named(unread)} ({example!r}).")
-    if not source.is_mark_known and columns.is_text(source.frame[column]):
-        either = source.frame[column].str.extract(r"^\W*(\d{1,3}[.,]\d{3})(?!\d)")[0].dropna()
+        example = raw.frame[column][unread[0]][:30]
+        raw.notes.append(f"`{column}` is not a number like the others on {line_ranges(unread)} ({example!r}).")
+    if not raw.is_mark_known and columns.is_text(raw.frame[column]):
+        either = raw.frame[column].str.extract(r"^\W*(\d{1,3}[.,]\d{3})(?!\d)")[0].dropna()
         if not either.empty:
             line = either.index[0]
-            source.notes.append(
+            raw.notes.append(
                 f"{either[line]} on line {line} is read as {abs(rows['metric'][line]):g}: nothing shows whether "
                 "its mark is for decimals or thousands. If that is wrong, save it with a decimal point and no grouping."
             )
 
 
-def _settle_failures(rows: pd.DataFrame) -> None:
+def _mark_failures(rows: pd.DataFrame) -> None:
     """A 0 on a row where nothing was measured only fills the cell."""
     is_blank = rows["metric"].isna() | (rows["metric"] == 0)
     statuses = rows["status"][is_blank]
@@ -188,38 +172,32 @@ def _settle_failures(rows: pd.DataFrame) -> None:
     rows.loc[statuses.index[statuses.isin(failed)], "status"] = "crash"
 
 
-def _decisions(rows: pd.DataFrame, segments: NDArray[np.int64]) -> Decisions:
-    keeps, discards, baselines = ((rows["status"] == word).to_numpy() for word in ("keep", "discard", "baseline"))
-    return Decisions(keeps | baselines, discards, baselines, segments)
-
-
 def _segment(number: int, rows: slice, settings: LogSettings, column: str | None) -> Segment:
     name = re.sub(r"(?i)(?:(?<!\W)\W++|^)\w+[ _]is[ _]better\W*", " ", settings.metric_name).strip()
     name = name or column or "metric"
     return Segment(number, rows, name, settings.direction, title=settings.title, noise=settings.noise)
 
 
-def _directed(segments: list[Segment], rows: pd.DataFrame) -> list[Segment]:
-    """With a direction inferred for those that have none. Segments of one metric pool their evidence."""
+def _with_directions(segments: list[Segment], rows: pd.DataFrame, given: Direction | None) -> list[Segment]:
+    """Unless one is given, a direction is inferred where none is declared. Segments of one metric pool evidence."""
+    if given:
+        return [replace(segment, direction=given) for segment in segments]
     undirected = defaultdict(list)
     for segment in segments:
         if segment.direction is None:
             undirected[segment.metric_name].append(segment.number)
-    found = {}
+    directed = list(segments)
     for name, numbers in undirected.items():
         own = rows.iloc[np.flatnonzero(rows["segment"].isin(numbers))[:_EVIDENCE]]
-        found[name] = infer_direction(name, own["metric"].to_numpy(), _decisions(own, own["segment"].to_numpy()))
-    return [
-        each
-        if each.direction
-        else replace(each, direction=found[each.metric_name][0], inferred_from=found[each.metric_name][1])
-        for each in segments
-    ]
+        direction, evidence = infer_direction(name, own["metric"].to_numpy(), Decisions(own["status"], own["segment"]))
+        for number in numbers:
+            directed[number] = replace(segments[number], direction=direction, inferred_from=evidence)
+    return directed
 
 
-def _others(source: RawLog, roles: Roles, rows: pd.DataFrame, metric: str | None) -> pd.DataFrame:
+def _other_columns(raw: RawLog, roles: Roles, rows: pd.DataFrame, metric: str | None) -> pd.DataFrame:
     """The log's other columns. One whose name or meaning we have taken over stays as logged_<name>, if it differs."""
-    frame, kept = source.frame, {}
+    frame, kept = raw.frame, {}
     for name in frame.columns:
         cells = frame[name]
         if name == roles.description or name == metric == "metric":
@@ -231,20 +209,19 @@ def _others(source: RawLog, roles: Roles, rows: pd.DataFrame, metric: str | None
                 kept["logged_status"] = cells
         elif name == roles.iteration:
             is_lettered = columns.is_text(cells) and cells.str.contains(r"[^\d.,]").any()
-            if is_lettered or not (as_numbers(source, name) == rows["iteration"]).all():
+            if is_lettered or not (as_numbers(raw, name) == rows["iteration"]).all():
                 kept["logged_iteration"] = cells
-        elif name != "segment" or not (as_numbers(source, name).fillna(rows["segment"]) == rows["segment"]).all():
-            kept[f"logged_{name}" if name in (*COLUMNS, "line") else name] = (
-                rows["metric"] if name == metric else _typed(source, name, roles)
-            )
+        elif name != "segment" or not (as_numbers(raw, name).fillna(rows["segment"]) == rows["segment"]).all():
+            cells = rows["metric"] if name == metric else _typed(raw, name, roles)
+            kept[f"logged_{name}" if name in (*COLUMNS, "line") else name] = cells
     return pd.DataFrame(kept, index=frame.index)
 
 
-def _typed(source: RawLog, name: str, roles: Roles) -> "pd.Series[Any]":
+def _typed(raw: RawLog, name: str, roles: Roles) -> "pd.Series[Any]":
     """As numbers if that loses nothing."""
-    cells = source.frame[name]
+    cells = raw.frame[name]
     if name in roles.numeric and columns.is_text(cells) and not is_label(name):
-        values = as_numbers(source, name)
-        cells = cells if columns.unread_lines(source, name, values) else values
+        values = as_numbers(raw, name)
+        cells = cells if columns.unread_lines(raw, name, values) else values
     is_whole = cells.dtype.kind == "f" and len(cells) > 0 and ((cells.round() == cells) & (cells.abs() < 2**53)).all()
     return cells.astype("int64") if is_whole else cells.infer_objects()

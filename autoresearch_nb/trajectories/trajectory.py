@@ -1,4 +1,4 @@
-"""The course of one segment: its baseline, what each keep gained, and its best."""
+"""How one segment went: its baseline, what each keep gained, and its best."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,7 +33,7 @@ class Trajectory:
         return self.rows[self._is_measured]
 
     @cached_property
-    def is_judged(self) -> bool:
+    def has_decisions(self) -> bool:
         """Whether the log says what it kept. Some only record numbers."""
         return any(status in ("keep", "discard") for status in np.asarray(self.rows["status"]))
 
@@ -42,7 +42,7 @@ class Trajectory:
         """The baseline, then the keeps that have a number. Of several baselines, the last before any keep counts."""
         keeps, baselines = (np.flatnonzero(self._is_measured & self._having(word)) for word in ("keep", "baseline"))
         baselines = baselines[baselines < keeps[0]] if len(keeps) else baselines
-        if len(baselines) or self.is_judged:
+        if len(baselines) or self.has_decisions:
             return self.rows.iloc[np.concatenate([baselines[-1:], keeps])]
         return self.measured.iloc[:1]
 
@@ -51,33 +51,33 @@ class Trajectory:
         return float(self.kept["metric"].iloc[0]) if len(self.kept) else None
 
     @cached_property
-    def leaders(self) -> pd.DataFrame:
+    def contenders(self) -> pd.DataFrame:
         """The rows that may be the best: the kept ones, or all if the log does not say which it kept."""
-        return self.kept if self.is_judged or self.best is not None else self.measured
+        return self.kept if self.has_decisions or self.best is not None else self.measured
 
     @cached_property
     def best_row(self) -> "pd.Series[Any] | None":
-        values = self.leaders["metric"]
+        values = self.contenders["metric"]
         if values.empty or (self.segment.direction is None and values.nunique() > 1):
             return None
-        return self.leaders.iloc[int(np.argmax(self.sign * values))]
+        return self.contenders.iloc[int(np.argmax(self.sign * values))]
 
     @property
     def best(self) -> float | None:
         """The best kept value."""
-        if not self.is_judged:  # so far, only a row that calls itself the baseline is known to be kept
+        if not self.has_decisions:  # so far, only a row that calls itself the baseline is known to be kept
             return self.baseline if (self.measured["status"] == "baseline").all() else None
         return None if self.best_row is None else float(self.best_row["metric"])
 
     @cached_property
-    def info(self) -> "pd.Series[float]":
+    def incumbent(self) -> "pd.Series[float]":
         """For each measured row, the kept value that it was tried against."""
         return self.kept["metric"].reindex(self.measured.index).ffill().shift()
 
     @cached_property
     def gains(self) -> "pd.Series[float]":
         """For each measured row, by how much it beat that value."""
-        return self.sign * (self.measured["metric"] - self.info) + 0.0  # never -0.0
+        return self.sign * (self.measured["metric"] - self.incumbent) + 0.0  # never -0.0
 
     def labels(self, rows: pd.DataFrame) -> "pd.Series[str]":
         """What the log itself calls these rows."""

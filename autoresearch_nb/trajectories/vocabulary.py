@@ -1,13 +1,12 @@
 """What the words in a log mean."""
 
 import re
+from collections.abc import Container
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any, Literal
 
-import yaml
-
 from autoresearch_nb._util.delimited import column_name
+from autoresearch_nb._util.safe_load import load_data
 
 Direction = Literal["higher", "lower"]
 DIRECTIONS: tuple[Direction, ...] = ("higher", "lower")
@@ -16,7 +15,7 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 @cache
 def _data() -> Any:
-    return yaml.safe_load(files("autoresearch_nb.trajectories").joinpath("vocabulary.yml").read_text(encoding="utf-8"))
+    return load_data("autoresearch_nb.trajectories", "vocabulary.yml")
 
 
 @cache
@@ -27,11 +26,21 @@ def words(*keys: str) -> tuple[str, ...]:
     return tuple(entry.split() if isinstance(entry, str) else entry)
 
 
+def named(present: Container[str], *roles: str) -> list[str]:
+    """The names among `present` that stand for these roles, the likeliest first."""
+    return [name for role in roles for name in words("columns", role) if name in present]
+
+
 @cache
 def known_names() -> frozenset[str]:
     """The names by which a header is told from a row."""
     roles = (name for role in _data()["columns"] for name in words("columns", role))
     return frozenset((*roles, *words("labels"), "delta", "guard"))
+
+
+def key_name(key: str) -> str:
+    """The column for a key of JSON, where bestDirection is best_direction."""
+    return column_name(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", key))
 
 
 def is_label(name: str) -> bool:
@@ -42,7 +51,7 @@ def is_unnamed(name: str) -> bool:
     return re.fullmatch(r"column_\d+", name) is not None
 
 
-def narrow(text: str) -> str:
+def half_width(text: str) -> str:
     """With ASCII for the full-width forms that Chinese and Japanese keyboards give."""
     return text if text.isascii() else text.translate(_FULL_WIDTH)
 
@@ -54,7 +63,7 @@ def has_word(name: str, *keys: str) -> bool:
 @lru_cache(maxsize=4096)
 def decision(text: str) -> str | None:
     """baseline, keep, discard or crash. A remark may follow, as in "keep (reworked)", but "keep-candidate" is none."""
-    found = re.match(r"\W*([^\W\d][\w -]*)", narrow(text))
+    found = re.match(r"\W*([^\W\d][\w -]*)", half_width(text))
     word = column_name(re.split(r" - ", found[1])[0]) if found else ""
     exact = (status for status in _data()["statuses"] if word in words("statuses", status))
     return next(exact, None) or next((status for status in ("discard", "crash") if word.startswith(f"{status}_")), None)

@@ -10,9 +10,10 @@ from autoresearch_nb._util.ipython import is_interactive_kernel
 from autoresearch_nb._util.markup import to_html
 from autoresearch_nb.engine.report import Block, Note, Plot, Section, Table
 from autoresearch_nb.frontends.html import static
-from autoresearch_nb.trajectories.comparison import Logs
+from autoresearch_nb.trajectories.comparison import LogComparison
+from autoresearch_nb.trajectories.formatting import number
 from autoresearch_nb.trajectories.log import Log
-from autoresearch_nb.trajectories.summary import Summary, number
+from autoresearch_nb.trajectories.summary import Summary
 
 _MOST_ROWS = 500  # in one table on a page
 
@@ -86,8 +87,8 @@ class Results(Log):
         _display(self)
 
 
-class Comparison(Logs):
-    __doc__ = Logs.__doc__
+class Comparison(LogComparison):
+    __doc__ = LogComparison.__doc__
 
     def html(self, *, with_plot: bool = True) -> str:
         chart = Plot(self.plot, "The running best of each log") if with_plot else None

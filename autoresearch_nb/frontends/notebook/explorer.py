@@ -13,7 +13,7 @@ from autoresearch_nb.frontends.html import static
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, heading, sections
 from autoresearch_nb.frontends.notebook.fields import button, close, styled
 from autoresearch_nb.frontends.notebook.tabs import Tabs
-from autoresearch_nb.trajectories.files import short_names, stamp
+from autoresearch_nb.trajectories.files import change_stamp, short_names
 from autoresearch_nb.trajectories.vocabulary import DIRECTIONS
 
 POLL_SECONDS = 1.0
@@ -119,7 +119,7 @@ class Explorer:
 
     def _draw(self) -> None:
         paths = list(self.files.value)
-        self._stamps = [stamp(path) for path in paths]
+        self._stamps = [change_stamp(path) for path in paths]
         try:
             if not paths:
                 raise InputError("No log is chosen. Click one in the list, or type its path.")
@@ -168,7 +168,7 @@ class Explorer:
 
     def _poll(self, stopped: threading.Event) -> None:
         while not stopped.wait(POLL_SECONDS) and self.widget.comm is not None:
-            if [stamp(path) for path in self.files.value] != self._stamps:
+            if [change_stamp(path) for path in self.files.value] != self._stamps:
                 self._react()
 
     def __repr__(self) -> str:

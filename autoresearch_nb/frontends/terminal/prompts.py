@@ -176,9 +176,9 @@ class Prompts:
     def _edit(self, form: Form, question: Question, rows: Rows) -> None:
         self._show(question)
         while rows or question.new_row:
-            for line in table_edits.shown(question, rows):
+            for line in table_edits.render(question, rows):
                 self._say(line, indent=2)
-            self._say(table_edits.how(question), "dim")
+            self._say(table_edits.instructions(question), "dim")
             line = self._read(form).strip()
             if not line:
                 return

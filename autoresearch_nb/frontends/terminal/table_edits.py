@@ -14,7 +14,7 @@ def _texts(question: Question) -> list[Column]:
     return [column for column in question.columns[1:] if column.editable and not column.options]
 
 
-def shown(question: Question, rows: Rows) -> list[str]:
+def render(question: Question, rows: Rows) -> list[str]:
     texts, key = _texts(question), question.columns[0].name
     # With one text to edit, that is the row. Otherwise every cell is named.
     cells = [] if len(texts) == 1 else [column for column in question.columns[1:] if column not in _choices(question)]
@@ -26,7 +26,7 @@ def shown(question: Question, rows: Rows) -> list[str]:
     return lines
 
 
-def how(question: Question) -> str:
+def instructions(question: Question) -> str:
     texts = _texts(question)
     ways = ['"1 drop"', *(f'"1 {column.options[-1].lower()}"' for column in _choices(question)[:1])]
     ways += [f'"add" and its {texts[0].name}'] if question.new_row and texts else []
@@ -58,4 +58,4 @@ def apply(question: Question, rows: Rows, line: str) -> None:
     elif len(texts) == 1:
         row[texts[0].name] = change
     else:
-        raise InputError(how(question))
+        raise InputError(instructions(question))

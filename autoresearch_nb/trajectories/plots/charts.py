@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 # Told apart with the common forms of colour blindness, and visible on white and on near-black.
-BLUE, ORANGE, GREEN, PINK, GREY = "#3d8fd1", "#e69f00", "#009e73", "#cc79a7", "#8c8c8c"
+BLUE, ORANGE, GREEN, PINK, RED, GREY = "#3d8fd1", "#e69f00", "#009e73", "#cc79a7", "#e0552d", "#8c8c8c"
 
 
-def _plain(ax: Axes, xlabel: str, *, empty: bool) -> Axes:
+def _finish(ax: Axes, xlabel: str, *, empty: bool) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.set_xlabel(xlabel)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -18,7 +18,7 @@ def _plain(ax: Axes, xlabel: str, *, empty: bool) -> Axes:
     return ax
 
 
-def _room_for_rounds(ax: Axes, steps: "pd.Series[int]") -> None:
+def _fit_rounds(ax: Axes, steps: "pd.Series[int]") -> None:
     first = min([1, *steps])
     ax.set_xlim(first - 0.6, max([first + 3, *steps]) + 0.6)
 
@@ -28,11 +28,11 @@ def counts(frame: pd.DataFrame, *, x: str, y: str, threshold: float, ax: Axes) -
     bars = ax.bar(frame[x], frame[y], color=[GREEN if value < threshold else BLUE for value in frame[y]], width=0.7)
     ax.bar_label(bars, fontsize="small", padding=1)
     ax.axhline(threshold, color=GREY, linestyle="--", linewidth=1, label="threshold")
-    _room_for_rounds(ax, frame[x])
+    _fit_rounds(ax, frame[x])
     ax.set_ylim(0, 1.3 * max([threshold, *frame[y]]))
     ax.yaxis.set_major_locator(MaxNLocator(integer=True, nbins=5))
     ax.legend(frameon=False, fontsize="small", loc="upper right")
-    return _plain(ax, x, empty=frame.empty)
+    return _finish(ax, x, empty=frame.empty)
 
 
 def trajectory(frame: pd.DataFrame, *, x: str, y: str, ax: Axes) -> Axes:
@@ -40,9 +40,9 @@ def trajectory(frame: pd.DataFrame, *, x: str, y: str, ax: Axes) -> Axes:
     if not frame.empty:
         last = frame[x].iloc[-1], frame[y].iloc[-1]
         ax.annotate(f"{last[1]:g}", last, xytext=(0, 6), textcoords="offset points", ha="center", fontsize="small")
-    _room_for_rounds(ax, frame[x])
+    _fit_rounds(ax, frame[x])
     ax.set_ylim(0, 1.15 * max([1, *frame[y]]))
-    return _plain(ax, x, empty=frame.empty)
+    return _finish(ax, x, empty=frame.empty)
 
 
 def stacked(frame: pd.DataFrame, *, ax: Axes) -> Axes:
@@ -54,4 +54,4 @@ def stacked(frame: pd.DataFrame, *, ax: Axes) -> Axes:
     ax.set_xlim(0, max([1, *frame.sum(axis=1)]) * 1.05)
     ax.tick_params(axis="y", labelsize="small", length=0)
     ax.legend(frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
-    return _plain(ax, "atoms", empty=False)
+    return _finish(ax, "atoms", empty=False)

@@ -26,7 +26,7 @@ def _glyphs(path: str) -> frozenset[int]:
     return frozenset(font_manager.get_font(path).get_charmap())
 
 
-def lettering(text: str, limit: int, otherwise: str = "") -> str:
+def drawable_text(text: str, limit: int, otherwise: str = "") -> str:
     """`text` as matplotlib should be given it, or `otherwise` if much of it would be empty boxes."""
     line = " ".join(printable(text).split())
     line = line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

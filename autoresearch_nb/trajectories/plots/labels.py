@@ -1,6 +1,7 @@
 """Labels for points, placed so that none covers another.
 
-They are placed each time the figure is drawn, because only then is the size of the axes known.
+They are placed each time the figure is drawn, because only then is the size of the axes known. adjustText is no
+substitute: it is slower, imports pyplot, lets lines strike through labels, and never leaves one out.
 """
 
 from collections.abc import Sequence
@@ -25,7 +26,7 @@ _GRAZING_COST = 150.0  # for a leader that lies wholly on lines and other points
 _TRIES = 400
 
 
-class _Room:
+class _Grid:
     """The axes as a grid that knows which cells are taken."""
 
     def __init__(self, width: float, height: float) -> None:
@@ -115,15 +116,15 @@ class Labels(Artist):
         def in_data(point: Points) -> Points:
             return np.asarray(ax.transData.inverted().transform(point * scale + ax.bbox.p0))
 
-        room = _Room(ax.bbox.width / scale, ax.bbox.height / scale)
-        room.mark(room.dots, on_page(self._faint), 1)
-        room.mark(room.taken, on_page(self._solid), 2.5)
+        page = _Grid(ax.bbox.width / scale, ax.bbox.height / scale)
+        page.mark(page.dots, on_page(self._faint), 1)
+        page.mark(page.taken, on_page(self._solid), 2.5)
         for line in self._lines:
-            room.mark(room.taken, _along(on_page(line)), 0)
+            page.mark(page.taken, _along(on_page(line)), 0)
         for point, text, leader in zip(self._points, self._texts, self._leaders, strict=True):
             width, height = _size(text, renderer) / scale
             in_view = ax.viewLim.contains(*point)
-            found = room.place(on_page(point), width, height) if in_view else None
+            found = page.place(on_page(point), width, height) if in_view else None
             text.set_visible(found is not None)
             leader.set_visible(found is not None)
             if found is not None:

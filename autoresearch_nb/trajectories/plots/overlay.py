@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from autoresearch_nb.trajectories.plots.charts import BLUE, GREEN, GREY, ORANGE, PINK
-from autoresearch_nb.trajectories.plots.fonts import lettering
-from autoresearch_nb.trajectories.plots.progress import RED, legend_below, name_axes, whole_numbers
-from autoresearch_nb.trajectories.plots.scale import fit_y
+from autoresearch_nb.trajectories.formatting import path_end
+from autoresearch_nb.trajectories.plots.axes import fit_y, legend_below, name_axes, whole_numbers
+from autoresearch_nb.trajectories.plots.charts import BLUE, GREEN, GREY, ORANGE, PINK, RED
+from autoresearch_nb.trajectories.plots.fonts import drawable_text
 
 
 def overlay(lines: Mapping[str, "pd.Series[float]"], *, metric: str, direction: str | None, ax: Axes) -> Axes:
@@ -19,8 +19,8 @@ def overlay(lines: Mapping[str, "pd.Series[float]"], *, metric: str, direction: 
     styles = itertools.cycle(itertools.product(("-", "--", ":", "-."), (BLUE, ORANGE, GREEN, PINK, RED, GREY)))
     labels = []
     for position, (name, line) in enumerate(lines.items(), 1):
-        # The end of a path tells it from the others. The legend hides a label that starts with an underscore.
-        label = lettering(name if len(name) <= 60 else f"…{name[-59:]}", 60, f"run {position}")
+        # The legend hides a label that starts with an underscore.
+        label = drawable_text(path_end(name), 60, f"run {position}")
         labels.append(f" {label}" if label.startswith("_") else label)
         if line.empty:
             ax.plot([], [], linestyle="none", label=labels[-1])

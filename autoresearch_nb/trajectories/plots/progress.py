@@ -1,19 +1,17 @@
 """A loop's attempts, and the best kept value as it moves."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-from matplotlib.transforms import ScaledTranslation
 
-from autoresearch_nb.trajectories.plots.charts import BLUE, GREEN, GREY, ORANGE
-from autoresearch_nb.trajectories.plots.fonts import families, lettering
+from autoresearch_nb.trajectories.plots.axes import fit_y, legend_below, name_axes, whole_numbers
+from autoresearch_nb.trajectories.plots.charts import BLUE, GREEN, GREY, ORANGE, RED
+from autoresearch_nb.trajectories.plots.fonts import drawable_text
 from autoresearch_nb.trajectories.plots.labels import Labels, Points
-from autoresearch_nb.trajectories.plots.scale import fit_y
+from autoresearch_nb.trajectories.vocabulary import Direction
 
-RED = "#e0552d"
 _MOST_LABELS, _STRETCHES = 30, 10
 _CROWD = 1000  # more marks than this go into an SVG as one image
 
@@ -21,7 +19,7 @@ _CROWD = 1000  # more marks than this go into an SVG as one image
 def progress(
     frame: pd.DataFrame,
     *,
-    direction: Literal["higher", "lower"] | None,
+    direction: Direction | None,
     metric: str = "metric",
     noise: float | None = None,
     ax: Axes,
@@ -125,18 +123,9 @@ def _on_edge(ax: Axes, rows: pd.DataFrame, height: float, label: str, colour: st
     label = f"{label} ({len(rows):,})" if is_crowd else label
     stroke = 0 if marker in "^v" else 0.6 if is_crowd else 1.3
     placing: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "clip_on": False, "in_layout": False, "zorder": 4}
-    placing["fillstyle"] = "none" if marker == "o" else "full"
-    _marks(
-        ax,
-        rows.assign(y=height),
-        label,
-        colour,
-        size=32,
-        alpha=max(0.35, min(0.9, 200 / (len(rows) + 1))),
-        marker=marker,
-        markeredgewidth=stroke,
-        **placing,
-    )
+    placing |= {"fillstyle": "none" if marker == "o" else "full", "markeredgewidth": stroke}
+    alpha = max(0.35, min(0.9, 200 / (len(rows) + 1)))
+    _marks(ax, rows.assign(y=height), label, colour, size=32, alpha=alpha, marker=marker, **placing)
 
 
 def _label(ax: Axes, kept: pd.DataFrame, direction: str | None, faint: pd.DataFrame, lines: list[Points]) -> None:
@@ -152,44 +141,7 @@ def _label(ax: Axes, kept: pd.DataFrame, direction: str | None, faint: pd.DataFr
         named = named.loc[named.groupby(pd.cut(kept["x"].loc[named.index], _STRETCHES), observed=True).idxmax()]
     chosen = kept.loc[named.sort_values(ascending=False, kind="stable").index[:_MOST_LABELS]]
     limit = 48 if len(chosen) <= 10 else 34
-    texts = [lettering(str(text), limit, f"#{x:.0f}") for x, text in zip(chosen["x"], chosen["text"], strict=True)]
+    texts = [drawable_text(str(text), limit, f"#{x:.0f}") for x, text in zip(chosen["x"], chosen["text"], strict=True)]
     points, solid, dots = (rows[["x", "y"]].to_numpy() for rows in (chosen, kept, faint))
     if texts:
         Labels(ax, points, texts, solid=solid, faint=dots, lines=lines)
-
-
-def whole_numbers(ax: Axes) -> None:
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-
-
-def name_axes(ax: Axes, x: str, metric: str, direction: str | None) -> None:
-    remarks = [f"{direction} is better"] * bool(direction) + ["log scale"] * (ax.get_yscale() == "log")
-    remark = f" ({', '.join(remarks)})" if remarks else ""
-    ax.set_ylabel(lettering(metric, 28, "metric") + remark, family=families())
-    ax.set_xlabel(x)
-    ax.spines[["top", "right"]].set_visible(False)
-
-
-def legend_below(ax: Axes, entry_width: float = 1.05) -> None:
-    """Under the axes, where it covers neither data nor a title. `entry_width` is in inches."""
-    handles, labels = ax.get_legend_handles_labels()
-    entries = dict(zip(labels, handles, strict=True))
-    if not entries:
-        return
-    inches = ax.figure.dpi_scale_trans
-    legend = ax.legend(
-        entries.values(),
-        entries,
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        bbox_transform=ax.transAxes + ScaledTranslation(0, -0.42, inches),
-        ncols=max(1, int(1.15 * ax.bbox.width / ax.figure.dpi / entry_width)),
-        frameon=False,
-        prop={"size": "small", "family": families()},
-        columnspacing=1.2,
-        handletextpad=0.4,
-        handlelength=1.5,
-    )
-    for sample in legend.get_lines():  # as they look when they are few
-        sample.set(markersize=5.5, alpha=0.9, rasterized=False)

@@ -1,9 +1,12 @@
-"""The part of the metric's range that is worth showing."""
+"""The scales, names and legend that the charts of a metric share."""
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.transforms import ScaledTranslation
 from numpy.typing import NDArray
+
+from autoresearch_nb.trajectories.plots.fonts import drawable_text, families
 
 Values = NDArray[np.float64]
 
@@ -46,3 +49,40 @@ def fit_y(ax: Axes, kept: Values, others: Values, noise: float = 0) -> tuple[flo
         ax.ticklabel_format(axis="y", useOffset=False)
     ax.set_ylim(ends[0], ends[1])
     return float(ends[2]), float(ends[3])
+
+
+def whole_numbers(ax: Axes) -> None:
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+
+
+def name_axes(ax: Axes, x: str, metric: str, direction: str | None) -> None:
+    remarks = [f"{direction} is better"] * bool(direction) + ["log scale"] * (ax.get_yscale() == "log")
+    remark = f" ({', '.join(remarks)})" if remarks else ""
+    ax.set_ylabel(drawable_text(metric, 28, "metric") + remark, family=families())
+    ax.set_xlabel(x)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def legend_below(ax: Axes, entry_width: float = 1.05) -> None:
+    """Under the axes, where it covers neither data nor a title. `entry_width` is in inches."""
+    handles, labels = ax.get_legend_handles_labels()
+    entries = dict(zip(labels, handles, strict=True))
+    if not entries:
+        return
+    inches = ax.figure.dpi_scale_trans
+    legend = ax.legend(
+        entries.values(),
+        entries,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=ax.transAxes + ScaledTranslation(0, -0.42, inches),
+        ncols=max(1, int(1.15 * ax.bbox.width / ax.figure.dpi / entry_width)),
+        frameon=False,
+        prop={"size": "small", "family": families()},
+        columnspacing=1.2,
+        handletextpad=0.4,
+        handlelength=1.5,
+    )
+    for sample in legend.get_lines():  # as they look when they are few
+        sample.set(markersize=5.5, alpha=0.9, rasterized=False)

@@ -1,6 +1,6 @@
 """What a file holds, before its columns are given a meaning."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -51,20 +51,3 @@ class RawLog:
     mark: Mark = "."
     is_mark_known: bool = True
     not_metrics: set[str] = field(default_factory=set)
-
-
-def listed(items: Iterable[object], limit: int = 8) -> str:
-    names = [str(item) for item in items]
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
-
-
-def lines_named(lines: Iterable[int]) -> str:
-    """Such as "line 4", or "lines 4-6, 9"."""
-    spans: list[list[int]] = []
-    for line in sorted(lines):
-        if spans and line == spans[-1][1] + 1:
-            spans[-1][1] = line
-        else:
-            spans.append([line, line])
-    names = [str(first) if first == last else f"{first}-{last}" for first, last in spans]
-    return f"line {names[0]}" if len(names) == 1 and "-" not in names[0] else f"lines {listed(names)}"
