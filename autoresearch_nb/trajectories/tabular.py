@@ -5,6 +5,7 @@ The rows are gathered as well-formed text, which pandas then turns into columns.
 
 import csv
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,12 +26,13 @@ from autoresearch_nb.trajectories.vocabulary import decision, direction_in, is_l
 _FALSE_TABS = (re.compile(r"\\t"), re.compile(r" {2,}"), re.compile(" +"))
 _PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d+)?([eE][-+]\d+)?")  # a hash such as 12e4567 is none
 _BLOCK = 30_000  # characters that are checked at once
+_BATCH = 50_000  # lines; reusing this much memory is faster than holding a second copy of the log
 _BYTES = bytes(range(256))
 _SAMPLE = 10_000  # characters that settle the decimal mark, and which columns are plain numbers
 
 
 class _Block(NamedTuple):
-    """Lines that are each an ordinary row, and go to pandas as they are."""
+    """Well-formed rows of the table's width, one for each line number."""
 
     line: int
     next_line: int
@@ -97,7 +99,7 @@ class _LogReader:
 
     def read(self) -> RawLog:
         raw, has_header = self._raw, any(self._layout.names)
-        frame = _joined(list(self._sections()))
+        frame = _joined(list(self._frames()))
         raw.frame = frame.drop(columns=[name for name in frame.columns if is_unnamed(name) and not frame[name].count()])
         if not has_header:
             raw.notes.append("The log has no header, so its columns are called column_1, column_2 and so on.")
@@ -106,28 +108,34 @@ class _LogReader:
             raw.not_metrics = {name for name in start.columns if start[name].str.startswith("+").any()}
         return raw
 
-    def _sections(self) -> Iterator[pd.DataFrame]:
-        """A frame for each stretch of rows that have the same columns."""
-        layout: Layout | None = self._layout
-        while layout:
-            names, delimiter, offset = _unique_names(layout.names), layout.delimiter, layout.offset
-            data, lines, following = io.BytesIO(), [np.arange(0)], None
-            for part in _scan(self._text, layout):
-                offset += len(part.text)
-                if isinstance(part, _Block):
-                    data.write(part.text.encode(errors="replace"))
-                    lines.append(np.arange(part.line, part.next_line))
-                elif _is_header(part.cells, names):
-                    self._raw.restarts.append(part.line)
-                    if _unique_names(part.cells) != names:
-                        following = replace(layout, names=part.cells, offset=offset, line=part.next_line)
-                        break
-                elif mended := self._odd_row(part, names):
-                    data.write(mended.encode(errors="replace"))
-                    lines.append(np.array([part.line]))
-            frame = _parse(data.getvalue(), delimiter, names, has_decimal_points=self._raw.mark == ".")
-            yield frame.set_axis(np.concatenate(lines))
-            layout = following
+    def _frames(self) -> Iterator[pd.DataFrame]:
+        """The rows in batches. The columns may change from one to the next."""
+        layout = None
+        while layout is not self._layout:
+            layout, names, plain = self._layout, _unique_names(self._layout.names), None
+            for _, group in itertools.groupby(self._blocks(layout, names), lambda block: block.line // _BATCH):
+                batch = list(group)
+                data = "".join(block.text for block in batch).encode(errors="replace")
+                if plain is None:
+                    plain = _plain_columns(data, layout.delimiter, names) if data and self._raw.mark == "." else []
+                lines = np.concatenate([np.arange(block.line, block.next_line) for block in batch])
+                yield _parse(data, layout.delimiter, names, plain).set_axis(lines)
+
+    def _blocks(self, layout: Layout, names: list[str]) -> Iterator[_Block]:
+        """The rows up to the end, or up to a header with other columns, which becomes the layout."""
+        offset = layout.offset
+        yield _Block(layout.line, layout.line, "")  # a header with no rows still has its columns
+        for part in _scan(self._text, layout):
+            offset += len(part.text)
+            if isinstance(part, _Block):
+                yield part
+            elif _is_header(part.cells, names):
+                self._raw.restarts.append(part.line)
+                if _unique_names(part.cells) != names:
+                    self._layout = replace(layout, names=part.cells, offset=offset, line=part.next_line)
+                    return
+            elif mended := self._odd_row(part, names):
+                yield _Block(part.line, part.line + 1, mended)
 
     def _odd_row(self, row: Row, names: list[str]) -> str:
         """The row as well-formed text. Empty for a rule, a comment or a line that is skipped."""
@@ -152,7 +160,7 @@ def _scan(text: str, layout: Layout) -> Iterator[_Block | Row]:
     """Ordinary rows in blocks, and each of the others by itself."""
     width, mark = len(layout.names), re.escape(layout.delimiter)
     if len(text) * width > limits.CELLS:
-        limits.check_table(max(text.count("\n"), text.count("\r")), width)
+        limits.check_table(text.count("\n") or text.count("\r"), width)
     header = re.escape(layout.names[0]) if layout.names[0].strip() else "(?!)"
     # Comments, headers, rules, and what a spreadsheet makes of a line with one cell or none.
     odd = re.compile(
@@ -160,14 +168,16 @@ def _scan(text: str, layout: Layout) -> Iterator[_Block | Row]:
     )
     offset, line = layout.offset, layout.line
     while offset < len(text):
-        end = offset + _BLOCK
-        block = text[offset : text.rfind("\n", offset, end) + 1]
-        if not odd.search(f"\n{block}") and (count := _count_if_regular(block, layout)):
+        block = text[offset : text.rfind("\n", offset, offset + _BLOCK) + 1]
+        if found := odd.search(f"\n{block}"):
+            block = block[: found.start()]
+        end = offset + len(block)
+        if count := _count_if_regular(block, layout):
             yield _Block(line, line + count, block)
-            offset, line = offset + len(block), line + count
+            offset, line = end, line + count
             continue
         for row in delimited.split_rows(text, replace(layout, offset=offset, line=line), trust_quotes=False):
-            is_whole_line = row.next_line == line + 1 and row.text.endswith("\n") and row.is_well_quoted
+            is_whole_line = row.next_line == line + 1 and row.text.endswith(("\n", "\r")) and row.is_well_quoted
             is_ordinary = is_whole_line and len(row.cells) == width and not odd.match(f"\n{row.text}")
             yield _Block(line, line + 1, row.text) if is_ordinary else row
             offset, line = offset + len(row.text), row.next_line
@@ -229,8 +239,8 @@ def _declared(cells: list[str], delimiter: str) -> dict[str, str]:
     return {"direction": comment} if "better" in comment.lower() and direction_in(comment) else {}
 
 
-def _parse(data: bytes, delimiter: str, names: list[str], *, has_decimal_points: bool) -> pd.DataFrame:
-    """pandas converts only the columns that are plainly numbers. The others stay text, without spaces around it."""
+def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str]) -> pd.DataFrame:
+    """Only the `plain` columns become numbers. The others stay text, without spaces around it."""
 
     def read_csv(numeric: list[str]) -> pd.DataFrame:
         return pd.read_csv(
@@ -242,10 +252,11 @@ def _parse(data: bytes, delimiter: str, names: list[str], *, has_decimal_points:
             keep_default_na=False,
             na_values={name: list(words("missing")) if name in numeric else [""] for name in names},
             skip_blank_lines=False,
+            low_memory=False,
         )
 
     try:
-        frame = read_csv(_plain_columns(data, delimiter, names) if data and has_decimal_points else [])
+        frame = read_csv(plain)
     except ValueError:  # further down, one of them holds a word
         frame = read_csv([])
     is_guarded = b"'" in data and re.search(rf"""'(?<![^\n"{re.escape(delimiter)}]')""".encode(), data) is not None

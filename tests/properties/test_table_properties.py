@@ -1,6 +1,7 @@
 import contextlib
 import csv
 import io
+from unittest import mock
 
 import pandas as pd
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from autoresearch_nb import InputError
 from autoresearch_nb._util.disk import decode
 from autoresearch_nb._util.tables import read_table, write_tsv
+from autoresearch_nb.trajectories import tabular
 
 AWKWARD = "ab01 \t\r\n\"',;|=+-@#é\u2028\x85\x0c"
 CELLS = st.text(AWKWARD, max_size=12) | st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)
@@ -63,3 +65,19 @@ def test_any_text_under_a_header_is_read_or_refused(delimiter, body):
         rows = read_table(f"{delimiter.join(COLUMNS)}\n{body}", COLUMNS, "table")
         assert [line for line, _ in rows] == sorted({line for line, _ in rows})
         assert all(list(row) == COLUMNS for _, row in rows)
+
+
+LOG_CELLS = st.sampled_from(
+    ["1", "keep", "", " ", "#", "-", "run", '"', '"a"', '"a" b', '"a,""b"', 'a"', "a\rb", '"a\nb"']
+)
+LOG_LINES = st.lists(LOG_CELLS, min_size=3, max_size=3) | st.lists(LOG_CELLS, max_size=4)
+
+
+@given(st.lists(LOG_LINES.map(",".join), max_size=3), st.sampled_from(["\n", "\r\n"]))
+def test_a_log_reads_the_same_in_blocks_as_row_by_row(lines, end):
+    text = end.join(["run,status,description", "1,keep,a", *lines, ""])
+    in_blocks = tabular.read_tabular(text)
+    with mock.patch.object(tabular, "_BLOCK", 0):
+        by_row = tabular.read_tabular(text)
+    pd.testing.assert_frame_equal(in_blocks.frame, by_row.frame)
+    assert (in_blocks.skipped, in_blocks.restarts) == (by_row.skipped, by_row.restarts)

@@ -13,6 +13,7 @@ import autoresearch_nb as ar
 from autoresearch_nb.frontends import logs
 from autoresearch_nb.frontends.cli import run_command
 from autoresearch_nb.frontends.notebook import explorer as explorer_module
+from autoresearch_nb.trajectories.plots import figure
 
 ROOT = Path(__file__).parents[2]
 LOG = "loss|seconds|status|description\n4|10|baseline|a\n3|12|keep|<b>bold</b> \x1b[2J $5\n"
@@ -64,6 +65,7 @@ def test_a_probe_s_scores_are_a_trajectory(start, capsys):
 
 def test_html_escapes_the_log(read):
     html = read(LOG)._repr_html_()
+    assert "<svg" in html
     assert "<b>bold" not in html
     assert "&lt;b&gt;bold&lt;/b&gt; [2J <span>$</span>5" in html
 
@@ -72,6 +74,7 @@ def test_html_escapes_the_log(read):
 def explore(monkeypatch):
     monkeypatch.setattr(logs, "is_interactive_kernel", lambda: True)
     monkeypatch.setattr(logs, "_explorers", {})
+    monkeypatch.setattr(figure, "to_svg", lambda _: "<svg/>")  # rendering would be most of each click
     yield ar.explore_results
     for explorer in logs._explorers.values():
         explorer.close()
@@ -135,6 +138,17 @@ def test_without_a_readable_log_the_example_is_shown(write, tmp_path):
     assert shown.best == 226.3
 
 
+def test_with_nobody_at_the_kernel_the_page_and_the_chart_are_two_outputs(monkeypatch):
+    outputs = []
+    monkeypatch.setattr("IPython.display.display", lambda output, **_: outputs.append(output))
+    ar.explore_results(ROOT / "examples/logs/*.tsv")._ipython_display_()
+    page, chart = outputs
+    assert "2 logs compared" in page["text/html"]
+    assert "<svg" not in page["text/html"]
+    assert chart.axes[0].get_legend_handles_labels()[1] == ["monday-results.tsv", "tuesday-results.tsv"]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("parameters", "expected"),
     [({}, "a made-up example"), ({"logs": str(ROOT / "examples/logs/*.tsv")}, "2 logs compared")],

@@ -222,7 +222,7 @@ def test_quoted_cells_deep_in_a_long_log(read, end):
 
 
 def test_odd_rows_deep_in_a_long_log(read, monkeypatch):
-    monkeypatch.setattr(tabular, "_BLOCK", 3_000)
+    monkeypatch.setattr(tabular, "_BATCH", 1000)
     rows = [f"{at}|{9000 - at}|keep|step {at}\n" for at in range(6000)]
     rows[2500], rows[3700], rows[4900] = "2500|6500|keep|a|tab\n", "prose\n", "4900|oops|discard|x\n"
     # One line is a cell short and the next a cell over, so that only the line ends give them away.

@@ -1,18 +1,9 @@
 """The strict side of the table reader: cells come back as they were written."""
 
-import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from autoresearch_nb import InputError
-from autoresearch_nb._util.tables import read_table, write_tsv
-
-
-@given(st.lists(st.text("ab01 \t\r\n\"',;|=-#é"), max_size=6))
-def test_any_text_survives_being_written_and_read(answers):
-    text = write_tsv(pd.DataFrame({"id": range(len(answers)), "answer": answers}))
-    assert [row["answer"] for _, row in read_table(text, ["id", "answer"], "sheet")] == answers
+from autoresearch_nb._util.tables import read_table
 
 
 def test_titles_blank_rows_and_letter_case():
@@ -26,7 +17,12 @@ def test_titles_blank_rows_and_letter_case():
 
 
 @pytest.mark.parametrize(
-    ("row", "problem"), [("2,a,b", "more cells than columns"), ('2,"a" b', "a quote is out of place")]
+    ("row", "problem"),
+    [
+        ("2,a,b", "more cells than columns"),
+        ('2,"a" b', "a quote is out of place"),
+        ('2,"a\n3,b', "a quote is out of place"),
+    ],
 )
 def test_a_broken_row_is_an_error_that_names_its_line(row, problem):
     with pytest.raises(InputError, match=f"sheet, line 3: {problem}"):
