@@ -1,7 +1,9 @@
 """Reading users' files, and writing ours so that a crash leaves the old file or the new one."""
 
+import contextlib
 import hashlib
 import os
+import shutil
 from pathlib import Path
 
 from autoresearch_nb._util import limits
@@ -64,13 +66,21 @@ def read_text(path: Path, what: str, limit: int = limits.FILE_BYTES) -> str:
     return text
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    scratch = path.with_name(f".{path.name}.tmp")
+def write_atomically(path: Path, data: bytes, *, only_over: bytes | None = None) -> bool:
+    """A file keeps its mode, and a link stays a link. False, with nothing written, if it does not hold `only_over`."""
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{target.name}.tmp")
     try:
         with scratch.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        scratch.replace(path)
+        with contextlib.suppress(FileNotFoundError, PermissionError):  # a new file, or a disk that keeps no modes
+            shutil.copymode(target, scratch)
+        # Compared after the sync, which is slow, so that an edit made meanwhile is seen.
+        if only_over is not None and target.read_bytes() != only_over:
+            return False
+        scratch.replace(target)
+        return True
     finally:
         scratch.unlink(missing_ok=True)

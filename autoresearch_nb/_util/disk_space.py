@@ -7,16 +7,18 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import platformdirs
+
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CANNOT_WRITE = (*_FULL, errno.EROFS, errno.EACCES)
-_NEARLY_FULL = 256_000  # bytes; a program that fails for want of room often frees what it has just written
+_NEARLY_FULL = 256_000  # bytes; a program that fails for want of space often frees what it has just written
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "autoresearch_nb")
+    return platformdirs.user_cache_path("autoresearch_nb", appauthor=False)
 
 
-def _free(place: Path) -> float:
+def _free_bytes(place: Path) -> float:
     for folder in (place, *place.parents):
         with contextlib.suppress(OSError):
             disk = shutil.disk_usage(folder)
@@ -28,7 +30,7 @@ def _free(place: Path) -> float:
 def check(*places: str | Path, below: int = _NEARLY_FULL) -> None:
     """Raises the `OSError` of a full disk if one of them is on one."""
     for place in places:
-        if _free(Path(place).absolute()) < below:
+        if _free_bytes(Path(place).absolute()) < below:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(place))
 
 
@@ -49,5 +51,5 @@ def obstacle(error: BaseException, *places: Path | None) -> str:
     if not isinstance(error, OSError) or error.errno not in _CANNOT_WRITE:
         return ""
     known = [Path(place) for place in (*places, cache_folder(), tempfile.tempdir) if place]
-    where = error.filename2 or error.filename or (min(known, key=_free) if error.errno == errno.ENOSPC else "")
+    where = error.filename2 or error.filename or (min(known, key=_free_bytes) if error.errno == errno.ENOSPC else "")
     return f"{os.strerror(error.errno)}{f': {where}' if where else ''}"

@@ -140,7 +140,7 @@ class _Execution:
             except CellExecutionError as failure:
                 error = f"{failure.ename}: {failure.evalue}".removesuffix(": ") + f" (in {self._place})"
             except DeadKernelError:
-                error = f"The kernel died in {self._place} {await kernel.ending()}."
+                error = f"The kernel died in {self._place} {await kernel.exit_description()}."
             if replies and _is_exit(replies.pop()):
                 error = "" if at == last else f"An exit in {self._place} ended the notebook before its last cell."
             if error or self._halt:
@@ -174,12 +174,11 @@ class _Execution:
                     self._save()
                 saved = time.monotonic()
         # An interrupt comes first: its traceback shows where the time went, and a workflow records its stop.
-        family = kernel.family()
         try:
-            await kernel.manager.interrupt_kernel()
+            await kernel.interrupt()
             await asyncio.sleep(_GRACE_SECONDS)
         finally:
-            await kernel.kill(family)
+            await kernel.kill()
 
     async def _read_run(self, kernel: kernels.Kernel) -> JobResult:
         """A workflow's notebook runs to its end whatever became of the run, so the run itself is asked."""
@@ -187,7 +186,7 @@ class _Execution:
         while not (await asyncio.wait([reply], timeout=0.5))[0]:
             if not await kernel.manager.is_alive():
                 reply.cancel()
-                return JobResult(ERROR, f"The kernel died after the last cell {await kernel.ending()}.")
+                return JobResult(ERROR, f"The kernel died after the last cell {await kernel.exit_description()}.")
         answer = reply.result()["content"].get("user_expressions", {}).get("run", {})
         if answer.get("status") != "ok":
             return JobResult(ERROR, f"The notebook ended without a {self._job.workflow} run in the variable `run`.")

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import os
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -21,6 +20,7 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.provisioning.local_provisioner import LocalProvisioner
 
 from autoresearch_nb._util.errors import Cancelled, InputError, RunError, suggest
+from autoresearch_nb.compute import watchdog
 from autoresearch_nb.compute.fork_client import CAN_FORK, ForkServer, kernel_environment
 from autoresearch_nb.compute.job import Job
 
@@ -34,8 +34,6 @@ _shell = __import__("IPython").get_ipython()
 _shell.ask_exit()
 _shell.kernel.io_loop.call_later(0.01, _shell.kernel.io_loop.stop)
 """
-# Its input ends when this process does, however that happens, and it then ends the kernel's group.
-_WATCHDOG = 'read _; kill -s KILL -- "-$0"; rm -rf -- "$1"'
 
 
 class StartError(RunError):
@@ -52,9 +50,9 @@ def find_spec(kernel: str | None) -> KernelSpec:
     try:
         return specs.get_kernel_spec(kernel or "python3")
     except NoSuchKernel:
-        mend = suggest(str(kernel), sorted(specs.find_kernel_specs()))
+        hint = suggest(str(kernel), sorted(specs.find_kernel_specs()))
         raise InputError(
-            f"The kernel {kernel!r} is not installed. Name another with kernel (--kernel). {mend}"
+            f"The kernel {kernel!r} is not installed. Name another with kernel (--kernel). {hint}"
         ) from None
     except ValueError as error:
         raise InputError(f"The kernel.json of {kernel!r} is damaged ({error}). Install that kernel again.") from None
@@ -63,11 +61,8 @@ def find_spec(kernel: str | None) -> KernelSpec:
 def is_ours(spec: KernelSpec) -> bool:
     """Whether the kernelspec starts a plain ipykernel in this interpreter."""
     program, *arguments = [word for word in spec.argv if word != "-Xfrozen_modules=off"] or [""]
-    if (
-        arguments != ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        or spec.env
-        or not _is_local_ipykernel(spec)
-    ):
+    is_plain = arguments == ["-m", "ipykernel_launcher", "-f", "{connection_file}"] and not spec.env
+    if not (is_plain and _is_local_ipykernel(spec)):
         return False
     # Links are not followed out of the folder: every virtual environment's python leads to the same file.
     path, own = Path(program), Path(sys.executable)
@@ -131,6 +126,7 @@ class Kernel:
         self.is_ipython = _is_local_ipykernel(self.spec)
         self.log = scratch / "log"
         self.info: dict[str, Any] = {}
+        self._descendants: set[psutil.Process] = set()
         self.manager = AsyncKernelManager(
             kernel_name=job.kernel or "python3",
             kernel_spec_manager=_specs(job.kernel),
@@ -146,8 +142,7 @@ class Kernel:
         except OSError:  # a notebook may clear the temporary folder
             return 0
 
-    async def ending(self) -> str:
-        """How the process ended."""
+    async def exit_description(self) -> str:
         code = await self.manager.provisioner.poll() if self.manager.provisioner else None
         if code is None or code >= 0:
             return f"(exit code {code})"
@@ -162,7 +157,7 @@ class Kernel:
                 raise Cancelled
             if not await self.manager.is_alive():
                 last_words = self.log.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise StartError(f"The kernel ended as it started {await self.ending()}. {last_words}")
+                raise StartError(f"The kernel ended as it started {await self.exit_description()}. {last_words}")
             if time.monotonic() > deadline:
                 raise StartError(f"The kernel did not answer within {_START_SECONDS} s of its start.")
 
@@ -181,32 +176,35 @@ class Kernel:
                 await self.client.get_iopub_msg(timeout=0.1)
                 return
 
-    async def ask_to_exit(self) -> None:
+    async def interrupt(self) -> None:
+        self._note_descendants()
+        await self.manager.interrupt_kernel()
+
+    async def exit(self, stopped: Callable[[], bool]) -> None:
         """An orderly exit flushes the files that the notebook left open, and runs its atexit hooks."""
+        self._note_descendants()
         if self.is_ipython:
             self.client.execute(_EXIT, silent=True, store_history=False)
         else:
             await self.manager.request_shutdown()
+        await self._wait_for_exit(stopped)
 
-    async def wait_for_exit(self, seconds: float, stopped: Callable[[], bool] = lambda: False) -> None:
-        deadline = time.monotonic() + seconds
-        while await self.manager.is_alive() and time.monotonic() < deadline and not stopped():
-            await asyncio.sleep(0.01)
-
-    def family(self) -> list[psutil.Process]:
-        """What the kernel has started, in its process group or not."""
-        pid = getattr(self.manager.provisioner, "pid", None)
-        with contextlib.suppress(psutil.Error):
-            return psutil.Process(pid).children(recursive=True) if pid else []
-        return []
-
-    async def kill(self, known: list[psutil.Process]) -> None:
-        for process in {*known, *self.family()}:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+    async def kill(self) -> None:
+        self._note_descendants()
+        watchdog.kill(self._descendants)
         if self.manager.provisioner:
             await self.manager.provisioner.kill()
-        await self.wait_for_exit(_EXIT_SECONDS)
+        await self._wait_for_exit(lambda: False)
+
+    def _note_descendants(self) -> None:
+        """Once their parent has ended, they can no longer be traced to the kernel."""
+        if pid := getattr(self.manager.provisioner, "pid", None):
+            self._descendants.update(watchdog.descendants(pid))
+
+    async def _wait_for_exit(self, stopped: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + _EXIT_SECONDS
+        while await self.manager.is_alive() and time.monotonic() < deadline and not stopped():
+            await asyncio.sleep(0.01)
 
 
 @contextlib.asynccontextmanager
@@ -217,9 +215,7 @@ async def started(job: Job, cwd: str, server: ForkServer | None, stopped: Callab
         manager, environment = kernel.manager, kernel_environment(job)
         if is_ours(kernel.spec):
             # So that this environment's commands are found even if it was never activated.
-            environment["PATH"] = os.pathsep.join(
-                [environment.get("PATH", os.defpath), str(Path(sys.executable).parent)]
-            )
+            environment["PATH"] = f"{environment.get('PATH', os.defpath)}{os.pathsep}{Path(sys.executable).parent}"
         if server is not None:
             provisioner = _ForkProvisioner(kernel_id=job.name, kernel_spec=kernel.spec, parent=manager)
             provisioner.server, manager.provisioner = server, provisioner
@@ -228,21 +224,11 @@ async def started(job: Job, cwd: str, server: ForkServer | None, stopped: Callab
         arguments = ["--HistoryManager.enabled=False"] if kernel.is_ipython else []
         with kernel.log.open("ab") as log:
             await manager.start_kernel(cwd=cwd, env=environment, stdout=log, stderr=log, extra_arguments=arguments)
-        if group := getattr(manager.provisioner, "pgid", None):
-            command = ["/bin/sh", "-c", _WATCHDOG, str(group), str(scratch)]
-            quiet = subprocess.DEVNULL
-            watchdog = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-            )
-            stack.enter_context(watchdog)
-            stack.callback(watchdog.kill)
-        family: list[psutil.Process] = []
-        stack.push_async_callback(kernel.kill, family)
+        stack.enter_context(watchdog.guarding(getattr(manager.provisioner, "pgid", None), scratch))
+        stack.push_async_callback(kernel.kill)
         kernel.client = manager.client()
         stack.callback(kernel.client.stop_channels)
         await kernel.wait_until_ready(stopped)
         yield kernel
         if await manager.is_alive():
-            family += kernel.family()
-            await kernel.ask_to_exit()
-            await kernel.wait_for_exit(_EXIT_SECONDS, stopped)
+            await kernel.exit(stopped)

@@ -19,7 +19,7 @@ def test_no_child_outlives_the_command(ending, code, wait_until, is_gone):
 
 
 def test_no_child_outlives_a_killed_parent(tmp_path, wait_until, is_gone):
-    code = "from autoresearch_nb.core.processes import run; run('sleep 600 & echo $! > pid; wait')"
+    code = "from autoresearch_nb.compute.processes import run; run('sleep 600 & echo $! > pid; wait')"
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as parent:
         wait_until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
         parent.kill()

@@ -1,13 +1,13 @@
 """The documents on disk. A file is written only while it holds exactly what was read, so no other edit is lost."""
 
 import os
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from autoresearch_nb._util import disk_space, limits
+from autoresearch_nb._util.disk import write_atomically
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.markdown.source import Source, diff, inverse
@@ -106,22 +106,11 @@ class Files:
     def _write(self, path: str, old: Source, new: Source) -> Source:
         if self._dry_run or new == old:
             return new
-        target = (self.root / path).resolve()
-        scratch = target.with_name(f".{target.name}.converge")
         try:
-            if not os.access(target, os.W_OK):  # replacing it would need only the folder's permission
+            if not os.access(self.root / path, os.W_OK):  # replacing it would need only the folder's permission
                 raise InputError("it is read-only")
-            try:
-                with scratch.open("wb") as file:
-                    file.write(new.data)
-                    file.flush()
-                    os.fsync(file.fileno())
-                shutil.copymode(target, scratch)
-                if target.read_bytes() != old.data:
-                    raise InputError(EDITED)
-                scratch.replace(target)
-            finally:
-                scratch.unlink(missing_ok=True)
+            if not write_atomically(self.root / path, new.data, only_over=old.data):
+                raise InputError(EDITED)
         except OSError as error:
             if disk_space.is_full(error):  # that passes, so it is no outcome of the fix
                 raise
