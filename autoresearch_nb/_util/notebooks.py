@@ -7,14 +7,27 @@ from typing import Any
 
 Notebook = dict[str, Any]
 
+# The tags of cells: the defaults, the values that papermill adds below them, and how a batch's row failed.
+PARAMETERS, INJECTED, NOTICE = "parameters", "injected-parameters", "batch-notice"
+
 
 def load(text: str) -> Notebook | None:
+    """As plain JSON, because nbformat takes seconds to import."""
     try:
         notebook = json.loads(text)
     except (ValueError, RecursionError):
         return None
-    cells = notebook.get("cells") if isinstance(notebook, dict) else None
-    return notebook if isinstance(cells, list) and all(isinstance(c, dict) and "source" in c for c in cells) else None
+    return notebook if is_notebook(notebook) else None
+
+
+def is_notebook(value: Any) -> bool:
+    """Whether it has the shape that the functions here rely on."""
+    try:
+        for cell in value["cells"]:
+            _ = cell["cell_type"], source(cell), tags(cell)
+    except (AttributeError, KeyError, TypeError):
+        return False
+    return isinstance(value["cells"], list) and isinstance(value.get("metadata", {}), dict)
 
 
 def dump(notebook: Notebook, like: str) -> str:
@@ -25,31 +38,27 @@ def dump(notebook: Notebook, like: str) -> str:
 
 
 def source(cell: dict[str, Any]) -> str:
-    return "".join(cell["source"])
+    return "".join(cell.get("source", ""))
 
 
 def set_source(cell: dict[str, Any], text: str) -> None:
-    cell["source"] = text if isinstance(cell["source"], str) else text.splitlines(keepends=True)
+    cell["source"] = text if isinstance(cell.get("source"), str) else text.splitlines(keepends=True)
 
 
 def tags(cell: dict[str, Any]) -> list[str]:
-    return list(cell.get("metadata", {}).get("tags", []))
+    return list(cell.get("metadata", {}).get("tags") or [])
 
 
 def code_cells(notebook: Notebook) -> list[dict[str, Any]]:
-    return [cell for cell in notebook["cells"] if cell.get("cell_type") == "code"]
+    return [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
 
 
 def as_script(text: str) -> str:
     notebook = load(text)
     if notebook is None:
         return text
-    cells = enumerate(notebook["cells"], 1)
-    return "".join(
-        f"# %% cell {n} {' '.join(tags(c))}".rstrip() + f"\n{source(c)}\n"
-        for n, c in cells
-        if c.get("cell_type") == "code"
-    )
+    cells = [(number, cell) for number, cell in enumerate(notebook["cells"], 1) if cell["cell_type"] == "code"]
+    return "".join(f"# %% cell {n} {' '.join(tags(cell))}".rstrip() + f"\n{source(cell)}\n" for n, cell in cells)
 
 
 def without_new_outputs(old_text: str, new_text: str) -> str:
@@ -57,13 +66,13 @@ def without_new_outputs(old_text: str, new_text: str) -> str:
     old, new = load(old_text), load(new_text)
     if old is None or new is None:
         return new_text
-    cells = [cell for cell in new["cells"] if "injected-parameters" not in tags(cell)]
+    cells = [cell for cell in new["cells"] if INJECTED not in tags(cell)]
     by_id = {cell.get("id") or source(cell): cell for cell in old["cells"]}
     merged = []
     for at, cell in enumerate(cells):
         was = old["cells"][at] if len(cells) == len(old["cells"]) else by_id.get(cell.get("id") or source(cell))
-        if was is None or was.get("cell_type") != cell.get("cell_type") or tags(was) != tags(cell):
-            was = cell | ({"outputs": [], "execution_count": None} if cell.get("cell_type") == "code" else {})
+        if was is None or was["cell_type"] != cell["cell_type"] or tags(was) != tags(cell):
+            was = cell | ({"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {})
         merged.append(dict(was))
         set_source(merged[-1], source(cell))
     same = [(source(c), tags(c)) for c in merged] == [(source(c), tags(c)) for c in old["cells"]]
@@ -89,12 +98,3 @@ def bundled_notebooks() -> list[Path]:
     # A wheel has them inside the package, and a checkout beside it.
     folder = package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
     return sorted(folder.glob("*.ipynb"))
-
-
-PARAMETERS = "parameters"
-
-
-INJECTED = "injected-parameters"
-
-
-NOTICE = "batch-notice"

@@ -70,8 +70,8 @@ class Batch:
             return False
         if self.template.workflow is None:
             return record.outcome.finished
-        is_at_rest = record.outcome.finished or record.outcome.status == NEEDS_ANSWERS
-        return is_at_rest and record.run_digest == self.store.run_digest(record.name)
+        is_idle = record.outcome.finished or record.outcome.status == NEEDS_ANSWERS
+        return is_idle and record.run_digest == self.store.run_digest(record.name)
 
     def run(self, pool: Pool, stopped: Callable[[], bool]) -> Iterator[RowState | None]:
         """Yields each row as it ends, and None several times a second."""
@@ -79,9 +79,9 @@ class Batch:
         running: dict[str, RowState] = {}
 
         def fill() -> None:
-            while waiting and len(running) < pool.room and not stopped():
+            while waiting and len(running) < pool.capacity and not stopped():
                 entry = waiting.popleft()
-                self.store.make_way(entry.key, entry.record, keep_outputs=entry.continues)
+                self.store.archive_earlier(entry.key, entry.record, keep_outputs=entry.continues)
                 pool.submit(self._job(entry))
                 running[entry.name] = entry
 
@@ -107,13 +107,13 @@ class Batch:
         return Path(self.template.cwd, Path(str(chosen)).expanduser()) if chosen else self.store.output_dir(entry.name)
 
     def _job(self, entry: RowState) -> Job:
-        told_by = self.template.output_parameter
+        parameter = self.template.output_parameter
         return replace(
             self.template,
             name=entry.name,
             parameters=entry.row.parameters,
             output_dir=str(self.store.output_dir(entry.name)),
-            output_parameter=None if entry.row.parameters.get(told_by or "") else told_by,
+            output_parameter=None if entry.row.parameters.get(parameter or "") else parameter,
             saved_as=str(self.store.notebook(entry.name)),
         )
 

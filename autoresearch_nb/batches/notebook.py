@@ -1,7 +1,4 @@
-"""The notebook that a batch runs, and the parameters that it takes.
-
-It is read as plain JSON, because nbformat takes seconds to import and a slip in a table should be reported at once.
-"""
+"""The notebook that a batch runs, and the parameters that it takes."""
 
 import ast
 import contextlib
@@ -10,26 +7,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
-
-from autoresearch_nb._util import limits
+from autoresearch_nb._util import limits, notebooks
 from autoresearch_nb._util.disk import digest, read_bytes, user_path
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb._util.notebooks import INJECTED, NOTICE, PARAMETERS, bundled_notebooks
 from autoresearch_nb._util.safe_load import load_json
 
 _LEFT_BY_A_RUN = {INJECTED, NOTICE, "papermill-error-cell-tag"}
-_KINDS: dict[str, type] = {
-    "bool": bool,
-    "int": int,
-    "float": float,
-    "str": str,
-    "list": list,
-    "tuple": list,
-    "dict": dict,
-}
+_KINDS: dict[str, type] = {kind.__name__: kind for kind in (bool, int, float, str, list, dict)} | {"tuple": list}
 
 
 @dataclass(frozen=True)
@@ -40,47 +27,23 @@ class Parameter:
     is_annotated: bool = False
 
 
-class _Cell(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    cell_type: Literal["code", "markdown", "raw"]
-    source: str = ""
-    metadata: dict[str, Any] = {}
-
-    @field_validator("source", mode="before")
-    @classmethod
-    def _joined(cls, source: Any) -> Any:
-        return "".join(map(str, source)) if isinstance(source, list) else source
-
-    @property
-    def tags(self) -> list[str]:
-        return list(self.metadata.get("tags") or [])
-
-
-class _Document(BaseModel):
-    nbformat: Literal[4]
-    nbformat_minor: int = 0
-    metadata: dict[str, Any] = {}
-    cells: list[_Cell]
-
-
 @dataclass(frozen=True)
 class Notebook:
     path: Path
-    text: str
-    """Its JSON, without any trace of an earlier run."""
+    content: notebooks.Notebook
+    """Without any trace of an earlier run."""
     digest: str
     """Of the cells alone, so that running or merely saving the notebook changes nothing."""
     kernel: str | None
     language: str
     is_ours: bool
     workflow: str | None
-    parameter_cells: list[str]
 
     def parameters(self, language: str) -> dict[str, Parameter]:
         read = _python_parameters if language == "python" else _other_parameters
+        sources = _parameter_cells(self.content)
         try:
-            return {parameter.name: parameter for source in self.parameter_cells for parameter in read(source)}
+            return {parameter.name: parameter for source in sources for parameter in read(source)}
         except SyntaxError as error:
             raise InputError(
                 f"{self.path}: line {error.lineno} of the parameters cell is not Python. Mend it."
@@ -89,45 +52,57 @@ class Notebook:
 
 def read_notebook(given: str | Path) -> Notebook:
     path = _find(given)
-    try:
-        document = _Document.model_validate(load_json(read_bytes(path, "notebook", limits.NOTEBOOK_BYTES), str(path)))
-    except InputError:
-        raise
-    except (ValidationError, ValueError):
-        raise InputError(f"{path} is not a notebook in format 4. Open it in Jupyter and save it as .ipynb.") from None
-    document.cells = [cell for cell in document.cells if not _LEFT_BY_A_RUN.intersection(cell.tags)]
-    code = [cell for cell in document.cells if cell.cell_type == "code"]
-    if not any(cell.source.strip() for cell in code):
+    content = _without_results(_load(path))
+    if not any(cell["source"].strip() for cell in notebooks.code_cells(content)):
         raise InputError(f"{path} has no code to run. Save it, or name another notebook.")
-    tagged = [cell.source for cell in code if PARAMETERS in cell.tags]
-    if not tagged:
+    if not _parameter_cells(content):
         raise InputError(
             f"{path} has no code cell tagged `parameters`, so a row's values have nowhere to go. Put the defaults in "
             "one cell (alpha = 0.1), and in JupyterLab select it, open the Property Inspector (the gears on the "
             "right), choose Add Tag, type parameters and save."
         )
-    document.metadata.pop("widgets", None)
-    cleared = document.model_dump()
-    for cell in cleared["cells"]:
-        cell["metadata"].pop("execution", None)
-        if cell["cell_type"] == "code":
-            cell.update(outputs=[], execution_count=None)
-    spec, info, ours = (_section(document, name) for name in ("kernelspec", "language_info", "autoresearch_nb"))
-    content = [(cell.cell_type, cell.source, cell.tags) for cell in document.cells if cell.source.strip()]
+    spec, info, ours = (_section(content, name) for name in ("kernelspec", "language_info", "autoresearch_nb"))
+    cells = [(c["cell_type"], c["source"], notebooks.tags(c)) for c in content["cells"] if c["source"].strip()]
     return Notebook(
         path=path,
-        text=json.dumps(cleared),
-        digest=digest(json.dumps(content).encode()),
+        content=content,
+        digest=digest(json.dumps(cells).encode()),
         kernel=spec.get("name"),
         language=spec.get("language") or info.get("name") or "python",
-        is_ours="autoresearch_nb" in document.metadata,
+        is_ours="autoresearch_nb" in content["metadata"],
         workflow=ours.get("workflow"),
-        parameter_cells=tagged,
     )
 
 
-def _section(document: _Document, name: str) -> dict[str, Any]:
-    section = document.metadata.get(name)
+def _load(path: Path) -> Any:
+    try:
+        content = load_json(read_bytes(path, "notebook", limits.NOTEBOOK_BYTES), str(path))
+    except InputError:
+        raise
+    except ValueError:
+        content = None
+    if not notebooks.is_notebook(content) or content.get("nbformat") != 4:
+        raise InputError(f"{path} is not a notebook in format 4. Open it in Jupyter and save it as .ipynb.")
+    return content
+
+
+def _without_results(saved: notebooks.Notebook) -> notebooks.Notebook:
+    cells = [cell for cell in saved["cells"] if _LEFT_BY_A_RUN.isdisjoint(notebooks.tags(cell))]
+    for cell in cells:
+        cell["source"] = notebooks.source(cell)
+        cell.setdefault("metadata", {}).pop("execution", None)
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    metadata = {name: value for name, value in saved.get("metadata", {}).items() if name != "widgets"}
+    return {"nbformat": 4, "nbformat_minor": saved.get("nbformat_minor", 0), "metadata": metadata, "cells": cells}
+
+
+def _parameter_cells(content: notebooks.Notebook) -> list[str]:
+    return [cell["source"] for cell in notebooks.code_cells(content) if PARAMETERS in notebooks.tags(cell)]
+
+
+def _section(content: notebooks.Notebook, name: str) -> dict[str, Any]:
+    section = content["metadata"].get(name)
     return section if isinstance(section, dict) else {}
 
 
@@ -139,8 +114,8 @@ def _find(given: str | Path) -> Path:
         return path.resolve()
     bundled = {notebook.stem: notebook for notebook in bundled_notebooks()}
     if str(given) not in bundled:
-        mend = suggest(str(given), [*bundled, *sorted(local.name for local in Path().glob("*.ipynb"))])
-        raise InputError(f"There is no notebook {str(given)!r}. {mend}")
+        hint = suggest(str(given), [*bundled, *sorted(local.name for local in Path().glob("*.ipynb"))])
+        raise InputError(f"There is no notebook {str(given)!r}. {hint}")
     return bundled[str(given)]
 
 

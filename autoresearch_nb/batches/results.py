@@ -34,13 +34,8 @@ class ResultTable:
         """With paths from the batch's folder, which can then be moved or sent."""
         import pandas as pd
 
-        columns = [
-            [name, *(self._relative(cell) if name in _FILES else _for_tsv(cell) for cell in cells)]
-            for name, cells in self.columns.items()
-        ]
-        # The names go in as a row, since a notebook chose them and they need guarding like any cell.
-        lines = pd.DataFrame({str(at): pd.Series(cells, dtype=object) for at, cells in enumerate(columns)})
-        return write_tsv(lines).partition("\n")[2]
+        columns = {name: [self._for_tsv(name, cell) for cell in cells] for name, cells in self.columns.items()}
+        return write_tsv(pd.DataFrame(columns, dtype=object))
 
     def records(self) -> list[dict[str, Any]]:
         """Fit for strict JSON, which has no NaN."""
@@ -48,15 +43,17 @@ class ResultTable:
         strict: list[dict[str, Any]] = json.loads(json.dumps(rows), parse_constant=lambda _: None)
         return strict
 
-    def _relative(self, cell: str) -> str:
-        return Path(cell).relative_to(self.folder).as_posix() if Path(cell).is_relative_to(self.folder) else cell
+    def _for_tsv(self, column: str, cell: Any) -> Any:
+        if column in _FILES and Path(cell).is_relative_to(self.folder):
+            return Path(cell).relative_to(self.folder).as_posix()
+        return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
 
 
 def results_of(batch: Batch) -> ResultTable:
     entries, store = batch.entries, batch.store
     outcomes = [entry.outcome for entry in entries]
     status = {"status": [outcome.status for outcome in outcomes], "error": [outcome.error for outcome in outcomes]}
-    ending: dict[str, list[Any]] = {
+    details: dict[str, list[Any]] = {
         **({"reason": [outcome.reason for outcome in outcomes]} if batch.template.workflow else {}),
         "elapsed": [outcome.elapsed for outcome in outcomes],
         "reused": [entry.reused for entry in entries],
@@ -64,12 +61,12 @@ def results_of(batch: Batch) -> ResultTable:
         "notebook": [str(store.notebook(entry.name)) if entry.outcome.cwd else "" for entry in entries],
         "page": [str(store.page(entry.name)) if entry.record.page else "" for entry in entries],
     }
-    values = _spread([entry.row.cells for entry in entries], [*status, *ending], "_parameter")
-    figures = _spread([outcome.figures for outcome in outcomes], [*status, *ending, *values], "_figure")
-    return ResultTable(values | status | figures | ending, list(values), list(figures), store.folder)
+    values = _as_columns([entry.row.cells for entry in entries], [*status, *details], "_parameter")
+    figures = _as_columns([outcome.figures for outcome in outcomes], [*status, *details, *values], "_figure")
+    return ResultTable(values | status | figures | details, list(values), list(figures), store.folder)
 
 
-def _spread(rows: list[dict[str, Any]], taken: Iterable[str], suffix: str) -> dict[str, list[Any]]:
+def _as_columns(rows: list[dict[str, Any]], taken: Iterable[str], suffix: str) -> dict[str, list[Any]]:
     """A column for each name. One whose name is taken gets the suffix, and hides nothing."""
     names = dict.fromkeys(name for row in rows for name in row)
     columns: dict[str, list[Any]] = {}
@@ -89,7 +86,3 @@ def _series(cells: list[Any]) -> pd.Series[Any]:
     if None in cells and kinds == {int} and all(abs(cell or 0) < 2**63 for cell in cells):
         return pd.Series(cells, dtype="Int64")
     return pd.Series(cells, dtype="boolean") if None in cells and kinds == {bool} else pd.Series(cells)
-
-
-def _for_tsv(cell: Any) -> Any:
-    return "" if cell is None else json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell

@@ -29,9 +29,8 @@ def row_name(cells: Mapping[str, Any], key: str) -> str:
     parts = []
     for name, value in cells.items():
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
-        text = (
-            str(value).replace("+", "") if is_number else slug(str(value)) if re.search(r"[^\W_]", str(value)) else ""
-        )
+        is_wordless = not re.search(r"[^\W_]", str(value))
+        text = str(value).replace("+", "") if is_number else "" if is_wordless else slug(str(value))
         parts.append(f"{slug(name)}-{text}" if text else slug(name))
     while len(parts) > 1 and len("_".join(parts).encode()) > _NAME_BYTES:
         parts.pop()
@@ -69,28 +68,26 @@ class Store:
         return digest("".join(digest(path.read_bytes()) for path in files).encode())
 
     @contextlib.contextmanager
-    def held(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Makes the folder, and keeps any other batch out of it."""
         folder, lock = self.folder, FileLock(self.folder / _RECORDS / "lock")
         try:
-            if folder.exists() and not is_batch_folder(folder) and (folder.is_file() or any(folder.iterdir())):
+            is_new = not is_batch_folder(folder)
+            if is_new and folder.exists() and (folder.is_file() or any(folder.iterdir())):
                 problem = "is a file" if folder.is_file() else "holds other files"
                 raise InputError(f"out: {folder} {problem}. Name a folder of its own for the batch.")
-            is_new = not is_batch_folder(folder)
             for part in (_RECORDS, "notebooks", "pages", "outputs"):
                 (folder / part).mkdir(parents=True, exist_ok=True)
             if is_new:
                 # It also keeps the results out of a probe's reading of the project, and out of a loop's commits.
                 (folder / ".gitignore").write_text("*\n")
-            lock.acquire(blocking=False)
+            held = lock.acquire(blocking=False)
         except Timeout:
             raise InputError(f"Another batch is running in {folder}. Wait for it, or name another out.") from None
         except OSError as error:
             raise InputError(f"out: cannot write to {folder}: {error.strerror}. Name a folder of yours.") from None
-        try:
+        with held:
             yield
-        finally:
-            lock.release()
 
     def read(self, key: str) -> RowRecord | None:
         try:
@@ -107,7 +104,7 @@ class Store:
         for page in set(self.page("").parent.glob("*.html")).difference(map(self.page, but)):
             page.unlink()
 
-    def make_way(self, key: str, record: RowRecord, *, keep_outputs: bool) -> None:
+    def archive_earlier(self, key: str, record: RowRecord, *, keep_outputs: bool) -> None:
         """Moves what an earlier attempt left to `replaced/`: it may have cost hours, or hold the user's answers."""
         name = record.name
         self.write(key, replace(record, outcome=JobResult(PENDING), page=""))

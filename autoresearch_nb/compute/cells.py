@@ -7,14 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import nbformat
-from papermill.translators import (
-    JuliaTranslator,
-    PythonTranslator,
-    RTranslator,
-    papermill_translators,
-)
+from papermill.translators import JuliaTranslator, PythonTranslator, RTranslator, papermill_translators
 
-from autoresearch_nb._util.notebooks import INJECTED, PARAMETERS
+from autoresearch_nb._util.notebooks import INJECTED, PARAMETERS, tags
 from autoresearch_nb.compute.job import Job
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -27,7 +22,7 @@ _QUOTING = {
 
 
 def parameterized(job: Job) -> nbformat.NotebookNode:
-    notebook: nbformat.NotebookNode = nbformat.v4.upgrade(nbformat.from_dict(json.loads(job.notebook)))
+    notebook: nbformat.NotebookNode = nbformat.v4.upgrade(nbformat.from_dict(job.notebook))
     values = job.parameters | ({job.output_parameter: job.output_dir} if job.output_parameter else {})
     # A notebook is strict JSON, which has no NaN.
     notebook.metadata.papermill = {"parameters": json.loads(json.dumps(values), parse_constant=str)}
@@ -36,16 +31,16 @@ def parameterized(job: Job) -> nbformat.NotebookNode:
         if quote := _QUOTING.get(translator):
             translator = type("Translator", (translator,), {"translate_escaped_str": staticmethod(quote)})
         cell = nbformat.v4.new_code_cell(translator.codify(values), metadata={"tags": [INJECTED]})
-        tagged = max(at for at, other in enumerate(notebook.cells) if PARAMETERS in other.metadata.get("tags", []))
+        tagged = max(at for at, other in enumerate(notebook.cells) if PARAMETERS in tags(other))
         notebook.cells.insert(tagged + 1, cell)
     return notebook
 
 
-def readable(outputs: list[Any], client: Any) -> list[Any]:
+def static_outputs(outputs: list[Any], client: Any) -> list[Any]:
     """With a stream's pieces joined, and each widget, which is blank once its kernel has gone, as it last looked."""
     kept: list[Any] = []
-    stills = (still for output in outputs for still in _without_widget(output, client))
-    for stream, group in itertools.groupby(stills, lambda output: output.get("name")):
+    flattened = (each for output in outputs for each in _without_widget(output, client))
+    for stream, group in itertools.groupby(flattened, lambda output: output.get("name")):
         if stream:
             kept.append(nbformat.v4.new_output("stream", name=stream, text="".join(piece.text for piece in group)))
         else:
@@ -55,7 +50,9 @@ def readable(outputs: list[Any], client: Any) -> list[Any]:
 
 def _without_widget(output: Any, client: Any) -> Iterator[Any]:
     view = output.get("data", {}).pop(_WIDGET, None)
-    parts = list(_parts(view.get("model_id"), client, set())) if view and output.data.keys() <= {"text/plain"} else []
+    parts = (
+        list(_contents(view.get("model_id"), client, set())) if view and output.data.keys() <= {"text/plain"} else []
+    )
     if words := [part for part in parts if isinstance(part, str)]:
         output.data["text/plain"] = "  ".join(words)
     if words or not parts:
@@ -65,7 +62,7 @@ def _without_widget(output: Any, client: Any) -> Iterator[Any]:
             yield from _without_widget(nbformat.from_dict(part), client)
 
 
-def _parts(model: str, client: Any, seen: set[str]) -> Iterator[Any]:
+def _contents(model: str, client: Any, seen: set[str]) -> Iterator[Any]:
     """The values of a widget's controls as text, and the outputs that it has captured."""
     state = client.widget_state.get(model, {}) if model not in seen else {}
     seen.add(model)
@@ -74,4 +71,4 @@ def _parts(model: str, client: Any, seen: set[str]) -> Iterator[Any]:
     elif (value := state.get("value")) not in (None, "") and "Progress" not in state.get("_model_name", ""):
         yield f"{state.get('description', '')}: {html.unescape(str(value))}".removeprefix(": ")
     for child in state.get("children", []):
-        yield from _parts(child.removeprefix("IPY_MODEL_"), client, seen)
+        yield from _contents(child.removeprefix("IPY_MODEL_"), client, seen)

@@ -12,6 +12,7 @@ import uuid
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -26,14 +27,14 @@ _PACKAGE = "autoresearch-nb"
 _CONNECT_SECONDS = 10
 _STOP_SECONDS = 15
 # A row sees the caller's values of these. Dask would set the thread counts to 1 and fix the hash seed.
-_CARRIED = (
+_FORWARDED = (
     *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"),
     *("AUTORESEARCH_MODEL", "AUTORESEARCH_REPO", "AUTORESEARCH_RULES_ONLY"),
 )
 
 
 @dataclass(frozen=True)
-class _Parcel:
+class _Payload:
     """Dask looks inside lists and dicts for its own keys, and leaves this alone."""
 
     job: Job
@@ -54,11 +55,8 @@ class ClusterPool:
         try:
             if isinstance(scheduler, str):
                 self._dask.comm.resolve_address(scheduler)  # given a malformed one, a Client cannot even be closed
-            self._client = (
-                self._dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-                if self._owns_client
-                else scheduler
-            )
+            connect = partial(self._dask.Client, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client = connect(scheduler) if self._owns_client else scheduler
             # A function of the standard library, which a worker can run whatever it lacks.
             versions = self._client.run(metadata.version, _PACKAGE, on_error="return")
         except (OSError, ValueError, TypeError, RuntimeError):
@@ -72,12 +70,12 @@ class ClusterPool:
         self._deadline: float | None = None
         self._threads, self._counted = 0, -1.0
         own = metadata.version(_PACKAGE)
-        if unfit := [worker for worker, version in versions.items() if version != own]:
+        if mismatched := [worker for worker, version in versions.items() if version != own]:
             self.close()
-            raise InputError(f"The worker {unfit[0]} does not have {_PACKAGE} {own}. Install it on every worker.")
+            raise InputError(f"The worker {mismatched[0]} does not have {_PACKAGE} {own}. Install it on every worker.")
 
     @property
-    def room(self) -> int:
+    def capacity(self) -> int:
         # More than there are threads, so that none waits for us and an adaptive cluster sees a reason to grow.
         return self._jobs or max(8, 2 * self._threads)
 
@@ -86,10 +84,10 @@ class ClusterPool:
         return "" if self._threads or self._counted < 0 else "Waiting for a Dask worker to join."
 
     def submit(self, job: Job) -> None:
-        job = replace(job, environment={name: os.environ.get(name) for name in _CARRIED})
-        parcel = _Parcel(job, self._batch, self._needs_cwd, _pack(Path(job.output_dir)))
+        job = replace(job, environment={name: os.environ.get(name) for name in _FORWARDED})
+        payload = _Payload(job, self._batch, self._needs_cwd, _pack(Path(job.output_dir)))
         with self._connection():
-            self._running[self._client.submit(_work, parcel, key=f"row-{uuid.uuid4().hex}", retries=0)] = job
+            self._running[self._client.submit(_work, payload, key=f"row-{uuid.uuid4().hex}", retries=0)] = job
 
     def collect(self) -> Iterator[tuple[str, JobResult]]:
         with self._connection():
@@ -131,9 +129,8 @@ class ClusterPool:
     def _receive(self, future: Any) -> JobResult | None:
         job = self._running[future]
         if not future.done() and self._deadline is not None:
-            return (
-                JobResult(INTERRUPTED, "Stopped, and no worker reported back.") if self._threads else JobResult(PENDING)
-            )
+            unanswered = JobResult(INTERRUPTED, "Stopped, and no worker reported back.")
+            return unanswered if self._threads else JobResult(PENDING)
         try:
             outcome, notebook, files = future.result(timeout=5)
         except TimeoutError:
@@ -142,9 +139,8 @@ class ClusterPool:
             return JobResult(ERROR, "Every worker that took this row died. It may need more memory than they have.")
         except Exception as error:
             with self._connection():
-                return JobResult(
-                    ERROR, " ".join(f"Dask could not run the row: {type(error).__name__}: {error}".split())
-                )
+                cause = " ".join(f"{type(error).__name__}: {error}".split())
+                return JobResult(ERROR, f"Dask could not run the row: {cause}")
         if notebook:
             _unpack(files, Path(job.output_dir))
             write_atomically(Path(job.saved_as), notebook)
@@ -172,32 +168,32 @@ _servers: dict[str, ForkServer] = {}
 _servers_lock = threading.Lock()
 
 
-def _work(parcel: _Parcel) -> tuple[JobResult, bytes, bytes]:
-    """Starts from nothing but the parcel, so it is safe to repeat when a worker dies."""
+def _work(payload: _Payload) -> tuple[JobResult, bytes, bytes]:
+    """Starts from nothing but the payload, so it is safe to repeat when a worker dies."""
     from distributed import get_worker
 
     from autoresearch_nb.compute.execution import execute
 
-    job, stopped = parcel.job, _stop_check(parcel.batch)
+    job, stopped = payload.job, _stop_check(payload.batch)
     if stopped():
         return JobResult(PENDING), b"", b""
     if job.cwd != OWN_FOLDER and not Path(job.cwd).is_dir():
-        if parcel.needs_cwd:
+        if payload.needs_cwd:
             return JobResult(ERROR, f"cwd: the worker has no folder {job.cwd}. Name one that it has."), b"", b""
         job = replace(job, cwd=OWN_FOLDER)
     # Dask clears its own folder away after a worker that was killed.
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory, ignore_cleanup_errors=True) as scratch:
         outputs, saved = Path(scratch, job.name), Path(scratch, "notebook.ipynb")
-        _unpack(parcel.files, outputs)
+        _unpack(payload.files, outputs)
         here = replace(job, output_dir=str(outputs), saved_as=str(saved))
-        outcome = execute(here, _server_for(parcel.batch, here), stopped)
+        outcome = execute(here, _server_for(payload.batch, here), stopped)
 
-        def at_home(text: str) -> str:
+        def with_final_paths(text: str) -> str:
             """JSON that names the folder where the files will be, and not the one that is about to go."""
             return text.replace(_in_json(here.output_dir), _in_json(job.output_dir))
 
-        moved = JobResult(**json.loads(at_home(json.dumps(vars(outcome), ensure_ascii=False))))
-        return moved, at_home(saved.read_text(encoding="utf-8")).encode(), _pack(outputs)
+        moved = JobResult(**json.loads(with_final_paths(json.dumps(vars(outcome), ensure_ascii=False))))
+        return moved, with_final_paths(saved.read_text(encoding="utf-8")).encode(), _pack(outputs)
 
 
 def _in_json(text: str) -> str:

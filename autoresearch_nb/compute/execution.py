@@ -19,12 +19,12 @@ from autoresearch_nb._util import limits
 from autoresearch_nb._util.disk import write_atomically
 from autoresearch_nb._util.errors import AutoresearchError, Cancelled
 from autoresearch_nb._util.markup import printable, to_markdown
-from autoresearch_nb._util.notebooks import NOTICE
+from autoresearch_nb._util.notebooks import NOTICE, code_cells
 from autoresearch_nb.compute import kernels
-from autoresearch_nb.compute.cells import parameterized, readable
+from autoresearch_nb.compute.cells import parameterized, static_outputs
 from autoresearch_nb.compute.fork_client import ForkServer
 from autoresearch_nb.compute.job import COMPLETE, ERROR, INTERRUPTED, OWN_FOLDER, TIMEOUT, Job, JobResult
-from autoresearch_nb.compute.notebook_metrics import figures_of
+from autoresearch_nb.compute.notebook_metrics import read_metrics
 
 _SAVE_SECONDS = 10
 _OUTPUT_OVERHEAD = 100  # bytes of JSON around each piece of output
@@ -33,29 +33,29 @@ _GRACE_SECONDS = 3
 _READ_RUN = "__import__('json').dumps(run._outcome(), default=lambda number: number.item())"
 
 
-class _Manager(NotebookExecutionManager):  # type: ignore[misc]
+class _UnsavedManager(NotebookExecutionManager):  # type: ignore[misc]
     def save(self, **_: Any) -> None:
         """papermill calls this twice for each cell, which can cost as much as the cell. A timer saves instead."""
 
 
-class _Client(PapermillNotebookClient):  # type: ignore[misc]
+class _LimitedClient(PapermillNotebookClient):  # type: ignore[misc]
     """Keeps count of the output that it holds, and takes no more past the limit."""
 
-    held = 0
-    _cell = _held_by_cell = 0
+    output_bytes = 0
+    _cell = _cell_bytes = 0
 
     def output(self, outs: list[Any], msg: dict[str, Any], display_id: str | None, cell_index: int) -> Any:
-        if self.held > limits.NOTEBOOK_BYTES:
+        if self.output_bytes > limits.NOTEBOOK_BYTES:
             return None
         content = msg["content"]
         size = _OUTPUT_OVERHEAD + len(content["text"] if "text" in content else str(content))
-        self._held_by_cell = size + self._held_by_cell * (cell_index == self._cell)
-        self.held, self._cell = self.held + size, cell_index
-        return super().output(outs, msg, display_id, cell_index) if self.held <= limits.NOTEBOOK_BYTES else None
+        self._cell_bytes = size + self._cell_bytes * (cell_index == self._cell)
+        self.output_bytes, self._cell = self.output_bytes + size, cell_index
+        return super().output(outs, msg, display_id, cell_index) if self.output_bytes <= limits.NOTEBOOK_BYTES else None
 
     def clear_output(self, outs: list[Any], msg: dict[str, Any], cell_index: int) -> None:
-        if cell_index == self._cell and self.held <= limits.NOTEBOOK_BYTES:
-            self.held, self._held_by_cell = self.held - self._held_by_cell, 0
+        if cell_index == self._cell and self.output_bytes <= limits.NOTEBOOK_BYTES:
+            self.output_bytes, self._cell_bytes = self.output_bytes - self._cell_bytes, 0
         super().clear_output(outs, msg, cell_index)
 
 
@@ -69,9 +69,10 @@ class _Execution:
         self._job = job
         self._stopped = stopped
         self._notebook = parameterized(job)
-        self._manager = _Manager(self._notebook, progress_bar=False, autosave_cell_every=0)
-        self._halt: JobResult | None = None
-        self._place = ""
+        self._manager = _UnsavedManager(self._notebook, progress_bar=False, autosave_cell_every=0)
+        self._abort: JobResult | None = None
+        """Why the row is being cut short."""
+        self._where = ""
 
     async def run(self, server: ForkServer | None) -> JobResult:
         job, began = self._job, time.monotonic()
@@ -104,23 +105,22 @@ class _Execution:
             "display_name": kernel.spec.display_name,
             "language": kernel.spec.language,
         }
-        client = _Client(self._manager, km=kernel.manager, record_timing=False, iopub_timeout=600)
+        client = _LimitedClient(self._manager, km=kernel.manager, record_timing=False, iopub_timeout=600)
         client.kc = kernel.client
         watch = asyncio.create_task(self._watch(kernel, client))
         try:
             error = await self._run_cells(client, kernel)
-            run = await self._read_run(kernel) if self._job.workflow and not error and not self._halt else None
+            run = await self._read_run(kernel) if self._job.workflow and not error and not self._abort else None
         finally:
             watch.cancel()
             await asyncio.gather(watch, return_exceptions=True)
-        for cell in self._notebook.cells:
-            if cell.cell_type == "code":
-                cell.outputs = readable(cell.outputs, client)
-        if halt := self._halt or self._flood(kernel, client):
-            return halt
+        for cell in code_cells(self._notebook):
+            cell["outputs"] = static_outputs(cell["outputs"], client)
+        if abort := self._abort or self._overflow(kernel, client):
+            return abort
         if error:
             return JobResult(ERROR, error)
-        return run or JobResult(COMPLETE, figures=figures_of(self._notebook))
+        return run or JobResult(COMPLETE, figures=read_metrics(self._notebook))
 
     async def _run_cells(self, client: Any, kernel: kernels.Kernel) -> str:
         """The error, if there is one. A cell that did not end is never marked as completed."""
@@ -129,46 +129,46 @@ class _Execution:
         replies: list[Any] = []
         client.on_cell_executed = lambda execute_reply, **_: replies.append(execute_reply["content"])
         for at, cell in enumerate(cells):
-            if self._halt:
+            if self._abort:
                 break
             count = client.code_cells_executed + 1
-            self._place = f"cell [{count}]"
+            self._where = f"cell [{count}]"
             self._manager.cell_start(cell, at)
             error = ""
             try:
                 await client.async_execute_cell(cell, at)
             except CellExecutionError as failure:
-                error = f"{failure.ename}: {failure.evalue}".removesuffix(": ") + f" (in {self._place})"
+                error = f"{failure.ename}: {failure.evalue}".removesuffix(": ") + f" (in {self._where})"
             except DeadKernelError:
-                error = f"The kernel died in {self._place} {await kernel.exit_description()}."
+                error = f"The kernel died in {self._where} {await kernel.exit_description()}."
             if replies and _is_exit(replies.pop()):
-                error = "" if at == last else f"An exit in {self._place} ended the notebook before its last cell."
-            if error or self._halt:
+                error = "" if at == last else f"An exit in {self._where} ended the notebook before its last cell."
+            if error or self._abort:
                 self._manager.cell_exception(cell, at)
             self._manager.cell_complete(cell, at)
             if error:
                 return error
         return ""
 
-    def _flood(self, kernel: kernels.Kernel, client: _Client) -> JobResult | None:
-        for size, limit in ((client.held, limits.NOTEBOOK_BYTES), (kernel.log_size(), limits.OUTPUT_BYTES)):
+    def _overflow(self, kernel: kernels.Kernel, client: _LimitedClient) -> JobResult | None:
+        for size, limit in ((client.output_bytes, limits.NOTEBOOK_BYTES), (kernel.log_size(), limits.OUTPUT_BYTES)):
             if size > limit:
-                return JobResult(ERROR, f"The output passed {limits.megabytes(limit)} in {self._place}. Print less.")
+                return JobResult(ERROR, f"The output passed {limits.megabytes(limit)} in {self._where}. Print less.")
         return None
 
-    async def _watch(self, kernel: kernels.Kernel, client: _Client) -> None:
+    async def _watch(self, kernel: kernels.Kernel, client: _LimitedClient) -> None:
         """Saves on a timer, and ends the row at a limit on time or output, or when the batch is stopped."""
         began = saved = time.monotonic()
         limit = self._job.timeout
-        while self._halt is None:
+        while self._abort is None:
             await asyncio.sleep(0.05)
             now = time.monotonic()
             if self._stopped():
-                self._halt = JobResult(INTERRUPTED, f"Stopped in {self._place}.")
+                self._abort = JobResult(INTERRUPTED, f"Stopped in {self._where}.")
             elif limit is not None and now - began > limit:
-                self._halt = JobResult(TIMEOUT, f"The time limit of {limit:g} s ran out in {self._place}.")
-            elif flood := self._flood(kernel, client):
-                self._halt = flood
+                self._abort = JobResult(TIMEOUT, f"The time limit of {limit:g} s ran out in {self._where}.")
+            elif overflow := self._overflow(kernel, client):
+                self._abort = overflow
             elif now - saved > _SAVE_SECONDS:
                 with contextlib.suppress(OSError):  # the last save reports it
                     self._save()
@@ -192,14 +192,14 @@ class _Execution:
             return JobResult(ERROR, f"The notebook ended without a {self._job.workflow} run in the variable `run`.")
         status, reason, figures = json.loads(ast.literal_eval(answer["data"]["text/plain"]))
         error = reason if status in (ERROR, INTERRUPTED) else ""
-        return JobResult(status, error, reason, figures | figures_of(self._notebook))
+        return JobResult(status, error, reason, figures | read_metrics(self._notebook))
 
     def _finish(self, outcome: JobResult) -> None:
         notebook = self._notebook
         # papermill's own ending would mark the cells that never ran as completed.
-        now = self._manager.now()
+        now = self._manager.now().isoformat()
         notebook.metadata.papermill.update(
-            end_time=now.isoformat(), duration=outcome.elapsed, exception=bool(outcome.error), cwd=outcome.cwd
+            end_time=now, duration=outcome.elapsed, exception=bool(outcome.error), cwd=outcome.cwd
         )
         if outcome.error:
             text = f"> **{to_markdown(outcome.status)}** {to_markdown(outcome.error)}"

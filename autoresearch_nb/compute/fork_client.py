@@ -10,6 +10,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from autoresearch_nb._util import notebooks
 from autoresearch_nb.compute.job import OWN_FOLDER, Job
 
 # macOS has fork, but its system libraries do not survive one.
@@ -33,8 +34,7 @@ _PREPARES_IMPORTS = re.compile(
 
 
 def modules_for(job: Job) -> list[str]:
-    cells = json.loads(job.notebook)["cells"]
-    code = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
+    code = "\n".join(map(notebooks.source, notebooks.code_cells(job.notebook)))
     if _PREPARES_IMPORTS.search(code):
         return []
     if job.workflow:
@@ -82,7 +82,7 @@ class ForkServer:
         """A new kernel's process id, or None if it has to be started in the ordinary way."""
         with self._lock, contextlib.suppress(OSError):
             self.start()
-            if pid := self._ask(arguments=arguments, cwd=cwd, environment=dict(environment), log=log):
+            if pid := self._request(arguments=arguments, cwd=cwd, environment=dict(environment), log=log):
                 self._kernels.add(pid)
                 return pid
         return None
@@ -91,7 +91,7 @@ class ForkServer:
         """A kernel's exit code, once. A kernel ends with its server, and then has the code 1."""
         with self._lock, contextlib.suppress(OSError):
             if pid in self._kernels:
-                if (code := self._ask(poll=pid)) is not None:
+                if (code := self._request(poll=pid)) is not None:
                     self._kernels.remove(pid)
                 return code
         return 1
@@ -104,7 +104,7 @@ class ForkServer:
                 with contextlib.suppress(BrokenPipeError), process:
                     process.kill()
 
-    def _ask(self, **request: Any) -> int | None:
+    def _request(self, **request: Any) -> int | None:
         assert self._process is not None
         requests, replies = self._process.stdin, self._process.stdout
         assert requests is not None

@@ -20,8 +20,8 @@ OWN_FOLDER = "{output_dir}"
 @dataclass(frozen=True)
 class Job:
     name: str
-    notebook: str
-    """Its JSON, without outputs."""
+    notebook: dict[str, Any]
+    """Without outputs. All rows share it, so none may change it."""
     parameters: dict[str, Any]
     language: str
     kernel: str | None

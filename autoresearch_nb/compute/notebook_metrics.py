@@ -13,7 +13,7 @@ _NAME = re.compile(r"(?:^|[ \t]+)([^\s=]+)[ \t]*=[ \t]*")
 _NUMBER = re.compile(r"[+-]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
-def figures_of(notebook: Mapping[str, Any]) -> dict[str, Any]:
+def read_metrics(notebook: Mapping[str, Any]) -> dict[str, Any]:
     """The last value given for a name wins."""
     found: dict[str, Any] = {}
     for cell in notebook["cells"]:

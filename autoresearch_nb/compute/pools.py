@@ -6,7 +6,6 @@ import signal
 import threading
 from collections.abc import Iterator
 from concurrent import futures
-from types import FrameType
 from typing import Protocol
 
 from autoresearch_nb.compute.fork_client import ForkServer
@@ -17,7 +16,7 @@ TICK_SECONDS = 0.1
 
 class Pool(Protocol):
     @property
-    def room(self) -> int:
+    def capacity(self) -> int:
         """How many jobs should be in hand."""
 
     @property
@@ -45,7 +44,7 @@ class LocalPool:
     note = ""
 
     def __init__(self, jobs: int) -> None:
-        self.room = jobs
+        self.capacity = jobs
         self._threads = futures.ThreadPoolExecutor(jobs, "autoresearch-batch")
         self._running: dict[futures.Future[JobResult], str] = {}
         self._stop = threading.Event()
@@ -80,11 +79,8 @@ def deferred_signals() -> Iterator[list[int]]:
     """Notes Ctrl+C and SIGTERM in place of acting on them, so that neither can land between a row and its record."""
     caught: list[int] = []
 
-    def note(number: int, _: FrameType | None) -> None:
-        caught.append(number)
-
     with contextlib.ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ():
             if signal.getsignal(number) not in (signal.SIG_IGN, None):
-                stack.callback(signal.signal, number, signal.signal(number, note))
+                stack.callback(signal.signal, number, signal.signal(number, lambda got, _: caught.append(got)))
         yield caught

@@ -39,13 +39,9 @@ def summary(batch: Batch) -> list[str]:
 
 
 def _duration(seconds: float) -> str:
-    return (
-        f"{seconds:.0f} s"
-        if seconds < 100
-        else f"{seconds / 60:.0f} min"
-        if seconds < 6000
-        else f"{seconds / 3600:.1f} h"
-    )
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
 class ProgressDisplay:
@@ -70,7 +66,7 @@ class ProgressDisplay:
     def close(self) -> None:
         pass
 
-    def _standing(self, note: str) -> str:
+    def _status_line(self, note: str) -> str:
         parts = [f"{self._reused} reused"] * bool(self._reused)
         parts += [f"{count} {status}" for status, count in self._statuses.most_common()]
         now, ran = time.monotonic(), self._done - self._reused
@@ -92,11 +88,11 @@ class _Terminal(ProgressDisplay):
         self._bar = Progress(*columns, console=self._console, transient=True, auto_refresh=False)
         self._task = self._bar.add_task("", total=self._total, completed=self._done)
         if self._done < self._total:
-            self._say(_opening(batch))
+            self._print(_headline(batch))
             if self._console.is_terminal:
                 self._bar.start()
 
-    def _say(self, text: str, style: str = "") -> None:
+    def _print(self, text: str, style: str = "") -> None:
         self._console.print(Text(printable(text), style))
 
     def ended(self, entry: RowState) -> None:
@@ -104,13 +100,13 @@ class _Terminal(ProgressDisplay):
         outcome = entry.outcome
         if outcome.error or (not self._console.is_terminal and outcome.status != PENDING):
             line = f"[{self._done}/{self._total}] {outcome.status} {describe(entry)}"
-            self._say(f"{line}: {outcome.error}" if outcome.error else line, "red" if outcome.error else "")
+            self._print(f"{line}: {outcome.error}" if outcome.error else line, "red" if outcome.error else "")
 
     def tick(self, note: str) -> None:
         if self._console.is_terminal:
-            self._bar.update(self._task, completed=self._done, description=self._standing(note), refresh=True)
+            self._bar.update(self._task, completed=self._done, description=self._status_line(note), refresh=True)
         elif note and note != self._note:
-            self._say(note)
+            self._print(note)
         self._note = note
 
     def close(self) -> None:
@@ -127,7 +123,7 @@ class _Notebook(ProgressDisplay):
         super().__init__(batch)
         self._failures: list[str] = []
         self._shown = time.monotonic()
-        self._handle: Any = display(self._content([self._standing(""), _opening(batch)]), raw=True, display_id=True)
+        self._handle: Any = display(self._content([self._status_line(""), _headline(batch)]), raw=True, display_id=True)
 
     def ended(self, entry: RowState) -> None:
         super().ended(entry)
@@ -137,7 +133,7 @@ class _Notebook(ProgressDisplay):
     def tick(self, note: str) -> None:
         if time.monotonic() - self._shown > 0.5:
             self._shown = time.monotonic()
-            self._handle.update(self._content([self._standing(note), _opening(self._batch)]), raw=True)
+            self._handle.update(self._content([self._status_line(note), _headline(self._batch)]), raw=True)
 
     def close(self) -> None:
         self._handle.update(self._content(summary(self._batch), _page_links(self._batch)), raw=True)
@@ -173,7 +169,7 @@ def _page_links(batch: Batch) -> str:
     return f"<details><summary>{title}</summary>{links}</details>" if links and is_interactive_kernel() else ""
 
 
-def _opening(batch: Batch) -> str:
+def _headline(batch: Batch) -> str:
     return printable(f"Running {batch.source.name} in {batch.template.cwd}")
 
 

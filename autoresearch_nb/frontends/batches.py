@@ -99,10 +99,10 @@ def run_batch(source: str | Path, parameters: Any, settings: BatchOptions) -> tu
     common = {name: convert(known[name], value) for name, value in settings.common.items()}
     planned = Batch(notebook.path, template, Store(user_path(folder, "folder").resolve()), common)
     dependencies = _dependencies(notebook, planned, rows, settings)
-    with contextlib.closing(_pool(template, settings)) as pool, planned.store.held(), deferred_signals() as caught:
+    with contextlib.closing(_pool(template, settings)) as pool, planned.store.locked(), deferred_signals() as caught:
         try:
             planned.load(rows, dependencies, force=settings.force)
-            _perform(planned, pool, settings, caught)
+            _run_rows(planned, pool, settings, caught)
         except OSError as error:
             raise RunError(f"The batch cannot go on: {error}. Mend that, and run it again for the rest.") from None
     return planned, caught
@@ -130,17 +130,17 @@ def _template(notebook: Notebook, settings: BatchOptions) -> Job:
         cwd = user_path(cwd, "cwd").resolve()
     if not cwd.is_dir() and (workflow or (settings.scheduler is None and str(cwd) != OWN_FOLDER)):
         raise InputError(f"cwd: {cwd} is not a folder. Name the one that the notebook should run in.")
-    told_by = "out" if workflow else "output_dir"
+    output_parameter = "out" if workflow else "output_dir"
     return Job(
         name="",
-        notebook=notebook.text,
+        notebook=notebook.content,
         parameters={},
         language=language,
         kernel=kernel,
         workflow=workflow,
         cwd=str(cwd),
         output_dir="",
-        output_parameter=told_by if told_by in notebook.parameters(language) else None,
+        output_parameter=output_parameter if output_parameter in notebook.parameters(language) else None,
         saved_as="",
         timeout=settings.timeout,
         fork=settings.fork,
@@ -203,8 +203,8 @@ def _pool(template: Job, settings: BatchOptions) -> Pool:
     return ClusterPool(settings.scheduler, settings.jobs, needs_cwd=settings.cwd is not None)
 
 
-def _perform(planned: Batch, pool: Pool, settings: BatchOptions, caught: list[int]) -> None:
-    views, meter = OutputFiles(planned.store.folder), progress_for(planned, shown=settings.progress)
+def _run_rows(planned: Batch, pool: Pool, settings: BatchOptions, caught: list[int]) -> None:
+    files, progress = OutputFiles(planned.store.folder), progress_for(planned, shown=settings.progress)
     due = time.monotonic() + 1
     try:
         if settings.hide_code:
@@ -216,15 +216,15 @@ def _perform(planned: Batch, pool: Pool, settings: BatchOptions, caught: list[in
             if ended is not None:
                 due = min(due, time.monotonic() + 2 + len(planned.entries) / 200)
                 _write_page(planned, ended, settings.hide_code)
-                meter.ended(ended)
-            meter.tick("Stopping." if caught else pool.note)
+                progress.ended(ended)
+            progress.tick("Stopping." if caught else pool.note)
             if time.monotonic() > due:
-                _write_index(planned, views)
+                _write_index(planned, files)
                 due = float("inf")
     finally:
         pool.close()  # after an error too, no kernel may go on writing once the folder is free
-        meter.close()
-        for notice in _write_index(planned, views):
+        progress.close()
+        for notice in _write_index(planned, files):
             print(notice, file=sys.stderr)
 
 
@@ -235,6 +235,6 @@ def _write_page(planned: Batch, entry: RowState, hide_code: bool) -> None:
         planned.update(entry, page=style)
 
 
-def _write_index(planned: Batch, views: OutputFiles) -> list[str]:
+def _write_index(planned: Batch, files: OutputFiles) -> list[str]:
     results = results_of(planned)
-    return views.write({"results.tsv": results.tsv(), "index.html": batch_pages.index_page(planned, results)})
+    return files.write({"results.tsv": results.tsv(), "index.html": batch_pages.index_page(planned, results)})

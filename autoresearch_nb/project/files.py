@@ -1,6 +1,5 @@
 """Which of a project's files are worth reading, what part each plays, and their text."""
 
-import json
 import os
 import re
 import stat
@@ -11,7 +10,7 @@ from typing import Literal
 
 from pathspec import GitIgnoreSpec
 
-from autoresearch_nb._util import limits
+from autoresearch_nb._util import limits, notebooks
 from autoresearch_nb._util.disk import decode
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine import journal
@@ -214,13 +213,10 @@ def read_source(root: Path, path: str) -> str:
 
 def _cells(notebook: str) -> str:
     """The cells as a script, each line where it stands in the file, so that `file:line` can be followed."""
-    try:
-        parsed = json.loads(notebook)
-        if "autoresearch_nb" in parsed.get("metadata", {}):
-            return ""  # one of ours, copied in: its example topic is not the project's code
-        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in parsed["cells"]]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return ""
+    parsed = notebooks.load(notebook)
+    if parsed is None or "autoresearch_nb" in parsed.get("metadata", {}):
+        return ""  # the example topic in a copy of one of ours is not the project's code
+    cells = [(cell["cell_type"], notebooks.source(cell)) for cell in parsed["cells"]]
     starts = [match.end() for match in re.finditer(r'(?m)^ {3}"source": ', notebook)]
     lines: list[str] = []
     line = position = 0

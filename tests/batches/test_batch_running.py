@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.compute.notebook_metrics import figures_of
+from autoresearch_nb.compute.notebook_metrics import read_metrics
 
 GLUE = """\
 from IPython.display import display
@@ -59,7 +59,7 @@ def test_metric_lines():
         stream("the METRIC fake=1\nMETRIC of note=1\nMETRIC steps=-3\n"),
     ]
     expected = {"loss": 0.001, "val/acc": 0.9, "commit": "12e4567", "id": "010", "note": "two words", "steps": -3}
-    assert repr(figures_of({"cells": [{"outputs": outputs}]})) == repr(expected)
+    assert repr(read_metrics({"cells": [{"outputs": outputs}]})) == repr(expected)
 
 
 def test_each_way_to_fail_is_told_and_stops_no_other_row(notebook):

@@ -13,7 +13,6 @@ from cyclopts import App, CycloptsError, Parameter
 from autoresearch_nb._util.errors import AutoresearchError, InputError
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends.cli import streams
-from autoresearch_nb.frontends.cli.batch import batch
 from autoresearch_nb.frontends.cli.runs import reproduce, resume, stop, undo, workflow_command
 from autoresearch_nb.frontends.cli.show import show
 
@@ -26,6 +25,7 @@ _WORKFLOWS = {
     "research": "Find out what the project already does about a feature, with evidence and a quality score.",
     "blueprint": "Turn a task into a plan and task files that a team can work from.",
 }
+_BATCH = "Run a notebook for each row of a table. Running it again does only what is missing, failed or changed."
 # As the autoresearch skill for coding agents spells them.
 _CONVERGE_SPELLINGS = {"--doc": [], "--review-skill": ["--review"], "--comprehensive": ["--depth", "comprehensive"]}
 
@@ -54,8 +54,9 @@ def _app(arguments: Sequence[str]) -> App:
     )
     for name, description in _WORKFLOWS.items():
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
-    for command in (lab, resume, stop, undo, show, reproduce, batch):
+    for command in (lab, resume, stop, undo, show, reproduce):
         app.command(command)
+    app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
     return app
 
 

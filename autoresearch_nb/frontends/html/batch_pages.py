@@ -9,12 +9,11 @@ from collections.abc import Mapping
 from functools import cache
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from autoresearch_nb._util.markup import printable
-from autoresearch_nb._util.notebooks import NOTICE
+from autoresearch_nb._util.notebooks import NOTICE, code_cells, tags
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.batches.batch import Batch, RowState
 from autoresearch_nb.batches.results import ResultTable
@@ -66,11 +65,11 @@ def _document(title: str, body: str, style: str = "", kind: str = "") -> str:
     )
 
 
-def _tone(status: str) -> str:
+def _colour(status: str) -> str:
     return "batch-wait" if status in (NEEDS_ANSWERS, PENDING) else "batch-bad" if status in UNFINISHED else ""
 
 
-def _facts(values: Mapping[str, Any]) -> str:
+def _value_list(values: Mapping[str, Any]) -> str:
     texts = {name: text_of(value) for name, value in values.items() if value is not None}
     items = "".join(f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in texts.items())
     return f"<dl>{items}</dl>" if items else ""
@@ -79,11 +78,11 @@ def _facts(values: Mapping[str, Any]) -> str:
 def index_page(batch: Batch, results: ResultTable) -> str:
     title = f"{batch.source.name}: {counted(len(batch.entries), 'row')}"
     counts = " ".join(
-        f'<span class="ar-status {_tone(status)}">{count} {escape(status)}</span>'
+        f'<span class="ar-status {_colour(status)}">{count} {escape(status)}</span>'
         for status, count in batch.counts().most_common()
     )
     names = [*results.values, "status", *results.figures, "elapsed", *["error"] * any(results.columns["error"])]
-    kinds = {name: _column_kind(results.columns[name]) for name in names}
+    kinds = {name: _column_class(results.columns[name]) for name in names}
     head = '<th scope="col"><button>row</button></th>' + "".join(
         f'<th scope="col" class="{kinds[name]}"><button>{escape(_heading(name))}</button></th>' for name in names
     )
@@ -93,14 +92,14 @@ def index_page(batch: Batch, results: ResultTable) -> str:
         cells = [f'<td class="ar-short">{link}</td>']
         for name in names:
             value = results.columns[name][at]
-            kind = f"ar-short {_tone(value)}" if name == "status" else kinds[name]
+            kind = f"ar-short {_colour(value)}" if name == "status" else kinds[name]
             number = f' data-n="{value}"' if isinstance(value, int | float) else ""
             text = text_of(value, exact=name in results.values)
             text = shorten(text, _CELL_LENGTH) if len(text) > _CELL_LENGTH else text
             cells.append(f'<td class="{kind}"{number}>{escape(text)}</td>')
         lines.append(f"<tr>{''.join(cells)}</tr>\n")
     body = (
-        f'<div class="ar"><h1 class="batch-title">{escape(title)}</h1><p>{counts}</p>{_facts(batch.common)}'
+        f'<div class="ar"><h1 class="batch-title">{escape(title)}</h1><p>{counts}</p>{_value_list(batch.common)}'
         f'<div class="batch-scroll"><table class="ar-table"><thead><tr>{head}</tr></thead>'
         f"<tbody>{''.join(lines)}</tbody></table></div>"
         '<p class="ar-dim">A heading sorts by its column. <a href="results.tsv">results.tsv</a> has the same table for '
@@ -113,7 +112,7 @@ def _heading(name: str) -> str:
     return "elapsed (s)" if name == "elapsed" else name.replace("_", " ")
 
 
-def _column_kind(cells: list[Any]) -> str:
+def _column_class(cells: list[Any]) -> str:
     if all(cell is None or type(cell) in (int, float) for cell in cells):
         return "batch-number"
     return "ar-short" if all(len(text_of(cell)) <= 26 for cell in cells) else "batch-text"
@@ -130,14 +129,12 @@ def row_page(batch: Batch, entry: RowState, *, hide_code: bool) -> str:
     header = (
         f'<div class="ar"><p><a href="../index.html">All rows of {escape(batch.source.name)}</a></p>'
         f'<h1 class="batch-title">{escape(title)}</h1>'
-        f'<p><span class="ar-status {_tone(outcome.status)}">{escape(outcome.status)}</span> {figures}</p>{problem}'
-        f"{_facts(entry.row.cells | entry.row.parameters)}"
+        f'<p><span class="ar-status {_colour(outcome.status)}">{escape(outcome.status)}</span> {figures}</p>{problem}'
+        f"{_value_list(entry.row.cells | entry.row.parameters)}"
         f'<p class="ar-dim">Ran for {outcome.elapsed:g} s in {escape(outcome.cwd)}</p></div>'
     )
     try:
-        cells = _cells(
-            batch.store.notebook(entry.name), outcome.cwd, hide_code, hide_prose=bool(batch.template.workflow)
-        )
+        cells = _cells(batch, entry, hide_code)
     except Exception as error:  # an output that nbconvert cannot draw must not cost the row its result
         cells = f"<p>The notebook cannot be shown here ({escape(type(error).__name__)}). Open it in Jupyter.</p>"
     return _document(title, f"{header}<main>{cells}</main>", _code_colours())
@@ -165,21 +162,16 @@ def _exporter(hide_code: bool) -> Any:
     )
 
 
-def _cells(path: Path, cwd: str, hide_code: bool, *, hide_prose: bool) -> str:
-    """A workflow's prose says which buttons to press, and a page has none."""
+def _cells(batch: Batch, entry: RowState, hide_code: bool) -> str:
     import nbformat
 
-    notebook = nbformat.v4.reads(path.read_text(encoding="utf-8"))
-    notebook.cells = [
-        cell
-        for cell in notebook.cells
-        if cell.cell_type == "code" or not (hide_prose or NOTICE in cell.metadata.get("tags", []))
-    ]
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if _tidy(output, hide_code)]
+    hide_prose = bool(batch.template.workflow)  # it says which buttons to press, and a page has none
+    notebook = nbformat.v4.reads(batch.store.notebook(entry.name).read_text(encoding="utf-8"))
+    notebook.cells = [c for c in notebook.cells if c.cell_type == "code" or not (hide_prose or NOTICE in tags(c))]
+    for cell in code_cells(notebook):
+        cell["outputs"] = [output for output in cell["outputs"] if _tidy(output, hide_code)]
     with warnings.catch_warnings(action="ignore"):
-        return str(_exporter(hide_code).from_notebook_node(notebook, {"metadata": {"path": cwd}})[0])
+        return str(_exporter(hide_code).from_notebook_node(notebook, {"metadata": {"path": entry.outcome.cwd}})[0])
 
 
 def _tidy(output: Any, hide_code: bool) -> bool:
