@@ -78,7 +78,8 @@ class ChainPanel:
                 self._outputs.update(finished, last in finished, self.widget if is_needed else None)
 
     def _show_panels(self, stages: list[Controller]) -> None:
-        old, self._panels = self._panels, {stage: self._panels.get(stage) or Panel(stage) for stage in stages}
+        old, stays = self._panels, self._outputs is None
+        self._panels = {stage: old.get(stage) or Panel(stage, outlives_run=stays) for stage in stages}
         self._body.children = [panel.widget for panel in self._panels.values()]
         for stage in old.keys() - self._panels.keys():
             old[stage].close()

@@ -21,8 +21,9 @@ _FOCUS_DELAY = 0.4  # seconds for the browser to draw a form before it can take 
 
 
 class Panel:
-    def __init__(self, controller: Controller) -> None:
-        self._controller = controller
+    def __init__(self, controller: Controller, *, outlives_run: bool) -> None:
+        self._controller, self._outlives_run = controller, outlives_run
+        self._buttons_for: Form | Status | None = None
         self._form: Form | None = None
         self._fields: dict[str, Field | TableField] = {}
         self._blank_confirmed = self._wants_focus = False
@@ -95,7 +96,7 @@ class Panel:
     def _draw(self) -> None:
         controller, driver = self._controller, self._controller.driver
         if controller.status is Status.RUNNING:
-            self._show_buttons([button("Stop", self._stop)])
+            self._show_buttons(Status.RUNNING)
             self._message.value = ""
             self.on_progress(Progress("Working"))
             if self._follower is None and (driver.workflow.is_long or controller.is_elsewhere or not self._form):
@@ -103,10 +104,12 @@ class Panel:
                 self._follower.start()
             return
         info = driver.info()
+        if info.status.finished and not self._outlives_run:
+            return  # it is about to be closed, and a click on a button drawn now would be lost
         self._message.value = static.paragraph(controller.problem, "ar-problem")
         halted = info.status in (Status.USER_INTERRUPT, Status.ERROR)
         self._show_form(None if halted else controller.form)
-        self._show_buttons([button("Resume", self._resume, button_style="primary")] if halted else self._form_buttons())
+        self._show_buttons(info.status if halted else self._form)
         self.on_progress(Progress(""))
         self._draw_report()
 
@@ -145,18 +148,22 @@ class Panel:
             timer.start()
         self._wants_focus &= form is None
 
-    def _form_buttons(self) -> list[Any]:
-        form = self._form
-        if form is None:
-            return []
+    def _form_buttons(self, form: Form) -> list[Any]:
         actions = [button(action.label, partial(self._submit, form, action.name)) for action in form.actions]
         if form.need == "offer":
             return actions
         submit = button(form.submit, partial(self._submit, form, None), button_style="primary")
         return [submit, *actions, button("Stop", self._stop, tooltip="Stop here. You can resume later.")]
 
-    def _show_buttons(self, buttons: list[Any]) -> None:
-        old, self._buttons.children = self._buttons.children, buttons
+    def _show_buttons(self, subject: Form | Status | None) -> None:
+        if subject == self._buttons_for:
+            return  # a click that is on its way to a button is lost if the button is replaced
+        buttons = self._form_buttons(subject) if isinstance(subject, Form) else []
+        if subject is Status.RUNNING:
+            buttons = [button("Stop", self._stop)]
+        elif isinstance(subject, Status):
+            buttons = [button("Resume", self._resume, button_style="primary")]
+        old, self._buttons.children, self._buttons_for = self._buttons.children, buttons, subject
         for widget in old:
             close(widget)
 

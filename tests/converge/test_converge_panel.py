@@ -1,0 +1,32 @@
+"""A click on a button that the kernel has just closed is lost, so none is shown only to be replaced."""
+
+from unittest.mock import Mock
+
+import ipywidgets as widgets
+
+from autoresearch_nb.frontends.notebook.chain_panel import ChainPanel
+
+
+def buttons(widget):
+    own = {widget.description: widget} if isinstance(widget, widgets.Button) else {}
+    return own | {label: each for child in getattr(widget, "children", ()) for label, each in buttons(child).items()}
+
+
+def test_only_the_panel_that_stays_offers_to_undo_a_finished_run(example):
+    before, run = example.contents(), example.converge()
+    chain = ChainPanel(run._controller, outputs=Mock())
+    run._controller.listeners.discard(chain)  # listeners are told in no fixed order, and here it is the last
+    run.answer({run.questions[0].id: "Fix 1"})
+    assert "Undo the whole run" not in buttons(chain.widget)
+    chain.on_change()
+    buttons(chain.widget)["Undo the whole run"].click()
+    run.wait()
+    assert example.contents() == before
+
+
+def test_a_redraw_keeps_the_buttons_of_the_same_form(example):
+    run = example.converge()
+    panel = run.panel()
+    apply = buttons(panel)["Apply"]
+    run._controller.tell_change()
+    assert buttons(panel)["Apply"] is apply
