@@ -30,7 +30,7 @@ def _by_path(patches: Iterable[Patch]) -> dict[str, list[Patch]]:
     return grouped
 
 
-def _without(source: Source, patches: Sequence[Patch]) -> Source:
+def _unpatched(source: Source, patches: Sequence[Patch]) -> Source:
     for patch in reversed(patches):
         if source.digest == patch.after:
             source = source.edited(inverse(patch.edits))
@@ -57,14 +57,13 @@ class Files:
         return parsed(path, self.source(path).text)
 
     def _read(self, path: str) -> Source:
+        file, limit = self.root / path, limits.DOCUMENT_BYTES
         try:
-            if not (self.root / path).is_file():
+            if not file.is_file():
                 raise InputError(f"{path} is no longer a file. Put it back, or start a new run.")
-            if (self.root / path).stat().st_size > limits.DOCUMENT_BYTES:
-                raise InputError(
-                    f"{path} is over {limits.megabytes(limits.DOCUMENT_BYTES)}. Split it, or leave it out."
-                )
-            source = Source.of((self.root / path).read_bytes())
+            if file.stat().st_size > limit:
+                raise InputError(f"{path} is over {limits.megabytes(limit)}. Split it, or leave it out.")
+            source = Source.of(file.read_bytes())
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Mend that, or leave it out.") from None
         if source is None:
@@ -84,7 +83,7 @@ class Files:
             except InputError as error:
                 outcome.left[patch.path] = str(error)
             else:
-                first = _without(source, [*self._applied.get(patch.path, ()), patch])
+                first = _unpatched(source, [*self._applied.get(patch.path, ()), patch])
                 outcome.diffs[patch.path] = diff(patch.path, first.text, source.text)
         return outcome
 
@@ -94,13 +93,13 @@ class Files:
         for path, own in _by_path(patches).items():
             try:
                 now = self.source(path)
-                source = self._write(path, now, _without(now, own))
+                source = self._write(path, now, _unpatched(now, own))
                 if source.digest != own[0].before:
                     raise InputError(EDITED)
             except InputError as error:
                 outcome.left[path] = str(error)
             else:
-                outcome.diffs[path] = diff(path, _without(source, self._applied.get(path, ())).text, source.text)
+                outcome.diffs[path] = diff(path, _unpatched(source, self._applied.get(path, ())).text, source.text)
         return outcome
 
     def _write(self, path: str, old: Source, new: Source) -> Source:

@@ -9,6 +9,7 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import deviations
+from autoresearch_nb.workflows.converge.checks.context import swap
 from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -16,14 +17,15 @@ from autoresearch_nb.workflows.converge.markdown.source import diff, in_order
 from autoresearch_nb.workflows.converge.records import AppliedFix, Edit, Finding, Fix, FixPlan, Module, Patch, Review
 from autoresearch_nb.workflows.converge.reviews.reviewer import named
 
+_VERB = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b")
+
 
 def _mentions(document: Document, name: str) -> Iterator[tuple[int, int]]:
     """Code blocks are left out, other than diagrams."""
     if name in document.text:
         pattern = re.compile(rf"(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)")
-        yield from (
-            (line, found.start()) for line, text in enumerate(document.said) for found in pattern.finditer(text)
-        )
+        for line, text in enumerate(document.said):
+            yield from ((line, found.start()) for found in pattern.finditer(text))
 
 
 class Planner:
@@ -48,9 +50,8 @@ class Planner:
         taken = self._edits[edit.path]
         at = bisect_left(taken, edit.at, key=lambda other: other.at)
         end = edit.at + len(edit.old)
-        return not any(
-            other.at <= end and edit.at <= other.at + len(other.old) for other in taken[max(0, at - 1) : at + 1]
-        )
+        near = taken[max(0, at - 1) : at + 1]
+        return not any(other.at <= end and edit.at <= other.at + len(other.old) for other in near)
 
     def add(self, finding: Finding, fix: Fix, why: str = "") -> None:
         """A fix that touches another waits for the next round."""
@@ -61,9 +62,7 @@ class Planner:
         first = fix.edits[0]
         line = self._files.document(first.path).line_of(first.at)
         what = re.sub(r"^at .*?:\d+, ", "", fix.label)  # a change has its place beside it
-        self._changes.append(
-            AppliedFix(finding=finding.id, path=first.path, line=line, what=what, why=why or finding.message)
-        )
+        self._record(finding, first.path, line, what, why)
         if fix.renames:
             self._renames.setdefault(fix.renames, finding)
 
@@ -71,22 +70,18 @@ class Planner:
         """Writes down why findings are deliberate."""
         for finding, reason in reasons:
             document = None if authority.is_record(finding.path) else self._document(finding.path)
-            if document and self._files.source(finding.path).accepts(
-                edit := deviations.marker(document, finding, reason)
-            ):
-                self._edits[finding.path].append(edit)
-                what = f"note why it is deliberate: {shorten(reason, 80)}"
-                self._changes.append(
-                    AppliedFix(
-                        finding=finding.id, path=edit.path, line=document.end - 1, what=what, why=finding.message
-                    )
-                )
+            edit = deviations.marker(document, finding, reason) if document else None
+            if document and edit and self._files.source(edit.path).accepts(edit):
+                self._edits[edit.path].append(edit)
+                self._record(finding, edit.path, document.end - 1, f"note why it is deliberate: {shorten(reason, 80)}")
+
+    def _record(self, finding: Finding, path: str, line: int, what: str, why: str = "") -> None:
+        why = why or finding.message
+        self._changes.append(AppliedFix(finding=finding.id, path=path, line=line, what=what, why=why))
 
     def _cascade(self) -> None:
         # What the review has judged for itself is not the cascade's to change: a WARN, a decision, a deviation.
-        judged = {
-            (each.path, each.line) for each in self._review.findings if each.message and each.kind != "MECHANICAL"
-        }
+        judged = {(f.path, f.line) for f in self._review.findings if f.message and f.kind != "MECHANICAL"}
         for (old, new), finding in list(self._renames.items()):
             top = authority.rank(authority.role(finding.path))
             for path in self._module.documents:
@@ -95,15 +90,14 @@ class Planner:
                     continue
                 if finding.rule == "route" and authority.rank(role) < min(top, authority.rank("design")):
                     continue
+                is_same = finding.rule == "id-undefined" and finding.kind == "DECISION"
                 for line, column in _mentions(document, old):
-                    is_same = finding.rule == "id-undefined" and finding.kind == "DECISION"
-                    verbs = (
-                        re.findall(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b", document.said[line]) if old[0] == "/" else []
+                    is_another_route = old[0] == "/" and (
+                        _VERB.search(document.said[line]) or NOT_CURRENT.search(document.lines[line])
                     )
-                    is_past = old[0] == "/" and NOT_CURRENT.search(document.lines[line])
-                    if ((path, line) not in judged or is_same) and not verbs and not is_past:
-                        change = Fix(label=f"change `{old}` to `{new}`", edits=[document.edit(line, column, old, new)])
-                        self.add(finding, change, f"It follows the fix at {finding.place}.")
+                    if ((path, line) not in judged or is_same) and not is_another_route:
+                        why = f"It follows the fix at {finding.place}."
+                        self.add(finding, swap(document, line, column, old, new), why)
 
     def _elsewhere(self, others: Sequence[str]) -> list[Finding]:
         found = []

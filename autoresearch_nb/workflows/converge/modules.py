@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 
 from autoresearch_nb._util import limits
@@ -18,8 +19,8 @@ from autoresearch_nb.workflows.converge.files import Files, name_of
 from autoresearch_nb.workflows.converge.records import Module
 
 FORMS = {"prd": "docs/prd", "design": "docs/designs"}
-_FOREIGN = ("node_modules", "site-packages", "__pycache__", "vendor", "third_party", "dist", "_build", "target")
-_OURS = (".kiro", ".specify", ".github", ".scope", ".research", ".design")
+_SKIPPED = ("node_modules", "site-packages", "__pycache__", "vendor", "third_party", "dist", "_build", "target")
+_HIDDEN_BUT_READ = (".kiro", ".specify", ".github", ".scope", ".research", ".design")
 _MOST_SIBLINGS = 200
 
 
@@ -29,18 +30,16 @@ def _walk(folder: Path) -> Iterator[Path]:
         if here != str(folder) and (is_too_deep or "pyvenv.cfg" in names or is_run_folder(Path(here))):
             folders.clear()
             continue
-        folders[:] = [name for name in folders if name not in _FOREIGN and (name[0] != "." or name in _OURS)]
+        folders[:] = [name for name in folders if name not in _SKIPPED and (name[0] != "." or name in _HIDDEN_BUT_READ)]
         paths = (Path(here, name) for name in names if name.lower().endswith(MARKDOWN) and name.isprintable())
         yield from (path for path in paths if path.is_file() and not path.is_symlink() and path.name[0] != ".")
 
 
 def markdown_in(folder: Path) -> list[Path]:
     """Without other people's packages, runs, and what git ignores, unless it ignores them all."""
-    found = []
-    for path in _walk(folder):
-        found.append(path)
-        if len(found) > limits.DOCUMENTS:
-            raise InputError(f"paths: {folder} holds over {limits.DOCUMENTS:,} documents. Name a smaller folder.")
+    found = list(islice(_walk(folder), limits.DOCUMENTS + 1))
+    if len(found) > limits.DOCUMENTS:
+        raise InputError(f"paths: {folder} holds over {limits.DOCUMENTS:,} documents. Name a smaller folder.")
     kept = {folder / name for name in git.unignored_files(folder)}
     return sorted([path for path in found if path in kept] or found)
 
@@ -127,7 +126,7 @@ def find(root: Path, paths: Sequence[str], profile: str = "") -> list[Module]:
         folder = Path(os.path.commonpath([path.parent for path in wanted]))
         around = [path for parent in sorted({path.parent for path in wanted}) for path in siblings[parent]]
         modules.append(_module(root, folder, profile or "general", sorted(wanted), around))
-    return _told_apart(modules)
+    return _with_unique_names(modules)
 
 
 def _prose(path: Path, files: Files) -> str:
@@ -148,8 +147,8 @@ def _within_limits(wanted: set[Path], given: Sequence[Path], files: Files) -> se
     return wanted
 
 
-def _told_apart(modules: list[Module]) -> list[Module]:
-    seen: dict[str, int] = defaultdict(int)
+def _with_unique_names(modules: list[Module]) -> list[Module]:
+    seen: Counter[str] = Counter()
     for module in modules:
         seen[module.name] += 1
         module.name += f" ({seen[module.name]})" * (seen[module.name] > 1)
@@ -168,8 +167,6 @@ def title(module: Module, files: Files) -> str:
 
 def suggestions(root: Path) -> list[str]:
     """For somebody who named nothing: the forms that fit the project, and its folders with the most Markdown."""
-    counts: dict[str, int] = defaultdict(int)
-    for path, _ in zip(_walk(root), range(limits.DOCUMENTS), strict=False):
-        counts[path.relative_to(root).parts[0]] += 1
+    counts = Counter(path.relative_to(root).parts[0] for path in islice(_walk(root), limits.DOCUMENTS))
     forms = [f"{kind} all" for kind, home in FORMS.items() if (root / home).is_dir()]
     return [*forms, *sorted(counts, key=lambda name: (-counts[name], name))][:6]

@@ -15,7 +15,7 @@ from autoresearch_nb.workflows.converge.checks import (
     tables,
     tasks,
 )
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
 
 CHECKS: dict[str, Callable[[CheckContext], None]] = {
     "syntax": syntax.check,

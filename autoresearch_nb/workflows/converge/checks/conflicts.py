@@ -10,12 +10,12 @@ from autoresearch_nb.offline.claims import Claim, read_claim
 from autoresearch_nb.offline.conflicts import find_conflicts
 from autoresearch_nb.offline.quantities import Quantity
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.register import ID
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap_at
+from autoresearch_nb.workflows.converge.checks.id_index import ID
 from autoresearch_nb.workflows.converge.checks.statements import Sentence, statements
 from autoresearch_nb.workflows.converge.records import Fix
 
-_SHORTEST_TWIN = 4
+_SHORTEST_COPY = 4
 _MOST_HOLDERS = 60
 _CERTAIN_SCORE = 0.9
 _LIMIT = re.compile(r"(?:up to|at most|more than|maximum of|limited to|limit of) (\d{1,9}) ([a-z]+s)\b")
@@ -35,22 +35,22 @@ class _Pair:
     """Whether they are one sentence but for a figure."""
 
 
-def check(scope: CheckContext) -> None:
+def check(ctx: CheckContext) -> None:
     groups: dict[str, list[Sentence]] = defaultdict(list)
-    for document in sorted(scope.current, key=lambda each: authority.rank(authority.role(each.path))):
+    for document in sorted(ctx.current, key=lambda each: authority.rank(authority.role(each.path))):
         # Without a convention, other folders are likely about other things.
-        folder = document.path.rpartition("/")[0] if scope.module.profile == "general" else ""
+        folder = document.path.rpartition("/")[0] if ctx.module.profile == "general" else ""
         groups[folder] += statements(document)
     for group in groups.values():
-        scope.check_stop()
+        ctx.check_stop()
         settled = set()
-        for pair in (*_twins(group), *_by_meaning(scope, group), *_figures(group), *_limits(group)):
+        for pair in (*_near_copies(group), *_by_meaning(ctx, group), *_figures(group), *_limits(group)):
             if pair.second not in settled and pair.first.block is not pair.second.block:
                 settled.add(pair.second)
-                _report(scope, pair)
+                _report(ctx, pair)
         for statement in group:
             if statement.is_rule and statement not in settled:
-                scope.passed("conflict", statement.document, statement.block.line)
+                ctx.passed("conflict", statement.document, statement.block.line)
 
 
 def _is_one_subject(a: Sentence, b: Sentence) -> bool:
@@ -67,19 +67,19 @@ def _is_one_subject(a: Sentence, b: Sentence) -> bool:
     return a.is_binding and (is_conditional or a.document.heading_at(a.line) is a.document.heading_at(b.line))
 
 
-def _twins(group: list[Sentence]) -> Iterator[_Pair]:
+def _near_copies(group: list[Sentence]) -> Iterator[_Pair]:
     """One sentence, written twice with another figure or a "not"."""
     alike = defaultdict(list)
     for statement in group:
-        if len(skeleton := statement.skeleton) >= _SHORTEST_TWIN - bool(statement.role and statement.figures):
+        if len(skeleton := statement.skeleton) >= _SHORTEST_COPY - bool(statement.role and statement.figures):
             alike[skeleton, "" if statement.is_numbered else statement.label].append(statement)
     for first, *others in alike.values():
         own = {(each.figures, each.is_denial) for each in (first, *others) if each.document is first.document}
         for other in others:
-            is_certain = _is_one_subject(first, other) and len(first.skeleton) >= _SHORTEST_TWIN
+            is_certain = _is_one_subject(first, other) and len(first.skeleton) >= _SHORTEST_COPY
             if other.document is not first.document and (len(own) > 1 or (other.figures, other.is_denial) in own):
                 continue  # it agrees with one of the cases that the first document tells apart
-            is_telling = first.role or other.role or len(first.skeleton) > _SHORTEST_TWIN + 1
+            is_telling = first.role or other.role or len(first.skeleton) > _SHORTEST_COPY + 1
             if not (is_certain or first.is_binding or (other.document is not first.document and is_telling)):
                 continue
             differing = [(x, y) for x, y in zip(first.figures, other.figures, strict=False) if x != y]
@@ -96,9 +96,9 @@ def _modals(a: Sentence, b: Sentence) -> tuple[str, str] | None:
     return differing[0] if len(differing) == 1 else None
 
 
-def _by_meaning(scope: CheckContext, group: list[Sentence]) -> Iterator[_Pair]:
+def _by_meaning(ctx: CheckContext, group: list[Sentence]) -> Iterator[_Pair]:
     rules = [each for each in group if each.is_binding or (each.is_rule and each.role not in ("", "readme"))]
-    for found in find_conflicts([each.text for each in rules], None, pause=scope.check_stop) if rules[1:] else ():
+    for found in find_conflicts([each.text for each in rules], None, pause=ctx.check_stop) if rules[1:] else ():
         first, second = rules[found.a], rules[found.b]
         if first.is_binding or second.is_binding or first.role != second.role:
             # With a word of its own, such as "at night", one may be an exception to the other.
@@ -165,7 +165,7 @@ def _figures(group: list[Sentence]) -> Iterator[_Pair]:
             holders[key].append((statement, claim, amount))
 
 
-def _reword(scope: CheckContext, statement: Sentence, old: str, new: str) -> list[Fix]:
+def _reword(ctx: CheckContext, statement: Sentence, old: str, new: str) -> list[Fix]:
     document = statement.document
     pattern = re.compile(rf"(?<![\w.,-]){re.escape(old)}(?!\d|[.,]\d)" + r"\b" * old[-1].isalpha())
     places = [
@@ -174,21 +174,18 @@ def _reword(scope: CheckContext, statement: Sentence, old: str, new: str) -> lis
         for found in pattern.finditer(document.prose[line])
         if not re.fullmatch(r" *\d+[.)] ", document.prose[line][: found.end() + 2])  # the item's own number
     ]
-    if len(places) != 1 or document.path not in scope.own:
-        return []
-    change = swap(document, *places[0], old, new)
-    return [Fix(label=f"at {document.name}:{places[0][0]}, {change.label}", edits=change.edits)]
+    return [swap_at(document, *places[0], old, new)] if len(places) == 1 and document.path in ctx.own else []
 
 
-def _report(scope: CheckContext, pair: _Pair) -> None:
+def _report(ctx: CheckContext, pair: _Pair) -> None:
     first, second, words = pair.first, pair.second, pair.words
-    fixes = _reword(scope, second, words[1], words[0]) if words else []
-    others = _reword(scope, first, *words) if words and not authority.is_record(first.document.path) else []
+    fixes = _reword(ctx, second, words[1], words[0]) if words else []
+    others = _reword(ctx, first, *words) if words and not authority.is_record(first.document.path) else []
     is_ranked = bool(fixes) and authority.rank(first.role) < authority.rank(second.role)
-    is_stale = bool(fixes) and pair.is_copy and authority.settles(first.role, second.role)
-    if second.document.path not in scope.own:
+    is_stale = bool(fixes) and pair.is_copy and authority.overrules(first.role, second.role)
+    if second.document.path not in ctx.own:
         first, second = second, first
-    scope.report(
+    ctx.report(
         "conflict",
         second.document,
         second.line,

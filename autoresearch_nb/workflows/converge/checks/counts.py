@@ -5,18 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.counting import (
-    HEDGE,
-    NOUN,
-    NUMBER,
-    WORDS,
-    Count,
-    is_near,
-    sizes_of,
-    text_before,
-    value_of,
-)
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks import counting
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.counting import NOUN, NUMBER, WORDS, Count, text_before, value_of
 from autoresearch_nb.workflows.converge.checks.totals import totals
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.document import Document, TextBlock
@@ -42,30 +33,29 @@ _QUALIFIES = re.compile(r"(?i)[,(]|(?:are|to|for|in|of|on|that|which|when|before
 _AGREEING = 3
 
 
-def _like(model: str, number: int) -> str:
+def _spelled_like(model: str, number: int) -> str:
     if model.isdigit() or number >= len(WORDS):
         return str(number)
     return WORDS[number].upper() if model.isupper() else WORDS[number].title() if model.istitle() else WORDS[number]
 
 
-def check(scope: CheckContext) -> None:
-    for document in scope.current:
-        if document.path not in scope.own:
+def check(ctx: CheckContext) -> None:
+    for document in ctx.current:
+        if document.path not in ctx.own:
             continue
         claims: dict[tuple[int, int], list[Count]] = {}
-        for find in (_lead_ins, _headings, totals, _enumerations, _echoes):
-            for count in find(scope, document):
+        for find in (_lead_ins, _headings, totals, _enumerations, _outliers):
+            for count in find(ctx, document):
                 claims.setdefault((count.line, count.match.start("number")), []).append(count)
         for (line, column), counts in claims.items():
             count, stated = counts[0], counts[0].match["number"]
             if any(value_of(stated) in each.actual for each in counts):
-                scope.passed("count", document, line)
+                ctx.passed("count", document, line)
                 continue
-            is_stale = is_near(stated, count.actual) or (
-                count.is_explicit and 0.5 <= value_of(stated) / min(count.actual) <= 2
-            )
-            fixes = [swap(document, line, column, stated, _like(stated, n)) for n in sorted(count.actual)[:3]]
-            scope.report(
+            is_plausible = count.is_explicit and 0.5 <= value_of(stated) / min(count.actual) <= 2
+            is_stale = is_plausible or counting.is_near(stated, count.actual)
+            fixes = [swap(document, line, column, stated, _spelled_like(stated, n)) for n in sorted(count.actual)[:3]]
+            ctx.report(
                 "count",
                 document,
                 line,
@@ -80,10 +70,10 @@ def check(scope: CheckContext) -> None:
 
 
 def _is_plain_count(match: re.Match[str]) -> bool:
-    return not HEDGE.search(text_before(match)) and not _UNITS & set(match["words"].lower().split())
+    return not counting.HEDGE.search(text_before(match)) and not _UNITS & set(match["words"].lower().split())
 
 
-def _lead_ins(scope: CheckContext, document: Document) -> Iterator[Count]:
+def _lead_ins(ctx: CheckContext, document: Document) -> Iterator[Count]:
     """ "There are three modes:", and then a list or a table."""
     lists = {block.line: block for block in reversed(document.lists)}
     tables = {table.head.line: table for table in document.tables}
@@ -100,26 +90,24 @@ def _lead_ins(scope: CheckContext, document: Document) -> Iterator[Count]:
         rest = text[match.end() :].strip("*: ")
         if not (_is_plain_count(match) or is_pointed) or (rest and not is_pointed and not _is_passive(rest)):
             continue
-        if not (weight := _weight(match, rest, is_pointed=is_pointed)):
+        if not (usual := _severity(match, rest, is_pointed=is_pointed)):
             continue
         if below in tables:
             rows, width = tables[below].rows, len(tables[below].head.cells)
             if value_of(match["number"]) not in (width, width - 1, len({row.text(0) for row in rows} - {""})):
-                yield Count(line, match, {len(rows)}, "the table has", document.cite(below), is_pointed, weight)
+                yield Count(line, match, {len(rows)}, "the table has", document.cite(below), is_pointed, usual)
         elif (block := lists[below]).depth >= paragraph.depth:
             # A list may go on after a code block or a paragraph, and one item may name several things.
             items = [document.bare[at] for at in block.items]
             if _ends_after(document, block, value_of(match["number"])) or _OF_THEM_ALL.match(items[0]):
                 continue
-            is_short = len(items) < value_of(match["number"])
-            is_open = is_short and (
-                _goes_on(document, block) or any(re.search(r"^[^:.]{0,40}(?: and |, | / )", i) for i in items)
-            )
-            severity: Severity = "WARN" if len(items) == 1 or len(rest.split()) > 4 else weight
+            has_several = any(re.search(r"^[^:.]{0,40}(?: and |, | / )", item) for item in items)
+            is_open = len(items) < value_of(match["number"]) and (has_several or _is_continued(document, block))
+            severity: Severity = "WARN" if len(items) == 1 or len(rest.split()) > 4 else usual
             yield Count(line, match, {len(items)}, "the list has", document.cite(below), not is_open, severity)
 
 
-def _weight(match: re.Match[str], rest: str, *, is_pointed: bool) -> Severity | None:
+def _severity(match: re.Match[str], rest: str, *, is_pointed: bool) -> Severity | None:
     """What a mismatch would be. None where the number counts something other than what follows."""
     before = text_before(match)
     if not match.string.rstrip("* ").endswith(":"):
@@ -135,7 +123,7 @@ def _weight(match: re.Match[str], rest: str, *, is_pointed: bool) -> Severity | 
     return "WARN" if _ASIDE.search(before) else "FAIL"
 
 
-def _goes_on(document: Document, block: TextBlock) -> bool:
+def _is_continued(document: Document, block: TextBlock) -> bool:
     """Whether another list follows before the next heading, with no lead-in of its own."""
     later = document.lists_in(block.end, document.end)[:1]
     if not later or document.heading_at(later[0].line) is not document.heading_at(block.line):
@@ -160,7 +148,7 @@ def _is_passive(rest: str) -> bool:
     return bool(re.fullmatch(r"(?i)(?:are \w+(?:ed|able)|exist|apply|follow|below|in total|of(?: [a-z-]+){1,2})", rest))
 
 
-def _headings(scope: CheckContext, document: Document) -> Iterator[Count]:
+def _headings(ctx: CheckContext, document: Document) -> Iterator[Count]:
     """ "Endpoints (5)". The number may also be a status code, a duration, or the second part of something."""
     titles = Counter(heading.text.partition(" (")[0] for heading in document.headings)
     for heading in document.headings:
@@ -170,21 +158,18 @@ def _headings(scope: CheckContext, document: Document) -> Iterator[Count]:
         is_named = re.fullmatch(rf"(?i){NOUN}|total|items", noun) or (noun and noun in title.lower())
         is_bare = not noun and re.search(r"(?:[a-zR]s|ria)$", title) and titles[title] == 1 and match["number"] != "1"
         is_explicit = bool(is_named or (is_bare and re.search(rf"(?i){NOUN}$", title)))
-        sizes = sizes_of(document, heading) if is_named or is_bare else set()
-        if sizes and (is_near(match["number"], sizes) or (is_explicit and min(sizes) > 1)):
+        sizes = counting.sizes_of(document, heading) if is_named or is_bare else set()
+        if sizes and (counting.is_near(match["number"], sizes) or (is_explicit and min(sizes) > 1)):
             yield Count(heading.line, match, sizes, "the section has", is_explicit=is_explicit)
 
 
-def _enumerations(scope: CheckContext, document: Document) -> Iterator[Count]:
+def _enumerations(ctx: CheckContext, document: Document) -> Iterator[Count]:
     """ "All four kinds (a, b, c, d)", or "three kinds: a, b and c."."""
     for paragraph in document.paragraphs:
         for line in range(paragraph.line, paragraph.end):
             for match in _PLURAL.finditer(document.bare[line]):
-                rest = [
-                    document.bare[line][match.end() : match.end() + 300],
-                    *document.bare[line + 1 : min(line + 3, paragraph.end)],
-                ]
-                after = " ".join(" ".join(rest).split())
+                below = document.bare[line + 1 : min(line + 3, paragraph.end)]
+                after = " ".join(" ".join([match.string[match.end() : match.end() + 300], *below]).split())
                 listed = re.match(r"(?:[a-z]+ ){0,2}\(([^()]{5,200})\)", after)
                 if is_run_on := not listed and not _SCENE.search(match.string[: match.start("number")][-200:]):
                     listed = re.match(r": ([^().]{1,150},[^().]{1,50} and [^().,]{1,40})\.(?: |$)", after)
@@ -193,36 +178,32 @@ def _enumerations(scope: CheckContext, document: Document) -> Iterator[Count]:
                 items = re.split(r", (?:and |or )?| and ", inline.plain(listed[1]))
                 is_whole = re.search(r"(?i)\b(?:all|exactly|the|these)[ *]+$", text_before(match))
                 if len(items) > 2 and all(len(i.split()) <= 3 and not re.search(r"[\d/;:]", i) for i in items):
-                    sizes = (
-                        {len(items), listed[1].count(",") + 1}
-                        if " and " in listed[1].rpartition(",")[0]
-                        else {len(items)}
-                    )
-                    agreed = len(items) in scope.once(_phrases, scope)[match["words"].lower()]
+                    sizes = {len(items)}
+                    if " and " in listed[1].rpartition(",")[0]:
+                        sizes.add(listed[1].count(",") + 1)
+                    agreed = len(items) in ctx.once(_phrases, ctx)[match["words"].lower()]
                     # Otherwise a larger number may be right, and the brackets give examples.
-                    severity: Severity = (
-                        "FAIL" if is_whole or agreed or is_near(match["number"], {len(items)}) else "WARN"
-                    )
+                    is_wrong = is_whole or agreed or counting.is_near(match["number"], {len(items)})
                     what = "the sentence lists" if is_run_on else "the brackets list"
-                    yield Count(line, match, sizes, what, None, agreed, severity)
+                    yield Count(line, match, sizes, what, None, agreed, "FAIL" if is_wrong else "WARN")
 
 
-def _phrases(scope: CheckContext) -> dict[str, Counter[int]]:
+def _phrases(ctx: CheckContext) -> dict[str, Counter[int]]:
     """How often the documents put each number before some words."""
     numbers: dict[str, Counter[int]] = defaultdict(Counter)
-    for match in (match for document in scope.current for text in document.bare for match in _PLURAL.finditer(text)):
+    for match in (match for document in ctx.current for text in document.bare for match in _PLURAL.finditer(text)):
         numbers[match["words"].lower()][value_of(match["number"])] += 1
     return numbers
 
 
-def _echoes(scope: CheckContext, document: Document) -> Iterator[Count]:
+def _outliers(ctx: CheckContext, document: Document) -> Iterator[Count]:
     """ "All five resource kinds", where the documents otherwise always say four."""
     for line, text in enumerate(document.bare):
         for match in _PLURAL.finditer(text):
             before = f"{document.bare[line - 1][-20:]} {text_before(match)}"
             if len(match["words"].split()) < 2 or not re.search(r"(?i)\b(?:all|exactly|the)[ *]+$", before):
                 continue
-            stated, numbers = value_of(match["number"]), scope.once(_phrases, scope)[match["words"].lower()]
+            stated, numbers = value_of(match["number"]), ctx.once(_phrases, ctx)[match["words"].lower()]
             usual, times = numbers.most_common(1)[0]
             if times >= _AGREEING and numbers.total() == times + 1 and stated != usual and _is_plain_count(match):
                 # Fewer may be some of them.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 BINDING = re.compile(r"\b(?:MUST|SHALL|shall)\b")
@@ -17,15 +17,15 @@ _LABEL = re.compile(r"\**[A-Z][\w -]{2,30}\**:")
 _MEASURED = re.compile(r"\d ?(?:%|m?s\b|sec|min|hour|[kKMG]B)")
 
 
-def check(scope: CheckContext) -> None:
-    for document in scope.documents:
+def check(ctx: CheckContext) -> None:
+    for document in ctx.documents:
         for lines in criteria(document):
             vague = list(_vague(document, lines))
             for line, word in vague:
                 message = f'"{word}" cannot be tested. Say what would be measured or seen.'
-                scope.report("vague", document, line, message, key=document.bare[line].strip(), severity="WARN")
+                ctx.report("vague", document, line, message, key=document.bare[line].strip(), severity="WARN")
             if not vague:
-                scope.passed("vague", document, lines[0])
+                ctx.passed("vague", document, lines[0])
 
 
 def _vague(document: Document, lines: range) -> Iterator[tuple[int, str]]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autoresearch_nb.workflows.converge.checks import prd
-from autoresearch_nb.workflows.converge.checks.register import ID, IdMention, Register
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
+from autoresearch_nb.workflows.converge.checks.id_index import IdIndex, key_of
 from autoresearch_nb.workflows.converge.checks.rules import sections
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable, TableRow
+from autoresearch_nb.workflows.converge.records import Severity
 
 _ORDER = (
     *("Documentation Foundation", "Constraints", "Assumptions", "Key Decisions", "Security & Privacy"),
@@ -18,7 +19,7 @@ _EMPTY = re.compile(r"[-–—\s]*|(?i:tbd|todo)")
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Row:
     document: Document
     table: PipeTable
     row: TableRow
@@ -27,84 +28,76 @@ class _Entry:
         return self.row.text(self.table.column(column))
 
 
-def _entries(scope: CheckContext, name: str, column: str) -> Iterator[_Entry]:
-    for document in scope.named(name):
+def _table_rows(ctx: CheckContext, name: str, column: str) -> Iterator[_Row]:
+    for document in ctx.named(name):
         for table in document.tables:
-            yield from (_Entry(document, table, row) for row in table.rows if table.column(column) is not None)
+            yield from (_Row(document, table, row) for row in table.rows if table.column(column) is not None)
 
 
-def _cited(scope: CheckContext, entry: _Entry, column: str) -> set[str]:
-    register = scope.once(Register, scope)
-    return {register.resolve(IdMention(entry.document, 0, 0, name)) for name in ID.findall(entry[column])}
+def _cited(ctx: CheckContext, entry: _Row, column: str) -> set[str]:
+    return ctx.once(IdIndex, ctx).keys_in(entry[column])
 
 
-def layout(scope: CheckContext) -> None:
-    main = next(iter(scope.named("design.md")), scope.documents[0])
-    files = [each for each in scope.everything if (scope.root / each.path).is_relative_to(scope.folder)]
-    areas = {*scope.folder.glob("features/*/")} or {scope.folder}
-    wanted = [scope.folder / "design.md", *[scope.folder / "README.md"] * (len(files) >= 5)]
+def layout(ctx: CheckContext) -> None:
+    main = next(iter(ctx.named("design.md")), ctx.documents[0])
+    files = [each for each in ctx.everything if (ctx.root / each.path).is_relative_to(ctx.folder)]
+    areas = {*ctx.folder.glob("features/*/")} or {ctx.folder}
+    wanted = [ctx.folder / "design.md", *[ctx.folder / "README.md"] * (len(files) >= 5)]
     for path in [*wanted, *(area / name for area in sorted(areas) for name in ("api-surface.md", "test-plan.md"))]:
-        if path.exists():
-            scope.passed("file", main, 1)
-        else:
-            name = path.relative_to(scope.folder).as_posix()
-            scope.report("file", main, 1, f"`{name}` is missing.", about=path.name)
-    if not any(scope.folder.glob("decisions/*.md")):
-        scope.report("file", main, 1, "There are no records in `decisions/`.", severity="WARN")
-    if scope.folder not in areas and len(areas) < 3:
+        name = path.relative_to(ctx.folder).as_posix()
+        ctx.expect(path.exists(), "file", main, 1, f"`{name}` is missing.", about=path.name)
+    if not any(ctx.folder.glob("decisions/*.md")):
+        ctx.report("file", main, 1, "There are no records in `decisions/`.", severity="WARN")
+    if ctx.folder not in areas and len(areas) < 3:
         message = "With fewer than three feature areas, their files belong in the module's own folder."
-        scope.report("layout", main, 1, message, severity="WARN")
+        ctx.report("layout", main, 1, message, severity="WARN")
     lines = [found[0].line for name in _ORDER if (found := sections(main, f"## {name}")) and found[0].level == 2]
     if lines != sorted(lines):
-        scope.report("layout", main, 1, f"The sections belong in this order: {', '.join(_ORDER)}.", severity="WARN")
+        ctx.report("layout", main, 1, f"The sections belong in this order: {', '.join(_ORDER)}.", severity="WARN")
 
 
-def rows(scope: CheckContext) -> None:
-    for entry in _entries(scope, "api-surface.md", "maps to"):
-        if any(name.startswith(("FR-", "NFR-")) for name in _cited(scope, entry, "maps to")):
-            scope.passed("endpoint", entry.document, entry.row.line)
-        else:
-            message = f"{entry['verb']} {entry['route']} maps to no requirement."
-            scope.report("endpoint", entry.document, entry.row.line, message, about=entry["route"].strip("`"))
-    for entry in _entries(scope, "test-plan.md", "source"):
-        if re.search(r"\b(?:UC|N?FR|BR)-", entry["source"]):
-            scope.passed("test-source", entry.document, entry.row.line)
-        else:
-            message = f'The test "{entry["test case"]}" cites no use case, requirement or rule.'
-            scope.report("test-source", entry.document, entry.row.line, message, severity="WARN")
+def _expect_of_endpoint(ctx: CheckContext, holds: bool, rule: str, entry: _Row, problem: str) -> None:
+    message = f"{entry['verb']} {entry['route']} {problem}."
+    ctx.expect(holds, rule, entry.document, entry.row.line, message, about=entry["route"].strip("`"))
 
 
-def auth(scope: CheckContext) -> None:
-    for entry in _entries(scope, "api-surface.md", "auth policy"):
-        if entry["verb"].strip("`*") == "GET" or not _EMPTY.fullmatch(entry["auth policy"]):
-            scope.passed("auth", entry.document, entry.row.line)
-        else:
-            message = f"{entry['verb']} {entry['route']} writes, and has no auth policy."
-            scope.report("auth", entry.document, entry.row.line, message, about=entry["route"].strip("`"))
+def rows(ctx: CheckContext) -> None:
+    for entry in _table_rows(ctx, "api-surface.md", "maps to"):
+        is_mapped = any(name.startswith(("FR-", "NFR-")) for name in _cited(ctx, entry, "maps to"))
+        _expect_of_endpoint(ctx, is_mapped, "endpoint", entry, "maps to no requirement")
+    for entry in _table_rows(ctx, "test-plan.md", "source"):
+        has_source = re.search(r"\b(?:UC|N?FR|BR)-", entry["source"])
+        message = f'The test "{entry["test case"]}" cites no use case, requirement or rule.'
+        ctx.expect(has_source, "test-source", entry.document, entry.row.line, message, severity="WARN")
 
 
-def coverage(scope: CheckContext) -> None:
-    mains, sources = scope.named("design.md"), scope.named("prd.md")
+def auth(ctx: CheckContext) -> None:
+    for entry in _table_rows(ctx, "api-surface.md", "auth policy"):
+        is_safe = entry["verb"].strip("`*") == "GET" or not _EMPTY.fullmatch(entry["auth policy"])
+        _expect_of_endpoint(ctx, is_safe, "auth", entry, "writes, and has no auth policy")
+
+
+def coverage(ctx: CheckContext) -> None:
+    mains, sources = ctx.named("design.md"), ctx.named("prd.md")
     if not mains:
         return
     main = mains[0]
     if not sources:
-        scope.report("coverage", main, 1, "No PRD was found, so coverage is not checked.", severity="WARN")
+        ctx.report("coverage", main, 1, "No PRD was found, so coverage is not checked.", severity="WARN")
         return
-    designed = {name for e in _entries(scope, "api-surface.md", "maps to") for name in _cited(scope, e, "maps to")}
-    tested = {name for e in _entries(scope, "test-plan.md", "source") for name in _cited(scope, e, "source")}
-    matrix = {name: e for e in _entries(scope, "design.md", "fr id") for name in _cited(scope, e, "fr id")}
+    designed = {name for e in _table_rows(ctx, "api-surface.md", "maps to") for name in _cited(ctx, e, "maps to")}
+    tested = {name for e in _table_rows(ctx, "test-plan.md", "source") for name in _cited(ctx, e, "source")}
+    matrix = {name: e for e in _table_rows(ctx, "design.md", "fr id") for name in _cited(ctx, e, "fr id")}
     head = min((entry.table.head.line for entry in matrix.values()), default=1)
     for text, heading in prd.requirements(sources[0]):
-        name = IdMention(main, 0, 0, text).key
+        name = key_of(text)
         priority, entry = prd.priority(sources[0], heading), matrix.get(name)
         is_covered = entry is not None and bool(re.search(r"(?i)(?<!not )\bcovered", entry["status"]))
-        problems = []
+        problems: list[tuple[Severity, str]] = []
         if priority == "Must" and not (name in designed and name in tested):
             lacks = [what for what, has in (("endpoint", designed), ("test", tested)) if name not in has]
-            problems.append(
-                ("FAIL", f"is {'PARTIAL' if len(lacks) == 1 else 'MISSING'}: it has no {' or '.join(lacks)}")
-            )
+            extent = "PARTIAL" if len(lacks) == 1 else "MISSING"
+            problems.append(("FAIL", f"is {extent}: it has no {' or '.join(lacks)}"))
         elif is_covered and name not in designed:
             problems.append(("FAIL", "is marked Covered, but no endpoint maps to it"))
         elif priority == "Must" and entry and not is_covered:
@@ -113,31 +106,24 @@ def coverage(scope: CheckContext) -> None:
             problems.append(("WARN", "is MISSING: it has no endpoint"))
         elif priority in ("Could", "Won") and name in designed:
             problems.append(("WARN", "is SCOPE CREEP: it is designed, though not planned"))
-        problems += [("FAIL", "is not in the coverage matrix")] * (bool(matrix) and entry is None)
+        if matrix and entry is None:
+            problems.append(("FAIL", "is not in the coverage matrix"))
+        line, against = entry.row.line if entry else head, [sources[0].cite(heading.line)]
         for severity, problem in problems:
-            scope.report(
-                "coverage",
-                main,
-                entry.row.line if entry else head,
-                f"`{text}` ({priority or 'no priority'}) {problem}.",
-                severity="FAIL" if severity == "FAIL" else "WARN",
-                against=[sources[0].cite(heading.line)],
-                about=text,
-            )
+            message = f"`{text}` ({priority or 'no priority'}) {problem}."
+            ctx.report("coverage", main, line, message, severity=severity, against=against, about=text)
         if not problems:
-            scope.passed("coverage", main, head)
+            ctx.passed("coverage", main, head)
 
 
-def adrs(scope: CheckContext) -> None:
+def adrs(ctx: CheckContext) -> None:
     """From the names of the ADRs alone."""
-    entries = list(_entries(scope, "design.md", "applicable"))
+    entries = list(_table_rows(ctx, "design.md", "applicable"))
     if not entries:
         return
     document, line = entries[0].document, entries[0].table.head.line
     listed = {int(number) for entry in entries for number in re.findall(r"\d{1,6}", entry["adr"])[:1]}
-    for path in scope.authority_paths("adr"):
+    for path in ctx.authority_paths("adr"):
         if (number := re.search(r"\d+", path.name)) and "template" not in path.name.lower():
-            if int(number[0]) in listed:
-                scope.passed("adr-compliance", document, line)
-            else:
-                scope.report("adr-compliance", document, line, f"The ADR table has no row for {path.name}.")
+            message = f"The ADR table has no row for {path.name}."
+            ctx.expect(int(number[0]) in listed, "adr-compliance", document, line, message)

@@ -1,7 +1,6 @@
 """A FAIL passes if the document says that it is deliberate, and why. Without the why, somebody has to decide."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autoresearch_nb._util.markup import printable
@@ -16,7 +15,7 @@ _SHORTEST_REASON = 3
 
 
 @dataclass(frozen=True)
-class _Excuse:
+class _Note:
     line: int
     allows: str
     text: str
@@ -27,15 +26,14 @@ def reason_in(text: str) -> str:
     return shorten(found[1], 300) if found and len(found[1].split()) >= _SHORTEST_REASON else ""
 
 
-def excuses(document: Document) -> list[_Excuse]:
-    def in_prose() -> Iterator[_Excuse]:
-        rows = ((row.line, row.line + 1) for table in document.tables for row in table.rows)
-        for start, end in [*((block.line, block.end) for block in document.paragraphs), *rows]:
-            if _DELIBERATE.search(text := " ".join(document.prose[start:end])):
-                yield _Excuse(start, "", text)
-
-    markers = MARKER.finditer(document.text)
-    return [*(_Excuse(document.line_of(each.start()), each[1], each[2]) for each in markers), *in_prose()]
+def justifications(document: Document) -> list[_Note]:
+    """The comments that allow a finding, and the paragraphs and rows that call something deliberate."""
+    found = [_Note(document.line_of(each.start()), each[1], each[2]) for each in MARKER.finditer(document.text)]
+    rows = ((row.line, row.line + 1) for table in document.tables for row in table.rows)
+    for start, end in [*((block.line, block.end) for block in document.paragraphs), *rows]:
+        if _DELIBERATE.search(text := " ".join(document.prose[start:end])):
+            found.append(_Note(start, "", text))
+    return found
 
 
 def noted(document: Document) -> dict[str, str]:
@@ -43,25 +41,24 @@ def noted(document: Document) -> dict[str, str]:
     return {each[1]: reason for each in MARKER.finditer(document.text) if (reason := reason_in(each[2]))}
 
 
-def _bears_on(excuse: _Excuse, finding: Finding, document: Document) -> bool:
-    heading = document.heading_at(excuse.line)
+def _applies_to(note: _Note, finding: Finding, document: Document) -> bool:
+    heading = document.heading_at(note.line)
     is_near = heading is None or heading.level == 1 or heading.line <= finding.line < heading.end
-    if excuse.allows:
-        return excuse.allows == finding.id or (excuse.allows == finding.rule and is_near)
-    is_named = re.search(rf"(?i)(?<![\w/-]){re.escape(finding.about)}(?![\w/-])", excuse.text)
+    if note.allows:
+        return note.allows == finding.id or (note.allows == finding.rule and is_near)
+    is_named = re.search(rf"(?i)(?<![\w/-]){re.escape(finding.about)}(?![\w/-])", note.text)
     # What a whole document lacks can be explained anywhere in it.
     return bool(finding.about and is_named) and (is_near or finding.line == 1 or finding.rule == "coverage")
 
 
-def judged(finding: Finding, document: Document, given: list[_Excuse]) -> Finding:
-    bearing = [excuse for excuse in given if _bears_on(excuse, finding, document)]
-    if not bearing:
+def reconsidered(finding: Finding, document: Document, given: list[_Note]) -> Finding:
+    relevant = [note for note in given if _applies_to(note, finding, document)]
+    if not relevant:
         return finding
-    if reason := max((reason_in(excuse.text) for excuse in bearing), key=len):
+    if reason := max((reason_in(note.text) for note in relevant), key=len):
         return justified(finding, reason)
-    return finding.model_copy(
-        update={"kind": "DECISION", "message": f"{finding.message} It is called deliberate, with no reason."}
-    )
+    message = f"{finding.message} It is called deliberate, with no reason."
+    return finding.model_copy(update={"kind": "DECISION", "message": message})
 
 
 def justified(finding: Finding, reason: str) -> Finding:

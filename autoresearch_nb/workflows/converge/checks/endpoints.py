@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.scope import swap
+from autoresearch_nb.workflows.converge.checks.context import swap_at
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable
 from autoresearch_nb.workflows.converge.records import Fix
@@ -59,25 +59,31 @@ class Route:
         """Its parts, with every parameter made alike."""
         return tuple("*" if _PARAMETER.fullmatch(part) else part for part in self.path.strip("/").split("/"))
 
+    @property
+    def key(self) -> tuple[str, tuple[str, ...]]:
+        """The same for every mention of one endpoint."""
+        return self.verb, self.shape
+
+    @property
+    def cells(self) -> list[inline.Cell]:
+        return self.document.row(self.line).cells
+
     def __str__(self) -> str:
         return f"{self.verb} {self.path}"
 
 
-def recode(document: Document, code: StatusCode, new: str) -> Fix:
+def change_code(document: Document, code: StatusCode, new: str) -> Fix:
     """With its reason phrase, if it has one."""
     old = code.text
     if document.lines[code.line].startswith(named := f"{old} {HTTPStatus(int(old)).phrase}", code.column):
         old, new = named, f"{new} {HTTPStatus(int(new)).phrase}"
-    change = swap(document, code.line, code.column, old, new)
-    return Fix(label=f"at {document.name}:{code.line}, {change.label}", edits=change.edits)
+    return swap_at(document, code.line, code.column, old, new)
 
 
 def is_undecided(document: Document, line: int) -> bool:
     """Whether an ADR tells there how things were, or how they might have been."""
-    titles = (heading.text for heading in document.trail_at(line) if heading.level > 1)
-    return authority.role(document.path) == "adr" and any(
-        re.search(r"(?i)context|option|alternative", t) for t in titles
-    )
+    titles = " ".join(heading.text for heading in document.trail_at(line) if heading.level > 1)
+    return authority.role(document.path) == "adr" and bool(re.search(r"(?i)context|option|alternative", titles))
 
 
 def routes(document: Document) -> list[Route]:
@@ -135,10 +141,6 @@ def _codes_below(route: Route, limit: int) -> Iterator[StatusCode]:
             yield from _codes(document, line, needs_cue=not re.match(r"[-*] [*`]*20\d\b", document.said[line]))
 
 
-def _cells(route: Route) -> list[inline.Cell]:
-    return inline.cells(route.document.lines[route.line])
-
-
 def _from_operations(document: Document, table: PipeTable, found: list[Route]) -> None:
     """A table of codes may name an endpoint by its purpose."""
     operation, code = table.column("operation"), table.column("success code")
@@ -146,10 +148,10 @@ def _from_operations(document: Document, table: PipeTable, found: list[Route]) -
         name = inline.plain(row.text(operation)).lower()
         if not name or ROUTE.search(document.lines[row.line]):
             continue
-        named = [r for r in found if name in (cell.text.lower() for cell in _cells(r))]
+        named = [r for r in found if name in (cell.text.lower() for cell in r.cells)]
         # "Save (new)" is one case of "Save (upsert)".
         first = name.split()[0]
-        named = named or [r for r in found if first in (cell.text.lower().partition(" ")[0] for cell in _cells(r))]
+        named = named or [r for r in found if first in (cell.text.lower().partition(" ")[0] for cell in r.cells)]
         named = named or [route for route in found if route.verb in (_VERBS.get(first), first.upper())]
         if len({str(route) for route in named}) == 1:
             named[0].codes += _codes(document, row.line)

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.likeness import closest, slips
-from autoresearch_nb.workflows.converge.checks.register import IdMention, Register, is_home
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.id_index import IdIndex, IdMention, is_home, key_of, parent_of
+from autoresearch_nb.workflows.converge.checks.typos import closest, typo_matches
+from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Fix, Severity
 
 _PAST = re.compile(
@@ -15,22 +16,23 @@ _PAST = re.compile(
     r"|obsolete|such as|for example|example|e\.g|reserved|future|planned)\b|\bspecs?[/ ]\d{3}|\bfeature \d{3}|https?:"
     r"|(?<![\w-])\d{3}-[a-z]{3}|['’]s (?-i:[A-Z]{2,4}-\d)"
 )
+_CONTINUED = re.compile(r"(?i)\bcont(?:inued|'d|\.)")
 _RECAP = re.compile(r"(?i)checklist|progress|summary|status|dependenc|parallel|order")
 
 
-def check(scope: CheckContext) -> None:
-    register = scope.once(Register, scope)
-    repeated = set(_duplicates(scope, register))
-    stems = Counter(_stem(key) for key in register.defined)
-    for mention in register.mentions:
-        key, family = register.resolve(mention), register.families.get(mention.family, {})
-        if mention.document.path not in scope.own or authority.role(mention.document.path) == "history":
+def check(ctx: CheckContext) -> None:
+    index = ctx.once(IdIndex, ctx)
+    repeated = set(_duplicates(ctx, index))
+    stems = Counter(_stem(key) for key in index.defined)
+    for mention in index.mentions:
+        key, family = index.resolve(mention.text), index.families.get(mention.family, {})
+        if mention.document.path not in ctx.own or authority.role(mention.document.path) == "history":
             continue
-        if key in register.defined:
+        if key in index.defined:
             if mention not in repeated:
-                scope.passed("id", mention.document, mention.line)
-        elif len(family) > 1 and not _is_known_elsewhere(scope, mention):
-            _undefined(scope, register, mention, is_ours=stems[_stem(key)] + register.parts[mention.whole] > 0)
+                ctx.passed("id", mention.document, mention.line)
+        elif len(family) > 1 and not (mention.family == "ADR" and mention.key in ctx.once(_adr_numbers, ctx)):
+            _undefined(ctx, index, mention, is_ours=stems[_stem(key)] + index.parts[parent_of(mention.text)] > 0)
 
 
 def _stem(key: str) -> str:
@@ -39,13 +41,9 @@ def _stem(key: str) -> str:
     return "-".join(parts[: min(2, len(parts) - 1)])
 
 
-def _adr_numbers(scope: CheckContext) -> set[str]:
-    numbers = (re.search(r"\d+", path.name) for path in scope.authority_paths("adr", "adrs", "ADR", "decisions"))
+def _adr_numbers(ctx: CheckContext) -> set[str]:
+    numbers = (re.search(r"\d+", path.name) for path in ctx.authority_paths("adr", "adrs", "ADR", "decisions"))
     return {f"ADR-{int(number[0])}" for number in numbers if number}
-
-
-def _is_known_elsewhere(scope: CheckContext, mention: IdMention) -> bool:
-    return mention.family == "ADR" and mention.key in scope.once(_adr_numbers, scope)
 
 
 def _is_shortened(short: str, full: str) -> bool:
@@ -53,11 +51,11 @@ def _is_shortened(short: str, full: str) -> bool:
     return short != full and all(part in parts for part in short.split("-"))
 
 
-def _undefined(scope: CheckContext, register: Register, mention: IdMention, *, is_ours: bool) -> None:
+def _undefined(ctx: CheckContext, index: IdIndex, mention: IdMention, *, is_ours: bool) -> None:
     document, line, text = mention.document, mention.line, mention.text
-    family = {each.text: each for each in register.families[mention.family].values()} if scope.may_guess() else {}
+    family = {each.text: each for each in index.families[mention.family].values()} if ctx.may_suggest() else {}
     is_serial = bool(re.fullmatch(r"[A-Z].*\d", text))
-    meant = slips(text, family)
+    meant = typo_matches(text, family)
     if not is_ours and not meant:
         return  # another module's id, or just a word with hyphens
     sure = len(meant) == 1
@@ -66,10 +64,10 @@ def _undefined(scope: CheckContext, register: Register, mention: IdMention, *, i
     meant = meant or ([] if is_serial else closest(text, family, 0.85))
     fixes = [swap(document, line, mention.column, text, name, renames=True) for name in meant]
     definitions = [family[name] for name in meant]
-    if sure and not register.cited.get(definitions[0].key) and len(register.cited[mention.key]) > 1:
+    if sure and not index.cited.get(definitions[0].key) and len(index.cited[mention.key]) > 1:
         # Everything agrees but the definition, so the slip may well be there.
         sure, home = False, definitions[0]
-        if home.line and home.document.path in scope.own:
+        if home.line and home.document.path in ctx.own:
             other = swap(home.document, home.line, home.column, home.text, text)
             fixes.insert(0, Fix(label=f"in the definition, {other.label}", edits=other.edits))
     # A table that is not among the requirements may list only some.
@@ -79,7 +77,7 @@ def _undefined(scope: CheckContext, register: Register, mention: IdMention, *, i
         heading and re.search(r"(?i)history|change ?log|revision|review log", heading.text)
     )
     severity: Severity = "WARN" if is_past or (is_listed and family and not sure) else "FAIL"
-    scope.report(
+    ctx.report(
         "id-undefined",
         document,
         line,
@@ -93,12 +91,12 @@ def _undefined(scope: CheckContext, register: Register, mention: IdMention, *, i
     )
 
 
-def _duplicates(scope: CheckContext, register: Register) -> Iterator[IdMention]:
+def _duplicates(ctx: CheckContext, index: IdIndex) -> Iterator[IdMention]:
     """Among the ids that stand in one form in one part of a document. Elsewhere the same form may be a summary."""
     series = defaultdict(list)
-    for mention in register.mentions:
+    for mention in index.mentions:
         if mention.style and authority.role(mention.document.path) != "history":
-            if (part := _part(register, mention)) is None:
+            if (part := _part(index, mention)) is None:
                 continue
             place = mention.document.path.rpartition("/")[0] if mention.line == 0 else mention.document.path
             series[place, part, mention.style, mention.family, mention.line == 0].append(mention)
@@ -109,19 +107,19 @@ def _duplicates(scope: CheckContext, register: Register) -> Iterator[IdMention]:
         first: dict[str, int] = {}
         for at, mention in enumerate(mentions):
             earlier = first.setdefault(mention.key, at)
-            if earlier != at and mention.key in register.defined and not _restarts(mentions, earlier, at):
+            if earlier != at and mention.key in index.defined and not _restarts(mentions, earlier, at):
                 yield mention
-                _duplicate(scope, register, mentions, earlier, at)
+                _duplicate(ctx, index, mentions, earlier, at)
 
 
-def _part(register: Register, mention: IdMention) -> int | None:
+def _part(index: IdIndex, mention: IdMention) -> int | None:
     """The line that opens the stretch in which an id must be unique. None for a row that only cites it."""
     document = mention.document
     trail = [heading for heading in document.trail_at(mention.line) if heading.line != mention.line]
     if mention.style == "row":
         table = document.tables_in(1, mention.line)[-1:]
         is_register = table and table[0].names[0] in ("id", "#", "req id") and is_home(mention)
-        first = register.defined.get(mention.key, [mention])[0]
+        first = index.defined.get(mention.key, [mention])[0]
         return table[0].head.line if is_register and first.style == "row" and first.line > table[0].head.line else None
     if mention.style == "task":
         is_recap = trail and _RECAP.search(trail[-1].text) and not any("Phase" in heading.text for heading in trail)
@@ -143,37 +141,34 @@ def _number(mention: IdMention) -> int | None:
     return int(digits[0]) if digits and mention.text[0].isupper() else None
 
 
-def _renumbered(mention: IdMention, number: int) -> IdMention:
-    text = re.sub(r"(?<!\d)\d+$", lambda digits: str(number).zfill(len(digits[0])), mention.text)
-    return IdMention(mention.document, mention.line, mention.column, text)
+def _renumbered(text: str, number: int) -> str:
+    return re.sub(r"(?<!\d)\d+$", lambda digits: str(number).zfill(len(digits[0])), text)
 
 
-def _is_taken(register: Register, key: str, style: str) -> bool:
+def _is_taken(index: IdIndex, key: str, style: str) -> bool:
     """A task's id that only a list of dependencies gives is still free."""
-    return any(style != "task" or each.style == style for each in register.defined.get(key, []))
+    return any(style != "task" or each.style == style for each in index.defined.get(key, []))
 
 
-def _duplicate(scope: CheckContext, register: Register, mentions: list[IdMention], earlier: int, later: int) -> None:
+def _duplicate(ctx: CheckContext, index: IdIndex, mentions: list[IdMention], earlier: int, later: int) -> None:
     mention, document = mentions[later], mentions[later].document
     numbers = [0, *map(_number, mentions), None]
     fixes, sure = [], False
-    if mention.line and numbers[later + 1] is not None and scope.may_guess():
-        free = max(_number(each) or 0 for each in register.families[mention.family].values()) + 1
+    if mention.line and numbers[later + 1] is not None and ctx.may_suggest():
+        free = max(_number(each) or 0 for each in index.families[mention.family].values()) + 1
         # One of the two may stand just where the sequence has a gap.
         gaps = [
             (mentions[at], before + 1)
             for at in (later, earlier)
             if (before := numbers[at]) is not None
-            and not _is_taken(register, missing := _renumbered(mention, before + 1).key, mention.style)
-            and (numbers[at + 2] == before + 2 or (numbers[at + 2] is None and missing in register.cited))
+            and not _is_taken(index, missing := key_of(_renumbered(mention.text, before + 1)), mention.style)
+            and (numbers[at + 2] == before + 2 or (numbers[at + 2] is None and missing in index.cited))
         ]
         sure = len(gaps) == 1
         for each, number in gaps or [(mention, free)]:
-            fixes.append(swap(document, each.line, each.column, each.text, _renumbered(each, number).text))
-    is_continued = mention.style.startswith("#") and re.search(
-        r"(?i)\bcont(?:inued|'d|\.)", document.lines[mention.line]
-    )
-    scope.report(
+            fixes.append(swap(document, each.line, each.column, each.text, _renumbered(each.text, number)))
+    is_continued = mention.style.startswith("#") and _CONTINUED.search(document.lines[mention.line])
+    ctx.report(
         "id-duplicate",
         document,
         mention.line,
@@ -187,44 +182,38 @@ def _duplicate(scope: CheckContext, register: Register, mentions: list[IdMention
     )
 
 
-def coverage(scope: CheckContext) -> None:
+def coverage(ctx: CheckContext) -> None:
     """A table that traces nearly all ids of a kind from another document should trace them all."""
-    register = scope.once(Register, scope)
-    rows = defaultdict(list)
-    for mention in register.mentions:
-        rows[mention.document, mention.line].append(mention)
+    index = ctx.once(IdIndex, ctx)
     kinds: dict[tuple[str, str], list[IdMention]] = defaultdict(list)
-    for first, *_ in register.defined.values():
+    for first, *_ in index.defined.values():
         kinds[_kind(first)].append(first)
-    for document in scope.documents:
+    for document in ctx.documents:
         for table in document.tables:
-            leads = ((row, m) for row in table.rows for m in rows.get((document, row.line), [])[:1])
+            leads = ((row, m) for row in table.rows for m in index.by_line.get((document, row.line), [])[:1])
             cited = (m for row, m in leads if m.column < row.cells[0].end)
-            traced = [register.defined[key][0] for m in cited if (key := register.resolve(m)) in register.defined]
+            traced = [index.defined[key][0] for m in cited if (key := index.resolve(m.text)) in index.defined]
             for kind, count in Counter(map(_kind, dict.fromkeys(traced))).items():
-                if count < max(3, 0.75 * len(kinds[kind])) or kind[0] == document.path:
-                    continue
-                for each in kinds[kind]:
-                    mentions = (*register.cited.get(each.key, []), *register.defined[each.key])
-                    lines = [m.line for m in mentions if m.document is document and m.style != "declared"]
-                    is_traced = any(document.lines[line].lstrip().startswith("|") for line in lines)
-                    if is_traced or (lines and count < 0.9 * len(kinds[kind])):
-                        scope.passed("id-uncovered", document, table.head.line)
-                    else:
-                        severity: Severity = "WARN" if lines else "FAIL"  # the text may say why it has no row
-                        message = f"The table traces {count} of {len(kinds[kind])} such ids, but not `{each.text}`."
-                        where = [each.document.cite(each.line)]
-                        line, name = table.head.line, each.text
-                        scope.report(
-                            "id-uncovered",
-                            document,
-                            line,
-                            message,
-                            key=name,
-                            severity=severity,
-                            against=where,
-                            about=name,
-                        )
+                if count >= max(3, 0.75 * len(kinds[kind])) and kind[0] != document.path:
+                    _untraced(ctx, document, table.head.line, kinds[kind], count)
+
+
+def _untraced(ctx: CheckContext, document: Document, line: int, definitions: list[IdMention], traced: int) -> None:
+    index = ctx.once(IdIndex, ctx)
+    for each in definitions:
+        mentions = (*index.cited.get(each.key, []), *index.defined[each.key])
+        texts = [document.lines[m.line] for m in mentions if m.document is document and m.style != "declared"]
+        ctx.expect(
+            any(text.lstrip().startswith("|") for text in texts) or (texts and traced < 0.9 * len(definitions)),
+            "id-uncovered",
+            document,
+            line,
+            f"The table traces {traced} of {len(definitions)} such ids, but not `{each.text}`.",
+            key=each.text,
+            severity="WARN" if texts else "FAIL",  # the text may say why it has no row
+            against=[each.document.cite(each.line)],
+            about=each.text,
+        )
 
 
 def _kind(definition: IdMention) -> tuple[str, str]:

@@ -10,8 +10,8 @@ from urllib.parse import quote, unquote
 
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.likeness import closest, letters, slips
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.typos import closest, letters, typo_matches
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.anchors import Anchors
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -33,20 +33,20 @@ class _Link:
     text: str
 
 
-def check(scope: CheckContext) -> None:
-    for document in scope.documents:
-        scope.check_stop()
+def check(ctx: CheckContext) -> None:
+    for document in ctx.documents:
+        ctx.check_stop()
         broken: dict[str, list[_Link]] = defaultdict(list)
         for link in _links(document):
-            if not _follow(scope, link):
+            if not _follow(ctx, link):
                 broken[link.file].append(link)
         absent: dict[Path, list[list[_Link]]] = defaultdict(list)
         for links in broken.values():
-            if folder := _missing(scope, links):
+            if folder := _missing(ctx, links):
                 absent[folder].append(links)
         for folder, targets in absent.items():
-            _absent(scope, folder, targets)
-        _labels(scope, document)
+            _absent(ctx, folder, targets)
+        _labels(ctx, document)
 
 
 def _links(document: Document) -> Iterator[_Link]:
@@ -57,25 +57,25 @@ def _links(document: Document) -> Iterator[_Link]:
                 yield _Link(document, line, column, file, anchor, inline.plain(document.prose[line][start:end]))
 
 
-def _labels(scope: CheckContext, document: Document) -> None:
+def _labels(ctx: CheckContext, document: Document) -> None:
     """Brackets have other uses, so a label is a FAIL only beside the one that it was meant to be."""
     defined = {label.lower(): label for line in document.lines if (label := inline.label_defined(line))}
     for line, bare in enumerate(document.bare):
         for column, label, text in inline.labels_used(bare) if "][" in bare else ():
             message = f"The link's label `{label}` is not defined."
             if " ".join(label.lower().split()) in defined:
-                scope.passed("link", document, line)
-            elif defined and scope.may_guess() and (meant := slips(label, defined.values())):
+                ctx.passed("link", document, line)
+            elif defined and ctx.may_suggest() and (meant := typo_matches(label, defined.values())):
                 fixes = [swap(document, line, column, label, name) for name in meant[:3]]
-                scope.report("link", document, line, message, key=label, fixes=fixes, sure=len(meant) == 1)
-            elif re.match(r"\w+ \w", text) and re.fullmatch(r"[\w -]+", label) and not scope.once(_is_site, scope):
-                scope.report("link", document, line, message, key=label, severity="WARN")
+                ctx.report("link", document, line, message, key=label, fixes=fixes, sure=len(meant) == 1)
+            elif re.match(r"\w+ \w", text) and re.fullmatch(r"[\w -]+", label) and not ctx.once(_is_site, ctx):
+                ctx.report("link", document, line, message, key=label, severity="WARN")
 
 
-def _target(scope: CheckContext, link: _Link) -> Path:
+def _target(ctx: CheckContext, link: _Link) -> Path:
     name = re.sub(r":\d+(?:-\d+)?$", "", unquote(link.file.partition("?")[0])).replace("\\_", "_").replace("\0", "")
-    here = scope.root / link.document.path
-    return Path(os.path.normpath(scope.root / name[1:] if name[:1] == "/" else here.parent / name)) if name else here
+    here = ctx.root / link.document.path
+    return Path(os.path.normpath(ctx.root / name[1:] if name[:1] == "/" else here.parent / name)) if name else here
 
 
 def _listing(folder: Path) -> list[str]:
@@ -89,55 +89,55 @@ def _exists(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110 - Path.exists raises for a name that is too long
 
 
-def _follow(scope: CheckContext, link: _Link) -> bool:
+def _follow(ctx: CheckContext, link: _Link) -> bool:
     """Whether its file is there. Its anchor is checked on the way."""
-    target = _target(scope, link)
+    target = _target(ctx, link)
     # Site builders let a link leave out the suffix, or name the page that the file becomes.
     pages = (Path(f"{str(target).removesuffix('.html')}{suffix}") for suffix in (*MARKDOWN, ".rst", "/index.md"))
     found = target if _exists(target) else next(filter(_exists, pages), None)
     if found is None:
-        return _is_for_a_site(scope, link, target)
+        return _is_for_a_site(ctx, link, target)
     if link.file:
-        scope.passed("link", link.document, link.line)
-    if link.anchor and (found.suffix.lower() in MARKDOWN or not link.file) and (other := scope.load(found)):
-        _anchor(scope, link, other)
+        ctx.passed("link", link.document, link.line)
+    if link.anchor and (found.suffix.lower() in MARKDOWN or not link.file) and (other := ctx.load(found)):
+        _anchor(ctx, link, other)
     return True
 
 
-def _site_labels(scope: CheckContext) -> set[str]:
+def _site_labels(ctx: CheckContext) -> set[str]:
     """Those of MyST, and the ids and slugs of pages."""
     pattern = re.compile(r"(?m)^\((\S{1,200})\)=|^(?:id|slug): *[\"']?([^\s\"']{1,200})")
-    return {"".join(label).strip("/") for document in scope.everything for label in pattern.findall(document.text)}
+    return {"".join(label).strip("/") for document in ctx.everything for label in pattern.findall(document.text)}
 
 
-def _is_for_a_site(scope: CheckContext, link: _Link, target: Path) -> bool:
+def _is_for_a_site(ctx: CheckContext, link: _Link, target: Path) -> bool:
     """Whether it may well work in the site that is built from the documents."""
     if link.file.startswith("/"):  # where a site's root lies is not known
         return True
     if target.suffix.lower() in MARKDOWN:
         return False
     if link.file.startswith("../"):  # a page is served as a folder, one level below its file
-        lower = _target(scope, replace(link, file=link.file[3:]))
-        if any(_exists(Path(f"{lower}{suffix}")) for suffix in ("", *MARKDOWN)) and scope.once(_is_site, scope):
+        lower = _target(ctx, replace(link, file=link.file[3:]))
+        if any(_exists(Path(f"{lower}{suffix}")) for suffix in ("", *MARKDOWN)) and ctx.once(_is_site, ctx):
             return True
-    return not target.suffix and bool({link.file, target.name} & scope.once(_site_labels, scope))
+    return not target.suffix and bool({link.file, target.name} & ctx.once(_site_labels, ctx))
 
 
-def _is_site(scope: CheckContext) -> bool:
-    names = (name for folder in (scope.folder, *scope.folder.parents[:3]) for name in scope.once(_listing, folder))
+def _is_site(ctx: CheckContext) -> bool:
+    names = (name for folder in (ctx.folder, *ctx.folder.parents[:3]) for name in ctx.once(_listing, folder))
     return any(map(_SITE.match, names))
 
 
-def _gap(target: Path) -> Path:
+def _first_missing(target: Path) -> Path:
     """The first part of the way that is not there."""
     return next((path for path in reversed(target.parents) if not _exists(path)), target)
 
 
-def _respelled(scope: CheckContext, target: Path) -> list[Path]:
+def _respelled(ctx: CheckContext, target: Path) -> list[Path]:
     """The paths that exist and differ from it by a slip in one part."""
-    gap = _gap(target)
-    names = scope.once(_listing, gap.parent)
-    meant = slips(gap.name, names)
+    gap = _first_missing(target)
+    names = ctx.once(_listing, gap.parent)
+    meant = typo_matches(gap.name, names)
     if not meant and gap.suffix.lower() in MARKDOWN:
         meant = [name for name in names if name.lower().endswith(MARKDOWN) and Path(name).stem == gap.stem]
     if not meant and (number := _NUMBERED.match(gap.name)):  # a numbered file keeps its number when it is retitled
@@ -146,89 +146,84 @@ def _respelled(scope: CheckContext, target: Path) -> list[Path]:
     return [path for name in meant if _exists(path := gap.parent / name / target.relative_to(gap))]
 
 
-def _by_name(scope: CheckContext) -> dict[str, list[Path]]:
+def _by_name(ctx: CheckContext) -> dict[str, list[Path]]:
     named = defaultdict(list)
-    for path in (*scope.module.documents, *scope.module.context):
-        named[path.rpartition("/")[2]].append(scope.root / path)
+    for path in (*ctx.module.documents, *ctx.module.context):
+        named[path.rpartition("/")[2]].append(ctx.root / path)
     return named
 
 
-def _is_in_line(a: Path, b: Path) -> bool:
+def _is_nested(a: Path, b: Path) -> bool:
     return a.is_relative_to(b) or b.is_relative_to(a)
 
 
-def _meant(scope: CheckContext, link: _Link, target: Path) -> tuple[list[Path], bool]:
+def _candidates(ctx: CheckContext, link: _Link, target: Path) -> tuple[list[Path], bool]:
     """The files that it may have meant, and whether the first is beyond doubt."""
-    here = scope.root / link.document.path
-    if "\\" in link.file and _exists(slashed := _target(scope, replace(link, file=link.file.replace("\\", "/")))):
+    here = ctx.root / link.document.path
+    if "\\" in link.file and _exists(slashed := _target(ctx, replace(link, file=link.file.replace("\\", "/")))):
         return [slashed], True
-    if meant := [path for path in _respelled(scope, target) if path != here]:
+    if meant := [path for path in _respelled(ctx, target) if path != here]:
         return meant, len(meant) == 1
     # In a folder that is absent, a README or a plan may well be another one. One folder too many is a slip.
     nearer = target.parent.parent / target.name
     is_named = letters(target.stem) in letters(link.text) and authority.role(target.name) not in ("readme", "history")
     if is_named and nearer != here and not _exists(target.parent) and _exists(nearer):
         return [nearer], True
-    shown = _target(scope, replace(link, file=link.text))
+    shown = _target(ctx, replace(link, file=link.text))
     if re.fullmatch(r"[\w./-]+\.\w+", link.text) and shown != here and shown.suffix == target.suffix and _exists(shown):
         return [shown], shown.name != target.name or _exists(target.parent)
-    if target.is_relative_to(scope.folder) or _exists(target.parent):
-        meant = [path for path in scope.once(_by_name, scope).get(target.name, []) if path != here]
+    if target.is_relative_to(ctx.folder) or _exists(target.parent):
+        meant = [path for path in ctx.once(_by_name, ctx).get(target.name, []) if path != here]
         # Many folders have a README or a plan, so such a name does not tell which file was meant.
         role = authority.role(target.name)
         is_common = role in ("readme", "history") or target.stem.isupper() or bool(role and not _exists(target.parent))
-        meant = [path for path in meant if not is_common or _is_in_line(path.parent, here.parent)]
-        if meant and not (is_common and _gap(target) != target):
+        meant = [path for path in meant if not is_common or _is_nested(path.parent, here.parent)]
+        if meant and not (is_common and _first_missing(target) != target):
             return meant[:3], len(meant) == 1 and not is_common
-    rooted = scope.root / unquote(link.file).lstrip("./")
+    rooted = ctx.root / unquote(link.file).lstrip("./")
     return [rooted] * ("/" in link.file.lstrip("./") and _exists(rooted)), False
 
 
-def _missing(scope: CheckContext, links: list[_Link]) -> Path | None:
+def _missing(ctx: CheckContext, links: list[_Link]) -> Path | None:
     """Reports the links to one file, unless its whole folder is absent, which it then returns."""
     link, document = links[0], links[0].document
-    target, here, may_guess = _target(scope, link), scope.root / document.path, scope.may_guess()
-    meant, sure = _meant(scope, link, target) if may_guess else ([], False)
-    is_ours = target.is_relative_to(scope.folder) or (
-        target.is_relative_to(scope.root) and _has_documents(scope, target.parent)
-    )
-    if not meant and (not is_ours or _gap(target) != target):
-        return _gap(target)
-    if not meant and may_guess:
-        names = closest(target.name, scope.once(_listing, target.parent))
+    target, here, may_suggest = _target(ctx, link), ctx.root / document.path, ctx.may_suggest()
+    meant, sure = _candidates(ctx, link, target) if may_suggest else ([], False)
+    neighbours = ctx.once(_listing, target.parent) if target.is_relative_to(ctx.root) else []
+    is_ours = target.is_relative_to(ctx.folder) or any(name.endswith(MARKDOWN) for name in neighbours)
+    if not meant and (not is_ours or _first_missing(target) != target):
+        return _first_missing(target)
+    if not meant and may_suggest:
+        names = closest(target.name, ctx.once(_listing, target.parent))
         meant = [target.parent / name for name in names if target.parent / name != here]
     fixes = []
-    for way in (_written(link, here, path) for path in meant):
+    for way in (_relative_link(link, here, path) for path in meant):
         edits = [document.edit(each.line, each.column, each.file, way) for each in links]
         fixes.append(Fix(label=f"change `{link.file}` to `{way}`", edits=edits))
-    _broken(scope, link, fixes, sure=sure)
+    _broken(ctx, link, fixes, sure=sure)
     return None
 
 
-def _broken(scope: CheckContext, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
-    suffix = _target(scope, link).suffix
+def _broken(ctx: CheckContext, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
+    suffix = _target(ctx, link).suffix
     is_page = suffix in ("", ".html") and not (sure and suffix)
     severity: Severity = "WARN" if is_page or authority.role(link.document.path) == "history" else "FAIL"
     message = f"The link leads to `{link.file}`, which does not exist."
-    scope.report("link", link.document, link.line, message, key=link.file, severity=severity, fixes=fixes, sure=sure)
+    ctx.report("link", link.document, link.line, message, key=link.file, severity=severity, fixes=fixes, sure=sure)
 
 
-def _absent(scope: CheckContext, folder: Path, targets: list[list[_Link]]) -> None:
+def _absent(ctx: CheckContext, folder: Path, targets: list[list[_Link]]) -> None:
     """A folder may be generated, or left out of this copy. One stray link to a document is a slip, though."""
     link = targets[0][0]
-    if len(targets) == 1 and folder.is_relative_to(scope.folder) and link.file.lower().endswith(MARKDOWN):
-        _broken(scope, link, [], sure=False)
+    if len(targets) == 1 and folder.is_relative_to(ctx.folder) and link.file.lower().endswith(MARKDOWN):
+        _broken(ctx, link, [], sure=False)
         return
-    name = os.path.relpath(folder, (scope.root / link.document.path).parent)
+    name = os.path.relpath(folder, (ctx.root / link.document.path).parent)
     message = f"`{name}` is not here, so {counted(sum(map(len, targets)), 'link')} could not be followed."
-    scope.report("link", link.document, link.line, message, key=name, severity="WARN")
+    ctx.report("link", link.document, link.line, message, key=name, severity="WARN")
 
 
-def _has_documents(scope: CheckContext, folder: Path) -> bool:
-    return any(name.endswith(MARKDOWN) for name in scope.once(_listing, folder))
-
-
-def _written(link: _Link, here: Path, path: Path) -> str:
+def _relative_link(link: _Link, here: Path, path: Path) -> str:
     """The way from one file to another, in the style of the link that it replaces."""
     way = Path(os.path.relpath(path, here.parent)).as_posix()
     way = quote(way) if "%" in link.file or re.search(r"[\s()#]", way) else way
@@ -243,33 +238,25 @@ def _unnumbered(text: str) -> str:
 def _is_retitled(anchor: str, other: str) -> bool:
     """One is the other with words added at its end, and what they share is too long to be chance."""
     short, long = sorted((anchor, other), key=len)
-    return (
-        long.startswith(f"{short}-")
-        and "-" in short.strip("-")
-        and len(short) > 9
-        and long[len(short) + 1 :][:1].isalpha()
-    )
+    is_telling = "-" in short.strip("-") and len(short) > 9
+    return is_telling and long.startswith(f"{short}-") and long[len(short) + 1 :][:1].isalpha()
 
 
-def _anchors_everywhere(scope: CheckContext) -> dict[str, list[Document]]:
+def _anchors_everywhere(ctx: CheckContext) -> dict[str, list[Document]]:
     homes = defaultdict(list)
-    for document in scope.documents:
-        for name in scope.once(Anchors, document).titles:
+    for document in ctx.documents:
+        for name in ctx.once(Anchors, document).titles:
             homes[name].append(document)
     return homes
 
 
-def _homes(scope: CheckContext, anchor: str) -> list[Document]:
-    return scope.once(_anchors_everywhere, scope).get(anchor, [])
-
-
-def _anchor(scope: CheckContext, link: _Link, other: Document) -> None:
-    anchors, wanted = scope.once(Anchors, other), unquote(link.anchor)
+def _anchor(ctx: CheckContext, link: _Link, other: Document) -> None:
+    anchors, wanted = ctx.once(Anchors, other), unquote(link.anchor)
     if wanted in anchors:
-        scope.passed("anchor", link.document, link.line)
+        ctx.passed("anchor", link.document, link.line)
         return
-    titles = anchors.titles if scope.may_guess() else {}
-    meant = slips(wanted, titles)
+    titles = anchors.titles if ctx.may_suggest() else {}
+    meant = typo_matches(wanted, titles)
     for clue in filter(None, (_unnumbered(wanted), _unnumbered(link.text))):
         meant = meant or [name for name, title in titles.items() if _unnumbered(title) == clue]
     meant = meant or [name for name in titles if _is_retitled(wanted.lower(), name)]
@@ -277,13 +264,13 @@ def _anchor(scope: CheckContext, link: _Link, other: Document) -> None:
     column = link.column + len(link.file) + 1
     offered = meant or closest(wanted, titles) or [name for name in titles if f"-{wanted.lower()}-" in f"-{name}-"]
     fixes = [swap(link.document, link.line, column, link.anchor, name) for name in offered[:3]]
-    homes = _homes(scope, wanted.lower()) if titles and not sure else []
+    homes = ctx.once(_anchors_everywhere, ctx).get(wanted.lower(), []) if titles and not sure else []
     for home in homes[:1] * (len(homes) == 1):  # the section has moved
-        way = _written(link, scope.root / link.document.path, scope.root / home.path)
+        way = _relative_link(link, ctx.root / link.document.path, ctx.root / home.path)
         edit = link.document.edit(link.line, link.column, link.file, way * (home is not link.document))
         fixes.insert(0, Fix(label=f"link to that heading in {home.name}", edits=[edit]))
     is_doubtful = anchors.are_generated or authority.role(link.document.path) == "history"
-    scope.report(
+    ctx.report(
         "anchor",
         link.document,
         link.line,

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from autoresearch_nb.workflows.converge.checks.rules import relevel, sections
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, fix, swap
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix, swap
+from autoresearch_nb.workflows.converge.checks.rules import change_level, sections
 from autoresearch_nb.workflows.converge.markdown.document import Document, Heading
 
 _KINDS = {"FR": ("Functional Requirements", 4), "NFR": ("Non-Functional Requirements", 3)}
 _SERIES = {"G": "Goals", "NG": "Non-Goals", "A": "Assumptions", "C": "Constraints"}
 
 
-def prds(scope: CheckContext) -> list[Document]:
+def prds(ctx: CheckContext) -> list[Document]:
     """A PRD that is given alone may have any name."""
-    return [each for each in scope.documents if each.name.lower().endswith("prd.md") or len(scope.documents) == 1]
+    return [each for each in ctx.documents if each.name.lower().endswith("prd.md") or len(ctx.documents) == 1]
 
 
 def requirements(document: Document, prefix: str = "FR") -> Iterator[tuple[str, Heading]]:
@@ -27,26 +27,26 @@ def priority(document: Document, heading: Heading) -> str:
     return found[1] if found else ""
 
 
-def headings(scope: CheckContext) -> None:
+def headings(ctx: CheckContext) -> None:
     """Requirements, epics and personas stand at their levels, and requirements have descriptive ids."""
-    for document in prds(scope):
+    for document in prds(ctx):
         levels = {r"FR-": 4, r"NFR-": 3, r"Epic:": 3, r"P\d+:": 3}
         for heading in document.headings:
             level = next((level for start, level in levels.items() if re.match(start, heading.text)), heading.level)
             if level != heading.level:
                 message = f'"{heading.text}" is a heading of level {heading.level}, not {level}.'
-                fixes = relevel(document, heading, level)
-                scope.report("heading-level", document, heading.line, message, fixes=fixes, sure=True)
+                fixes = change_level(document, heading, level)
+                ctx.report("heading-level", document, heading.line, message, fixes=fixes, sure=True)
         for prefix, (name, level) in _KINDS.items():
             for heading in (each for part in sections(document, name)[:1] for each in document.under(part)):
                 if heading.level == level and not heading.text.startswith("Epic:"):
-                    _form(scope, document, heading, prefix)
+                    _form(ctx, document, heading, prefix)
 
 
-def _form(scope: CheckContext, document: Document, heading: Heading, prefix: str) -> None:
+def _form(ctx: CheckContext, document: Document, heading: Heading, prefix: str) -> None:
     parts = re.match(r"(?:(N?FR|[A-Z]+(?=-\w+-\w+))-)?([A-Z][A-Z0-9]*)-([A-Z0-9-]+): \S", heading.text)
     if parts and parts[1] == prefix and not parts[3].isdigit():
-        scope.passed("requirement-id", document, heading.line)
+        ctx.passed("requirement-id", document, heading.line)
         return
     modules = {name.split("-")[1] for name, _ in requirements(document, prefix)}
     fixes = []
@@ -56,77 +56,69 @@ def _form(scope: CheckContext, document: Document, heading: Heading, prefix: str
         if rest.split("-")[0] in modules and (column := document.lines[heading.line].find(old)) >= 0:
             fixes = [swap(document, heading.line, column, old, f"{prefix}-{rest}", renames=True)]
     message = f'"{heading.text}" should read `{prefix}-MODULE-NAME: Title`, with a name and no serial number.'
-    scope.report("requirement-id", document, heading.line, message, fixes=fixes, sure=True)
+    ctx.report("requirement-id", document, heading.line, message, fixes=fixes, sure=True)
 
 
-def forms(scope: CheckContext) -> None:
+def forms(ctx: CheckContext) -> None:
     """A plain Priority line, and criteria that are indented by two spaces."""
-    for document in prds(scope):
+    for document in prds(ctx):
         for name, heading in requirements(document):
-            before, steps = len(scope.findings), []
+            before, steps = len(ctx.findings), []
             for line in range(heading.line, heading.end):
                 if bold := re.match(r"\*\*Priority(?::\*\*|\*\*:)", document.lines[line]):
                     fixes = [swap(document, line, 0, bold[0], "Priority:")]
-                    scope.report("priority", document, line, f"{name}: Priority is bold.", fixes=fixes, sure=True)
+                    ctx.report("priority", document, line, f"{name}: Priority is bold.", fixes=fixes, sure=True)
                 if (step := re.match(r"( *)(?:Given|When|Then) ", document.lines[line])) and step[1] != "  ":
                     steps.append((line, step[1]))
             if steps:
                 fixes = [fix("indent them by two spaces", *(document.edit(at, 0, old, "  ") for at, old in steps))]
                 message = f"{name}: Given, When and Then are not indented by two spaces."
-                scope.report("criteria", document, steps[0][0], message, fixes=fixes, sure=True)
-            if len(scope.findings) == before:
-                scope.passed("criteria", document, heading.line)
+                ctx.report("criteria", document, steps[0][0], message, fixes=fixes, sure=True)
+            if len(ctx.findings) == before:
+                ctx.passed("criteria", document, heading.line)
 
 
-def reasons(scope: CheckContext) -> None:
-    for document in prds(scope):
+def reasons(ctx: CheckContext) -> None:
+    for document in prds(ctx):
         for part in (each for name in ("Non-Goals", "Won't Have") for each in sections(document, name)[:1]):
             for block in (each for each in document.lists_in(part.line, part.end) if each.depth == 0):
                 for line, end in zip(block.items, [*block.items[1:], block.end], strict=True):
-                    if "Reason:" in "".join(document.lines[line:end]).replace("*", ""):
-                        scope.passed("reason", document, line)
-                    else:
-                        message = f"{part.text}: the item gives no `Reason:`."
-                        scope.report("reason", document, line, message, key=document.lines[line])
+                    has_reason = "Reason:" in "".join(document.lines[line:end]).replace("*", "")
+                    message = f"{part.text}: the item gives no `Reason:`."
+                    ctx.expect(has_reason, "reason", document, line, message, key=document.lines[line])
 
 
-def content(scope: CheckContext) -> None:
-    for document in prds(scope):
-        _metrics(scope, document)
-        _personas(scope, document)
+def content(ctx: CheckContext) -> None:
+    for document in prds(ctx):
+        _metrics(ctx, document)
+        _personas(ctx, document)
         for prefix, name in _SERIES.items():
             for part in sections(document, name)[:1]:
                 text = "\n".join(document.lines[part.line : part.end])
                 numbers = [int(number) for number in re.findall(rf"\*\*{prefix}(\d{{1,4}}):", text)]
-                if numbers == list(range(1, len(numbers) + 1)):
-                    scope.passed("numbering", document, part.line)
-                else:
-                    message = f"{name}: the numbers do not run from {prefix}1 without a gap."
-                    scope.report("numbering", document, part.line, message, severity="WARN")
+                is_unbroken = numbers == list(range(1, len(numbers) + 1))
+                message = f"{name}: the numbers do not run from {prefix}1 without a gap."
+                ctx.expect(is_unbroken, "numbering", document, part.line, message, severity="WARN")
 
 
-def _metrics(scope: CheckContext, document: Document) -> None:
+def _metrics(ctx: CheckContext, document: Document) -> None:
     for part in sections(document, "Success Metrics")[:1]:
         for table in document.tables_in(part.line, part.end)[:1]:
             for row in table.rows:
                 name, target = row.text(0), row.text(table.column("target"))
                 if not all(row.text(column) for column in range(len(table.names))):
-                    scope.report("metric", document, row.line, f'The metric "{name}" has an empty cell.')
-                elif target and target == row.text(table.column("current")):
-                    message = f'The target of "{name}" is its current value.'
-                    scope.report("metric", document, row.line, message, severity="WARN")
+                    ctx.report("metric", document, row.line, f'The metric "{name}" has an empty cell.')
                 else:
-                    scope.passed("metric", document, row.line)
+                    is_a_change = not target or target != row.text(table.column("current"))
+                    message = f'The target of "{name}" is its current value.'
+                    ctx.expect(is_a_change, "metric", document, row.line, message, severity="WARN")
 
 
-def _personas(scope: CheckContext, document: Document) -> None:
+def _personas(ctx: CheckContext, document: Document) -> None:
     defined = {named[0]: each for each in document.headings if (named := re.match(r"P\d+(?=:)", each.text))}
     stories = [(line, text) for line, text in enumerate(document.lines) if re.match(r"\W{0,4}As an?\b", text)]
     cited = [(line, name) for line, text in stories for name in re.findall(r"\bP\d+\b", text)]
     for line, name in cited if defined else ():
-        if name in defined:
-            scope.passed("persona", document, line)
-        else:
-            scope.report("persona", document, line, f"The story is told by {name}, who is not defined.")
+        ctx.expect(name in defined, "persona", document, line, f"The story is told by {name}, who is not defined.")
     for name in sorted(defined.keys() - {name for _, name in cited}):
-        scope.report("persona", document, defined[name].line, f"No story is told by {name}.", severity="WARN")
+        ctx.report("persona", document, defined[name].line, f"No story is told by {name}.", severity="WARN")

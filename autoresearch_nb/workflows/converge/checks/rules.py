@@ -8,8 +8,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from autoresearch_nb._util.text import join
-from autoresearch_nb.workflows.converge.checks.likeness import is_slip, letters
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, fix, swap
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix, swap
+from autoresearch_nb.workflows.converge.checks.typos import is_typo, letters
 from autoresearch_nb.workflows.converge.markdown.document import Document, Heading, PipeTable
 from autoresearch_nb.workflows.converge.records import Fix
 
@@ -87,29 +87,27 @@ def matches(path: str, globs: list[str]) -> bool:
     return (any(wanted) or not wanted) and not any(barred)
 
 
-def chosen_by(scope: CheckContext, rule: Rule) -> Iterator[Document]:
-    for document in scope.documents:
-        is_due = rule.scope == "brief" or DEPTHS.index(rule.scope) <= scope.once(_declared_scope, document)
+def chosen_by(ctx: CheckContext, rule: Rule) -> Iterator[Document]:
+    for document in ctx.documents:
+        is_due = rule.scope == "brief" or DEPTHS.index(rule.scope) <= ctx.once(_declared_scope, document)
         if is_due and matches(document.path, rule.files):
             yield document
 
 
-def apply(scope: CheckContext, rule: Rule) -> None:
-    chosen = list(chosen_by(scope, rule))
+def apply(ctx: CheckContext, rule: Rule) -> None:
+    chosen = list(chosen_by(ctx, rule))
     if rule.file and chosen:
         # With `files`, it must lie beside each of them.
         for document in chosen if rule.files else chosen[:1]:
-            folder = (scope.root / document.path).parent if rule.files else scope.folder
-            if (folder / rule.file).exists():
-                scope.passed(rule.name, document, 1)
-            else:
-                scope.report(rule.name, document, 1, rule.says or f"`{rule.file}` is missing.", about=rule.file)
+            folder = (ctx.root / document.path).parent if rule.files else ctx.folder
+            message = rule.says or f"`{rule.file}` is missing."
+            ctx.expect((folder / rule.file).exists(), rule.name, document, 1, message, about=rule.file)
     for document in chosen:
         if rule.heading and not (rule.unless and re.search(rule.unless, document.text, re.M)):
-            _heading(scope, rule, document)
+            _heading(ctx, rule, document)
         if rule.columns or rule.contains or rule.absent:
             for part in _parts(rule, document):
-                _content(scope, rule, document, part)
+                _content(ctx, rule, document, part)
 
 
 def _parts(rule: Rule, document: Document) -> list[Heading]:
@@ -122,27 +120,27 @@ def _parts(rule: Rule, document: Document) -> list[Heading]:
     return found if names else [Heading(0, 0, document.name, document.end)]
 
 
-def relevel(document: Document, heading: Heading, level: int) -> list[Fix]:
+def change_level(document: Document, heading: Heading, level: int) -> list[Fix]:
     marks = "#" * heading.level
     is_plain = document.lines[heading.line].startswith(f"{marks} ")
     return [swap(document, heading.line, 0, marks, "#" * level)] * is_plain
 
 
-def fits(document: Document, heading: Heading, level: int) -> bool:
+def level_fits(document: Document, heading: Heading, level: int) -> bool:
     """Whether no level would be skipped around it."""
     at = document.headings.index(heading)
     before, after = document.headings[max(0, at - 1) : at], document.headings[at + 1 : at + 2]
     return all(each.level >= level - 1 for each in before) and all(each.level <= level + 1 for each in after)
 
 
-def _heading(scope: CheckContext, rule: Rule, document: Document) -> None:
+def _heading(ctx: CheckContext, rule: Rule, document: Document) -> None:
     name = rule.heading.lstrip("# ")
     level = len(rule.heading) - len(rule.heading.lstrip("#"))
     found = [heading for each in (rule.heading, *rule.also) for heading in sections(document, each)]
     if found and (not level or any(heading.level == level for heading in found)):
-        scope.passed(rule.name, document, found[0].line)
+        ctx.passed(rule.name, document, found[0].line)
         return
-    slipped = [heading for heading in document.headings if is_slip(title(heading.text), title(name))]
+    misspelt = [heading for heading in document.headings if is_typo(title(heading.text), title(name))]
     labels = [
         block.line
         for block in document.paragraphs
@@ -151,13 +149,13 @@ def _heading(scope: CheckContext, rule: Rule, document: Document) -> None:
     ]
     renamed = [heading for heading in document.headings if f" {title(name)} " in f" {title(heading.text)} "]
     if found:
-        line, fixes = found[0].line, relevel(document, found[0], level)
-        sure = len(found) == 1 and fits(document, found[0], level)
+        line, fixes = found[0].line, change_level(document, found[0], level)
+        sure = len(found) == 1 and level_fits(document, found[0], level)
         message = f'"{name}" is a heading of level {found[0].level}, not {level}.'
-    elif slipped:
-        line, old = slipped[0].line, re.sub(r"^[\d.:\s]+| *\([^()]*\)$", "", slipped[0].text)
+    elif misspelt:
+        line, old = misspelt[0].line, re.sub(r"^[\d.:\s]+| *\([^()]*\)$", "", misspelt[0].text)
         column, new = document.lines[line].find(old), re.sub(r" *\([^()]*\)$", "", name)
-        fixes, sure = [swap(document, line, column, old, new)] * (column >= 0), len(slipped) == 1
+        fixes, sure = [swap(document, line, column, old, new)] * (column >= 0), len(misspelt) == 1
         message = f'The heading "{old}" should read "{new}".'
     elif labels and level:
         line, sure = labels[0], len(labels) == 1
@@ -166,62 +164,60 @@ def _heading(scope: CheckContext, rule: Rule, document: Document) -> None:
     else:
         message = rule.says or f"The section `{rule.heading}` is missing."
         if renamed:  # its subject is covered under another name
-            scope.severity, kept = "WARN", scope.severity
-            scope.report(rule.name, document, renamed[0].line, f'{message} "{renamed[0].text}" may be it.', key=name)
-            scope.severity = kept
+            ctx.severity, kept = "WARN", ctx.severity
+            ctx.report(rule.name, document, renamed[0].line, f'{message} "{renamed[0].text}" may be it.', key=name)
+            ctx.severity = kept
         else:
-            scope.report(rule.name, document, 1, message, key=name, about=name)
+            ctx.report(rule.name, document, 1, message, key=name, about=name)
         return
-    scope.report(rule.name, document, line, message, key=name, fixes=fixes, sure=sure, about=name)
+    ctx.report(rule.name, document, line, message, key=name, fixes=fixes, sure=sure, about=name)
 
 
-def _content(scope: CheckContext, rule: Rule, document: Document, part: Heading) -> None:
+def _content(ctx: CheckContext, rule: Rule, document: Document, part: Heading) -> None:
     # Code counts as content, since graphs and criteria are often fenced; it cannot break a ban.
     text, line = "\n".join(document.lines[max(1, part.line) : part.end]), max(1, part.line)
     if rule.unless and re.search(rule.unless, text, re.M):
-        scope.passed(rule.name, document, line)
+        ctx.passed(rule.name, document, line)
         return
     if rule.columns:
-        _columns(scope, rule, document, part)
+        _columns(ctx, rule, document, part)
     for pattern in rule.contains:
         count = sum(1 for _ in re.finditer(pattern, text, re.M))
-        if count >= rule.at_least and (rule.at_most is None or count <= rule.at_most):
-            scope.passed(rule.name, document, line)
-            continue
+        is_within = count >= rule.at_least and (rule.at_most is None or count <= rule.at_most)
         wanted = rule.says or f"it should match `{pattern}`"
         tally = f" (found: {count})" * (rule.at_least > 1 or count > 0)
         message = f"{part.text}: {wanted.rstrip('.')}{tally}."
-        scope.report(rule.name, document, line, message, key=f"{part.text} {pattern}", about=part.text)
+        ctx.expect(is_within, rule.name, document, line, message, key=f"{part.text} {pattern}", about=part.text)
     for pattern in rule.absent:
         hits = [(at, hit[0]) for at in range(line, part.end) if (hit := re.search(pattern, document.bare[at]))]
         for at, words in hits:
             message = rule.says or f"`{words[:80]}` is not allowed here."
-            scope.report(rule.name, document, at, message, key=document.lines[at].strip())
+            ctx.report(rule.name, document, at, message, key=document.lines[at].strip())
         if not hits:
-            scope.passed(rule.name, document, line)
+            ctx.passed(rule.name, document, line)
 
 
-def _columns(scope: CheckContext, rule: Rule, document: Document, part: Heading) -> None:
+def _columns(ctx: CheckContext, rule: Rule, document: Document, part: Heading) -> None:
     wanted, listed = [name.lower() for name in rule.columns], ", ".join(rule.columns)
     tables = document.tables_in(part.line, part.end)
     table = max(tables, key=lambda each: len(set(each.names) & set(wanted)), default=None)
     key = f"{part.text} {listed}"
     if table is None or not table.rows:
         message = f"{part.text}: it needs a table with rows under {listed}."
-        scope.report(rule.name, document, max(1, part.line), message, key=key, about=part.text)
+        ctx.report(rule.name, document, max(1, part.line), message, key=key, about=part.text)
     elif missing := [name for name in rule.columns if name.lower() not in table.names]:
-        slipped = [(cell, name) for cell in table.head.cells for name in missing if is_slip(cell.text, name)]
+        misspelt = [(cell, name) for cell in table.head.cells for name in missing if is_typo(cell.text, name)]
         line, text = table.head.line, document.lines[table.head.line]
-        edits = [document.edit(line, text.index(cell.text, cell.start), cell.text, name) for cell, name in slipped]
-        fixes = [fix(f"respell {join(missing)}", *edits)] * (len(slipped) == len(missing))
+        edits = [document.edit(line, text.index(cell.text, cell.start), cell.text, name) for cell, name in misspelt]
+        fixes = [fix(f"respell {join(missing)}", *edits)] * (len(misspelt) == len(missing))
         message = f"{part.text}: the table has no column {join(missing, 'or')}."
-        scope.report(rule.name, document, line, message, key=key, fixes=fixes, sure=True, about=missing[0])
+        ctx.report(rule.name, document, line, message, key=key, fixes=fixes, sure=True, about=missing[0])
     elif (places := [table.names.index(name) for name in wanted]) != sorted(places):
         message = f"{part.text}: the columns should be in the order {listed}."
         fixes = _reordered(document, table, places)
-        scope.report(rule.name, document, table.head.line, message, key=key, fixes=fixes, sure=True, about="column")
+        ctx.report(rule.name, document, table.head.line, message, key=key, fixes=fixes, sure=True, about="column")
     else:
-        scope.passed(rule.name, document, table.head.line)
+        ctx.passed(rule.name, document, table.head.line)
 
 
 def _reordered(document: Document, table: PipeTable, places: list[int]) -> list[Fix]:
@@ -230,7 +226,7 @@ def _reordered(document: Document, table: PipeTable, places: list[int]) -> list[
         return []
     edits = []
     for row in rows:
-        raw = [document.lines[row.line][cell.start : cell.end] for cell in row.cells]
+        raw = row.padded
         moves = ((to, source) for to, source in zip(sorted(places), places, strict=True) if raw[to] != raw[source])
         edits += [document.edit(row.line, row.cells[to].start, raw[to], raw[source]) for to, source in moves]
     return [fix("put the columns in that order", *edits)]

@@ -3,36 +3,36 @@
 import re
 from collections import Counter, defaultdict
 
-from autoresearch_nb.workflows.converge.checks.rules import fits, relevel
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, fix
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
+from autoresearch_nb.workflows.converge.checks.rules import change_level, level_fits
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _NUMBERED = re.compile(r"((?:[A-Z][a-z]+ ){0,2}(?:\d{1,3}\.){0,4})(\d{1,3})(?!\.?\w)")
 
 
-def check(scope: CheckContext) -> None:
-    for document in scope.documents:
-        before = len(scope.findings)
-        _last_fence(scope, document)
-        _levels(scope, document)
+def check(ctx: CheckContext) -> None:
+    for document in ctx.documents:
+        before = len(ctx.findings)
+        _last_fence(ctx, document)
+        _levels(ctx, document)
         for line, text in enumerate(document.bare):
             # Elsewhere than in the title, one `#` is more likely a tag.
             marks = re.match(r"#{1,6}(?=[A-Z][\w .)/&-]|\d+(?:\.\d*)*[:)]? [A-Z`*]|[`*\x1a]{1,2}[\w\x1a])", text)
             if marks and (len(marks[0]) > 1 or (line == document.body and " " in text and text.count("#") == 1)):
                 space = fix("add the space", document.edit(line, marks.end(), "", " "))
                 message = f"Without a space after `{marks[0]}`, this is not a heading."
-                scope.report("syntax", document, line, message, key=text, fixes=[space], sure=True)
+                ctx.report("syntax", document, line, message, key=text, fixes=[space], sure=True)
             elif text and (marks := re.match(r"#{1,6}(?=\xa0)", document.lines[line])):
                 space = fix("make it a plain space", document.edit(line, marks.end(), "\xa0", " "))
                 message = f"With a no-break space after `{marks[0]}`, this is not a heading."
-                scope.report("syntax", document, line, message, key=text, fixes=[space], sure=True)
+                ctx.report("syntax", document, line, message, key=text, fixes=[space], sure=True)
             elif text.startswith("<<<<<<< "):
-                scope.report("syntax", document, line, "A merge conflict is still open here.")
-        if len(scope.findings) == before:
-            scope.passed("syntax", document, 1)
+                ctx.report("syntax", document, line, "A merge conflict is still open here.")
+        if len(ctx.findings) == before:
+            ctx.passed("syntax", document, 1)
 
 
-def _levels(scope: CheckContext, document: Document) -> None:
+def _levels(ctx: CheckContext, document: Document) -> None:
     """Headings that are numbered in one run stand at one level."""
     series = defaultdict(list)
     for heading in document.headings:
@@ -46,13 +46,11 @@ def _levels(scope: CheckContext, document: Document) -> None:
         odd = next(heading for heading in headings if heading.level != level)
         if odd is not document.headings[0] and (count > 2 or odd is headings[1]):
             message = f'"{odd.text}" is a heading of level {odd.level}, and the others of its series of {level}.'
-            fixes = relevel(document, odd, level)
-            scope.report(
-                "heading-level", document, odd.line, message, key=odd.text, fixes=fixes, sure=fits(document, odd, level)
-            )
+            fixes, sure = change_level(document, odd, level), level_fits(document, odd, level)
+            ctx.report("heading-level", document, odd.line, message, key=odd.text, fixes=fixes, sure=sure)
 
 
-def _last_fence(scope: CheckContext, document: Document) -> None:
+def _last_fence(ctx: CheckContext, document: Document) -> None:
     if not document.fences or (fence := document.fences[-1]).end < document.end:
         return
     inside = document.lines[fence.line + 1 : fence.end]
@@ -60,4 +58,4 @@ def _last_fence(scope: CheckContext, document: Document) -> None:
         return
     hides_text = any(line.startswith("## ") for line in inside)
     message = "This code block is never closed" + (", so the sections after it show as code." if hides_text else ".")
-    scope.report("syntax", document, fence.line, message, severity="FAIL" if hides_text else "WARN")
+    ctx.report("syntax", document, fence.line, message, severity="FAIL" if hides_text else "WARN")

@@ -3,21 +3,22 @@
 import re
 from collections import Counter
 
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, fix
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
 from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable, TableRow, TextBlock
+from autoresearch_nb.workflows.converge.markdown.inline import PIPE
 from autoresearch_nb.workflows.converge.records import Edit, Severity
 
 _RULE = re.compile(r":?-+:?")
 _NEARLY_A_RULE = re.compile(r"(?=.*[-=—–])[-=_—–~+:|> \t]+")
 
 
-def check(scope: CheckContext) -> None:
-    for document in scope.documents:
+def check(ctx: CheckContext) -> None:
+    for document in ctx.documents:
         for table in document.tables:
-            _rows(scope, document, table)
+            _rows(ctx, document, table)
         ends = {(table.rows[-1].line if table.rows else table.head.line + 1): table for table in document.tables}
         for paragraph in document.paragraphs:
-            _unrendered(scope, document, paragraph, ends)
+            _unrendered(ctx, document, paragraph, ends)
 
 
 def _is_rule(row: TableRow) -> bool:
@@ -32,11 +33,11 @@ def _is_caption(document: Document, table: PipeTable, row: TableRow) -> bool:
     return is_set_off or len(table.head.cells) > 2 or not document.lines[row.line].rstrip().endswith("|")
 
 
-def _rows(scope: CheckContext, document: Document, table: PipeTable) -> None:
+def _rows(ctx: CheckContext, document: Document, table: PipeTable) -> None:
     width = len(table.head.cells)
     odd = [row for row in table.rows if len(row.cells) != width and not _is_caption(document, table, row)]
     if not odd:
-        scope.passed("table", document, table.head.line)
+        ctx.passed("table", document, table.head.line)
     is_full = len(odd) == 1 and all(row.text(width - 1) for row in table.rows if row is not odd[0])
     short = [row for row in odd if len(row.cells) < width]
     for row in [*short[: 1 if len(short) > 2 else 2], *(row for row in odd if len(row.cells) > width)]:
@@ -49,12 +50,10 @@ def _rows(scope: CheckContext, document: Document, table: PipeTable) -> None:
             # It renders, so it is a fault only where every other row shows that a cell is lost.
             severity: Severity = "FAIL" if is_full else "WARN"
             message += f" {len(short) - 1} more are short." * (len(short) > 2)
-            scope.report("table", document, row.line, message, key=key, severity=severity, fixes=[pad], against=against)
+            ctx.report("table", document, row.line, message, key=key, severity=severity, fixes=[pad], against=against)
             continue
         extra = len(row.cells) - width
-        in_code = [
-            pipe.start() for pipe in re.finditer(r"(?<!\\)\|", line) if document.bare[row.line][pipe.start()] != "|"
-        ]
+        in_code = [pipe.start() for pipe in PIPE.finditer(line) if document.bare[row.line][pipe.start()] != "|"]
         empty = [cell for cell in row.cells if not cell.text]
         fixes = []
         if len(in_code) == extra:
@@ -62,10 +61,10 @@ def _rows(scope: CheckContext, document: Document, table: PipeTable) -> None:
         elif len(empty) == extra or not any(cell.text for cell in row.cells[width:]):
             gone = (document.edit(row.line, c.start, line[c.start : c.end + 1], "") for c in empty[-extra:])
             fixes = [fix("remove the empty cell", *gone)]
-        scope.report("table", document, row.line, message, key=key, fixes=fixes, sure=True, against=against)
+        ctx.report("table", document, row.line, message, key=key, fixes=fixes, sure=True, against=against)
 
 
-def _unrendered(scope: CheckContext, document: Document, paragraph: TextBlock, ends: dict[int, PipeTable]) -> None:
+def _unrendered(ctx: CheckContext, document: Document, paragraph: TextBlock, ends: dict[int, PipeTable]) -> None:
     """Rows that the parser took for a paragraph."""
     lines = [at for at in range(paragraph.line, paragraph.end) if document.bare[at].lstrip(" >").startswith("|")]
     rows = [document.row(at) for at in lines]
@@ -80,48 +79,41 @@ def _unrendered(scope: CheckContext, document: Document, paragraph: TextBlock, e
         fixes = [mended] if (mended := fix("write the rule with hyphens", *edits)).edits else []
         message = "The rule under the header needs hyphens, and nothing else, in each cell, so no table is shown."
         sure = len(rows[1].cells) == width and "+" not in document.lines[rows[1].line]
-        scope.report("table", document, rows[1].line, message, key=key, fixes=fixes, sure=sure)
+        ctx.report("table", document, rows[1].line, message, key=key, fixes=fixes, sure=sure)
     elif rows[1:] and _is_rule(rows[1]):
         if len(rows[1].cells) == width:
             return
         sure = not widths or widths.most_common(1)[0][0] == width
         fixes = [fix(f"give the rule {width} columns", _widened(document, head, rows[1]))] if sure else []
         message = f"The header has {width} cells and the rule under it {len(rows[1].cells)}, so no table is shown."
-        scope.report("table", document, head.line + sure, message, key=key, fixes=fixes, sure=sure)
+        ctx.report("table", document, head.line + sure, message, key=key, fixes=fixes, sure=sure)
     elif any(len(row.cells) != width or not document.lines[row.line].rstrip().endswith("|") for row in rows):
         return
     elif above and len(above.head.cells) == width and not document.lines[head.line - 1].strip():
         blank = document.text[document.starts[head.line - 1] : document.starts[head.line]]
         fixes = [fix("remove the blank line", document.edit(head.line - 1, 0, blank, ""))]
         message = "A blank line cuts these rows off from their table."
-        scope.report("table", document, head.line, message, key=key, fixes=fixes, sure=True)
+        ctx.report("table", document, head.line, message, key=key, fixes=fixes, sure=True)
     elif len(rows) > 1 and not any(map(_is_rule, rows)):
         line = document.lines[head.line]
-        rule = line[: line.index("|")] + "|" + "|".join(_new_rule(scope, document, head)) + "|"
+        rule = line[: line.index("|")] + "|" + "|".join(_new_rule(ctx, document, head)) + "|"
         fixes = [fix("add the rule under the header", document.edit(head.line, len(line), "", f"\n{rule}"))]
         is_header = all(re.search(r"[^\W\d]|#", cell.text) and len(cell.text) < 40 for cell in head.cells)
         message = "These rows have no `|---|` rule under their header, so no table is shown."
-        scope.report("table", document, head.line, message, key=key, fixes=fixes, sure=is_header)
+        ctx.report("table", document, head.line, message, key=key, fixes=fixes, sure=is_header)
 
 
-def _raw(document: Document, row: TableRow) -> list[str]:
-    return [document.lines[row.line][cell.start : cell.end] for cell in row.cells]
-
-
-def _new_rule(scope: CheckContext, document: Document, head: TableRow) -> list[str]:
+def _new_rule(ctx: CheckContext, document: Document, head: TableRow) -> list[str]:
     """That of a table with the same header, or one in the style of the document's tables or else the module's."""
-    edges = [[cell.end for cell in row.cells] for row in (head, document.row(head.line + 1))]
-    if (
-        not document.tables
-        and edges[0] == edges[1]
-        and "  |" in document.lines[head.line] + document.lines[head.line + 1]
-    ):
-        return _rule_cells(head, [])  # its columns are lined up
-    home = document if document.tables else next((each for each in scope.documents if each.tables), None)
+    below = document.row(head.line + 1)
+    is_lined_up = [cell.end for cell in head.cells] == [cell.end for cell in below.cells]
+    if not document.tables and is_lined_up and "  |" in document.lines[head.line] + document.lines[below.line]:
+        return _rule_cells(head, [])
+    home = document if document.tables else next((each for each in ctx.documents if each.tables), None)
     if home is None:
         return ["---"] * len(head.cells)
-    twin = next((table for table in home.tables if _raw(home, table.head) == _raw(document, head)), None)
-    known = _raw(home, home.row((twin or home.tables[0]).head.line + 1))
+    twin = next((table for table in home.tables if table.head.padded == head.padded), None)
+    known = home.row((twin or home.tables[0]).head.line + 1).padded
     return known if twin else _rule_cells(head, known)
 
 
@@ -135,7 +127,7 @@ def _rule_cells(head: TableRow, known: list[str]) -> list[str]:
 
 
 def _widened(document: Document, head: TableRow, rule: TableRow) -> Edit:
-    line, own = document.lines[rule.line], _raw(document, rule)
+    line, own = document.lines[rule.line], rule.padded
     wanted = (own + _rule_cells(head, own)[len(own) :])[: len(head.cells)]
     start, end = rule.cells[0].start, rule.cells[-1].end
     return document.edit(rule.line, start, line[start:end], "|".join(wanted))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from autoresearch_nb.workflows.converge.checks.register import Register
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Severity
 
@@ -19,26 +19,21 @@ _TASK = re.compile(r" *[-*] \[.\]\*? (\d{1,3}(?:\.\d{1,3})*)\.? ")
 _Criteria = dict[tuple[int, int], int]
 
 
-def stories(scope: CheckContext) -> None:
+def stories(ctx: CheckContext) -> None:
     """Each user story has a task. Tasks rarely cite every requirement, so that is asked only where most are."""
-    register = scope.once(Register, scope)
-    for tasks in scope.named("tasks.md"):
+    index = ctx.once(IdIndex, ctx)
+    for tasks in ctx.named("tasks.md"):
         for prefix in ("US", "FR"):
-            family = register.families.get(prefix, {})
-            done = {key for key in family if any(each.document is tasks for each in register.cited.get(key, []))}
-            for key, definition in family.items():
+            family = index.families.get(prefix, {})
+            done = {key for key in family if any(each.document is tasks for each in index.cited.get(key, []))}
+            is_expected = done and (prefix == "US" or len(done) >= 0.75 * len(family))
+            severity: Severity = "FAIL" if prefix == "US" else "WARN"
+            for key, each in family.items():
                 if key in done:
-                    scope.passed("id-uncovered", tasks, 1)
-                elif done and (prefix == "US" or len(done) >= 0.75 * len(family)):
-                    scope.report(
-                        "id-uncovered",
-                        tasks,
-                        1,
-                        f"No task covers {definition.text}.",
-                        severity="FAIL" if prefix == "US" else "WARN",
-                        against=[definition.document.cite(definition.line)],
-                        about=definition.text,
-                    )
+                    ctx.passed("id-uncovered", tasks, 1)
+                elif is_expected:
+                    message, against = f"No task covers {each.text}.", [each.document.cite(each.line)]
+                    ctx.report("id-uncovered", tasks, 1, message, severity=severity, against=against, about=each.text)
 
 
 def _criteria(document: Document) -> _Criteria:
@@ -71,19 +66,19 @@ def _citations(document: Document) -> Iterator[tuple[int, str, tuple[int, int], 
                     yield line, cited[0], first, (int(cited[3]), int(cited[4])) if cited[3] else first
 
 
-def kiro(scope: CheckContext) -> None:
-    for tasks in scope.named("tasks.md"):
-        _task_numbers(scope, tasks)
-    for source in scope.named("requirements.md")[:1]:
+def kiro(ctx: CheckContext) -> None:
+    for tasks in ctx.named("tasks.md"):
+        _task_numbers(ctx, tasks)
+    for source in ctx.named("requirements.md")[:1]:
         if criteria := _criteria(source):
-            _criterion_numbers(scope, source, criteria)
-            for design in scope.named("design.md"):
-                _cited(scope, design, source, criteria)
-            for tasks in scope.named("tasks.md"):
-                _traces(scope, tasks, source, criteria)
+            _criterion_numbers(ctx, source, criteria)
+            for design in ctx.named("design.md"):
+                _cited(ctx, design, source, criteria)
+            for tasks in ctx.named("tasks.md"):
+                _traces(ctx, tasks, source, criteria)
 
 
-def _criterion_numbers(scope: CheckContext, source: Document, criteria: _Criteria) -> None:
+def _criterion_numbers(ctx: CheckContext, source: Document, criteria: _Criteria) -> None:
     """They are cited by number, so a repeated one matters, unless all are written as 1."""
     for (number, item), line in criteria.items():
         written = re.match(r"(\d+)[.)] ", source.prose[line])
@@ -93,44 +88,44 @@ def _criterion_numbers(scope: CheckContext, source: Document, criteria: _Criteri
                 fixes = [swap(source, line, 0, written[1], str(item))]
                 message, against = f"Criterion {number}.{written[1]} is defined twice.", [source.cite(before)]
                 sure = following.startswith(f"{item + 1}.") or (not following and item > 2)
-                scope.report("id-duplicate", source, line, message, fixes=fixes, sure=sure, against=against)
+                ctx.report("id-duplicate", source, line, message, fixes=fixes, sure=sure, against=against)
 
 
-def _cited(scope: CheckContext, document: Document, source: Document, criteria: _Criteria) -> set[tuple[int, int]]:
+def _cited(ctx: CheckContext, document: Document, source: Document, criteria: _Criteria) -> set[tuple[int, int]]:
     covered: set[tuple[int, int]] = set()
     for line, text, first, last in _citations(document):
         covered |= {key for key in criteria if first <= key <= last or (key[0], 0) == first}
         if first in criteria and last in criteria:
-            scope.passed("id", document, line)
+            ctx.passed("id", document, line)
         else:
             near = [source.cite(criteria[first[0], 0])] if (first[0], 0) in criteria else []
-            scope.report("id-undefined", document, line, f"{source.name} has no criterion {text}.", against=near)
+            ctx.report("id-undefined", document, line, f"{source.name} has no criterion {text}.", against=near)
     return covered
 
 
-def _traces(scope: CheckContext, tasks: Document, source: Document, criteria: _Criteria) -> None:
-    covered = _cited(scope, tasks, source, criteria)
+def _traces(ctx: CheckContext, tasks: Document, source: Document, criteria: _Criteria) -> None:
+    covered = _cited(ctx, tasks, source, criteria)
     reached = {number for number, _ in covered}
     # Tasks that leave many criteria uncited do not claim to cite them all.
     is_thorough = sum(bool(item) and (number, item) not in covered for number, item in criteria) <= len(criteria) // 10
     for (number, item), line in criteria.items() if covered else ():
         if (number, item) in covered or (not item and number in reached):
-            scope.passed("id-uncovered", source, line)
+            ctx.passed("id-uncovered", source, line)
         elif not item or number in reached:
             name = f"criterion {number}.{item}" if item else f"Requirement {number}"
             severity: Severity = "FAIL" if is_thorough or not item else "WARN"
             message = f"No task in {tasks.name} cites {name}."
-            scope.report("id-uncovered", source, line, message, severity=severity, about=name)
+            ctx.report("id-uncovered", source, line, message, severity=severity, about=name)
 
 
-def _task_numbers(scope: CheckContext, tasks: Document) -> None:
+def _task_numbers(ctx: CheckContext, tasks: Document) -> None:
     found = [(line, task) for line, text in enumerate(tasks.bare) if (task := _TASK.match(text))]
     numbers, seen = {task[1] for _, task in found}, dict[str, int]()
     if len(found) - len(numbers) > max(2, len(found) // 4):
         return  # they start again in each phase
     for line, task in found:
         if seen.setdefault(task[1], line) == line:
-            scope.passed("id", tasks, line)
+            ctx.passed("id", tasks, line)
             continue
         parent, dot, last = task[1].rpartition(".")
         following = f"{parent}{dot}{int(last) + 1}"
@@ -140,4 +135,4 @@ def _task_numbers(scope: CheckContext, tasks: Document) -> None:
         is_next = kin[kin.index(line) - 1] == seen[task[1]]
         sure = is_next and (f"{parent}{dot}{int(last) + 2}" in numbers or kin[-1] == line)
         message, against = f"Task {task[1]} is defined twice.", [tasks.cite(seen[task[1]])]
-        scope.report("id-duplicate", tasks, line, message, fixes=fixes, sure=sure, recommended=True, against=against)
+        ctx.report("id-duplicate", tasks, line, message, fixes=fixes, sure=sure, recommended=True, against=against)

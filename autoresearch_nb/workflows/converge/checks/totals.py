@@ -6,19 +6,10 @@ from collections.abc import Iterator
 
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.counting import (
-    COUNTED,
-    HEDGE,
-    NOUN,
-    NUMBER,
-    Count,
-    is_near,
-    sizes_of,
-    text_before,
-    value_of,
-)
-from autoresearch_nb.workflows.converge.checks.register import Register
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext
+from autoresearch_nb.workflows.converge.checks import counting
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
+from autoresearch_nb.workflows.converge.checks.counting import NOUN, NUMBER, Count, is_near, text_before, value_of
+from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Severity
 
@@ -36,12 +27,15 @@ _PART = re.compile(
     r"|(?!defined|organi[sz]ed|grouped|listed|specified)\w+ed"
     r"|(?:in|of) (?!total|all|[`\[]?[\w/.-]+\.md|(?:the|this) (?:prd|spec|document|file|list|plan)))\b"
 )
+_PART_NAME = re.compile(
+    r"(?i)\b(?:phase|epic|story|US\d|sprint|milestone|wave|mvp|must|should|parallel|history|log|P\d|estimated?)\b"
+)
 _OVERALL = re.compile(rf"(?i)summary|overview|total|notes|scope|introduction|statistics|context|coverage|{NOUN}")
 
 
-def _named_file(scope: CheckContext, document: Document, line: int, after: int) -> Document | None:
+def _named_file(ctx: CheckContext, document: Document, line: int, after: int) -> Document | None:
     named = re.match(r"\** in [`\[]?(?:[\w.-]+/)*([\w.-]+\.md)", document.prose[line][after : after + 200])
-    found = scope.named(named[1].lower()) if named else []
+    found = ctx.named(named[1].lower()) if named else []
     return found[0] if len(found) == 1 else None
 
 
@@ -49,33 +43,30 @@ def _in_sections(document: Document, noun: str) -> tuple[set[int], Evidence | No
     sections = [heading for heading in document.headings if noun.lower() in heading.text.lower()]
     if len(sections) != 1:
         return set(), None
-    return sizes_of(document, sections[0]), document.cite(sections[0].line)
+    return counting.sizes_of(document, sections[0]), document.cite(sections[0].line)
 
 
-def _defined(scope: CheckContext, noun: str) -> tuple[set[int], Evidence | None]:
+def _defined(ctx: CheckContext, noun: str) -> tuple[set[int], Evidence | None]:
     homes = {"endpoints": "contract", "tests": "tests", "test cases": "tests"}
-    register = scope.once(Register, scope)
-    prefixes = next((value for names, value in COUNTED.items() if noun in names.lower().split("|")), [])
+    index = ctx.once(IdIndex, ctx)
+    prefixes = next((value for names, value in counting.COUNTED.items() if noun in names.lower().split("|")), [])
     for prefix in prefixes:
-        if len(family := register.families.get(prefix, {})) > 1:
+        if len(family := index.families.get(prefix, {})) > 1:
             first = next(iter(family.values()))
-            files = Counter(
-                path for key in family for path in {m.document.path for m in register.defined[key] if m.line}
-            )
+            places = {(key, each.document.path) for key in family for each in index.defined[key] if each.line}
+            files = Counter(path for _, path in places)
             sizes = {len(family), *(size for size in files.values() if size > 1 and prefix != "ADR")}
             sizes.add(sum(not re.search(r"\d[a-z]$", key) for key in family) or len(family))  # without such as T012a
             if noun == "requirements":
-                sizes.add(len(family) + len(register.families.get("NFR", {})))
+                sizes.add(len(family) + len(index.families.get("NFR", {})))
             return sizes, first.document.cite(first.line)
-        declared = [
-            m for m, *_ in register.defined.values() if m.style == "declared" and f"-{prefix.lower()}-" in m.text
-        ]
+        declared = [m for m, *_ in index.defined.values() if m.style == "declared" and f"-{prefix.lower()}-" in m.text]
         if len(declared) > 1 and noun != "requirements":
             return {len(declared)}, declared[0].document.cite(declared[0].line)
     columns = ("route", "path", "endpoint") if noun == "endpoints" else ("test case",)
     tables = [
         (document, table)
-        for document in scope.current
+        for document in ctx.current
         for table in document.tables
         if authority.role(document.path) == homes.get(noun) and table.column(*columns) is not None
     ]
@@ -85,19 +76,19 @@ def _defined(scope: CheckContext, noun: str) -> tuple[set[int], Evidence | None]
     return ({rows.total(), *rows.values()}, tables[0][0].cite(tables[0][1].head.line)) if tables else (set(), None)
 
 
-def totals(scope: CheckContext, document: Document) -> Iterator[Count]:
+def totals(ctx: CheckContext, document: Document) -> Iterator[Count]:
     """ "All 12 requirements", or "Total tasks: 27"."""
     for line, text in enumerate(document.bare):
         matches = [*_OF_THINGS.finditer(text), *_AS_LABEL.finditer(text)]
         is_in_a_row = False
         for match in matches[:20]:
-            if count := _total(scope, document, line, match, is_in_a_row=is_in_a_row):
+            if count := _total(ctx, document, line, match, is_in_a_row=is_in_a_row):
                 is_in_a_row = True
                 yield count
 
 
 def _total(
-    scope: CheckContext, document: Document, line: int, match: re.Match[str], *, is_in_a_row: bool
+    ctx: CheckContext, document: Document, line: int, match: re.Match[str], *, is_in_a_row: bool
 ) -> Count | None:
     noun, before, after = match["noun"].lower(), text_before(match), match.string[match.end() : match.end() + 80]
     is_total = bool(re.search(r"(?i)\btotal\b", f"{before[-25:]} {after[:12]}"))
@@ -106,13 +97,13 @@ def _total(
     is_listed = (is_in_a_row or authority.role(document.path) == "readme") and re.search(
         r"(?:,|\band|\bcovers|\bthe|[—·–-]) \**$", before
     )
-    if not (is_total or is_listed or ((said or _LABELLED.search(before)) and not HEDGE.search(before))):
+    if not (is_total or is_listed or ((said or _LABELLED.search(before)) and not counting.HEDGE.search(before))):
         return None
-    if (other := _named_file(scope, document, line, match.end())) and (found := _in_sections(other, noun))[0]:
+    if (other := _named_file(ctx, document, line, match.end())) and (found := _in_sections(other, noun))[0]:
         return Count(line, match, found[0], f"{other.name} has", found[1])
     if _PART.match(after) or _is_about_a_part(document, line, before, is_of_the_whole=bool(of_the_whole)):
         return None
-    actual, where = scope.once(_defined, scope, noun)
+    actual, where = ctx.once(_defined, ctx, noun)
     if not actual:
         return None
     stated, heading = value_of(match["number"]), document.heading_at(line)
@@ -131,10 +122,5 @@ def _is_about_a_part(document: Document, line: int, before: str, *, is_of_the_wh
     if text.lstrip().startswith("|") and not re.search(r"(?i)total|prd|spec|\.md", text):
         return before.count("|") > 2 or not re.search(r"(?i)\|[ *]*" + NOUN, before)
     trail = [heading.text for heading in document.trail_at(line) if heading.level > 1]
-    around = " ".join(
-        [before, *(title for title in trail if not is_of_the_whole or re.search(r"(?i)history|log", title))]
-    )
-    part = (
-        r"(?i)\b(?:phase|epic|story|US\d|sprint|milestone|wave|mvp|must|should|parallel|history|log|P\d|estimated?)\b"
-    )
-    return bool(re.search(part, around))
+    titles = [title for title in trail if not is_of_the_whole or re.search(r"(?i)history|log", title)]
+    return bool(_PART_NAME.search(" ".join([before, *titles])))

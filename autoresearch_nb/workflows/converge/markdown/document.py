@@ -41,6 +41,10 @@ class TableRow:
     line: int
     cells: list[Cell]
 
+    @property
+    def padded(self) -> list[str]:
+        return [cell.padded for cell in self.cells]
+
     def text(self, column: int | None) -> str:
         return self.cells[column].text if column is not None and column < len(self.cells) else ""
 
@@ -122,9 +126,8 @@ class Document:
                 case "table_open":
                     for line in range(block.line, block.end):
                         self._mask(line, line + 1)
-                    self.tables.append(
-                        PipeTable(self.row(block.line), [*map(self.row, range(block.line + 2, block.end))])
-                    )
+                    rows = [self.row(line) for line in range(block.line + 2, block.end)]
+                    self.tables.append(PipeTable(self.row(block.line), rows))
                 case "bullet_list_open" | "ordered_list_open":
                     self.lists.append(block)
                     open_lists[token.level] = block

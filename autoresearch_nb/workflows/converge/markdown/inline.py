@@ -15,7 +15,7 @@ _DESTINATION = re.compile(
 _DEFINITION = re.compile(r""" {0,3}\[(?!\^)([^\]]{1,200})\]: {0,9}<?([^\s<>]{1,500})>?(?: +["'(].*)? *$""")
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,300})\](?:\((?>(?:[^()]|\([^()]{0,80}\)){0,500})\)|\[[^\[\]]{0,100}\])")
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,300}>|\*+|~~|(?<!\w)_{1,3}(?=\S)|(?<=[^\s_])_{1,3}(?!\w)")
-_PIPE = re.compile(r"(?<!\\)\|")
+PIPE = re.compile(r"(?<!\\)\|")
 HIDDEN = "\x1a"
 """Stands in for each character of a code span, so that columns stay where they were."""
 
@@ -23,9 +23,10 @@ HIDDEN = "\x1a"
 @dataclass(frozen=True)
 class Cell:
     text: str
+    padded: str
     start: int
     end: int
-    """Columns of the line, with the cell's padding."""
+    """The columns of the line at which `padded` stands."""
 
 
 def masked(text: str) -> tuple[str, str]:
@@ -93,6 +94,6 @@ def plain(text: str) -> str:
 def cells(line: str) -> list[Cell]:
     """A row split as GitHub splits it: at every pipe that has no backslash, even in code."""
     first = len(line) - len(line.lstrip(" \t>"))
-    edges = [first - 1, *(pipe.start() for pipe in _PIPE.finditer(line)), len(line)]
-    found = [Cell(line[a + 1 : b].strip(), a + 1, b) for a, b in pairwise(edges)]
+    edges = [first - 1, *(pipe.start() for pipe in PIPE.finditer(line)), len(line)]
+    found = [Cell(line[a + 1 : b].strip(), line[a + 1 : b], a + 1, b) for a, b in pairwise(edges)]
     return found[not found[0].text : len(found) - (not found[-1].text)]

@@ -13,8 +13,8 @@ from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb._util.safe_load import load_data, load_yaml
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import CHECKS, rules
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.checks.rules import DEPTHS, Names, Rule
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext
 from autoresearch_nb.workflows.converge.records import Finding
 
 PROFILES = ("general", "prd", "design", "spec-kit", "kiro", "adr")
@@ -42,19 +42,18 @@ class Checklist(BaseModel):
         inherited = profile(self.extends).all_rules() if self.extends else []
         return [*(rule for rule in inherited if not {rule.name, rule.check} & dropped), *own]
 
-    def fitted(self, scope: CheckContext) -> "Checklist":
+    def adapted_to(self, ctx: CheckContext) -> "Checklist":
         """A document that is reviewed by itself is the one that `files` means, whatever its name."""
-        if all(glob.startswith("!") for glob in self.files) or any(
-            rules.matches(path, self.files) for path in scope.own
-        ):
+        is_matched = any(rules.matches(path, self.files) for path in ctx.own)
+        if is_matched or all(glob.startswith("!") for glob in self.files):
             return self
-        if len(scope.own) == 1 and not scope.named(self.files[0].lstrip("*")):
+        if len(ctx.own) == 1 and not ctx.named(self.files[0].lstrip("*")):
             return self.model_copy(update={"files": []})
         message = f"No document is named {' or '.join(self.files)}, so the rules for such files were not applied."
-        scope.report("file", scope.documents[0], 1, message, severity="WARN")
+        ctx.report("file", ctx.documents[0], 1, message, severity="WARN")
         return self
 
-    def at(self, depth: str) -> list[Rule]:
+    def rules_at(self, depth: str) -> list[Rule]:
         return [rule for rule in self.all_rules() if DEPTHS.index(rule.depth) <= DEPTHS.index(depth)]
 
 
@@ -103,16 +102,16 @@ def _explain(error: ValidationError) -> str:
     return f"{where}{key}{first['msg'].removeprefix('Value error, ')}."
 
 
-def run(scope: CheckContext, listed: list[Rule]) -> list[tuple[Finding, str]]:
+def run(ctx: CheckContext, listed: list[Rule]) -> list[tuple[Finding, str]]:
     """The findings of the rules that need no model, and a PASS for each rule and file with what it passed there."""
     for rule in listed:
-        scope.check_stop()
-        scope.severity = rule.severity
+        ctx.check_stop()
+        ctx.severity = rule.severity
         if rule.check:
-            CHECKS[rule.check](scope)
+            CHECKS[rule.check](ctx)
         elif not rule.ask:
-            rules.apply(scope, rule)
-    return scope.findings + [
-        (Finding(rule=rule, severity="PASS", path=path, line=scope.first_pass[rule, path], count=count), "")
-        for (rule, path), count in scope.passes.items()
+            rules.apply(ctx, rule)
+    return ctx.findings + [
+        (Finding(rule=rule, severity="PASS", path=path, line=lines[0], count=len(lines)), "")
+        for (rule, path), lines in ctx.passes.items()
     ]

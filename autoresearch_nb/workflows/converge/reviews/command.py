@@ -14,10 +14,10 @@ from autoresearch_nb._util.safe_load import check_depth
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute import processes
 from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
 from autoresearch_nb.workflows.converge.checks.criteria import criteria
+from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
 from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
-from autoresearch_nb.workflows.converge.checks.register import ID, IdMention, Register
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext, swap
 from autoresearch_nb.workflows.converge.files import name_of
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.records import Finding, Fix, Kind, Severity
@@ -63,31 +63,31 @@ def replacement(document: Document, line: int, old: str, new: str) -> list[Fix]:
     if not old or old == new or not (is_on_line or document.text.count(old) == 1):
         return []
     at = document.text.index(old, document.starts[line] if is_on_line else 0)
-    change = swap(document, 1, at, old, new.replace("\r\n", "\n"))
-    return [Fix(label=f"change `{shorten(old, 80)}` to `{shorten(new, 80)}`", edits=change.edits)]
+    edit = document.edit(1, at, old, new.replace("\r\n", "\n"))
+    return [fix(f"change `{shorten(old, 80)}` to `{shorten(new, 80)}`", edit)]
 
 
 def run(
-    scope: CheckContext, command: str, depth: str, timeout: float
+    ctx: CheckContext, command: str, depth: str, timeout: float
 ) -> tuple[list[tuple[Finding, str]], tuple[int, int]]:
     """The findings, and how many things were checked out of how many."""
-    paths = [path if path[0] != "-" else f"./{path}" for path in scope.module.documents]
+    paths = [path if path[0] != "-" else f"./{path}" for path in ctx.module.documents]
     if len(arguments := shlex.join(paths)) > _LONGEST_ARGUMENTS:
         arguments = ""  # more than a command line holds; they are on its input too
     outcome = processes.run(
         PLACE.sub(lambda _: arguments, command) if PLACE.search(command) else f"{command} {arguments}",
-        cwd=scope.root,
+        cwd=ctx.root,
         stdin="".join(f"{path}\n" for path in paths),
         timeout=timeout,
-        environment=os.environ | {"CONVERGE_MODULE": scope.module.folder, "CONVERGE_DEPTH": depth},
-        check_stop=scope.check_stop,
+        environment=os.environ | {"CONVERGE_MODULE": ctx.module.folder, "CONVERGE_DEPTH": depth},
+        check_stop=ctx.check_stop,
     )
     output = _parse(outcome, timeout)
-    checked, total = _tally(scope, output)
-    return [_finding(scope, reported) for reported in output.findings], (checked, max(checked, total))
+    checked, total = _coverage(ctx, output)
+    return [_finding(ctx, reported) for reported in output.findings], (checked, max(checked, total))
 
 
-def _tally(scope: CheckContext, output: _Output) -> tuple[int, int]:
+def _coverage(ctx: CheckContext, output: _Output) -> tuple[int, int]:
     """A reviewer that says what it has checked, but not out of how much, is held to what the documents list."""
     named = [str(each) for each in output.checked] if isinstance(output.checked, list) else []
     count = output.checked if isinstance(output.checked, int) else len({*named}) or len(output.findings)
@@ -95,17 +95,16 @@ def _tally(scope: CheckContext, output: _Output) -> tuple[int, int]:
         return count, output.total
     if output.checked is None and any(each.severity == "PASS" for each in output.findings):
         named = [f"{each.id} {each.rule} {each.message}" for each in output.findings]
-    register = scope.once(Register, scope)
-    own = {key: first for key, (first, *_) in register.defined.items() if first.document.path in scope.own}
-    cited = (IdMention(scope.documents[0], 0, 0, name) for text in named for name in ID.findall(text))
-    if seen := {register.resolve(mention) for mention in cited} & own.keys():
+    index = ctx.once(IdIndex, ctx)
+    own = {key: first for key, (first, *_) in index.defined.items() if first.document.path in ctx.own}
+    if seen := {key for text in named for key in index.keys_in(text)} & own.keys():
         families = {own[key].family for key in seen}
         return len(seen), sum(first.family in families for first in own.values())
     if output.checked is None:
-        return len(scope.documents), len(scope.documents)
+        return len(ctx.documents), len(ctx.documents)
     if named and all(name.lower().endswith(MARKDOWN) for name in named):
-        return count, len(scope.documents)
-    return count, sum(1 for document in scope.documents for _ in criteria(document)) or len(own)
+        return count, len(ctx.documents)
+    return count, sum(1 for document in ctx.documents for _ in criteria(document)) or len(own)
 
 
 def _parse(outcome: processes.CommandResult, timeout: float) -> _Output:
@@ -115,11 +114,11 @@ def _parse(outcome: processes.CommandResult, timeout: float) -> _Output:
         raise InputError(
             f"The review command printed over {processes.MAX_OUTPUT_BYTES // 10**6} MB. Review less at once."
         )
-    said = shorten(redact((outcome.stderr.strip() or outcome.stdout.strip())[-300:]), 300)
-    said = f"exited with {outcome.code}" + (f' and "{said}"' if said else "")
+    ending = shorten(redact((outcome.stderr.strip() or outcome.stdout.strip())[-300:]), 300)
+    ending = f"exited with {outcome.code}" + (f' and "{ending}"' if ending else "")
     data = _json_in(outcome.stdout.removeprefix("\ufeff"))
     if data is None:
-        raise InputError(f"The review command printed no JSON: it {said}. {_FORM}.")
+        raise InputError(f"The review command printed no JSON: it {ending}. {_FORM}.")
     check_depth(data, "The review command's JSON")
     try:
         output = _Output.model_validate({"findings": data} if isinstance(data, list) else data)
@@ -129,7 +128,7 @@ def _parse(outcome: processes.CommandResult, timeout: float) -> _Output:
         raise InputError(f"The review command's JSON is wrong at {place}: {first['msg']}. {_FORM}.") from None
     # Linters exit with 1 when they find something. Failing with nothing to show is a crash, and no clean review.
     if outcome.code and not output.findings:
-        raise InputError(f"The review command found nothing, but {said}. Mend it.")
+        raise InputError(f"The review command found nothing, but {ending}. Mend it.")
     return output
 
 
@@ -146,13 +145,12 @@ def _json_in(text: str) -> Any:
     return first
 
 
-def _finding(scope: CheckContext, reported: _Reported) -> tuple[Finding, str]:
+def _finding(ctx: CheckContext, reported: _Reported) -> tuple[Finding, str]:
     named = reported.file.replace("\\", "/")
-    places = [name_of(scope.root, Path(os.path.normpath(base / named))) for base in (scope.root, scope.folder)]
-    document = next((scope.own[path] for path in places if path in scope.own), None) if named else scope.documents[0]
-    fixes = (
-        replacement(document, reported.line, reported.fix.old, reported.fix.new) if document and reported.fix else []
-    )
+    places = [name_of(ctx.root, Path(os.path.normpath(base / named))) for base in (ctx.root, ctx.folder)]
+    document = next((ctx.own[path] for path in places if path in ctx.own), None) if named else ctx.documents[0]
+    offered = reported.fix
+    fixes = replacement(document, reported.line, offered.old, offered.new) if document and offered else []
     is_justified = reported.kind.upper() == "JUSTIFIED_DEVIATION"
     kind: Kind = "MECHANICAL" if fixes and reported.kind.upper() != "DECISION" else "DECISION"
     finding = Finding(

@@ -21,7 +21,7 @@ from autoresearch_nb._util.errors import Cancelled, InputError, suggest
 from autoresearch_nb._util.safe_load import load_data
 from autoresearch_nb.workflows.converge import assisted, authority
 from autoresearch_nb.workflows.converge.checks import deviations, rules
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.records import Finding, Module, Review
 from autoresearch_nb.workflows.converge.reviews import checklist, command
@@ -80,9 +80,8 @@ class Reviewer:
         path = Path(self.name)
         names = re.findall(r"(?<![\w./-])[\w-][\w./-]{0,200}\.md\b", read_text(path, "review"))
         named = ((path.parent / name).resolve() for name in names if path.name == "SKILL.md")
-        return [
-            *dict.fromkeys([path, *(each for each in named if each.is_file() and each.is_relative_to(path.parent))])
-        ]
+        inside = (each for each in named if each.is_file() and each.is_relative_to(path.parent))
+        return list(dict.fromkeys([path, *inside]))
 
     def _skill(self, documents: Sequence[Path] = ()) -> str:
         text = "\n\n".join(read_text(path, "review").strip() for path in self._skill_files() if path not in documents)
@@ -118,7 +117,7 @@ class Reviewer:
         return digest(" ".join([self.name, *parts]).encode())
 
     def review(
-        self, modules: Sequence[Module], files: Files, terms: ReviewLimits, tick: Callable[[], None] = lambda: None
+        self, modules: Sequence[Module], files: Files, settings: ReviewLimits, tick: Callable[[], None] = lambda: None
     ) -> dict[str, PartialReview]:
         """All the modules at once. Only this thread hears of a stop, and passes it on."""
         stopped = threading.Event()
@@ -129,7 +128,7 @@ class Reviewer:
 
         def one(module: Module) -> PartialReview:
             check_stop()
-            return self._review(CheckContext(module, files, check_stop), terms)
+            return self._review(CheckContext(module, files, check_stop), settings)
 
         with ThreadPoolExecutor(_AT_ONCE, "autoresearch-review") as pool:
             futures = {module.name: pool.submit(one, module) for module in modules}
@@ -144,35 +143,35 @@ class Reviewer:
             finally:
                 stopped.set()
 
-    def _review(self, scope: CheckContext, terms: ReviewLimits) -> PartialReview:
-        instructions, to_judge, tally, unchecked = "", scope.documents, None, 0
+    def _review(self, ctx: CheckContext, settings: ReviewLimits) -> PartialReview:
+        instructions, to_judge, coverage, unchecked = "", ctx.documents, None, 0
         found: list[tuple[Finding, str]] = []
         if self.kind == "command":
-            found, tally = command.run(scope, self.name, terms.depth, terms.timeout)
+            found, coverage = command.run(ctx, self.name, settings.depth, settings.timeout)
         elif self.kind == "skill":
-            instructions = self._skill([scope.root / path for path in scope.own])
+            instructions = self._skill([ctx.root / path for path in ctx.own])
         else:
             own = checklist.read(Path(self.name)) if self.kind == "checklist" else None
-            listed = (own or checklist.profile(scope.module.profile).fitted(scope)).at(terms.depth)
-            found, asks = checklist.run(scope, listed), [rule for rule in listed if rule.ask]
-            if terms.has_model:
+            listed = (own or checklist.profile(ctx.module.profile).adapted_to(ctx)).rules_at(settings.depth)
+            found, asks = checklist.run(ctx, listed), [rule for rule in listed if rule.ask]
+            if settings.has_model:
                 instructions = "\n".join(f"- {rule.ask}" + f" ({rule.severity})" * bool(rule.severity) for rule in asks)
-                to_judge = list({document: None for rule in asks for document in rules.chosen_by(scope, rule)})
+                to_judge = list({document: None for rule in asks for document in rules.chosen_by(ctx, rule)})
             elif own:  # a profile's questions are extras, but the user's own must be answered
                 unchecked = sum(rule.ask in {each.ask for each in own.rules} for rule in asks)
         findings = []
         for finding in named(found):
-            if finding.severity == "FAIL" and (document := scope.own.get(finding.path)):
-                finding = deviations.judged(finding, document, scope.once(deviations.excuses, document))
-            findings.append(guarded(finding, scope.module))
-        checked, total = tally or (counted := sum(finding.count for finding in findings), counted + unchecked)
-        read = {path: scope.files.source(path).digest for path in (*scope.own, *scope.waves)}
-        review = Review(findings=findings, checked=checked, total=total, read=read, waves=scope.waves)
-        reading = PartialReview(review=review, instructions=instructions)
+            if finding.severity == "FAIL" and (document := ctx.own.get(finding.path)):
+                finding = deviations.reconsidered(finding, document, ctx.once(deviations.justifications, document))
+            findings.append(guarded(finding, ctx.module))
+        checked, total = coverage or (counted := sum(finding.count for finding in findings), counted + unchecked)
+        read = {path: ctx.files.source(path).digest for path in (*ctx.own, *ctx.waves)}
+        review = Review(findings=findings, checked=checked, total=total, read=read, waves=ctx.waves)
+        partial = PartialReview(review=review, instructions=instructions)
         for document in to_judge if instructions else ():
-            reading.sections += assisted.sections(document, instructions)
-            reading.reasons |= deviations.noted(document)
-        return reading
+            partial.sections += assisted.sections(document, instructions)
+            partial.reasons |= deviations.noted(document)
+        return partial
 
 
 def named(found: Iterable[tuple[Finding, str]]) -> list[Finding]:
@@ -194,7 +193,6 @@ def guarded(finding: Finding, module: Module) -> Finding:
         finding = finding.model_copy(update={"severity": "WARN"})
     if finding.severity != "FAIL":
         return finding.model_copy(update={"fixes": [], "kind": finding.kind * (finding.kind == "JUSTIFIED_DEVIATION")})
-    is_record = authority.is_record(finding.path) or (
-        module.profile == "adr" and authority.role(finding.path) != "readme"
-    )
-    return finding.model_copy(update={"kind": "DECISION"}) if is_record else finding
+    if authority.is_record(finding.path) or (module.profile == "adr" and authority.role(finding.path) != "readme"):
+        return finding.model_copy(update={"kind": "DECISION"})
+    return finding

@@ -1,7 +1,7 @@
 """What a check sees of a module, and where it puts what it finds."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,13 +16,18 @@ from autoresearch_nb.workflows.converge.records import Edit, Finding, Fix, Modul
 
 T = TypeVar("T")
 _MOST_SURVEYED = 500
-_MOST_GUESSES = 300
+_MOST_SEARCHES = 300
 _WITHDRAWN = re.compile(r"(?i)\W{0,9}(?:status\W{1,9})?(?:superseded|deprecated|rejected)(?: by\b| ?\(|\W*$)")
 
 
 def swap(document: Document, line: int, column: int, old: str, new: str, *, renames: bool = False) -> Fix:
     edits = [document.edit(line, column, old, new)]
     return Fix(label=f"change `{old}` to `{new}`", edits=edits, renames=(old, new) if renames else None)
+
+
+def swap_at(document: Document, line: int, column: int, old: str, new: str) -> Fix:
+    """With the place in its label, for a finding that can be fixed in more than one."""
+    return fix(f"at {document.name}:{line}, change `{old}` to `{new}`", document.edit(line, column, old, new))
 
 
 def fix(label: str, *edits: Edit) -> Fix:
@@ -40,12 +45,12 @@ class CheckContext:
         self.waves: dict[str, int] = {}
         self.findings: list[tuple[Finding, str]] = []
         """Each with what tells it from the others of its rule in its file."""
-        self.passes: Counter[tuple[str, str]] = Counter()
-        self.first_pass: dict[tuple[str, str], int] = {}
+        self.passes: dict[tuple[str, str], list[int]] = defaultdict(list)
+        """The lines that passed, by rule and file."""
         self.severity: Severity | None = None
         """What the checklist makes of the findings of the check that is running."""
         self._memory: dict[Any, Any] = {}
-        self._guesses = 0
+        self._searches = 0
 
     def load(self, path: Path, wave: int = 2) -> Document | None:
         """None if it cannot be read: only the module's own files must be."""
@@ -99,16 +104,25 @@ class CheckContext:
         value: T = self._memory[key]
         return value
 
-    def may_guess(self) -> bool:
+    def may_suggest(self) -> bool:
         """Looking for what was meant costs a search, so one review does it only so often. The next round goes on."""
         self.check_stop()
-        self._guesses += 1
-        return self._guesses <= _MOST_GUESSES
+        self._searches += 1
+        return self._searches <= _MOST_SEARCHES
 
-    def passed(self, rule: str, document: Document, line: int = 0) -> None:
+    def may_edit(self, document: Document) -> bool:
+        return document.path in self.own and not authority.is_record(document.path)
+
+    def passed(self, rule: str, document: Document, line: int) -> None:
         if document.path in self.own:
-            self.passes[rule, document.path] += 1
-            self.first_pass.setdefault((rule, document.path), line)
+            self.passes[rule, document.path].append(line)
+
+    def expect(self, holds: object, rule: str, document: Document, line: int, message: str, **details: Any) -> None:
+        """A pass if it holds, and otherwise a finding with the `details` of `report`."""
+        if holds:
+            self.passed(rule, document, line)
+        else:
+            self.report(rule, document, line, message, **details)
 
     def report(
         self,

@@ -1,4 +1,4 @@
-"""Whether one name is a slip for another."""
+"""Whether one name is a typo for another."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ def letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.lower())
 
 
-def is_slip(a: str, b: str) -> bool:
+def is_typo(a: str, b: str) -> bool:
     """They differ in punctuation or case, or by one keystroke in a word that is too long to become another."""
     if abs(len(a) - len(b)) > 6 or re.findall(r"\d+", a) != re.findall(r"\d+", b):
         return False
@@ -38,8 +38,8 @@ def _one_keystroke(short: str, long: str) -> bool:
     return len(long) >= _SHORTEST_WORD - 1 and short[at:] == long[at + 1 :]
 
 
-def slips(name: str, choices: Iterable[str]) -> list[str]:
-    return [choice for choice in _nearby(name, choices) if is_slip(name, choice)]
+def typo_matches(name: str, choices: Iterable[str]) -> list[str]:
+    return [choice for choice in _nearby(name, choices) if is_typo(name, choice)]
 
 
 def closest(name: str, choices: Iterable[str], cutoff: float = 0.7) -> list[str]:

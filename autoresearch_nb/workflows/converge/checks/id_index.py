@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _PREFIXES = "|".join(authority.vocabulary()["id prefixes"].split())
@@ -26,6 +26,17 @@ _MOST_PREFIXES = 50
 _SERIAL = re.compile(r"(.*?)[- ]?(?<!\d)(\d{1,30})")
 
 
+def key_of(text: str) -> str:
+    """The same for US1 and User Story 1, and for FR-1 and FR-001."""
+    serial = _SERIAL.fullmatch(text.replace("User Story", "US"))
+    return f"{serial[1]}-{int(serial[2])}" if serial and text[0].isupper() else text
+
+
+def parent_of(text: str) -> str:
+    """FR-1 for FR-1.2."""
+    return found[1] if (found := re.fullmatch(r"([A-Z].*\d)\.\d+", text)) else ""
+
+
 @dataclass(frozen=True)
 class IdMention:
     document: Document
@@ -37,25 +48,18 @@ class IdMention:
 
     @property
     def key(self) -> str:
-        """The same for US1 and User Story 1, and for FR-1 and FR-001."""
-        serial = _SERIAL.fullmatch(self.text.replace("User Story", "US"))
-        return f"{serial[1]}-{int(serial[2])}" if serial and self.text[0].isupper() else self.text
-
-    @property
-    def whole(self) -> str:
-        """FR-1 for FR-1.2."""
-        return found[1] if (found := re.fullmatch(r"([A-Z].*\d)\.\d+", self.text)) else ""
+        return key_of(self.text)
 
     @property
     def family(self) -> str:
         return re.split(r"[-\d]", self.key)[0]
 
 
-class Register:
-    def __init__(self, scope: CheckContext) -> None:
-        own = sorted({prefix for document in scope.everything for prefix in _own_prefixes(document)})[:_MOST_PREFIXES]
+class IdIndex:
+    def __init__(self, ctx: CheckContext) -> None:
+        own = sorted({prefix for document in ctx.everything for prefix in _own_prefixes(document)})[:_MOST_PREFIXES]
         ids = re.compile(rf"{ID.pattern}|(?<![\w/.#=-])(?:{'|'.join(own)})\d{{1,3}}(?!\w|[.-]\d)") if own else ID
-        self.mentions = [mention for document in scope.everything for mention in _mentions(document, ids)]
+        self.mentions = [mention for document in ctx.everything for mention in _mentions(document, ids)]
         styles: dict[tuple[str, bool], set[str]] = defaultdict(set)
         for mention in self.mentions:
             styles[mention.family, is_home(mention)].add(mention.style)
@@ -68,28 +72,31 @@ class Register:
             if mention.family not in homes or is_home(mention):
                 self.defined[mention.key].append(mention)
                 self.families[mention.family].setdefault(mention.key, mention)
-        self.parts = Counter(whole for first, *_ in self.defined.values() if (whole := first.whole))
+        self.parts = Counter(filter(None, (parent_of(first.text) for first, *_ in self.defined.values())))
         """How many parts, such as FR-1.2, each id has that are defined by themselves."""
+        self.by_line: dict[tuple[Document, int], list[IdMention]] = defaultdict(list)
+        for mention in self.mentions:
+            self.by_line[mention.document, mention.line].append(mention)
         self.aliases: dict[str, str] = {}
         self._find_aliases()
         self.cited: dict[str, list[IdMention]] = defaultdict(list)
         for mention in self.mentions:
             if mention not in self.defined.get(mention.key, [])[:20]:
-                self.cited[self.resolve(mention)].append(mention)
+                self.cited[self.resolve(mention.text)].append(mention)
 
-    def resolve(self, mention: IdMention) -> str:
-        key = self.aliases.get(mention.key, mention.key)
-        if self.parts[mention.whole] > 1:
+    def resolve(self, text: str) -> str:
+        key = self.aliases.get(own := key_of(text), own)
+        if self.parts[parent_of(text)] > 1:
             return key
-        if key not in self.defined and (part := re.fullmatch(r"(.*\d)(?:[a-z]|\.\d+|-(?:AC)?\d+)", mention.text)):
-            return IdMention(mention.document, 0, 0, part[1]).key  # a part of something that is defined whole
+        if key not in self.defined and (part := re.fullmatch(r"(.*\d)(?:[a-z]|\.\d+|-(?:AC)?\d+)", text)):
+            return key_of(part[1])  # a part of something that is defined whole
         return key
 
+    def keys_in(self, text: str) -> set[str]:
+        return set(map(self.resolve, ID.findall(text)))
+
     def _find_aliases(self) -> None:
-        lines = defaultdict(list)
-        for mention in self.mentions:
-            lines[mention.document, mention.line].append(mention)
-        for (document, line), mentions in lines.items():
+        for (document, line), mentions in self.by_line.items():
             known = {mention.key for mention in mentions if mention.key in self.defined}
             if len(known) != 1 or len(mentions) < 2:
                 continue

@@ -7,9 +7,16 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.endpoints import CUE, DENIED, ROUTE, StatusCode, is_undecided, recode
-from autoresearch_nb.workflows.converge.checks.register import ID
-from autoresearch_nb.workflows.converge.checks.scope import CheckContext
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
+from autoresearch_nb.workflows.converge.checks.endpoints import (
+    CUE,
+    DENIED,
+    ROUTE,
+    StatusCode,
+    change_code,
+    is_undecided,
+)
+from autoresearch_nb.workflows.converge.checks.id_index import ID
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _KNOWN = "|".join(str(status.value) for status in HTTPStatus if status >= 400)
@@ -47,13 +54,10 @@ def _errors(document: Document) -> Iterator[_Error]:
         rest = text.replace(f"{code} {HTTPStatus(int(code)).phrase}", "")
         if line in tables:
             table, row = tables[line]
-            is_code = any(
-                c.start <= at < c.end and _NAMES.search(n) for c, n in zip(row.cells, table.names, strict=False)
-            )
-            cause = next(
-                (words for cell in row.cells if code not in cell.text and (words := _words(cell.text))),
-                frozenset[str](),
-            )
+            columns = zip(row.cells, table.names, strict=False)
+            is_code = any(cell.start <= at < cell.end and _NAMES.search(name) for cell, name in columns)
+            others = (_words(cell.text) for cell in row.cells if code not in cell.text)
+            cause = next(filter(None, others), frozenset[str]())
         else:
             is_code, cause = rest != text or bool(CUE.search(text[max(0, at - 40) : at])), _words(rest)
         if is_code and not is_undecided(document, line) and not DENIED.search(text[max(0, at - 40) : at]):
@@ -63,9 +67,9 @@ def _errors(document: Document) -> Iterator[_Error]:
             yield _Error(document, StatusCode(line, at, code), route, cause, _words(rest))
 
 
-def check(scope: CheckContext) -> None:
+def check(ctx: CheckContext) -> None:
     """A line describes the error of a higher document if it has all the words of that error's cause."""
-    found = [error for document in scope.current if authority.role(document.path) for error in _errors(document)]
+    found = [error for document in ctx.current if authority.role(document.path) for error in _errors(document)]
     by_word = defaultdict(list)
     for error in found:
         if len(error.cause) > 1 or any("_" in word for word in error.cause):
@@ -80,27 +84,27 @@ def check(scope: CheckContext) -> None:
             and (other.route == error.route or not (other.route and error.route))
         ]
         if any(other.code.text == error.code.text for other in same):
-            scope.passed("status-code", error.document, error.code.line)
+            ctx.passed("status-code", error.document, error.code.line)
         elif len({other.code.text for other in same}) == 1:
-            _report(scope, error, min(same, key=lambda other: authority.rank(other.role)))
+            _report(ctx, error, min(same, key=lambda other: authority.rank(other.role)))
 
 
-def _report(scope: CheckContext, error: _Error, ruler: _Error) -> None:
+def _report(ctx: CheckContext, error: _Error, reference: _Error) -> None:
     # With more words it may be a narrower case, which can have a code of its own.
-    is_alike = len(error.cause - ruler.words) <= 1
-    sure = is_alike and authority.settles(ruler.role, error.role)
-    fixes = [recode(error.document, error.code, ruler.code.text)]
-    if not sure and ruler.document.path in scope.own and not authority.is_record(ruler.document.path):
-        fixes.append(recode(ruler.document, ruler.code, error.code.text))
-    scope.report(
+    is_alike = len(error.cause - reference.words) <= 1
+    sure = is_alike and authority.overrules(reference.role, error.role)
+    fixes = [change_code(error.document, error.code, reference.code.text)]
+    if not sure and ctx.may_edit(reference.document):
+        fixes.append(change_code(reference.document, reference.code, error.code.text))
+    ctx.report(
         "status-code",
         error.document,
         error.code.line,
-        f"This error is {error.code.text} here, and {ruler.code.text} in {ruler.document.name}.",
+        f"This error is {error.code.text} here, and {reference.code.text} in {reference.document.name}.",
         key=" ".join(sorted(error.cause)),
         severity="FAIL" if is_alike else "WARN",
         fixes=fixes,
         sure=sure,
         recommended=True,
-        against=[ruler.document.cite(ruler.code.line)],
+        against=[reference.document.cite(reference.code.line)],
     )
