@@ -51,6 +51,18 @@ def worker_of(kernel_pid):
     )
 
 
+def test_a_row_and_its_files_come_back_from_a_worker_in_this_process(notebook, tmp_path):
+    path = notebook(
+        "n = 0\noutput_dir = ''", "open(f'{output_dir}/n.txt', 'w').write(str(n))\nprint(f'METRIC n2={n * n}')"
+    )
+    loopback = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    options = loopback | {"worker_dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path)}
+    with distributed.Client(processes=False, n_workers=1, set_as_default=False, **options) as client:
+        (row,) = ar.batch(path, [{"n": 3}], scheduler=client).to_dict("records")
+    assert (row["status"], row["n2"], Path(row["output_dir"], "n.txt").read_text()) == ("COMPLETE", 9, "3")
+
+
+@pytest.mark.slow
 def test_outputs_come_back_and_a_row_sees_the_caller_s_thread_settings(cluster, notebook, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     path = notebook(
@@ -76,6 +88,7 @@ def test_outputs_come_back_and_a_row_sees_the_caller_s_thread_settings(cluster, 
     assert elsewhere["error"][0].startswith("cwd: the worker has no folder")
 
 
+@pytest.mark.slow
 def test_a_probe_comes_back_as_a_run(cluster, shop, rules_only):
     row = {"topic": "Retry failed webhook deliveries", "brief": "A delivery is attempted 6 times."}
     results = ar.batch("probe", [row], scheduler=cluster.address, common={"repo": shop, "mode": "autonomous"})
@@ -89,6 +102,7 @@ def start_batch(processes, path, address, rows):
     return processes.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 
+@pytest.mark.slow
 def test_every_row_ends_once_when_a_worker_is_killed(cluster, lingering, processes):
     command = start_batch(processes, lingering, cluster.address, range(6))
     pids = processes.family_in(processes.until(lambda: next(Path().glob("pids-*"), None)))
@@ -104,6 +118,7 @@ def test_every_row_ends_once_when_a_worker_is_killed(cluster, lingering, process
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_kernels_on_the_workers_end_with_the_caller(cluster, lingering, processes, number):
     command = start_batch(processes, lingering, cluster.address, [1])
     pids = processes.family_in("pids-1")
@@ -116,6 +131,7 @@ def test_kernels_on_the_workers_end_with_the_caller(cluster, lingering, processe
         assert "KeyboardInterrupt" in Path(row["notebook"]).read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_row_that_kills_every_worker_is_an_error(cluster, notebook):
     path = notebook(
         "n = 0",
@@ -128,6 +144,7 @@ def test_a_row_that_kills_every_worker_is_an_error(cluster, notebook):
     assert results["error"][0].startswith("Every worker that took this row died.")
 
 
+@pytest.mark.slow
 def test_a_batch_waits_for_workers_and_reports_a_lost_scheduler(lingering, processes, tmp_path):
     empty = Cluster(processes, tmp_path)
     command = start_batch(processes, lingering, empty.address, [0])

@@ -6,11 +6,13 @@ import os
 import signal
 import subprocess
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb.batches.options import BatchOptions
 from autoresearch_nb.frontends.cli import run_command
 
 COMMAND = ("-m", "autoresearch_nb", "batch")
@@ -42,6 +44,34 @@ def test_exit_codes_and_json(notebook, capsys):
     assert capsys.readouterr().err == "autoresearch-nb: --set scale has no value. Write it as --set NAME=VALUE.\n"
 
 
+def test_every_option_has_a_flag(command, monkeypatch):
+    run_batch = Mock(side_effect=KeyboardInterrupt)
+    monkeypatch.setattr("autoresearch_nb.frontends.cli.batch.run_batch", run_batch)
+    flags = (
+        "--jobs 3 --scheduler here --kernel ir --common a=1 --repo shop --labels id --out o --cwd c --timeout 2m "
+        "--inputs x y --force --hide-code --no-fork --no-progress"
+    )
+    for given in ("", flags):
+        assert command("batch", "a.ipynb", "rows.csv", *given.split())[0] == 1
+    defaults, options = (call.args[2] for call in run_batch.call_args_list)
+    assert defaults == BatchOptions()
+    assert dict(options) == {
+        "jobs": 3,
+        "scheduler": "here",
+        "kernel": "ir",
+        "common": {"a": "1", "repo": "shop"},
+        "labels": ["id"],
+        "out": Path("o"),
+        "cwd": Path("c"),
+        "timeout": 120,
+        "inputs": [Path("x"), Path("y")],
+        "force": True,
+        "hide_code": True,
+        "fork": False,
+        "progress": False,
+    }
+
+
 def test_ctrl_c_leaves_true_statuses_and_the_next_call_does_the_rest(lingering, processes):
     Path("rows.tsv").write_text("n\n0\n1\n2\n")
     command = processes.start(
@@ -65,6 +95,7 @@ def test_ctrl_c_leaves_true_statuses_and_the_next_call_does_the_rest(lingering, 
     ("number", "fork", "left"),
     [(signal.SIGTERM, True, "USER_INTERRUPT"), (signal.SIGKILL, True, "PENDING"), (signal.SIGKILL, False, "PENDING")],
 )
+@pytest.mark.slow
 def test_no_kernel_outlives_a_script_that_is_ended(lingering, processes, number, fork, left):
     # With no __main__ guard, which multiprocessing would need.
     Path("script.py").write_text(
@@ -80,6 +111,7 @@ def test_no_kernel_outlives_a_script_that_is_ended(lingering, processes, number,
     processes.until(lambda: all(map(processes.is_gone, pids)))
 
 
+@pytest.mark.slow
 def test_the_slow_grammar_is_loaded_only_when_it_is_used(notebook, processes):
     script = (
         f"import sys, autoresearch_nb as ar; ar.batch({notebook('n = 0').name!r}, [{{}}]); import jsonschema\n"

@@ -82,6 +82,23 @@ def test_each_way_to_fail_is_told_and_stops_no_other_row(notebook):
     assert "division by zero" in executed(results["notebook"][0]).cells[0].source
 
 
+def test_a_row_ends_at_its_time_limit(notebook):
+    results = ar.batch(notebook("import time; time.sleep(600)"), [{}], timeout=0.5)
+    assert results[["status", "error"]].values.tolist() == [["TIMEOUT", "The time limit of 0.5 s ran out in cell [1]."]]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"cells": {}}, {"cells": [1]}, {"cells": [{"source": "n = 0"}]}, {"metadata": []}, {"nbformat": 3}]
+    + [{"cells": [{"cell_type": "code"} | cell]} for cell in ({"source": 1}, {"metadata": {"tags": 1}})],
+)
+def test_json_of_another_shape_is_no_notebook(notebook, refusal, damage):
+    path = notebook("n = 0")
+    path.write_text(json.dumps(json.loads(path.read_text()) | damage))
+    assert "is not a notebook in format 4" in refusal(path, [{}])
+
+
+@pytest.mark.slow
 def test_the_time_limit_ends_a_row_and_all_that_it_started(notebook, processes):
     path = notebook(
         "deaf = False",
@@ -102,6 +119,7 @@ def test_the_time_limit_ends_a_row_and_all_that_it_started(notebook, processes):
 
 
 @forks
+@pytest.mark.slow
 def test_forked_kernels_share_nothing_and_leave_nothing(notebook, here):
     path = notebook(
         "n = 0\noutput_dir = None",
@@ -160,6 +178,7 @@ def test_other_languages_get_their_values_unchanged(notebook, kernelspec, langua
 
 
 @forks
+@pytest.mark.slow
 def test_a_warm_start_changes_nothing_that_a_notebook_can_set(notebook, here):
     early = "import os, sys\nos.environ['OMP_NUM_THREADS'] = '1'\nprint(f'METRIC early={\"numpy\" in sys.modules}')"
     assert ar.batch(notebook("n = 0", early, IS_FORKED), [{}])[["early", "forked"]].values.tolist() == [[False, True]]
@@ -169,6 +188,7 @@ def test_a_warm_start_changes_nothing_that_a_notebook_can_set(notebook, here):
 
 
 @forks
+@pytest.mark.slow
 def test_a_forked_kernel_reads_its_folder_s_settings(notebook, here, monkeypatch):
     code = "import matplotlib.pyplot as plt, mine\nprint('METRIC dpi=%g' % plt.rcParams['savefig.dpi'])"
     path = notebook("n = 0", code, IS_FORKED, name="study/analysis.ipynb")
@@ -189,6 +209,7 @@ def test_a_twin_in_another_folder_is_another_notebook_and_outputs_are_not_inputs
 
 
 @forks
+@pytest.mark.slow
 def test_a_batch_outlives_its_fork_server(notebook):
     path = notebook("n = 0", IS_FORKED, "import os, time\nif n == 0: os.kill(os.getppid(), 9); time.sleep(600)")
     results = ar.batch(path, {"n": [0, 1]}, jobs=1)
@@ -196,6 +217,7 @@ def test_a_batch_outlives_its_fork_server(notebook):
     assert results["forked"][1]
 
 
+@pytest.mark.slow
 def test_a_notebook_runs_on_its_own_kernelspec_or_the_one_named(notebook, kernelspec, refusal):
     kernelspec("theirs", env={"FLAVOUR": "mint"})
     kernelspec("broken", argv=[sys.executable, "-c", "raise SystemExit('no ipykernel here')"])
@@ -211,6 +233,7 @@ def test_a_notebook_runs_on_its_own_kernelspec_or_the_one_named(notebook, kernel
     assert "The kernel 'gone' is not installed" in refusal(notebook("n = 0", kernel="gone"), [{}])
 
 
+@pytest.mark.slow
 def test_a_kernel_on_tcp_that_fails_to_start_is_tried_again(notebook, kernelspec):
     script = 'if [ -e tried ]; then exec "$0" -m ipykernel_launcher -f "$1"; fi; touch tried; exit 1'
     kernelspec("wrapped", argv=["/bin/sh", "-c", script, sys.executable, "{connection_file}"])
@@ -231,13 +254,16 @@ def test_a_long_row_s_notebook_is_saved_as_it_goes(notebook, monkeypatch):
 
 
 def test_each_row_can_work_in_its_own_folder(notebook):
-    path = notebook("n = 0", "import os, shutil\nopen('n.txt', 'w').write(str(n))\nassert shutil.which('papermill')")
+    code = "import os, shutil\nopen('n.txt', 'w').write(str(n))\nassert shutil.which('papermill')"
+    path = notebook("n = 0", code, IS_FORKED)
     results = ar.batch(path, {"n": [1, 2]}, cwd="{output_dir}")
+    assert results["forked"].tolist() == [sys.platform == "linux"] * 2
     assert results["error"].tolist() == ["", ""]
     assert [Path(folder, "n.txt").read_text() for folder in results["output_dir"]] == ["1", "2"]
     assert executed(results["notebook"][0]).metadata.papermill.cwd == results["output_dir"][0]
 
 
+@pytest.mark.slow
 def test_running_again_does_only_what_is_missing_or_changed(notebook, here):
     def ran(rows, **options):
         (here / "ran").write_text("")

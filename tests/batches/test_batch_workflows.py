@@ -31,6 +31,7 @@ def test_every_row_is_checked_by_the_workflow_before_any_runs(shop, refusal, row
     assert message in refusal("probe", [{"topic": TOPIC, "out": "mine"}, row], common={"repo": shop})
 
 
+@pytest.mark.slow
 def test_status_and_figures_come_from_the_run_and_answers_are_taken_up(shop, kernelspec, monkeypatch):
     kernelspec("python3", argv=[sys.executable, "-c", "raise SystemExit('somebody else')"])
     monkeypatch.chdir(shop)
@@ -64,6 +65,7 @@ def test_a_chain_has_the_status_of_the_stage_that_it_has_reached(shop, refusal):
     assert result["score"] == probe.figures["score"]
 
 
+@pytest.mark.slow
 def test_loops_run_side_by_side_on_one_project(refusal):
     project = shutil.copytree(ROOT / "examples/forecast", "forecast", ignore=shutil.ignore_patterns("loop", "plan"))
     git = ["git", "-C", project, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
@@ -75,6 +77,7 @@ def test_loops_run_side_by_side_on_one_project(refusal):
     assert results[["status", "attempts"]].values.tolist() == [["BOUNDED", 1], ["BOUNDED", 2]]
 
 
+@pytest.mark.slow
 def test_the_batch_notebook_ranks_a_backlog_under_plain_papermill(shop, processes):
     header, retries, _, _, alerts, _ = (ROOT / "examples/backlog.tsv").read_text(encoding="utf-8").splitlines()
     Path("backlog.tsv").write_text(f"{header}\n{alerts}\n{retries}\n")

@@ -171,12 +171,14 @@ def test_bad_input_is_named_and_leaves_no_run(library, paths, options, message):
     assert not (library.path / "converge").exists()
 
 
+@pytest.mark.parametrize("unrendered_plots", [False])
 def test_the_trajectory_is_plotted_and_compared(example, command, tmp_path):
     first, second = example.converge(dry_run=True), example.converge()
     assert {ax.get_title(): list(ax.lines[0].get_ydata()) for ax in second.plot().axes} == {
         "FAILs": [6, 1],
         "WARNs": [1, 1],
     }
+    assert 'aria-label="FAILs and WARNs by round"><svg' in second._repr_html_()
     results = ar.read_results(second)
     assert (results.direction, results.baseline, results.best) == ("lower", 6, 1)
     assert list(ar.compare([first, second]).frame["metric"]) == [6, 1, 6, 1]

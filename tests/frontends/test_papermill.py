@@ -1,11 +1,14 @@
+import ast
 import os
 import re
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import nbformat
 import pytest
 
+import autoresearch_nb as ar
 from autoresearch_nb._util.notebooks import bundled_notebooks
 from autoresearch_nb.frontends.cli.lab import copy_notebooks
 from autoresearch_nb.frontends.launch import WORKFLOWS, workflow_named
@@ -18,6 +21,7 @@ def papermill(shop, *arguments):
     return subprocess.run(command, cwd=shop, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.slow
 def test_plain_papermill_gives_a_notebook_that_reads_without_a_kernel(shop, rules_only):
     done = papermill(shop, "-p", "topic", "Retry failed webhook deliveries", "-p", "adversarial", "false")
     assert done.returncode == 0, done.stderr
@@ -31,6 +35,7 @@ def test_plain_papermill_gives_a_notebook_that_reads_without_a_kernel(shop, rule
     assert re.search(r"(?s)NEEDS_ANSWERS.*score 0.*answers\.yml", outputs[-1]["text"])
 
 
+@pytest.mark.slow
 def test_an_unknown_parameter_fails_the_notebook(shop):
     done = papermill(shop, "-p", "topic", "Retry failed deliveries", "-p", "persons", "4")
     assert done.returncode != 0
@@ -38,17 +43,38 @@ def test_an_unknown_parameter_fails_the_notebook(shop):
     assert not (shop / "probe").exists()
 
 
+def test_only_the_names_of_the_parameters_cell_may_be_injected(monkeypatch):
+    cells = ["", "topic = None\npersonas = 6", '# Parameters\ntopic = "a = b"\n']
+    monkeypatch.setattr("autoresearch_nb.batches.parameters.shell", lambda: SimpleNamespace(user_ns={"In": cells}))
+    ar.check_parameters()
+    cells[-1] += "persons = 4\n"
+    with pytest.raises(ar.InputError, match=r"no parameter 'persons'\. Did you mean personas"):
+        ar.check_parameters()
+
+
 @pytest.mark.parametrize("name", WORKFLOWS)
 def test_a_keyword_its_flag_and_its_parameter_share_one_name(name, command, monkeypatch):
+    model = workflow_named(name).options
+    options = {key for key, field in model.model_fields.items() if field.description}
+    assert {model.subject, "model", "repo"} <= options
+
+    cells = [cell for cell in nbformat.read(NOTEBOOKS[name], 4).cells if cell.cell_type == "code"]
+    (defaults,) = (cell.source for cell in cells if "parameters" in cell.metadata.get("tags", []))
+    assert options <= set(re.findall(r"(?m)^(\w+) =", defaults))
+    (call,) = (
+        node
+        for cell in cells
+        for node in ast.walk(ast.parse(cell.source))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == f"ar.{name}"
+    )
+    passed = {keyword.arg: ast.unparse(keyword.value) for keyword in call.keywords}
+    passed[model.subject] = ast.unparse(call.args[0])
+    assert {option: passed.get(option) for option in options} == {option: option for option in options}
+
+    # From the start of each line, since one flag's help may mention another. The subject is given without a flag.
     monkeypatch.setenv("COLUMNS", "200")
-    options = {key for key, field in workflow_named(name).options.model_fields.items() if field.description}
-    (cell,) = (
-        cell for cell in nbformat.read(NOTEBOOKS[name], 4).cells if "parameters" in cell.metadata.get("tags", [])
-    )
-    assert options <= set(re.findall(r"(?m)^(\w+) =", cell.source))
-    assert (
-        len(options - {flag.replace("-", "_") for flag in re.findall(r"--([\w-]+)", command(name, "--help")[1])}) <= 1
-    )
+    flags = re.findall(r"(?m)^\W {1,4}--([\w-]+)", command(name, "--help")[1])
+    assert options - {flag.replace("-", "_") for flag in flags} == {model.subject}
 
 
 def test_notebooks_are_stored_without_outputs():

@@ -5,14 +5,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from importlib import metadata
-from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
 from autoresearch_nb._util.errors import AutoresearchError, InputError
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends.cli import streams
+from autoresearch_nb.frontends.cli.lab import lab
 from autoresearch_nb.frontends.cli.runs import reproduce, resume, stop, undo, workflow_command
 from autoresearch_nb.frontends.cli.show import show
 
@@ -28,19 +28,6 @@ _WORKFLOWS = {
 _BATCH = "Run a notebook for each row of a table. Running it again does only what is missing, failed or changed."
 # As the autoresearch skill for coding agents spells them.
 _CONVERGE_SPELLINGS = {"--doc": [], "--review-skill": ["--review"], "--comprehensive": ["--depth", "comprehensive"]}
-
-
-def lab(
-    folder: Annotated[str, Parameter(allow_leading_hyphen=True, help="The project's folder. Default: this one.")] = ".",
-    /,
-    *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
-) -> int:
-    """Open JupyterLab on a project, with the notebooks copied in where they are missing."""
-    from autoresearch_nb.frontends.cli.lab import open_lab
-
-    if folder.startswith("-"):
-        folder, jupyter_arguments = ".", (folder, *jupyter_arguments)
-    open_lab(Path(folder), jupyter_arguments)
 
 
 def _app(arguments: Sequence[str]) -> App:

@@ -3,10 +3,11 @@
 import os
 import shutil
 import sys
-from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NoReturn
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from autoresearch_nb._util.disk import user_path
 from autoresearch_nb._util.errors import InputError
@@ -26,8 +27,15 @@ def copy_notebooks(project: Path) -> list[Path]:
         ) from None
 
 
-def open_lab(project: Path, arguments: Sequence[str]) -> NoReturn:
-    project = user_path(project, "project").resolve()
+def lab(
+    folder: Annotated[str, Parameter(allow_leading_hyphen=True, help="The project's folder. Default: this one.")] = ".",
+    /,
+    *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
+) -> None:
+    """Open JupyterLab on a project, with the notebooks copied in where they are missing."""
+    if folder.startswith("-"):
+        folder, jupyter_arguments = ".", (folder, *jupyter_arguments)
+    project = user_path(folder, "project").resolve()
     if not project.is_dir():
         raise InputError(f"{project} is not a folder. Give the folder of the project.")
     if find_spec("jupyterlab") is None:
@@ -38,4 +46,4 @@ def open_lab(project: Path, arguments: Sequence[str]) -> NoReturn:
     # Makes the "python3" kernel this environment's, even if the user has one of that name.
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
     opening = [f"--ServerApp.root_dir={project}", "--LabApp.default_url=/lab/tree/notebooks/probe.ipynb"]
-    os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", *opening, *arguments])
+    os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", *opening, *jupyter_arguments])
