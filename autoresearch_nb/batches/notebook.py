@@ -81,7 +81,8 @@ def _load(path: Path) -> Any:
         raise
     except ValueError:
         content = None
-    if not notebooks.is_notebook(content) or content.get("nbformat") != 4:
+    is_format_4 = notebooks.is_notebook(content) and content.get("nbformat") == 4
+    if not (is_format_4 and isinstance(content.get("nbformat_minor", 0), int)):
         raise InputError(f"{path} is not a notebook in format 4. Open it in Jupyter and save it as .ipynb.")
     return content
 

@@ -89,8 +89,11 @@ def test_a_row_ends_at_its_time_limit(notebook):
 
 @pytest.mark.parametrize(
     "damage",
-    [{"cells": {}}, {"cells": [1]}, {"cells": [{"source": "n = 0"}]}, {"metadata": []}, {"nbformat": 3}]
-    + [{"cells": [{"cell_type": "code"} | cell]} for cell in ({"source": 1}, {"metadata": {"tags": 1}})],
+    [
+        *({"cells": cells} for cells in ({}, [1], [{"source": "n = 0"}])),
+        *({"cells": [{"cell_type": "code"} | cell]} for cell in ({"source": 1}, {"metadata": {"tags": 1}})),
+        *({"metadata": []}, {"nbformat": 3}, {"nbformat_minor": None}),
+    ],
 )
 def test_json_of_another_shape_is_no_notebook(notebook, refusal, damage):
     path = notebook("n = 0")
