@@ -5,35 +5,22 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from importlib import metadata
-from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
 from autoresearch_nb._util.errors import AutoresearchError, InputError
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends.cli import streams
-from autoresearch_nb.frontends.cli.batch import batch
+from autoresearch_nb.frontends.cli.lab import lab
 from autoresearch_nb.frontends.cli.runs import reproduce, resume, stop, undo, workflow_command
 from autoresearch_nb.frontends.cli.show import show
 from autoresearch_nb.registry import WORKFLOWS
 
 _BAD_INPUT = 2
+_BATCH = "Run a notebook for each row of a table. Running it again does only what is missing, failed or changed."
 # As the autoresearch skill for coding agents spells them.
 _CONVERGE_SPELLINGS = {"--doc": [], "--review-skill": ["--review"], "--comprehensive": ["--depth", "comprehensive"]}
-
-
-def _lab(
-    folder: Annotated[str, Parameter(allow_leading_hyphen=True, help="The project's folder. Default: this one.")] = ".",
-    /,
-    *jupyter_arguments: Annotated[str, Parameter(allow_leading_hyphen=True, help="Passed on to JupyterLab.")],
-) -> int:
-    """Open JupyterLab on a project, with the notebooks copied in where they are missing."""
-    from autoresearch_nb.frontends.cli.lab import open_lab
-
-    if folder.startswith("-"):
-        folder, jupyter_arguments = ".", (folder, *jupyter_arguments)
-    open_lab(Path(folder), jupyter_arguments)
 
 
 def _app(arguments: Sequence[str]) -> App:
@@ -47,9 +34,9 @@ def _app(arguments: Sequence[str]) -> App:
     )
     for name, description in WORKFLOWS.items():
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
-    app.command(_lab, name="lab")
-    for command in (resume, stop, undo, show, reproduce, batch):
+    for command in (lab, resume, stop, undo, show, reproduce):
         app.command(command)
+    app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
     return app
 
 
