@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autoresearch_nb._util import notebooks
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb.experiment.protection import open_lines
+from autoresearch_nb.experiment.source_files import SourceFile
 
 _NUMBER = r"[-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _ASSIGNMENT = re.compile(
@@ -45,30 +45,19 @@ class Constant(BaseModel, frozen=True):
         return ", ".join(self.choices) or f"{low}..{high}{' log' * self.is_log}"
 
 
-def _read(root: Path, path: str) -> str:
-    try:
-        return (root / path).read_bytes().decode(errors="surrogateescape")
-    except OSError:
-        return ""
-
-
 def _assignments(text: str) -> Iterator[tuple[int, re.Match[str]]]:
     matches = ((at, _ASSIGNMENT.fullmatch(line.rstrip("\r\n"))) for at, line in open_lines(text) if len(line) < 300)
     return ((at, match) for at, match in matches if match)
 
 
-def _cells(notebook: notebooks.Notebook) -> list[dict[str, object]]:
-    cells = [cell for cell in notebooks.code_cells(notebook) if "protected" not in notebooks.tags(cell)]
-    return sorted(cells, key=lambda cell: "parameters" not in notebooks.tags(cell))
-
-
-def _chosen(texts: Sequence[str]) -> dict[str, tuple[int, int, re.Match[str]]]:
-    """For each name its marked assignment, or else its first: the text that it is in, its line and its parts."""
+def _chosen(file: SourceFile) -> dict[str, tuple[int, int, re.Match[str]]]:
+    """For each name its marked assignment, or else its first: the piece that it is in, its line and its parts."""
     found: dict[str, tuple[int, int, re.Match[str]]] = {}
-    for part, text in enumerate(texts):
-        for line, match in _assignments(text):
+    pieces = (piece for piece, tags in enumerate(file.tags) if "protected" not in tags)
+    for piece in sorted(pieces, key=lambda piece: "parameters" not in file.tags[piece]):
+        for line, match in _assignments(file.pieces[piece]):
             if match["name"] not in found or (_mark(match) and not _mark(found[match["name"]][2])):
-                found[match["name"]] = part, line, match
+                found[match["name"]] = piece, line, match
     return found
 
 
@@ -80,12 +69,10 @@ def find_constants(root: Path, paths: Sequence[str]) -> list[Constant]:
     """Marked constants, then the other numbers that look like settings. Never a seed, which only draws lots."""
     found = []
     for path in paths:
-        text = _read(root, path)
-        notebook = notebooks.load(text) if path.endswith(".ipynb") else None
-        cells = _cells(notebook) if notebook else []
-        for name, (part, _, match) in _chosen([*map(notebooks.source, cells)] if notebook else [text]).items():
+        file = SourceFile(root / path)
+        for name, (piece, _, match) in _chosen(file).items():
             mark = _mark(match)
-            is_parameter = bool(cells) and "parameters" in notebooks.tags(cells[part])
+            is_parameter = "parameters" in file.tags[piece]
             is_setting = (
                 is_parameter or (name.isupper() and not match["indent"]) or path.endswith((".yml", ".yaml", ".toml"))
             )
@@ -151,14 +138,8 @@ def write_values(root: Path, values: Mapping[str, str]) -> None:
     """Set constants by key. No other byte of a file changes."""
     for key, value in values.items():
         path, _, name = key.rpartition(":")
-        text = _read(root, path)
-        notebook = notebooks.load(text) if path.endswith(".ipynb") else None
-        cells = _cells(notebook) if notebook else []
-        texts = [*map(notebooks.source, cells)] if notebook else [text]
-        part, at, match = _chosen(texts)[name]
-        lines = texts[part].split("\n")
+        file = SourceFile(root / path)
+        piece, at, match = _chosen(file)[name]
+        lines = file.pieces[piece].split("\n")
         lines[at] = lines[at][: match.start("value")] + value + lines[at][match.end("value") :]
-        if notebook:
-            notebooks.set_source(cells[part], "\n".join(lines))
-        changed = notebooks.dump(notebook, text) if notebook else "\n".join(lines)
-        (root / path).write_bytes(changed.encode(errors="surrogateescape"))
+        file.write(piece, "\n".join(lines))

@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from autoresearch_nb._util.disk import text_of
+
 _FROM_A_KERNEL = ("JPY_", "PYDEVD_", "AUTORESEARCH_", "CLICOLOR", "FORCE_COLOR", "MPLBACKEND")
 _FROM_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
@@ -67,7 +69,7 @@ def editable_roots(repo: Path, environment: dict[str, str]) -> list[Path]:
     )
     roots = []
     for link in links:
-        text = link.read_text(errors="replace")
+        text = text_of(link)
         # A finder names each package's folder, in quotes. The other kinds name the folder around the packages.
         named = re.findall(r"""['"](\w+)['"](?:: |, )['"](/[^'"\n]*)/\1(?:/__init__\.py)?['"]""", text)
         roots += [Path(folder) for _, folder in named] + [Path(line) for line in text.splitlines()]

@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from autoresearch_nb._util import notebooks
+from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute.processes import CommandResult
 from autoresearch_nb.engine.effects import Progress, Tick
@@ -139,4 +140,4 @@ class Evaluator:
         if not any("papermill" in word for word in words[:3]):
             return None
         named = [self.workspace.path / word for word in words if word.endswith(".ipynb")][1:2]
-        return notebooks.load(named[0].read_text(errors="replace") if named and named[0].is_file() else outcome.stdout)
+        return notebooks.load(text_of(named[0]) if named and named[0].is_file() else outcome.stdout)

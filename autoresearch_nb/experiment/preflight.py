@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.disk import digest, text_of
 from autoresearch_nb._util.errors import InputError, RunError
 from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.effects import Progress, Steps, Tick, work
@@ -119,7 +119,7 @@ def lay_out(settings: Config, root: Path, paths: Sequence[str]) -> ScopeLayout:
     notes = [f"Scope: {warning}." for warning in scope_warnings(within)]
     notes += (f"{path} is {rules.files[path]}, so it cannot change." for path in within if path in rules.files)
     for path in sorted(protection.files_run_by(commands_of(settings)["verify"], editable)):
-        if not protection.regions(path, (root / path).read_text(errors="replace")):
+        if not protection.regions(path, text_of(root / path)):
             notes.append(
                 f"{path} also computes the metric. Protect that part, or a proposer could change how it is measured."
             )

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from autoresearch_nb._util import notebooks
+from autoresearch_nb._util.disk import text_of
 from autoresearch_nb.experiment.shell import executed_file, parse
 from autoresearch_nb.project.files import in_scope, role
 
@@ -90,8 +91,7 @@ def rules_for(
 
 def _evaluators_named_in(root: Path, path: str, within: Sequence[str], scope: Sequence[str]) -> list[str]:
     """`make bench`, `npm run bench` and `sh run.sh` only lead to the script that measures."""
-    text = (root / path).read_text(errors="replace") if (root / path).is_file() else ""
-    words = {posixpath.basename(word) for word in re.findall(r"[\w./-]+", text)}
+    words = {posixpath.basename(word) for word in re.findall(r"[\w./-]+", text_of(root / path))}
     # A Makefile names every source, and eval.c is more likely the work than its measure.
     scripts = (name for name in within if re.search(r"bench|\.(?:py|[cm]?[jt]s|sh|R|rb)$", name))
     named = (name for name in scripts if posixpath.basename(name) in words and _EVALUATOR.search(name))
@@ -99,7 +99,7 @@ def _evaluators_named_in(root: Path, path: str, within: Sequence[str], scope: Se
 
 
 def _is_meant_to_change(root: Path, path: str, scope: Sequence[str]) -> bool:
-    text = (root / path).read_text(errors="replace") if (root / path).is_file() else ""
+    text = text_of(root / path)
     is_named = path in (glob.removeprefix("./") for glob in scope) and not _EVALUATOR.search(path)
     return is_named or bool(regions(path, text) or re.search(r"(?:#|//) *tune\b", text))
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from autoresearch_nb._util import disk_space, notebooks
+from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.errors import InputError, RunError
 from autoresearch_nb.engine import journal
 from autoresearch_nb.experiment.environment import has_git_state, is_environment, without_git_state
@@ -119,7 +120,7 @@ def locate(repo: Path) -> tuple[Path, str]:
 def _is_ours(path: Path) -> bool:
     """A run's folder, a folder of runs, or one of the bundled notebooks, which is saved while it runs."""
     if path.suffix == ".ipynb" and path.is_file():
-        return "autoresearch_nb" in (notebooks.load(path.read_text(errors="replace")) or {}).get("metadata", {})
+        return "autoresearch_nb" in (notebooks.load(text_of(path)) or {}).get("metadata", {})
     return path.is_dir() and (
         journal.is_run_folder(path) or (any(path.iterdir()) and all(map(journal.is_run_folder, path.iterdir())))
     )

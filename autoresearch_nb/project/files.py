@@ -12,7 +12,7 @@ from typing import Literal
 from pathspec import GitIgnoreSpec
 
 from autoresearch_nb._util import limits
-from autoresearch_nb._util.disk import decode
+from autoresearch_nb._util.disk import decode, text_of
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine import journal
 from autoresearch_nb.project import git
@@ -131,8 +131,8 @@ def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Itera
     try:
         with os.scandir(f"{root}/{folder}") as scan:
             entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
-        if ".gitignore" in entries and Path(root, folder, ".gitignore").is_file():  # a pipe would never end
-            ignores = ((folder, Path(root, folder, ".gitignore").read_text("utf-8-sig", errors="replace")), *ignores)
+        if ".gitignore" in entries:
+            ignores = ((folder, text_of(Path(root, folder, ".gitignore"))), *ignores)
     except OSError:
         return
     if folder and any(
@@ -204,7 +204,7 @@ def read_source(root: Path, path: str) -> str:
             data = file.read()
     except OSError:
         return ""
-    if _GENERATED.search(data, 0, 400) or (b"\0" in data[:2000] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))):
+    if _GENERATED.search(data, 0, 400):
         return ""
     text = (decode(data) or "").replace("\r\n", "\n")
     if path.endswith(".ipynb"):

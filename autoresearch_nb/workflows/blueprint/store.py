@@ -1,6 +1,5 @@
 """Everything that is written into the user's docs/. Each function can be run again after a kill at any point."""
 
-import codecs
 import contextlib
 import itertools
 import os
@@ -12,7 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from autoresearch_nb._util import disk_space
-from autoresearch_nb._util.disk import decode, digest, write_atomically
+from autoresearch_nb._util.disk import TextFile, decode, digest, write_atomically
 from autoresearch_nb._util.disk_space import cache_folder
 from autoresearch_nb._util.errors import RunError
 from autoresearch_nb.workflows.blueprint import indexes
@@ -99,15 +98,11 @@ def update_index(root: Path, name: str, change: Callable[[str], str]) -> list[st
     """Changes an index in the encoding and line ends that it has. One that cannot be changed costs only a warning."""
     path = (root / name).resolve()
     try:
-        data = path.read_bytes() if path.exists() else b""
-        text = decode(data)
-        if text is None:
+        file = TextFile.of(path.read_bytes() if path.exists() else b"")
+        if file is None:
             return [f"`{name}` is not text, so it was left as it is, without the new entry."]
-        changed = change(text.replace("\r\n", "\n")).replace("\n", "\r\n" if "\r\n" in text else "\n")
-        mark = next((m for m in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) if data.startswith(m)), b"")
-        encodings = ("utf-8", "utf-16-le", "utf-16-be", "cp1252")
-        encoding = next((e for e in encodings if mark + text.encode(e, "replace") == data), "utf-8")
-        write_atomically(path, mark + changed.encode(encoding, "xmlcharrefreplace"))
+        changed = change(file.text.replace("\r\n", "\n")).replace("\n", "\r\n" if "\r\n" in file.text else "\n")
+        write_atomically(path, file.encode(changed, "xmlcharrefreplace"))
     except OSError as error:
         if disk_space.is_full(error):  # resuming adds the entry
             raise

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb._util import disk_space, notebooks
+from autoresearch_nb._util import disk_space
+from autoresearch_nb.experiment.source_files import SourceFile
 
 HOW = (
     "In each edit, `old` is text that stands in the file exactly once, copied exactly (or empty, for a new file), and "
@@ -39,12 +40,8 @@ def _located(root: Path, edit: Replacement, editable: Sequence[str]) -> Replacem
     """Small models make paths up. Text that stands in just one editable file shows which file is meant."""
     if not edit.old or edit.path in editable:
         return edit
-    texts = {path: (root / path).read_text(errors="replace") for path in editable[:300] if (root / path).is_file()}
-    holders = [
-        path
-        for path, text in texts.items()
-        if edit.old in (notebooks.as_script(text) if path.endswith(".ipynb") else text)
-    ]
+    files = {path: SourceFile(root / path) for path in editable[:300] if (root / path).is_file()}
+    holders = [path for path, file in files.items() if any(_count(piece, edit.old) for piece in file.pieces)]
     is_real = (root / edit.path).is_file() and (root / edit.path).resolve().is_relative_to(root.resolve())
     return edit.model_copy(update={"path": holders[0]}) if len(holders) == 1 and not is_real else edit
 
@@ -72,14 +69,23 @@ def _apply(root: Path, edit: Replacement) -> None:
         return
     if not path.is_file():
         raise _EditError(f"there is no file {edit.path}")
-    text = path.read_bytes().decode(errors="surrogateescape")
-    notebook = notebooks.load(text) if path.suffix == ".ipynb" else None
-    cells = notebooks.code_cells(notebook) if notebook else []
-    parts = [notebooks.source(cell) for cell in cells] if notebook else [text]
-    old, new = (side.replace("\n", "\r\n") if "\r\n" in parts[0] else side for side in (edit.old, edit.new))
-    if not old or (count := sum(part.count(old) for part in parts)) != 1:
-        raise _EditError(f"the text to replace is in {edit.path} {count if old else 'no'} times, and not once")
-    for cell, part in zip(cells, parts, strict=False):
-        notebooks.set_source(cell, part.replace(old, new))
-    changed = notebooks.dump(notebook, text) if notebook else text.replace(old, new)
-    path.write_bytes(changed.encode(errors="surrogateescape"))
+    file = SourceFile(path)
+    counts = [_count(piece, edit.old) for piece in file.pieces]
+    if sum(counts) != 1:
+        raise _EditError(
+            f"the text to replace is in {edit.path} {sum(counts) if edit.old else 'no'} times, and not once"
+        )
+    code = file.pieces[counts.index(1)]
+    try:
+        file.write(counts.index(1), code.replace(_like(code, edit.old), _like(code, edit.new)))
+    except UnicodeEncodeError as error:
+        raise _EditError(f"the encoding of {edit.path} has no {error.object[error.start]!a}") from None
+
+
+def _like(code: str, text: str) -> str:
+    """With the line ends of the code. A model is shown plain ones."""
+    return text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in code else text
+
+
+def _count(code: str, text: str) -> int:
+    return code.count(_like(code, text)) if text else 0

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autoresearch_nb._util import notebooks
+from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import error_counts
@@ -56,9 +57,8 @@ def task(state: LoopState, feedback: str) -> str:
 def files(root: Path, paths: Sequence[str], goal: str, turn: int) -> str:
     """As much of the scope as fits. Of a larger one, each attempt sees another part."""
     texts = {}
-    for path in (path for path in paths[:300] if (root / path).is_file()):
-        text = (root / path).read_text(errors="replace")
-        if "\0" not in text:
+    for path in paths[:300]:
+        if text := text_of(root / path).replace("\r\n", "\n"):
             texts[path] = redact(notebooks.as_script(text) if path.endswith(".ipynb") else text)
     wanted = set(terms(goal))
     pages, room = [""], FILE_CHARACTERS

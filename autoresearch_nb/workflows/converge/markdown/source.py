@@ -1,42 +1,22 @@
 """A file's bytes as text and back without loss, and edits to that text."""
 
-import codecs
 import difflib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from autoresearch_nb._util.disk import decode, digest
+from autoresearch_nb._util.disk import TextFile, digest
 from autoresearch_nb.workflows.converge.records import Edit
 
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 _CONTEXT = 2
-_FORMS = (
-    *((b"", codec) for codec in ("utf-8", "cp1252", "utf-16-le", "utf-16-be")),
-    *((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")),
-)
 
 
-@dataclass(frozen=True)
-class Source:
-    text: str
-    mark: bytes
-    codec: str
-
-    @classmethod
-    def of(cls, data: bytes) -> "Source | None":
-        """None for binary data."""
-        if (text := decode(data)) is not None:
-            for mark, codec in _FORMS:
-                if mark + text.encode(codec, "replace") == data:
-                    return cls(text, mark, codec)
-        # Any other encoding is read a byte at a time, which garbles its letters on screen but not on disk.
-        return None if b"\0" in data else cls(data.decode("latin-1"), b"", "latin-1")
-
+class Source(TextFile):
     @property
     def data(self) -> bytes:
-        return self.mark + self.text.encode(self.codec)
+        return self.encode(self.text)
 
     @property
     def digest(self) -> str:
