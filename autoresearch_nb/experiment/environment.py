@@ -7,18 +7,9 @@ import sys
 from pathlib import Path
 
 from autoresearch_nb._util.disk import text_of
+from autoresearch_nb.project import git
 
 _FROM_A_KERNEL = ("JPY_", "PYDEVD_", "AUTORESEARCH_", "CLICOLOR", "FORCE_COLOR", "MPLBACKEND")
-_FROM_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
-
-
-def has_git_state() -> bool:
-    return any(name in os.environ for name in _FROM_GIT)
-
-
-def without_git_state() -> dict[str, str]:
-    """Inside a git hook these point at the user's index, which must never be ours."""
-    return {name: value for name, value in os.environ.items() if name not in _FROM_GIT}
 
 
 def is_environment(path: Path) -> bool:
@@ -34,7 +25,9 @@ def project_venv(repo: Path) -> Path | None:
 
 
 def users_environment(repo: Path, copy: Path) -> dict[str, str]:
-    environment = {name: value for name, value in without_git_state().items() if not name.startswith(_FROM_A_KERNEL)}
+    environment = {
+        name: value for name, value in git.clean_environment().items() if not name.startswith(_FROM_A_KERNEL)
+    }
     path = [str(copy / "node_modules/.bin")] * (repo / "node_modules").is_dir() + os.get_exec_path()
     if venv := project_venv(repo):
         path.insert(0, str(venv / "bin"))

@@ -3,19 +3,18 @@
 import os
 import re
 import shutil
-import subprocess
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from autoresearch_nb._util import disk_space, notebooks
+from autoresearch_nb._util import notebooks
 from autoresearch_nb._util.disk import text_of
-from autoresearch_nb._util.errors import InputError, RunError
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine import journal
-from autoresearch_nb.experiment.environment import has_git_state, is_environment, without_git_state
+from autoresearch_nb.experiment.environment import is_environment
 from autoresearch_nb.experiment.inputs import stamp_of
+from autoresearch_nb.project import git
 
 MAX_UNTRACKED_BYTES = 10_000_000
 """A larger untracked file is data. It is copied for verify, and not stored in git."""
@@ -25,18 +24,6 @@ _CACHES = re.compile(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.ipynb_checkpoints|\.tox|\.nox|\.hypothesis|\.coverage)(?:/|$)|\.pyc$"
     r"|/\.(?:lock|journal\.jsonl\.tmp)$"  # all that there is of a run that was killed as it began
 )
-_GIT = (
-    shutil.which("git") or "git",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "core.splitIndex=false",
-    "-c",
-    "core.sparseCheckout=false",
-    "-c",
-    "gc.auto=0",
-)
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 class Snapshot(BaseModel):
@@ -52,50 +39,9 @@ class Snapshot(BaseModel):
     """Of the inputs."""
 
 
-def git(
-    folder: Path, *arguments: str | Path, stdin: bytes = b"", extra: Mapping[str, str] | None = None, check: bool = True
-) -> bytes:
-    """With `check` off, a failure gives no output."""
-    command = [*_GIT, *_NO_HOOKS, *map(str, arguments)]
-    # Passing an environment on costs a measurable part of a quick iteration, so it is inherited where it can be.
-    environment = without_git_state() | dict(extra or {}) if extra or has_git_state() else None
-    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, env=environment, check=False)
-    if done.returncode and check:
-        raise failure(folder, done.stderr.decode(errors="replace"))
-    return b"" if done.returncode else done.stdout
-
-
-def failure(folder: Path, said: str) -> RunError:
-    """git has many ways to say that a disk is full, and some do not say it."""
-    store = text(git(folder, "rev-parse", "--git-common-dir", check=False))
-    disk_space.check(folder, folder / store, tempfile.gettempdir())
-    return RunError(f"git failed in {folder}: {' '.join(said.split())[:400].rstrip('.')}. Mend that, then resume.")
-
-
-def move_branch(top: Path, ref: str, commit: str) -> None:
-    """For a branch that only the caller writes to. A lock on it that lasts was left by a git that was killed."""
-    command = ("-c", "core.filesRefLockTimeout=2000", "update-ref", ref, commit)
-    try:
-        git(top, *command)
-    except RunError:
-        lock = top / text(git(top, "rev-parse", "--git-common-dir")) / f"{ref}.lock"
-        if not lock.exists():
-            raise
-        lock.unlink()
-        git(top, *command)
-
-
-def text(output: bytes) -> str:
-    return os.fsdecode(output).removesuffix("\n")
-
-
-def names(output: bytes) -> list[str]:
-    return os.fsdecode(output).split("\0")[:-1]
-
-
 def identity(folder: Path) -> dict[str, str]:
     """A name for commits, where the user has set none."""
-    if git(folder, "var", "GIT_COMMITTER_IDENT", check=False):
+    if git.query(folder, "var", "GIT_COMMITTER_IDENT"):
         return {}
     return {
         f"GIT_{who}_{key}": value
@@ -107,8 +53,8 @@ def identity(folder: Path) -> dict[str, str]:
 def locate(repo: Path) -> tuple[Path, str]:
     if shutil.which("git") is None:
         raise InputError("git is not installed, and the loop keeps its results in git. Install it.")
-    found = text(git(repo, "rev-parse", "--show-toplevel", "--show-prefix", check=False))
-    if not found or git(repo, "check-ignore", ".", check=False):
+    found = git.query(repo, "rev-parse", "--show-toplevel", "--show-prefix")
+    if not found or git.query(repo, "check-ignore", "."):
         raise InputError(
             f"repo: {repo} is not in git, where the loop keeps its results. Run `git init` there; nothing needs "
             "committing."
@@ -132,19 +78,19 @@ def is_empty(path: Path) -> bool:
 
 def _hidden(top: Path) -> list[str]:
     """Files marked assume-unchanged or skip-worktree, whose edits git does not report."""
-    marks = (entry.split(" ", 1) for entry in names(git(top, "ls-files", "-z", "-v")))
+    marks = (entry.split(" ", 1) for entry in git.names(top, "ls-files", "-z", "-v"))
     return [path for mark, path in marks if mark in "hSs" and (top / path).is_file()]
 
 
 def sort_files(top: Path) -> tuple[list[str], list[str]]:
     """The changed and new files that belong in a snapshot, and the inputs."""
-    changed = names(git(top, "ls-files", "-z", "--modified", "--others", "--exclude-standard"))
-    ignored = names(git(top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
-    staged = [entry.split("\t", 1) for entry in names(git(top, "ls-files", "-z", "--stage"))]
+    changed = git.names(top, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+    ignored = git.names(top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    staged = [entry.split("\t", 1) for entry in git.names(top, "ls-files", "-z", "--stage")]
     tracked = {path for _, path in staged}
     inputs = [*ignored, *(path for mode, path in staged if mode.startswith("160000"))]
     # git holds no empty folder, and a script may count on its checkpoints/.
-    folders = names(git(top, "ls-files", "-z", "--others", "--exclude-standard", "--directory"))
+    folders = git.names(top, "ls-files", "-z", "--others", "--exclude-standard", "--directory")
     inputs += (path for path in folders if is_empty(top / path))
     changed += _hidden(top)
     work, kinds = [], dict[Path, str]()
@@ -171,46 +117,29 @@ def sort_files(top: Path) -> tuple[list[str], list[str]]:
     return work, [path for path in wanted if not any(parent.as_posix() in wanted for parent in Path(path).parents)]
 
 
+def _listing(paths: list[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
 def take(repo: Path) -> Snapshot:
     top, prefix = locate(repo)
-    head = text(git(top, "rev-parse", "--verify", "-q", "HEAD", check=False))
+    head = git.head(top) or ""
     work, inputs = sort_files(top)
     with tempfile.TemporaryDirectory() as folder:
         own = {"GIT_INDEX_FILE": f"{folder}/index"}
-        index = top / text(git(top, "rev-parse", "--git-path", "index"))
+        index = top / git.text(top, "rev-parse", "--git-path", "index")
         if index.exists():
             shutil.copy2(index, own["GIT_INDEX_FILE"])
-        hidden = b"".join(os.fsencode(path) + b"\0" for path in _hidden(top))
+        hidden = _hidden(top)
         for unmark in ("--no-assume-unchanged", "--no-skip-worktree") if hidden else ():
-            git(top, "update-index", unmark, "-z", "--stdin", stdin=hidden, extra=own)
-        git(
-            top,
-            "update-index",
-            "--add",
-            "--remove",
-            "--replace",
-            "-z",
-            "--stdin",
-            stdin=b"".join(os.fsencode(path) + b"\0" for path in work),
-            extra=own,
-        )
-        tree = text(git(top, "write-tree", extra=own))
-    is_dirty = not head or tree != text(git(top, "rev-parse", f"{head}^{{tree}}"))
+            git.run(top, "update-index", unmark, "-z", "--stdin", stdin=_listing(hidden), env=own)
+        git.run(top, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listing(work), env=own)
+        tree = git.text(top, "write-tree", env=own)
+    is_dirty = not head or tree != git.text(top, "rev-parse", f"{head}^{{tree}}")
     commit = head
     if is_dirty:
-        parents = ["-p", head] if head else []
-        commit = text(
-            git(
-                top,
-                "commit-tree",
-                tree,
-                *parents,
-                "--no-gpg-sign",
-                "-m",
-                "Snapshot of uncommitted work",
-                extra=identity(top),
-            )
-        )
+        parents, message = ["-p", head] if head else [], "Snapshot of uncommitted work"
+        commit = git.text(top, "commit-tree", tree, *parents, "--no-gpg-sign", "-m", message, env=identity(top))
     return Snapshot(
         top=top, prefix=prefix, commit=commit, tree=tree, is_dirty=is_dirty, inputs=inputs, stamp=stamp_of(top, inputs)
     )
@@ -219,7 +148,7 @@ def take(repo: Path) -> Snapshot:
 def project_files(repo: Path) -> list[str]:
     """The files that a snapshot would hold, from the project's folder."""
     top, prefix = locate(repo)
-    paths = sorted({*names(git(top, "ls-files", "-z")), *sort_files(top)[0]})
+    paths = sorted({*git.names(top, "ls-files", "-z"), *sort_files(top)[0]})
     return [
         path.removeprefix(prefix)
         for path in paths

@@ -16,7 +16,8 @@ from autoresearch_nb._util.disk import digest
 from autoresearch_nb.compute import processes
 from autoresearch_nb.experiment.environment import users_environment
 from autoresearch_nb.experiment.inputs import Inputs
-from autoresearch_nb.experiment.snapshot import Snapshot, failure, git, identity, is_empty, names, text
+from autoresearch_nb.experiment.snapshot import Snapshot, identity, is_empty
+from autoresearch_nb.project import git
 
 SUBJECT = "experiment: "
 
@@ -55,8 +56,8 @@ class Workspace:
         self._added: frozenset[str] = frozenset()
         remove(snapshot.top, self._home)  # what a killed process left
         self._home.mkdir(parents=True)
-        git(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", self.top, snapshot.commit)
-        self._head = self.top / text(git(self.top, "rev-parse", "--git-path", "HEAD"))
+        git.run(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", self.top, snapshot.commit)
+        self._head = self.top / git.text(self.top, "rev-parse", "--git-path", "HEAD")
         self._identity = identity(self.top)
         self.inputs = Inputs(
             snapshot.top, self.top, snapshot.inputs, [posixpath.normpath(snapshot.prefix + path) for path in linked]
@@ -66,6 +67,7 @@ class Workspace:
             "/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in snapshot.inputs if not is_empty(snapshot.top / path)
         ]
         patterns += _users_ignores(snapshot.top)  # which this file stands in for
+        self._ignoring = "-c", f"core.excludesFile={self._home / 'ignore'}"
         (self._home / "ignore").write_bytes(
             os.fsencode("\n".join([*patterns, "__pycache__/", ".*_cache/", ".coverage", ".ipynb_checkpoints/"]))
         )
@@ -74,16 +76,18 @@ class Workspace:
         """Exactly this code and the inputs, with nothing from an earlier reading."""
         if self._holds != version:
             if self._head.read_text().strip() == version.commit:
-                git(self.top, "read-tree", "--reset", "-u", "--no-recurse-submodules", version.commit)
+                git.run(self.top, "read-tree", "--reset", "-u", "--no-recurse-submodules", version.commit)
             else:  # detaching means that no branch moves, whatever an agent may have checked out
-                git(self.top, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", version.commit)
+                git.run(
+                    self.top, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", version.commit
+                )
             if self._files[0] != version.commit:
-                self._files = version.commit, frozenset(names(git(self.top, "ls-files", "-z")))
+                self._files = version.commit, frozenset(git.names(self.top, "ls-files", "-z"))
             self._added = frozenset()
             if version.patch:
                 self.inputs.sweep(self._files[1], check_stop)
-                git(self.top, "apply", "--index", "--whitespace=nowarn", "-", stdin=version.patch)
-                self._added = frozenset(names(git(self.top, "ls-files", "-z")))
+                git.run(self.top, "apply", "--index", "--whitespace=nowarn", "-", stdin=version.patch)
+                self._added = frozenset(git.names(self.top, "ls-files", "-z"))
         self.inputs.sweep(self._files[1] | self._added if self._added else self._files[1], check_stop)
         self.path.mkdir(parents=True, exist_ok=True)
         self._holds = None  # whoever asked is about to run or change something
@@ -98,7 +102,7 @@ class Workspace:
         if _size(str(self.top), limits.CHANGE_BYTES) <= limits.CHANGE_BYTES:  # which spares most projects a call
             return {}
         listing = ("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-        paths = names(git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", *listing))
+        paths = git.names(self.top, *self._ignoring, *listing)
         sizes = {
             posixpath.relpath(f"/{path}", f"/{self.snapshot.prefix}"): (self.top / path).lstat().st_size
             for path in paths
@@ -108,8 +112,8 @@ class Workspace:
 
     def capture(self, commit: str) -> tuple[bytes, list[Changed]]:
         """The real difference between the commit and the files as they now are."""
-        git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", "add", "--all")
-        listing, _, patch = git(self.top, *_DIFF, commit).partition(b"\0\0")
+        git.run(self.top, *self._ignoring, "add", "--all")
+        listing, _, patch = git.run(self.top, *_DIFF, commit).partition(b"\0\0")
         fields = os.fsdecode(listing).split("\0") if listing else []
         changes, paths = [], fields[1::2]
         for entry, path in zip(fields[::2], paths, strict=True):
@@ -122,11 +126,11 @@ class Workspace:
     def written(self) -> list[str]:
         """The files and new folders that a command has left, which git would take for changes."""
         status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules")
-        entries = names(git(self.top, "-c", f"core.excludesFile={self._home / 'ignore'}", *status))
+        entries = git.names(self.top, *self._ignoring, *status)
         return [posixpath.relpath(f"/{entry[3:]}", f"/{self.snapshot.prefix}") for entry in entries[:_MAX_WRITTEN]]
 
     def blob(self, name: str) -> str:
-        return git(self.top, "cat-file", "blob", name).decode(errors="surrogateescape") if name else ""
+        return git.run(self.top, "cat-file", "blob", name).decode(errors="surrogateescape") if name else ""
 
     def run(
         self, command: str, timeout: float | None, check_stop: Callable[[], None], stdin: str = "", **variables: str
@@ -153,31 +157,38 @@ class Workspace:
             refusing += [hook] * (outcome.code != 0 and "is not a git command" not in outcome.stderr)
         return refusing
 
+    def tree_of(self, version: Version, check_stop: Callable[[], None]) -> str:
+        self.prepare(version, check_stop)
+        return git.text(self.top, "write-tree")
+
     def commit(self, version: Version, message: str, check_stop: Callable[[], None]) -> tuple[str, str]:
         """The new commit; or none, and what the project's hooks said against it."""
-        self.prepare(version, check_stop)
-        tree = git(self.top, "write-tree")
+        tree = self.tree_of(version, check_stop)
         command = (
             "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
         )
         outcome = self.run(command, _HOOK_SECONDS, check_stop, message.replace("\0", ""), **self._identity)
         if outcome.code == _FATAL:  # a hook's refusal is always 1
-            raise failure(self.top, outcome.stderr)
+            raise git.failure(self.top, outcome.stderr)
         if outcome.code != 0:
             disk_space.check(self._head)
             return "", (outcome.stdout + outcome.stderr).strip() or "it gave no reason"
-        commit, committed = text(git(self.top, "rev-parse", "HEAD", "HEAD^{tree}")).split()
-        if committed != text(tree):
+        commit, committed = git.text(self.top, "rev-parse", "HEAD", "HEAD^{tree}").split()
+        if committed != tree:
             return "", "it changed the files after they were measured"
         return commit, ""
 
 
 def remove(repo: Path, home: Path) -> None:
     """`git worktree remove` would refuse a copy that was only half made or half removed."""
-    entries = text(git(repo, "rev-parse", "--git-path", "worktrees", check=False))
+    entries = git.query(repo, "rev-parse", "--git-path", "worktrees")
     for link in list((repo / entries).glob("*/gitdir")) if entries else ():
         with contextlib.suppress(FileNotFoundError):  # another run's, which is going away
-            if (link.parent / text(link.read_bytes())).resolve().is_relative_to(home.resolve()):
+            if (
+                (link.parent / os.fsdecode(link.read_bytes()).removesuffix("\n"))
+                .resolve()
+                .is_relative_to(home.resolve())
+            ):
                 for path in sorted(link.parent.iterdir(), key=link.__eq__):  # the link last: it shows whose they are
                     shutil.rmtree(path) if path.is_dir() else path.unlink()
                 link.parent.rmdir()
@@ -193,7 +204,7 @@ def remove(repo: Path, home: Path) -> None:
 
 def _users_ignores(top: Path) -> list[str]:
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
-    path = top / (text(git(top, "config", "--path", "core.excludesFile", check=False)) or usual)
+    path = top / (git.query(top, "config", "--path", "core.excludesFile") or usual)
     return os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
 
 

@@ -15,9 +15,9 @@ def propose(attempt):
 KILLER = """
 import os, sys
 import autoresearch_nb.workflows.loop
-from autoresearch_nb.cli import run_command
-from autoresearch_nb.core.driver import Driver
-from autoresearch_nb.core.journal import Journal
+from autoresearch_nb.frontends.cli import run_command
+from autoresearch_nb.engine.driver import Driver
+from autoresearch_nb.engine.journal import Journal
 
 append, Driver._write_files = Journal.append, lambda *_, **__: None
 for count in range(2, int(sys.argv[1])):

@@ -71,10 +71,8 @@ def _apply(root: Path, edit: Replacement) -> None:
         raise _EditError(f"there is no file {edit.path}")
     file = SourceFile(path)
     counts = [_count(piece, edit.old) for piece in file.pieces]
-    if sum(counts) != 1:
-        raise _EditError(
-            f"the text to replace is in {edit.path} {sum(counts) if edit.old else 'no'} times, and not once"
-        )
+    if (count := sum(counts)) != 1:
+        raise _EditError(f"the text to replace is in {edit.path} {count if edit.old else 'no'} times, and not once")
     code = file.pieces[counts.index(1)]
     try:
         file.write(counts.index(1), code.replace(_like(code, edit.old), _like(code, edit.new)))

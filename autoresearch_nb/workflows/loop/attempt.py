@@ -1,6 +1,5 @@
 """One iteration: propose, measure, guard, and keep or not."""
 
-import re
 import statistics
 from collections.abc import Callable
 from functools import partial
@@ -10,8 +9,8 @@ from autoresearch_nb._util.errors import RunError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Steps, Tick, work
 from autoresearch_nb.engine.report import figure_text
+from autoresearch_nb.experiment import branch
 from autoresearch_nb.experiment import noise as noises
-from autoresearch_nb.experiment import snapshot
 from autoresearch_nb.experiment.evaluate import Reading
 from autoresearch_nb.experiment.preflight import NO_NEWS, SLOW, PreflightError, commands_of
 from autoresearch_nb.experiment.workspace import SUBJECT, Version
@@ -230,16 +229,14 @@ def _commit(state: LoopState, code: Code, row: Trial, tick: Tick) -> tuple[str, 
     assert row.metric is not None
     figures = f"{state.options.metric}: {figure_text(state.level)} -> {figure_text(row.metric)}"
     message = f"{SUBJECT}{shorten(row.description, 100)}\n\n{figures} (attempt {row.iteration})\n"
-    top, branch = state.start.snapshot.top, f"refs/heads/{state.start.branch}"
-    tip = snapshot.text(snapshot.git(top, "for-each-ref", "--format=%(worktreepath)%00%(objectname)%00%(body)", branch))
-    checkout, now, body = tip.split("\0") if tip else ("", state.best.commit, "")
-    if checkout:  # moving it would change the user's HEAD under them
-        raise RunError(
-            f"{state.start.branch} is checked out, so the loop cannot add to it. Switch to another, then resume."
-        )
-    if now != state.best.commit and not re.search(r"\(attempt \d+\)", body):
-        raise RunError(f"{state.start.branch} has commits that are not the loop's. Rename it, then resume.")
-    commit, refusal = state.evaluator.workspace.commit(code(), message, lambda: tick(NO_NEWS))
+    top, name, best = state.start.snapshot.top, state.start.branch, state.best.commit
+    workspace, check_stop = state.evaluator.workspace, partial(tick, NO_NEWS)
+    tip, parents, tree = branch.tip(top, name)
+    if parents == best and tree == workspace.tree_of(code(), check_stop):
+        return tip, ""  # this very change, committed by a process that was killed before it could record that
+    if tip and (tip != best or not state.best.is_kept):
+        raise RunError(f"{name} is not where the loop left it. Rename it to keep what it holds, then resume.")
+    commit, refusal = workspace.commit(code(), message, check_stop)
     if commit:
-        snapshot.move_branch(top, branch, commit)
+        branch.advance(top, name, tip, commit)
     return commit, refusal

@@ -16,6 +16,7 @@ from autoresearch_nb.experiment.evaluate import as_command
 from autoresearch_nb.experiment.forecast import forecast
 from autoresearch_nb.experiment.preflight import PreflightError, ScopeLayout
 from autoresearch_nb.experiment.snapshot import Snapshot
+from autoresearch_nb.project import git
 from autoresearch_nb.workflows.loop.options import BUILT_IN, LoopOptions
 from autoresearch_nb.workflows.loop.records import Proposer, Started
 from autoresearch_nb.workflows.loop.state import LoopState
@@ -105,9 +106,7 @@ def _branch(state: LoopState, taken: Snapshot, tick: Tick) -> tuple[str, str]:
     assert folder is not None
     # The branch is made at the first gain, so its name must be one that no other run would choose meanwhile.
     own = "" if folder.parent == state.options.repo / "loop" else f"-{digest(bytes(folder))[:4]}"
-    taken_names = snapshot.text(
-        snapshot.git(taken.top, "for-each-ref", "--format=%(refname:strip=2)", "refs/heads")
-    ).split()
+    taken_names = git.text(taken.top, "for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split()
     # git cannot have a branch and a folder of branches with one name.
     stem = f"autoresearch{'-' if 'autoresearch' in taken_names else '/'}{slug(folder.name, 80)}{own}"
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
