@@ -129,8 +129,8 @@ class Workspace:
         entries = git.names(self.top, *self._ignoring, *status)
         return [posixpath.relpath(f"/{entry[3:]}", f"/{self.snapshot.prefix}") for entry in entries[:_MAX_WRITTEN]]
 
-    def blob(self, name: str) -> str:
-        return git.run(self.top, "cat-file", "blob", name).decode(errors="surrogateescape") if name else ""
+    def blob(self, name: str) -> bytes:
+        return git.run(self.top, "cat-file", "blob", name) if name else b""
 
     def run(
         self, command: str, timeout: float | None, check_stop: Callable[[], None], stdin: str = "", **variables: str

@@ -17,7 +17,7 @@ from autoresearch_nb.engine.model_calls import CallBudget, ModelClient
 from autoresearch_nb.engine.usage import ModelUsage
 from autoresearch_nb.models.backend import Backend, Completion, timeout
 from autoresearch_nb.models.command import Agent
-from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.project.secrets import redact, redact_reply
 
 ATTEMPTS = 3
 OUT_OF_TIME = "did not answer in time."
@@ -101,7 +101,7 @@ def _parse(completion: Completion, shape: type[BaseModel]) -> BaseModel:
     while (position := text.find("{", position)) >= 0:
         try:
             value, position = decoder.raw_decode(text, position)
-            found = shape.model_validate(_redacted(value))
+            found = shape.model_validate(redact_reply(shape.model_validate(value)))
         except ValidationError as error:
             first = error.errors()[0]
             fault = f"it did not fit the schema at {'.'.join(map(str, first['loc']))} ({first['msg']})"
@@ -110,11 +110,3 @@ def _parse(completion: Completion, shape: type[BaseModel]) -> BaseModel:
     if completion.truncated or found is None:
         raise ValueError("it was cut off at the model's output limit" if completion.truncated else fault)
     return found
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value

@@ -1,25 +1,45 @@
-"""Takes credentials out of lines of code before they are quoted anywhere."""
+"""Takes credentials out of text before it is quoted anywhere, and keeps the placeholder out of the user's files."""
 
 import re
+from typing import Annotated, Any
 
-_MARK = "[redacted]"
-_WORD = r"(?:password|passwd|pwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credential)s?(?:[_-]?key)?"
+from pydantic import BaseModel
+
+PLACEHOLDER = "[redacted]"
+
+_UNALTERED = object()
+Verbatim = Annotated[str, _UNALTERED]
+"""A field of a model's reply that is matched against one of the user's files, or written into it."""
+
+# A tokenizer's tokens are no credentials. They show by their names, or by values such as <s> and [CLS].
+_NOT_SPECIAL = "".join(rf"(?<!(?<![a-z]){name}_)" for name in "bos eos eot pad unk sep cls mask".split())
+_NOT_A_MARKER = r"""(?!["']?\s*[:=,][\w\s=>]{,20}?["']▁?[<\[|])"""
+_TOKEN = rf"(?=token){_NOT_SPECIAL}tokens?+{_NOT_A_MARKER}"
+_WORD = rf"(?:(?:password|passwd|pwd|secret|(?:api|access|private)[_-]?key|credential)s?|{_TOKEN})(?:[_-]?key)?"
 _NAME = rf"[\w.-]*{_WORD}"  # only after an anchor: tried at every position, it would be quadratic in a long word
+_QUOTED = r"""[^"'\s]{4,}(?=["'])"""
+_TYPES = r"\w*(?:str|string|bytes|bool|boolean|null|none|true|false)"
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
-        rf"""(?i)({_WORD}["']?\s*(?::\s*\w+\s*=|:=|=>|[:=,])\s*b?["'])[^"'\s]{{4,}}(?=["'])""",
+        rf"""(?i)({_WORD}["']?\s*(?::\s*\w+\s*=|:=|=>|[:=])\s*b?["'])(?!(?<=tokens": ")\d+"){_QUOTED}""",
+        # After a comma it is a value in getenv("TOKEN", "…") and ["--token", "…"], but not in a list of names.
+        rf"""(?i)((?:\w\(\s*["']|["']--){_NAME}["']\s*,\s*b?["']){_QUOTED}""",
+        rf"""(?i)({_WORD}["']?[ \t]*,[ \t]*b?["'])(?=[^"'\s]*\d)(?!utf-?\d){_QUOTED}""",
         r"""(?i)((?:password|passphrase|secret)\s*=\s*["'])\w[^"'\n]{3,}(?=["'])""",
-        # Without quotes, a value with a digit in it is no variable. MAX_TOKENS = 100000 is a limit.
-        rf"(?im)^([ \t]*(?:(?:export |- )?{_NAME}[ \t]*[:=]|(?:ENV|ARG) {_NAME}[ =])[ \t]*)"
-        r"(?=[^\s(]*\d)(?!(?<=tokens = )|(?<=tokens[:=] )|(?<=tokens=))[^\s\"'(]{6,}(?=[ \t]*$)",
+        # Without quotes, a value with a digit in it is no variable, unless it is an argument or is indexed.
+        # MAX_TOKENS = 100000 is a limit, and image_token = 128256 a place in a vocabulary.
+        rf"(?im)^([ \t]*(?:(?:export |- )?{_NAME}(?<!tokens)(?!(?<=token)[ :=]+[\d_]{{,9}}$)[ \t]*[:=]"
+        rf"|(?:ENV|ARG) {_NAME}(?<!tokens)[ =])[ \t]*)"
+        r"(?=[^\s(]*\d)(?![\w.]+(?:,|\[\S*\],?)[ \t\r]*$)[^\s\"'(]{6,}(?=[ \t\r]*$)",
         # Nor is a word in the forms of an environment file or of YAML, unless it names a type.
-        rf"(?m)^([ \t]*(?:export |ENV |- )?(?=[A-Z_\d]+=)(?i:{_NAME})(?<!TOKENS)=)[A-Za-z_-]{{4,}}(?=[ \t]*$)",
-        r"(?im)^([ \t]*[\w.-]*(?:password|secret): +)(?!\w*(?:str|string|bytes|null|none|true|false)$)[a-z_-]{4,}$",
+        rf"(?m)^([ \t]*(?:export |ENV |- )?(?=[A-Z_\d]+=)(?i:{_NAME})(?<!TOKENS)=)[A-Za-z_-]{{4,}}(?=[ \t\r]*$)",
+        rf"(?im)^([ \t]*[\w.-]*(?:password|secret): +)(?!{_TYPES}\r?$)[a-z_-]{{4,}}(?=\r?$)",
         r"(://[^/\s:@]+:)[^/\s@]+(?=@)",
         r"(?i)(\b(?:bearer|basic) )(?=\S*\d)[\w.~+/=-]{16,}",
         r"()(?<![\w-])(?:sk|pk|rk)[-_](?=[\w-]*\d)[\w-]{16,}",
-        r"()\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza|AKIA|ASIA)[\w-]{16,}",
+        r"()\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza|AKIA|ASIA)[\w-]{16,}",
+        r"()\bhf_(?:[a-z]+_)?[A-Za-z\d]{20,}[\w-]*",  # not hf_raise_for_status
         r"()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+",
         r"(-----BEGIN [A-Z ]*PRIVATE KEY-----)[\s\S]*?(?=-----END|\Z)",
     )
@@ -29,5 +49,30 @@ _PATTERNS = [
 def redact(text: str) -> str:
     for pattern in _PATTERNS:
         # Line ends stay, so that line numbers still hold.
-        text = pattern.sub(lambda match: match[1] + _MARK + "\n" * match[0][len(match[1]) :].count("\n"), text)
+        text = pattern.sub(lambda match: match[1] + PLACEHOLDER + "\n" * match[0][len(match[1]) :].count("\n"), text)
     return text
+
+
+def redact_diff(diff: str) -> str:
+    """Some patterns hold only from the start of a line, which in a diff is its sign."""
+    lines = diff.split("\n")
+    signs = [line[:1] if line.startswith(("+", "-")) else "" for line in lines]
+    bare = redact("\n".join(map(str.removeprefix, lines, signs)))
+    return "\n".join(map(str.__add__, signs, bare.split("\n")))
+
+
+def redact_reply(value: Any) -> Any:
+    """A model's reply as plain data, redacted but for its `Verbatim` fields."""
+    if isinstance(value, BaseModel):
+        fields = type(value).model_fields
+        return {name: item if _UNALTERED in fields[name].metadata else redact_reply(item) for name, item in value}
+    if isinstance(value, dict):
+        return {key: redact_reply(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [redact_reply(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def adds_placeholder(old: str, new: str) -> bool:
+    """Whether a change would write back what was shown in place of a secret."""
+    return new.count(PLACEHOLDER) > old.count(PLACEHOLDER)

@@ -116,6 +116,12 @@ def test_a_command_that_fails_is_no_clean_review(docs, body, message):
     assert (run.status, message in run.reason) == ("ERROR", True)
 
 
+@pytest.mark.parametrize(("new", "is_written"), [('with password = "example1"', True), ("with [redacted]", False)])
+def test_a_models_fix_is_written_as_it_is_unless_it_echoes_a_redaction(docs, new, is_written):
+    with_model(docs.write({"a.md": PLAN}), replacement=new)
+    assert docs.text() == (PLAN.replace("asap", new) if is_written else PLAN)
+
+
 def test_a_skill_needs_a_model(docs):
     with pytest.raises(ar.InputError, match="for a model to apply"):
         docs.write({"a.md": PLAN, "SKILL.md": "Be strict.\n"}).converge("a.md", review="SKILL.md")

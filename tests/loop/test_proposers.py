@@ -73,6 +73,47 @@ def test_a_models_edits_are_applied_by_code_and_chatter_is_no_stop(project, mode
     assert run.reproduce().identical
 
 
+SECRET = "sw0rdfish99"
+SETTINGS = f'# Настройки обучения модели\nPASSWORD = "{SECRET}"\npad_token = "<pad>"\nN = 10\n'
+
+
+def settings_loop(project, model, codec="utf-8"):
+    (project.path / "a.py").write_bytes(SETTINGS.encode(codec))
+    return project.loop(proposer=None, model=model, scope="a.py", verify="grep -a '^N' a.py | cut -c5-", iterations=1)
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "cp1251"])
+def test_what_a_model_writes_is_committed_as_it_is_and_a_secret_is_shown_nowhere(project, model, tmp_path, codec):
+    new = 'eos_token = "<|endoftext|>"  # конец\ntest_password = "example1"\nN = 8'
+    run = settings_loop(project, f"tee {tmp_path}/prompt >/dev/null; {model(edit('a.py', 'N = 10', new))}", codec)
+    project.git("checkout", "-qf", run.ledgers["results"].commit[1])
+    assert (project.path / "a.py").read_bytes() == SETTINGS.replace("N = 10", new).encode(codec)
+    assert SETTINGS.replace(SECRET, "[redacted]") in (tmp_path / "prompt").read_text()
+    assert [path.name for path in run.path.rglob("*.*") if SECRET.encode() in path.read_bytes()] == ["change.patch"]
+
+
+@pytest.mark.parametrize("old", ['PASSWORD = "[redacted]"\npad_token = "<pad>"\nN = 10', "N = 10"])
+def test_a_redacted_line_is_never_written_back(project, model, old):
+    echo = edit("a.py", old, 'PASSWORD = "[redacted]"\nN = 8')
+    assert statuses(settings_loop(project, model(echo, echo))) == ["rejected"]
+
+
+def test_a_model_that_echoes_a_redacted_line_may_try_again(project, model):
+    replies = edit("a.py", "N = 10", 'KEY = "[redacted]"\nN = 7'), edit("a.py", "N = 10", "N = 8")
+    assert settings_loop(project, model(*replies)).figures["best"] == 8
+
+
+def test_a_protected_region_may_be_in_another_encoding(project):
+    def write(root, number, comment="Так считается метрика"):
+        code = f"N = {number}\n# autoresearch: protect\n# {comment}\n"
+        (root / "a.py").write_bytes(code.encode("cp1251"))
+
+    write(project.path, 10)
+    changes = lambda attempt: write(attempt, 9), lambda attempt: write(attempt, 8, "Так считается другое")
+    run = project.loop(*changes, scope="a.py", verify="head -1 a.py | cut -c5-")
+    assert statuses(run) == ["keep", "rejected"]
+
+
 def test_a_budget_ends_the_loop(project, model):
     run = project.loop(proposer=None, model=model(edit("value.txt", "10", "8")), budget=10)
     assert (run.status, statuses(run)) == ("BOUNDED", ["keep"])

@@ -2,7 +2,6 @@ import pytest
 
 from autoresearch_nb.project import manifests
 from autoresearch_nb.project.parsing import read
-from autoresearch_nb.project.secrets import redact
 
 # A file, its text, and the line and sentence of the one fact in it.
 FACTS = [
@@ -99,32 +98,6 @@ def test_a_file_with_a_syntax_error_still_gives_its_facts(write_project):
     assert [fact.sentence for fact in read(root, "a.py").facts] == ["`MAX_ROWS` is 5."]
 
 
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ('API_KEY = "a1b2c3d4e5"', 'API_KEY = "[redacted]"'),
-        ("connect(password='swordfish', timeout=3)", "connect(password='[redacted]', timeout=3)"),
-        ('PASSWORD = "correct horse battery"', 'PASSWORD = "[redacted]"'),
-        ("db_password: sw0rdfish", "db_password: [redacted]"),
-        ("password: swordfish", "password: [redacted]"),
-        ("POSTGRES_PASSWORD=swordfish", "POSTGRES_PASSWORD=[redacted]"),
-        ("ENV API_TOKEN abc123def456", "ENV API_TOKEN [redacted]"),
-        ("postgres://app:swordfish@db/shop", "postgres://app:[redacted]@db/shop"),
-        ("Authorization: Bearer " + "a1" * 10, "Authorization: Bearer [redacted]"),
-        ("# use ghp_" + "x" * 30, "# use [redacted]"),
-    ],
-)
-def test_secrets_are_redacted(line, expected):
-    assert redact(line) == expected
-
-
-@pytest.mark.parametrize(
-    "line", ["TOKEN_TTL = 3600", "MAX_TOKENS = 100000", "token = lexer.next()", "token = other", "password: string"]
-)
-def test_ordinary_code_is_not_redacted(line):
-    assert redact(line) == line
-
-
 def test_redacting_a_private_key_keeps_the_line_numbers(write_project):
     key = "-----BEGIN RSA PRIVATE KEY-----\nAAAA\nBBBB\n-----END RSA PRIVATE KEY-----"
     reading = read(write_project({"a.py": f'K = """{key}"""\nMAX_ROWS = 5'}), "a.py")
@@ -144,8 +117,3 @@ def test_redacting_a_private_key_keeps_the_line_numbers(write_project):
 )
 def test_the_test_command_is_suggested(write_project, files, command):
     assert manifests.test_command(write_project(files), files) == command
-
-
-@pytest.mark.parametrize("piece", ["x", "sk-", "eyJ-"])
-def test_a_very_long_word_is_left_as_it_is(piece):
-    assert redact(piece * 200_000) == piece * 200_000

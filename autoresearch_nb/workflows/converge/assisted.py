@@ -9,6 +9,7 @@ from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import ModelRequest
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.project.secrets import adds_placeholder
 from autoresearch_nb.workflows.converge.checks.deviations import MARKER
 from autoresearch_nb.workflows.converge.documents import render
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -120,7 +121,8 @@ def findings(section: Passage, verdict: SectionVerdict, *, may_fix: bool) -> tup
         at = item.text.find(fault.quote)
         is_cited = at >= 0 and bool(fault.quote.strip() or section.is_outline)
         fixes = []
-        if is_cited and item.text.count(fault.quote) == 1 and fault.replacement not in ("", fault.quote):
+        is_usable = fault.replacement not in ("", fault.quote) and not adds_placeholder(fault.quote, fault.replacement)
+        if is_cited and item.text.count(fault.quote) == 1 and is_usable:
             new = fault.replacement.replace("\r\n", "\n").replace("\n", "\r\n" if "\r\n" in item.text else "\n")
             label = f"change `{shorten(fault.quote, 80)}` to `{shorten(new, 80)}`"
             fixes = [Fix(label=label, edits=[Edit(path=section.path, at=item.at + at, old=fault.quote, new=new)])]

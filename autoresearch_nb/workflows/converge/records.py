@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from autoresearch_nb.engine.effects import Event
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.project.secrets import Verbatim
 
 Severity = Literal["FAIL", "WARN", "PASS"]
 Kind = Literal["", "MECHANICAL", "JUSTIFIED_DEVIATION", "DECISION"]
@@ -76,10 +77,10 @@ class Review(BaseModel):
 class Fault(BaseModel):
     item: int
     rule: str = Field(max_length=200)
-    quote: str = Field(max_length=1000)
+    quote: Verbatim = Field(max_length=1000)
     message: str = Field(max_length=600)
     severity: Literal["FAIL", "WARN"]
-    replacement: str = Field("", max_length=2000)
+    replacement: Verbatim = Field("", max_length=2000)
     needs_a_decision: bool = False
 
 

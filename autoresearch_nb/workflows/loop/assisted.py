@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from autoresearch_nb._util import disk_space
 from autoresearch_nb.experiment.source_files import SourceFile
+from autoresearch_nb.project.secrets import PLACEHOLDER, Verbatim
 
 HOW = (
     "In each edit, `old` is text that stands in the file exactly once, copied exactly (or empty, for a new file), and "
@@ -16,8 +17,8 @@ HOW = (
 
 class Replacement(BaseModel):
     path: str = Field(max_length=300)
-    old: str
-    new: str
+    old: Verbatim
+    new: Verbatim
 
 
 class Change(BaseModel):
@@ -32,6 +33,8 @@ class _EditError(Exception):
 def fault(shown: str, change: Change) -> str:
     if not any(edit.old != edit.new for edit in change.edits):
         return "it changes nothing"
+    if any(PLACEHOLDER in edit.old + edit.new for edit in change.edits):
+        return f"{PLACEHOLDER} stands for a secret that you were not shown, so keep those lines out of your edits"
     missing = next((edit for edit in change.edits if edit.old not in shown), None)
     return f"the old text {missing.old[:80]!r} is not in the files shown" if missing else ""
 

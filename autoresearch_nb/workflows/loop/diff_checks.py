@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from autoresearch_nb._util import limits, notebooks
-from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.disk import decode, digest, text_of
 from autoresearch_nb._util.text import join
 from autoresearch_nb.experiment import error_counts, protection
 from autoresearch_nb.experiment.constants import SEED
 from autoresearch_nb.experiment.preflight import count_lines
 from autoresearch_nb.experiment.workspace import Changed, Workspace
+from autoresearch_nb.project.secrets import PLACEHOLDER, adds_placeholder
 from autoresearch_nb.workflows.loop.records import Proposal, TrialStatus
 from autoresearch_nb.workflows.loop.state import LoopState
 
@@ -62,7 +63,12 @@ def _is_leftover(state: LoopState, path: str) -> bool:
     return is_output and bool(state.start.layout.rules.objection(path))
 
 
-def _text(workspace: Workspace, change: Changed) -> str:
+def _texts(workspace: Workspace, change: Changed) -> tuple[str, str]:
+    """Before and after. No encoding is guessed, since the two are compared and a guess could differ between them."""
+    return workspace.blob(change.old_blob).decode(errors="surrogateescape"), _new_text(workspace, change)
+
+
+def _new_text(workspace: Workspace, change: Changed) -> str:
     return (workspace.path / change.path).read_bytes().decode(errors="surrogateescape") if change.new_blob else ""
 
 
@@ -73,7 +79,7 @@ def _drop_leftovers(state: LoopState, changes: Sequence[Changed]) -> bool:
         if change.new_blob and change.is_regular and _is_leftover(state, change.path):
             path, dropped = workspace.path / change.path, True
             if change.old_blob:
-                path.write_bytes(workspace.blob(change.old_blob).encode(errors="surrogateescape"))
+                path.write_bytes(workspace.blob(change.old_blob))
             else:
                 path.unlink()
     return dropped
@@ -84,8 +90,8 @@ def _restore_outputs(workspace: Workspace, changes: Sequence[Changed]) -> bool:
     restored = False
     for change in changes:
         if change.path.endswith(".ipynb") and change.old_blob and change.new_blob and change.is_regular:
-            text = _text(workspace, change)
-            if (plain := notebooks.without_new_outputs(workspace.blob(change.old_blob), text)) != text:
+            old, new = _texts(workspace, change)
+            if (plain := notebooks.without_new_outputs(old, new)) != new:
                 (workspace.path / change.path).write_bytes(plain.encode(errors="surrogateescape"))
                 restored = True
     return restored
@@ -102,15 +108,13 @@ def _verdict(
             return "rejected", objection
         if not change.is_regular:
             return "rejected", f"{change.path} is a link"
-        if (
-            change.path in layout.regions
-            and protection.regions(change.path, _text(workspace, change)) != layout.regions[change.path]
-        ):
+        protected = layout.regions.get(change.path)
+        if protected and protection.regions(change.path, _new_text(workspace, change)) != protected:
             return "rejected", f"it changes a protected part of {change.path}"
-    if state.options.fix:
-        texts = ((c.path, workspace.blob(c.old_blob) if c.old_blob else "", _text(workspace, c)) for c in changes)
-        if evasion := error_counts.evasion(texts):
-            return "rejected", evasion
+        if state.start.proposer != "manual" and _writes_placeholder(workspace, change):
+            return "rejected", f"it writes {PLACEHOLDER} into {change.path}, where a secret was hidden from it"
+    if state.options.fix and (evasion := error_counts.evasion((c.path, *_texts(workspace, c)) for c in changes)):
+        return "rejected", evasion
     if _changes_only_seeds(patch.decode(errors="replace")):
         return "discard", "it only changes a seed, so any gain would be noise"
     earlier = state.tried.get(proposal.result)
@@ -118,6 +122,11 @@ def _verdict(
     if earlier and not proposal.values and not proposal.description.lower().startswith("retry:"):
         return "duplicate", f"the same change as attempt {earlier.iteration} ({earlier.status})"
     return None
+
+
+def _writes_placeholder(workspace: Workspace, change: Changed) -> bool:
+    new = text_of(workspace.path / change.path)
+    return PLACEHOLDER in new and adds_placeholder(decode(workspace.blob(change.old_blob)) or "", new)
 
 
 def _changes_only_seeds(patch: str) -> bool:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.tables import write_tsv
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.context import ChainContext
@@ -17,6 +18,7 @@ from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.experiment import assumptions
 from autoresearch_nb.experiment.config import CONFIG
+from autoresearch_nb.project.secrets import redact_diff
 from autoresearch_nb.workflows.loop import ledgers
 from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
@@ -140,7 +142,7 @@ def _page(folder: Path | None, row: Trial) -> list[Block]:
         for path in files
         if not path.match("*best-*") and not path.match("verify-[2-9].log") and not path.match("verify-??.log")
     ):
-        text = path.read_text(errors="replace")
+        text = redact_diff(text_of(path))
         is_patch = path.suffix == ".patch"
         if is_patch:
             text = "\n".join(line for line in text.split("\n") if not line.startswith(("index ", "diff --git")))
