@@ -30,7 +30,7 @@ ModelClient: TypeAlias = Callable[[ModelRequest[Any], CallBudget], BaseModel]
 
 
 def call_all(
-    judge: ModelClient,
+    client: ModelClient,
     requests: Sequence[ModelRequest[Any]],
     budget: str | None,
     spent: ModelUsage,
@@ -41,7 +41,7 @@ def call_all(
     After a failure no call starts, but those under way are paid for, so their replies are awaited before it is raised.
     """
     news: queue.SimpleQueue[ModelUsage | tuple[str, BaseModel] | None] = queue.SimpleQueue()
-    waiting, failures = list(reversed(requests)), list[BaseException]()
+    waiting, failures = iter(list(requests)), list[BaseException]()
     cancelled, lock = threading.Event(), threading.Lock()
 
     def check_stop() -> None:
@@ -63,8 +63,8 @@ def call_all(
 
     def serve() -> None:
         try:
-            while request := _take(waiting, lock):
-                news.put((request.key, judge(request, CallBudget(permit, spend, check_stop))))
+            for request in waiting:  # the workers share it, so each request is taken once
+                news.put((request.key, client(request, CallBudget(permit, spend, check_stop))))
         except BaseException as error:
             failures.append(error)
         finally:
@@ -92,8 +92,3 @@ def call_all(
             worker.join(2)
     if failures:
         raise failures[0]
-
-
-def _take(waiting: list[ModelRequest[Any]], lock: threading.Lock) -> ModelRequest[Any] | None:
-    with lock:
-        return waiting.pop() if waiting else None

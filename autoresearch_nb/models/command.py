@@ -9,12 +9,13 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from pydantic import BaseModel
 
 from autoresearch_nb._util.errors import InputError, RunError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute import processes
-from autoresearch_nb.models.backend import Completion, timeout, too_slow
+from autoresearch_nb.models.exchange import ATTEMPTS, Completion, Exchange, ModelError, timeout, too_slow
 
 # Gemini's plan mode is no substitute: with nobody to ask, the model may leave it and then use every tool.
 _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
@@ -88,7 +89,7 @@ def editing_command(command: str) -> str:
 
 
 def read_outcome(preset: Preset | None, outcome: processes.CommandResult) -> Completion:
-    """Raises `RunError`, in the agent's own words, if it failed."""
+    """Raises `ModelError`, in the agent's own words, if it failed."""
     said = " ".join((outcome.stderr.strip() or outcome.stdout.strip()).splitlines()[-6:])
     try:
         completion = preset.read(outcome.stdout) if preset else Completion(outcome.stdout)
@@ -99,10 +100,10 @@ def read_outcome(preset: Preset | None, outcome: processes.CommandResult) -> Com
     else:
         if outcome.code == 0:
             return completion
-    raise RunError(f"failed (exit {outcome.code}: {shorten(said, 300) or 'no output'}).")
+    raise ModelError(f"failed (exit {outcome.code}: {shorten(said, 300) or 'no output'})", ". Mend that, then resume")
 
 
-class Agent:
+class CommandModel:
     def __init__(self, command: str) -> None:
         self._command = command
         try:
@@ -117,7 +118,15 @@ class Agent:
         self._preset = preset_for(command)
         self._words = words
 
-    def __call__(self, prompt: str, schema: dict[str, Any], check_stop: Callable[[], None]) -> Completion:
+    def __call__(self, exchange: Exchange) -> BaseModel | None:
+        for _ in range(ATTEMPTS):
+            exchange.budget.permit()
+            prompt = f"{exchange.prompt}\n\n{exchange.feedback}".rstrip()
+            if reply := exchange.accept(self.complete(prompt, exchange.check_stop)):
+                return reply
+        return None
+
+    def complete(self, prompt: str, check_stop: Callable[[], None]) -> Completion:
         if self._preset is None:
             outcome = processes.run(self._command, stdin=prompt, timeout=timeout(), check_stop=check_stop)
         else:
@@ -129,8 +138,5 @@ class Agent:
                     command, cwd=Path(folder), stdin=prompt, timeout=timeout(), check_stop=check_stop
                 )
         if outcome.code is None:
-            raise RunError(too_slow())
-        try:
-            return read_outcome(self._preset, outcome)
-        except RunError as error:
-            raise RunError(f"{error} Mend that, then resume.") from None
+            raise too_slow()
+        return read_outcome(self._preset, outcome)

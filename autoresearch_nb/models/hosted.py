@@ -3,23 +3,53 @@
 import asyncio
 import os
 import re
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic_ai import ModelRequest, ModelResponse, exceptions
-from pydantic_ai.direct import model_request
-from pydantic_ai.models import Model, ModelRequestParameters, infer_model
-from pydantic_ai.output import OutputObjectDefinition
+import pydantic_ai
+from pydantic import BaseModel
+from pydantic_ai import Agent, ModelResponse, ModelRetry, NativeOutput, TextPart, exceptions
+from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.models import Model, infer_model
 
-from autoresearch_nb._util.errors import InputError, RunError
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import shorten
-from autoresearch_nb.models.backend import Completion, timeout, too_slow
+from autoresearch_nb.models.exchange import ATTEMPTS, Completion, Exchange, ModelError, timeout, too_slow
 
 SERVER_KEY = "AUTORESEARCH_API_KEY"
 
+pydantic_ai.BANNER_ENABLED = False  # it would be printed among a run's questions
 
-class Hosted:
+
+@dataclass
+class _Metered(AbstractCapability[Any]):
+    """Puts each of an agent's calls under the run's budget, and each reply through the exchange's checks."""
+
+    exchange: Exchange
+    is_priced: bool
+    reply: BaseModel | None = None
+
+    async def wrap_model_request(self, ctx: Any, *, request_context: Any, handler: Any) -> ModelResponse:
+        self.exchange.budget.permit()
+        try:
+            async with asyncio.timeout(timeout()):
+                response: ModelResponse = await handler(request_context)
+        except (exceptions.ModelEmptyResponseError, exceptions.ModelInvalidResponseError):
+            response = ModelResponse([])
+        except exceptions.OutputTokenLimitExceeded:
+            response = ModelResponse([], finish_reason="length")
+        tokens, is_cut = response.usage.input_tokens + response.usage.output_tokens, response.finish_reason == "length"
+        cost = float(response.usage.cost) if self.is_priced and response.usage.cost is not None else None
+        self.reply = self.exchange.accept(Completion(response.text or "", tokens, cost, is_cut))
+        if self.reply is None:
+            if is_cut:  # sent back whole, it would leave a small model no room to try again
+                response.parts = [TextPart(shorten(response.text or "", 200))]
+            raise ModelRetry(self.exchange.feedback)
+        return replace(response, parts=[TextPart(self.reply.model_dump_json())])
+
+
+class HostedModel:
     """The provider's own client retries rate limits, server errors and dropped connections, twice."""
 
     def __init__(self, name: str) -> None:
@@ -35,63 +65,53 @@ class Hosted:
             cause = f"{key[1]} is not set. Set it in the environment." if key else shorten(str(error), 300)
             raise InputError(f"model: {self._name} cannot be used: {cause}") from None
 
-    def __call__(self, prompt: str, schema: dict[str, Any], check_stop: Callable[[], None]) -> Completion:
+    def __call__(self, exchange: Exchange) -> BaseModel | None:
         try:
-            response = asyncio.run(self._watched(prompt, schema, check_stop))
+            return asyncio.run(self._watched(exchange))
         except (TimeoutError, exceptions.ModelTimeoutError):
-            raise RunError(too_slow()) from None
-        except (exceptions.ModelEmptyResponseError, exceptions.ModelInvalidResponseError):
-            return Completion("")
-        except exceptions.OutputTokenLimitExceeded:
-            return Completion("", truncated=True)
+            raise too_slow() from None
+        except exceptions.OutputRetriesExceeded:
+            return None
         except exceptions.AgentRunError as error:
-            raise RunError(self._explain(error)) from None
-        tokens = response.usage.input_tokens + response.usage.output_tokens
-        return Completion(response.text or "", tokens, self._cost(response), response.finish_reason == "length")
+            raise self._explain(error) from None
 
-    async def _watched(self, prompt: str, schema: dict[str, Any], check_stop: Callable[[], None]) -> ModelResponse:
-        call = asyncio.create_task(self._request(prompt, schema))
-        async with asyncio.timeout(timeout()):
-            while not call.done():
-                check_stop()
-                await asyncio.wait([call], timeout=0.1)
+    async def _watched(self, exchange: Exchange) -> BaseModel | None:
+        call = asyncio.create_task(self._run(exchange))
+        while not call.done():
+            exchange.check_stop()
+            await asyncio.wait([call], timeout=0.1)
         return call.result()
 
-    async def _request(self, prompt: str, schema: dict[str, Any]) -> ModelResponse:
-        messages = [ModelRequest.user_text_prompt(prompt)]
-        # A client belongs to the event loop that first uses it, so each call has its own.
+    async def _run(self, exchange: Exchange) -> BaseModel | None:
+        # What a server of one's own calls its model says nothing about a price.
+        metered = _Metered(exchange, is_priced="://" not in self._name)
+        # A client belongs to the event loop that first uses it, so each request has its own.
         async with self._model() as model:
+            agent = Agent(model, name="autoresearch", retries=ATTEMPTS - 1, capabilities=[metered])
             if self._takes_schema and model.profile.get("supports_json_schema_output"):
-                shape = OutputObjectDefinition(schema, name=schema["title"])
-                parameters = ModelRequestParameters(output_mode="native", output_object=shape)
                 try:
-                    return await model_request(model, messages, model_request_parameters=parameters)
+                    await agent.run(exchange.prompt, output_type=NativeOutput(exchange.request.reply, template=False))
                 except exceptions.ModelHTTPError as error:
                     if not re.search(r"(?i)response_format|schema|grammar", str(error.body)):
                         raise
                     self._takes_schema = False  # the prompt holds the schema too
-            return await model_request(model, messages)
+            if metered.reply is None:
+                await agent.run(exchange.prompt)
+        return metered.reply
 
-    def _cost(self, response: ModelResponse) -> float | None:
-        if response.usage.cost is not None:
-            return float(response.usage.cost)
-        try:
-            # What a server of one's own calls its model says nothing about a price.
-            return None if "://" in self._name else float(response.cost().total_price)
-        except (LookupError, ValueError, AssertionError):
-            return None
-
-    def _explain(self, error: exceptions.AgentRunError) -> str:
+    def _explain(self, error: exceptions.AgentRunError) -> ModelError:
         status, body = getattr(error, "status_code", 0), getattr(error, "body", None)
         said = shorten(str(body.get("message", body) if isinstance(body, dict) else body or error), 200).rstrip(".")
         if status in (401, 403):
             key = SERVER_KEY if "://" in self._name else "the provider's key in the environment"
-            return f"refused the key (HTTP {status}). Check {key}, then resume."
+            return ModelError(f"refused the key (HTTP {status}). Check {key}", ", then resume")
         if status == 429:
-            return f"is over its rate limit or quota (HTTP 429: {said}). Wait, then resume."
+            return ModelError(f"is over its rate limit or quota (HTTP 429: {said})", ". Wait, then resume")
         if isinstance(error, exceptions.ModelConnectionError):
-            return "cannot be reached. Check that it is running and that its address is right, then resume."
-        return f"failed ({f'HTTP {status}: ' if status else ''}{said}). Resume to try again, or with another model."
+            cause = "cannot be reached. Check that it is running and that its address is right"
+            return ModelError(cause, ", then resume")
+        cause = f"failed ({f'HTTP {status}: ' if status else ''}{said})"
+        return ModelError(cause, ". Resume to try again, or with another model")
 
 
 def _server(address: str) -> Model:

@@ -50,7 +50,7 @@ def sensible(prompt):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        prompt = body["messages"][-1]["content"]
+        prompt = "\n".join(message["content"] or "" for message in body["messages"])
         self.server.requests.append({"prompt": prompt, "body": body, "key": self.headers["Authorization"]})
         script = self.server.scripts.get(kind_of(prompt)) or self.server.scripts.get("any")
         reply = script(prompt) if script else None
@@ -114,11 +114,20 @@ class Server(ThreadingHTTPServer):
         pass  # a client that has stopped waiting
 
 
+@pytest.fixture(autouse=True)
+def _blank_charts(monkeypatch):
+    """Drawing takes much of a short run's time."""
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda figure, file, **_: file.write("<svg></svg>"))
+
+
 @pytest.fixture
-def server(monkeypatch):
+def server(monkeypatch, tmp_path):
+    # It speaks plain HTTP, and every client would otherwise load all of the system's certificates.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with Server() as serving:
-        threading.Thread(target=serving.serve_forever, args=(0.05,), daemon=True).start()
+        threading.Thread(target=serving.serve_forever, args=(0.01,), daemon=True).start()
         yield serving
         serving.released.set()
         serving.shutdown()

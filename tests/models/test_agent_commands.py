@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from autoresearch_nb._util.errors import RunError
-from autoresearch_nb.models.command import Agent
+from autoresearch_nb.models.command import CommandModel
 
 REPLY = '{"search": [], "read": [], "questions": [], "paragraph": ""}'
 OUTPUTS = {
@@ -56,7 +56,7 @@ def install(tmp_path, monkeypatch):
 )
 def test_a_preset_is_read_only_sees_only_its_prompt_and_reports_its_use(install, name, restraint):
     called = install(name, OUTPUTS[name])
-    completion = Agent(f"{name} --model small")("the prompt", {}, lambda: None)
+    completion = CommandModel(f"{name} --model small").complete("the prompt", lambda: None)
     arguments, prompt, files = called()
     assert (completion.text, completion.tokens, completion.cost) == (REPLY, 42, 0.25 if name == "claude" else None)
     assert (prompt, files, arguments[-2:]) == ("the prompt", ["no-tools.toml"], ["--model", "small"])
@@ -75,7 +75,7 @@ def test_a_preset_is_read_only_sees_only_its_prompt_and_reports_its_use(install,
 def test_an_agent_that_fails_is_quoted(install, name, output, code):
     install(name, output, code)
     with pytest.raises(RunError, match="Not logged in"):
-        Agent(name)("the prompt", {}, lambda: None)
+        CommandModel(name).complete("the prompt", lambda: None)
 
 
 def test_any_command_can_be_the_model(install, start):

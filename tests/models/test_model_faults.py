@@ -1,11 +1,16 @@
 import json
 import sys
-import time
+import threading
 
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb._util.errors import Cancelled
+from autoresearch_nb.engine.effects import ModelRequest
+from autoresearch_nb.engine.model_calls import CallBudget
 from autoresearch_nb.engine.usage import parse_budget
+from autoresearch_nb.models.client import client_for
+from autoresearch_nb.models.tools import Lookups
 
 
 @pytest.mark.parametrize(
@@ -38,8 +43,22 @@ def test_a_passing_fault_is_retried(start, server, first):
     assert start(model=server.url).status == "NEEDS_ANSWERS"
 
 
+def test_a_reply_that_was_cut_off_is_not_sent_back_whole(start, server):
+    replies = iter([('{"search": ["' + "on and " * 2000, "length"), None])
+    server.scripts["search"] = lambda prompt: next(replies)
+    assert start(model=server.url).status == "NEEDS_ANSWERS"
+    first, second = server.prompts("search")
+    assert "it was cut off" in second
+    assert len(second) < len(first) + 1000
+
+
+def test_a_server_of_ones_own_has_no_price_whatever_it_calls_its_model(start, server):
+    assert "price is unknown" in start(model=f"{server.url}#gpt-4o", budget="2usd").reason
+
+
 def test_replies_that_arrived_are_not_paid_for_twice(start, server):
-    server.scripts["questions"] = lambda prompt: (time.sleep(1) or 400) if "the Skeptic" in prompt else None
+    together = threading.Barrier(6)
+    server.scripts["questions"] = lambda prompt: 400 if together.wait(60) >= 0 and "the Skeptic" in prompt else None
     run = start(model=server.url)
     server.scripts.clear()
     assert (run.status, ar.load(run.path).resume().status) == ("ERROR", "NEEDS_ANSWERS")
@@ -54,6 +73,17 @@ def test_a_server_without_schemas_gets_the_schema_in_the_prompt(start, server):
     assert server.requests[0]["body"]["model"] == "tiny"
 
 
+def test_after_one_request_fails_another_is_not_tried_again(server):
+    def permit():
+        if server.requests:
+            raise Cancelled
+
+    server.scripts["any"] = lambda prompt: "not JSON"
+    with pytest.raises(Cancelled):
+        client_for(server.url)(ModelRequest("key", "Look.", Lookups), CallBudget(permit, print, lambda: None))
+    assert len(server.requests) == 1
+
+
 def test_a_time_out(start, server, monkeypatch):
     monkeypatch.setenv("AUTORESEARCH_MODEL_TIMEOUT", "0.5")
     server.scripts["any"] = server.hang
@@ -66,20 +96,20 @@ def test_a_server_that_is_gone(start, server):
     assert "cannot be reached" in start(model=server.url).reason
 
 
-def test_stop_reaches_a_call_under_way(start, server):
+def test_stop_reaches_a_call_under_way(start, server, wait_until):
     run = start(model=server.url).finish({"r1q1": "Payloads are signed"})
     server.scripts["any"], calls = server.hang, len(server.requests)
     run._controller.submit(run._controller.form, {}, "reopen", attended=False, background=True)
-    while len(server.requests) == calls:
-        time.sleep(0.05)
+    wait_until(lambda: len(server.requests) > calls)
     assert run.stop().status == "USER_INTERRUPT"
     assert not server.released.is_set()
 
 
 def test_a_missing_key_is_named_before_anything_is_made(start, shop, monkeypatch):
-    monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
-    monkeypatch.setenv("AUTORESEARCH_MODEL", "anthropic:claude-sonnet-4-5")
-    with pytest.raises(ar.InputError, match="ANTHROPIC_API_KEY is not set"):
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("AUTORESEARCH_MODEL", "openai-chat:gpt-4o")
+    with pytest.raises(ar.InputError, match="OPENAI_API_KEY is not set"):
         start()
     assert not (shop / "probe").exists()
     assert start(model="none").status == "NEEDS_ANSWERS"
@@ -114,10 +144,6 @@ def test_a_provider_string_is_priced_and_a_dollar_budget_holds(start, server, mo
     run = start(model="openai-chat:gpt-4o", budget="$0.003")
     assert run.figures["cost_usd"] == pytest.approx(900 * 2.5e-6 + 100 * 10e-6, abs=1e-4)
     assert "is spent" in run.reason
-
-
-def test_a_dollar_budget_needs_a_price(start, server):
-    assert "price is unknown" in start(model=server.url, budget="2usd").reason
 
 
 def test_only_the_user_takes_a_run_off_its_model(start, server, command):

@@ -18,6 +18,7 @@ from autoresearch_nb.experiment.constants import write_values
 from autoresearch_nb.experiment.preflight import NO_NEWS, SLOW
 from autoresearch_nb.experiment.workspace import Version
 from autoresearch_nb.models import command
+from autoresearch_nb.models.exchange import ModelError
 from autoresearch_nb.project.secrets import redact
 from autoresearch_nb.workflows.loop import assisted, function_proposer, ledgers, optuna_proposer, prompt
 from autoresearch_nb.workflows.loop.baseline import now
@@ -153,10 +154,10 @@ def _run_agent(state: LoopState, stem: str, feedback: str, root: Path, proposal:
     state.evaluator.save(f"{stem}agent.log", f"{task}\n$ {agent}\n{outcome.stderr}{outcome.stdout}")
     try:
         if outcome.code is None:
-            raise RunError(f"was ended after {AGENT_SECONDS} seconds.")
+            raise ModelError(f"was ended after {AGENT_SECONDS} seconds")
         said = command.read_outcome(command.preset_for(agent), outcome)
-    except RunError as error:
-        proposal.status, proposal.reason = "crash", redact(f"the agent {error}".rstrip("."))
+    except ModelError as error:
+        proposal.status, proposal.reason = "crash", redact(f"the agent {error.cause}")
     else:
         proposal.description = next(reversed(said.text.strip().splitlines()), "")
         tick(Progress("", usage=ModelUsage.of_call(said.tokens, said.cost, task + said.text)))
