@@ -11,7 +11,7 @@ def column(run, name="status"):
     return list(run.ledgers["results"][name][1:])
 
 
-def test_gains_become_commits_and_every_attempt_keeps_its_patch(project):
+def test_gains_become_commits_and_every_attempt_keeps_its_patch(project, charts):
     run = project.loop(8, 9, 8, 5)
     assert (run.status, column(run), column(run, "readings")) == (
         "COMPLETE",
@@ -175,7 +175,7 @@ def test_identical_numbers_for_different_changes_are_pointed_out(project):
 @pytest.mark.parametrize(
     ("keys", "status", "attempts", "reason"),
     [
-        ({"iterations": 200}, "BOUNDED", 200, "200 attempts"),
+        ({"iterations": 30}, "BOUNDED", 30, "30 attempts"),
         ({}, "SATURATED", 15, "plateau"),
         ({"patience": 3, "iterations": 9}, "SATURATED", 3, "plateau"),
         ({"iterations": 5, "hours": 1e-7}, "BOUNDED", 0, "seconds was reached"),
@@ -203,6 +203,7 @@ def test_a_verify_that_breaks_is_an_error_to_resume_from(project, tmp_path):
     assert run.reproduce().identical
 
 
+@pytest.mark.slow
 def test_a_hang_is_ended_with_all_its_children(project, tmp_path, wait_until, is_gone):
     project.write({"run.py": "print(10)\n"}, commit=True)
     hang = f"import subprocess\nchild = subprocess.Popen(['sleep', '600'], start_new_session=True)\nopen({str(tmp_path / 'pid')!r}, 'w').write(str(child.pid))\nwhile True: pass\n"

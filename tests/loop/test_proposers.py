@@ -52,7 +52,7 @@ def model(tmp_path):
     def scripted(*replies):
         (tmp_path / "replies").write_text("".join(json.dumps(reply) + "\n" for reply in replies))
         code = f"import pathlib; p = pathlib.Path({str(tmp_path / 'replies')!r}); a, _, b = p.read_text().partition(chr(10)); print(a); p.write_text(b)"
-        return shlex.join([sys.executable, "-c", code])
+        return shlex.join([sys.executable, "-S", "-c", code])
 
     return scripted
 
@@ -133,6 +133,13 @@ def notebook(project):
     return project.write({}, commit=True)
 
 
+def test_a_constant_in_a_notebook_is_tuned(notebook):
+    verify = "grep -o 'x = [0-9]' train.ipynb | cut -c5-"
+    run = notebook.loop(proposer=None, scope="train.ipynb", verify=verify, direction="higher")
+    assert (run.figures["baseline"], run.figures["best"]) == (1, 3)
+
+
+@pytest.mark.slow
 def test_a_notebook_is_tuned_through_papermill(notebook):
     run = notebook.loop(proposer=None, scope="train.ipynb", verify=None, metric="val loss")
     assert (run.figures["baseline"], run.figures["best"]) == (4, 0)

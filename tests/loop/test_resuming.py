@@ -32,6 +32,7 @@ for count in range(2, int(sys.argv[1])):
 """
 
 
+@pytest.mark.slow
 def test_sigkill_before_each_record_loses_and_doubles_nothing(project, tmp_path):
     project.write({"p.py": PROPOSER}, commit=True)
     keys = project.config(proposer="p.py:propose", iterations=4, guard='[ "$(cat value.txt)" -gt 3 ]')
@@ -71,7 +72,7 @@ def test_the_same_call_goes_on_after_an_interrupt(project, tmp_path):
         project.loop(iterations=5, out=tmp_path / "run", verify="head -1 value.txt")
 
 
-@pytest.mark.parametrize("how", [{"detach": True}, {"wait": False}])
+@pytest.mark.parametrize("how", [pytest.param({"detach": True}, marks=pytest.mark.slow), {"wait": False}])
 def test_stop_ends_a_reading_under_way_here_or_detached(project, tmp_path, wait_until, is_gone, how):
     pid = tmp_path / "pid"
     verify = f"if grep -q 3 value.txt; then sleep 600 & echo $! > {pid}; wait; fi; cat value.txt"
