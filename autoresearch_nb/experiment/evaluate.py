@@ -117,16 +117,13 @@ class Evaluator:
         reading = Reading(seconds=round(outcome.seconds, 4))
         if outcome.code != 0:
             last = next(reversed((outcome.stderr.strip() or stdout.strip()).splitlines()), "")
-            reading.status, reading.problem = (
-                "crash",
-                ending + (f": {shorten(last, 160)}" if last and outcome.code else ""),
-            )
+            reading.status = "crash"
+            reading.problem = ending + (f": {shorten(last, 160)}" if last and outcome.code else "")
         elif metric is not None and reports_failure(both):
             reading.status, reading.problem = "crash", "its output reports a failure"
         elif metric is not None:
-            reading.value, reading.problem = read_metric(
-                stdout, metric, among_others=among_others or notebook is not None
-            )
+            among_others |= notebook is not None
+            reading.value, reading.problem = read_metric(stdout, metric, among_others=among_others)
             reading.status = "metric-error" if reading.value is None else "ok"
         if reading.problem:
             reading.problem, reading.tail = redact(reading.problem), redact(both[-_TAIL:])

@@ -13,18 +13,18 @@ def _rough(value: float) -> str:
     return f"{float(f'{value:.2g}'):g}"
 
 
-def forecast(settings: Config, measured: Measured) -> list[str]:
-    sigma, cap = Noise.of(measured.readings).sigma, min(settings.readings, MAX_READINGS)
+def forecast(config: Config, measured: Measured) -> list[str]:
+    sigma, cap = Noise.of(measured.readings).sigma, min(config.readings, MAX_READINGS)
     rates = simulate(cap, len(measured.readings)) if sigma else None
     readings = rates.readings + _GAINS * (min(cap, 6) - 1) if rates else 1
     each = readings * measured.seconds + _OVERHEAD
-    hours = settings.hours or _NIGHT
-    if settings.iterations and (not settings.hours or settings.iterations * each < hours * 3600):
-        span = f"{settings.iterations} candidates, about {duration(settings.iterations * each)}"
+    hours = config.hours or _NIGHT
+    if config.iterations and (not config.hours or config.iterations * each < hours * 3600):
+        span = f"{config.iterations} candidates, about {duration(config.iterations * each)}"
     else:
         span = f"{duration(hours * 3600)}, about {float(f'{hours * 3600 / each:.2g}'):,.0f} candidates"
     lines = [f"Forecast: {span}, not counting the proposer and the guard."]
-    if not (settings.iterations or settings.hours or settings.patience):
+    if not (config.iterations or config.hours or config.patience):
         lines[0] += " With no limit set, it ends at the first plateau."
     if rates is None:
         return [*lines, "The metric gave the same number each time, so a candidate costs one reading."]

@@ -51,12 +51,12 @@ def _walk(
             yield from _walk(top, f"{path}/{name}", linked, (*around, real))
 
 
-def _within(room: int, top: Path, path: str, linked: Collection[str]) -> tuple[int, dict[str, Kind]]:
+def _measure(limit: int, top: Path, path: str, linked: Collection[str]) -> tuple[int, dict[str, Kind]]:
     """The size and the parts of an input. The walk ends once it is too large, since a data set may be endless."""
     size, kinds = 0, {}
     for name, kind, info in _walk(top, path, linked):
         size, kinds[name] = size + info.st_size * (kind == "file"), kind
-        if size > room:
+        if size > limit:
             break
     return size, kinds
 
@@ -79,13 +79,13 @@ class Inputs:
         """Inputs that are too large to copy."""
         self._sources: dict[str, Kind] = {}
         self._stamps: dict[str, Stamp] = {}
-        room = min(MAX_COPY_BYTES, shutil.disk_usage(copy).free // 2)
-        found = {path: _within(room, top, path, linked) for path in paths}
+        limit = min(MAX_COPY_BYTES, shutil.disk_usage(copy).free // 2)
+        found = {path: _measure(limit, top, path, linked) for path in paths}
         for size, path in sorted((size, path) for path, (size, _) in found.items()):
-            if size > room:
+            if size > limit:
                 self.left_out.append(path)
             else:
-                room -= size
+                limit -= size
                 self._sources |= found[path][1]
         for path in [path for path, kind in self._sources.items() if kind == "folder"]:
             (copy / path).mkdir(parents=True, exist_ok=True)  # verify may count on an empty one

@@ -152,16 +152,9 @@ def timed(command: str) -> str:
 def counting_to_zero(command: str) -> str:
     """`grep -c` exits with 1 exactly when the count reaches 0, which would make the best result a crash."""
     calls = parse(command).calls
-    is_count = (
-        calls
-        and calls[-1].program in ("grep", "rg")
-        and any(re.fullmatch(r"-\w*c\w*|--count", w) for w in calls[-1].words)
-    )
-    return (
-        f"{command} || [ $? = 1 ]"
-        if is_count and calls[-1].program == "grep" and not re.search("&&|#", command)
-        else command
-    )
+    is_grep = calls and calls[-1].program == "grep"
+    is_count = is_grep and any(re.fullmatch(r"-\w*c\w*|--count", word) for word in calls[-1].words)
+    return f"{command} || [ $? = 1 ]" if is_count and not re.search("&&|#", command) else command
 
 
 def usual_direction(label: str) -> Literal["higher", "lower"] | None:

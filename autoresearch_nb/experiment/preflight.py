@@ -50,39 +50,39 @@ class ScopeLayout(BaseModel):
     notes: list[str]
 
 
-def commands_of(settings: Config) -> dict[str, str | None]:
-    return {name: as_command(command) if (command := getattr(settings, name)) else None for name in _COMMANDS}
+def commands_of(config: Config) -> dict[str, str | None]:
+    return {name: as_command(command) if (command := getattr(config, name)) else None for name in _COMMANDS}
 
 
-def check_settings(settings: Config) -> None:
+def check_settings(config: Config) -> None:
     """What can be refused without running anything."""
-    check_repo(settings.repo)
-    snapshot.locate(settings.repo)
-    for name, command in (commands_of(settings) | {"agent": settings.agent}).items():
-        command_safety.refuse_if_dangerous(name, command or "", settings.repo)
-    if settings.fix and settings.direction != "lower":
+    check_repo(config.repo)
+    snapshot.locate(config.repo)
+    for name, command in (commands_of(config) | {"agent": config.agent}).items():
+        command_safety.refuse_if_dangerous(name, command or "", config.repo)
+    if config.fix and config.direction != "lower":
         raise InputError("direction: with `fix`, the metric is a count of errors, so lower is better. Leave it out.")
-    if settings.guard_direction and not settings.guard:
+    if config.guard_direction and not config.guard:
         raise InputError("guard_direction: there is no guard for it. Give a `guard` that prints a number.")
-    if missing := [path for path in settings.link if not (settings.repo / path).exists()]:
-        raise InputError(f"link: {missing[0]} does not exist in {settings.repo}. Give a path from that folder.")
-    if settings.scope:
-        select(lay_out(settings, settings.repo, snapshot.project_files(settings.repo)).constants, settings.tune)
+    if missing := [path for path in config.link if not (config.repo / path).exists()]:
+        raise InputError(f"link: {missing[0]} does not exist in {config.repo}. Give a path from that folder.")
+    if config.scope:
+        select(lay_out(config, config.repo, snapshot.project_files(config.repo)).constants, config.tune)
 
 
-def refuse_credentials(settings: Config) -> None:
-    for name, command in (commands_of(settings) | {"agent": settings.agent}).items():
-        if not settings.accept and command_safety.has_credential(command or ""):
+def refuse_credentials(config: Config) -> None:
+    for name, command in (commands_of(config) | {"agent": config.agent}).items():
+        if not config.accept and command_safety.has_credential(command or ""):
             raise InputError(
                 f"{name}: the command seems to hold a credential, which would be stored with the run. "
                 "Use an environment variable, or give `accept` if it is none."
             )
 
 
-def warnings_for(settings: Config) -> list[str]:
+def warnings_for(config: Config) -> list[str]:
     found = (
-        (name, command_safety.check_command(command or "", settings.repo, settings.goal or ""))
-        for name, command in commands_of(settings).items()
+        (name, command_safety.check_command(command or "", config.repo, config.goal or ""))
+        for name, command in commands_of(config).items()
     )
     return [f"{name}: {warning}" for name, findings in found for warning in findings.warnings]
 
@@ -100,17 +100,17 @@ def scope_warnings(paths: Sequence[str]) -> Iterator[str]:
         yield "it mixes tests and source, and the tests will be protected"
 
 
-def lay_out(settings: Config, root: Path, paths: Sequence[str]) -> ScopeLayout:
-    for glob in settings.scope:
+def lay_out(config: Config, root: Path, paths: Sequence[str]) -> ScopeLayout:
+    for glob in config.scope:
         if not glob.startswith("!") and not protection.matching(paths, [glob]):
             example = next(iter([*top_folders(paths), *paths]), "*.py")
             raise InputError(
-                f"scope: {glob!r} matches no file that git would track in {settings.repo}. Use one such as {example}"
+                f"scope: {glob!r} matches no file that git would track in {config.repo}. Use one such as {example}"
             )
-    rules = protection.rules_for(root, paths, settings.scope, settings.protect, commands_of(settings))
+    rules = protection.rules_for(root, paths, config.scope, config.protect, commands_of(config))
     # A linter finds errors in tests too. Such a loop may mend them, but not weaken them.
-    rules.allows_tests |= settings.fix and not error_counts.runs_tests(settings.verify)
-    within = protection.matching(paths, settings.scope)
+    rules.allows_tests |= config.fix and not error_counts.runs_tests(config.verify)
+    within = protection.matching(paths, config.scope)
     # Writing through a link could reach the user's own file.
     editable = [path for path in within if not rules.objection(path) and not (root / path).is_symlink()]
     if not editable:
@@ -118,7 +118,7 @@ def lay_out(settings: Config, root: Path, paths: Sequence[str]) -> ScopeLayout:
         raise InputError(f"scope: nothing in it may change ({why}). Name other files.")
     notes = [f"Scope: {warning}." for warning in scope_warnings(within)]
     notes += (f"{path} is {rules.files[path]}, so it cannot change." for path in within if path in rules.files)
-    for path in sorted(protection.files_run_by(commands_of(settings)["verify"], editable)):
+    for path in sorted(protection.files_run_by(commands_of(config)["verify"], editable)):
         if not protection.regions(path, text_of(root / path)):
             notes.append(
                 f"{path} also computes the metric. Protect that part, or a proposer could change how it is measured."
@@ -126,21 +126,14 @@ def lay_out(settings: Config, root: Path, paths: Sequence[str]) -> ScopeLayout:
     texts = [path for path in editable if (root / path).is_file() and (root / path).stat().st_size < _MAX_TEXT_BYTES]
     marked = ((path, (root / path).read_bytes().decode(errors="surrogateescape")) for path in texts)
     regions = {path: lines for path, text in marked if "protect" in text and (lines := protection.regions(path, text))}
-    constants = find_constants(root, texts[:500])
-    return ScopeLayout(
-        rules=rules,
-        editable=editable,
-        constants=constants,
-        regions=regions,
-        lines=count_lines(root, editable),
-        notes=notes,
-    )
+    constants, size = find_constants(root, texts[:500]), count_lines(root, editable)
+    return ScopeLayout(rules=rules, editable=editable, constants=constants, regions=regions, lines=size, notes=notes)
 
 
-def layout_in(evaluator: Evaluator, settings: Config, tick: Tick) -> ScopeLayout:
+def layout_in(evaluator: Evaluator, config: Config, tick: Tick) -> ScopeLayout:
     workspace = evaluator.prepare(evaluator.untouched, tick)
     try:
-        return lay_out(settings, workspace.path, workspace.files())
+        return lay_out(config, workspace.path, workspace.files())
     except InputError as error:
         raise RunError(str(error)) from None  # the project has changed since its options were checked
 
@@ -169,7 +162,7 @@ def dry_run(
         )
         if reading.status == "crash" and (large := evaluator.workspace.inputs.left_out):
             reading.problem += f" ({join(large)} is too large to copy; if verify only reads it, name it in `link`)"
-        reading.outputs = evaluator.workspace.written()
+        reading.outputs = evaluator.workspace.outputs()
         return reading
 
     return (yield from work(key, title or f"Running {command[:80]}", Reading, do))
@@ -182,13 +175,13 @@ def number_commands(command: str, reading: Reading) -> list[tuple[metric.Figure,
     return [(figure, metric.mend(command, figure, from_stderr=True)) for figure in metric.figures_in(reading.stderr)]
 
 
-def fingerprint(taken: snapshot.Snapshot, verify: str, settings: Config) -> str:
+def fingerprint(taken: snapshot.Snapshot, verify: str, config: Config) -> str:
     return digest(
-        "\0".join([taken.tree, taken.stamp, verify, settings.metric or "", *settings.scope]).encode(errors="replace")
+        "\0".join([taken.tree, taken.stamp, verify, config.metric or "", *config.scope]).encode(errors="replace")
     )
 
 
-def calibrate(evaluator: Evaluator, key: str, verify: str, settings: Config, known: Measured) -> Steps[Measured]:
+def calibrate(evaluator: Evaluator, key: str, verify: str, config: Config, known: Measured) -> Steps[Measured]:
     """Repeat the baseline until its noise is known. Equal readings mean that there is none."""
     readings, times = list(known.readings), [known.seconds]
     # A rounded timing can tie by chance, so where readings are cheap it takes more ties to rule noise out.
@@ -197,7 +190,7 @@ def calibrate(evaluator: Evaluator, key: str, verify: str, settings: Config, kno
         count = len(readings)
         title = f"Measuring the noise: reading {count + 1}"
         reading = yield from dry_run(
-            evaluator, f"{key}-baseline-{count}", verify, settings.metric or "", settings.timeout, count, title
+            evaluator, f"{key}-baseline-{count}", verify, config.metric or "", config.timeout, count, title
         )
         if reading.value is None:
             raise PreflightError(
@@ -214,23 +207,21 @@ def _break(root: Path, paths: Sequence[str], times: int = 1) -> None:
 
 
 def prove_scope_is_read(
-    evaluator: Evaluator, key: str, verify: str, settings: Config, layout: ScopeLayout, measured: Measured
+    evaluator: Evaluator, key: str, verify: str, config: Config, layout: ScopeLayout, measured: Measured
 ) -> Steps[list[str]]:
     """Break the scope in the copy. A verify that reads it must then fail, or give another number."""
     noise = Noise.of(measured.readings)
 
     def is_noticed(paths: Sequence[str], times: int, tick: Tick) -> bool:
         _break(evaluator.prepare(evaluator.untouched, tick).path, paths, times)
-        limit = settings.timeout or max(SLOW, 3 * measured.seconds)
+        limit = config.timeout or max(SLOW, 3 * measured.seconds)
         reading = evaluator.read(
-            verify, settings.metric or "", timeout=limit, log=f"checks/{key}-broken.log", tick=tick, serial=99
+            verify, config.metric or "", timeout=limit, log=f"checks/{key}-broken.log", tick=tick, serial=99
         )
         return reading.value is None or abs(reading.value - noise.level) > min(noise.margin(3, 1), 8 * noise.sigma)
 
     title = "Checking that verify reads the scope"
-    trouble = yield from work(
-        f"{key}-proof", title, str, partial(_why_unproven, evaluator, settings, layout, is_noticed)
-    )
+    trouble = yield from work(f"{key}-proof", title, str, partial(_why_unproven, evaluator, config, layout, is_noticed))
     if trouble and noise.level == 0 and not noise.sigma:
         return ["The metric is 0 with or without the scope, so it could not be shown that verify reads it."]
     if trouble:
@@ -240,21 +231,21 @@ def prove_scope_is_read(
 
 def _why_unproven(
     evaluator: Evaluator,
-    settings: Config,
+    config: Config,
     layout: ScopeLayout,
     is_noticed: Callable[[Sequence[str], int, Tick], bool],
     tick: Tick,
 ) -> str:
     paths = layout.editable
     packaged = [
-        path for path in paths if path.endswith(".py") and (settings.repo / path).with_name("__init__.py").exists()
+        path for path in paths if path.endswith(".py") and (config.repo / path).with_name("__init__.py").exists()
     ]
     # A script in the scope would notice that it is broken, and hide that the package comes from elsewhere.
     names = {path.removeprefix("src/").partition("/")[0] for path in packaged}
     is_elsewhere = any(
         (folder / name).is_dir() for folder in site_packages(evaluator.workspace.environment) for name in names
     )
-    if packaged and (is_elsewhere or re.search(r"PYTHONPATH|python\S* -\w*[IE]", settings.verify or "")):
+    if packaged and (is_elsewhere or re.search(r"PYTHONPATH|python\S* -\w*[IE]", config.verify or "")):
         paths = packaged
     # A count, such as of lint errors, may be the same by chance, so the files are broken in a second way.
     if any(is_noticed(paths, times, tick) for times in (1, 7)):
@@ -270,14 +261,14 @@ def _why_unproven(
 
 
 def guard_warnings(
-    evaluator: Evaluator, key: str, settings: Config, layout: ScopeLayout, baselines: dict[str, float]
+    evaluator: Evaluator, key: str, config: Config, layout: ScopeLayout, baselines: dict[str, float]
 ) -> Steps[list[str]]:
     """What would let every change pass, or none: a guard that is blind to the scope, or a hook that always refuses."""
 
     def do(tick: Tick) -> list[str]:
         hooks = evaluator.prepare(evaluator.untouched, tick).refusing_hooks(lambda: tick(NO_NEWS))
         notes = [f"The {hook} hook fails on the untouched project, so it may block every gain." for hook in hooks]
-        if (guard := commands_of(settings)["guard"]) and not settings.guard_direction:
+        if (guard := commands_of(config)["guard"]) and not config.guard_direction:
             _break(evaluator.prepare(evaluator.untouched, tick).path, layout.editable)
             limit = max(SLOW, 3 * baselines["guard_seconds"])
             if not evaluator.read(guard, None, timeout=limit, log=f"checks/{key}-guard-broken.log", tick=tick).problem:
@@ -287,12 +278,12 @@ def guard_warnings(
     return (yield from work(f"{key}-doubts", "Trying the guard and the commit hooks", list[str], do))
 
 
-def check_guards(evaluator: Evaluator, key: str, settings: Config) -> Steps[dict[str, float]]:
+def check_guards(evaluator: Evaluator, key: str, config: Config) -> Steps[dict[str, float]]:
     """The baselines of a guard that prints a number, and of the holdout."""
     values: dict[str, float] = {}
-    for part, command in commands_of(settings).items():
+    for part, command in commands_of(config).items():
         if command and part != "verify":
-            name = None if part == "guard" and not settings.guard_direction else settings.metric or ""
+            name = None if part == "guard" and not config.guard_direction else config.metric or ""
             reading = yield from dry_run(evaluator, f"{key}-{part}", command, name, None, title=f"Running the {part}")
             if reading.problem:
                 raise PreflightError(part, f"The {part} fails on the untouched project: {reading.problem}.")

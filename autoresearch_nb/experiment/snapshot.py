@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -93,17 +94,12 @@ def sort_files(top: Path) -> tuple[list[str], list[str]]:
     folders = git.names(top, "ls-files", "-z", "--others", "--exclude-standard", "--directory")
     inputs += (path for path in folders if is_empty(top / path))
     changed += _hidden(top)
-    work, kinds = [], dict[Path, str]()
+    is_run, is_installed = cache(journal.is_run_folder), cache(is_environment)
+    work = []
     for path in dict.fromkeys(changed):
-        around = list(reversed(Path(path).parents))[1:]
-        for folder in around:
-            if folder not in kinds:
-                kinds[folder] = (
-                    "ours" if journal.is_run_folder(top / folder) else "input" * is_environment(top / folder)
-                )
-        special = next((folder for folder in around if kinds[folder]), None) if path not in tracked else None
-        if special:
-            inputs += [special.as_posix()] * (kinds[special] == "input")
+        around = [] if path in tracked else list(reversed(Path(path).parents))[1:]
+        if folder := next((folder for folder in around if is_run(top / folder) or is_installed(top / folder)), None):
+            inputs += [] if is_run(top / folder) else [folder.as_posix()]
         elif _is_ours(top / path) or (_CACHES.search(path) and path not in tracked) or path in inputs:
             continue
         elif path not in tracked and (

@@ -97,17 +97,14 @@ class Workspace:
         prefix = self.snapshot.prefix
         return sorted(path.removeprefix(prefix) for path in self._files[1] if path.startswith(prefix))
 
-    def bulk(self) -> dict[str, int]:
+    def oversized(self) -> dict[str, int]:
         """The size of each changed or new file, if together they are past the limit. git would store them for good."""
         if _size(str(self.top), limits.CHANGE_BYTES) <= limits.CHANGE_BYTES:  # which spares most projects a call
             return {}
         listing = ("ls-files", "-z", "--modified", "--others", "--exclude-standard")
         paths = git.names(self.top, *self._ignoring, *listing)
-        sizes = {
-            posixpath.relpath(f"/{path}", f"/{self.snapshot.prefix}"): (self.top / path).lstat().st_size
-            for path in paths
-            if (self.top / path).is_file()
-        }
+        files = (path for path in paths if (self.top / path).is_file())
+        sizes = {self._relative(path): (self.top / path).lstat().st_size for path in files}
         return sizes if sum(sizes.values()) > limits.CHANGE_BYTES else {}
 
     def capture(self, commit: str) -> tuple[bytes, list[Changed]]:
@@ -118,16 +115,20 @@ class Workspace:
         changes, paths = [], fields[1::2]
         for entry, path in zip(fields[::2], paths, strict=True):
             _, mode, old, new, _ = entry.split()
-            relative = posixpath.relpath(f"/{path}", f"/{self.snapshot.prefix}")
-            changes.append(Changed(relative, old.strip("0") and old, new.strip("0") and new, mode[:2] in ("10", "00")))
+            old, new = (blob if blob.strip("0") else "" for blob in (old, new))
+            changes.append(Changed(self._relative(path), old, new, is_regular=mode[:2] in ("10", "00")))
         self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files[1]
         return patch, changes
 
-    def written(self) -> list[str]:
+    def outputs(self) -> list[str]:
         """The files and new folders that a command has left, which git would take for changes."""
         status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules")
         entries = git.names(self.top, *self._ignoring, *status)
-        return [posixpath.relpath(f"/{entry[3:]}", f"/{self.snapshot.prefix}") for entry in entries[:_MAX_WRITTEN]]
+        return [self._relative(entry[3:]) for entry in entries[:_MAX_WRITTEN]]
+
+    def _relative(self, path: str) -> str:
+        """From the project's folder, of a path from the top of the repository."""
+        return posixpath.relpath(f"/{path}", f"/{self.snapshot.prefix}")
 
     def blob(self, name: str) -> bytes:
         return git.run(self.top, "cat-file", "blob", name) if name else b""

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.project.facts import cite
 from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.search import index_of
 
@@ -31,7 +31,7 @@ def check_citations(root: Path, places: Iterable[str]) -> tuple[list[Evidence], 
         path, line = split_place(place)
         lines = read(root, path).lines if path in known else []
         if 1 <= line <= len(lines) and lines[line - 1].strip():
-            found.append(Evidence(path=path, line=line, quote=shorten(lines[line - 1], 160)))
+            found.append(cite(path, line, lines[line - 1]))
         else:
             false.append(place)
     return found, false

@@ -32,7 +32,7 @@ class Suspicion:
 
 def certain_cause(a: Claim, b: Claim) -> tuple[str, float] | None:
     """A reason and a score, where the words alone settle it."""
-    if _leave_room(a, b) or _leave_room(b, a):
+    if _holds_elsewhere(a, b) or _holds_elsewhere(b, a):
         return None
     if a.negated != b.negated:
         denied, stated = (a.core, b.core) if a.negated else (b.core, a.core)
@@ -53,7 +53,7 @@ def certain_cause(a: Claim, b: Claim) -> tuple[str, float] | None:
 
 def possible_cause(a: Claim, b: Claim) -> Suspicion | None:
     """Why the two might exclude each other. Statements that merely differ give no cause."""
-    if _leave_room(a, b) or _leave_room(b, a):
+    if _holds_elsewhere(a, b) or _holds_elsewhere(b, a):
         return None
     if a.negated != b.negated:
         return None if _is_exception(a, b) or _parallel(a, b) else _ruled_out(*((a, b) if a.negated else (b, a)))
@@ -72,7 +72,7 @@ def possible_cause(a: Claim, b: Claim) -> Suspicion | None:
     return None
 
 
-def _leave_room(one: Claim, other: Claim) -> bool:
+def _holds_elsewhere(one: Claim, other: Claim) -> bool:
     """Whether `one` holds at another time, or only in a case, that `other` does not cover."""
     if _BEFORE.search(one.text) and _AFTER.search(other.text) and not _AFTER.search(one.text):
         return True
@@ -128,19 +128,12 @@ def _ruled_out(denial: Claim, other: Claim) -> Suspicion | None:
     if denial.kinds & other.kinds:
         # "No Redis" leaves other stores open, while "never leaves the EU" rules out other places.
         return Suspicion(_RULES_OUT) if _CONFINED.search(denial.text) else None
-    if (
-        len(denial.core & other.wider) < 2
-        or other.core < denial.core
-        or (denial.labels - other.labels and other.labels)
-    ):
+    is_another_case = denial.labels - other.labels and other.labels
+    if len(denial.core & other.wider) < 2 or other.core < denial.core or is_another_case:
         return None
     denied, stated = (_PERMITTED.search(claim.text) for claim in (denial, other))
-    if (
-        denied
-        and stated
-        and stem(denied[1]) in denial.core - other.wider
-        and stem(stated[1]) in other.core - denial.wider
-    ):
+    only_denied, only_stated = denial.core - other.wider, other.core - denial.wider
+    if denied and stated and stem(denied[1]) in only_denied and stem(stated[1]) in only_stated:
         return None  # one may not delete it, and one may export it
     return Suspicion(_RULES_OUT, implies=(other.text, grammar.affirmed(denial.text)))
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.offline.claims import Claim, opposite_words, read_claim
 from autoresearch_nb.offline.conflicts import find_conflicts
@@ -15,7 +14,7 @@ from autoresearch_nb.offline.local_models import Models
 from autoresearch_nb.offline.quantities import NUMBER_WORDS, Quantity
 from autoresearch_nb.offline.quantity_conflicts import agree
 from autoresearch_nb.offline.words import measure_words, measures, split_words, stem_list, terms
-from autoresearch_nb.project.facts import Fact
+from autoresearch_nb.project.facts import Fact, cite
 from autoresearch_nb.project.files import role
 from autoresearch_nb.project.manifests import is_manifest
 from autoresearch_nb.project.parsing import read
@@ -27,6 +26,8 @@ _MEASURED_IN = {
     "count": {"attempts", "concurrency", "batch", "length"},
     "count/time": {"rate"},
 }
+# Comments are many and terse, so one counts only if the statement takes up most of it.
+_COVERAGE = {"note": 0.66, "decision": 0.3}
 _CONTAINERS = frozenset(terms("options config settings"))
 _CONSUMERS = frozenset(terms("queue worker consumer outbox task"))
 # A statement says "requests" where the code has whichever client it makes them with.
@@ -46,7 +47,7 @@ class Mismatch:
     reason: str
 
 
-class Checker:
+class CodeChecker:
     def __init__(self, index: Index, topic: str, core: Sequence[str], models: Models | None) -> None:
         self._index = index
         self._topic = topic
@@ -58,12 +59,9 @@ class Checker:
     def check(self, statement: str, *, against_notes: bool = True) -> Mismatch | None:
         claim = read_claim(statement)
         # The code may have another word for the same measure: "tries" for "attempts".
-        kindred = (
-            " ".join(sorted(measure_words(*claim.measures - {"latency"})))
-            if claim.quantities and claim.measures - {"latency"}
-            else ""
-        )
-        facts = self._facts_for(claim.text, f"{' '.join(sorted(claim.about))} {kindred}")
+        measured = claim.measures - {"latency"}
+        synonyms = " ".join(sorted(measure_words(*measured))) if claim.quantities and measured else ""
+        facts = self._facts_for(claim.text, f"{' '.join(sorted(claim.about))} {synonyms}")
         checks = [
             self._runtime(claim),
             self._dependency(claim),
@@ -79,9 +77,8 @@ class Checker:
         paths = list(self._core)
         for query in queries:
             hits = [hit.path for hit in self._index.rank(query, 5 * _FILES_FOR_A_STATEMENT)]
-            paths += [path for path in hits if role(path) not in ("test", "example", "changelog")][
-                :_FILES_FOR_A_STATEMENT
-            ]
+            hits = [path for path in hits if role(path) not in ("test", "example", "changelog")]
+            paths += hits[:_FILES_FOR_A_STATEMENT]
         return [fact for path in dict.fromkeys(paths) for fact in read(self._index.root, path).facts]
 
     def _runtime(self, claim: Claim) -> Iterator[Mismatch]:
@@ -106,11 +103,8 @@ class Checker:
 
     def _settings(self, claim: Claim, facts: list[Fact]) -> Iterator[Mismatch]:
         for quantity in (quantity for quantity in claim.quantities if quantity not in claim.thresholds):
-            fits = [
-                (fit, fact)
-                for fact in facts
-                if fact.shape == "setting" and (fit := self._fit(claim, quantity, fact)) > 0
-            ]
+            settings = (fact for fact in facts if fact.shape == "setting")
+            fits = [(fit, fact) for fact in settings if (fit := self._fit(claim, quantity, fact)) > 0]
             best = [fact for fit, fact in fits if fit == max(fit for fit, _ in fits)]
             if not any(fact.quantity for fact in best):  # left unset in one place, it may be set in another
                 best += [fact for _, fact in fits if fact.quantity and fact.quantity.value == quantity.value]
@@ -189,17 +183,8 @@ class Checker:
 
     def _notes(self, statement: str, facts: list[Fact]) -> Iterator[Mismatch]:
         claim = read_claim(statement)
-        notes = [
-            fact
-            for fact in facts
-            if fact.shape in ("note", "decision") and len(claim.core & set(terms(fact.value))) > 1
-        ]
-        # Comments are many and terse, so one counts only if the statement takes up most of it.
-        notes = [
-            fact
-            for fact in notes
-            if read_claim(_rule(fact)).covered_by(claim) >= (0.66 if fact.shape == "note" else 0.3)
-        ][:6]
+        notes = [fact for fact in facts if fact.shape in _COVERAGE and len(claim.core & set(terms(fact.value))) > 1]
+        notes = [note for note in notes if read_claim(_rule(note)).covered_by(claim) >= _COVERAGE[note.shape]][:6]
         found = find_conflicts([*map(_rule, notes), statement], self._models, first_new=len(notes)) if notes else []
         for conflict in found:
             if not conflict.reason.startswith("two versions"):
@@ -215,15 +200,12 @@ def _satisfies(fact: Fact, quantity: Quantity, claim: Claim) -> bool:
     if setting is None:
         return False
     words = split_words(fact.name)
-    is_ceiling = {"max", "limit"} & set(words) and setting.dimension != "time" and "attempts" not in measures(fact.name)
+    is_limit, measured = {"max", "limit"} & set(words), measures(fact.name)
+    is_ceiling = is_limit and setting.dimension != "time" and "attempts" not in measured
     if is_ceiling and quantity.text.lower().startswith("up to") and not claim.negated:
         quantity = replace(quantity, low=quantity.high)  # "up to 100" promises that 100 will work
     # Under a maximum of 10 MB, a 5 MB file is fine, but a promised limit of 5 MB is not kept.
-    if (
-        {"max", "limit"} & set(words)
-        and quantity.low > -math.inf
-        and not measures(fact.name) & {"attempts", "timeout", "delay", "lifetime"}
-    ):
+    if is_limit and quantity.low > -math.inf and not measured & {"attempts", "timeout", "delay", "lifetime"}:
         setting = replace(setting, low=-math.inf)
     return agree(quantity, setting, claim, read_claim(" ".join(words)))
 
@@ -252,14 +234,13 @@ def places_stating(index: Index, fact: Fact, topic: str) -> list[Evidence]:
     value = re.compile(rf"(?i)(?<![\w.])(?:{'|'.join([re.escape(number), *spelt])})(?!\w|\.\d)")
     words = measure_words(*measures(fact.name)) if measures(fact.name) else frozenset(terms(fact.name))
     found = []
-    for path in dict.fromkeys(
-        [*index.holders(fact.name, exact=True)[:10], *(hit.path for hit in index.rank(topic, 10))]
-    ):
+    paths = [*index.holders(fact.name, exact=True)[:10], *(hit.path for hit in index.rank(topic, 10))]
+    for path in dict.fromkeys(paths):
         reading = read(index.root, path)
         # Another constant in the same file may have the same value by chance.
         taken = {other.at.line for other in reading.facts if other.shape == "setting" and other.name.isupper()}
         taken = taken | {fact.at.line} if path == fact.at.path else set()
         for line, text in enumerate(reading.lines if role(path) != "changelog" else (), 1):
             if value.search(text) and words & set(terms(text)) and line not in taken:
-                found.append(Evidence(path=path, line=line, quote=shorten(text, 160)))
+                found.append(cite(path, line, text))
     return found[:4]

@@ -68,6 +68,10 @@ class Definition(BaseModel, frozen=True):
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
 
+def cite(path: str, line: int, text: str) -> Evidence:
+    return Evidence(path=path, line=line, quote=shorten(text, 160))
+
+
 def _quantity(name: str, value: str, path: str) -> Quantity | None:
     # A bare time is in milliseconds in JavaScript and Java, and in seconds nearly everywhere else.
     in_ms = path.endswith((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".java", ".kt"))

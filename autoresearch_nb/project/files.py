@@ -141,9 +141,8 @@ def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Itera
         return
     for name, is_folder in entries.items():
         path = f"{folder}{name}/" if is_folder else folder + name
-        if (_is_skipped_folder(name) if is_folder else not _is_wanted(name)) or (
-            ignores and _is_ignored(path, ignores)
-        ):
+        is_skipped = _is_skipped_folder(name) if is_folder else not _is_wanted(name)
+        if is_skipped or (ignores and _is_ignored(path, ignores)):
             continue
         if not is_folder:
             yield path

@@ -15,7 +15,7 @@ from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.offline.words import measure_words, measures, split_words, stem, stem_list, terms
 from autoresearch_nb.project import git, references
-from autoresearch_nb.project.facts import Definition, Fact
+from autoresearch_nb.project.facts import Definition, Fact, cite
 from autoresearch_nb.project.files import in_scope, role
 from autoresearch_nb.project.manifests import is_manifest, test_command
 from autoresearch_nb.project.parsing import read
@@ -58,12 +58,11 @@ class _Topic:
         self.measures = measures(" ".join(self.terms)) - {"latency", "cost"}
         self.kin = self.measures.union(*(group for group in _KIN if group & self.measures))
         self._weights = {term: 0.5 + index.rarity(term) for term in self.terms if index.holders(term)}
+        self._total = sum(self._weights.values()) or 1
 
     def coverage(self, text: str) -> float:
         found = _stems(text)
-        return sum(weight for term, weight in self._weights.items() if term in found) / (
-            sum(self._weights.values()) or 1
-        )
+        return sum(weight for term, weight in self._weights.items() if term in found) / self._total
 
     def is_named_in(self, text: str) -> bool:
         """Whether a text has the word that tells this topic from others, provided that the project uses it at all."""
@@ -75,9 +74,7 @@ class _Topic:
 
     def density(self, text: str) -> float:
         counts = Counter(map(stem, split_words(text)))
-        return sum(w * counts[t] / (counts[t] + 2) for t, w in self._weights.items()) / (
-            sum(self._weights.values()) or 1
-        )
+        return sum(w * counts[t] / (counts[t] + 2) for t, w in self._weights.items()) / self._total
 
 
 def _stems(text: str) -> set[str]:
@@ -101,11 +98,8 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
     core = []
     if anchor:
         # A base that knows nothing of the topic, such as a framework's own, is not about to change.
-        bases = [
-            b
-            for b in references.base_classes(index, anchor)
-            if set(lead) <= _stems("\n".join(read(root, b.at.path).lines))
-        ]
+        bases = references.base_classes(index, anchor)
+        bases = [base for base in bases if set(lead) <= _stems("\n".join(read(root, base.at.path).lines))]
         core = in_scope(root, dict.fromkeys([anchor.at.path, *(base.at.path for base in bases)]), scope)
         topic.anchor = anchor.name
         followed += references.relatives(index, anchor, bases)
@@ -117,9 +111,8 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
             Fact(shape="link", name="anchor", sentence=sentence, value=f"`{anchor.full_name}`", at=anchor.at)
         )
         nearby = [at.path for fact in followed if fact.name == "callers" for at in (fact.at, *fact.also)]
-        weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, nearby, scope)} | dict.fromkeys(
-            core, 1.0
-        )
+        weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, nearby, scope)}
+        weights |= dict.fromkeys(core, 1.0)
     used = _constants_in(index, core)
     weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, _homes(index, topic, used), scope)}
     paths = sorted(weights, key=lambda path: -weights[path])[:MAX_FILES]
@@ -215,16 +208,15 @@ def _relevance(fact: Fact, topic: _Topic, *, is_core: bool) -> float:
 def _history(root: Path, paths: Sequence[str], topic: _Topic) -> Iterator[Fact]:
     """Reverts and earlier tries in the history of the files that would change."""
     for path in paths:
-        commits = list(git.recent_commits(root, path))
+        commits = git.recent_commits(root, path)
         subjects = {subject for _, _, subject in commits}
         for commit, date, subject in commits:
             if f'Revert "{subject}"' in subjects:
                 continue  # nothing of it is left, and its revert is quoted
             is_revert = bool(re.match(r"(?i)revert|roll ?back|back out", subject))
             coverage = topic.coverage(subject)
-            is_a_try = topic.is_named_in(subject) and len(_stems(subject) & set(topic.terms)) >= min(
-                2, len(topic.terms)
-            )
+            shared = _stems(subject) & set(topic.terms)
+            is_a_try = topic.is_named_in(subject) and len(shared) >= min(2, len(topic.terms))
             if (coverage >= 0.2) if is_revert else (coverage >= 0.5 and is_a_try):
                 text = shorten(redact(subject), 140)
                 undone = re.fullmatch(r'Revert (".*")', text)
@@ -259,9 +251,8 @@ def _already_built(
     def names_it(text: str) -> bool:
         return bool(lead) and set(lead) <= _stems(text)
 
-    signs = [f for f in facts if f.shape in ("setting", "flag", "route") and f.relevance >= 0.5 and names_it(f.name)][
-        :2
-    ]
+    relevant = (fact for fact in facts if fact.shape in ("setting", "flag", "route") and fact.relevance >= 0.5)
+    signs = [fact for fact in relevant if names_it(fact.name)][:2]
     nearby = [definition for path in core for definition in read(index.root, path).definitions]
     if built := next((d for d in [anchor, *nearby] if d and names_it(d.name)), None):
         sentence = f"There is a {'class' if built.is_class else 'function'} `{built.full_name}`."
@@ -289,7 +280,7 @@ def _uses(index: Index, core: list[str], names_it: Callable[[str], bool]) -> Ite
                 else re.findall(r"(?:self|this|options|config)\.(?:[\w#]+\.)*(\w+)", text)
             )
             if name := next(filter(names_it, names), None):
-                at = Evidence(path=path, line=line, quote=shorten(text, 160))
+                at = cite(path, line, text)
                 yield Fact(shape="link", name="definition", sentence=f"The code already uses `{name}`.", at=at)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.offline.claims import field_sentence
-from autoresearch_nb.project.facts import Fact, Shape, is_tunable, setting
+from autoresearch_nb.project.facts import Fact, Shape, cite, is_tunable, setting
 
 _ASSIGNMENT = re.compile(
     r"""^\s*(?:[\w<>\[\]-]+\s+){0,4}?["'$@]?([A-Za-z_][\w.-]*)["']?"""
@@ -34,10 +34,6 @@ _ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions?)/|(?:^|[/_-])adr[_-]")
 Paragraph = list[tuple[int, str]]
 
 
-def _at(path: str, number: int, line: str) -> Evidence:
-    return Evidence(path=path, line=number, quote=shorten(line, 160))
-
-
 def code_facts(path: str, source: str) -> Iterator[Fact]:
     """Settings and routes in configuration, or in code that is not parsed."""
     is_openapi = bool(re.search(r"""(?m)^[^\w\n]*(?:openapi|swagger)["']?:""", source))
@@ -49,12 +45,12 @@ def code_facts(path: str, source: str) -> Iterator[Fact]:
         parents = [parent for parent in parents if parent[0] < indent or not line.strip()]
         fact = None
         if route := _ROUTE.match(line):
-            fact = _route(f"{route[1].upper().replace('REQUEST', '')} {route[2]}".strip(), _at(path, number, line))
+            fact = route_fact(f"{route[1].upper().replace('REQUEST', '')} {route[2]}".strip(), cite(path, number, line))
         elif is_openapi and (route := _OPENAPI_PATH.match(line)):
-            fact = _route(route[1], _at(path, number, line))
+            fact = route_fact(route[1], cite(path, number, line))
         elif (write := SQL_WRITE.search(line)) and re.search(r"[\"']", line[: write.start()]):
             sentence = f"The code writes directly to `{write[1] or write[2]}`."
-            fact = Fact(shape="write", sentence=sentence, at=_at(path, number, line))
+            fact = Fact(shape="write", sentence=sentence, at=cite(path, number, line))
         elif section := re.match(r"\[+([\w. :-]+)\]+\s*$", line):
             parents = [(-1, section[1])]
         elif match := _DEFINE.match(line) or _ASSIGNMENT.match(line):
@@ -63,13 +59,13 @@ def code_facts(path: str, source: str) -> Iterator[Fact]:
                 parents.append((indent, match[1]))
             elif (is_tunable(f"{owner} {match[1]}") or match[1].isupper()) and not owner.startswith("tool"):
                 name = f"{owner}.{match[1]}" if owner else match[1]
-                fact = setting(name, match[2], _at(path, number, line))
+                fact = setting(name, match[2], cite(path, number, line))
         if fact:
             yield fact
 
 
-def _route(name: str, at: Evidence) -> Fact:
-    return Fact(shape="route", sentence=f"The project serves `{name}`.", at=at, name=name)
+def route_fact(name: str, at: Evidence, owner: str = "") -> Fact:
+    return Fact(shape="route", sentence=f"The project serves `{name}`.", at=at, name=name, owner=owner)
 
 
 def sql_facts(path: str, source: str) -> Iterator[Fact]:
@@ -77,14 +73,14 @@ def sql_facts(path: str, source: str) -> Iterator[Fact]:
     for number, line in enumerate(source.split("\n"), 1):
         if match := re.search(r"(?i)create (unique )?index .*?\bon\s+(\w+)\s*(?:using \w+\s*)?\(([^)]*)\)", line):
             sentence = f"`{match[2]}` has {'a unique' if match[1] else 'an'} index on `{match[3]}`."
-            yield Fact(shape="index", sentence=sentence, at=_at(path, number, line), owner=match[2])
+            yield Fact(shape="index", sentence=sentence, at=cite(path, number, line), owner=match[2])
         else:
             columns = line
             if match := re.search(r"""(?i)create table (?:if not exists )?["`]?([\w.]+)[^(]*\(?(.*)""", line):
                 table, columns = match[1], match[2]
             for column in map(_COLUMN.match, re.split(r",(?!\s*\d)", columns) if table else ()):
                 if column and (rule := field_sentence(f"`{table}.{column[1]}`", column[2])):
-                    at = _at(path, number, line)
+                    at = cite(path, number, line)
                     yield Fact(shape="field", sentence=f"{rule}.", at=at, name=column[1], value=column[2], owner=table)
         if ";" in line:
             table = ""
@@ -104,7 +100,7 @@ def comment_facts(path: str, comments: Iterable[tuple[int, str, str]]) -> Iterat
         number = paragraph[0][0]
         if todo := _TODO.match(" ".join(text for _, text in paragraph)):
             text = shorten(todo[2], 200)
-            at = _at(path, number, owners[number][0])
+            at = cite(path, number, owners[number][0])
             yield Fact(shape="todo", sentence=f'A {todo[1]} says: "{text}"', at=at, value=text, owner=owners[number][1])
         else:
             yield from _quoted(path, paragraph, "note", "A comment says", owners[number][1])
@@ -173,4 +169,4 @@ def _quoted(path: str, paragraph: Paragraph, shape: Shape, lead: str, owner: str
         )
         if is_prose and (shape != "note" or _RULE.search(text)):
             number, line = paragraph[joined.count("\n", 0, match.start())]
-            yield Fact(shape=shape, sentence=f'{lead}: "{text}"', at=_at(path, number, line), value=text, owner=owner)
+            yield Fact(shape=shape, sentence=f'{lead}: "{text}"', at=cite(path, number, line), value=text, owner=owner)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.forms import Evidence
-from autoresearch_nb.project.facts import Fact
+from autoresearch_nb.project.facts import Fact, cite
 from autoresearch_nb.project.files import read_source, role
 
 _MANIFEST = re.compile(
@@ -55,15 +54,12 @@ _DEPENDENCIES = [
     (r"go\.mod", r"(?s)(.+)", r"(?m)^(?:require)?[ \t]+(\S+) (v\S+)$"),
     (r"(?i)gemfile", r"(?s)(.+)", r"""(?m)^gem ["']([\w-]+)["'](?:, ["']([^"']*)["'])?"""),
 ]
+_TEST_COMMANDS = {"go.mod": "go test ./...", "Cargo.toml": "cargo test", "manage.py": "python manage.py test"}
 
 
 def is_manifest(path: str) -> bool:
-    return (
-        bool(_MANIFEST.search(path))
-        and path.count("/") <= 2
-        and role(path) in ("config", "source")
-        and not path.startswith(("docs/", "examples/"))
-    )
+    is_near_the_top = path.count("/") <= 2 and not path.startswith(("docs/", "examples/"))
+    return bool(_MANIFEST.search(path)) and is_near_the_top and role(path) in ("config", "source")
 
 
 def manifest_facts(path: str, source: str) -> Iterator[Fact]:
@@ -71,7 +67,7 @@ def manifest_facts(path: str, source: str) -> Iterator[Fact]:
 
     def at(offset: int) -> Evidence:
         row = source.count("\n", 0, offset)
-        return Evidence(path=path, line=row + 1, quote=shorten(lines[row], 160))
+        return cite(path, row + 1, lines[row])
 
     for files, pattern, runtime, implied in _RUNTIMES:
         if re.search(files, path) and (match := re.search(pattern, source, re.MULTILINE)):
@@ -102,17 +98,10 @@ def test_command(root: Path, paths: Collection[str]) -> str | None:
     if "Makefile" in paths and re.search(r"(?m)^test:", read_source(root, "Makefile")):
         return "make test"
     is_python = any(path in paths for path in ("pyproject.toml", "setup.py", "manage.py"))
-    if (
-        "package.json" in paths
-        and not is_python
-        and re.search(r'"test"\s*:\s*"(?!echo)', read_source(root, "package.json"))
-    ):
+    package = read_source(root, "package.json") if "package.json" in paths else ""
+    if not is_python and re.search(r'"test"\s*:\s*"(?!echo)', package):
         return "npm test"
-    for marker, command in {
-        "go.mod": "go test ./...",
-        "Cargo.toml": "cargo test",
-        "manage.py": "python manage.py test",
-    }.items():
+    for marker, command in _TEST_COMMANDS.items():
         if marker in paths:
             return command
     configured = any("pytest" in read_source(root, path) for path in paths if is_manifest(path) or path == "tox.ini")

@@ -10,12 +10,11 @@ from typing import Literal
 
 import numpy as np
 
-from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.offline.grammar import is_base_verb
 from autoresearch_nb.offline.words import split_words, stem
-from autoresearch_nb.project.facts import Definition
+from autoresearch_nb.project.facts import Definition, cite
 from autoresearch_nb.project.files import in_scope, read_source, role
 from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.search import Index, Scores
@@ -177,10 +176,8 @@ def mentions(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -
     found: list[Mention] = []
     for path, weight in _candidates(index, subject, scope):
         tick(Progress(""))
-        found += (
-            replace(each, weight=each.weight + weight)
-            for each in _in_file(path, read_source(index.root, path), subject)
-        )
+        in_file = _in_file(path, read_source(index.root, path), subject)
+        found += (replace(each, weight=each.weight + weight) for each in in_file)
     found.sort(key=lambda each: (not each.is_code, -each.proof, -each.weight))
     return found
 
@@ -193,11 +190,11 @@ def _candidates(index: Index, subject: Subject, scope: Sequence[str]) -> Iterato
     counts = np.maximum(apart, occurrences(index, subject.glued) + 5 * _in_paths(index, subject.glued))
     weights = np.log1p(counts) / 4 + 0.5 * np.mean(placed, axis=0)
     paths = {index.paths[at]: float(weights[at]) for at in np.argsort(-weights, kind="stable") if counts[at]}
-    room = dict(_FILES)
+    quota = dict(_FILES)
     allowed = set(in_scope(index.root, paths, scope))
     for path, weight in paths.items():
-        if path in allowed and room[role(path)]:
-            room[role(path)] -= 1
+        if path in allowed and quota[role(path)]:
+            quota[role(path)] -= 1
             yield path, weight
 
 
@@ -223,20 +220,15 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
         weighed = None
         if is_the_export or fragment.search(line.lower()):
             weighed = _weigh(subject, line, name, path, owner, is_text=is_text)
-        if (
-            is_named
-            and name
-            and not name.isupper()
-            and not line[0].isspace()
-            and (not weighed or weighed[0] < Proof.NAMED)
-        ):
+        is_top_level = name and not line[0].isspace()
+        if is_named and is_top_level and not name.isupper() and (not weighed or weighed[0] < Proof.NAMED):
             weighed = Proof.NAMED, 0.1
         if weighed:
             inner = owner and name and owner != name and line.lstrip()[0] not in "\"'"  # a key is no attribute
             bonus = 0.3 * is_class + 0.15 * (bool(name) and not inner) - 0.3 * name.startswith("_")
             sort = _sort(path, line, name, is_class=is_class)
             bonus -= 0.6 * (sort in ("error", "type", "constant"))
-            bonus += _length(lines, number) / 300 if name and not line[0].isspace() else 0  # more is done in a long one
+            bonus += _length(lines, number) / 300 if is_top_level else 0  # more is done in a long one
             at = Evidence(path=path, line=number)
             found.append(Mention(at, weighed[0], f"{owner}.{name}" if inner else name, weighed[1] + bonus, sort))
     return sorted(found, key=lambda each: (-each.proof, -each.weight))[:_LINES_OF_A_FILE]
@@ -304,7 +296,7 @@ def is_an_import(line: str) -> bool:
 def quoted(index: Index, at: Evidence) -> Evidence:
     """With the line's text, from which secrets have been taken."""
     lines = read(index.root, at.path).lines
-    return Evidence(path=at.path, line=at.line, quote=shorten("".join(lines[at.line - 1 : at.line]), 160))
+    return cite(at.path, at.line, "".join(lines[at.line - 1 : at.line]))
 
 
 def enclosing(index: Index, at: Evidence) -> Definition | None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from autoresearch_nb._util.text import counted, join, shorten
+from autoresearch_nb._util.text import counted, join
 from autoresearch_nb.engine.forms import Evidence
-from autoresearch_nb.project.facts import Definition, Fact
+from autoresearch_nb.project.facts import Definition, Fact, cite
 from autoresearch_nb.project.files import role
 from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.search import Index
@@ -87,7 +87,7 @@ def _users(index: Index, target: Definition) -> list[tuple[Definition, Evidence]
                 calls = [(callee, at) for callee, at in calls if callee.rpartition(".")[0] not in ("self", "this")]
             line = next((at for _, at in calls), None)
             if line and not inside:
-                found.append((definition, Evidence(path=path, line=line, quote=shorten(reading.lines[line - 1], 160))))
+                found.append((definition, cite(path, line, reading.lines[line - 1])))
     return found
 
 
@@ -96,12 +96,8 @@ def callers(index: Index, anchor: Definition) -> Iterator[Fact]:
     first = _users(index, anchor)
     if not first:
         return
-    second = [
-        user
-        for caller, _ in first[:3]
-        for user in _users(index, caller)
-        if user[0] not in (anchor, *(d for d, _ in first))
-    ]
+    known = [anchor, *(definition for definition, _ in first)]
+    second = [user for caller, _ in first[:3] for user in _users(index, caller) if user[0] not in known]
     names, further = ([definition.full_name for definition, _ in users] for users in (first, second))
     sentence = (
         f"`{anchor.name}` is used by {listing(names)}{f', and through that by {listing(further)}' if further else ''}."
@@ -131,13 +127,9 @@ def failures(index: Index, function: Definition, core: Sequence[str]) -> Iterato
 def tests_of(index: Index, anchor: Definition, stems: Sequence[str]) -> Iterator[Fact]:
     """Tests that use the anchor and have one of the topic's leading words in their name."""
     paths = [path for path in index.holders(anchor.name, exact=True) if role(path) == "test"][:5]
-    tests = [
-        definition
-        for path in paths
-        for definition in read(index.root, path).definitions
-        if definition.name.lower().startswith("test")
-        and all(s.removesuffix("y") in definition.name.lower() for s in stems)
-    ]
+    defined = (definition for path in paths for definition in read(index.root, path).definitions)
+    tests = [definition for definition in defined if definition.name.lower().startswith("test")]
+    tests = [test for test in tests if all(stem.removesuffix("y") in test.name.lower() for stem in stems)]
     if tests:
         names = [test.name for test in tests]
         sentence = f"Today's behaviour is pinned by {counted(len(tests), 'test')}: {listing(names, 2)}."

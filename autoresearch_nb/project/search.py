@@ -51,7 +51,7 @@ class Index:
         self._stamps: dict[str, Stamp] | None = None
         self._bags: dict[str, tuple[Stamp, NDArray[np.int32], NDArray[np.int32]]] = {}
         self._ids: dict[bytes, int] = defaultdict(itertools.count().__next__)
-        self._counts: dict[tuple[str, bool], Scores] = {}
+        self._counts: dict[str, Scores] = {}
         self._lock = threading.RLock()
 
     def refresh(self) -> "Index":
@@ -70,9 +70,8 @@ class Index:
 
     def _read(self, path: str) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         bag = Counter(read_source(self.root, path).encode(errors="replace").translate(_ONLY_NAMES).split())
-        return np.fromiter(map(self._ids.__getitem__, bag), np.int32, len(bag)), np.fromiter(
-            bag.values(), np.int32, len(bag)
-        )
+        ids = np.fromiter(map(self._ids.__getitem__, bag), np.int32, len(bag))
+        return ids, np.fromiter(bag.values(), np.int32, len(bag))
 
     def _join(self) -> None:
         bags = {path: bag for path, bag in self._bags.items() if len(bag[1])}
@@ -92,34 +91,27 @@ class Index:
 
     def _occurrences(self, term: str, *, exact: bool = False) -> Scores:
         """How often each file has the stem as a word, alone or inside a name; or exactly this name."""
-        with self._lock:
-            if (term, exact) not in self._counts:
-                wanted = np.zeros(len(self._names), bool)
-                if not exact:
-                    wanted[self._names_with(term)] = True
-                elif term.encode() in self._ids:
-                    wanted[self._ids[term.encode()]] = True
-                entries = np.flatnonzero(wanted[self._entry_names])
-                counts = np.bincount(self._entry_files[entries], self._entry_counts[entries], len(self.paths))
-                if len(self._counts) > 300:
-                    self._counts.clear()
-                self._counts[term, exact] = counts.astype(float)
-            return self._counts[term, exact]
-
-    def _names_with(self, term: str) -> list[int]:
-        root = re.escape((term.removesuffix("y") or term).encode(errors="replace"))  # "retry" must find "retries"
-        starts = [match.start() for match in re.finditer(root, self._all_names)]
-        candidates = np.unique(np.searchsorted(self._name_ends, starts, side="right")).tolist()
-        return [at for at in candidates if term in _stems(self._names[at].decode(errors="replace"))]
+        if exact:
+            return self._count(f"={term}", lambda: [self._ids[term.encode()]] if term.encode() in self._ids else [])
+        root = re.escape(term.removesuffix("y") or term)  # "retry" must find "retries"
+        return self._count(term, lambda: self._names_with(root, lambda name: term in _stems(name)))
 
     def counts(self, fragment: str, accepts: Callable[[str], bool]) -> Scores:
         """How often each file has a name that is accepted, of those in whose lower case the pattern is found."""
+        return self._count(f"~{fragment}", lambda: self._names_with(fragment, accepts))
+
+    def _names_with(self, fragment: str, accepts: Callable[[str], bool]) -> list[int]:
+        starts = [match.start() for match in re.finditer(fragment.encode(errors="replace"), self._all_names)]
+        candidates = np.unique(np.searchsorted(self._name_ends, starts, side="right")).tolist()
+        return [at for at in candidates if accepts(self._names[at].decode(errors="replace"))]
+
+    def _count(self, key: str, find_names: Callable[[], list[int]]) -> Scores:
         with self._lock:
-            if (key := (f"~{fragment}", False)) not in self._counts:
-                starts = [match.start() for match in re.finditer(fragment.encode(errors="replace"), self._all_names)]
-                candidates = np.unique(np.searchsorted(self._name_ends, starts, side="right")).tolist()
+            if key not in self._counts:
+                if len(self._counts) > 300:
+                    self._counts.clear()
                 wanted = np.zeros(len(self._names), bool)
-                wanted[[at for at in candidates if accepts(self._names[at].decode(errors="replace"))]] = True
+                wanted[find_names()] = True
                 entries = np.flatnonzero(wanted[self._entry_names])
                 counts = np.bincount(self._entry_files[entries], self._entry_counts[entries], len(self.paths))
                 self._counts[key] = counts.astype(float)
@@ -153,7 +145,7 @@ class Index:
             return [Hit(self.paths[at], float(scores[at])) for at in itertools.islice(order, limit) if scores[at] > 0]
 
     def _in_path(self, term: str) -> Scores:
-        key = f"/{term}", False
+        key = f"/{term}"
         if key not in self._counts:
             parts = (path.rpartition("/") if term[:-1] in path.lower() else ("", "", "") for path in self.paths)
             self._counts[key] = np.array(

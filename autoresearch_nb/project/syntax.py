@@ -10,8 +10,8 @@ from tree_sitter import Language, Node, Parser
 from autoresearch_nb._util.text import join, shorten
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.offline.claims import field_sentence
-from autoresearch_nb.project.facts import Definition, Fact, is_tunable, setting
-from autoresearch_nb.project.line_facts import SQL_WRITE
+from autoresearch_nb.project.facts import Definition, Fact, cite, is_tunable, setting
+from autoresearch_nb.project.line_facts import SQL_WRITE, route_fact
 
 GRAMMARS = {
     **dict.fromkeys(("py", "pyi", "ipynb"), ("tree_sitter_python", "language")),
@@ -75,6 +75,11 @@ def _default(name: str, value: str, at: Evidence, owner: str) -> Fact | None:
     return setting(name, value, at, owner, "`{name}` defaults to {value}" + (f" in `{where}`" if where else ""))
 
 
+def _field_fact(name: str, rules: str, at: Evidence, owner: str, value: str) -> Fact | None:
+    rule = field_sentence(f"`{owner}.{name}`" if owner else f"`{name}`", rules)
+    return Fact(shape="field", sentence=f"{rule}.", at=at, name=name, value=value, owner=owner) if rule else None
+
+
 def _holder(entry: Node) -> str:
     """The name of the object or dictionary that an entry stands in."""
     outer = entry.parent.parent if entry.parent else None
@@ -112,7 +117,7 @@ class Outline:
 
     def _at(self, node: Node) -> Evidence:
         row = node.start_point[0]
-        return Evidence(path=self._path, line=row + 1, quote=shorten(self._lines[row], 160))
+        return cite(self._path, row + 1, self._lines[row])
 
     def _with_calls(self, definition: Definition) -> Definition:
         calls = tuple(call for call in self._calls if definition.at.line <= call[1] <= definition.last_line)
@@ -179,9 +184,7 @@ class Outline:
         rules = re.sub(r"(?i)(?:\b(max|min)=|\.(max|min)\(|@(max|min)length\()", r"\1\2\3_length=", rules)
         rules = re.sub(r"[\",.]required\b", " required=true", rules)
         name = _text(_field(node, "name", "key"))
-        rule = field_sentence(f"`{owner}.{name}`" if owner else f"`{name}`", rules.replace("size:", "max_length="))
-        at = self._at(node)
-        return Fact(shape="field", sentence=f"{rule}.", at=at, name=name, value=rules, owner=owner) if rule else None
+        return _field_fact(name, rules.replace("size:", "max_length="), self._at(node), owner, value=rules)
 
     def _assignment(self, node: Node, owner: str, in_function: bool) -> Fact | None:
         target = _text(_field(node, "left", "name", "property"))
@@ -195,11 +198,7 @@ class Outline:
         if (fallback := _FALLBACK.fullmatch(value)) and (is_tunable(name) or name.isupper()):
             return _default(name, fallback[1] or fallback[2], at, owner)
         if re.match(r"[\w.]*(?:Field|[Cc]olumn|Key)\(", value) and not in_function:
-            label = f"{owner}.{name}" if owner else name
-            rule = field_sentence(f"`{label}`", value)
-            return (
-                Fact(shape="field", sentence=f"{rule}.", at=at, name=name, value=value, owner=owner) if rule else None
-            )
+            return _field_fact(name, value, at, owner, value=value)
         if not in_function:
             phrase = f"`{owner}.{{name}}` is {{value}}" if owner else "`{name}` is {value}"
             return setting(name, value, at, owner, phrase) if not name.startswith("__") else None
@@ -221,11 +220,8 @@ class Outline:
         for _ in range(3):
             if call and call.type not in (*_CALLS, "composite_literal"):
                 call = call.parent
-        callee = (
-            _text(_field(call, "function", "constructor", "type"))
-            if call and call.type in (*_CALLS, "composite_literal")
-            else ""
-        )
+        is_a_call = call and call.type in (*_CALLS, "composite_literal")
+        callee = _text(_field(call, "function", "constructor", "type")) if call and is_a_call else ""
         if re.search(r"(?:Field|[Cc]olumn)$", callee):
             return None  # read as a field
         if re.fullmatch(r"[\w.]+", callee) and call and call.type == "composite_literal":
@@ -244,19 +240,11 @@ class Outline:
         where = f"`{owner}`" if owner else "The module"
         route = _ROUTE.search(callee)
         path = re.match(r"""\(\s*r?["'`]((?:[A-Z]+ )?[^"'`\s]*)["'`]""", arguments)
-        if (
-            route
-            and path
-            and _ROUTER.search(callee)
-            and ("/" in path[1])
-            and "://" not in path[1]
-            and "os." not in callee
-        ):
+        is_routed = _ROUTER.search(callee) and "os." not in callee
+        if route and is_routed and path and "/" in path[1] and "://" not in path[1]:
             methods = re.findall(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b", f"{route[1].upper()} {arguments[path.end() :]}")
             name = f"{'/'.join(dict.fromkeys(methods))} {path[1]}".strip()
-            return Fact(
-                shape="route", sentence=f"The project serves `{name}`.", at=self._at(node), name=name, owner=owner
-            )
+            return route_fact(name, self._at(node), owner)
         statement = SQL_WRITE.search(arguments) if re.search(r"(?i)exec|query|run|raw", callee) else None
         if statement or _WRITE.search(callee):
             table = f" to `{statement[1] or statement[2]}`" if statement else " to the database"

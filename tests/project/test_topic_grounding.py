@@ -1,6 +1,6 @@
 import pytest
 
-from autoresearch_nb.project.code_conflicts import Checker, places_stating
+from autoresearch_nb.project.code_conflicts import CodeChecker, places_stating
 from autoresearch_nb.project.grounding import ground, open_todos
 from autoresearch_nb.project.search import index_of
 
@@ -52,7 +52,7 @@ def sentences(grounding, shape):
 
 
 def check(root, statement, topic=TOPIC):
-    return Checker(index_of(root), topic, look(root, topic).core, None).check(statement)
+    return CodeChecker(index_of(root), topic, look(root, topic).core, None).check(statement)
 
 
 def test_names_are_followed_to_bases_siblings_callers_and_tests(root):

@@ -9,8 +9,7 @@ from autoresearch_nb._util.errors import RunError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Steps, Tick, work
 from autoresearch_nb.engine.report import figure_text
-from autoresearch_nb.experiment import branch
-from autoresearch_nb.experiment import noise as noises
+from autoresearch_nb.experiment import branch, noise
 from autoresearch_nb.experiment.evaluate import Reading
 from autoresearch_nb.experiment.preflight import NO_NEWS, SLOW, PreflightError, commands_of
 from autoresearch_nb.experiment.workspace import SUBJECT, Version
@@ -36,14 +35,9 @@ def read(
         timeout = options.timeout if options.timeout and part == "verify" else usual
         metric = None if part == "guard" and not options.guard_direction else options.metric
         state.evaluator.prepare(code(), tick)
+        log, among_others = f"{name}.log", part == "holdout"
         return state.evaluator.read(
-            command,
-            metric,
-            timeout=timeout,
-            log=f"{name}.log",
-            tick=tick,
-            serial=serial,
-            among_others=part == "holdout",
+            command, metric, timeout=timeout, log=log, tick=tick, serial=serial, among_others=among_others
         )
 
     return (yield from work(f"{name}-{state.refusals}", title, Reading, do))
@@ -110,17 +104,12 @@ def _try(state: LoopState, stem: str, proposal: Proposal, event: Attempted) -> S
         return
     row.status, event.noise = "keep (reworked)" if row.tries > 1 else "keep", verdict.promoted()
     if state.options.holdout:
-        held = yield from read(
-            state,
-            f"{stem}holdout",
-            partial(Version, row.commit),
-            f"Attempt {row.iteration}: the holdout",
-            part="holdout",
-        )
+        title = f"Attempt {row.iteration}: the holdout"
+        held = yield from read(state, f"{stem}holdout", partial(Version, row.commit), title, part="holdout")
         row.holdout = held.value
 
 
-def _trim(state: LoopState, whole: Proposal, event: Attempted) -> Steps[tuple[str, Proposal, noises.Verdict] | None]:
+def _trim(state: LoopState, whole: Proposal, event: Attempted) -> Steps[tuple[str, Proposal, noise.Verdict] | None]:
     """A search changes every constant at once, so one that has no effect would ride into the branch on a gain."""
     row, values = event.row, whole.values
     suspects = [constant for constant in state.changed_by(values) if not constant.is_marked]
@@ -169,10 +158,10 @@ def _candidate(state: LoopState, stem: str, proposal: Proposal) -> Version:
     return Version(state.best.commit, patch)
 
 
-def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps[noises.Verdict | None]:
+def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps[noise.Verdict | None]:
     """Fills in the row. A failed reading gives no verdict, and no metric."""
     options, row, sign = state.options, event.row, state.options.sign
-    test = noises.compare(event.noise, cap=min(options.readings, noises.MAX_READINGS), min_delta=options.min_delta)
+    test = noise.compare(event.noise, cap=min(options.readings, noise.MAX_READINGS), min_delta=options.min_delta)
     side = next(test)
     while True:
         row.readings += 1
@@ -183,13 +172,8 @@ def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps
             )
             event.incumbent.append(value)
         else:
-            reading = yield from read(
-                state,
-                f"{stem}verify-{row.readings}",
-                code,
-                f"{title}, of {shorten(row.description, 60)}",
-                serial=serial,
-            )
+            title += f", of {shorten(row.description, 60)}"
+            reading = yield from read(state, f"{stem}verify-{row.readings}", code, title, serial=serial)
             if reading.value is None:
                 row.status = "crash" if reading.status == "crash" else "metric-error"
                 row.reason, row.tail, row.seconds = reading.problem, reading.tail, row.seconds + reading.seconds
@@ -199,7 +183,7 @@ def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps
         try:
             side = test.send(sign * value)
         except StopIteration as end:
-            verdict: noises.Verdict = end.value
+            verdict: noise.Verdict = end.value
             break
     row.metric, row.delta = (float(f"{sign * number:.12g}") + 0.0 for number in (verdict.value, verdict.gain))
     event.noise, row.sigma = verdict.noise, verdict.noise.sigma

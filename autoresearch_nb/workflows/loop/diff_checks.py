@@ -47,12 +47,12 @@ def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
 def _excess(state: LoopState) -> str:
     """Why the change is too large to look at. A checkpoint that is left from trying verify is no part of it."""
     workspace = state.evaluator.workspace
-    if not (sizes := workspace.bulk()):
+    if not (sizes := workspace.oversized()):
         return ""
     for path in sizes.keys() - workspace.files():
         if _is_leftover(state, path):
             (workspace.path / path).unlink()
-    if not (sizes := workspace.bulk()):
+    if not (sizes := workspace.oversized()):
         return ""
     largest = max(sizes, key=sizes.__getitem__)
     return f"its files hold over {limits.megabytes(limits.CHANGE_BYTES)}; the largest is {largest}"

@@ -61,12 +61,12 @@ def files(root: Path, paths: Sequence[str], goal: str, turn: int) -> str:
         if text := text_of(root / path).replace("\r\n", "\n"):
             texts[path] = redact(notebooks.as_script(text) if path.endswith(".ipynb") else text)
     wanted = set(terms(goal))
-    pages, room = [""], FILE_CHARACTERS
+    pages, left = [""], FILE_CHARACTERS
     for path in sorted(texts, key=lambda path: -len(wanted & set(terms(f"{path} {texts[path][:5000]}")))):
         heading = f"\n--- {path}\n"
         for line in texts[path].splitlines(keepends=True):
-            if room < min(len(line), 2000):
-                pages, room, heading = [*pages, ""], FILE_CHARACTERS, heading or f"\n--- {path} (continued)\n"
+            if left < min(len(line), 2000):
+                pages, left, heading = [*pages, ""], FILE_CHARACTERS, heading or f"\n--- {path} (continued)\n"
             pages[-1] += heading + line[:2000]
-            room, heading = room - len(heading + line[:2000]), ""
+            left, heading = left - len(heading + line[:2000]), ""
     return pages[turn % len(pages)]

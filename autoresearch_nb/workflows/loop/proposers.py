@@ -53,11 +53,8 @@ def propose(state: LoopState, stem: str, feedback: str) -> Steps[Proposal]:
         case _:
             reply = yield from ask(_manual_form(state, stem))
             make = partial(_copy_users_files, state, reply.text("description"), reply.action == FINISH)
-    return (
-        yield from work(
-            f"{stem}-propose", f"Attempt {number}: making a change", Proposal, partial(_make, state, stem, make)
-        )
-    )
+    title = f"Attempt {number}: making a change"
+    return (yield from work(f"{stem}-propose", title, Proposal, partial(_make, state, stem, make)))
 
 
 def propose_values(state: LoopState, stem: str, values: dict[str, str]) -> Steps[Proposal]:
@@ -127,22 +124,24 @@ def _call(state: LoopState, feedback: str, root: Path, proposal: Proposal, tick:
         function = function_proposer.find(state.options.proposer or "")
     except InputError as error:
         raise RunError(str(error)) from None
-    history, task = (
+    attempt = function_proposer.Attempt(
+        root,
+        len(state.rows),
+        state.level,
+        feedback,
         lambda: ledgers.results(state).drop(columns="holdout", errors="ignore"),
         partial(prompt.task, state, feedback),
     )
     try:
-        said = function(function_proposer.Attempt(root, len(state.rows), state.level, feedback, history, task))
+        said = function(attempt)
     except StopIteration:
         proposal.is_last, proposal.reason = True, "The proposer has nothing more to try."
     except Exception as error:  # the user's code; the loop goes on
         if disk_space.is_full(error):
             raise
         disk_space.check_writable(root)
-        proposal.status, proposal.reason = (
-            "crash",
-            f"the proposer failed: {type(error).__name__}: {shorten(str(error), 200)}",
-        )
+        proposal.status = "crash"
+        proposal.reason = redact(f"the proposer failed: {type(error).__name__}: {shorten(str(error), 200)}")
     else:
         proposal.description = said if isinstance(said, str) else ""
 
@@ -171,13 +170,8 @@ def _ask_model(state: LoopState, stem: str, feedback: str) -> Steps[Maker]:
 
     shown = yield from work(f"{stem}-files", "Reading the scope", str, read)
     nothing = assisted.Change(description="the model gave no usable reply", edits=[])
-    request = ModelRequest(
-        f"{stem}-edit",
-        f"The files:{shown}\n\n{prompt.task(state, feedback)}\n{assisted.HOW}",
-        assisted.Change,
-        partial(assisted.fault, shown),
-        nothing,
-    )
+    asking = f"The files:{shown}\n\n{prompt.task(state, feedback)}\n{assisted.HOW}"
+    request = ModelRequest(f"{stem}-edit", asking, assisted.Change, partial(assisted.fault, shown), nothing)
     (change,) = yield from consult(f"Attempt {len(state.rows)}: the model is thinking", [request])
 
     def make(root: Path, proposal: Proposal, tick: Tick) -> None:

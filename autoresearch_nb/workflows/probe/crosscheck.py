@@ -7,7 +7,7 @@ from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.offline.claims import read_claim
 from autoresearch_nb.offline.conflicts import find_conflicts, gist
 from autoresearch_nb.offline.local_models import load_models
-from autoresearch_nb.project.code_conflicts import Checker, places_stating
+from autoresearch_nb.project.code_conflicts import CodeChecker, places_stating
 from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.project.files import check_repo
 from autoresearch_nb.project.search import index_of
@@ -37,7 +37,7 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
     tick(Progress("Checking the answers against the project"))
     index = index_of(root)
     topic = state.settings.topic.text
-    checker = Checker(index, topic, state.grounding.core, models)
+    checker = CodeChecker(index, topic, state.grounding.core, models)
     for atom in [state.atoms[TOPIC]] * (current.number == 0) + claims(fresh):
         tick(Progress("Checking the answers against the project"))
         source = state.source_of(atom)
