@@ -50,10 +50,8 @@ def call_all(
 
     def permit() -> None:
         check_stop()
-        if failures:
+        if failures or overspent(budget, spent):
             raise Cancelled
-        if reason := overspent(budget, spent):
-            raise RunError(reason)
 
     def spend(usage: ModelUsage) -> None:
         nonlocal spent
@@ -91,4 +89,6 @@ def call_all(
         for worker in workers:
             worker.join(2)
     if failures:
-        raise failures[0]
+        # A resume knows a spent budget by its reason, so that must count the calls that were still under way.
+        reason = isinstance(failures[0], Cancelled) and overspent(budget, spent)
+        raise RunError(reason) if reason else failures[0]

@@ -5,10 +5,10 @@ import threading
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb._util.errors import Cancelled
+from autoresearch_nb._util.errors import Cancelled, RunError
 from autoresearch_nb.engine.effects import ModelRequest
-from autoresearch_nb.engine.model_calls import CallBudget
-from autoresearch_nb.engine.usage import parse_budget
+from autoresearch_nb.engine.model_calls import CallBudget, call_all
+from autoresearch_nb.engine.usage import ModelUsage, parse_budget
 from autoresearch_nb.models.client import client_for
 from autoresearch_nb.models.tools import Lookups
 
@@ -136,6 +136,25 @@ def test_a_budget_stops_the_run_and_resume_allows_it_again(start, server):
         run = ar.load(run.path).resume()
         assert len(server.requests) > calls
     assert (run.status, run.figures["tokens"]) == ("NEEDS_ANSWERS", 7000)
+
+
+def test_a_spent_budget_counts_the_calls_that_were_under_way():
+    refused, call = threading.Event(), ModelUsage(calls=1, tokens=1000)
+
+    def client(request, budget):
+        if request.key == "slow":
+            refused.wait(60)
+            budget.spend(call)
+            return None
+        budget.spend(call)
+        try:
+            return budget.permit()
+        finally:
+            refused.set()
+
+    requests = [ModelRequest(key, "", Lookups) for key in ("slow", "retried")]
+    with pytest.raises(RunError, match="2,000 tokens in 2 calls"):
+        list(call_all(client, requests, "1000", ModelUsage(), lambda done: None))
 
 
 def test_a_provider_string_is_priced_and_a_dollar_budget_holds(start, server, monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 
 from autoresearch_nb._util.errors import Cancelled
 from autoresearch_nb.engine.effects import Progress
-from autoresearch_nb.models import client
+from autoresearch_nb.models import exchange
 from autoresearch_nb.workflows.research import isolation, steps
 
 QUESTION = "Where are webhook deliveries handled?"
@@ -32,7 +32,7 @@ def only(run):
 def clock(monkeypatch):
     """Stands still for the researcher and the model until a test moves it."""
     now = SimpleNamespace(seconds=0.0)
-    for module in (isolation, client):
+    for module in (isolation, exchange):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: now.seconds))
     return now
 
