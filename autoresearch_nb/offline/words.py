@@ -4,15 +4,14 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-import snowballstemmer
-
 from autoresearch_nb._util.safe_load import load_data
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _GLUED = re.compile(r"(?i)(?=size\b|timeout\b)(?<=max|min|ool|buf|ead|unk|tch|ect)")  # poolsize, readtimeout
 _IRREGULAR = {
     "kept": "keep", "sent": "send", "held": "hold", "shown": "show", "written": "write", "taken": "take",
-    "given": "give", "chosen": "choose", "bought": "buy", "sold": "sell", "seen": "see",
+    "given": "give", "chosen": "choose", "bought": "buy", "sold": "sell", "seen": "see", "used": "use",
+    "apis": "api",
 }  # fmt: skip
 
 
@@ -48,13 +47,23 @@ def split_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    """The same string for a word's forms. It is for matching, and need not be a word."""
-    # A stemmer holds the word that it is working on, so threads cannot share one.
-    root: str = snowballstemmer.stemmer("english").stemWord(_IRREGULAR.get(word, word))
-    # Spelt as runs have stored them: "retry" for Snowball's "retri", and "tim", which "timing" starts with too.
-    if root.endswith("i") and not word.endswith(("i", "is")):
-        return root[:-1] + "y"
-    return root.removesuffix("e") if len(root) > 3 else root
+    """The same string for a word's inflections. It is for matching, and need not be a word.
+
+    Porter and Snowball go further, and would take "customer" for "custom" and "validation" for "valid".
+    """
+    word = _IRREGULAR.get(word, word)
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        return word[:-3] + "y"
+    if len(word) > 4 and word.endswith("ie"):  # "cookie", whose plural reads like that of "cooky"
+        return word[:-2] + "y"
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        base = word.removesuffix(ending)
+        if base != word and len(base) > 2 and re.search("[aeiouy]", base) and not word.endswith("eed"):
+            word = base[:-1] if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz" else base
+            break
+    return word[:-1] if len(word) > 3 and word.endswith("e") else word
 
 
 def terms(text: str) -> list[str]:

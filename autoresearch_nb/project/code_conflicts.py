@@ -29,7 +29,6 @@ _MEASURED_IN = {
 # Comments are many and terse, so one counts only if the statement takes up most of it.
 _COVERAGE = {"note": 0.66, "decision": 0.3}
 _CONTAINERS = frozenset(terms("options config settings"))
-_CONSUMERS = frozenset(terms("queue worker consumer outbox task"))
 # A statement says "requests" where the code has whichever client it makes them with.
 _ANY_CALL = frozenset(terms("request operation"))
 _NETWORK = frozenset(terms("http httpx aiohttp urlopen fetch axios url"))
@@ -177,7 +176,9 @@ class CodeChecker:
     def _writes(self, claim: Claim) -> Iterator[Mismatch]:
         if (_NO_DIRECT_WRITE if claim.negated else _THROUGH_A_QUEUE).search(claim.text):
             for fact in self._facts_for(f"{self._topic} {claim.text} insert", "insert into db session save create"):
-                is_consumer = _CONSUMERS.intersection(terms(f"{fact.at.path} {fact.owner}"))
+                is_consumer = {"queu", "worker", "consumer", "outbox", "task"} & set(
+                    terms(f"{fact.at.path} {fact.owner}")
+                )
                 if fact.shape == "write" and role(fact.at.path) == "source" and not is_consumer:
                     yield Mismatch(fact, "it allows no direct write")
 

@@ -81,13 +81,13 @@ def _stems(text: str) -> set[str]:
     """`tries_left`, `MAX_ATTEMPTS` and "attempted 3 times" are about retrying; "attempt to parse" is not."""
     counts_tries = re.search(r"\b(?:attempts|tries|retries)\b|\b(?:attempted|tried) \d", " ".join(split_words(text)))
     found = set(terms(text))
+    found |= {term.removesuffix("ion") for term in found if term.endswith("ation")}  # "rotation" is about rotating
     return found | (measure_words("attempts") if counts_tries else set()) | (_EXPIRY if found & _EXPIRY else set())
 
 
 def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tick: Tick) -> Grounding:
     """`lead` holds the stems that a name must have for the topic to count as partly built."""
     index = index_of(root)
-    lead = [term if term in terms(text) else stem(term) for term in lead]  # an older run stored longer stems
     topic = _Topic(index, text, lead)
     # "Make it better" names nothing, and a line with the word "better" in it is no prior art.
     hits = index.rank(text, MAX_FILES, scope) if set(terms(text)) - _EMPTY else []

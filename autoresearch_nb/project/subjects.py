@@ -86,12 +86,18 @@ def word(text: str) -> Word:
     forms = {root, *map(stem, _short_forms().get(root, "").split())}
     if text.isupper() and text.isalpha() and not lemmas(plain):  # CORS is no core, and HTTPS is not HTTP
         return Word(text, frozenset({plain, f"{plain}s", *forms - {root}}))
-    if base := re.fullmatch(r"(.{3,}i)[sz](?:e[drs]?|ers|ing|ations?)", plain):  # the stemmer knows only "-ize"
-        forms |= {stem(base[1] + ending) for ending in ("ze", "se", "ser", "sation")}
-    if base := re.fullmatch(r"(.{5,}[st])ions?", plain):
-        forms.add(stem(base[1] + "or"))
+    if base := re.fullmatch(r"(.{4,})at(?:ion|or|)", root):
+        forms |= {base[1] + ending for ending in ("at", "ation", "ator")}
+    if base := re.fullmatch(r"(.{3,}i)[sz](?:ation|er|)", root):
+        forms |= {base[1] + letter + ending for letter in "sz" for ending in ("", "ation", "er")}
+    if base := re.fullmatch(r"(.{5,}[st])ion", root):
+        forms |= {base[1], base[1] + "or"}
+    if base := re.fullmatch(r"(.{3,})ies?", plain):  # "cookies" is stemmed as "cooky"
+        forms |= {base[1] + "i", base[1] + "y"}
+    if root.endswith("ell") and len(root) > 5:  # "cancelled"
+        forms.add(root[:-1])
     if root != plain and (base := re.fullmatch(r"(.{3,})(?:ing|ed)", plain)):  # what hashes is a `Hasher`
-        forms |= {stem(base[1] + "er"), stem(base[1] + "or")}
+        forms |= {base[1] + "er", base[1] + "or"}
     return Word(text, frozenset(forms))
 
 

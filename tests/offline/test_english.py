@@ -17,6 +17,11 @@ def test_inflections_share_a_stem(forms):
     assert len({stem(word) for word in forms.split()}) == 1
 
 
+@pytest.mark.parametrize("words", ["custom customer", "valid validation", "response responsible", "option optional"])
+def test_words_that_only_share_a_root_keep_their_own_stems(words):
+    assert len({stem(word) for word in words.split()}) == 2
+
+
 def test_terms_leave_out_stop_words_numbers_and_repeats():
     assert terms("The 3 jobs time out, and a job is logged") == ["job", "timeout", "log"]
 

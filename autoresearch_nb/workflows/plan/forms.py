@@ -146,7 +146,7 @@ def guard(state: PlanState) -> Step:
     assert state.checked is not None
     settings, tooling = state.settings, state.surveyed.tooling
     tests = tooling.tests if tooling.tests != state.refused else None
-    is_smaller = bool(set(terms("simplify refactor lines")) & set(terms(f"{settings.goal} {settings.metric}")))
+    is_smaller = bool({"simplify", "refactor", "lin"} & set(terms(f"{settings.goal} {settings.metric}")))
     if tests and is_smaller and "TypeScript" in tooling.tools:
         tests += " && tsc --noEmit"
     ceiling = math.ceil(state.checked.layout.lines * 1.1)

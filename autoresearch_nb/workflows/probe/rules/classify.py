@@ -79,7 +79,10 @@ def hedge_in(text: str, kind: AtomType) -> str:
     """The words with which a statement avoids committing itself."""
     text = text.replace("’", "'")
     found = [match[0] for match in _pattern("hedges").finditer(text)]
-    if found and len(set(terms(_pattern("hedges").sub("", text))) - set(terms("yes yeah ok fine really sure"))) < 1:
+    if (
+        found
+        and len(set(terms(_pattern("hedges").sub("", text))) - {"yes", "yeah", "ok", "fine", "really", "sure"}) < 1
+    ):
         return found[0]
     # A risk is uncertain by nature, and "depends on Redis" is no hedge.
     return next((word for word in found if word.lower() not in _FIRM_ANYWAY), "") if kind is not AtomType.RISK else ""
