@@ -30,7 +30,7 @@ ModelClient: TypeAlias = Callable[[ModelRequest[Any], CallBudget], BaseModel]
 
 
 def call_all(
-    judge: ModelClient,
+    client: ModelClient,
     requests: Sequence[ModelRequest[Any]],
     budget: str | None,
     spent: ModelUsage,
@@ -41,7 +41,7 @@ def call_all(
     After a failure no call starts, but those under way are paid for, so their replies are awaited before it is raised.
     """
     news: queue.SimpleQueue[ModelUsage | tuple[str, BaseModel] | None] = queue.SimpleQueue()
-    waiting, failures = list(reversed(requests)), list[BaseException]()
+    waiting, failures = iter(list(requests)), list[BaseException]()
     cancelled, lock = threading.Event(), threading.Lock()
 
     def check_stop() -> None:
@@ -50,10 +50,8 @@ def call_all(
 
     def permit() -> None:
         check_stop()
-        if failures:
+        if failures or overspent(budget, spent):
             raise Cancelled
-        if reason := overspent(budget, spent):
-            raise RunError(reason)
 
     def spend(usage: ModelUsage) -> None:
         nonlocal spent
@@ -63,8 +61,8 @@ def call_all(
 
     def serve() -> None:
         try:
-            while request := _take(waiting, lock):
-                news.put((request.key, judge(request, CallBudget(permit, spend, check_stop))))
+            for request in waiting:  # the workers share it, so each request is taken once
+                news.put((request.key, client(request, CallBudget(permit, spend, check_stop))))
         except BaseException as error:
             failures.append(error)
         finally:
@@ -91,9 +89,6 @@ def call_all(
         for worker in workers:
             worker.join(2)
     if failures:
-        raise failures[0]
-
-
-def _take(waiting: list[ModelRequest[Any]], lock: threading.Lock) -> ModelRequest[Any] | None:
-    with lock:
-        return waiting.pop() if waiting else None
+        # A resume knows a spent budget by its reason, so that must count the calls that were still under way.
+        reason = isinstance(failures[0], Cancelled) and overspent(budget, spent)
+        raise RunError(reason) if reason else failures[0]

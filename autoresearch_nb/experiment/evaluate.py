@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from autoresearch_nb._util import notebooks
+from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute.processes import CommandResult
 from autoresearch_nb.engine.effects import Progress, Tick
@@ -116,16 +117,13 @@ class Evaluator:
         reading = Reading(seconds=round(outcome.seconds, 4))
         if outcome.code != 0:
             last = next(reversed((outcome.stderr.strip() or stdout.strip()).splitlines()), "")
-            reading.status, reading.problem = (
-                "crash",
-                ending + (f": {shorten(last, 160)}" if last and outcome.code else ""),
-            )
+            reading.status = "crash"
+            reading.problem = ending + (f": {shorten(last, 160)}" if last and outcome.code else "")
         elif metric is not None and reports_failure(both):
             reading.status, reading.problem = "crash", "its output reports a failure"
         elif metric is not None:
-            reading.value, reading.problem = read_metric(
-                stdout, metric, among_others=among_others or notebook is not None
-            )
+            among_others |= notebook is not None
+            reading.value, reading.problem = read_metric(stdout, metric, among_others=among_others)
             reading.status = "metric-error" if reading.value is None else "ok"
         if reading.problem:
             reading.problem, reading.tail = redact(reading.problem), redact(both[-_TAIL:])
@@ -139,4 +137,4 @@ class Evaluator:
         if not any("papermill" in word for word in words[:3]):
             return None
         named = [self.workspace.path / word for word in words if word.endswith(".ipynb")][1:2]
-        return notebooks.load(named[0].read_text(errors="replace") if named and named[0].is_file() else outcome.stdout)
+        return notebooks.load(text_of(named[0]) if named and named[0].is_file() else outcome.stdout)

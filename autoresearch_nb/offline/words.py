@@ -47,7 +47,10 @@ def split_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    """The same string for a word's inflections. It is for matching, and need not be a word."""
+    """The same string for a word's inflections. It is for matching, and need not be a word.
+
+    Porter and Snowball go further, and would take "customer" for "custom" and "validation" for "valid".
+    """
     word = _IRREGULAR.get(word, word)
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"

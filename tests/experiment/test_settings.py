@@ -1,6 +1,6 @@
 import pytest
 
-from autoresearch_nb.experiment.config import Config
+from autoresearch_nb.experiment.config import Config, read_config
 from autoresearch_nb.workflows.plan.documents import block
 
 
@@ -15,11 +15,11 @@ from autoresearch_nb.workflows.plan.documents import block
     ],
 )
 def test_a_config_as_people_paste_it(text):
-    settings = Config.with_config(text, {})
+    settings = Config.from_keys(read_config(text, Config))
     assert (settings.scope, settings.verify, settings.guard) == (["*.py"], "python a.py", None)
 
 
 def test_the_block_reads_back():
     keys = {"goal": "Less", "scope": "a.py", "metric": "n", "direction": "lower", "verify": 'cd a\necho "$N" \\'}
-    settings = Config.with_config(None, keys | {"protect": "b/**", "link": "data", "tune": "A=1..3; B", "hours": 2})
-    assert Config.with_config(block(settings), {}).config_keys() == settings.config_keys()
+    settings = Config.from_keys(keys | {"protect": "b/**", "link": "data", "tune": "A=1..3; B", "hours": 2})
+    assert Config.from_keys(read_config(block(settings), Config)).config_keys() == settings.config_keys()

@@ -1,6 +1,5 @@
 """One iteration: propose, measure, guard, and keep or not."""
 
-import re
 import statistics
 from collections.abc import Callable
 from functools import partial
@@ -10,8 +9,7 @@ from autoresearch_nb._util.errors import RunError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Steps, Tick, work
 from autoresearch_nb.engine.report import figure_text
-from autoresearch_nb.experiment import noise as noises
-from autoresearch_nb.experiment import snapshot
+from autoresearch_nb.experiment import branch, noise
 from autoresearch_nb.experiment.evaluate import Reading
 from autoresearch_nb.experiment.preflight import NO_NEWS, SLOW, PreflightError, commands_of
 from autoresearch_nb.experiment.workspace import SUBJECT, Version
@@ -38,14 +36,9 @@ def read(
         timeout = options.timeout if options.timeout and part == "verify" else usual
         metric = None if part == "guard" and not options.guard_direction else options.metric
         state.evaluator.prepare(code(), tick)
+        log, among_others = f"{name}.log", part == "holdout"
         return state.evaluator.read(
-            command,
-            metric,
-            timeout=timeout,
-            log=f"{name}.log",
-            tick=tick,
-            serial=serial,
-            among_others=part == "holdout",
+            command, metric, timeout=timeout, log=log, tick=tick, serial=serial, among_others=among_others
         )
 
     return (yield from work(f"{name}-{state.refusals}", title, Reading, do))
@@ -112,17 +105,12 @@ def _try(state: LoopState, stem: str, proposal: Proposal, event: Attempted) -> S
         return
     row.status, event.noise = "keep (reworked)" if row.tries > 1 else "keep", verdict.promoted()
     if state.options.holdout:
-        held = yield from read(
-            state,
-            f"{stem}holdout",
-            partial(Version, row.commit),
-            f"Attempt {row.iteration}: the holdout",
-            part="holdout",
-        )
+        title = f"Attempt {row.iteration}: the holdout"
+        held = yield from read(state, f"{stem}holdout", partial(Version, row.commit), title, part="holdout")
         row.holdout = held.value
 
 
-def _trim(state: LoopState, whole: Proposal, event: Attempted) -> Steps[tuple[str, Proposal, noises.Verdict] | None]:
+def _trim(state: LoopState, whole: Proposal, event: Attempted) -> Steps[tuple[str, Proposal, noise.Verdict] | None]:
     """A search changes every constant at once, so one that has no effect would ride into the branch on a gain."""
     row, values = event.row, whole.values
     suspects = [constant for constant in state.changed_by(values) if not constant.is_marked]
@@ -171,10 +159,10 @@ def _candidate(state: LoopState, stem: str, proposal: Proposal) -> Version:
     return Version(state.best.commit, patch)
 
 
-def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps[noises.Verdict | None]:
+def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps[noise.Verdict | None]:
     """Fills in the row. A failed reading gives no verdict, and no metric."""
     options, row, sign = state.options, event.row, state.options.sign
-    test = noises.compare(event.noise, cap=min(options.readings, noises.MAX_READINGS), min_delta=options.min_delta)
+    test = noise.compare(event.noise, cap=min(options.readings, noise.MAX_READINGS), min_delta=options.min_delta)
     side = next(test)
     while True:
         row.readings += 1
@@ -185,13 +173,8 @@ def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps
             )
             event.incumbent.append(value)
         else:
-            reading = yield from read(
-                state,
-                f"{stem}verify-{row.readings}",
-                code,
-                f"{title}, of {shorten(row.description, 60)}",
-                serial=serial,
-            )
+            title += f", of {shorten(row.description, 60)}"
+            reading = yield from read(state, f"{stem}verify-{row.readings}", code, title, serial=serial)
             if reading.value is None:
                 row.status = "crash" if reading.status == "crash" else "metric-error"
                 row.reason, row.tail, row.seconds = reading.problem, reading.tail, row.seconds + reading.seconds
@@ -201,7 +184,7 @@ def _compare(state: LoopState, stem: str, code: Code, event: Attempted) -> Steps
         try:
             side = test.send(sign * value)
         except StopIteration as end:
-            verdict: noises.Verdict = end.value
+            verdict: noise.Verdict = end.value
             break
     row.metric, row.delta = (float(f"{sign * number:.12g}") + 0.0 for number in (verdict.value, verdict.gain))
     event.noise, row.sigma = verdict.noise, verdict.noise.sigma
@@ -231,16 +214,14 @@ def _commit(state: LoopState, code: Code, row: Trial, tick: Tick) -> tuple[str, 
     assert row.metric is not None
     figures = f"{state.options.metric}: {figure_text(state.level)} -> {figure_text(row.metric)}"
     message = f"{SUBJECT}{shorten(row.description, 100)}\n\n{figures} (attempt {row.iteration})\n"
-    top, branch = state.start.snapshot.top, f"refs/heads/{state.start.branch}"
-    tip = snapshot.text(snapshot.git(top, "for-each-ref", "--format=%(worktreepath)%00%(objectname)%00%(body)", branch))
-    checkout, now, body = tip.split("\0") if tip else ("", state.best.commit, "")
-    if checkout:  # moving it would change the user's HEAD under them
-        raise RunError(
-            f"{state.start.branch} is checked out, so the loop cannot add to it. Switch to another, then resume."
-        )
-    if now != state.best.commit and not re.search(r"\(attempt \d+\)", body):
-        raise RunError(f"{state.start.branch} has commits that are not the loop's. Rename it, then resume.")
-    commit, refusal = state.evaluator.workspace.commit(code(), message, lambda: tick(NO_NEWS))
+    top, name, best = state.start.snapshot.top, state.start.branch, state.best.commit
+    workspace, check_stop = state.evaluator.workspace, partial(tick, NO_NEWS)
+    tip, parents, tree = branch.tip(top, name)
+    if parents == best and tree == workspace.tree_of(code(), check_stop):
+        return tip, ""  # this very change, committed by a process that was killed before it could record that
+    if tip and (tip != best or not state.best.is_kept):
+        raise RunError(f"{name} is not where the loop left it. Rename it to keep what it holds, then resume.")
+    commit, refusal = workspace.commit(code(), message, check_stop)
     if commit:
-        snapshot.move_branch(top, branch, commit)
+        branch.advance(top, name, tip, commit)
     return commit, refusal

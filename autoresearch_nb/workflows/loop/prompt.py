@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autoresearch_nb._util import notebooks
+from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import error_counts
@@ -56,17 +57,16 @@ def task(state: LoopState, feedback: str) -> str:
 def files(root: Path, paths: Sequence[str], goal: str, turn: int) -> str:
     """As much of the scope as fits. Of a larger one, each attempt sees another part."""
     texts = {}
-    for path in (path for path in paths[:300] if (root / path).is_file()):
-        text = (root / path).read_text(errors="replace")
-        if "\0" not in text:
+    for path in paths[:300]:
+        if text := text_of(root / path).replace("\r\n", "\n"):
             texts[path] = redact(notebooks.as_script(text) if path.endswith(".ipynb") else text)
     wanted = set(terms(goal))
-    pages, room = [""], FILE_CHARACTERS
+    pages, left = [""], FILE_CHARACTERS
     for path in sorted(texts, key=lambda path: -len(wanted & set(terms(f"{path} {texts[path][:5000]}")))):
         heading = f"\n--- {path}\n"
         for line in texts[path].splitlines(keepends=True):
-            if room < min(len(line), 2000):
-                pages, room, heading = [*pages, ""], FILE_CHARACTERS, heading or f"\n--- {path} (continued)\n"
+            if left < min(len(line), 2000):
+                pages, left, heading = [*pages, ""], FILE_CHARACTERS, heading or f"\n--- {path} (continued)\n"
             pages[-1] += heading + line[:2000]
-            room, heading = room - len(heading + line[:2000]), ""
+            left, heading = left - len(heading + line[:2000]), ""
     return pages[turn % len(pages)]

@@ -8,11 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.ledgers import Ledger
 from autoresearch_nb.engine.report import Block, Code, Note, Pages, Plot, Report, Section, Table, figure_text
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.project.secrets import redact_diff
 from autoresearch_nb.workflows.loop import ledgers
 from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
@@ -127,7 +129,7 @@ def _page(folder: Path | None, row: Trial) -> list[Block]:
         for path in files
         if not path.match("*best-*") and not path.match("verify-[2-9].log") and not path.match("verify-??.log")
     ):
-        text = path.read_text(errors="replace")
+        text = redact_diff(text_of(path))
         is_patch = path.suffix == ".patch"
         if is_patch:
             text = "\n".join(line for line in text.split("\n") if not line.startswith(("index ", "diff --git")))
