@@ -5,13 +5,16 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb.engine.report import Plot
 from autoresearch_nb.frontends import launch
 from autoresearch_nb.frontends.cli import run_command
+from autoresearch_nb.frontends.html import static
 
 ROOT = Path(__file__).parents[1]
 TOPIC = "Retry failed webhook deliveries with backoff"
@@ -40,6 +43,20 @@ def _own_environment(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")
     monkeypatch.setattr(launch, "_live", [])
+
+
+@pytest.fixture
+def charts():
+    """For a test that looks at the charts in a run's files."""
+
+
+@pytest.fixture(autouse=True)
+def _blank_charts(request, monkeypatch):
+    """Drawing takes most of a short run's time. Whatever compares whole runs gets the real thing."""
+    if "charts" not in request.fixturenames and request.path.parent.name not in ("faults", "release", "trajectories"):
+        block, blank = static.block, SimpleNamespace(savefig=lambda *_, **__: None)
+        monkeypatch.setattr(static, "block", lambda content: "" if isinstance(content, Plot) else block(content))
+        monkeypatch.setattr("autoresearch_nb.workflows.loop.documents.trajectory", lambda *_: blank)
 
 
 @pytest.fixture

@@ -35,15 +35,17 @@ class Cancelled(BaseException):
     """Unwinds the work in hand when the user stops a run; `except Exception` must not catch it."""
 
 
+def describe(error: Exception) -> str:
+    """Ours need no name in front, and any other does."""
+    return str(error) if isinstance(error, AutoresearchError) else _abridged(f"{type(error).__name__}: {error}")
+
+
 def explain(error: Exception, *places: Path | None) -> str:
     """Why a run could not go on. `places` are where it writes."""
     from autoresearch_nb._util.disk_space import obstacle
 
-    if isinstance(error, AutoresearchError):
-        return str(error)
-    if cause := obstacle(error, *places):
-        return f"{cause}. Mend that, then resume."
-    return _abridged(f"{type(error).__name__}: {error}")
+    cause = None if isinstance(error, AutoresearchError) else obstacle(error, *places)
+    return f"{cause}. Mend that, then resume." if cause else describe(error)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Protocol
 
-from autoresearch_nb._util.errors import AutoresearchError, InputError
+from autoresearch_nb._util.errors import InputError, describe
 from autoresearch_nb._util.ipython import is_interactive_kernel
 from autoresearch_nb.engine.answer_files import FileAnswer
 from autoresearch_nb.engine.driver import Driver
@@ -200,8 +200,6 @@ class Controller:
             try:
                 step()
             except Exception as error:
-                self.problem = (
-                    str(error) if isinstance(error, AutoresearchError) else f"{type(error).__name__}: {error}"
-                )
+                self.problem = describe(error)
 
         self._perform(partial(guarded, work), partial(guarded, then))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from autoresearch_nb._util import notebooks
-from autoresearch_nb._util.disk import TextFile
+from autoresearch_nb._util.encoding import TextFile
 
 
 class SourceFile:

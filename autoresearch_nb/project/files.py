@@ -11,7 +11,8 @@ from typing import Literal
 from pathspec import GitIgnoreSpec
 
 from autoresearch_nb._util import limits, notebooks
-from autoresearch_nb._util.disk import decode, text_of
+from autoresearch_nb._util.disk import text_of
+from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine import journal
 from autoresearch_nb.project import git

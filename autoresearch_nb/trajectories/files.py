@@ -10,7 +10,8 @@ from pathlib import Path, PureWindowsPath
 import pandas as pd
 
 from autoresearch_nb._util import limits
-from autoresearch_nb._util.disk import decode, read_bytes
+from autoresearch_nb._util.disk import read_bytes
+from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.journal import is_run_folder
 from autoresearch_nb.trajectories import jsonl

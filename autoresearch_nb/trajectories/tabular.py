@@ -189,7 +189,7 @@ def _count_if_regular(block: str, layout: Layout) -> int:
     """The number of lines if each is a row of the table's width, and otherwise 0. Asking `csv` takes twice as long."""
     mark = re.escape(layout.delimiter)
     opening = rf'"(?<![^{mark}\n]")'
-    bare = re.sub(rf'{opening}[^"\n]*+(?:""[^"\n]*+)*+"(?=[{mark}\r\n])', "", block) if '"' in block else block
+    bare = re.sub(rf'{opening}[^"\n]*+(?>(?:""[^"\n]*+)*)"(?=[{mark}\r\n])', "", block) if '"' in block else block
     if ('"' in bare and re.search(opening, bare)) or ("\r" in block and block.count("\r") != block.count("\r\n")):
         return 0
     # Without its cells, a regular table is one line of delimiters over and over.

@@ -1,11 +1,7 @@
-import dataclasses
-
 import pytest
 import yaml
 
 import autoresearch_nb as ar
-from autoresearch_nb.engine.driver import Driver
-from autoresearch_nb.workflows.blueprint import documents
 
 REQUEST = {
     "problem": "Merchants lose orders while their servers restart.",
@@ -17,24 +13,6 @@ REQUEST = {
     ],
     "constraints": ["A test delivery stays as it is."],
 }
-
-
-@pytest.fixture(autouse=True)
-def _no_page(request, monkeypatch):
-    """report.html and the ledgers' files take most of a run's time, so only a test that asks for `page` gets them."""
-    if "page" not in request.fixturenames:
-        made = Driver.__init__
-
-        def init(self, workflow, journal, services, *rest, **named):
-            made(self, workflow, journal, dataclasses.replace(services, page=lambda *_: ""), *rest, **named)
-
-        monkeypatch.setattr(Driver, "__init__", init)
-        monkeypatch.setattr(documents, "ledgers", lambda state: {})
-
-
-@pytest.fixture
-def page():
-    """Keeps report.html and the ledgers' files."""
 
 
 @pytest.fixture

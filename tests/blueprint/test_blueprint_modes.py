@@ -244,7 +244,7 @@ def test_a_gate_that_fails_once_is_recovered_from(plan, monkeypatch):
     assert (run.status, (~run.ledgers["gates"].passed).sum()) == ("COMPLETE", 1)
 
 
-def test_an_answers_file_takes_the_command_through_detailed_mode(shop, rules_only, command, tmp_path, docs, page):
+def test_an_answers_file_takes_the_command_through_detailed_mode(shop, rules_only, command, tmp_path, docs, charts):
     sheet = tmp_path / "answers.yml"
     sheet.write_text(
         "mode: detailed\nproblem: Orders get lost.\nbehaviour: skip\ncriteria:\n  - A delivery is attempted 6 times.\n"

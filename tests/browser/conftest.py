@@ -16,11 +16,6 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 
-def pytest_itemcollected(item):
-    """Called only for the tests in this folder."""
-    item.add_marker(pytest.mark.slow)
-
-
 class Lab:
     def __init__(self, page, url):
         self.page = page

@@ -80,12 +80,6 @@ class Folder:
         return self.script(f"print({json.dumps(output)!r})")
 
 
-@pytest.fixture(autouse=True)
-def unrendered_plots(monkeypatch):
-    """Rendering the plot in a run's page takes as long as the run. A test of the plot parametrizes this away."""
-    monkeypatch.setattr("autoresearch_nb.trajectories.plots.figure.to_svg", lambda figure: "")
-
-
 @pytest.fixture
 def docs(tmp_path, rules_only):
     return Folder(tmp_path / "the döcs")

@@ -171,8 +171,7 @@ def test_bad_input_is_named_and_leaves_no_run(library, paths, options, message):
     assert not (library.path / "converge").exists()
 
 
-@pytest.mark.parametrize("unrendered_plots", [False])
-def test_the_trajectory_is_plotted_and_compared(example, command, tmp_path):
+def test_the_trajectory_is_plotted_and_compared(charts, example, command, tmp_path):
     first, second = example.converge(dry_run=True), example.converge()
     assert {ax.get_title(): list(ax.lines[0].get_ydata()) for ax in second.plot().axes} == {
         "FAILs": [6, 1],

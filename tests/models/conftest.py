@@ -114,12 +114,6 @@ class Server(ThreadingHTTPServer):
         pass  # a client that has stopped waiting
 
 
-@pytest.fixture(autouse=True)
-def _blank_charts(monkeypatch):
-    """Drawing takes much of a short run's time."""
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda figure, file, **_: file.write("<svg></svg>"))
-
-
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     # It speaks plain HTTP, and every client would otherwise load all of the system's certificates.

@@ -5,7 +5,7 @@ import pytest
 from real_server import convert, serving
 
 
-@pytest.mark.slow
+@pytest.mark.real_model
 def test_a_round_against_llama_server(start, tmp_path, monkeypatch):
     """The model is far too small to judge well. This shows that the protocol and the checks hold with a real one."""
     program = os.environ.get("LLAMA_SERVER") or shutil.which("llama-server")

@@ -4,7 +4,7 @@ from autoresearch_nb.offline.commands import command_in
 from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.workflows.probe.records import Asked, Question
 from autoresearch_nb.workflows.probe.rules.classify import classify
-from autoresearch_nb.workflows.probe.rules.config import direction_in
+from autoresearch_nb.workflows.probe.rules.config import config_from_prose, direction_in
 from autoresearch_nb.workflows.probe.rules.extraction import read_answer, read_prose
 
 
@@ -116,6 +116,11 @@ def test_a_brief_keeps_what_its_headings_and_tables_say():
         ("Rows are sorted.", "Requirement"),
         ("To be decided: pricing for partners.", "Ambiguity"),
     ]
+
+
+@pytest.mark.parametrize("text", ["Metric: -", "The metric is %", "Success is measured by ???"])
+def test_a_metric_with_no_name_is_not_known(text):
+    assert config_from_prose(text) == {}
 
 
 def test_a_wish_under_why_is_the_motivation():

@@ -81,7 +81,6 @@ def test_no_cell_is_a_formula(hostile):
         assert not [cell for row in rows for cell in row if cell.startswith(("=", "@", "+", "-"))]
 
 
-@pytest.mark.usefixtures("page")
 def test_markup_in_an_answer_stays_text(hostile):
     spec = MarkdownIt("commonmark").render((hostile.path / "probe-spec.md").read_text())
     for page in (spec, (hostile.path / "report.html").read_text(), hostile._repr_html_()):

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from autoresearch_nb._util.disk import TextFile, decode
+from autoresearch_nb._util.encoding import TextFile, decode
 from autoresearch_nb.project.files import read_source
 
 CODE = "import time\n\n# {}\nMAX_RETRIES = 3\n\n\ndef wait(attempt):\n    time.sleep(2**attempt)\n"

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autoresearch_nb import InputError
-from autoresearch_nb._util.disk import decode
+from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.tables import read_table, write_tsv
 from autoresearch_nb.trajectories import tabular
 

@@ -20,6 +20,7 @@ def examples(page):
     return [(language, code) for language, code in blocks if not code.startswith("make ")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, project, rules_only, monkeypatch):
     for folder in ("examples", "notebooks"):

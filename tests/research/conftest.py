@@ -8,8 +8,6 @@ import autoresearch_nb as ar
 _TESTS = Path(__file__).parents[1]
 server = runpy.run_path(str(_TESTS / "models/conftest.py"))["server"]
 write_project = runpy.run_path(str(_TESTS / "project/conftest.py"))["write_project"]
-_probe = runpy.run_path(str(_TESTS / "probe/conftest.py"))
-_no_page, page = _probe["_no_page"], _probe["page"]
 
 
 @pytest.fixture

@@ -219,7 +219,6 @@ def test_an_earlier_run_is_no_evidence(research, shop):
     assert not ar.relevant_files("webhook delivery", shop, 100)["path"].str.startswith("research/").any()
 
 
-@pytest.mark.usefixtures("page")
 def test_the_projects_text_stays_text_and_its_secrets_stay_out(research, write_project):
     code = 'def paginate(html="<img src=x onerror=alert(1)>", password="hunter2-Zk81-hunter2"):\n    return html'
     run = research("Improve <b>pagination</b>", repo=write_project({"a.py": code}), gate="continue")

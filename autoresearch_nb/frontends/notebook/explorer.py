@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from autoresearch_nb._util.disk import user_path
-from autoresearch_nb._util.errors import AutoresearchError, InputError
+from autoresearch_nb._util.errors import InputError, describe
 from autoresearch_nb.frontends.html import static
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, heading, sections
 from autoresearch_nb.frontends.notebook.fields import button, close, styled
@@ -112,7 +112,7 @@ class Explorer:
                 self._draw()
                 self._message.value = ""
             except Exception as error:  # from a callback or a thread, it would reach only the log console
-                text = str(error) if isinstance(error, AutoresearchError) else f"{type(error).__name__}: {error}"
+                text = describe(error)
                 self._message.value = static.paragraph(text, "ar-problem")
             finally:
                 self._is_setting = False

@@ -8,7 +8,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from autoresearch_nb._util.errors import AutoresearchError
+from autoresearch_nb._util.errors import describe
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.effects import Progress
 from autoresearch_nb.engine.forms import SKIP, Form
@@ -198,7 +198,4 @@ class Panel:
         try:
             action()
         except Exception as error:
-            known = isinstance(error, AutoresearchError)
-            self._message.value = static.paragraph(
-                str(error) if known else f"{type(error).__name__}: {error}", "ar-problem"
-            )
+            self._message.value = static.paragraph(describe(error), "ar-problem")

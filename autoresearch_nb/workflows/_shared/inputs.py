@@ -17,7 +17,7 @@ def check_subject(name: str, text: str | None, example: str, *, attended: bool =
     if text is None and not attended:
         raise InputError(f'{name}: there is none, and nobody to ask. Give one, such as "{example}".')
     if text is not None and not re.search(r"[^\W\d_]", text):
-        raise InputError(f'{name}: {text!r} has no words. Give one such as "{example}".')
+        raise InputError(f'{name}: it has no words. Give one such as "{example}".')
 
 
 def brief_text(brief: Any) -> Any:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from autoresearch_nb._util.disk import decode, digest
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.errors import RunError
 from autoresearch_nb._util.markup import to_markdown
 from autoresearch_nb.engine.effects import Tick

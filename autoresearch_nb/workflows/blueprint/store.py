@@ -11,8 +11,9 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from autoresearch_nb._util import disk_space
-from autoresearch_nb._util.disk import TextFile, decode, digest, write_atomically
+from autoresearch_nb._util.disk import digest, write_atomically
 from autoresearch_nb._util.disk_space import cache_folder
+from autoresearch_nb._util.encoding import TextFile, decode
 from autoresearch_nb._util.errors import RunError
 from autoresearch_nb.workflows.blueprint import indexes
 from autoresearch_nb.workflows.blueprint.records import EarlierPlan

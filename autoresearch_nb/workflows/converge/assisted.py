@@ -10,10 +10,11 @@ from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import ModelRequest
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.project.secrets import adds_placeholder
+from autoresearch_nb.workflows._shared.findings import Edit, Finding, Fix
 from autoresearch_nb.workflows._shared.templates import Templates
 from autoresearch_nb.workflows.converge.checks.deviations import MARKER
 from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Edit, Finding, Fix, SectionVerdict
+from autoresearch_nb.workflows.converge.records import SectionVerdict
 
 _REQUEST_CHARACTERS = 6_000
 

@@ -12,7 +12,7 @@ _COMPACT_ROUNDS, _COMPACT_FINDINGS = 3, 10
 
 
 def count_fixed(state: ConvergeState) -> int:
-    still = {finding.id for track in state.tracks.values() for finding in track.fails}
+    still = {finding.id for track in state.module_states.values() for finding in track.fails}
     return 0 if state.is_undone else len({c.finding for entry in state.rounds for c in entry.changes} - still)
 
 
@@ -21,12 +21,12 @@ def _is_stuck(track: ModuleState, name: str) -> bool:
 
 
 def page(state: ConvergeState, info: RunInfo) -> str:
-    fails = [(track, finding) for track in state.tracks.values() for finding in track.fails]
+    fails = [(track, finding) for track in state.module_states.values() for finding in track.fails]
     changes = [(entry.number, change) for entry in state.rounds for change in entry.changes]
     decided = {finding.id for finding, _ in state.decided}
     found = {*(finding.id for _, finding in fails), *(change.finding for _, change in changes), *decided}
     count, rounds = max(len(found), state.rounds[0].fails), len(state.rounds) - 1
-    has_regressed = any(track.harmful for track in state.tracks.values())
+    has_regressed = any(track.harmful for track in state.module_states.values())
     is_compact = rounds <= _COMPACT_ROUNDS and count <= _COMPACT_FINDINGS and not has_regressed
     return _PAGES.page(
         "compact.md" if is_compact else "full.md",

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import shorten
+from autoresearch_nb.workflows._shared.findings import Edit, Finding, Fix, with_ids
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import deviations
 from autoresearch_nb.workflows.converge.checks.context import swap
@@ -14,8 +15,7 @@ from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.markdown.source import diff, in_order
-from autoresearch_nb.workflows.converge.records import AppliedFix, Edit, Finding, Fix, FixPlan, Module, Patch, Review
-from autoresearch_nb.workflows.converge.reviews.reviewer import named
+from autoresearch_nb.workflows.converge.records import AppliedFix, FixPlan, Module, Patch, Review
 
 _VERB = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b")
 
@@ -112,7 +112,7 @@ class Planner:
                         f"`{old}` became `{new}` in {self._module.name}. This file lies outside it and was not changed."
                     )
                     found.append((Finding(rule="cascade", severity="WARN", path=path, line=line, message=message), old))
-        return named(found)
+        return with_ids(found)
 
     def plan(self, others: Sequence[str] = ()) -> FixPlan:
         self._cascade()

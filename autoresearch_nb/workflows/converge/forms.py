@@ -16,9 +16,10 @@ from autoresearch_nb.engine.forms import (
     Question,
     Reply,
 )
+from autoresearch_nb.workflows._shared.findings import Finding
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.deviations import reason_in
-from autoresearch_nb.workflows.converge.records import Decision, Finding
+from autoresearch_nb.workflows.converge.records import Decision
 from autoresearch_nb.workflows.converge.state import ROUNDS_TO_ESCALATE, ConvergeState, ModuleState
 
 QUESTION_IDS = r"paths|mode|[a-z0-9-]+-[0-9a-f]{8}"
@@ -45,7 +46,7 @@ def undo_actions(state: ConvergeState) -> list[Action]:
 
 def batch(state: ConvergeState) -> list[tuple[ModuleState, Finding]]:
     """The decisions of all modules, with those on one theme together."""
-    tracks = [track for track in state.tracks.values() if state.may_go_on(track)]
+    tracks = [track for track in state.module_states.values() if state.may_go_on(track)]
     found = [(track, finding) for track in tracks for finding in track.decisions]
     return sorted(found, key=lambda pair: pair[1].rule)[:MOST_AT_ONCE]
 
@@ -129,6 +130,6 @@ def answers(state: ConvergeState, reply: Reply) -> dict[str, Decision]:
     asked = [finding for _, finding in batch(state)]
     given = {each.id: _answer(each, text) for each in asked if (text := reply.text(each.id).strip())}
     if reply.action == FINISH or not given:
-        rest = (finding.id for track in state.tracks.values() for finding in track.decisions)
+        rest = (finding.id for track in state.module_states.values() for finding in track.decisions)
         return {name: Decision(choice="leave") for name in rest} | given
     return given

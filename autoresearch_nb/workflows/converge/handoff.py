@@ -8,7 +8,7 @@ from autoresearch_nb.workflows.converge.state import ConvergeState
 
 
 def export_context(state: ConvergeState) -> ChainContext:
-    fails = (finding for track in state.tracks.values() for finding in track.fails)
+    fails = (finding for track in state.module_states.values() for finding in track.fails)
     earlier, root = state.options.known, state.options.repo
     return ChainContext(
         topic="" if earlier.topic or not state.opened else state.opened.title,

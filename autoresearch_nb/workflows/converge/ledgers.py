@@ -1,7 +1,8 @@
 """A convergence's tables."""
 
 from autoresearch_nb.engine.ledgers import Ledger, ledger
-from autoresearch_nb.workflows.converge.records import Decision, Finding
+from autoresearch_nb.workflows._shared.findings import Finding
+from autoresearch_nb.workflows.converge.records import Decision
 from autoresearch_nb.workflows.converge.state import ConvergeState
 
 _ORDER = ("FAIL", "WARN", "PASS")
@@ -65,7 +66,7 @@ def modules(state: ConvergeState) -> Ledger:
             *(list(track.review.waves.values()).count(wave) for wave in (2, 3)),
             *(track.rounds, len(track.fails), track.review.checked, track.review.total),
         )
-        for name, track in state.tracks.items()
+        for name, track in state.module_states.items()
     )
     return ledger("module profile documents:int wave_2:int wave_3:int rounds:int fails:int checked:int total:int", rows)
 

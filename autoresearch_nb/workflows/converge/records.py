@@ -4,51 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.project.secrets import Verbatim
-
-Severity = Literal["FAIL", "WARN", "PASS"]
-Kind = Literal["", "MECHANICAL", "JUSTIFIED_DEVIATION", "DECISION"]
-
-
-class Edit(BaseModel, frozen=True):
-    """`old` stands `at` this many characters into the file, and becomes `new`."""
-
-    path: str
-    at: int
-    old: str
-    new: str
-
-
-class Fix(BaseModel):
-    label: str
-    edits: list[Edit]
-    renames: tuple[str, str] | None = None
-    """A name and its successor, for the cascade to follow through the module."""
-
-
-class Finding(BaseModel):
-    id: str = ""
-    rule: str
-    severity: Severity
-    path: str
-    line: int = 0
-    message: str = ""
-    kind: Kind = ""
-    sides: list[Evidence] = []
-    """The line itself, and those that it disagrees with."""
-    fixes: list[Fix] = []
-    """The first is the one that a mechanical finding gets."""
-    recommended: bool = False
-    """Whether the evidence favours the first fix."""
-    about: str = ""
-    """What a sentence must name to count as the reason for this deviation."""
-    count: int = 1
-    """One PASS stands for all that its rule passed in a file."""
-
-    @property
-    def place(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
+from autoresearch_nb.workflows._shared.findings import Edit, Finding
 
 
 class Module(BaseModel):

@@ -60,7 +60,7 @@ def report(state: ConvergeState, info: RunInfo) -> Report:
         Section("Changes", [Table(changes, "Nothing was changed."), *diff], len(changes), expanded=state.dry_run),
         Section("Trajectory", [plot, Table(tables["rounds"].rename(columns={"score": "fails"}))]),
         Section("Passed", [Table(passed, "Nothing.", ("rule",))]),
-        Section("Modules", [Note(_WAVES), Table(tables["modules"])], len(state.tracks)),
+        Section("Modules", [Note(_WAVES), Table(tables["modules"])], len(state.module_states)),
         Section("Report", [Prose(page(state, info))]),
     ]
     return Report(state.name or "", figures, _notes(state, info), sections, tables, _listing(state, info))

@@ -8,6 +8,7 @@ from autoresearch_nb._util.text import counted, join
 from autoresearch_nb.engine.events import Event, Finished, Refused, Reopened
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows._shared.findings import Finding, Fix
 from autoresearch_nb.workflows.converge import events, records
 from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.files import Files
@@ -16,8 +17,6 @@ from autoresearch_nb.workflows.converge.options import ConvergeOptions
 from autoresearch_nb.workflows.converge.records import (
     AppliedFix,
     Decision,
-    Finding,
-    Fix,
     FixPlan,
     Module,
     Patch,
@@ -136,7 +135,7 @@ class ConvergeState(State[ConvergeOptions]):
         super().__init__(options)
         self.paths, self.dry_run = options.paths, options.dry_run
         self.opened: events.ModulesFound | None = None
-        self.tracks: dict[str, ModuleState] = {}
+        self.module_states: dict[str, ModuleState] = {}
         self.rounds: list[Round] = []
         self.decided: list[tuple[Finding, Decision]] = []
         self.diffs: dict[str, str] = {}
@@ -167,14 +166,14 @@ class ConvergeState(State[ConvergeOptions]):
 
     @property
     def inputs(self) -> dict[str, str]:
-        read = {path: was for track in self.tracks.values() for path, was in track.review.read.items()}
+        read = {path: was for track in self.module_states.values() for path, was in track.review.read.items()}
         return (
             {} if self.dry_run or self.is_undone else {str(self.options.repo / path): was for path, was in read.items()}
         )
 
     @property
     def modules(self) -> list[Module]:
-        return [track.module for track in self.tracks.values()]
+        return [track.module for track in self.module_states.values()]
 
     @property
     def patches(self) -> list[Patch]:
@@ -185,9 +184,9 @@ class ConvergeState(State[ConvergeOptions]):
 
     @property
     def findings(self) -> list[tuple[ModuleState, Finding]]:
-        found = [(track, finding) for track in self.tracks.values() for finding in track.findings]
+        found = [(track, finding) for track in self.module_states.values() for finding in track.findings]
         plans = ((name, plan) for each in self.rounds for name, plan in each.plans.items())
-        return found + [(self.tracks[name], finding) for name, plan in plans for finding in plan.elsewhere]
+        return found + [(self.module_states[name], finding) for name, plan in plans for finding in plan.elsewhere]
 
     def may_go_on(self, track: ModuleState) -> bool:
         # A command reads the files on disk, so it cannot see what a dry run has changed.
@@ -203,7 +202,7 @@ class ConvergeState(State[ConvergeOptions]):
             case events.Located():
                 self.paths, self.dry_run = event.paths, event.dry_run
             case events.ModulesFound():
-                self.opened, self.tracks = event, {module.name: ModuleState(module) for module in event.modules}
+                self.opened, self.module_states = event, {module.name: ModuleState(module) for module in event.modules}
                 documents = counted(sum(len(module.documents) for module in event.modules), "document")
                 self.log.append(f"{documents} in {counted(len(event.modules), 'module')}, reviewed by {event.review}")
             case events.Reviewed():
@@ -216,7 +215,7 @@ class ConvergeState(State[ConvergeOptions]):
                 self._decided(event)
             case Reopened():
                 self.is_undone, self.refusal = False, ""
-                for track in self.tracks.values():
+                for track in self.module_states.values():
                     track.is_due, track.earlier, track.rounds, track.stalled = True, None, 0, 0
                     track.answers = {name: each for name, each in track.answers.items() if each.choice == "because"}
                     track.tries = {}
@@ -230,14 +229,14 @@ class ConvergeState(State[ConvergeOptions]):
     def _scored(self, entry: Round) -> Round:
         severities = [finding.severity for _, finding in self.findings]
         entry.fails, entry.warns = severities.count("FAIL"), severities.count("WARN")
-        entry.checked = sum(track.review.checked for track in self.tracks.values())
-        entry.total = sum(track.review.total for track in self.tracks.values())
+        entry.checked = sum(track.review.checked for track in self.module_states.values())
+        entry.total = sum(track.review.total for track in self.module_states.values())
         return entry
 
     def _reviewed(self, event: events.Reviewed) -> None:
         self.refusal, self.verdicts, differs = "", self.verdicts | event.verdicts, not self.rounds
         for name, review in event.reviews.items():
-            track = self.tracks[name]
+            track = self.module_states[name]
             differs |= _faults(review) != _faults(track.review)
             track.review, track.is_due = review, False
             if track.earlier is not None:
@@ -260,7 +259,7 @@ class ConvergeState(State[ConvergeOptions]):
     def _fixed(self, event: events.Fixed) -> None:
         entry, left = Round(len(self.rounds)), event.outcome.left
         for name, plan in event.plans.items():
-            track = self.tracks[name]
+            track = self.module_states[name]
             changes = [change for change in plan.changes if change.path not in left]
             done = {change.finding for change in changes}
             # A fix that had to wait for another is not a try, unless nothing at all could be done.
@@ -284,7 +283,7 @@ class ConvergeState(State[ConvergeOptions]):
     def _reverted(self, event: events.Reverted) -> None:
         entry = self.rounds[-1]
         for name in event.modules:
-            track, plan = self.tracks[name], entry.plans.pop(name)
+            track, plan = self.module_states[name], entry.plans.pop(name)
             assert track.earlier is not None
             track.review, track.earlier = track.earlier, None
             track.is_due = any(patch.path in event.outcome.left for patch in plan.patches)
@@ -297,7 +296,7 @@ class ConvergeState(State[ConvergeOptions]):
         self._scored(entry)
 
     def _decided(self, event: events.Decided) -> None:
-        for track in self.tracks.values():
+        for track in self.module_states.values():
             for finding in track.decisions:
                 if answer := event.answers.get(finding.id):
                     track.answers[finding.id] = answer

@@ -10,13 +10,14 @@ from autoresearch_nb.engine.effects import Progress, Steps, Tick, ask, consult, 
 from autoresearch_nb.engine.events import Event, Finished, Refused, Reopened
 from autoresearch_nb.engine.forms import UNDO, Reply
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows._shared.findings import with_ids
 from autoresearch_nb.workflows._shared.reopening import offer_reopening
 from autoresearch_nb.workflows.converge import assisted, events, forms, modules
 from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.fixing import Planner, preview
 from autoresearch_nb.workflows.converge.options import locate
 from autoresearch_nb.workflows.converge.records import FixPlan, Review, SectionVerdict, WriteResult
-from autoresearch_nb.workflows.converge.reviews.reviewer import PartialReview, ReviewLimits, guarded, named
+from autoresearch_nb.workflows.converge.reviews.reviewer import PartialReview, ReviewLimits, within_authority
 from autoresearch_nb.workflows.converge.state import ROUNDS_TO_STALL, ConvergeState, ModuleState
 
 _CHANGED = "The review has changed since the run began, so its scores could no longer be compared."
@@ -46,7 +47,7 @@ def _next(state: ConvergeState, key: str) -> Steps[Event]:
         return (yield from _locate(state, key))
     if state.opened is None:
         return (yield from work(key, "Finding the documents", events.ModulesFound, partial(_open, state)))
-    tracks = list(state.tracks.values())
+    tracks = list(state.module_states.values())
     if due := [track for track in tracks if track.is_due]:
         return (yield from _review(state, key, due))
     if worse := [track.module.name for track in tracks if track.has_regressed]:
@@ -159,9 +160,12 @@ def _with_verdicts(
         review.total += len(section.items)
     judgements = (
         justified(each, reading.reasons[each.id]) if each.severity == "FAIL" and each.id in reading.reasons else each
-        for each in named(found)
+        for each in with_ids(found)
     )
-    review.findings = [*review.findings, *(guarded(finding, state.tracks[name].module) for finding in judgements)]
+    review.findings = [
+        *review.findings,
+        *(within_authority(finding, state.module_states[name].module) for finding in judgements),
+    ]
     return review
 
 
@@ -187,7 +191,7 @@ def _diffs(state: ConvergeState, tick: Tick) -> dict[str, list[str]]:
 
 
 def _verdict(state: ConvergeState) -> Finished:
-    failing = [track for track in state.tracks.values() if track.fails]
+    failing = [track for track in state.module_states.values() if track.fails]
     fails, last = counted(sum(len(track.fails) for track in failing), "FAIL"), state.rounds[-1]
     status, unfinished = Status.BOUNDED, [track for track in failing if not all(map(track.is_left, track.fails))]
     if not state.options.max_rounds and failing:

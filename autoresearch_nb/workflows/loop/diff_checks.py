@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from autoresearch_nb._util import limits, notebooks
-from autoresearch_nb._util.disk import decode, digest, text_of
+from autoresearch_nb._util.disk import digest, text_of
+from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.text import join
 from autoresearch_nb.experiment import error_counts, protection
 from autoresearch_nb.experiment.constants import SEED

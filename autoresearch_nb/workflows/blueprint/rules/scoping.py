@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from autoresearch_nb._util.disk import decode, digest
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.offline import grammar

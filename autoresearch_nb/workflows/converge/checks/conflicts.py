@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from autoresearch_nb.offline.claims import Claim, read_claim
 from autoresearch_nb.offline.conflicts import find_conflicts
 from autoresearch_nb.offline.quantities import Quantity
+from autoresearch_nb.workflows._shared.findings import Fix
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap_at
 from autoresearch_nb.workflows.converge.checks.id_index import ID
 from autoresearch_nb.workflows.converge.checks.statements import Sentence, statements
-from autoresearch_nb.workflows.converge.records import Fix
 
 _SHORTEST_COPY = 4
 _MOST_HOLDERS = 60

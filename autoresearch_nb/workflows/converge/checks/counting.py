@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.markdown.document import Document, Heading
-from autoresearch_nb.workflows.converge.records import Severity
 
 WORDS: list[str] = authority.vocabulary()["numbers"].split()
 COUNTED: dict[str, list[str]] = authority.vocabulary()["counted"]

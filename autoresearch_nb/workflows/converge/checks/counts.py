@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import counting
 from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
@@ -11,7 +12,6 @@ from autoresearch_nb.workflows.converge.checks.counting import NOUN, NUMBER, WOR
 from autoresearch_nb.workflows.converge.checks.totals import totals
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.document import Document, TextBlock
-from autoresearch_nb.workflows.converge.records import Severity
 
 _UNITS = set(authority.vocabulary()["units"].split())
 _ANY_NUMBER = re.compile(rf"(?i){NUMBER}")

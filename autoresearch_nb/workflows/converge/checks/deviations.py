@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb._util.text import shorten
+from autoresearch_nb.workflows._shared.findings import Edit, Finding
 from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Edit, Finding
 
 MARKER = re.compile(r"(?:<!--|\{/\*) ?converge: allow ([\w.-]{1,80})([^<>]{0,1000}?)(?:-->|\*/\})")
 _DELIBERATE = re.compile(r"(?i)\b(?:deviat\w+|intentional\w*|deliberate\w*|on purpose|omitted|not applicable)\b")

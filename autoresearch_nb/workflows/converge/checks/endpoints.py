@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
+from autoresearch_nb.workflows._shared.findings import Fix
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.context import swap_at
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable
-from autoresearch_nb.workflows.converge.records import Fix
 
 ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)[`* |]{1,30}(/[\w/{}:<>.~$-]{0,200}[\w}>])")
 _CODE = re.compile(

@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from autoresearch_nb.workflows._shared.findings import Fix, Severity
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex, IdMention, is_home, key_of, parent_of
 from autoresearch_nb.workflows.converge.checks.typos import closest, typo_matches
 from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Fix, Severity
 
 _PAST = re.compile(
     r"(?i)\b(?:removed|dropped|deleted|retired|withdrawn|renamed|renumbered|formerly|former|supersed\w+|merged into"

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 
+from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import error_codes
 from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap, swap_at
 from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT, Route, change_code, routes
 from autoresearch_nb.workflows.converge.checks.typos import closest, is_typo
-from autoresearch_nb.workflows.converge.records import Severity
 
 _ANOTHER_CASE = re.compile(
     r"(?i)(?<![\w-])(?:same|twice|already|idempoten\w+|repeated|duplicate|second time|dry[- _]?run|again(?= returns))\b"

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import counting
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.checks.counting import NOUN, NUMBER, Count, is_near, text_before, value_of
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
 from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Severity
 
 _OF_THINGS = re.compile(rf"(?i){NUMBER}\** {NOUN}\b")
 _AS_LABEL = re.compile(rf"(?i)(?:^[-*| ]{{0,6}}|\b(?=total))(?:total )?{NOUN}(?: count)?\** ?[:|]\** {{1,9}}{NUMBER}")

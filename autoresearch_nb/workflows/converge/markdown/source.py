@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from autoresearch_nb._util.disk import TextFile, digest
-from autoresearch_nb.workflows.converge.records import Edit
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.encoding import TextFile
+from autoresearch_nb.workflows._shared.findings import Edit
 
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 

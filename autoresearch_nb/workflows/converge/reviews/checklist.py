@@ -11,11 +11,11 @@ from autoresearch_nb._util import limits
 from autoresearch_nb._util.disk import read_text
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb._util.safe_load import load_data, load_yaml
+from autoresearch_nb.workflows._shared.findings import Finding
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import CHECKS, rules
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.checks.rules import DEPTHS, Names, Rule
-from autoresearch_nb.workflows.converge.records import Finding
 
 PROFILES = ("general", "prd", "design", "spec-kit", "kiro", "adr")
 

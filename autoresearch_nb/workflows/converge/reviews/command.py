@@ -14,13 +14,13 @@ from autoresearch_nb._util.safe_load import check_depth
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute import processes
 from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows._shared.findings import Finding, Fix, Kind, Severity
 from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
 from autoresearch_nb.workflows.converge.checks.criteria import criteria
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
 from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
 from autoresearch_nb.workflows.converge.files import name_of
 from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Finding, Fix, Kind, Severity
 
 PLACE = re.compile(r"(?<!\S)\{\}(?!\S)")
 """Where a command takes the documents' paths."""

@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -19,11 +18,12 @@ from autoresearch_nb._util import limits
 from autoresearch_nb._util.disk import digest, read_text
 from autoresearch_nb._util.errors import Cancelled, InputError, suggest
 from autoresearch_nb._util.safe_load import load_data
+from autoresearch_nb.workflows._shared.findings import Finding, with_ids
 from autoresearch_nb.workflows.converge import assisted, authority
 from autoresearch_nb.workflows.converge.checks import deviations, rules
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.files import Files
-from autoresearch_nb.workflows.converge.records import Finding, Module, Review
+from autoresearch_nb.workflows.converge.records import Module, Review
 from autoresearch_nb.workflows.converge.reviews import checklist, command
 
 _AT_ONCE = 8
@@ -161,10 +161,10 @@ class Reviewer:
             elif own:  # a profile's questions are extras, but the user's own must be answered
                 unchecked = sum(rule.ask in {each.ask for each in own.rules} for rule in asks)
         findings = []
-        for finding in named(found):
+        for finding in with_ids(found):
             if finding.severity == "FAIL" and (document := ctx.own.get(finding.path)):
                 finding = deviations.reconsidered(finding, document, ctx.once(deviations.justifications, document))
-            findings.append(guarded(finding, ctx.module))
+            findings.append(within_authority(finding, ctx.module))
         checked, total = coverage or (counted := sum(finding.count for finding in findings), counted + unchecked)
         read = {path: ctx.files.source(path).digest for path in (*ctx.own, *ctx.waves)}
         review = Review(findings=findings, checked=checked, total=total, read=read, waves=ctx.waves)
@@ -175,20 +175,7 @@ class Reviewer:
         return partial
 
 
-def named(found: Iterable[tuple[Finding, str]]) -> list[Finding]:
-    """With ids that depend on no line number, so that they survive edits elsewhere."""
-    seen: Counter[str] = Counter()
-    findings = []
-    for finding, key in found:
-        identity = "\n".join((finding.rule, finding.path, key, str(finding.severity == "PASS")))
-        seen[identity] += 1
-        rule = "-".join(re.findall(r"[a-z0-9]+", finding.rule.lower()))[:24].strip("-") or "review"
-        code = digest(f"{identity}\n{seen[identity]}".encode(errors="replace"))[:8]
-        findings.append(finding.model_copy(update={"id": f"{rule}-{code}"}))
-    return sorted(findings, key=lambda finding: (finding.path, finding.line))
-
-
-def guarded(finding: Finding, module: Module) -> Finding:
+def within_authority(finding: Finding, module: Module) -> Finding:
     """Whatever a review says, only a FAIL is fixed, and a decision record is never fixed unasked."""
     if finding.severity == "FAIL" and authority.role(finding.path) == "record" and module.profile != "adr":
         finding = finding.model_copy(update={"severity": "WARN"})

@@ -43,7 +43,7 @@ def config_from_answer(asked: Asked, answer: str, outcome: AnswerOutcome) -> dic
 def config_from_prose(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for sentence in grammar.sentences(text):
-        if metric := _METRIC.search(sentence):
+        if (metric := _METRIC.search(sentence)) and grammar.sentences(metric[1]):
             found |= {"metric": _metric_name(metric[1])} | _stated("direction", direction_in(sentence))
         elif line := re.match(r"(?i)(direction|verify|guard): +(.+)", sentence):
             key = line[1].lower()
