@@ -47,3 +47,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_source_files_that_it_names_exist():
+    text = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+    layers = "|".join(path.name for path in (ROOT / "autoresearch_nb").iterdir() if path.is_dir())
+    named = re.findall(rf"`(?:autoresearch_nb/|(?=(?:{layers})/))([\w/]+\.\w+)`", text)
+    assert "engine/driver.py" in named
+    assert [name for name in named if not (ROOT / "autoresearch_nb" / name).exists()] == []
