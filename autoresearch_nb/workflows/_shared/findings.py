@@ -53,6 +53,11 @@ class Finding(BaseModel):
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path
 
+    def offer(self, fixes: list[Fix], *, sure: bool = False, recommended: bool = False) -> None:
+        """`sure` says that the first fix is the only sensible one, so that it is made unasked."""
+        self.fixes, self.recommended = fixes, bool(fixes) and (sure or recommended)
+        self.kind = "MECHANICAL" if fixes and sure else "DECISION"
+
 
 def with_ids(found: Iterable[tuple[Finding, str]]) -> list[Finding]:
     """Each comes with a key that says what it is about. Its id depends on no line number, and so survives edits."""

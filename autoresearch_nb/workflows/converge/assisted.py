@@ -135,17 +135,14 @@ def findings(section: Passage, verdict: SectionVerdict, *, may_fix: bool) -> tup
             severity=fault.severity if is_cited else "WARN",
             path=section.path,
             line=line,
-            message=fault.message + " (The model's quote is not in the text.)" * (not is_cited),
-            kind="MECHANICAL" if fixes and is_small and not fault.needs_a_decision else "DECISION",
+            message=fault.message if is_cited else f"{fault.message} (The model's quote is not in the text.)",
             sides=[Evidence(path=section.path, line=line, quote=shorten(item.text, 200))],
-            fixes=fixes,
-            recommended=bool(fixes),
         )
+        finding.offer(fixes, sure=is_small and not fault.needs_a_decision, recommended=True)
         found.append((finding, fault.quote))
     missed = len(_unchecked(len(section.items), verdict))
     if passed := len(section.items) - missed - len({fault.item for fault in verdict.findings}):
         first = section.items[0]
-        found.append(
-            (Finding(rule="review", severity="PASS", path=section.path, line=first.line, count=passed), first.text)
-        )
+        finding = Finding(rule="review", severity="PASS", path=section.path, line=first.line, count=passed)
+        found.append((finding, first.text))
     return found, missed

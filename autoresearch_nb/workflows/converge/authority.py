@@ -43,6 +43,10 @@ def rank(name: str) -> int:
     return order.index(name) if name in order else len(order)
 
 
+def outranks(name: str, other: str) -> bool:
+    return rank(name) < rank(other)
+
+
 def overrules(winner: str, loser: str) -> bool:
     """Whether the loser is plainly stale. A design that departs from its PRD or an ADR may be right, so it is not."""
     if not rank(winner) < rank(loser) < rank(""):

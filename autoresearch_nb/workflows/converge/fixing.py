@@ -10,7 +10,7 @@ from autoresearch_nb._util.text import shorten
 from autoresearch_nb.workflows._shared.findings import Edit, Finding, Fix, with_ids
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import deviations
-from autoresearch_nb.workflows.converge.checks.context import swap
+from autoresearch_nb.workflows.converge.checks.context import Span
 from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -18,14 +18,15 @@ from autoresearch_nb.workflows.converge.markdown.source import diff, in_order
 from autoresearch_nb.workflows.converge.records import AppliedFix, FixPlan, Module, Patch, Review
 
 _VERB = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE)\b")
+_OUTSIDE = "This file lies outside it and was not changed."
 
 
-def _mentions(document: Document, name: str) -> Iterator[tuple[int, int]]:
+def _mentions(document: Document, name: str) -> Iterator[Span]:
     """Code blocks are left out, other than diagrams."""
     if name in document.text:
         pattern = re.compile(rf"(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)")
         for line, text in enumerate(document.said):
-            yield from ((line, found.start()) for found in pattern.finditer(text))
+            yield from (Span(document, line, found.start(), name) for found in pattern.finditer(text))
 
 
 class Planner:
@@ -85,19 +86,16 @@ class Planner:
         for (old, new), finding in list(self._renames.items()):
             top = authority.rank(authority.role(finding.path))
             for path in self._module.documents:
-                role = authority.role(path)
-                if role in ("adr", "record", "history") or not (document := self._document(path)):
+                if authority.role(path) in ("adr", "record", "history") or not (document := self._document(path)):
                     continue
-                if finding.rule == "route" and authority.rank(role) < min(top, authority.rank("design")):
+                if finding.rule == "route" and authority.rank(document.role) < min(top, authority.rank("design")):
                     continue
                 is_same = finding.rule == "id-undefined" and finding.kind == "DECISION"
-                for line, column in _mentions(document, old):
-                    is_another_route = old[0] == "/" and (
-                        _VERB.search(document.said[line]) or NOT_CURRENT.search(document.lines[line])
-                    )
-                    if ((path, line) not in judged or is_same) and not is_another_route:
-                        why = f"It follows the fix at {finding.place}."
-                        self.add(finding, swap(document, line, column, old, new), why)
+                for mention in _mentions(document, old):
+                    said, whole = document.said[mention.line], document.lines[mention.line]
+                    is_another_route = old[0] == "/" and (_VERB.search(said) or NOT_CURRENT.search(whole))
+                    if ((path, mention.line) not in judged or is_same) and not is_another_route:
+                        self.add(finding, mention.swap(new), f"It follows the fix at {finding.place}.")
 
     def _elsewhere(self, others: Sequence[str]) -> list[Finding]:
         found = []
@@ -107,22 +105,20 @@ class Planner:
             except InputError:
                 continue
             for old, new in self._renames:
-                for line, _ in list(_mentions(document, old))[:1]:
-                    message = (
-                        f"`{old}` became `{new}` in {self._module.name}. This file lies outside it and was not changed."
-                    )
-                    found.append((Finding(rule="cascade", severity="WARN", path=path, line=line, message=message), old))
+                if mention := next(_mentions(document, old), None):
+                    finding = Finding(rule="cascade", severity="WARN", path=path, line=mention.line)
+                    finding.message = f"`{old}` became `{new}` in {self._module.name}. {_OUTSIDE}"
+                    found.append((finding, old))
         return with_ids(found)
 
     def plan(self, others: Sequence[str] = ()) -> FixPlan:
         self._cascade()
         patches = []
         for path, edits in self._edits.items():
-            source = self._files.source(path)
             if edits:
-                patches.append(
-                    Patch(path=path, before=source.digest, after=source.edited(edits).digest, edits=in_order(edits))
-                )
+                source = self._files.source(path)
+                after = source.edited(edits).digest
+                patches.append(Patch(path=path, before=source.digest, after=after, edits=in_order(edits)))
         return FixPlan(patches=patches, changes=self._changes, elsewhere=self._elsewhere(others))
 
 

@@ -5,17 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine.forms import (
-    FINISH,
-    NOT_APPLICABLE,
-    SKIP,
-    UNDO,
-    Action,
-    Evidence,
-    Form,
-    Question,
-    Reply,
-)
+from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, SKIP, UNDO, Action, Form, Question, Reply
 from autoresearch_nb.workflows._shared.findings import Finding
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.deviations import reason_in
@@ -36,18 +26,18 @@ def setup(key: str, suggestions: list[str], dry_run: bool) -> Form:
     text = "Which documents should be reviewed?"
     why = "Markdown files or folders, one on each line; or prd MODULE, design MODULE or design all."
     mode = Question(id="mode", text="May they be changed?", kind="choice", options=[_WRITE, DRY_RUN], default=_WRITE)
-    questions = [Question(id="paths", text=text, why=why, options=suggestions), *[mode] * (not dry_run)]
-    return Form(key=key, title="Documents", questions=questions, submit="Review")
+    paths = Question(id="paths", text=text, why=why, options=suggestions)
+    return Form(key=key, title="Documents", questions=[paths] if dry_run else [paths, mode], submit="Review")
 
 
 def undo_actions(state: ConvergeState) -> list[Action]:
-    return [Action(name=UNDO, label="Undo the whole run")] * bool(state.patches and not state.dry_run)
+    return [Action(name=UNDO, label="Undo the whole run")] if state.patches and not state.dry_run else []
 
 
 def batch(state: ConvergeState) -> list[tuple[ModuleState, Finding]]:
     """The decisions of all modules, with those on one theme together."""
-    tracks = [track for track in state.module_states.values() if state.may_go_on(track)]
-    found = [(track, finding) for track in tracks for finding in track.decisions]
+    active = filter(state.may_go_on, state.module_states.values())
+    found = [(module_state, finding) for module_state in active for finding in module_state.decisions]
     return sorted(found, key=lambda pair: pair[1].rule)[:MOST_AT_ONCE]
 
 
@@ -55,12 +45,12 @@ def _labels(finding: Finding) -> list[str]:
     return [f"Fix {number}: {fix.label}" for number, fix in enumerate(finding.fixes, 1)]
 
 
-def why_open(track: ModuleState, finding: Finding) -> str:
-    if track.is_left(finding):
+def why_open(module_state: ModuleState, finding: Finding) -> str:
+    if module_state.is_left(finding):
         return "You left it."
-    if finding.id in track.harmful:
+    if finding.id in module_state.harmful:
         return "The round that fixed it raised the FAILs, and was reverted."
-    if track.tries.get(finding.id, 0) >= ROUNDS_TO_ESCALATE:
+    if module_state.has_survived(finding):
         return f"It survived {ROUNDS_TO_ESCALATE} rounds of fixing."
     if finding.kind == "MECHANICAL":
         return "No round was left for it."
@@ -74,14 +64,14 @@ def _advice(finding: Finding, *, is_favoured: bool, has_fixes: bool) -> str:
         return "edit the document, then have it reviewed again"
     if not is_favoured:
         return "choose what the author meant, since nothing in the documents favours a fix"
-    own, *others = (side.path for side in finding.sides or [Evidence(path=finding.path, line=0)])
-    if others and authority.rank(authority.role(others[0])) < authority.rank(authority.role(own)):
+    own, *others = [side.path for side in finding.sides] or [finding.path]
+    if others and authority.outranks(authority.role(others[0]), authority.role(own)):
         return f"Fix 1, since {others[0].rpartition('/')[2]} outranks {own.rpartition('/')[2]}"
     return "Fix 1, the likeliest"
 
 
-def _question(track: ModuleState, finding: Finding, diffs: Sequence[str]) -> Question:
-    is_harmful, labels = finding.id in track.harmful, _labels(finding)
+def _question(module_state: ModuleState, finding: Finding, diffs: Sequence[str]) -> Question:
+    is_harmful, labels = finding.id in module_state.harmful, _labels(finding)
     # It is marked but not preselected, or one click would apply fixes that nobody has looked at.
     if is_favoured := finding.recommended and not is_harmful and bool(diffs and diffs[0]):
         labels[0] += _RECOMMENDED
@@ -91,7 +81,7 @@ def _question(track: ModuleState, finding: Finding, diffs: Sequence[str]) -> Que
         id=finding.id,
         text=finding.message,
         asked_by=finding.rule,
-        why=f"{why_open(track, finding)} Recommended: {advice}.",
+        why=f"{why_open(module_state, finding)} Recommended: {advice}.",
         kind="choice",
         options=[*offered, _EDITED, _LEAVE],
         other=_BECAUSE,
@@ -101,7 +91,7 @@ def _question(track: ModuleState, finding: Finding, diffs: Sequence[str]) -> Que
 
 
 def decisions(state: ConvergeState, key: str, diffs: Mapping[str, Sequence[str]]) -> Form:
-    questions = [_question(track, finding, diffs[finding.id]) for track, finding in batch(state)]
+    questions = [_question(module_state, finding, diffs[finding.id]) for module_state, finding in batch(state)]
     intro = "Nothing here is changed without your answer. What you do not answer stays open."
     actions = [Action(name=FINISH, label="Leave the rest"), *undo_actions(state)]
     title = counted(len(questions), "decision")
@@ -119,9 +109,8 @@ def _answer(finding: Finding, text: str) -> Decision:
     if re.match(r"(?i)because\b", text) and reason_in(text):
         return Decision(choice="because", text=text[len("because") :].strip(" :,"))
     choices = ", ".join([*(label.partition(":")[0] for label in _labels(finding)), "Edited", "Leave"])
-    raise InputError(
-        f'{text!r} does not answer {finding.id}. Write {choices}, or "because" and a reason of a few words.'
-    )
+    advice = f'Write {choices}, or "because" and a reason of a few words.'
+    raise InputError(f"{text!r} does not answer {finding.id}. {advice}")
 
 
 def answers(state: ConvergeState, reply: Reply) -> dict[str, Decision]:
@@ -130,6 +119,6 @@ def answers(state: ConvergeState, reply: Reply) -> dict[str, Decision]:
     asked = [finding for _, finding in batch(state)]
     given = {each.id: _answer(each, text) for each in asked if (text := reply.text(each.id).strip())}
     if reply.action == FINISH or not given:
-        rest = (finding.id for track in state.module_states.values() for finding in track.decisions)
+        rest = (finding.id for each in state.module_states.values() for finding in each.decisions)
         return {name: Decision(choice="leave") for name in rest} | given
     return given

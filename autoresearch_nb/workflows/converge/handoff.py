@@ -8,12 +8,11 @@ from autoresearch_nb.workflows.converge.state import ConvergeState
 
 
 def export_context(state: ConvergeState) -> ChainContext:
-    fails = (finding for track in state.module_states.values() for finding in track.fails)
     earlier, root = state.options.known, state.options.repo
     return ChainContext(
         topic="" if earlier.topic or not state.opened else state.opened.title,
         documents=[str(root / path) for module in state.modules for path in module.documents],
-        open_questions=[f"{finding.place}: {finding.message}" for finding in fails],
+        open_questions=[f"{finding.place}: {finding.message}" for finding in state.fails],
     )
 
 

@@ -1,5 +1,7 @@
 """A convergence's tables."""
 
+from collections import Counter
+
 from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.workflows._shared.findings import Finding
 from autoresearch_nb.workflows.converge.records import Decision
@@ -10,18 +12,7 @@ _ORDER = ("FAIL", "WARN", "PASS")
 
 def findings(state: ConvergeState) -> Ledger:
     found = sorted(state.findings, key=lambda pair: _ORDER.index(pair[1].severity))
-    rows = (
-        (
-            each.id,
-            each.severity,
-            each.kind,
-            each.rule,
-            each.place,
-            each.message or f"{each.count} passed",
-            track.module.name,
-        )
-        for track, each in found
-    )
+    rows = ((f.id, f.severity, f.kind, f.rule, f.place, f.message or f"{f.count} passed", name) for name, f in found)
     return ledger("id severity class rule location message module", rows)
 
 
@@ -36,13 +27,9 @@ def changes(state: ConvergeState) -> Ledger:
 
 
 def choice(answer: Decision) -> str:
-    words = {
-        "fix": answer.text,
-        "edited": "edited by hand",
-        "leave": "left",
-        "because": f"deliberate, because {answer.text}",
-    }
-    return words[answer.choice]
+    if answer.choice == "because":
+        return f"deliberate, because {answer.text}"
+    return {"fix": answer.text, "edited": "edited by hand", "leave": "left"}[answer.choice]
 
 
 def applied(state: ConvergeState, finding: Finding, answer: Decision) -> str:
@@ -56,18 +43,12 @@ def decisions(state: ConvergeState) -> Ledger:
 
 
 def modules(state: ConvergeState) -> Ledger:
-    rows = (
-        (
-            *(
-                name,
-                track.module.profile if state.options.reviewer.kind == "profile" else "",
-                len(track.module.documents),
-            ),
-            *(list(track.review.waves.values()).count(wave) for wave in (2, 3)),
-            *(track.rounds, len(track.fails), track.review.checked, track.review.total),
-        )
-        for name, track in state.module_states.items()
-    )
+    rows = []
+    for name, each in state.module_states.items():
+        profile = each.module.profile if state.options.reviewer.kind == "profile" else ""
+        waves = Counter(each.review.waves.values())
+        counts = len(each.module.documents), waves[2], waves[3], each.rounds, len(each.fails)
+        rows.append((name, profile, *counts, each.review.checked, each.review.total))
     return ledger("module profile documents:int wave_2:int wave_3:int rounds:int fails:int checked:int total:int", rows)
 
 

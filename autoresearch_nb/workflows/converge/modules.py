@@ -151,7 +151,7 @@ def _with_unique_names(modules: list[Module]) -> list[Module]:
     seen: Counter[str] = Counter()
     for module in modules:
         seen[module.name] += 1
-        module.name += f" ({seen[module.name]})" * (seen[module.name] > 1)
+        module.name += f" ({seen[module.name]})" if seen[module.name] > 1 else ""
     return modules
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_LISTED = 40
+_WAVES = "Wave 2 counts the files that the documents refer to, and wave 3 the ADRs, patterns and architecture notes."
 
 
 def _notes(state: ConvergeState, info: RunInfo) -> list[str]:
@@ -69,16 +70,12 @@ def report(state: ConvergeState, info: RunInfo) -> Report:
 def _listing(state: ConvergeState, info: RunInfo) -> str:
     """What remains, without the decisions that are being asked, and the diff of a dry run."""
     asked = {finding.id for _, finding in forms.batch(state)} if info.status is Status.NEEDS_ANSWERS else set()
-    shown = [each for _, each in state.findings if each.severity != "PASS" and each.id not in asked] * (
-        not state.is_undone
-    )
+    found = [] if state.is_undone else state.findings
+    shown = [each for _, each in found if each.severity != "PASS" and each.id not in asked]
     shown.sort(key=lambda each: each.severity)
     lines = [f"  {each.severity} {each.place} [{each.rule}] {each.message}" for each in shown[:_MOST_LISTED]]
-    lines += [f"  … and {len(shown) - _MOST_LISTED:,} more in findings.tsv"] * (len(shown) > _MOST_LISTED)
-    return "\n".join([*lines, whole_diff(state).replace("\r", "") * state.dry_run]).rstrip()
-
-
-_WAVES = "Wave 2 counts the files that the documents refer to, and wave 3 the ADRs, patterns and architecture notes."
+    lines += [f"  … and {len(shown) - _MOST_LISTED:,} more in findings.tsv"] if len(shown) > _MOST_LISTED else []
+    return "\n".join([*lines, whole_diff(state).replace("\r", "") if state.dry_run else ""]).rstrip()
 
 
 def _figure(rounds: Ledger) -> Figure:

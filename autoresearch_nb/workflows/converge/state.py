@@ -1,6 +1,7 @@
 """Where a convergence stands: each module's review and counters, and the record of its rounds."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,15 +15,7 @@ from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.modules import is_form
 from autoresearch_nb.workflows.converge.options import ConvergeOptions
-from autoresearch_nb.workflows.converge.records import (
-    AppliedFix,
-    Decision,
-    FixPlan,
-    Module,
-    Patch,
-    Review,
-    SectionVerdict,
-)
+from autoresearch_nb.workflows.converge.records import AppliedFix, Decision, FixPlan, Module, Patch, Review
 
 ROUNDS_TO_ESCALATE = 2
 ROUNDS_TO_STALL = 3
@@ -65,7 +58,7 @@ class ModuleState:
     """The review from before a round whose effect is not settled yet."""
     rounds: int = 0
     stalled: int = 0
-    tries: dict[str, int] = field(default_factory=dict)
+    tries: Counter[str] = field(default_factory=Counter)
     harmful: set[str] = field(default_factory=set)
     """Findings whose fixes were in a round that was reverted."""
     insisted: bool = False
@@ -73,20 +66,27 @@ class ModuleState:
     pending: set[str] = field(default_factory=set)
     """Answers that have still to be applied."""
 
-    def seen(self, finding: Finding) -> Finding:
+    def reopen(self) -> None:
+        self.is_due, self.earlier, self.rounds, self.stalled, self.tries = True, None, 0, 0, Counter()
+        self.answers = {name: answer for name, answer in self.answers.items() if answer.choice == "because"}
+
+    def has_survived(self, finding: Finding) -> bool:
+        return self.tries[finding.id] >= ROUNDS_TO_ESCALATE
+
+    def classed(self, finding: Finding) -> Finding:
         """As the loop classes it."""
         answer = self.answers.get(finding.id)
         if finding.severity == "FAIL" and answer and answer.choice == "because":
             return justified(finding, answer.text)
-        is_stuck = finding.id in self.harmful or self.tries.get(finding.id, 0) >= ROUNDS_TO_ESCALATE
+        is_stuck = finding.id in self.harmful or self.has_survived(finding)
         return finding.model_copy(update={"kind": "DECISION"}) if is_stuck and finding.kind == "MECHANICAL" else finding
 
     @property
     def findings(self) -> list[Finding]:
-        return [self.seen(finding) for finding in self.review.findings]
+        return [self.classed(finding) for finding in self.review.findings]
 
     def fails_in(self, review: Review) -> list[Finding]:
-        return [seen for finding in review.findings if (seen := self.seen(finding)).severity == "FAIL"]
+        return [finding for finding in map(self.classed, review.findings) if finding.severity == "FAIL"]
 
     @property
     def fails(self) -> list[Finding]:
@@ -107,17 +107,13 @@ class ModuleState:
     def fixes(self) -> list[tuple[Finding, Fix]]:
         """For its next round: the user's choices first."""
         fails = self.fails
-        asked = [(finding, self.answers[finding.id]) for finding in fails if finding.id in self.pending]
-        chosen = [
-            (finding, fix) for finding, answer in asked for fix in finding.fixes if _is_same(fix.label, answer.text)
-        ]
+        asked = [(finding, self.answers[finding.id].text) for finding in fails if finding.id in self.pending]
+        chosen = [(finding, fix) for finding, label in asked for fix in finding.fixes if _is_same(fix.label, label)]
         return chosen + [(finding, finding.fixes[0]) for finding in fails if finding.kind == "MECHANICAL"]
 
     @property
     def reasons(self) -> list[tuple[Finding, str]]:
-        fails = (
-            finding for finding in self.review.findings if finding.severity == "FAIL" and finding.id in self.pending
-        )
+        fails = (each for each in self.review.findings if each.severity == "FAIL" and each.id in self.pending)
         return [(finding, answer.text) for finding in fails if (answer := self.answers[finding.id]).choice == "because"]
 
 
@@ -140,7 +136,7 @@ class ConvergeState(State[ConvergeOptions]):
         self.decided: list[tuple[Finding, Decision]] = []
         self.diffs: dict[str, str] = {}
         self.left: dict[str, str] = {}
-        self.verdicts: dict[str, SectionVerdict] = {}
+        self.verdicts: dict[str, records.SectionVerdict] = {}
         self.refusal = ""
         """Why the last review could not be made."""
         self.wants_undo = self.is_undone = self._is_mid_round = False
@@ -166,14 +162,16 @@ class ConvergeState(State[ConvergeOptions]):
 
     @property
     def inputs(self) -> dict[str, str]:
-        read = {path: was for track in self.module_states.values() for path, was in track.review.read.items()}
-        return (
-            {} if self.dry_run or self.is_undone else {str(self.options.repo / path): was for path, was in read.items()}
-        )
+        reviews = () if self.dry_run or self.is_undone else (each.review for each in self.module_states.values())
+        return {str(self.options.repo / path): was for review in reviews for path, was in review.read.items()}
 
     @property
     def modules(self) -> list[Module]:
-        return [track.module for track in self.module_states.values()]
+        return [each.module for each in self.module_states.values()]
+
+    @property
+    def fails(self) -> list[Finding]:
+        return [finding for each in self.module_states.values() for finding in each.fails]
 
     @property
     def patches(self) -> list[Patch]:
@@ -183,15 +181,16 @@ class ConvergeState(State[ConvergeOptions]):
         return Files(self.options.repo, self.patches, dry_run=self.dry_run)
 
     @property
-    def findings(self) -> list[tuple[ModuleState, Finding]]:
-        found = [(track, finding) for track in self.module_states.values() for finding in track.findings]
+    def findings(self) -> list[tuple[str, Finding]]:
+        """Each after the name of its module."""
+        found = [(name, finding) for name, each in self.module_states.items() for finding in each.findings]
         plans = ((name, plan) for each in self.rounds for name, plan in each.plans.items())
-        return found + [(self.module_states[name], finding) for name, plan in plans for finding in plan.elsewhere]
+        return found + [(name, finding) for name, plan in plans for finding in plan.elsewhere]
 
-    def may_go_on(self, track: ModuleState) -> bool:
+    def may_go_on(self, module_state: ModuleState) -> bool:
         # A command reads the files on disk, so it cannot see what a dry run has changed.
         most = min(1, self.options.max_rounds) if self.is_blind else self.options.max_rounds
-        return track.rounds < most and track.stalled < ROUNDS_TO_STALL
+        return module_state.rounds < most and module_state.stalled < ROUNDS_TO_STALL
 
     @property
     def is_blind(self) -> bool:
@@ -215,10 +214,8 @@ class ConvergeState(State[ConvergeOptions]):
                 self._decided(event)
             case Reopened():
                 self.is_undone, self.refusal = False, ""
-                for track in self.module_states.values():
-                    track.is_due, track.earlier, track.rounds, track.stalled = True, None, 0, 0
-                    track.answers = {name: each for name, each in track.answers.items() if each.choice == "because"}
-                    track.tries = {}
+                for module_state in self.module_states.values():
+                    module_state.reopen()
             case events.UndoAsked():
                 self.wants_undo = True
             case events.Undone():
@@ -226,32 +223,33 @@ class ConvergeState(State[ConvergeOptions]):
             case Refused():
                 self.refusal = event.reason
 
-    def _scored(self, entry: Round) -> Round:
+    def _score(self, entry: Round) -> None:
         severities = [finding.severity for _, finding in self.findings]
         entry.fails, entry.warns = severities.count("FAIL"), severities.count("WARN")
-        entry.checked = sum(track.review.checked for track in self.module_states.values())
-        entry.total = sum(track.review.total for track in self.module_states.values())
-        return entry
+        entry.checked = sum(each.review.checked for each in self.module_states.values())
+        entry.total = sum(each.review.total for each in self.module_states.values())
 
     def _reviewed(self, event: events.Reviewed) -> None:
         self.refusal, self.verdicts, differs = "", self.verdicts | event.verdicts, not self.rounds
         for name, review in event.reviews.items():
-            track = self.module_states[name]
-            differs |= _faults(review) != _faults(track.review)
-            track.review, track.is_due = review, False
-            if track.earlier is not None:
-                before, now = len(track.fails_in(track.earlier)), len(track.fails)
-                if now <= before or track.insisted:
-                    track.earlier, track.stalled = None, 0 if now < before else track.stalled + 1
+            module_state = self.module_states[name]
+            differs |= _faults(review) != _faults(module_state.review)
+            module_state.review, module_state.is_due = review, False
+            if module_state.earlier is not None:
+                before, now = len(module_state.fails_in(module_state.earlier)), len(module_state.fails)
+                if now <= before or module_state.insisted:
+                    module_state.earlier = None
+                    module_state.stalled = 0 if now < before else module_state.stalled + 1
         if not self._is_mid_round:
             if not differs:
                 return
             self.rounds.append(Round(len(self.rounds), note="reviewed again" if self.rounds else "baseline"))
-        entry, self._is_mid_round = self._scored(self.rounds[-1]), False
+        entry, self._is_mid_round = self.rounds[-1], False
+        self._score(entry)
         title = f"Round {entry.number}" if entry.number else "Baseline"
         self.log.append(f"{title}: {entry.fails} FAIL, {entry.warns} WARN; checked {entry.checked} of {entry.total}")
 
-    def _note(self, outcome: records.WriteResult) -> None:
+    def _record_writes(self, outcome: records.WriteResult) -> None:
         self.diffs = {path: diff for path, diff in (self.diffs | outcome.diffs).items() if diff}
         self.left = {path: why for path, why in self.left.items() if path not in outcome.diffs} | outcome.left
         self.log += [f"{path} was left alone: {why}" for path, why in outcome.left.items()]
@@ -259,58 +257,61 @@ class ConvergeState(State[ConvergeOptions]):
     def _fixed(self, event: events.Fixed) -> None:
         entry, left = Round(len(self.rounds)), event.outcome.left
         for name, plan in event.plans.items():
-            track = self.module_states[name]
+            module_state = self.module_states[name]
             changes = [change for change in plan.changes if change.path not in left]
             done = {change.finding for change in changes}
             # A fix that had to wait for another is not a try, unless nothing at all could be done.
-            tried = {change.finding for change in plan.changes} or {finding.id for finding, _ in track.fixes}
-            track.tries |= {finding: track.tries.get(finding, 0) + 1 for finding in tried}
+            tried = {change.finding for change in plan.changes} or {finding.id for finding, _ in module_state.fixes}
+            module_state.tries.update(tried)
             entry.plans[name] = plan.model_copy(update={"patches": [p for p in plan.patches if p.path not in left]})
             entry.changes += changes
-            entry.chosen |= track.pending
-            track.insisted = not done or bool(done & track.pending & track.harmful)
-            track.pending -= tried | {finding.id for finding, _ in track.reasons}
-            track.earlier, track.rounds, track.is_due = track.review, track.rounds + 1, True
+            entry.chosen |= module_state.pending
+            module_state.insisted = not done or bool(done & module_state.pending & module_state.harmful)
+            module_state.pending -= tried | {finding.id for finding, _ in module_state.reasons}
+            module_state.earlier, module_state.is_due = module_state.review, True
+            module_state.rounds += 1
             if self.is_blind:
-                rest = [finding for finding in track.review.findings if finding.id not in done]
-                track.review = track.review.model_copy(update={"findings": rest})
-                track.earlier, track.is_due = None, False
-        self.rounds.append(self._scored(entry))
+                rest = [finding for finding in module_state.review.findings if finding.id not in done]
+                module_state.review = module_state.review.model_copy(update={"findings": rest})
+                module_state.earlier, module_state.is_due = None, False
+        self._score(entry)
+        self.rounds.append(entry)
         self._is_mid_round = not self.is_blind
         self.log += [f"{change.path}:{change.line}: {change.what}" for change in entry.changes[:_MOST_LOGGED]]
-        self._note(event.outcome)
+        self._record_writes(event.outcome)
 
     def _reverted(self, event: events.Reverted) -> None:
         entry = self.rounds[-1]
         for name in event.modules:
-            track, plan = self.module_states[name], entry.plans.pop(name)
-            assert track.earlier is not None
-            track.review, track.earlier = track.earlier, None
-            track.is_due = any(patch.path in event.outcome.left for patch in plan.patches)
+            module_state, plan = self.module_states[name], entry.plans.pop(name)
+            assert module_state.earlier is not None
+            module_state.review, module_state.earlier = module_state.earlier, None
+            module_state.is_due = any(patch.path in event.outcome.left for patch in plan.patches)
             # The loop stops here, and whatever it would have fixed by itself goes to the user.
-            track.harmful |= {finding.id for finding, _ in track.fixes} | {change.finding for change in plan.changes}
-            entry.changes = [change for change in entry.changes if change.finding not in track.harmful]
+            module_state.harmful |= {finding.id for finding, _ in module_state.fixes}
+            module_state.harmful |= {change.finding for change in plan.changes}
+            entry.changes = [change for change in entry.changes if change.finding not in module_state.harmful]
         entry.note = f"raised FAILs to {entry.fails}, so {join(event.modules)} was reverted"
         self.log.append(f"Round {entry.number} {entry.note}")
-        self._note(event.outcome)
-        self._scored(entry)
+        self._record_writes(event.outcome)
+        self._score(entry)
 
     def _decided(self, event: events.Decided) -> None:
-        for track in self.module_states.values():
-            for finding in track.decisions:
+        for module_state in self.module_states.values():
+            for finding in module_state.decisions:
                 if answer := event.answers.get(finding.id):
-                    track.answers[finding.id] = answer
+                    module_state.answers[finding.id] = answer
                     self.decided.append((finding, answer))
-                    track.pending |= {finding.id} if answer.choice in ("fix", "because") else set()
-                    track.stalled = 0  # it counts the rounds that the loop makes by itself
-                    track.is_due |= answer.choice != "leave"  # the documents may have been edited during the wait
+                    module_state.pending |= {finding.id} if answer.choice in ("fix", "because") else set()
+                    module_state.stalled = 0  # it counts the rounds that the loop makes by itself
+                    module_state.is_due |= answer.choice != "leave"  # it may have been edited during the wait
 
     def _undone(self, event: events.Undone) -> None:
         left, restored = event.outcome.left, counted(len(event.outcome.diffs), "file")
         for entry in self.rounds:
             plans = entry.plans.items()
             entry.plans = {name: FixPlan(patches=[p for p in plan.patches if p.path in left]) for name, plan in plans}
-        self._note(event.outcome)
+        self._record_writes(event.outcome)
         kept = f" {join(list(left))} could not be: see changes.diff." if left else ""
         self.wants_undo, self.is_undone = False, True
         self.finished = Finished(status=Status.BOUNDED, reason=f"Undone: {restored} restored.{kept}")

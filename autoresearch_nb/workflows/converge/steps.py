@@ -10,14 +10,12 @@ from autoresearch_nb.engine.effects import Progress, Steps, Tick, ask, consult, 
 from autoresearch_nb.engine.events import Event, Finished, Refused, Reopened
 from autoresearch_nb.engine.forms import UNDO, Reply
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.workflows._shared.findings import with_ids
 from autoresearch_nb.workflows._shared.reopening import offer_reopening
 from autoresearch_nb.workflows.converge import assisted, events, forms, modules
-from autoresearch_nb.workflows.converge.checks.deviations import justified
 from autoresearch_nb.workflows.converge.fixing import Planner, preview
 from autoresearch_nb.workflows.converge.options import locate
-from autoresearch_nb.workflows.converge.records import FixPlan, Review, SectionVerdict, WriteResult
-from autoresearch_nb.workflows.converge.reviews.reviewer import PartialReview, ReviewLimits, within_authority
+from autoresearch_nb.workflows.converge.records import FixPlan, SectionVerdict, WriteResult
+from autoresearch_nb.workflows.converge.reviews.reviewer import PartialReview, ReviewSettings
 from autoresearch_nb.workflows.converge.state import ROUNDS_TO_STALL, ConvergeState, ModuleState
 
 _CHANGED = "The review has changed since the run began, so its scores could no longer be compared."
@@ -35,10 +33,9 @@ def steps(state: ConvergeState) -> Steps[None]:
 
 
 def _next(state: ConvergeState, key: str) -> Steps[Event]:
+    files = state.files()  # this reads nothing until some work asks for a file
     if state.wants_undo:
-        outcome = yield from work(
-            key, "Undoing the run", WriteResult, lambda tick: state.files().take_back(state.patches)
-        )
+        outcome = yield from work(key, "Undoing the run", WriteResult, lambda tick: files.take_back(state.patches))
         return events.Undone(outcome=outcome)
     if state.finished:
         action = yield from offer_reopening(key, "Review again", *forms.undo_actions(state))
@@ -47,22 +44,19 @@ def _next(state: ConvergeState, key: str) -> Steps[Event]:
         return (yield from _locate(state, key))
     if state.opened is None:
         return (yield from work(key, "Finding the documents", events.ModulesFound, partial(_open, state)))
-    tracks = list(state.module_states.values())
-    if due := [track for track in tracks if track.is_due]:
+    module_states = state.module_states.values()
+    if due := [each for each in module_states if each.is_due]:
         return (yield from _review(state, key, due))
-    if worse := [track.module.name for track in tracks if track.has_regressed]:
+    if worse := [each.module.name for each in module_states if each.has_regressed]:
         patches = [patch for name in worse for patch in state.rounds[-1].plans[name].patches]
-        outcome = yield from work(
-            key, "Reverting the round", WriteResult, lambda tick: state.files().take_back(patches)
-        )
+        outcome = yield from work(key, "Reverting the round", WriteResult, lambda tick: files.take_back(patches))
         return events.Reverted(modules=worse, outcome=outcome)
-    if ready := [track for track in tracks if state.may_go_on(track) and (track.fixes or track.reasons)]:
+    if ready := [each for each in module_states if state.may_go_on(each) and (each.fixes or each.reasons)]:
         # The patches are on record before the first file is touched, so a kill between two files loses nothing.
-        plans = yield from work(
-            f"{key}-plan", "Working out the fixes", dict[str, FixPlan], partial(_plan, state, ready)
-        )
+        make_plans = partial(_plan, state, ready)
+        plans = yield from work(f"{key}-plan", "Working out the fixes", dict[str, FixPlan], make_plans)
         patches = [patch for plan in plans.values() for patch in plan.patches]
-        outcome = yield from work(f"{key}-write", "Fixing", WriteResult, lambda tick: state.files().apply(patches))
+        outcome = yield from work(f"{key}-write", "Fixing", WriteResult, lambda tick: files.apply(patches))
         return events.Fixed(plans=plans, outcome=outcome)
     if forms.batch(state):
         diffs = yield from work(f"{key}-diffs", "Preparing the decisions", dict[str, list[str]], partial(_diffs, state))
@@ -81,16 +75,15 @@ def _locate(state: ConvergeState, key: str) -> Steps[Event]:
 
     found = yield from work(f"{key}-look", "Looking for documents", list[str], lambda tick: modules.suggestions(root))
     reply = yield from ask(forms.setup(key, found, state.dry_run), check)
-    paths = yield from work(
-        f"{key}-paths", "Finding the documents", list[str], lambda tick: locate(reply.text("paths"), root)
-    )
+    typed = reply.text("paths")
+    paths = yield from work(f"{key}-paths", "Finding the documents", list[str], lambda tick: locate(typed, root))
     return events.Located(paths=paths, dry_run=state.dry_run or reply.text("mode") == forms.DRY_RUN)
 
 
 def _open(state: ConvergeState, tick: Tick) -> events.ModulesFound:
     reviewer, found = state.options.reviewer, state.options.modules(state.paths)
     profiles = list(dict.fromkeys(module.profile for module in found))
-    built_in = f"the {join(profiles)} profile{'s' * (len(profiles) > 1)}"
+    built_in = f"the {join(profiles)} profile{'s' if len(profiles) > 1 else ''}"
     return events.ModulesFound(
         modules=found,
         review=built_in if reviewer.kind == "profile" else f"`{reviewer.name}`",
@@ -111,9 +104,9 @@ def _read(state: ConvergeState, due: list[ModuleState], tick: Tick) -> _Readings
         return _Readings(problem=_CHANGED)
     if reviewer.kind == "skill" and not options.model:
         return _Readings(problem=_NO_MODEL)
-    terms = ReviewLimits(options.depth, options.timeout, has_model=bool(options.model))
+    settings = ReviewSettings(options.depth, options.timeout, has_model=bool(options.model))
     try:
-        found = reviewer.review([track.module for track in due], state.files(), terms, lambda: tick(Progress("")))
+        found = reviewer.review([each.module for each in due], state.files(), settings, lambda: tick(Progress("")))
     except InputError as error:
         return _Readings(problem=str(error))
     return _Readings(problem=_CHANGED) if has_changed() else _Readings(modules=found)
@@ -123,8 +116,8 @@ def _refusal(state: ConvergeState, problem: str) -> Event:
     # A run that has ended can be undone, so one that cannot go on must be able to end.
     if state.refusal.startswith(problem) and state.patches:
         return Finished(status=Status.BOUNDED, reason=f"Not converged. {problem}")
-    mend = " Put it back and resume, or start a new run." * (problem == _CHANGED)
-    return Refused(reason=problem + mend + " The run can still be undone." * bool(state.patches))
+    mend = " Put it back and resume, or start a new run." if problem == _CHANGED else ""
+    return Refused(reason=problem + mend + (" The run can still be undone." if state.patches else ""))
 
 
 def _review(state: ConvergeState, key: str, due: list[ModuleState]) -> Steps[Event]:
@@ -142,73 +135,53 @@ def _review(state: ConvergeState, key: str, due: list[ModuleState]) -> Steps[Eve
     new: dict[str, SectionVerdict] = {}
     for (batch, _), reply in zip(asked, replies, strict=True):
         new |= assisted.by_section(batch, reply)
-    verdicts = state.verdicts | new
-    reviews = {name: _with_verdicts(state, name, reading, verdicts) for name, reading in readings.modules.items()}
+    verdicts, reviews = state.verdicts | new, {}
+    for name, reading in readings.modules.items():
+        may_fix = state.options.reviewer.kind != "profile"
+        reviews[name] = reading.completed(state.module_states[name].module, verdicts, may_fix=may_fix)
     return events.Reviewed(reviews=reviews, verdicts=new)
-
-
-def _with_verdicts(
-    state: ConvergeState, name: str, reading: PartialReview, verdicts: dict[str, SectionVerdict]
-) -> Review:
-    review, found = reading.review.model_copy(), []
-    for section in reading.sections:
-        own, unchecked = assisted.findings(
-            section, verdicts[section.key], may_fix=state.options.reviewer.kind != "profile"
-        )
-        found += own
-        review.checked += len(section.items) - unchecked
-        review.total += len(section.items)
-    judgements = (
-        justified(each, reading.reasons[each.id]) if each.severity == "FAIL" and each.id in reading.reasons else each
-        for each in with_ids(found)
-    )
-    review.findings = [
-        *review.findings,
-        *(within_authority(finding, state.module_states[name].module) for finding in judgements),
-    ]
-    return review
 
 
 def _plan(state: ConvergeState, ready: list[ModuleState], tick: Tick) -> dict[str, FixPlan]:
     files, plans = state.files(), {}
     everything = dict.fromkeys(path for module in state.modules for path in (*module.documents, *module.context))
-    for track in ready:
+    for module_state in ready:
         tick(Progress(""))
-        planner, own = Planner(track.module, track.review, files), set(track.module.documents)
-        for finding, fix in track.fixes:
+        planner, own = Planner(module_state.module, module_state.review, files), set(module_state.module.documents)
+        for finding, fix in module_state.fixes:
             planner.add(finding, fix)
-        planner.note(track.reasons)
-        plans[track.module.name] = planner.plan([path for path in everything if path not in own])
+        planner.note(module_state.reasons)
+        plans[module_state.module.name] = planner.plan([path for path in everything if path not in own])
     return plans
 
 
 def _diffs(state: ConvergeState, tick: Tick) -> dict[str, list[str]]:
     files = state.files()
     return {
-        finding.id: [preview(track.module, track.review, files, finding, fix) for fix in finding.fixes]
-        for track, finding in forms.batch(state)
+        finding.id: [preview(each.module, each.review, files, finding, fix) for fix in finding.fixes]
+        for each, finding in forms.batch(state)
     }
 
 
 def _verdict(state: ConvergeState) -> Finished:
-    failing = [track for track in state.module_states.values() if track.fails]
-    fails, last = counted(sum(len(track.fails) for track in failing), "FAIL"), state.rounds[-1]
-    status, unfinished = Status.BOUNDED, [track for track in failing if not all(map(track.is_left, track.fails))]
+    failing = [each for each in state.module_states.values() if each.fails]
+    unfinished = [each for each in failing if not all(map(each.is_left, each.fails))]
+    status, fails, last = Status.BOUNDED, counted(len(state.fails), "FAIL"), state.rounds[-1]
     if not state.options.max_rounds and failing:
         reason = f"Reviewed only: {fails}."
-    elif unfinished and all(track.stalled >= ROUNDS_TO_STALL for track in unfinished):
+    elif unfinished and all(each.stalled >= ROUNDS_TO_STALL for each in unfinished):
         status, reason = Status.SATURATED, f"Not converged: {fails} after {ROUNDS_TO_STALL} rounds with no improvement."
     elif state.is_blind and state.patches:
         reason = "A command cannot review changes that are not on disk, so this is the first round only."
     elif unfinished:
-        reason = (
-            f"Not converged: {fails} left, and the budget of {counted(state.options.max_rounds, 'round')} is exhausted."
-        )
+        budget = counted(state.options.max_rounds, "round")
+        reason = f"Not converged: {fails} left, and the budget of {budget} is exhausted."
     elif failing:
         reason = f"Not converged: you left {fails}."
     elif last.checked < last.total:
-        needs = " The rest needs a model." * (state.options.reviewer.kind == "checklist" and not state.options.model)
-        reason = f"Not converged: no FAIL was found, but only {last.checked} of {last.total} were checked.{needs}"
+        reason = f"Not converged: no FAIL was found, but only {last.checked} of {last.total} were checked."
+        if state.options.reviewer.kind == "checklist" and not state.options.model:
+            reason += " The rest needs a model."
     else:
         status, reason = Status.COMPLETE, f"Converged at 0 FAILs, with {last.checked} of {last.total} checked."
-    return Finished(status=status, reason="Dry run. " * state.dry_run + reason)
+    return Finished(status=status, reason=f"Dry run. {reason}" if state.dry_run else reason)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from autoresearch_nb.offline.claims import Claim, read_claim
 from autoresearch_nb.offline.conflicts import find_conflicts
 from autoresearch_nb.offline.quantities import Quantity
-from autoresearch_nb.workflows._shared.findings import Fix
+from autoresearch_nb.workflows._shared.findings import Fix, Severity
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap_at
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, Span
 from autoresearch_nb.workflows.converge.checks.id_index import ID
 from autoresearch_nb.workflows.converge.checks.statements import Sentence, statements
 
@@ -37,7 +37,7 @@ class _Pair:
 
 def check(ctx: CheckContext) -> None:
     groups: dict[str, list[Sentence]] = defaultdict(list)
-    for document in sorted(ctx.current, key=lambda each: authority.rank(authority.role(each.path))):
+    for document in sorted(ctx.current, key=lambda each: authority.rank(each.role)):
         # Without a convention, other folders are likely about other things.
         folder = document.path.rpartition("/")[0] if ctx.module.profile == "general" else ""
         groups[folder] += statements(document)
@@ -145,9 +145,8 @@ def _figures(group: list[Sentence]) -> Iterator[_Pair]:
         if len(amounts) != 1:
             continue
         amount, keys = amounts[0], [(term, amounts[0].dimension) for term in sorted(claim.terms)]
-        shared = Counter(
-            held for key in keys for held in holders[key][:_MOST_HOLDERS] if held[0].role != statement.role
-        )
+        held = (entry for key in keys for entry in holders[key][:_MOST_HOLDERS])
+        shared = Counter(entry for entry in held if entry[0].role != statement.role)
         near = [
             (count / min(len(claim.terms), len(other.terms)), count, earlier, theirs)
             for (earlier, other, theirs), count in shared.items()
@@ -167,34 +166,27 @@ def _figures(group: list[Sentence]) -> Iterator[_Pair]:
 
 def _reword(ctx: CheckContext, statement: Sentence, old: str, new: str) -> list[Fix]:
     document = statement.document
-    pattern = re.compile(rf"(?<![\w.,-]){re.escape(old)}(?!\d|[.,]\d)" + r"\b" * old[-1].isalpha())
+    pattern = re.compile(rf"(?<![\w.,-]){re.escape(old)}(?!\d|[.,]\d)" + (r"\b" if old[-1].isalpha() else ""))
     places = [
-        (line, found.start())
+        Span(document, line, found.start(), old)
         for line in range(statement.block.line, statement.block.end)
         for found in pattern.finditer(document.prose[line])
         if not re.fullmatch(r" *\d+[.)] ", document.prose[line][: found.end() + 2])  # the item's own number
     ]
-    return [swap_at(document, *places[0], old, new)] if len(places) == 1 and document.path in ctx.own else []
+    return [places[0].swap_here(new)] if len(places) == 1 and document.path in ctx.own else []
 
 
 def _report(ctx: CheckContext, pair: _Pair) -> None:
     first, second, words = pair.first, pair.second, pair.words
     fixes = _reword(ctx, second, words[1], words[0]) if words else []
     others = _reword(ctx, first, *words) if words and not authority.is_record(first.document.path) else []
-    is_ranked = bool(fixes) and authority.rank(first.role) < authority.rank(second.role)
+    is_ranked = bool(fixes) and authority.outranks(first.role, second.role)
     is_stale = bool(fixes) and pair.is_copy and authority.overrules(first.role, second.role)
     if second.document.path not in ctx.own:
         first, second = second, first
-    ctx.report(
-        "conflict",
-        second.document,
-        second.line,
-        f"It {'conflicts' if pair.is_certain else 'may conflict'} with {first.document.name}"
-        + (f": {pair.reason}." if second is pair.second else "."),
-        key=second.text,
-        severity="FAIL" if pair.is_certain else "WARN",
-        fixes=[*fixes, *others],
-        sure=is_stale,
-        recommended=is_ranked,
-        against=[first.document.cite(first.line)],
-    )
+    message = f"It {'conflicts' if pair.is_certain else 'may conflict'} with {first.document.name}"
+    message += f": {pair.reason}." if second is pair.second else "."
+    severity: Severity = "FAIL" if pair.is_certain else "WARN"
+    document, line, against = second.document, second.line, [first.document.cite(first.line)]
+    finding = ctx.report("conflict", document, line, message, key=second.text, severity=severity, against=against)
+    finding.offer([*fixes, *others], sure=is_stale, recommended=is_ranked)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,13 +27,29 @@ def swap(document: Document, line: int, column: int, old: str, new: str, *, rena
     return Fix(label=f"change `{old}` to `{new}`", edits=edits, renames=(old, new) if renames else None)
 
 
-def swap_at(document: Document, line: int, column: int, old: str, new: str) -> Fix:
-    """With the place in its label, for a finding that can be fixed in more than one."""
-    return fix(f"at {document.name}:{line}, change `{old}` to `{new}`", document.edit(line, column, old, new))
-
-
 def fix(label: str, *edits: Edit) -> Fix:
     return Fix(label=label, edits=list(edits))
+
+
+@dataclass(frozen=True)
+class Span:
+    """Some text in a line of a document."""
+
+    document: Document
+    line: int
+    column: int
+    text: str
+
+    def cite(self) -> Evidence:
+        return self.document.cite(self.line)
+
+    def swap(self, new: str, *, renames: bool = False) -> Fix:
+        return swap(self.document, self.line, self.column, self.text, new, renames=renames)
+
+    def swap_here(self, new: str) -> Fix:
+        """With the place in its label, for a finding that can be fixed in more than one."""
+        change = self.swap(new)
+        return fix(f"at {self.document.name}:{self.line}, {change.label}", *change.edits)
 
 
 class CheckContext:
@@ -76,9 +93,8 @@ class CheckContext:
         return [each for each in self.everything if not self._is_past(each)]
 
     def _is_past(self, document: Document) -> bool:
-        role = authority.role(document.path)
-        is_adr = role == "adr" or (self.module.profile == "adr" and role != "readme")
-        return role in ("history", "record") or (is_adr and any(map(_WITHDRAWN.match, document.lines[:30])))
+        is_adr = document.role == "adr" or (self.module.profile == "adr" and document.role != "readme")
+        return document.role in ("history", "record") or (is_adr and any(map(_WITHDRAWN.match, document.lines[:30])))
 
     def named(self, name: str) -> list[Document]:
         return [document for document in self.everything if document.name.lower() == name]
@@ -134,25 +150,20 @@ class CheckContext:
         *,
         key: str = "",
         severity: Severity = "FAIL",
-        fixes: Sequence[Fix] = (),
-        sure: bool = False,
-        recommended: bool = False,
         against: Sequence[Evidence] = (),
         about: str = "",
-    ) -> None:
-        """`sure` says that the first fix is the only sensible one."""
-        if document.path not in self.own:
-            return
+    ) -> Finding:
+        """Returns the finding, which can then `offer` fixes. It counts only in one of the module's own documents."""
         finding = Finding(
             rule=rule,
             severity=self.severity or severity,
             path=document.path,
             line=line,
             message=message,
-            kind="MECHANICAL" if sure and fixes else "DECISION",
+            kind="DECISION",
             sides=[document.cite(line), *against],
-            fixes=list(fixes),
-            recommended=bool(fixes) and (sure or recommended),
             about=about,
         )
-        self.findings.append((finding, key or message))
+        if document.path in self.own:
+            self.findings.append((finding, key or message))
+        return finding

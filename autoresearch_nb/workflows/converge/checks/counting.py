@@ -50,8 +50,6 @@ def sizes_of(document: Document, heading: Heading) -> set[int]:
     """The ways to count what a section holds."""
     below = document.under(heading)
     lists = [block for block in document.lists_in(heading.line, heading.end) if block.depth == 0]
-    sizes = {
-        *Counter(each.level for each in below).values(),
-        sum(len(table.rows) for table in document.tables_in(heading.line, heading.end)),
-    }
+    rows = sum(len(table.rows) for table in document.tables_in(heading.line, heading.end))
+    sizes = {*Counter(each.level for each in below).values(), rows}
     return (sizes - {0}) or {sum(len(block.items) for block in lists)} - {0}

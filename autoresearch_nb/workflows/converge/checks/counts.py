@@ -30,6 +30,7 @@ _INTRODUCES = re.compile(
 )
 _OF_THEM_ALL = re.compile(r"(?i)^\W*(?:\d+[.)] +)?(?:each (?:has|is|runs|of)|all (?:are|have|run|of)|both|they)\b")
 _QUALIFIES = re.compile(r"(?i)[,(]|(?:are|to|for|in|of|on|that|which|when|before|after|from|with|as|\w+ be|\w+ed)\b")
+_PASSIVE = re.compile(r"(?i)(?:are \w+(?:ed|able)|exist|apply|follow|below|in total|of(?: [a-z-]+){1,2})")
 _AGREEING = 3
 
 
@@ -47,26 +48,22 @@ def check(ctx: CheckContext) -> None:
         for find in (_lead_ins, _headings, totals, _enumerations, _outliers):
             for count in find(ctx, document):
                 claims.setdefault((count.line, count.match.start("number")), []).append(count)
-        for (line, column), counts in claims.items():
-            count, stated = counts[0], counts[0].match["number"]
-            if any(value_of(stated) in each.actual for each in counts):
-                ctx.passed("count", document, line)
-                continue
-            is_plausible = count.is_explicit and 0.5 <= value_of(stated) / min(count.actual) <= 2
-            is_stale = is_plausible or counting.is_near(stated, count.actual)
-            fixes = [swap(document, line, column, stated, _spelled_like(stated, n)) for n in sorted(count.actual)[:3]]
-            ctx.report(
-                "count",
-                document,
-                line,
-                f"It says {stated}, but {count.what} {' or '.join(map(str, sorted(count.actual)[:3]))}.",
-                key=re.sub(r"\d+", "", document.lines[line].replace(stated, "")),
-                severity=count.severity,
-                fixes=fixes,
-                sure=count.sure and len(fixes) == 1 and min(count.actual) > 1 and is_stale,
-                recommended=len(fixes) == 1,
-                against=[count.where] if count.where else [],
-            )
+        for counts in claims.values():
+            if any(value_of(each.match["number"]) in each.actual for each in counts):
+                ctx.passed("count", document, counts[0].line)
+            else:
+                _report(ctx, document, counts[0])
+
+
+def _report(ctx: CheckContext, document: Document, count: Count) -> None:
+    line, stated, sizes = count.line, count.match["number"], sorted(count.actual)[:3]
+    is_plausible = count.is_explicit and 0.5 <= value_of(stated) / sizes[0] <= 2
+    is_stale = is_plausible or counting.is_near(stated, count.actual)
+    fixes = [swap(document, line, count.match.start("number"), stated, _spelled_like(stated, size)) for size in sizes]
+    message = f"It says {stated}, but {count.what} {' or '.join(map(str, sizes))}."
+    key, against = re.sub(r"\d+", "", document.lines[line].replace(stated, "")), [count.where] if count.where else []
+    finding = ctx.report("count", document, line, message, key=key, severity=count.severity, against=against)
+    finding.offer(fixes, sure=count.sure and len(sizes) == 1 and sizes[0] > 1 and is_stale, recommended=len(sizes) == 1)
 
 
 def _is_plain_count(match: re.Match[str]) -> bool:
@@ -88,7 +85,7 @@ def _lead_ins(ctx: CheckContext, document: Document) -> Iterator[Count]:
             continue
         is_pointed = bool(re.search(r"(?i)\b(?:following|these|there are)[ *]+$", text_before(match)))
         rest = text[match.end() :].strip("*: ")
-        if not (_is_plain_count(match) or is_pointed) or (rest and not is_pointed and not _is_passive(rest)):
+        if not (_is_plain_count(match) or is_pointed) or (rest and not is_pointed and not _PASSIVE.fullmatch(rest)):
             continue
         if not (usual := _severity(match, rest, is_pointed=is_pointed)):
             continue
@@ -142,10 +139,6 @@ def _ends_after(document: Document, block: TextBlock, count: int) -> bool:
         return False
     forms = {form(line) for line in block.items[1:count]}
     return len(forms) == 1 and form(block.items[count]) not in forms
-
-
-def _is_passive(rest: str) -> bool:
-    return bool(re.fullmatch(r"(?i)(?:are \w+(?:ed|able)|exist|apply|follow|below|in total|of(?: [a-z-]+){1,2})", rest))
 
 
 def _headings(ctx: CheckContext, document: Document) -> Iterator[Count]:

@@ -41,7 +41,7 @@ def _vague(document: Document, lines: range) -> Iterator[tuple[int, str]]:
 
 def criteria(document: Document) -> Iterator[range]:
     """The lines of each: it has a requirement's id, a MUST or a SHALL, or stands under a heading or label for them."""
-    if authority.role(document.path) in ("history", "record"):
+    if document.role in ("history", "record"):
         return
     labelled: object = False
     for paragraph in document.paragraphs:

@@ -34,15 +34,17 @@ def _table_rows(ctx: CheckContext, name: str, column: str) -> Iterator[_Row]:
             yield from (_Row(document, table, row) for row in table.rows if table.column(column) is not None)
 
 
-def _cited(ctx: CheckContext, entry: _Row, column: str) -> set[str]:
-    return ctx.once(IdIndex, ctx).keys_in(entry[column])
+def _cited(ctx: CheckContext, name: str, column: str) -> dict[str, _Row]:
+    """The ids in a column of the files of that name, each with its last row."""
+    rows = _table_rows(ctx, name, column)
+    return {key: entry for entry in rows for key in ctx.once(IdIndex, ctx).keys_in(entry[column])}
 
 
 def layout(ctx: CheckContext) -> None:
     main = next(iter(ctx.named("design.md")), ctx.documents[0])
     files = [each for each in ctx.everything if (ctx.root / each.path).is_relative_to(ctx.folder)]
     areas = {*ctx.folder.glob("features/*/")} or {ctx.folder}
-    wanted = [ctx.folder / "design.md", *[ctx.folder / "README.md"] * (len(files) >= 5)]
+    wanted = [ctx.folder / "design.md", ctx.folder / "README.md"] if len(files) >= 5 else [ctx.folder / "design.md"]
     for path in [*wanted, *(area / name for area in sorted(areas) for name in ("api-surface.md", "test-plan.md"))]:
         name = path.relative_to(ctx.folder).as_posix()
         ctx.expect(path.exists(), "file", main, 1, f"`{name}` is missing.", about=path.name)
@@ -63,7 +65,7 @@ def _expect_of_endpoint(ctx: CheckContext, holds: bool, rule: str, entry: _Row, 
 
 def rows(ctx: CheckContext) -> None:
     for entry in _table_rows(ctx, "api-surface.md", "maps to"):
-        is_mapped = any(name.startswith(("FR-", "NFR-")) for name in _cited(ctx, entry, "maps to"))
+        is_mapped = any(name.startswith(("FR-", "NFR-")) for name in ctx.once(IdIndex, ctx).keys_in(entry["maps to"]))
         _expect_of_endpoint(ctx, is_mapped, "endpoint", entry, "maps to no requirement")
     for entry in _table_rows(ctx, "test-plan.md", "source"):
         has_source = re.search(r"\b(?:UC|N?FR|BR)-", entry["source"])
@@ -85,9 +87,8 @@ def coverage(ctx: CheckContext) -> None:
     if not sources:
         ctx.report("coverage", main, 1, "No PRD was found, so coverage is not checked.", severity="WARN")
         return
-    designed = {name for e in _table_rows(ctx, "api-surface.md", "maps to") for name in _cited(ctx, e, "maps to")}
-    tested = {name for e in _table_rows(ctx, "test-plan.md", "source") for name in _cited(ctx, e, "source")}
-    matrix = {name: e for e in _table_rows(ctx, "design.md", "fr id") for name in _cited(ctx, e, "fr id")}
+    designed, tested = _cited(ctx, "api-surface.md", "maps to"), _cited(ctx, "test-plan.md", "source")
+    matrix = _cited(ctx, "design.md", "fr id")
     head = min((entry.table.head.line for entry in matrix.values()), default=1)
     for text, heading in prd.requirements(sources[0]):
         name = key_of(text)

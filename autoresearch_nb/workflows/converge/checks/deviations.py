@@ -63,9 +63,8 @@ def reconsidered(finding: Finding, document: Document, given: list[_Note]) -> Fi
 
 def justified(finding: Finding, reason: str) -> Finding:
     message = f"{finding.message} Deliberate, because {reason.rstrip('.')}."
-    return finding.model_copy(
-        update={"severity": "PASS", "kind": "JUSTIFIED_DEVIATION", "message": message, "fixes": []}
-    )
+    passed = {"severity": "PASS", "kind": "JUSTIFIED_DEVIATION", "message": message, "fixes": []}
+    return finding.model_copy(update=passed)
 
 
 def marker(document: Document, finding: Finding, reason: str) -> Edit:

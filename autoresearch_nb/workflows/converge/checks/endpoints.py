@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
 from autoresearch_nb.workflows._shared.findings import Fix
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import swap_at
+from autoresearch_nb.workflows.converge.checks.context import Span
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable
 
@@ -38,26 +37,17 @@ _VERBS = {"create": "POST", "delete": "DELETE", "update": "PUT", "get": "GET", "
 
 
 @dataclass(frozen=True)
-class StatusCode:
-    line: int
-    column: int
-    text: str
+class Route(Span):
+    """Its text is the path."""
 
-
-@dataclass
-class Route:
-    document: Document
-    line: int
-    column: int
     verb: str
-    path: str
     role: str
-    codes: list[StatusCode] = field(default_factory=list)
+    codes: list[Span] = field(default_factory=list)
 
     @property
     def shape(self) -> tuple[str, ...]:
         """Its parts, with every parameter made alike."""
-        return tuple("*" if _PARAMETER.fullmatch(part) else part for part in self.path.strip("/").split("/"))
+        return tuple("*" if _PARAMETER.fullmatch(part) else part for part in self.text.strip("/").split("/"))
 
     @property
     def key(self) -> tuple[str, tuple[str, ...]]:
@@ -69,44 +59,44 @@ class Route:
         return self.document.row(self.line).cells
 
     def __str__(self) -> str:
-        return f"{self.verb} {self.path}"
+        return f"{self.verb} {self.text}"
 
 
-def change_code(document: Document, code: StatusCode, new: str) -> Fix:
+def change_code(code: Span, new: str) -> Fix:
     """With its reason phrase, if it has one."""
-    old = code.text
-    if document.lines[code.line].startswith(named := f"{old} {HTTPStatus(int(old)).phrase}", code.column):
-        old, new = named, f"{new} {HTTPStatus(int(new)).phrase}"
-    return swap_at(document, code.line, code.column, old, new)
+    named = f"{code.text} {HTTPStatus(int(code.text)).phrase}"
+    if code.document.lines[code.line].startswith(named, code.column):
+        return replace(code, text=named).swap_here(f"{new} {HTTPStatus(int(new)).phrase}")
+    return code.swap_here(new)
 
 
 def is_undecided(document: Document, line: int) -> bool:
     """Whether an ADR tells there how things were, or how they might have been."""
     titles = " ".join(heading.text for heading in document.trail_at(line) if heading.level > 1)
-    return authority.role(document.path) == "adr" and bool(re.search(r"(?i)context|option|alternative", titles))
+    return document.role == "adr" and bool(re.search(r"(?i)context|option|alternative", titles))
 
 
 def routes(document: Document) -> list[Route]:
-    role, found = authority.role(document.path), []
+    found = []
     for line, text in enumerate(document.said):
         matches = list(ROUTE.finditer(text))
         if matches and is_undecided(document, line):
             continue
-        own = "diagram" if role and matches and not document.prose[line] and role != "adr" else role
+        role = "diagram" if document.role not in ("", "adr") and not document.prose[line] else document.role
         for match in matches:
-            route = Route(document, line, match.start(2), match[1], match[2], own)
+            route = Route(document, line, match.start(2), match[2], verb=match[1], role=role)
             if len(matches) == 1 and not _EARLIER_STEP.search(text[max(0, route.column - 40) : route.column]):
-                route.codes += _codes(document, line, match.end())
+                route.codes.extend(_codes(document, line, match.end()))
             found.append(route)
     for route, following in zip(found, [*found[1:], None], strict=False):
         if not route.codes:
-            route.codes += _codes_below(route, following.line if following else document.end)
+            route.codes.extend(_codes_below(route, following.line if following else document.end))
     for table in document.tables:
         _from_operations(document, table, found)
     return found
 
 
-def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = True) -> Iterator[StatusCode]:
+def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = True) -> Iterator[Span]:
     text = document.said[line]
     for code in _CODE.finditer(text, start):
         is_named = re.match(r" (?:OK|Created|Accepted|No Content)", text[code.end() : code.end() + 12])
@@ -114,7 +104,7 @@ def _codes(document: Document, line: int, start: int = 0, *, needs_cue: bool = T
         if DENIED.search(before) or (not is_named and _is_measure(document, line, code.start())):
             continue
         if is_named or not needs_cue or CUE.search(before):
-            yield StatusCode(line, code.start(), code[0])
+            yield Span(document, line, code.start(), code[0])
 
 
 def _is_measure(document: Document, line: int, column: int) -> bool:
@@ -126,7 +116,7 @@ def _is_measure(document: Document, line: int, column: int) -> bool:
     return False
 
 
-def _codes_below(route: Route, limit: int) -> Iterator[StatusCode]:
+def _codes_below(route: Route, limit: int) -> Iterator[Span]:
     """The reply in a sequence diagram, or what the section says whose heading is the route."""
     document = route.document
     if not document.prose[route.line] and (request := _ARROW.match(document.said[route.line])):
@@ -154,4 +144,4 @@ def _from_operations(document: Document, table: PipeTable, found: list[Route]) -
         named = named or [r for r in found if first in (cell.text.lower().partition(" ")[0] for cell in r.cells)]
         named = named or [route for route in found if route.verb in (_VERBS.get(first), first.upper())]
         if len({str(route) for route in named}) == 1:
-            named[0].codes += _codes(document, row.line)
+            named[0].codes.extend(_codes(document, row.line))

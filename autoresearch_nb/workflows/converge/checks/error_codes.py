@@ -6,16 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext
-from autoresearch_nb.workflows.converge.checks.endpoints import (
-    CUE,
-    DENIED,
-    ROUTE,
-    StatusCode,
-    change_code,
-    is_undecided,
-)
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, Span
+from autoresearch_nb.workflows.converge.checks.endpoints import CUE, DENIED, ROUTE, change_code, is_undecided
 from autoresearch_nb.workflows.converge.checks.id_index import ID
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
@@ -26,18 +20,14 @@ _FILLER = set(authority.vocabulary()["filler"].split())
 _MOST_COMPARED = 60
 
 
-@dataclass(frozen=True, eq=False)
-class _Error:
-    document: Document
-    code: StatusCode
+@dataclass(frozen=True)
+class _Error(Span):
+    """Its text is the status code."""
+
     route: str
     cause: frozenset[str]
     """The words that say when it happens."""
     words: frozenset[str]
-
-    @property
-    def role(self) -> str:
-        return authority.role(self.document.path)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -64,12 +54,12 @@ def _errors(document: Document) -> Iterator[_Error]:
             heading = document.heading_at(line)
             named = ROUTE.search(text) or ROUTE.search(heading.text if heading else "")
             route = named[1] + re.sub(r"\{\w+\}|:\w+", "*", named[2]) if named else ""
-            yield _Error(document, StatusCode(line, at, code), route, cause, _words(rest))
+            yield _Error(document, line, at, code, route, cause, _words(rest))
 
 
 def check(ctx: CheckContext) -> None:
     """A line describes the error of a higher document if it has all the words of that error's cause."""
-    found = [error for document in ctx.current if authority.role(document.path) for error in _errors(document)]
+    found = [error for document in ctx.current if document.role for error in _errors(document)]
     by_word = defaultdict(list)
     for error in found:
         if len(error.cause) > 1 or any("_" in word for word in error.cause):
@@ -80,31 +70,24 @@ def check(ctx: CheckContext) -> None:
             for word in sorted(error.words)
             for other in by_word[word][:_MOST_COMPARED]
             if other.cause <= error.words
-            and authority.rank(other.role) < authority.rank(error.role)
+            and authority.outranks(other.document.role, error.document.role)
             and (other.route == error.route or not (other.route and error.route))
         ]
-        if any(other.code.text == error.code.text for other in same):
-            ctx.passed("status-code", error.document, error.code.line)
-        elif len({other.code.text for other in same}) == 1:
-            _report(ctx, error, min(same, key=lambda other: authority.rank(other.role)))
+        if any(other.text == error.text for other in same):
+            ctx.passed("status-code", error.document, error.line)
+        elif len({other.text for other in same}) == 1:
+            _report(ctx, error, min(same, key=lambda other: authority.rank(other.document.role)))
 
 
 def _report(ctx: CheckContext, error: _Error, reference: _Error) -> None:
     # With more words it may be a narrower case, which can have a code of its own.
     is_alike = len(error.cause - reference.words) <= 1
-    sure = is_alike and authority.overrules(reference.role, error.role)
-    fixes = [change_code(error.document, error.code, reference.code.text)]
+    sure = is_alike and authority.overrules(reference.document.role, error.document.role)
+    fixes = [change_code(error, reference.text)]
     if not sure and ctx.may_edit(reference.document):
-        fixes.append(change_code(reference.document, reference.code, error.code.text))
-    ctx.report(
-        "status-code",
-        error.document,
-        error.code.line,
-        f"This error is {error.code.text} here, and {reference.code.text} in {reference.document.name}.",
-        key=" ".join(sorted(error.cause)),
-        severity="FAIL" if is_alike else "WARN",
-        fixes=fixes,
-        sure=sure,
-        recommended=True,
-        against=[reference.document.cite(reference.code.line)],
-    )
+        fixes.append(change_code(reference, error.text))
+    message = f"This error is {error.text} here, and {reference.text} in {reference.document.name}."
+    severity: Severity = "FAIL" if is_alike else "WARN"
+    document, key, against = error.document, " ".join(sorted(error.cause)), [reference.cite()]
+    finding = ctx.report("status-code", document, error.line, message, key=key, severity=severity, against=against)
+    finding.offer(fixes, sure=sure, recommended=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, Span
 from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _PREFIXES = "|".join(authority.vocabulary()["id prefixes"].split())
@@ -38,11 +38,7 @@ def parent_of(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class IdMention:
-    document: Document
-    line: int
-    column: int
-    text: str
+class IdMention(Span):
     style: str = ""
     """How it is set off, if that defines it: a heading, an item, a declaration, or weakly a row's first cell."""
 
@@ -114,18 +110,17 @@ def _has_only_rows(mention: IdMention, styles: dict[tuple[str, bool], set[str]])
 
 
 def is_home(mention: IdMention) -> bool:
-    role = authority.role(mention.document.path)
     if mention.family == "T":
         return mention.document.name.lower() == "tasks.md"
-    return mention.style in ("file", "declared") or role in ("requirements", "adr", "use case")
+    return mention.style in ("file", "declared") or mention.document.role in ("requirements", "adr", "use case")
 
 
 def _own_prefixes(document: Document) -> Iterator[str]:
     """Those with which requirements number their own items from 1, as in AUTH-01 or R1."""
     numbers = defaultdict(set)
-    for text in document.prose if authority.role(document.path) == "requirements" else ():
+    for text in document.prose if document.role == "requirements" else ():
         lead = _LEAD.match(text)
-        if lead and (found := _OWN_ID.match(text, lead.end())) and _style(lead, text[found.end() : found.end() + 12]):
+        if lead and (found := _OWN_ID.match(text, lead.end())) and _style(lead, found):
             numbers[found[1]].add(int(found[2]))
     yield from (prefix for prefix, used in numbers.items() if len(used) > 2 and min(used) == 1)
 
@@ -143,17 +138,19 @@ def _mentions(document: Document, ids: re.Pattern[str]) -> Iterator[IdMention]:
         assert lead is not None
         for found in ids.finditer(text):
             is_struck = text.count("~~", max(0, found.start() - 300), found.start()) % 2
-            if not _PLACEHOLDER.search(found[0]) and not text.startswith(("-*", "-{", "-<", "-["), found.end()):
-                style = _style(lead, text[found.end() : found.end() + 12]) if found.start() == lead.end() else ""
-                if not is_struck:
-                    yield IdMention(document, line, found.start(), found[0], style if document.prose[line] else "")
+            if is_struck or _PLACEHOLDER.search(found[0]) or text.startswith(("-*", "-{", "-<", "-["), found.end()):
+                continue
+            style = _style(lead, found) if found.start() == lead.end() and document.prose[line] else ""
+            yield IdMention(document, line, found.start(), found[0], style)
         if "`" in text:
             declared = {found.start(1) for found in _DECLARED.finditer(text[:500])}
             for found in _SLUG.finditer(text):
-                yield IdMention(document, line, found.start(1), found[1], "declared" * (found.start(1) in declared))
+                style = "declared" if found.start(1) in declared else ""
+                yield IdMention(document, line, found.start(1), found[1], style)
 
 
-def _style(lead: re.Match[str], after: str) -> str:
+def _style(lead: re.Match[str], found: re.Match[str]) -> str:
+    after = found.string[found.end() : found.end() + 12]
     heading, bullet, box, pipe, emphasis = lead.groups()
     if heading:
         return heading

@@ -4,9 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from autoresearch_nb.workflows._shared.findings import Fix, Severity
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
+from autoresearch_nb.workflows._shared.findings import Severity
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex, IdMention, is_home, key_of, parent_of
 from autoresearch_nb.workflows.converge.checks.typos import closest, typo_matches
 from autoresearch_nb.workflows.converge.markdown.document import Document
@@ -26,7 +25,7 @@ def check(ctx: CheckContext) -> None:
     stems = Counter(_stem(key) for key in index.defined)
     for mention in index.mentions:
         key, family = index.resolve(mention.text), index.families.get(mention.family, {})
-        if mention.document.path not in ctx.own or authority.role(mention.document.path) == "history":
+        if mention.document.path not in ctx.own or mention.document.role == "history":
             continue
         if key in index.defined:
             if mention not in repeated:
@@ -62,42 +61,30 @@ def _undefined(ctx: CheckContext, index: IdIndex, mention: IdMention, *, is_ours
     meant = meant or [name for name in family if not is_serial and _is_shortened(text, name)][:3]
     is_likely = len(meant) == 1
     meant = meant or ([] if is_serial else closest(text, family, 0.85))
-    fixes = [swap(document, line, mention.column, text, name, renames=True) for name in meant]
+    fixes = [mention.swap(name, renames=True) for name in meant]
     definitions = [family[name] for name in meant]
     if sure and not index.cited.get(definitions[0].key) and len(index.cited[mention.key]) > 1:
         # Everything agrees but the definition, so the slip may well be there.
         sure, home = False, definitions[0]
         if home.line and home.document.path in ctx.own:
-            other = swap(home.document, home.line, home.column, home.text, text)
-            fixes.insert(0, Fix(label=f"in the definition, {other.label}", edits=other.edits))
+            other = home.swap(text)
+            fixes.insert(0, fix(f"in the definition, {other.label}", *other.edits))
     # A table that is not among the requirements may list only some.
     is_listed = all(each.style == "row" and not is_home(each) for each in family.values())
     heading = document.heading_at(line)
-    is_past = _PAST.search(document.lines[line][max(0, mention.column - 80) : mention.column + 80]) or (
-        heading and re.search(r"(?i)history|change ?log|revision|review log", heading.text)
-    )
-    severity: Severity = "WARN" if is_past or (is_listed and family and not sure) else "FAIL"
-    ctx.report(
-        "id-undefined",
-        document,
-        line,
-        f"`{text}` is not defined.",
-        key=text,
-        severity=severity,
-        fixes=fixes,
-        sure=sure,
-        recommended=is_likely,
-        against=[each.document.cite(each.line) for each in definitions],
-    )
+    is_past = _PAST.search(document.lines[line][max(0, mention.column - 80) : mention.column + 80])
+    is_history = heading and re.search(r"(?i)history|change ?log|revision|review log", heading.text)
+    severity: Severity = "WARN" if is_past or is_history or (is_listed and family and not sure) else "FAIL"
+    message, against = f"`{text}` is not defined.", [each.cite() for each in definitions]
+    finding = ctx.report("id-undefined", document, line, message, key=text, severity=severity, against=against)
+    finding.offer(fixes, sure=sure, recommended=is_likely)
 
 
 def _duplicates(ctx: CheckContext, index: IdIndex) -> Iterator[IdMention]:
     """Among the ids that stand in one form in one part of a document. Elsewhere the same form may be a summary."""
     series = defaultdict(list)
     for mention in index.mentions:
-        if mention.style and authority.role(mention.document.path) != "history":
-            if (part := _part(index, mention)) is None:
-                continue
+        if mention.style and mention.document.role != "history" and (part := _part(index, mention)) is not None:
             place = mention.document.path.rpartition("/")[0] if mention.line == 0 else mention.document.path
             series[place, part, mention.style, mention.family, mention.line == 0].append(mention)
     for mentions in series.values():
@@ -151,35 +138,26 @@ def _is_taken(index: IdIndex, key: str, style: str) -> bool:
 
 
 def _duplicate(ctx: CheckContext, index: IdIndex, mentions: list[IdMention], earlier: int, later: int) -> None:
-    mention, document = mentions[later], mentions[later].document
+    mention = mentions[later]
+    document, line, text = mention.document, mention.line, mention.text
     numbers = [0, *map(_number, mentions), None]
     fixes, sure = [], False
-    if mention.line and numbers[later + 1] is not None and ctx.may_suggest():
+    if line and numbers[later + 1] is not None and ctx.may_suggest():
         free = max(_number(each) or 0 for each in index.families[mention.family].values()) + 1
         # One of the two may stand just where the sequence has a gap.
         gaps = [
             (mentions[at], before + 1)
             for at in (later, earlier)
             if (before := numbers[at]) is not None
-            and not _is_taken(index, missing := key_of(_renumbered(mention.text, before + 1)), mention.style)
+            and not _is_taken(index, missing := key_of(_renumbered(text, before + 1)), mention.style)
             and (numbers[at + 2] == before + 2 or (numbers[at + 2] is None and missing in index.cited))
         ]
         sure = len(gaps) == 1
-        for each, number in gaps or [(mention, free)]:
-            fixes.append(swap(document, each.line, each.column, each.text, _renumbered(each.text, number)))
-    is_continued = mention.style.startswith("#") and _CONTINUED.search(document.lines[mention.line])
-    ctx.report(
-        "id-duplicate",
-        document,
-        mention.line,
-        f"`{mention.text}` is defined twice.",
-        key=mention.text,
-        severity="WARN" if is_continued else "FAIL",
-        fixes=fixes,
-        sure=sure,
-        recommended=True,
-        against=[mentions[earlier].document.cite(mentions[earlier].line)],
-    )
+        fixes = [each.swap(_renumbered(each.text, number)) for each, number in gaps or [(mention, free)]]
+    severity: Severity = "WARN" if mention.style.startswith("#") and _CONTINUED.search(document.lines[line]) else "FAIL"
+    message, against = f"`{text}` is defined twice.", [mentions[earlier].cite()]
+    finding = ctx.report("id-duplicate", document, line, message, key=text, severity=severity, against=against)
+    finding.offer(fixes, sure=sure, recommended=True)
 
 
 def coverage(ctx: CheckContext) -> None:
@@ -203,17 +181,13 @@ def _untraced(ctx: CheckContext, document: Document, line: int, definitions: lis
     for each in definitions:
         mentions = (*index.cited.get(each.key, []), *index.defined[each.key])
         texts = [document.lines[m.line] for m in mentions if m.document is document and m.style != "declared"]
-        ctx.expect(
-            any(text.lstrip().startswith("|") for text in texts) or (texts and traced < 0.9 * len(definitions)),
-            "id-uncovered",
-            document,
-            line,
-            f"The table traces {traced} of {len(definitions)} such ids, but not `{each.text}`.",
-            key=each.text,
-            severity="WARN" if texts else "FAIL",  # the text may say why it has no row
-            against=[each.document.cite(each.line)],
-            about=each.text,
-        )
+        if any(text.lstrip().startswith("|") for text in texts) or (texts and traced < 0.9 * len(definitions)):
+            ctx.passed("id-uncovered", document, line)
+            continue
+        name, against = each.text, [each.cite()]
+        message = f"The table traces {traced} of {len(definitions)} such ids, but not `{name}`."
+        severity: Severity = "WARN" if texts else "FAIL"  # the text may say why it has no row
+        ctx.report("id-uncovered", document, line, message, key=name, severity=severity, against=against, about=name)
 
 
 def _kind(definition: IdMention) -> tuple[str, str]:

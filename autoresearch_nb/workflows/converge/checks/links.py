@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.workflows._shared.findings import Fix, Severity
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
+from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix, swap
 from autoresearch_nb.workflows.converge.checks.typos import closest, letters, typo_matches
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.anchors import Anchors
@@ -21,6 +21,7 @@ MARKDOWN = (".md", ".markdown", ".mdx")
 _NOT_A_FILE = re.compile(r"(?i)^(?:[a-z][\w+.-]*:|//|www\.|[@~'\"])|[{}$*<>%]{2}|[{}$*\x1a\x00]|\.\.\.|…|@\w+\.\w")
 _SITE = re.compile(r"mkdocs\.|zensical\.|docusaurus\.|astro\.config|hugo\.|_config\.yml|\.vitepress")
 _NUMBERED = re.compile(r"(?i)(?:[a-z]+-)?\d{3,}(?=[-_.])(?!-\d\d-)")
+_exists = os.path.exists  # Path.exists raises for a name that is too long
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _labels(ctx: CheckContext, document: Document) -> None:
                 ctx.passed("link", document, line)
             elif defined and ctx.may_suggest() and (meant := typo_matches(label, defined.values())):
                 fixes = [swap(document, line, column, label, name) for name in meant[:3]]
-                ctx.report("link", document, line, message, key=label, fixes=fixes, sure=len(meant) == 1)
+                ctx.report("link", document, line, message, key=label).offer(fixes, sure=len(meant) == 1)
             elif re.match(r"\w+ \w", text) and re.fullmatch(r"[\w -]+", label) and not ctx.once(_is_site, ctx):
                 ctx.report("link", document, line, message, key=label, severity="WARN")
 
@@ -83,10 +84,6 @@ def _listing(folder: Path) -> list[str]:
         return sorted(entry.name for entry in os.scandir(folder))
     except OSError:
         return []
-
-
-def _exists(path: Path) -> bool:
-    return os.path.exists(path)  # noqa: PTH110 - Path.exists raises for a name that is too long
 
 
 def _follow(ctx: CheckContext, link: _Link) -> bool:
@@ -153,10 +150,6 @@ def _by_name(ctx: CheckContext) -> dict[str, list[Path]]:
     return named
 
 
-def _is_nested(a: Path, b: Path) -> bool:
-    return a.is_relative_to(b) or b.is_relative_to(a)
-
-
 def _candidates(ctx: CheckContext, link: _Link, target: Path) -> tuple[list[Path], bool]:
     """The files that it may have meant, and whether the first is beyond doubt."""
     here = ctx.root / link.document.path
@@ -177,11 +170,12 @@ def _candidates(ctx: CheckContext, link: _Link, target: Path) -> tuple[list[Path
         # Many folders have a README or a plan, so such a name does not tell which file was meant.
         role = authority.role(target.name)
         is_common = role in ("readme", "history") or target.stem.isupper() or bool(role and not _exists(target.parent))
-        meant = [path for path in meant if not is_common or _is_nested(path.parent, here.parent)]
+        if is_common:
+            meant = [path for path in meant if here.parent in path.parents or path.parent in here.parents]
         if meant and not (is_common and _first_missing(target) != target):
             return meant[:3], len(meant) == 1 and not is_common
     rooted = ctx.root / unquote(link.file).lstrip("./")
-    return [rooted] * ("/" in link.file.lstrip("./") and _exists(rooted)), False
+    return [rooted] if "/" in link.file.lstrip("./") and _exists(rooted) else [], False
 
 
 def _missing(ctx: CheckContext, links: list[_Link]) -> Path | None:
@@ -197,9 +191,9 @@ def _missing(ctx: CheckContext, links: list[_Link]) -> Path | None:
         names = closest(target.name, ctx.once(_listing, target.parent))
         meant = [target.parent / name for name in names if target.parent / name != here]
     fixes = []
-    for way in (_relative_link(link, here, path) for path in meant):
+    for way in (_relative_link(ctx, link, path) for path in meant):
         edits = [document.edit(each.line, each.column, each.file, way) for each in links]
-        fixes.append(Fix(label=f"change `{link.file}` to `{way}`", edits=edits))
+        fixes.append(fix(f"change `{link.file}` to `{way}`", *edits))
     _broken(ctx, link, fixes, sure=sure)
     return None
 
@@ -207,9 +201,9 @@ def _missing(ctx: CheckContext, links: list[_Link]) -> Path | None:
 def _broken(ctx: CheckContext, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
     suffix = _target(ctx, link).suffix
     is_page = suffix in ("", ".html") and not (sure and suffix)
-    severity: Severity = "WARN" if is_page or authority.role(link.document.path) == "history" else "FAIL"
+    severity: Severity = "WARN" if is_page or link.document.role == "history" else "FAIL"
     message = f"The link leads to `{link.file}`, which does not exist."
-    ctx.report("link", link.document, link.line, message, key=link.file, severity=severity, fixes=fixes, sure=sure)
+    ctx.report("link", link.document, link.line, message, key=link.file, severity=severity).offer(fixes, sure=sure)
 
 
 def _absent(ctx: CheckContext, folder: Path, targets: list[list[_Link]]) -> None:
@@ -223,12 +217,12 @@ def _absent(ctx: CheckContext, folder: Path, targets: list[list[_Link]]) -> None
     ctx.report("link", link.document, link.line, message, key=name, severity="WARN")
 
 
-def _relative_link(link: _Link, here: Path, path: Path) -> str:
+def _relative_link(ctx: CheckContext, link: _Link, path: Path) -> str:
     """The way from one file to another, in the style of the link that it replaces."""
-    way = Path(os.path.relpath(path, here.parent)).as_posix()
+    way = Path(os.path.relpath(path, (ctx.root / link.document.path).parent)).as_posix()
     way = quote(way) if "%" in link.file or re.search(r"[\s()#]", way) else way
     is_dotted = link.file.startswith("./") or (link.file.startswith("..") and "](./" in link.document.text)
-    return "./" * (is_dotted and not way.startswith("..")) + way + "/" * link.file.endswith("/")
+    return ("./" if is_dotted and not way.startswith("..") else "") + way + ("/" if link.file.endswith("/") else "")
 
 
 def _unnumbered(text: str) -> str:
@@ -261,23 +255,15 @@ def _anchor(ctx: CheckContext, link: _Link, other: Document) -> None:
         meant = meant or [name for name, title in titles.items() if _unnumbered(title) == clue]
     meant = meant or [name for name in titles if _is_retitled(wanted.lower(), name)]
     sure = len(meant) == 1
-    column = link.column + len(link.file) + 1
+    document, column = link.document, link.column + len(link.file) + 1
     offered = meant or closest(wanted, titles) or [name for name in titles if f"-{wanted.lower()}-" in f"-{name}-"]
-    fixes = [swap(link.document, link.line, column, link.anchor, name) for name in offered[:3]]
+    fixes = [swap(document, link.line, column, link.anchor, name) for name in offered[:3]]
     homes = ctx.once(_anchors_everywhere, ctx).get(wanted.lower(), []) if titles and not sure else []
-    for home in homes[:1] * (len(homes) == 1):  # the section has moved
-        way = _relative_link(link, ctx.root / link.document.path, ctx.root / home.path)
-        edit = link.document.edit(link.line, link.column, link.file, way * (home is not link.document))
-        fixes.insert(0, Fix(label=f"link to that heading in {home.name}", edits=[edit]))
-    is_doubtful = anchors.are_generated or authority.role(link.document.path) == "history"
-    ctx.report(
-        "anchor",
-        link.document,
-        link.line,
-        f"{other.name} has no heading for `#{link.anchor}`.",
-        key=f"{link.file}#{link.anchor}",
-        severity="WARN" if is_doubtful else "FAIL",
-        fixes=fixes,
-        sure=sure,
-        recommended=bool(meant or len(homes) == 1 or closest(wanted, titles, 0.85)),
-    )
+    if len(homes) == 1:  # the section has moved
+        way = "" if homes[0] is document else _relative_link(ctx, link, ctx.root / homes[0].path)
+        edit = document.edit(link.line, link.column, link.file, way)
+        fixes.insert(0, fix(f"link to that heading in {homes[0].name}", edit))
+    message = f"{other.name} has no heading for `#{link.anchor}`."
+    severity: Severity = "WARN" if anchors.are_generated or document.role == "history" else "FAIL"
+    finding = ctx.report("anchor", document, link.line, message, key=f"{link.file}#{link.anchor}", severity=severity)
+    finding.offer(fixes, sure=sure, recommended=bool(meant or len(homes) == 1 or closest(wanted, titles, 0.85)))

@@ -36,7 +36,7 @@ def headings(ctx: CheckContext) -> None:
             if level != heading.level:
                 message = f'"{heading.text}" is a heading of level {heading.level}, not {level}.'
                 fixes = change_level(document, heading, level)
-                ctx.report("heading-level", document, heading.line, message, fixes=fixes, sure=True)
+                ctx.report("heading-level", document, heading.line, message).offer(fixes, sure=True)
         for prefix, (name, level) in _KINDS.items():
             for heading in (each for part in sections(document, name)[:1] for each in document.under(part)):
                 if heading.level == level and not heading.text.startswith("Epic:"):
@@ -56,7 +56,7 @@ def _form(ctx: CheckContext, document: Document, heading: Heading, prefix: str) 
         if rest.split("-")[0] in modules and (column := document.lines[heading.line].find(old)) >= 0:
             fixes = [swap(document, heading.line, column, old, f"{prefix}-{rest}", renames=True)]
     message = f'"{heading.text}" should read `{prefix}-MODULE-NAME: Title`, with a name and no serial number.'
-    ctx.report("requirement-id", document, heading.line, message, fixes=fixes, sure=True)
+    ctx.report("requirement-id", document, heading.line, message).offer(fixes, sure=True)
 
 
 def forms(ctx: CheckContext) -> None:
@@ -67,13 +67,13 @@ def forms(ctx: CheckContext) -> None:
             for line in range(heading.line, heading.end):
                 if bold := re.match(r"\*\*Priority(?::\*\*|\*\*:)", document.lines[line]):
                     fixes = [swap(document, line, 0, bold[0], "Priority:")]
-                    ctx.report("priority", document, line, f"{name}: Priority is bold.", fixes=fixes, sure=True)
+                    ctx.report("priority", document, line, f"{name}: Priority is bold.").offer(fixes, sure=True)
                 if (step := re.match(r"( *)(?:Given|When|Then) ", document.lines[line])) and step[1] != "  ":
                     steps.append((line, step[1]))
             if steps:
                 fixes = [fix("indent them by two spaces", *(document.edit(at, 0, old, "  ") for at, old in steps))]
                 message = f"{name}: Given, When and Then are not indented by two spaces."
-                ctx.report("criteria", document, steps[0][0], message, fixes=fixes, sure=True)
+                ctx.report("criteria", document, steps[0][0], message).offer(fixes, sure=True)
             if len(ctx.findings) == before:
                 ctx.passed("criteria", document, heading.line)
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import error_codes
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap, swap_at
+from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.checks.endpoints import NOT_CURRENT, Route, change_code, routes
 from autoresearch_nb.workflows.converge.checks.typos import closest, is_typo
 
@@ -53,8 +53,7 @@ def _instance_of(route: Route, declared: _Declared) -> Route | None:
         is_prefix = all(part == "api" or _VERSION.fullmatch(part) for part in prefix)
         return is_prefix and all(own == theirs or theirs == "*" for theirs, own in pairs)
 
-    fitting = [each for (verb, shape), each in declared.items() if verb == route.verb and fits(shape)]
-    return fitting[0] if fitting else None
+    return next((each for (verb, shape), each in declared.items() if verb == route.verb and fits(shape)), None)
 
 
 def _is_near(route: Route, other: Route) -> bool:
@@ -66,18 +65,18 @@ def _is_near(route: Route, other: Route) -> bool:
 
 def _aligned(route: Route, other: Route) -> str:
     """The other's path, with this one's example values."""
-    own, theirs = route.path.split("/"), other.path.split("/")
+    own, theirs = route.text.split("/"), other.text.split("/")
     if len(own) != len(theirs):
-        return other.path
+        return other.text
     is_value = [False, *(b == "*" and a != "*" for a, b in zip(route.shape, other.shape, strict=True))]
     return "/".join(a if keep else b for a, b, keep in zip(own, theirs, is_value, strict=False))
 
 
 def _spelling(ctx: CheckContext, route: Route, home: Route | None, declared: _Declared) -> None:
-    document, role = route.document, next(iter(declared.values())).role
-    is_stale = authority.overrules(role, route.role)
-    names = [re.findall(r"\w+", each.path) for each in (route, home or route)]
-    is_other_notation = home and ("{" in home.path) != ("{" in route.path)  # `:id` is the router's own name for it
+    document, first = route.document, next(iter(declared.values()))
+    is_stale = authority.overrules(first.role, route.role)
+    names = [re.findall(r"\w+", each.text) for each in (route, home or route)]
+    is_other_notation = home and ("{" in home.text) != ("{" in route.text)  # `:id` is the router's own name for it
     if home and (home.shape != route.shape or names[0] == names[1] or is_other_notation or not is_stale):
         ctx.passed("route", document, route.line)
         return
@@ -85,37 +84,27 @@ def _spelling(ctx: CheckContext, route: Route, home: Route | None, declared: _De
         return
     meant = [home] if home else [each for each in declared.values() if _is_near(route, each)]
     sure = is_stale and len(meant) == 1
-    severity: Severity = "FAIL" if role and route.role else "WARN"
+    severity: Severity = "FAIL" if first.role and route.role else "WARN"
     gives_both = meant and any(each.key == meant[0].key for each in ctx.once(routes, document))
-    if gives_both and not is_stale and not is_typo(route.path, meant[0].path):
+    if gives_both and not is_stale and not is_typo(route.text, meant[0].text):
         severity = "WARN"
     if not meant:
         # Only a contract claims to list every endpoint, and only its own resources.
         resources = {part for _, shape in declared for part in shape if part != "api" and not _VALUE.fullmatch(part)}
-        if role != "contract" or not is_stale or not (resources & set(route.shape) or route.role == "tests"):
+        if first.role != "contract" or not is_stale or not (resources & set(route.shape) or route.role == "tests"):
             return
-        paths = {each.path: each for each in declared.values() if each.verb == route.verb}
-        meant = [paths[path] for path in closest(route.path, paths)]
+        paths = {each.text: each for each in declared.values() if each.verb == route.verb}
+        meant = [paths[path] for path in closest(route.text, paths)]
         severity = "FAIL" if route.role == "tests" and resources & set(route.shape) else "WARN"
-    fixes = [
-        swap(document, route.line, route.column, route.path, _aligned(route, each), renames=sure) for each in meant
-    ]
-    if meant and not sure and ctx.may_edit((other := meant[0]).document):  # the typo may be on either side
-        fixes.append(swap_at(other.document, other.line, other.column, other.path, _aligned(other, route)))
-    source = (meant[0] if meant else next(iter(declared.values()))).document.name
-    ctx.report(
-        "route",
-        document,
-        route.line,
-        f"`{route}` is not in {source}" + (f", which has `{meant[0]}`." if meant else "."),
-        key=str(route),
-        severity=severity,
-        fixes=fixes,
-        sure=sure,
-        recommended=len(meant) == 1,
-        against=[each.document.cite(each.line) for each in meant],
-        about=route.path,
+    fixes = [route.swap(_aligned(route, each), renames=sure) for each in meant]
+    if meant and not sure and ctx.may_edit(meant[0].document):  # the typo may be on either side
+        fixes.append(meant[0].swap_here(_aligned(meant[0], route)))
+    where = f"{meant[0].document.name}, which has `{meant[0]}`" if meant else first.document.name
+    message, against = f"`{route}` is not in {where}.", [each.cite() for each in meant]
+    finding = ctx.report(
+        "route", document, route.line, message, key=str(route), severity=severity, against=against, about=route.text
     )
+    finding.offer(fixes, sure=sure, recommended=len(meant) == 1)
 
 
 def _codes(ctx: CheckContext, mentions: list[Route]) -> None:
@@ -123,7 +112,7 @@ def _codes(ctx: CheckContext, mentions: list[Route]) -> None:
     top = min(mentions, key=lambda route: authority.rank(route.role))
     contract = next((route for route in mentions if route.role == "contract"), top)
     for route in mentions:
-        reference = contract if authority.rank(route.role) > authority.rank(contract.role) else top
+        reference = contract if authority.outranks(contract.role, route.role) else top
         peers = [each for each in mentions if each.document is reference.document and each.role == reference.role]
         right = {code.text for each in peers for code in each.codes}
         if right & {code.text for code in route.codes}:
@@ -133,21 +122,13 @@ def _codes(ctx: CheckContext, mentions: list[Route]) -> None:
         if is_disputed and {code.text for code in route.codes} & {code.text for code in top.codes}:
             continue  # it is settled with the contract's own finding
         code, theirs = route.codes[0], reference.codes[0]
-        fixes = [change_code(route.document, code, new) for new in sorted(right)]
+        fixes = [change_code(code, new) for new in sorted(right)]
         sure = authority.overrules(reference.role, route.role) and len(right) == len(route.codes) == 1
-        lines = (route.document.lines[at].replace(route.path, "") for at in {route.line, code.line})
+        lines = (route.document.lines[at].replace(route.text, "") for at in {route.line, code.line})
         sure = sure and not is_disputed and not any(map(_ANOTHER_CASE.search, lines))
         if not sure and ctx.may_edit(reference.document):
-            fixes.append(change_code(reference.document, theirs, code.text))
-        ctx.report(
-            "status-code",
-            route.document,
-            code.line,
-            f"`{route}` answers {code.text} here, and {' or '.join(sorted(right))} in {reference.document.name}.",
-            key=str(route),
-            fixes=fixes,
-            sure=sure,
-            recommended=authority.rank(reference.role) < authority.rank(route.role),
-            against=[reference.document.cite(theirs.line)],
-            about=route.path,
-        )
+            fixes.append(change_code(theirs, code.text))
+        message = f"`{route}` answers {code.text} here, and {' or '.join(sorted(right))} in {reference.document.name}."
+        document, key, against = route.document, str(route), [theirs.cite()]
+        finding = ctx.report("status-code", document, code.line, message, key=key, against=against, about=route.text)
+        finding.offer(fixes, sure=sure, recommended=authority.outranks(reference.role, route.role))

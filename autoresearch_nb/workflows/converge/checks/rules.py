@@ -123,7 +123,7 @@ def _parts(rule: Rule, document: Document) -> list[Heading]:
 def change_level(document: Document, heading: Heading, level: int) -> list[Fix]:
     marks = "#" * heading.level
     is_plain = document.lines[heading.line].startswith(f"{marks} ")
-    return [swap(document, heading.line, 0, marks, "#" * level)] * is_plain
+    return [swap(document, heading.line, 0, marks, "#" * level)] if is_plain else []
 
 
 def level_fits(document: Document, heading: Heading, level: int) -> bool:
@@ -155,22 +155,23 @@ def _heading(ctx: CheckContext, rule: Rule, document: Document) -> None:
     elif misspelt:
         line, old = misspelt[0].line, re.sub(r"^[\d.:\s]+| *\([^()]*\)$", "", misspelt[0].text)
         column, new = document.lines[line].find(old), re.sub(r" *\([^()]*\)$", "", name)
-        fixes, sure = [swap(document, line, column, old, new)] * (column >= 0), len(misspelt) == 1
+        fixes, sure = [swap(document, line, column, old, new)] if column >= 0 else [], len(misspelt) == 1
         message = f'The heading "{old}" should read "{new}".'
     elif labels and level:
         line, sure = labels[0], len(labels) == 1
-        fixes = [fix(f"make it the heading `{rule.heading}`", document.rewrite(line, rule.heading))]
+        fixes = [
+            fix(f"make it the heading `{rule.heading}`", document.edit(line, 0, document.lines[line], rule.heading))
+        ]
         message = f'"{name}" is bold text, not a heading.'
     else:
         message = rule.says or f"The section `{rule.heading}` is missing."
         if renamed:  # its subject is covered under another name
-            ctx.severity, kept = "WARN", ctx.severity
-            ctx.report(rule.name, document, renamed[0].line, f'{message} "{renamed[0].text}" may be it.', key=name)
-            ctx.severity = kept
+            message += f' "{renamed[0].text}" may be it.'
+            ctx.report(rule.name, document, renamed[0].line, message, key=name).severity = "WARN"
         else:
             ctx.report(rule.name, document, 1, message, key=name, about=name)
         return
-    ctx.report(rule.name, document, line, message, key=name, fixes=fixes, sure=sure, about=name)
+    ctx.report(rule.name, document, line, message, key=name, about=name).offer(fixes, sure=sure)
 
 
 def _content(ctx: CheckContext, rule: Rule, document: Document, part: Heading) -> None:
@@ -185,7 +186,7 @@ def _content(ctx: CheckContext, rule: Rule, document: Document, part: Heading) -
         count = sum(1 for _ in re.finditer(pattern, text, re.M))
         is_within = count >= rule.at_least and (rule.at_most is None or count <= rule.at_most)
         wanted = rule.says or f"it should match `{pattern}`"
-        tally = f" (found: {count})" * (rule.at_least > 1 or count > 0)
+        tally = f" (found: {count})" if rule.at_least > 1 or count > 0 else ""
         message = f"{part.text}: {wanted.rstrip('.')}{tally}."
         ctx.expect(is_within, rule.name, document, line, message, key=f"{part.text} {pattern}", about=part.text)
     for pattern in rule.absent:
@@ -209,13 +210,13 @@ def _columns(ctx: CheckContext, rule: Rule, document: Document, part: Heading) -
         misspelt = [(cell, name) for cell in table.head.cells for name in missing if is_typo(cell.text, name)]
         line, text = table.head.line, document.lines[table.head.line]
         edits = [document.edit(line, text.index(cell.text, cell.start), cell.text, name) for cell, name in misspelt]
-        fixes = [fix(f"respell {join(missing)}", *edits)] * (len(misspelt) == len(missing))
+        fixes = [fix(f"respell {join(missing)}", *edits)] if len(misspelt) == len(missing) else []
         message = f"{part.text}: the table has no column {join(missing, 'or')}."
-        ctx.report(rule.name, document, line, message, key=key, fixes=fixes, sure=True, about=missing[0])
+        ctx.report(rule.name, document, line, message, key=key, about=missing[0]).offer(fixes, sure=True)
     elif (places := [table.names.index(name) for name in wanted]) != sorted(places):
         message = f"{part.text}: the columns should be in the order {listed}."
         fixes = _reordered(document, table, places)
-        ctx.report(rule.name, document, table.head.line, message, key=key, fixes=fixes, sure=True, about="column")
+        ctx.report(rule.name, document, table.head.line, message, key=key, about="column").offer(fixes, sure=True)
     else:
         ctx.passed(rule.name, document, table.head.line)
 

@@ -47,7 +47,7 @@ class Sentence:
 
     @property
     def role(self) -> str:
-        return authority.role(self.document.path)
+        return self.document.role
 
     @property
     def is_binding(self) -> bool:
@@ -88,7 +88,7 @@ class Sentence:
 
 def statements(document: Document) -> Iterator[Sentence]:
     """All that a specification says, but of any other document only its rules and amounts."""
-    is_spec = authority.role(document.path) != ""
+    is_spec = document.role != ""
     for block in document.paragraphs:
         whole = " ".join(_MARKER.sub("", line) for line in document.prose[block.line : block.end])
         is_numbered = bool(NUMBERED.match(document.prose[block.line]))

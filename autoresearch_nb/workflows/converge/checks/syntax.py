@@ -21,11 +21,11 @@ def check(ctx: CheckContext) -> None:
             if marks and (len(marks[0]) > 1 or (line == document.body and " " in text and text.count("#") == 1)):
                 space = fix("add the space", document.edit(line, marks.end(), "", " "))
                 message = f"Without a space after `{marks[0]}`, this is not a heading."
-                ctx.report("syntax", document, line, message, key=text, fixes=[space], sure=True)
+                ctx.report("syntax", document, line, message, key=text).offer([space], sure=True)
             elif text and (marks := re.match(r"#{1,6}(?=\xa0)", document.lines[line])):
                 space = fix("make it a plain space", document.edit(line, marks.end(), "\xa0", " "))
                 message = f"With a no-break space after `{marks[0]}`, this is not a heading."
-                ctx.report("syntax", document, line, message, key=text, fixes=[space], sure=True)
+                ctx.report("syntax", document, line, message, key=text).offer([space], sure=True)
             elif text.startswith("<<<<<<< "):
                 ctx.report("syntax", document, line, "A merge conflict is still open here.")
         if len(ctx.findings) == before:
@@ -47,7 +47,7 @@ def _levels(ctx: CheckContext, document: Document) -> None:
         if odd is not document.headings[0] and (count > 2 or odd is headings[1]):
             message = f'"{odd.text}" is a heading of level {odd.level}, and the others of its series of {level}.'
             fixes, sure = change_level(document, odd, level), level_fits(document, odd, level)
-            ctx.report("heading-level", document, odd.line, message, key=odd.text, fixes=fixes, sure=sure)
+            ctx.report("heading-level", document, odd.line, message, key=odd.text).offer(fixes, sure=sure)
 
 
 def _last_fence(ctx: CheckContext, document: Document) -> None:

@@ -49,8 +49,8 @@ def _rows(ctx: CheckContext, document: Document, table: PipeTable) -> None:
             pad = fix("add empty cells at its end", document.edit(row.line, len(line.rstrip()), "", padding))
             # It renders, so it is a fault only where every other row shows that a cell is lost.
             severity: Severity = "FAIL" if is_full else "WARN"
-            message += f" {len(short) - 1} more are short." * (len(short) > 2)
-            ctx.report("table", document, row.line, message, key=key, severity=severity, fixes=[pad], against=against)
+            message += f" {len(short) - 1} more are short." if len(short) > 2 else ""
+            ctx.report("table", document, row.line, message, key=key, severity=severity, against=against).offer([pad])
             continue
         extra = len(row.cells) - width
         in_code = [pipe.start() for pipe in PIPE.finditer(line) if document.bare[row.line][pipe.start()] != "|"]
@@ -61,7 +61,7 @@ def _rows(ctx: CheckContext, document: Document, table: PipeTable) -> None:
         elif len(empty) == extra or not any(cell.text for cell in row.cells[width:]):
             gone = (document.edit(row.line, c.start, line[c.start : c.end + 1], "") for c in empty[-extra:])
             fixes = [fix("remove the empty cell", *gone)]
-        ctx.report("table", document, row.line, message, key=key, fixes=fixes, sure=True, against=against)
+        ctx.report("table", document, row.line, message, key=key, against=against).offer(fixes, sure=True)
 
 
 def _unrendered(ctx: CheckContext, document: Document, paragraph: TextBlock, ends: dict[int, PipeTable]) -> None:
@@ -79,28 +79,28 @@ def _unrendered(ctx: CheckContext, document: Document, paragraph: TextBlock, end
         fixes = [mended] if (mended := fix("write the rule with hyphens", *edits)).edits else []
         message = "The rule under the header needs hyphens, and nothing else, in each cell, so no table is shown."
         sure = len(rows[1].cells) == width and "+" not in document.lines[rows[1].line]
-        ctx.report("table", document, rows[1].line, message, key=key, fixes=fixes, sure=sure)
+        ctx.report("table", document, rows[1].line, message, key=key).offer(fixes, sure=sure)
     elif rows[1:] and _is_rule(rows[1]):
         if len(rows[1].cells) == width:
             return
         sure = not widths or widths.most_common(1)[0][0] == width
         fixes = [fix(f"give the rule {width} columns", _widened(document, head, rows[1]))] if sure else []
         message = f"The header has {width} cells and the rule under it {len(rows[1].cells)}, so no table is shown."
-        ctx.report("table", document, head.line + sure, message, key=key, fixes=fixes, sure=sure)
+        ctx.report("table", document, head.line + sure, message, key=key).offer(fixes, sure=sure)
     elif any(len(row.cells) != width or not document.lines[row.line].rstrip().endswith("|") for row in rows):
         return
     elif above and len(above.head.cells) == width and not document.lines[head.line - 1].strip():
         blank = document.text[document.starts[head.line - 1] : document.starts[head.line]]
         fixes = [fix("remove the blank line", document.edit(head.line - 1, 0, blank, ""))]
         message = "A blank line cuts these rows off from their table."
-        ctx.report("table", document, head.line, message, key=key, fixes=fixes, sure=True)
+        ctx.report("table", document, head.line, message, key=key).offer(fixes, sure=True)
     elif len(rows) > 1 and not any(map(_is_rule, rows)):
         line = document.lines[head.line]
         rule = line[: line.index("|")] + "|" + "|".join(_new_rule(ctx, document, head)) + "|"
         fixes = [fix("add the rule under the header", document.edit(head.line, len(line), "", f"\n{rule}"))]
         is_header = all(re.search(r"[^\W\d]|#", cell.text) and len(cell.text) < 40 for cell in head.cells)
         message = "These rows have no `|---|` rule under their header, so no table is shown."
-        ctx.report("table", document, head.line, message, key=key, fixes=fixes, sure=is_header)
+        ctx.report("table", document, head.line, message, key=key).offer(fixes, sure=is_header)
 
 
 def _new_rule(ctx: CheckContext, document: Document, head: TableRow) -> list[str]:
@@ -121,8 +121,8 @@ def _rule_cells(head: TableRow, known: list[str]) -> list[str]:
     """In the style of the known ones: all alike, or each as wide as its heading."""
     if len(set(known)) == 1 and (len(known) > 1 or len(known[0].strip()) == 3):
         return known[:1] * len(head.cells)
-    pad = " " * bool(known and known[0].startswith(" "))
-    colon = ":" * all(re.fullmatch(r":-+", cell.strip()) for cell in known or [""])
+    pad = " " if known and known[0].startswith(" ") else ""
+    colon = ":" if known and all(re.fullmatch(r":-+", cell.strip()) for cell in known) else ""
     return [pad + colon.ljust(max(3, cell.end - cell.start - 2 * len(pad)), "-") + pad for cell in head.cells]
 
 

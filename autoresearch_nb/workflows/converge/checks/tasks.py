@@ -32,7 +32,7 @@ def stories(ctx: CheckContext) -> None:
                 if key in done:
                     ctx.passed("id-uncovered", tasks, 1)
                 elif is_expected:
-                    message, against = f"No task covers {each.text}.", [each.document.cite(each.line)]
+                    message, against = f"No task covers {each.text}.", [each.cite()]
                     ctx.report("id-uncovered", tasks, 1, message, severity=severity, against=against, about=each.text)
 
 
@@ -88,7 +88,7 @@ def _criterion_numbers(ctx: CheckContext, source: Document, criteria: _Criteria)
                 fixes = [swap(source, line, 0, written[1], str(item))]
                 message, against = f"Criterion {number}.{written[1]} is defined twice.", [source.cite(before)]
                 sure = following.startswith(f"{item + 1}.") or (not following and item > 2)
-                ctx.report("id-duplicate", source, line, message, fixes=fixes, sure=sure, against=against)
+                ctx.report("id-duplicate", source, line, message, against=against).offer(fixes, sure=sure)
 
 
 def _cited(ctx: CheckContext, document: Document, source: Document, criteria: _Criteria) -> set[tuple[int, int]]:
@@ -129,10 +129,10 @@ def _task_numbers(ctx: CheckContext, tasks: Document) -> None:
             continue
         parent, dot, last = task[1].rpartition(".")
         following = f"{parent}{dot}{int(last) + 1}"
-        fixes = [swap(tasks, line, task.start(1), task[1], following)] * (following not in numbers)
+        fixes = [swap(tasks, line, task.start(1), task[1], following)] if following not in numbers else []
         # It fills a gap, or comes last among its kind, straight after its namesake.
         kin = [at for at, other in found if other[1].rpartition(".")[0] == parent]
         is_next = kin[kin.index(line) - 1] == seen[task[1]]
         sure = is_next and (f"{parent}{dot}{int(last) + 2}" in numbers or kin[-1] == line)
         message, against = f"Task {task[1]} is defined twice.", [tasks.cite(seen[task[1]])]
-        ctx.report("id-duplicate", tasks, line, message, fixes=fixes, sure=sure, recommended=True, against=against)
+        ctx.report("id-duplicate", tasks, line, message, against=against).offer(fixes, sure=sure, recommended=True)

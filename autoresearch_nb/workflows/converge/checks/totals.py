@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.workflows._shared.findings import Severity
-from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import counting
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.checks.counting import NOUN, NUMBER, Count, is_near, text_before, value_of
@@ -21,6 +20,7 @@ _OF_THE_WHOLE = re.compile(
     r"|addresses))(?: all| the| all the)?[ *]+$"
 )
 _ALL = re.compile(r"(?i)\b(?:all|there are|(?P<some>the following))[ *]+$")
+_IN_A_LIST = re.compile(r"(?:,|\band|\bcovers|\bthe|[—·–-]) \**$")
 _LABELLED = re.compile(rf"(?i)(?:^[-*>| ]*|\b(?:{_WHOLE}|{NOUN}|scope|count|coverage|summary)\W{{0,6}}[|(:])[ *]*$")
 _PART = re.compile(
     r"(?i)\** (?:that|which|with|without|per|each|can|could|may|were|was|remain\w*|left|for|from|under|at|done"
@@ -59,16 +59,16 @@ def _defined(ctx: CheckContext, noun: str) -> tuple[set[int], Evidence | None]:
             sizes.add(sum(not re.search(r"\d[a-z]$", key) for key in family) or len(family))  # without such as T012a
             if noun == "requirements":
                 sizes.add(len(family) + len(index.families.get("NFR", {})))
-            return sizes, first.document.cite(first.line)
+            return sizes, first.cite()
         declared = [m for m, *_ in index.defined.values() if m.style == "declared" and f"-{prefix.lower()}-" in m.text]
         if len(declared) > 1 and noun != "requirements":
-            return {len(declared)}, declared[0].document.cite(declared[0].line)
+            return {len(declared)}, declared[0].cite()
     columns = ("route", "path", "endpoint") if noun == "endpoints" else ("test case",)
     tables = [
         (document, table)
         for document in ctx.current
         for table in document.tables
-        if authority.role(document.path) == homes.get(noun) and table.column(*columns) is not None
+        if document.role == homes.get(noun) and table.column(*columns) is not None
     ]
     rows: Counter[str] = Counter()
     for document, table in tables:
@@ -82,21 +82,17 @@ def totals(ctx: CheckContext, document: Document) -> Iterator[Count]:
         matches = [*_OF_THINGS.finditer(text), *_AS_LABEL.finditer(text)]
         is_in_a_row = False
         for match in matches[:20]:
-            if count := _total(ctx, document, line, match, is_in_a_row=is_in_a_row):
+            if count := _total(ctx, document, line, match, is_in_a_row):
                 is_in_a_row = True
                 yield count
 
 
-def _total(
-    ctx: CheckContext, document: Document, line: int, match: re.Match[str], *, is_in_a_row: bool
-) -> Count | None:
+def _total(ctx: CheckContext, document: Document, line: int, match: re.Match[str], is_in_a_row: bool) -> Count | None:
     noun, before, after = match["noun"].lower(), text_before(match), match.string[match.end() : match.end() + 80]
     is_total = bool(re.search(r"(?i)\btotal\b", f"{before[-25:]} {after[:12]}"))
     of_the_whole = _OF_THE_WHOLE.search(before)
     said = of_the_whole or _ALL.search(before)
-    is_listed = (is_in_a_row or authority.role(document.path) == "readme") and re.search(
-        r"(?:,|\band|\bcovers|\bthe|[—·–-]) \**$", before
-    )
+    is_listed = (is_in_a_row or document.role == "readme") and _IN_A_LIST.search(before)
     if not (is_total or is_listed or ((said or _LABELLED.search(before)) and not counting.HEDGE.search(before))):
         return None
     if (other := _named_file(ctx, document, line, match.end())) and (found := _in_sections(other, noun))[0]:

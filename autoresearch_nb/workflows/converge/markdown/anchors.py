@@ -10,6 +10,7 @@ _NAMED = re.compile(
     r"""(?i)\b(?:id|name)=["']?([^\s"'<>]{1,200})|\{(?::|/\*)? ?#([^\s{}]{1,200})|^\(([^\s()]{1,200})\)=""", re.M
 )
 _INCLUDE = re.compile(r"::: ?\w+\.|::: \w+$|-+8<-+|\{[%!{]|import .{1,200} from |<!--+ *@?include")
+_DIRECTIVE = re.compile(r"`+\{(?:eval-rst|include|auto)")
 _ALWAYS = ("", "top", "readme")
 
 
@@ -37,16 +38,14 @@ class Anchors:
             self.titles[f"{name}-{seen[name]}" if seen[name] else name] = heading.text
             self._accepted |= {*_other_slugs(heading.text), f"{name}_{seen[name]}"}
             seen[name] += 1
+            # Outside code, `a[, b][, c]` is a link only if it has a definition, and few have.
+            if "][" in document.lines[heading.line]:
+                self._accepted.add(slug(document.lines[heading.line]).strip("-"))
         self._accepted |= {"".join(groups).lower().replace("\\", "") for groups in _NAMED.findall(document.text)}
         self._accepted |= set(self.titles)
-        # Outside code, `a[, b][, c]` is a link only if it has a definition, and few have.
-        self._accepted |= {
-            slug(document.lines[h.line]).strip("-") for h in document.headings if "][" in document.lines[h.line]
-        }
         self._accepted |= {slug(text) for text in re.findall(r"(?i)<h[1-6][^<>]{0,200}>([^<>]{1,200})<", document.text)}
-        self.are_generated = any(map(_INCLUDE.match, document.prose)) or any(
-            re.match(r"`+\{(?:eval-rst|include|auto)", document.lines[fence.line]) for fence in document.fences
-        )
+        openers = (document.lines[fence.line] for fence in document.fences)
+        self.are_generated = any(map(_INCLUDE.match, document.prose)) or any(map(_DIRECTIVE.match, openers))
         """Whether a site builder adds parts that the file does not show."""
 
     def __contains__(self, anchor: str) -> bool:

@@ -13,6 +13,7 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.workflows._shared.findings import Edit
+from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.markdown import inline
 from autoresearch_nb.workflows.converge.markdown.inline import Cell
 from autoresearch_nb.workflows.converge.markdown.source import LINE
@@ -81,6 +82,7 @@ def _parser() -> MarkdownIt:
 class Document:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
+        self.name, self.role = path.rpartition("/")[2], authority.role(path)
         whole = LINE.findall(text)
         if len(whole) > limits.DOCUMENT_LINES:
             raise InputError(f"{path} has over {limits.DOCUMENT_LINES:,} lines. Split it, or leave it out.")
@@ -135,7 +137,7 @@ class Document:
                     open_lists[token.level - 1].items.append(block.line)
                 case "fence":
                     self.fences.append(block)
-                    self.diagrams += [block] * (token.info.strip().lower() in _DIAGRAMS)
+                    self.diagrams += [block] if token.info.strip().lower() in _DIAGRAMS else []
 
     def _mask(self, start: int, end: int) -> None:
         prose, bare = inline.masked("\n".join(self.lines[start:end]).replace("\xa0", " "))
@@ -149,10 +151,6 @@ class Document:
 
     def row(self, line: int) -> TableRow:
         return TableRow(line, inline.cells(self.lines[line]))
-
-    @property
-    def name(self) -> str:
-        return self.path.rpartition("/")[2]
 
     @cached_property
     def newline(self) -> str:
@@ -192,9 +190,6 @@ class Document:
 
     def edit(self, line: int, column: int, old: str, new: str) -> Edit:
         return Edit(path=self.path, at=self.starts[line] + column, old=old, new=new.replace("\n", self.newline))
-
-    def rewrite(self, line: int, new: str) -> Edit:
-        return self.edit(line, 0, self.lines[line], new)
 
     def cite(self, line: int) -> Evidence:
         quote = self.lines[line][:1000] if 0 < line < self.end else ""

@@ -67,10 +67,9 @@ def read(path: Path) -> Checklist:
         data = load_yaml(read_text(path, "checklist"), f"review: {path}", _Loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        where = f", line {mark.line + 1}" if mark else ""
-        raise InputError(
-            f"review: {path}{where}: not valid YAML. Indent with spaces, and quote headings and patterns."
-        ) from None
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        advice = "Indent with spaces, and quote headings and patterns."
+        raise InputError(f"review: {where}: not valid YAML. {advice}") from None
     data = {"rules": data} if isinstance(data, list) else data
     if not isinstance(data, dict) or not (data.get("rules") or data.get("extends")):
         raise InputError(f'review: {path} has no `rules`. List them, each such as {{heading: "## Risks"}}.')
@@ -98,12 +97,12 @@ def _explain(error: ValidationError) -> str:
     if first["type"] == "extra_forbidden":
         key = str(place[-1])
         return f"{where}there is no key {key!r}. {suggest(key, (Rule if in_rule else Checklist).model_fields)}"
-    key = "".join(f"{part}: " for part in place[2 * in_rule :][:1])
+    key = "".join(f"{part}: " for part in (place[2:3] if in_rule else place[:1]))
     return f"{where}{key}{first['msg'].removeprefix('Value error, ')}."
 
 
-def run(ctx: CheckContext, listed: list[Rule]) -> list[tuple[Finding, str]]:
-    """The findings of the rules that need no model, and a PASS for each rule and file with what it passed there."""
+def run(ctx: CheckContext, listed: list[Rule]) -> None:
+    """Adds the findings of the rules that need no model, and a PASS for each rule and file where some passed."""
     for rule in listed:
         ctx.check_stop()
         ctx.severity = rule.severity
@@ -111,7 +110,5 @@ def run(ctx: CheckContext, listed: list[Rule]) -> list[tuple[Finding, str]]:
             CHECKS[rule.check](ctx)
         elif not rule.ask:
             rules.apply(ctx, rule)
-    return ctx.findings + [
-        (Finding(rule=rule, severity="PASS", path=path, line=lines[0], count=len(lines)), "")
-        for (rule, path), lines in ctx.passes.items()
-    ]
+    for (name, path), lines in ctx.passes.items():
+        ctx.findings.append((Finding(rule=name, severity="PASS", path=path, line=lines[0], count=len(lines)), ""))

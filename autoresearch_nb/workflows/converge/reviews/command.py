@@ -14,7 +14,7 @@ from autoresearch_nb._util.safe_load import check_depth
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute import processes
 from autoresearch_nb.project.secrets import redact
-from autoresearch_nb.workflows._shared.findings import Finding, Fix, Kind, Severity
+from autoresearch_nb.workflows._shared.findings import Finding, Fix, Severity
 from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
 from autoresearch_nb.workflows.converge.checks.criteria import criteria
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
@@ -56,7 +56,7 @@ class _Output(BaseModel):
     total: int | None = Field(None, ge=0)
 
 
-def replacement(document: Document, line: int, old: str, new: str) -> list[Fix]:
+def _fixes(document: Document, line: int, old: str, new: str) -> list[Fix]:
     """The fix, if `old` is found once on that line or, failing that, once in the document."""
     old = old.replace("\r\n", "\n").replace("\n", document.newline)
     is_on_line = 0 < line < document.end and document.lines[line].count(old) == 1
@@ -67,10 +67,8 @@ def replacement(document: Document, line: int, old: str, new: str) -> list[Fix]:
     return [fix(f"change `{shorten(old, 80)}` to `{shorten(new, 80)}`", edit)]
 
 
-def run(
-    ctx: CheckContext, command: str, depth: str, timeout: float
-) -> tuple[list[tuple[Finding, str]], tuple[int, int]]:
-    """The findings, and how many things were checked out of how many."""
+def run(ctx: CheckContext, command: str, depth: str, timeout: float) -> tuple[int, int]:
+    """Adds its findings to `ctx`, and returns how many things were checked out of how many."""
     paths = [path if path[0] != "-" else f"./{path}" for path in ctx.module.documents]
     if len(arguments := shlex.join(paths)) > _LONGEST_ARGUMENTS:
         arguments = ""  # more than a command line holds; they are on its input too
@@ -84,7 +82,8 @@ def run(
     )
     output = _parse(outcome, timeout)
     checked, total = _coverage(ctx, output)
-    return [_finding(ctx, reported) for reported in output.findings], (checked, max(checked, total))
+    ctx.findings += [_finding(ctx, reported) for reported in output.findings]
+    return checked, max(checked, total)
 
 
 def _coverage(ctx: CheckContext, output: _Output) -> tuple[int, int]:
@@ -111,9 +110,8 @@ def _parse(outcome: processes.CommandResult, timeout: float) -> _Output:
     if outcome.code is None:
         raise InputError(f"The review command took over {timeout:g} seconds. Mend it, or give a longer `timeout`.")
     if re.search(r"\n\[\d+ bytes left out\]\n", outcome.stdout):
-        raise InputError(
-            f"The review command printed over {processes.MAX_OUTPUT_BYTES // 10**6} MB. Review less at once."
-        )
+        most = processes.MAX_OUTPUT_BYTES // 10**6
+        raise InputError(f"The review command printed over {most} MB. Review less at once.")
     ending = shorten(redact((outcome.stderr.strip() or outcome.stdout.strip())[-300:]), 300)
     ending = f"exited with {outcome.code}" + (f' and "{ending}"' if ending else "")
     data = _json_in(outcome.stdout.removeprefix("\ufeff"))
@@ -150,19 +148,17 @@ def _finding(ctx: CheckContext, reported: _Reported) -> tuple[Finding, str]:
     places = [name_of(ctx.root, Path(os.path.normpath(base / named))) for base in (ctx.root, ctx.folder)]
     document = next((ctx.own[path] for path in places if path in ctx.own), None) if named else ctx.documents[0]
     offered = reported.fix
-    fixes = replacement(document, reported.line, offered.old, offered.new) if document and offered else []
-    is_justified = reported.kind.upper() == "JUSTIFIED_DEVIATION"
-    kind: Kind = "MECHANICAL" if fixes and reported.kind.upper() != "DECISION" else "DECISION"
+    fixes = _fixes(document, reported.line, offered.old, offered.new) if document and offered else []
     finding = Finding(
         rule=shorten(reported.rule, 60),
-        severity="PASS" if is_justified else reported.severity,
+        severity=reported.severity,
         path=document.path if document else shorten(named, 300),
         line=min(reported.line, 10**9),
         message=shorten(redact(reported.message[:2000]), 600) or reported.rule,
-        kind="JUSTIFIED_DEVIATION" if is_justified else kind,
         sides=[document.cite(reported.line)] if document else [],
-        fixes=fixes,
-        recommended=bool(fixes),
     )
+    finding.offer(fixes, sure=reported.kind.upper() != "DECISION", recommended=True)
+    if reported.kind.upper() == "JUSTIFIED_DEVIATION":
+        finding.severity, finding.kind = "PASS", "JUSTIFIED_DEVIATION"
     # Known by its place and not by its wording, so that rewording does not make it a new finding.
     return finding, reported.id or (finding.sides[0].quote if finding.sides else "")

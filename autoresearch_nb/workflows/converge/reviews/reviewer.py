@@ -23,7 +23,7 @@ from autoresearch_nb.workflows.converge import assisted, authority
 from autoresearch_nb.workflows.converge.checks import deviations, rules
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.files import Files
-from autoresearch_nb.workflows.converge.records import Module, Review
+from autoresearch_nb.workflows.converge.records import Module, Review, SectionVerdict
 from autoresearch_nb.workflows.converge.reviews import checklist, command
 
 _AT_ONCE = 8
@@ -38,9 +38,23 @@ class PartialReview(BaseModel):
     reasons: dict[str, str] = {}
     """Why a finding of the model's is deliberate, by its id, as an earlier run has noted."""
 
+    def completed(self, module: Module, verdicts: dict[str, SectionVerdict], *, may_fix: bool) -> Review:
+        """With the model's verdicts on its sections."""
+        review, found = self.review.model_copy(update={"findings": list(self.review.findings)}), []
+        for section in self.sections:
+            own, unchecked = assisted.findings(section, verdicts[section.key], may_fix=may_fix)
+            found += own
+            review.checked += len(section.items) - unchecked
+            review.total += len(section.items)
+        for finding in with_ids(found):
+            if finding.severity == "FAIL" and finding.id in self.reasons:
+                finding = deviations.justified(finding, self.reasons[finding.id])
+            review.findings.append(_within_authority(finding, module))
+        return review
+
 
 @dataclass(frozen=True)
-class ReviewLimits:
+class ReviewSettings:
     depth: str = "standard"
     timeout: float = 600
     has_model: bool = False
@@ -103,7 +117,7 @@ class Reviewer:
         elif self.kind == "skill":
             named = self._skill_files()
         else:
-            named = [Path(self.name)] * (self.kind == "checklist")
+            named = [Path(self.name)] if self.kind == "checklist" else []
         return [path for path in named if path not in documents]
 
     def fingerprint(self, modules: Iterable[Module], first_name: str = "") -> str:
@@ -118,7 +132,7 @@ class Reviewer:
         return digest(" ".join([first_name or self.name, *parts]).encode())
 
     def review(
-        self, modules: Sequence[Module], files: Files, settings: ReviewLimits, tick: Callable[[], None] = lambda: None
+        self, modules: Sequence[Module], files: Files, settings: ReviewSettings, tick: Callable[[], None] = lambda: None
     ) -> dict[str, PartialReview]:
         """All the modules at once. Only this thread hears of a stop, and passes it on."""
         stopped = threading.Event()
@@ -144,27 +158,27 @@ class Reviewer:
             finally:
                 stopped.set()
 
-    def _review(self, ctx: CheckContext, settings: ReviewLimits) -> PartialReview:
+    def _review(self, ctx: CheckContext, settings: ReviewSettings) -> PartialReview:
         instructions, to_judge, coverage, unchecked = "", ctx.documents, None, 0
-        found: list[tuple[Finding, str]] = []
         if self.kind == "command":
-            found, coverage = command.run(ctx, self.name, settings.depth, settings.timeout)
+            coverage = command.run(ctx, self.name, settings.depth, settings.timeout)
         elif self.kind == "skill":
             instructions = self._skill([ctx.root / path for path in ctx.own])
         else:
             own = checklist.read(Path(self.name)) if self.kind == "checklist" else None
             listed = (own or checklist.profile(ctx.module.profile).adapted_to(ctx)).rules_at(settings.depth)
-            found, asks = checklist.run(ctx, listed), [rule for rule in listed if rule.ask]
+            checklist.run(ctx, listed)
+            asks = [rule for rule in listed if rule.ask]
             if settings.has_model:
-                instructions = "\n".join(f"- {rule.ask}" + f" ({rule.severity})" * bool(rule.severity) for rule in asks)
+                instructions = "\n".join(f"- {r.ask} ({r.severity})" if r.severity else f"- {r.ask}" for r in asks)
                 to_judge = list({document: None for rule in asks for document in rules.chosen_by(ctx, rule)})
             elif own:  # a profile's questions are extras, but the user's own must be answered
                 unchecked = sum(rule.ask in {each.ask for each in own.rules} for rule in asks)
         findings = []
-        for finding in with_ids(found):
+        for finding in with_ids(ctx.findings):
             if finding.severity == "FAIL" and (document := ctx.own.get(finding.path)):
                 finding = deviations.reconsidered(finding, document, ctx.once(deviations.justifications, document))
-            findings.append(within_authority(finding, ctx.module))
+            findings.append(_within_authority(finding, ctx.module))
         checked, total = coverage or (counted := sum(finding.count for finding in findings), counted + unchecked)
         read = {path: ctx.files.source(path).digest for path in (*ctx.own, *ctx.waves)}
         review = Review(findings=findings, checked=checked, total=total, read=read, waves=ctx.waves)
@@ -175,12 +189,13 @@ class Reviewer:
         return partial
 
 
-def within_authority(finding: Finding, module: Module) -> Finding:
+def _within_authority(finding: Finding, module: Module) -> Finding:
     """Whatever a review says, only a FAIL is fixed, and a decision record is never fixed unasked."""
     if finding.severity == "FAIL" and authority.role(finding.path) == "record" and module.profile != "adr":
         finding = finding.model_copy(update={"severity": "WARN"})
     if finding.severity != "FAIL":
-        return finding.model_copy(update={"fixes": [], "kind": finding.kind * (finding.kind == "JUSTIFIED_DEVIATION")})
+        kind = finding.kind if finding.kind == "JUSTIFIED_DEVIATION" else ""
+        return finding.model_copy(update={"fixes": [], "kind": kind})
     if authority.is_record(finding.path) or (module.profile == "adr" and authority.role(finding.path) != "readme"):
         return finding.model_copy(update={"kind": "DECISION"})
     return finding
