@@ -10,7 +10,7 @@ import autoresearch_nb as ar
 from autoresearch_nb.workflows.converge import modules
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.fixing import Planner
-from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer, ReviewSettings
+from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer
 
 HERE = Path(__file__).parent
 
@@ -48,7 +48,7 @@ class Folder:
 
     def _reviews(self, files, profile="", depth="standard"):
         found = self.modules(profile)
-        readings = Reviewer.named(None, self.path).review(found, files, ReviewSettings(depth))
+        readings = Reviewer(self.path, depth=depth).review(found, files)
         return [(module, readings[module.name].review) for module in found]
 
     def findings(self, **terms):

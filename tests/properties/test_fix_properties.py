@@ -11,7 +11,7 @@ from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.fixing import Planner
 from autoresearch_nb.workflows.converge.markdown.source import Source
 from autoresearch_nb.workflows.converge.records import Module
-from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer, ReviewSettings
+from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer
 
 MODULE = Module(name="m", folder=".", profile="general", documents=["a.md"])
 # Each block as it is spoiled, and as it is right.
@@ -58,7 +58,7 @@ def mend(data):
         root, path = Path(folder), Path(folder, "a.md")
         path.write_bytes(data)
         files = Files(root)
-        review = Reviewer.named(None, root).review([MODULE], files, ReviewSettings("brief"))["m"].review
+        review = Reviewer(root, depth="brief").review([MODULE], files)["m"].review
         planner = Planner(MODULE, review, files)
         for finding in review.findings:
             if finding.kind == "MECHANICAL":

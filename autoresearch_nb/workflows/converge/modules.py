@@ -57,7 +57,10 @@ def _follows(path: Path, name: str, files: Files) -> bool:
     convention = authority.vocabulary()["conventions"][name]
     if not fnmatchcase(path.name.lower(), convention["file"]):
         return False
-    prose = _prose(path, files)
+    try:
+        prose = "\n".join(files.document(name_of(files.root, path)).prose)
+    except InputError:  # it only lies beside what was asked for
+        return False
     return sum(bool(re.search(sign, prose, re.M)) for sign in convention["signs"]) >= int(convention["needs"])
 
 
@@ -127,13 +130,6 @@ def find(root: Path, paths: Sequence[str], profile: str = "") -> list[Module]:
         around = [path for parent in sorted({path.parent for path in wanted}) for path in siblings[parent]]
         modules.append(_module(root, folder, profile or "general", sorted(wanted), around))
     return _with_unique_names(modules)
-
-
-def _prose(path: Path, files: Files) -> str:
-    try:
-        return "\n".join(files.document(name_of(files.root, path)).prose)
-    except InputError:  # it only lies beside what was asked for
-        return ""
 
 
 def _within_limits(wanted: set[Path], given: Sequence[Path], files: Files) -> set[Path]:

@@ -54,7 +54,7 @@ class ConvergeOptions(Options):
 
     @property
     def reviewer(self) -> Reviewer:
-        return Reviewer.named(self.review, self.repo)
+        return Reviewer(self.repo, self.review or "", self.depth, self.timeout, has_model=bool(self.model))
 
     def modules(self, paths: list[str]) -> list[Module]:
         return modules.find(self.repo, paths, self.review if self.review in PROFILES else "")
@@ -66,11 +66,9 @@ class ConvergeOptions(Options):
         reviewer = self.reviewer
         if reviewer.kind == "command":
             refuse_if_dangerous("review", reviewer.name, self.repo)
-            if has_credential(reviewer.name):
-                raise InputError(
-                    "review: the command holds a credential, which would be stored. Use a variable for it."
-                )
-        reviewer.check(has_model=bool(self.model))
+        if reviewer.kind == "command" and has_credential(reviewer.name):
+            raise InputError("review: the command holds a credential, which would be stored. Use a variable for it.")
+        reviewer.check()
         if self.paths:
             self.modules(self.paths)
 

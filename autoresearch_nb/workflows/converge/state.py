@@ -70,6 +70,22 @@ class ModuleState:
         self.is_due, self.earlier, self.rounds, self.stalled, self.tries = True, None, 0, 0, Counter()
         self.answers = {name: answer for name, answer in self.answers.items() if answer.choice == "because"}
 
+    def take_review(self, review: Review) -> None:
+        """A round stands unless it raised the FAILs, in which case `earlier` is kept for the revert."""
+        self.review, self.is_due = review, False
+        if self.earlier is not None:
+            before, now = len(self.fails_in(self.earlier)), len(self.fails)
+            if now <= before or self.insisted:
+                self.earlier, self.stalled = None, 0 if now < before else self.stalled + 1
+
+    def count_round(self, plan: FixPlan, done: set[str]) -> None:
+        # A fix that had to wait for another is not a try, unless nothing at all could be done.
+        tried = {change.finding for change in plan.changes} or {finding.id for finding, _ in self.fixes}
+        self.tries.update(tried)
+        self.insisted = not done or bool(done & self.pending & self.harmful)
+        self.pending -= tried | {finding.id for finding, _ in self.reasons}
+        self.earlier, self.rounds, self.is_due = self.review, self.rounds + 1, True
+
     def has_survived(self, finding: Finding) -> bool:
         return self.tries[finding.id] >= ROUNDS_TO_ESCALATE
 
@@ -232,14 +248,8 @@ class ConvergeState(State[ConvergeOptions]):
     def _reviewed(self, event: events.Reviewed) -> None:
         self.refusal, self.verdicts, differs = "", self.verdicts | event.verdicts, not self.rounds
         for name, review in event.reviews.items():
-            module_state = self.module_states[name]
-            differs |= _faults(review) != _faults(module_state.review)
-            module_state.review, module_state.is_due = review, False
-            if module_state.earlier is not None:
-                before, now = len(module_state.fails_in(module_state.earlier)), len(module_state.fails)
-                if now <= before or module_state.insisted:
-                    module_state.earlier = None
-                    module_state.stalled = 0 if now < before else module_state.stalled + 1
+            differs |= _faults(review) != _faults(self.module_states[name].review)
+            self.module_states[name].take_review(review)
         if not self._is_mid_round:
             if not differs:
                 return
@@ -260,16 +270,10 @@ class ConvergeState(State[ConvergeOptions]):
             module_state = self.module_states[name]
             changes = [change for change in plan.changes if change.path not in left]
             done = {change.finding for change in changes}
-            # A fix that had to wait for another is not a try, unless nothing at all could be done.
-            tried = {change.finding for change in plan.changes} or {finding.id for finding, _ in module_state.fixes}
-            module_state.tries.update(tried)
             entry.plans[name] = plan.model_copy(update={"patches": [p for p in plan.patches if p.path not in left]})
             entry.changes += changes
             entry.chosen |= module_state.pending
-            module_state.insisted = not done or bool(done & module_state.pending & module_state.harmful)
-            module_state.pending -= tried | {finding.id for finding, _ in module_state.reasons}
-            module_state.earlier, module_state.is_due = module_state.review, True
-            module_state.rounds += 1
+            module_state.count_round(plan, done)
             if self.is_blind:
                 rest = [finding for finding in module_state.review.findings if finding.id not in done]
                 module_state.review = module_state.review.model_copy(update={"findings": rest})

@@ -15,7 +15,7 @@ from autoresearch_nb.workflows.converge import assisted, events, forms, modules
 from autoresearch_nb.workflows.converge.fixing import Planner, preview
 from autoresearch_nb.workflows.converge.options import locate
 from autoresearch_nb.workflows.converge.records import FixPlan, SectionVerdict, WriteResult
-from autoresearch_nb.workflows.converge.reviews.reviewer import PartialReview, ReviewSettings
+from autoresearch_nb.workflows.converge.reviews.reviewer import PartialReview
 from autoresearch_nb.workflows.converge.state import ROUNDS_TO_STALL, ConvergeState, ModuleState
 
 _CHANGED = "The review has changed since the run began, so its scores could no longer be compared."
@@ -93,7 +93,7 @@ def _open(state: ConvergeState, tick: Tick) -> events.ModulesFound:
 
 
 def _read(state: ConvergeState, due: list[ModuleState], tick: Tick) -> _Readings:
-    options, reviewer = state.options, state.options.reviewer
+    reviewer = state.options.reviewer
 
     def has_changed() -> bool:
         assert state.opened is not None
@@ -102,11 +102,10 @@ def _read(state: ConvergeState, due: list[ModuleState], tick: Tick) -> _Readings
 
     if has_changed():
         return _Readings(problem=_CHANGED)
-    if reviewer.kind == "skill" and not options.model:
+    if reviewer.kind == "skill" and not reviewer.has_model:
         return _Readings(problem=_NO_MODEL)
-    settings = ReviewSettings(options.depth, options.timeout, has_model=bool(options.model))
     try:
-        found = reviewer.review([each.module for each in due], state.files(), settings, lambda: tick(Progress("")))
+        found = reviewer.review([each.module for each in due], state.files(), lambda: tick(Progress("")))
     except InputError as error:
         return _Readings(problem=str(error))
     return _Readings(problem=_CHANGED) if has_changed() else _Readings(modules=found)
@@ -135,9 +134,8 @@ def _review(state: ConvergeState, key: str, due: list[ModuleState]) -> Steps[Eve
     new: dict[str, SectionVerdict] = {}
     for (batch, _), reply in zip(asked, replies, strict=True):
         new |= assisted.by_section(batch, reply)
-    verdicts, reviews = state.verdicts | new, {}
+    verdicts, may_fix, reviews = state.verdicts | new, state.options.reviewer.kind != "profile", {}
     for name, reading in readings.modules.items():
-        may_fix = state.options.reviewer.kind != "profile"
         reviews[name] = reading.completed(state.module_states[name].module, verdicts, may_fix=may_fix)
     return events.Reviewed(reviews=reviews, verdicts=new)
 

@@ -46,7 +46,7 @@ def check(ctx: CheckContext) -> None:
             if folder := _missing(ctx, links):
                 absent[folder].append(links)
         for folder, targets in absent.items():
-            _absent(ctx, folder, targets)
+            _report_absent(ctx, folder, targets)
         _labels(ctx, document)
 
 
@@ -194,11 +194,11 @@ def _missing(ctx: CheckContext, links: list[_Link]) -> Path | None:
     for way in (_relative_link(ctx, link, path) for path in meant):
         edits = [document.edit(each.line, each.column, each.file, way) for each in links]
         fixes.append(fix(f"change `{link.file}` to `{way}`", *edits))
-    _broken(ctx, link, fixes, sure=sure)
+    _report_broken(ctx, link, fixes, sure=sure)
     return None
 
 
-def _broken(ctx: CheckContext, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
+def _report_broken(ctx: CheckContext, link: _Link, fixes: list[Fix], *, sure: bool) -> None:
     suffix = _target(ctx, link).suffix
     is_page = suffix in ("", ".html") and not (sure and suffix)
     severity: Severity = "WARN" if is_page or link.document.role == "history" else "FAIL"
@@ -206,11 +206,11 @@ def _broken(ctx: CheckContext, link: _Link, fixes: list[Fix], *, sure: bool) -> 
     ctx.report("link", link.document, link.line, message, key=link.file, severity=severity).offer(fixes, sure=sure)
 
 
-def _absent(ctx: CheckContext, folder: Path, targets: list[list[_Link]]) -> None:
+def _report_absent(ctx: CheckContext, folder: Path, targets: list[list[_Link]]) -> None:
     """A folder may be generated, or left out of this copy. One stray link to a document is a slip, though."""
     link = targets[0][0]
     if len(targets) == 1 and folder.is_relative_to(ctx.folder) and link.file.lower().endswith(MARKDOWN):
-        _broken(ctx, link, [], sure=False)
+        _report_broken(ctx, link, [], sure=False)
         return
     name = os.path.relpath(folder, (ctx.root / link.document.path).parent)
     message = f"`{name}` is not here, so {counted(sum(map(len, targets)), 'link')} could not be followed."

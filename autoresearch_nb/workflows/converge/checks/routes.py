@@ -115,11 +115,12 @@ def _codes(ctx: CheckContext, mentions: list[Route]) -> None:
         reference = contract if authority.outranks(contract.role, route.role) else top
         peers = [each for each in mentions if each.document is reference.document and each.role == reference.role]
         right = {code.text for each in peers for code in each.codes}
-        if right & {code.text for code in route.codes}:
+        own, highest = {code.text for code in route.codes}, {code.text for code in top.codes}
+        if right & own:
             ctx.passed("status-code", route.document, route.codes[0].line)
             continue
-        is_disputed = reference is not top and not right & {code.text for code in top.codes}
-        if is_disputed and {code.text for code in route.codes} & {code.text for code in top.codes}:
+        is_disputed = reference is not top and not right & highest
+        if is_disputed and own & highest:
             continue  # it is settled with the contract's own finding
         code, theirs = route.codes[0], reference.codes[0]
         fixes = [change_code(code, new) for new in sorted(right)]

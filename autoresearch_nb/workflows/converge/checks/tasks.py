@@ -54,13 +54,10 @@ def _criteria(document: Document) -> _Criteria:
 
 def _citations(document: Document) -> Iterator[tuple[int, str, tuple[int, int], tuple[int, int]]]:
     for line, text in enumerate(document.bare):
-        if label := _CITATION.match(text):
-            spans = [(label.end(), len(text))]
-        else:
-            spans = [found.span(1) for found in _IN_PROSE.finditer(text)]
-        for start, end in spans:
-            is_list = not re.search(r"[A-Za-z]", text[start:end])
-            for cited in _NUMBERS.finditer(_OTHER_NUMBERS.sub("", text[start:end].replace("_", " "))):
+        label = _CITATION.match(text)
+        for listed in [text[label.end() :]] if label else _IN_PROSE.findall(text):
+            is_list = not re.search(r"[A-Za-z]", listed)
+            for cited in _NUMBERS.finditer(_OTHER_NUMBERS.sub("", listed.replace("_", " "))):
                 if cited[2] or is_list:
                     first = int(cited[1]), int(cited[2] or 0)
                     yield line, cited[0], first, (int(cited[3]), int(cited[4])) if cited[3] else first

@@ -64,12 +64,8 @@ def _defined(ctx: CheckContext, noun: str) -> tuple[set[int], Evidence | None]:
         if len(declared) > 1 and noun != "requirements":
             return {len(declared)}, declared[0].cite()
     columns = ("route", "path", "endpoint") if noun == "endpoints" else ("test case",)
-    tables = [
-        (document, table)
-        for document in ctx.current
-        for table in document.tables
-        if document.role == homes.get(noun) and table.column(*columns) is not None
-    ]
+    documents = (document for document in ctx.current if document.role == homes.get(noun))
+    tables = [(each, table) for each in documents for table in each.tables if table.column(*columns) is not None]
     rows: Counter[str] = Counter()
     for document, table in tables:
         rows[document.path] += len(table.rows)

@@ -54,36 +54,30 @@ class PartialReview(BaseModel):
 
 
 @dataclass(frozen=True)
-class ReviewSettings:
+class Reviewer:
+    root: Path
+    name: str = ""
+    """Empty for the profile that the documents follow."""
     depth: str = "standard"
     timeout: float = 600
     has_model: bool = False
 
-
-@dataclass(frozen=True)
-class Reviewer:
-    kind: Literal["profile", "checklist", "skill", "command"]
-    name: str
-    root: Path
-
-    @classmethod
-    def named(cls, review: str | None, root: Path) -> "Reviewer":
+    @property
+    def kind(self) -> Literal["profile", "checklist", "skill", "command"]:
         """From the name alone. A file's name was made absolute when the options were read."""
-        if review is None or review in checklist.PROFILES:
-            return cls("profile", review or "", root)
-        if Path(review).is_absolute() and not command.PLACE.search(review):
-            if review.lower().endswith((".yml", ".yaml")):
-                return cls("checklist", review, root)
-            if review.lower().endswith(".md"):
-                return cls("skill", review, root)
-        return cls("command", review, root)
+        if not self.name or self.name in checklist.PROFILES:
+            return "profile"
+        is_file = Path(self.name).is_absolute() and not command.PLACE.search(self.name)
+        if is_file and self.name.lower().endswith((".yml", ".yaml")):
+            return "checklist"
+        return "skill" if is_file and self.name.lower().endswith(".md") else "command"
 
-    def check(self, *, has_model: bool) -> None:
+    def check(self) -> None:
         if self.kind == "checklist":
             checklist.read(Path(self.name))
         elif self.kind == "skill":
             self._skill()
-            if not has_model:
+            if not self.has_model:
                 raise InputError(f"review: {self.name} is for a model to apply. Name one with `model`.")
         elif self.kind == "command" and re.fullmatch(r"[\w.-]+", self.name) and not shutil.which(self.name):
             hint = suggest(self.name, checklist.PROFILES)
@@ -104,7 +98,7 @@ class Reviewer:
         limits.check_length(text, limits.SKILL_CHARACTERS, f"review: {self.name}", "Shorten it.")
         return text
 
-    def files(self, modules: Iterable[Module]) -> list[Path]:
+    def _files(self, modules: Iterable[Module]) -> list[Path]:
         """The user's files that decide what it finds."""
         documents = {self.root / path for module in modules for path in module.documents}
         if self.kind == "command":
@@ -123,7 +117,7 @@ class Reviewer:
     def fingerprint(self, modules: Iterable[Module], first_name: str = "") -> str:
         """`first_name` is its name when the run began, which differs if the project has moved."""
         try:
-            parts = [digest(path.read_bytes()) for path in self.files(modules)]
+            parts = [digest(path.read_bytes()) for path in self._files(modules)]
         except (OSError, InputError):
             return "unreadable"
         if self.kind != "command":
@@ -132,7 +126,7 @@ class Reviewer:
         return digest(" ".join([first_name or self.name, *parts]).encode())
 
     def review(
-        self, modules: Sequence[Module], files: Files, settings: ReviewSettings, tick: Callable[[], None] = lambda: None
+        self, modules: Sequence[Module], files: Files, tick: Callable[[], None] = lambda: None
     ) -> dict[str, PartialReview]:
         """All the modules at once. Only this thread hears of a stop, and passes it on."""
         stopped = threading.Event()
@@ -141,12 +135,12 @@ class Reviewer:
             if stopped.is_set():
                 raise Cancelled
 
-        def one(module: Module) -> PartialReview:
+        def review_one(module: Module) -> PartialReview:
             check_stop()
-            return self._review(CheckContext(module, files, check_stop), settings)
+            return self._review(CheckContext(module, files, check_stop))
 
         with ThreadPoolExecutor(_AT_ONCE, "autoresearch-review") as pool:
-            futures = {module.name: pool.submit(one, module) for module in modules}
+            futures = {module.name: pool.submit(review_one, module) for module in modules}
             try:
                 while True:
                     done, waiting = wait(futures.values(), 0.1, FIRST_EXCEPTION)
@@ -158,18 +152,18 @@ class Reviewer:
             finally:
                 stopped.set()
 
-    def _review(self, ctx: CheckContext, settings: ReviewSettings) -> PartialReview:
+    def _review(self, ctx: CheckContext) -> PartialReview:
         instructions, to_judge, coverage, unchecked = "", ctx.documents, None, 0
         if self.kind == "command":
-            coverage = command.run(ctx, self.name, settings.depth, settings.timeout)
+            coverage = command.run(ctx, self.name, self.depth, self.timeout)
         elif self.kind == "skill":
             instructions = self._skill([ctx.root / path for path in ctx.own])
         else:
             own = checklist.read(Path(self.name)) if self.kind == "checklist" else None
-            listed = (own or checklist.profile(ctx.module.profile).adapted_to(ctx)).rules_at(settings.depth)
+            listed = (own or checklist.profile(ctx.module.profile).adapted_to(ctx)).rules_at(self.depth)
             checklist.run(ctx, listed)
             asks = [rule for rule in listed if rule.ask]
-            if settings.has_model:
+            if self.has_model:
                 instructions = "\n".join(f"- {r.ask} ({r.severity})" if r.severity else f"- {r.ask}" for r in asks)
                 to_judge = list({document: None for rule in asks for document in rules.chosen_by(ctx, rule)})
             elif own:  # a profile's questions are extras, but the user's own must be answered
@@ -179,7 +173,8 @@ class Reviewer:
             if finding.severity == "FAIL" and (document := ctx.own.get(finding.path)):
                 finding = deviations.reconsidered(finding, document, ctx.once(deviations.justifications, document))
             findings.append(_within_authority(finding, ctx.module))
-        checked, total = coverage or (counted := sum(finding.count for finding in findings), counted + unchecked)
+        count = sum(finding.count for finding in findings)
+        checked, total = coverage or (count, count + unchecked)
         read = {path: ctx.files.source(path).digest for path in (*ctx.own, *ctx.waves)}
         review = Review(findings=findings, checked=checked, total=total, read=read, waves=ctx.waves)
         partial = PartialReview(review=review, instructions=instructions)
