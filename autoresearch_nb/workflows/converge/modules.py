@@ -57,7 +57,10 @@ def _follows(path: Path, name: str, files: Files) -> bool:
     convention = authority.vocabulary()["conventions"][name]
     if not fnmatchcase(path.name.lower(), convention["file"]):
         return False
-    prose = _prose(path, files)
+    try:
+        prose = "\n".join(files.document(name_of(files.root, path)).prose)
+    except InputError:  # it only lies beside what was asked for
+        return False
     return sum(bool(re.search(sign, prose, re.M)) for sign in convention["signs"]) >= int(convention["needs"])
 
 
@@ -129,13 +132,6 @@ def find(root: Path, paths: Sequence[str], profile: str = "") -> list[Module]:
     return _with_unique_names(modules)
 
 
-def _prose(path: Path, files: Files) -> str:
-    try:
-        return "\n".join(files.document(name_of(files.root, path)).prose)
-    except InputError:  # it only lies beside what was asked for
-        return ""
-
-
 def _within_limits(wanted: set[Path], given: Sequence[Path], files: Files) -> set[Path]:
     if not wanted:
         raise InputError(f"paths: there is no Markdown in {', '.join(map(str, given))}. Check the path.")
@@ -151,7 +147,7 @@ def _with_unique_names(modules: list[Module]) -> list[Module]:
     seen: Counter[str] = Counter()
     for module in modules:
         seen[module.name] += 1
-        module.name += f" ({seen[module.name]})" * (seen[module.name] > 1)
+        module.name += f" ({seen[module.name]})" if seen[module.name] > 1 else ""
     return modules
 
 

@@ -23,7 +23,7 @@ from autoresearch_nb.workflows.converge import assisted, authority
 from autoresearch_nb.workflows.converge.checks import deviations, rules
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.files import Files
-from autoresearch_nb.workflows.converge.records import Module, Review
+from autoresearch_nb.workflows.converge.records import Module, Review, SectionVerdict
 from autoresearch_nb.workflows.converge.reviews import checklist, command
 
 _AT_ONCE = 8
@@ -38,38 +38,46 @@ class PartialReview(BaseModel):
     reasons: dict[str, str] = {}
     """Why a finding of the model's is deliberate, by its id, as an earlier run has noted."""
 
-
-@dataclass(frozen=True)
-class ReviewLimits:
-    depth: str = "standard"
-    timeout: float = 600
-    has_model: bool = False
+    def completed(self, module: Module, verdicts: dict[str, SectionVerdict], *, may_fix: bool) -> Review:
+        """With the model's verdicts on its sections."""
+        review, found = self.review.model_copy(update={"findings": list(self.review.findings)}), []
+        for section in self.sections:
+            own, unchecked = assisted.findings(section, verdicts[section.key], may_fix=may_fix)
+            found += own
+            review.checked += len(section.items) - unchecked
+            review.total += len(section.items)
+        for finding in with_ids(found):
+            if finding.severity == "FAIL" and finding.id in self.reasons:
+                finding = deviations.justified(finding, self.reasons[finding.id])
+            review.findings.append(_within_authority(finding, module))
+        return review
 
 
 @dataclass(frozen=True)
 class Reviewer:
-    kind: Literal["profile", "checklist", "skill", "command"]
-    name: str
     root: Path
+    name: str = ""
+    """Empty for the profile that the documents follow."""
+    depth: str = "standard"
+    timeout: float = 600
+    has_model: bool = False
 
-    @classmethod
-    def named(cls, review: str | None, root: Path) -> "Reviewer":
+    @property
+    def kind(self) -> Literal["profile", "checklist", "skill", "command"]:
         """From the name alone. A file's name was made absolute when the options were read."""
-        if review is None or review in checklist.PROFILES:
-            return cls("profile", review or "", root)
-        if Path(review).is_absolute() and not command.PLACE.search(review):
-            if review.lower().endswith((".yml", ".yaml")):
-                return cls("checklist", review, root)
-            if review.lower().endswith(".md"):
-                return cls("skill", review, root)
-        return cls("command", review, root)
+        if not self.name or self.name in checklist.PROFILES:
+            return "profile"
+        is_file = Path(self.name).is_absolute() and not command.PLACE.search(self.name)
+        if is_file and self.name.lower().endswith((".yml", ".yaml")):
+            return "checklist"
+        return "skill" if is_file and self.name.lower().endswith(".md") else "command"
 
-    def check(self, *, has_model: bool) -> None:
+    def check(self) -> None:
         if self.kind == "checklist":
             checklist.read(Path(self.name))
         elif self.kind == "skill":
             self._skill()
-            if not has_model:
+            if not self.has_model:
                 raise InputError(f"review: {self.name} is for a model to apply. Name one with `model`.")
         elif self.kind == "command" and re.fullmatch(r"[\w.-]+", self.name) and not shutil.which(self.name):
             hint = suggest(self.name, checklist.PROFILES)
@@ -90,7 +98,7 @@ class Reviewer:
         limits.check_length(text, limits.SKILL_CHARACTERS, f"review: {self.name}", "Shorten it.")
         return text
 
-    def files(self, modules: Iterable[Module]) -> list[Path]:
+    def _files(self, modules: Iterable[Module]) -> list[Path]:
         """The user's files that decide what it finds."""
         documents = {self.root / path for module in modules for path in module.documents}
         if self.kind == "command":
@@ -103,13 +111,13 @@ class Reviewer:
         elif self.kind == "skill":
             named = self._skill_files()
         else:
-            named = [Path(self.name)] * (self.kind == "checklist")
+            named = [Path(self.name)] if self.kind == "checklist" else []
         return [path for path in named if path not in documents]
 
     def fingerprint(self, modules: Iterable[Module], first_name: str = "") -> str:
         """`first_name` is its name when the run began, which differs if the project has moved."""
         try:
-            parts = [digest(path.read_bytes()) for path in self.files(modules)]
+            parts = [digest(path.read_bytes()) for path in self._files(modules)]
         except (OSError, InputError):
             return "unreadable"
         if self.kind != "command":
@@ -118,7 +126,7 @@ class Reviewer:
         return digest(" ".join([first_name or self.name, *parts]).encode())
 
     def review(
-        self, modules: Sequence[Module], files: Files, settings: ReviewLimits, tick: Callable[[], None] = lambda: None
+        self, modules: Sequence[Module], files: Files, tick: Callable[[], None] = lambda: None
     ) -> dict[str, PartialReview]:
         """All the modules at once. Only this thread hears of a stop, and passes it on."""
         stopped = threading.Event()
@@ -127,12 +135,12 @@ class Reviewer:
             if stopped.is_set():
                 raise Cancelled
 
-        def one(module: Module) -> PartialReview:
+        def review_one(module: Module) -> PartialReview:
             check_stop()
-            return self._review(CheckContext(module, files, check_stop), settings)
+            return self._review(CheckContext(module, files, check_stop))
 
         with ThreadPoolExecutor(_AT_ONCE, "autoresearch-review") as pool:
-            futures = {module.name: pool.submit(one, module) for module in modules}
+            futures = {module.name: pool.submit(review_one, module) for module in modules}
             try:
                 while True:
                     done, waiting = wait(futures.values(), 0.1, FIRST_EXCEPTION)
@@ -144,28 +152,29 @@ class Reviewer:
             finally:
                 stopped.set()
 
-    def _review(self, ctx: CheckContext, settings: ReviewLimits) -> PartialReview:
+    def _review(self, ctx: CheckContext) -> PartialReview:
         instructions, to_judge, coverage, unchecked = "", ctx.documents, None, 0
-        found: list[tuple[Finding, str]] = []
         if self.kind == "command":
-            found, coverage = command.run(ctx, self.name, settings.depth, settings.timeout)
+            coverage = command.run(ctx, self.name, self.depth, self.timeout)
         elif self.kind == "skill":
             instructions = self._skill([ctx.root / path for path in ctx.own])
         else:
             own = checklist.read(Path(self.name)) if self.kind == "checklist" else None
-            listed = (own or checklist.profile(ctx.module.profile).adapted_to(ctx)).rules_at(settings.depth)
-            found, asks = checklist.run(ctx, listed), [rule for rule in listed if rule.ask]
-            if settings.has_model:
-                instructions = "\n".join(f"- {rule.ask}" + f" ({rule.severity})" * bool(rule.severity) for rule in asks)
+            listed = (own or checklist.profile(ctx.module.profile).adapted_to(ctx)).rules_at(self.depth)
+            checklist.run(ctx, listed)
+            asks = [rule for rule in listed if rule.ask]
+            if self.has_model:
+                instructions = "\n".join(f"- {r.ask} ({r.severity})" if r.severity else f"- {r.ask}" for r in asks)
                 to_judge = list({document: None for rule in asks for document in rules.chosen_by(ctx, rule)})
             elif own:  # a profile's questions are extras, but the user's own must be answered
                 unchecked = sum(rule.ask in {each.ask for each in own.rules} for rule in asks)
         findings = []
-        for finding in with_ids(found):
+        for finding in with_ids(ctx.findings):
             if finding.severity == "FAIL" and (document := ctx.own.get(finding.path)):
                 finding = deviations.reconsidered(finding, document, ctx.once(deviations.justifications, document))
-            findings.append(within_authority(finding, ctx.module))
-        checked, total = coverage or (counted := sum(finding.count for finding in findings), counted + unchecked)
+            findings.append(_within_authority(finding, ctx.module))
+        count = sum(finding.count for finding in findings)
+        checked, total = coverage or (count, count + unchecked)
         read = {path: ctx.files.source(path).digest for path in (*ctx.own, *ctx.waves)}
         review = Review(findings=findings, checked=checked, total=total, read=read, waves=ctx.waves)
         partial = PartialReview(review=review, instructions=instructions)
@@ -175,12 +184,13 @@ class Reviewer:
         return partial
 
 
-def within_authority(finding: Finding, module: Module) -> Finding:
+def _within_authority(finding: Finding, module: Module) -> Finding:
     """Whatever a review says, only a FAIL is fixed, and a decision record is never fixed unasked."""
     if finding.severity == "FAIL" and authority.role(finding.path) == "record" and module.profile != "adr":
         finding = finding.model_copy(update={"severity": "WARN"})
     if finding.severity != "FAIL":
-        return finding.model_copy(update={"fixes": [], "kind": finding.kind * (finding.kind == "JUSTIFIED_DEVIATION")})
+        kind = finding.kind if finding.kind == "JUSTIFIED_DEVIATION" else ""
+        return finding.model_copy(update={"fixes": [], "kind": kind})
     if authority.is_record(finding.path) or (module.profile == "adr" and authority.role(finding.path) != "readme"):
         return finding.model_copy(update={"kind": "DECISION"})
     return finding
