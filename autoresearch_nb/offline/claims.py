@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.offline.quantities import Quantity, find_period, find_quantities, setting_quantity
 from autoresearch_nb.offline.words import (
+    VOCABULARY,
     any_of,
     measure_words,
     measures,
@@ -15,7 +16,6 @@ from autoresearch_nb.offline.words import (
     split_words,
     stem_list,
     terms,
-    vocabulary,
 )
 
 _NEGATION = re.compile(
@@ -31,6 +31,7 @@ _ASPECT = re.compile(
     r"(?i)\b(?:p\d\d+|median|average|mean|peak|burst|total|idle|inactiv|first|second(?= [a-z]{5})|third|initial|extra"
     r"|added|overhead|before|(?:(?<=turns )|(?<=switches ))o(?:n|ff))"
 )
+_SYNONYMS = [frozenset(terms(group)) for group in VOCABULARY["synonyms"]]
 _NOBODY = frozenset(terms("nobody nothing none"))
 _SELECTS = re.compile(r"(?i)(?:over|under|above|below|exceeds?|up to|\w+ than) ")
 _ASSIGNMENT = re.compile(
@@ -90,7 +91,7 @@ def field_sentence(name: str, definition: str) -> str | None:
 @lru_cache(maxsize=20_000)
 def read_claim(statement: str) -> Claim:
     condition, text = grammar.split_condition(statement.strip())
-    quantities = None
+    quantities = []
     if code := _ASSIGNMENT.fullmatch(text):
         name = " ".join(split_words(code[1]))
         if quantity := setting_quantity(code[1], code[2]):
@@ -102,8 +103,7 @@ def read_claim(statement: str) -> Claim:
     text = re.sub(r'"[^" ]+ [^"]+"', "", text)  # a quoted phrase is mentioned, not claimed
     text = re.sub(r"(?i) \([^()]*\b(?:not|only)\b[^()]*\)", "", text)  # nor does an aside deny or limit the whole
     plain = re.sub(r"(?i)\b(is|are|be) non-?(\w+)able\b", r"\1 not \2ed", text.replace("`", ""))
-    if quantities is None:
-        quantities = find_quantities(text)
+    quantities = quantities or find_quantities(text)
     period = find_period(plain)
     rest = plain.replace(period.text, " ") if period else plain
     for quantity in quantities:
@@ -125,12 +125,13 @@ def read_claim(statement: str) -> Claim:
     selecting = " ".join([subject, *re.findall(r"(?i)\b(?:when|if|while|unless)\b.*", plain)])
     negation = ["not"] if _NEGATION.search(condition) else []
     implied = {"fail"} if "retry" in own else set()  # only what has failed is retried
+    spoken_of = own.union(terms(" ".join(kinds)), implied)
     return Claim(
         text=plain,
         condition=frozenset([*terms(condition), *re.findall(r"\d\w*", condition), *negation]),
         terms=own,
         core=own - (stem_list("light") - stem_list("actions")) - _NOBODY,
-        wider=_with_synonyms(own | frozenset(terms(" ".join(kinds))) | implied),
+        wider=spoken_of.union(*(group for group in _SYNONYMS if group & spoken_of)),
         kinds=kinds,
         subject=frozenset(terms(subject)) - stem_list("light") - _NOBODY,
         about=(unmeasured | labels) - stem_list("light"),
@@ -149,17 +150,7 @@ def read_claim(statement: str) -> Claim:
 @cache
 def _kind_patterns() -> dict[str, re.Pattern[str]]:
     # Case matters: "US" is a place and "us" is not.
-    listed = vocabulary()["kinds"].items()
-    return {kind: re.compile(any_of(phrases(names)).pattern) for kind, names in listed}
-
-
-@cache
-def _synonym_groups() -> list[frozenset[str]]:
-    return [frozenset(terms(group)) for group in vocabulary()["synonyms"]]
-
-
-def _with_synonyms(stems: frozenset[str]) -> frozenset[str]:
-    return stems.union(*(group for group in _synonym_groups() if group & stems))
+    return {kind: re.compile(any_of(phrases(names)).pattern) for kind, names in VOCABULARY["kinds"].items()}
 
 
 @cache
@@ -167,7 +158,7 @@ def _opposite_patterns() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
     def forms(listing: str) -> re.Pattern[str]:
         return any_of([form for word in phrases(listing) for form in (word, f"{word}s")])
 
-    return [(forms(one), forms(other)) for one, other in vocabulary()["opposites"]]
+    return [(forms(one), forms(other)) for one, other in VOCABULARY["opposites"]]
 
 
 def opposite_words(first: str, second: str) -> tuple[str, str] | None:

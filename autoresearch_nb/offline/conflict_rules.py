@@ -41,9 +41,8 @@ def certain_cause(a: Claim, b: Claim) -> tuple[str, float] | None:
         if len(denied) > 1 and denied < stated and not _is_exception(a, b):
             return "one denies what the other states", 0.8
     elif words := _opposites(a, b):
-        rest = min(a.core, b.core, key=len) - {
-            stem(part.lower()) for word in words for part in re.findall(r"\w+", word)
-        }
+        opposed = {stem(part.lower()) for word in words for part in re.findall(r"\w+", word)}
+        rest = min(a.core, b.core, key=len) - opposed
         if rest <= a.core & b.core and (rest or a.subject == b.subject):
             return f'"{words[0]}" and "{words[1]}" exclude each other', 0.8
     if _takes_a_reserved_right(a, b) or _takes_a_reserved_right(b, a):
@@ -78,21 +77,15 @@ def _holds_elsewhere(one: Claim, other: Claim) -> bool:
         return True
     if one.negated and _WITHOUT.search(one.text) and not _WITHOUT.search(other.text):
         return True  # "not without a key" allows it with one
-    return _is_special_case(one, other)
-
-
-def _is_special_case(special: Claim, general: Claim) -> bool:
-    """A rule under a condition is an exception to one without, unless that one admits none."""
-    if not special.condition - general.wider - general.condition - {"default"}:
+    # A rule under a condition is an exception to one without, unless that one admits none.
+    if not one.condition - other.wider - other.condition - {"default"}:
         return False
-    return not (general.negated or _UNIVERSAL.search(general.text) or EXCLUSIVE.search(general.text))
+    return not (other.negated or _UNIVERSAL.search(other.text) or EXCLUSIVE.search(other.text))
 
 
 def _is_exception(a: Claim, b: Claim) -> bool:
-    defaults = ["default" in claim.terms | claim.condition for claim in (a, b)]
-    return defaults[0] != defaults[1] or bool(
-        re.search(r"(?i)\b(?:other|except|unless|else)\b(?! \w+')", f"{a.text} {b.text}")
-    )
+    is_one_a_default = ("default" in a.terms | a.condition) != ("default" in b.terms | b.condition)
+    return is_one_a_default or bool(re.search(r"(?i)\b(?:other|except|unless|else)\b(?! \w+')", f"{a.text} {b.text}"))
 
 
 def _opposites(a: Claim, b: Claim) -> tuple[str, str] | None:
@@ -100,15 +93,14 @@ def _opposites(a: Claim, b: Claim) -> tuple[str, str] | None:
     words = opposite_words(a.text, b.text)
     if words is None or all(re.search(r"(?i)\b(?:can|may)\b", claim.text) for claim in (a, b)):
         return None
-    in_subject = [
-        set(terms(word)) <= claim.subject and bool(terms(word)) for word, claim in zip(words, (a, b), strict=True)
-    ]
+    stems = [set(terms(word)) for word in words]
+    in_subject = [bool(own) and own <= claim.subject for own, claim in zip(stems, (a, b), strict=True)]
     if all(in_subject) or re.search(r"(?i)\b(?:overrid\w+|unless|except|otherwise)\b", f"{a.text} {b.text}"):
         return None
     for is_subject, other in zip(in_subject, (b, a), strict=True):
         if is_subject and other.subject - (a.subject & b.subject) and not _UNIVERSAL.search(other.text):
             return None
-    first, second = (_object_of(word, claim) for word, claim in zip(words, (a, b), strict=True))
+    first, second = _object_of(words[0], a), _object_of(words[1], b)
     return None if first and second and not first & second else words
 
 
@@ -168,7 +160,8 @@ def _does_without(one: Claim, other: Claim) -> bool:
         return not re.search(r"(?i)\b(?:can|may)\b", one.text)
     if not lacking or not needed or other.subject - one.wider:
         return False
-    return bool(terms(needed[1])) and set(terms(lacking[1])) == set(terms(needed[1])) & one.terms != set()
+    required = one.terms.intersection(terms(needed[1]))
+    return bool(required) and required == set(terms(lacking[1]))
 
 
 def _two_values(a: Claim, b: Claim) -> tuple[str, float] | None:

@@ -43,14 +43,19 @@ def find_conflicts(
         first, second = claims[a], claims[b]
         if first.text.lower() == second.text.lower() or _different_cases(first, second):
             continue
-        if verdict := _by_rule(first, second):
+        is_related = cosine >= _MIN_COSINE or first.covered_by(second) == 1 or second.covered_by(first) == 1
+        if numbers := quantity_conflicts.clash(first, second):
+            found.append(ConflictPair(a, b, f'"{numbers[0]}" and "{numbers[1]}" cannot both hold', 0.95))
+        elif any((x.low, x.high) != (y.low, y.high) for x, y in quantity_conflicts.comparable(first, second)):
+            continue  # numbers that differ and do not clash agree or are of different things, which explains the words
+        elif verdict := certain_cause(first, second) or two_versions(first, second):
             found.append(ConflictPair(a, b, *verdict))
-        elif models and _are_related(first, second, cosine) and (cause := possible_cause(first, second)):
+        elif models and is_related and (cause := possible_cause(first, second)):
             doubtful.append((a, b, cause))
-    for start in range(0, len(doubtful), 16):
-        pause()
-        assert models is not None
-        found += _confirmed(doubtful[start : start + 16], claims, models)
+    if models:
+        for start in range(0, len(doubtful), 16):
+            pause()
+            found += _confirmed(doubtful[start : start + 16], claims, models)
     return sorted(found, key=lambda conflict: (conflict.a, conflict.b))
 
 
@@ -69,18 +74,14 @@ def _candidates(claims: list[Claim], models: Models | None, first_new: int) -> d
             for other in holders[term] if len(holders[term]) <= 60 else ():
                 shared[other] += math.log(1 + len(claims) / len(holders[term])) / math.sqrt(len(claims[other].terms))
         near = sorted(shared, key=lambda other: -shared[other])[: 2 * NEIGHBOURS + 1]
-        closest: list[int] = []
+        closest = {}
         if vectors is not None:
             cosines = vectors @ vectors[index]
-            closest = (-cosines).argsort(kind="stable")[: NEIGHBOURS + 1].tolist()
+            closest = {int(at): float(cosines[at]) for at in (-cosines).argsort(kind="stable")[: NEIGHBOURS + 1]}
         for other in {*near, *closest} - {index}:
             pair = min(index, other), max(index, other)
-            pairs[pair] = max(pairs.get(pair, 0.0), float(cosines[other]) if other in closest else 0.0)
+            pairs[pair] = max(pairs.get(pair, 0.0), closest.get(other, 0.0))
     return pairs
-
-
-def _are_related(a: Claim, b: Claim, cosine: float) -> bool:
-    return not _numbers_differ(a, b) and (cosine >= _MIN_COSINE or max(a.covered_by(b), b.covered_by(a)) == 1)
 
 
 def _different_cases(a: Claim, b: Claim) -> bool:
@@ -91,19 +92,6 @@ def _different_cases(a: Claim, b: Claim) -> bool:
     if any(x.dimension == y.dimension and not x.overlaps(y) for x in a.thresholds for y in b.thresholds):
         return True
     return a.is_status_quo != b.is_status_quo  # how it is today says nothing against how it should be
-
-
-def _numbers_differ(a: Claim, b: Claim) -> bool:
-    """If numbers differ and do not clash, they agree or belong to different things, and that explains the wording."""
-    return any((x.low, x.high) != (y.low, y.high) for x, y in quantity_conflicts.comparable(a, b))
-
-
-def _by_rule(a: Claim, b: Claim) -> tuple[str, float] | None:
-    if numbers := quantity_conflicts.clash(a, b):
-        return f'"{numbers[0]}" and "{numbers[1]}" cannot both hold', 0.95
-    if _numbers_differ(a, b):
-        return None
-    return certain_cause(a, b) or two_versions(a, b)
 
 
 def _confirmed(
@@ -126,13 +114,12 @@ def duplicates(new: Sequence[str], old: Sequence[str], models: Models | None) ->
     places = {gist(text): at for at, text in reversed(list(enumerate(old)))}
     cosines = models.embed(new) @ models.embed(old).T if models and old and new else None
     for index, text in enumerate(new):
-        same = places.get(gist(text))
-        if same is None and models and cosines is not None:
+        if gist(text) in places:
+            yield index, places[gist(text)]
+        elif models and cosines is not None:
             best = int(cosines[index].argmax())
             if _same_meaning(text, old[best], float(cosines[index, best]), models):
-                same = best
-        if same is not None:
-            yield index, same
+                yield index, best
 
 
 @lru_cache(maxsize=20_000)

@@ -18,12 +18,12 @@ _CONDITION = re.compile(
     r"(?i)^(?:when(?:ever)?|if|once|while|during|after|before|for|on|with|to|in|at|by default)\b(?:\"[^\"]*\""
     r"|`[^`]*`|[^,:\"`])*[,:] +"
 )
-# Rules weigh each word of a sentence against the rest, which a pasted dump with no full stop would make endless.
 # "Waits are at most 60 s; longer ones are cut" is one statement, since its second half means nothing alone.
 _BETWEEN_SENTENCES = (
     r"(?<=[.!?])\s+|;\s++(?!(?:otherwise|(?:any|every)thing else|the rest|(?:the |all )?others?|beyond that|after that"
     r"|longer|shorter|larger|bigger|smaller|higher|older|newer)\b)"
 )
+# Rules weigh each word of a sentence against the rest, which a pasted dump with no full stop would make endless.
 _SENTENCE_PART = re.compile(rf"\S.{{,{SENTENCE_CHARACTERS - 1}}}(?= |$)|\S{{{SENTENCE_CHARACTERS}}}")
 _AFFIRMATIONS = (
     (r"(?:cannot|can't)\b", "can"),
@@ -61,9 +61,9 @@ def singular(noun: str) -> str | None:
         return None if base == word or word in ("data", "media") else noun[0] + base[1:]
     if not re.fullmatch(r"[a-z-]{3,}[^sui']s", word) or word.endswith("ics") or noun[0].isupper():
         return None
-    return (
-        noun[:-3] + "y" if word.endswith("ies") else noun[:-2] if word.endswith(("xes", "ches", "shes")) else noun[:-1]
-    )
+    if word.endswith("ies"):
+        return noun[:-3] + "y"
+    return noun[:-2] if word.endswith(("xes", "ches", "shes")) else noun[:-1]
 
 
 def with_article(phrase: str) -> str:
@@ -163,18 +163,14 @@ def _split_outside_code(pattern: str, text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     """Sentences and list items. A line that merely wraps is joined to the next."""
-    text = re.sub(r"(?<=[\w,])[ \t]*+\r?\n[ \t]*(?=[a-z])", " ", text) if _is_wrapped(text) else text
+    if any(len(line) > 55 for line in text.splitlines()[:-1]):
+        text = re.sub(r"(?<=[\w,])[ \t]*+\r?\n[ \t]*(?=[a-z])", " ", text)
     found = []
     for line in text.splitlines():
         item = re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+(?:\[[ x]\]\s+)?", "", line)
         found += _split_outside_code(_BETWEEN_SENTENCES, item)
-    return [
-        part for whole in found for part in _SENTENCE_PART.findall(" ".join(whole.split())) if re.search(r"\w", part)
-    ]
-
-
-def _is_wrapped(text: str) -> bool:
-    return any(len(line) > 55 for line in text.splitlines()[:-1])
+    parts = (part for whole in found for part in _SENTENCE_PART.findall(" ".join(whole.split())))
+    return [part for part in parts if re.search(r"\w", part)]
 
 
 def clauses(sentence: str) -> list[str]:
@@ -201,7 +197,7 @@ def _continues(left: str, right: str, joint: str) -> bool:
     if first in ("the", "it", "its", "they") and tokens(left)[0].lower() in ("a", "an", "any"):
         return True
     # "The worker logs it and drops it" has one subject; "log it and drop it" is one course of action.
-    return "but" not in joint and shape(right) == "imperative" and first not in ("never", "don't", "do") and bool(left)
+    return "but" not in joint and shape(right) == "imperative" and first not in ("never", "don't", "do")
 
 
 def as_sentence(text: str) -> str:

@@ -5,12 +5,13 @@ from difflib import SequenceMatcher
 
 from autoresearch_nb.offline import grammar
 from autoresearch_nb.offline.claims import Claim
-from autoresearch_nb.offline.words import stem, vocabulary, word_list
+from autoresearch_nb.offline.words import VOCABULARY, stem, word_list
 
 _LOGIC = frozenset(
     (*("all", "any", "some", "most", "only", "not", "no", "never", "same", "different", "multiple", "specific"),
      *("other", "exactly", "more", "less", "one", "every", "each", "unless"))
 )  # fmt: skip
+_CASES = [set(row.split()) for row in VOCABULARY["cases"]]
 
 
 def two_versions(a: Claim, b: Claim) -> tuple[str, float] | None:
@@ -29,19 +30,18 @@ def two_versions(a: Claim, b: Claim) -> tuple[str, float] | None:
         for change, i, j, k, m in matcher.get_opcodes()
         if change != "equal"
     ]
-    weights = Counter(kind for kind, *_ in edits)
-    are_siblings = weights["sibling"] > (1 if weights["logic"] else 0)
-    if are_siblings or (a.subject - b.subject and b.subject - a.subject):
+    kinds = Counter(kind for kind, *_ in edits)
+    changes = [(old, new) for kind, old, new in edits if kind in ("logic", "quality", "detail")]
+    are_siblings = kinds["sibling"] > (1 if kinds["logic"] else 0)
+    if not changes or are_siblings or (a.subject - b.subject and b.subject - a.subject):
         return None
-    if not weights["logic"] + weights["quality"] + weights["detail"]:
-        return None
-    old, new = next((old, new) for kind, old, new in edits if kind not in ("sibling", "wording"))
+    old, new = changes[0]
     change = f'"{" ".join(old)}" against "{" ".join(new)}"' if old and new else f'only one has "{" ".join(old or new)}"'
-    return f"two versions of one rule: {change}", 0.7 if weights["logic"] or weights["quality"] else 0.5
+    return f"two versions of one rule: {change}", 0.7 if kinds["logic"] or kinds["quality"] else 0.5
 
 
 def _edit_kind(old: list[str], new: list[str], after: str) -> str:
-    if any(set(old) & cases and set(new) & cases for cases in map(set, map(str.split, vocabulary()["cases"]))):
+    if any(set(old) & cases and set(new) & cases for cases in _CASES):
         return "sibling"
     if (set(old) ^ set(new)) & _LOGIC or any(word[0].isdigit() for word in set(old) ^ set(new)):
         return "logic"

@@ -1,6 +1,7 @@
 """The two embedded networks: sentence embeddings through ONNX, and entailment (DeBERTa-v3) in plain numpy."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -24,22 +25,18 @@ class Embedder:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # leave the cores to numpy
         self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
-        self._known: dict[str, Floats] = {}
+        self._vector = lru_cache(maxsize=50_000)(self._embed)
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each text."""
-        if len(self._known) > 50_000:
-            self._known = {}
         return np.array([self._vector(text) for text in texts], dtype=np.float32).reshape(len(texts), 384)
 
-    def _vector(self, text: str) -> Floats:
+    def _embed(self, text: str) -> Floats:
         # One at a time: the model is quantised by batch, so a batch would let a text's neighbours change its vector.
-        if (vector := self._known.get(text)) is None:
-            ids = np.array([self._tokenizer.encode(text, padding=None).ids[:_MAX_TOKENS]], dtype=np.int64)
-            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            mean = self._session.run(None, feed)[0][0].mean(axis=0)
-            vector = self._known[text] = mean / np.linalg.norm(mean)
-        return vector
+        ids = np.array([self._tokenizer.encode(text, padding=None).ids[:_MAX_TOKENS]], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = self._session.run(None, feed)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean))
 
 
 class Entailment:

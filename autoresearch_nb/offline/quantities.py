@@ -58,15 +58,8 @@ _PERIOD = re.compile(
 # A megabyte may be 10**6 or 2**20 bytes, and a month 30 or 31 days: such differences are not disagreements.
 _TOLERANCE = {"size": 0.1, "time": 0.02}
 _NAMED = "zero one two three four five six seven eight nine ten eleven twelve"
-NUMBER_WORDS = {word: number for number, word in enumerate(_NAMED.split())} | {
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-    "sixty": 60,
-    "ninety": 90,
-}
+_ROUND = {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
+NUMBER_WORDS = {word: number for number, word in enumerate(_NAMED.split())} | _ROUND
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, " hundred": 1e2, " thousand": 1e3, " million": 1e6, " billion": 1e9}
 _NUMBER = rf"\d{{1,3}}(?:,\d{{3}}){{1,9}}(?:\.\d+)?|\d{{1,30}}(?:\.\d+)?|(?ai:{'|'.join(NUMBER_WORDS)})\b"
 _AMOUNT = re.compile(
@@ -146,10 +139,9 @@ def find_quantities(text: str) -> list[Quantity]:
     found: list[Quantity] = []
     position = 0
     while match := _AMOUNT.search(text, position):
-        position = match.end()
         if match["and"] and text[max(0, match.start() - 8) : match.start()].lower() != "between ":
             match = _AMOUNT.match(text, match.start(), match.start("and")) or match
-            position = match.end()
+        position = match.end()
         if quantity := _read(text, match, found[-1].span[1] if found else 0):
             found.append(quantity)
             position = quantity.span[1]
@@ -170,8 +162,8 @@ def find_period(text: str) -> Quantity | None:
     return None
 
 
-def _read(text: str, match: re.Match[str], floor: int) -> Quantity | None:
-    before, end = text[floor : match.start()], match.end()
+def _read(text: str, match: re.Match[str], start: int) -> Quantity | None:
+    before, end = text[start : match.start()], match.end()
     word = _AFTER.match(text, end)
     unit = _unit(match["currency"] or (word[1] if word else ""))
     if word and not unit:
@@ -250,14 +242,13 @@ def _bounded(exact: Quantity, text: str, before: str) -> Quantity:
 
 def setting_quantity(name: str, value: str, bare_time: str = "s") -> Quantity | None:
     """What `NAME = value` sets. The unit comes from the value, or the name, or else the language's habit."""
-    words = split_words(name)
+    words, measured = split_words(name), measures(name)
     value = value.strip().strip("\"'")
-    if "size" in measures(name) or "memory" in words:
+    if "size" in measured or "memory" in words:
         value = re.sub(r"(?i)^(\d+)([kmg])i?$", r"\1\2b", value)  # 8m is no time here
     number, unit = _evaluate(value)
     if number is None or (words[:1] == ["status"] and number in _STATUS_CODES):
         return None
-    measured = measures(name)
     named = next((word for word in reversed(words) if _unit(word) and word not in ("min", "d", "s", "h")), None)
     per = _unit(words[words.index("per") + 1]) if "per" in words[:-1] else None
     if per and per[0] == "time":
@@ -311,8 +302,7 @@ def spell(amount: float, dimension: str) -> str:
     }
     for name, size in scales.get(dimension, []):
         count = amount / size
-        if (count >= 1 and math.isclose(count * 2, round(count * 2)) and (count > 2 or count != 1.5)) or (
-            amount == 0 and size == 1
-        ):
+        is_round = count >= 1 and count != 1.5 and math.isclose(count * 2, round(count * 2))
+        if is_round or (amount == 0 and size == 1):
             return f"{_plain(count)} {name}{'s' if count != 1 and len(name) > 2 else ''}"
     return f"{_plain(amount)}{' seconds' if dimension == 'time' else '%' if dimension == 'share' else ''}"

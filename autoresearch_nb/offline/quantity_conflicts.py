@@ -77,9 +77,9 @@ def _same_count(one: str, other: str) -> bool:
 def _same_measure(a: Claim, b: Claim, x: Quantity, y: Quantity) -> bool:
     if x.dimension == "time":
         first, second = _time_roles(a, x), _time_roles(b, y)
-        return bool(first & second) or (
-            a.about == b.about and not (first and second) and "period" not in first | second
-        )
+        if first and second:
+            return bool(first & second)
+        return a.about == b.about and "period" not in first | second
     if _part_of(a, x) - b.wider or _part_of(b, y) - a.wider:
         return False
     if "tim" in (x.noun, y.noun):

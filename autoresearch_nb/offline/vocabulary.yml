@@ -15,7 +15,6 @@ pronouns: it they that this those these them he she
 auxiliaries: >-
   is are was were am must shall should can cannot could may might will would has have had do does did don't doesn't
   didn't isn't aren't wasn't weren't can't won't mustn't shouldn't couldn't wouldn't hasn't haven't needn't
-particles: up down out off back
 
 # Verbs that open a task even though they are nouns too, or that a general dictionary lacks.
 commands: >-

@@ -1,10 +1,12 @@
 """Words, their stems, and the word lists."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import Any
 
 from autoresearch_nb._util.safe_load import load_data
+
+VOCABULARY = load_data("autoresearch_nb.offline", "vocabulary.yml")
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _GLUED = re.compile(r"(?i)(?=size\b|timeout\b)(?<=max|min|ool|buf|ead|unk|tch|ect)")  # poolsize, readtimeout
@@ -15,18 +17,13 @@ _IRREGULAR = {
 }  # fmt: skip
 
 
-@cache
-def vocabulary() -> dict[str, Any]:
-    return dict(load_data("autoresearch_nb.offline", "vocabulary.yml"))
-
-
 def phrases(listing: str) -> list[str]:
     return [word.replace("_", " ") for word in listing.split()]
 
 
 @cache
 def word_list(name: str) -> frozenset[str]:
-    return frozenset(phrases(vocabulary()[name]))
+    return frozenset(phrases(VOCABULARY[name]))
 
 
 @cache
@@ -34,7 +31,7 @@ def stem_list(name: str) -> frozenset[str]:
     return frozenset(map(stem, word_list(name)))
 
 
-def any_of(words: "frozenset[str] | list[str]") -> re.Pattern[str]:
+def any_of(words: Iterable[str]) -> re.Pattern[str]:
     """Matches any of the words or phrases, whole, the longest first."""
     choices = "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
     return re.compile(rf"(?<![\w-])(?:{choices})(?![\w-])", re.IGNORECASE)
@@ -78,20 +75,18 @@ def _terms(text: str) -> tuple[str, ...]:
 
 
 _cached_terms = lru_cache(maxsize=20_000)(_terms)  # a round asks about the same statements and names many times
-
-
-@cache
-def _measure_stems() -> dict[str, frozenset[str]]:
-    listed = vocabulary()["measures"]
-    return {name: frozenset(stem(word.replace("_", "")) for word in words.split()) for name, words in listed.items()}
+_MEASURES = {
+    name: frozenset(stem(word.replace("_", "")) for word in words.split())
+    for name, words in VOCABULARY["measures"].items()
+}
 
 
 def measure_words(*names: str) -> frozenset[str]:
     """The stems that speak of the named measures, or of any measure."""
-    return frozenset().union(*(stems for name, stems in _measure_stems().items() if not names or name in names))
+    return frozenset().union(*(stems for name, stems in _MEASURES.items() if not names or name in names))
 
 
 def measures(text: str) -> set[str]:
     """What the numbers in a text may be measuring."""
     found = set(terms(text))
-    return {name for name, stems in _measure_stems().items() if stems & found}
+    return {name for name, stems in _MEASURES.items() if stems & found}

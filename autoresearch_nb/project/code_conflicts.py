@@ -1,5 +1,6 @@
 """Holds a statement against the whole project, and finds the line that says otherwise."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -25,6 +26,7 @@ _MEASURED_IN = {
     "time": {"timeout", "delay", "lifetime"},
     "count": {"attempts", "concurrency", "batch", "length"},
     "count/time": {"rate"},
+    "size": {"size"},
 }
 # Comments are many and terse, so one counts only if the statement takes up most of it.
 _COVERAGE = {"note": 0.66, "decision": 0.3}
@@ -32,6 +34,9 @@ _CONTAINERS = frozenset(terms("options config settings"))
 # A statement says "requests" where the code has whichever client it makes them with.
 _ANY_CALL = frozenset(terms("request operation"))
 _NETWORK = frozenset(terms("http httpx aiohttp urlopen fetch axios url"))
+_FIELD_RULES = frozenset(terms("optional required mandatory unique field character"))
+_CONSUMERS = frozenset(("queu", "worker", "consumer", "outbox", "task"))
+_BAN = re.compile(r"(?i)(?:^no|\bwithout|(?:\bnot|\bnever|n't) (?:use|add|need|depend on|require|want)) (.*)")
 _VERSION = re.compile(r"(?i)\b(python|node|go|rust|ruby|postgres|mysql|redis)(?:\.?js|ql)? ?v?(\d+(?:\.\d+)?)")
 _THROUGH_A_QUEUE = re.compile(
     r"(?i)\b(?:writes?|inserts?|updates?|mutations?)\b.*\b(?:(?:through|via|on|onto|into) (?:\w+ ){0,3}(?:queue|broker"
@@ -61,16 +66,15 @@ class CodeChecker:
         measured = claim.measures - {"latency"}
         synonyms = " ".join(sorted(measure_words(*measured))) if claim.quantities and measured else ""
         facts = self._facts_for(claim.text, f"{' '.join(sorted(claim.about))} {synonyms}")
-        checks = [
+        mismatches = itertools.chain(
             self._runtime(claim),
             self._dependency(claim),
             self._settings(claim, facts),
             self._fields(claim, facts),
             self._writes(claim),
-        ]
-        if against_notes:
-            checks.append(self._notes(statement, facts))
-        return next((mismatch for check in checks for mismatch in check), None)
+            self._notes(statement, facts) if against_notes else (),
+        )
+        return next(mismatches, None)
 
     def _facts_for(self, *queries: str) -> list[Fact]:
         paths = list(self._core)
@@ -92,9 +96,7 @@ class CodeChecker:
                 yield Mismatch(facts[0], f"{match[0]} is outside what the project declares")
 
     def _dependency(self, claim: Claim) -> Iterator[Mismatch]:
-        ban = re.search(
-            r"(?i)(?:^no|\bwithout|(?:\bnot|\bnever|n't) (?:use|add|need|depend on|require|want)) (.*)", claim.text
-        )
+        ban = _BAN.search(claim.text)
         names = re.split(r"\s*(?:,|\bor\b|\band\b|\bnor\b)\s*", ban[1].lower().rstrip(".")) if ban else []
         for fact in self._declared:
             if fact.shape == "dependency" and fact.name.lower().rpartition("/")[2] in names:
@@ -113,7 +115,7 @@ class CodeChecker:
 
     def _fit(self, claim: Claim, quantity: Quantity, fact: Fact) -> int:
         """How surely the setting is the thing that the statement puts a number on; 0 if it is not."""
-        kinds = _MEASURED_IN.get(quantity.dimension, {"size"} if quantity.dimension == "size" else set())
+        kinds = _MEASURED_IN.get(quantity.dimension, set())
         setting = fact.quantity
         if setting.dimension != quantity.dimension if setting else not measures(fact.name) & kinds & {"timeout"}:
             return 0
@@ -132,11 +134,8 @@ class CodeChecker:
             same_measure = bool(qualifiers) and (quantity.dimension != "count" or quantity.noun in own)
         if not same_measure or (claim.negated and "not " not in quantity.text):
             return 0
-        on_topic = (
-            not claim.about - _ANY_CALL
-            or bool(claim.about & self._topic_terms)
-            or bool(claim.terms & self._topic_terms & measure_words())
-        )
+        shared = self._topic_terms & (claim.about | (claim.terms & measure_words()))
+        on_topic = bool(shared) or claim.about <= _ANY_CALL
         foreign = qualifiers - claim.wider - claim.condition - (self._topic_terms if on_topic else set())
         if len(foreign) > len(qualifiers & claim.subject):
             return 0  # POOL_TIMEOUT is not the timeout of a request
@@ -161,9 +160,7 @@ class CodeChecker:
             own = set(terms(fact.name))
             if fact.shape != "field" or not own or not own <= claim.terms:
                 continue
-            if claim.about - own - set(terms("optional required mandatory unique field character")) and not (
-                set(terms(fact.owner)) & (claim.terms | self._topic_terms)
-            ):
+            if claim.about - own - _FIELD_RULES and not set(terms(fact.owner)) & (claim.terms | self._topic_terms):
                 continue
             rule = read_claim(fact.sentence)
             text = re.sub(r"(?i)\b(?:not required|can be (?:empty|blank|null|missing))\b", "optional", claim.text)
@@ -176,9 +173,7 @@ class CodeChecker:
     def _writes(self, claim: Claim) -> Iterator[Mismatch]:
         if (_NO_DIRECT_WRITE if claim.negated else _THROUGH_A_QUEUE).search(claim.text):
             for fact in self._facts_for(f"{self._topic} {claim.text} insert", "insert into db session save create"):
-                is_consumer = {"queu", "worker", "consumer", "outbox", "task"} & set(
-                    terms(f"{fact.at.path} {fact.owner}")
-                )
+                is_consumer = _CONSUMERS.intersection(terms(f"{fact.at.path} {fact.owner}"))
                 if fact.shape == "write" and role(fact.at.path) == "source" and not is_consumer:
                     yield Mismatch(fact, "it allows no direct write")
 
@@ -237,11 +232,11 @@ def places_stating(index: Index, fact: Fact, topic: str) -> list[Evidence]:
     found = []
     paths = [*index.holders(fact.name, exact=True)[:10], *(hit.path for hit in index.rank(topic, 10))]
     for path in dict.fromkeys(paths):
-        reading = read(index.root, path)
+        parsed = read(index.root, path)
         # Another constant in the same file may have the same value by chance.
-        taken = {other.at.line for other in reading.facts if other.shape == "setting" and other.name.isupper()}
+        taken = {other.at.line for other in parsed.facts if other.shape == "setting" and other.name.isupper()}
         taken = taken | {fact.at.line} if path == fact.at.path else set()
-        for line, text in enumerate(reading.lines if role(path) != "changelog" else (), 1):
+        for line, text in enumerate(parsed.lines if role(path) != "changelog" else (), 1):
             if value.search(text) and words & set(terms(text)) and line not in taken:
                 found.append(cite(path, line, text))
     return found[:4]

@@ -22,6 +22,7 @@ _KINDS = {
     "index": "Performance envelope",
 }
 _SWITCH = re.compile(r"(?i)^(?:true|false)$")
+_LIMITS = {"max", "min", "limit", "threshold", "rate", "default"}
 _UNSET = ("None", "null", "nil", "undefined")
 
 
@@ -67,6 +68,9 @@ class Definition(BaseModel, frozen=True):
     def full_name(self) -> str:
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
+    def spans(self, line: int) -> bool:
+        return self.at.line <= line <= self.last_line
+
 
 def cite(path: str, line: int, text: str) -> Evidence:
     return Evidence(path=path, line=line, quote=shorten(text, 160))
@@ -79,8 +83,11 @@ def _quantity(name: str, value: str, path: str) -> Quantity | None:
     return setting_quantity(name, value, "ms" if in_ms and not is_an_age else "s")
 
 
-def setting(name: str, value: str, at: Evidence, owner: str = "", phrase: str = "`{name}` is {value}") -> Fact | None:
-    """The fact in `name = value`, if the value is a number, a switch, a list of numbers, or a limit left unset."""
+def setting(name: str, value: str, at: Evidence, owner: str = "", opening: str = "", ending: str = "") -> Fact | None:
+    """The fact in `name = value`, if the value is a number, a switch, a list of numbers, or a limit left unset.
+
+    Its sentence has the value between `opening`, which is "`name` is" by default, and `ending`.
+    """
     value = " ".join(value.split())
     shape: Shape = "setting"
     if quantity := _quantity(name, value, at.path):
@@ -93,13 +100,10 @@ def setting(name: str, value: str, at: Evidence, owner: str = "", phrase: str = 
         shape, shown = "codes", shorten(", ".join(re.findall(r"\d+", value)), 60)
     else:
         return None
-    sentence = phrase.replace("{name}", name).replace("{value}", shown) + "."
+    sentence = f"{opening or f'`{name}` is'} {shown}{ending}."
     return Fact(shape=shape, sentence=sentence, at=at, name=name, value=value, owner=owner)
 
 
 def is_tunable(name: str) -> bool:
     """Whether a lower-case name looks like a limit that someone chose, and not like a counter or an index."""
-    return bool(
-        measures(name) - {"latency", "cost"}
-        or {"max", "min", "limit", "threshold", "rate", "default"} & set(split_words(name))
-    )
+    return bool(measures(name) - {"latency", "cost"} or _LIMITS.intersection(split_words(name)))

@@ -3,7 +3,8 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
@@ -44,33 +45,25 @@ _SKIPPED_NAMES = re.compile(
 _GENERATED = re.compile(
     rb"(?i)@generated|generated\b.{0,80}do not (edit|modify)|do not (edit|modify).{0,80}\bgenerated"
 )
-_ROLES: list[tuple[Role, re.Pattern[str]]] = [
-    (
-        "test",
-        re.compile(
-            r"(?i)(^|/)(tests?|__tests__|\w+_tests|testdata|e2e|fixtures)/|(^|/)(test_|conftest\.|tests\.)|[._](test"
-            r"|spec)\.\w+$"
-        ),
-    ),
-    ("changelog", re.compile(r"(?i)(^|/)(changelog|changes|history|news|releases?)(/|(\.(md|rst|txt))?$)")),
-    ("migration", re.compile(r"(?i)(^|/)(migrations?|migrate|versions)/v?\d")),
-    (
-        "config",
-        re.compile(
-            r"(?i)(^|/)(requirements[^/]*\.txt|dockerfile[^/]*|go\.mod|\.[^/.]+|\.env\.\w+)$|\.(toml|ya?ml|ini|cfg"
-            r"|conf|json|xml|properties)$"
-        ),
-    ),
-    ("docs", re.compile(r"(?i)(^|/)docs?/|\.(md|mdx|rst|txt|adoc|html|css|scss)$")),
-    ("example", re.compile(r"(?i)(^|/)(examples?|samples?|demos?|benchmarks?)/")),
-]
+# The first that a path matches is its role.
+_ROLES: dict[Role, str] = {
+    "test": r"(^|/)(tests?|__tests__|\w+_tests|testdata|e2e|fixtures)/|(^|/)(test_|conftest\.|tests\.)"
+    r"|[._](test|spec)\.\w+$",
+    "changelog": r"(^|/)(changelog|changes|history|news|releases?)(/|(\.(md|rst|txt))?$)",
+    "migration": r"(^|/)(migrations?|migrate|versions)/v?\d",
+    "config": r"(^|/)(requirements[^/]*\.txt|dockerfile[^/]*|go\.mod|\.[^/.]+|\.env\.\w+)$"
+    r"|\.(toml|ya?ml|ini|cfg|conf|json|xml|properties)$",
+    "docs": r"(^|/)docs?/|\.(md|mdx|rst|txt|adoc|html|css|scss)$",
+    "example": r"(^|/)(examples?|samples?|demos?|benchmarks?)/",
+}
+_ROLE_PATTERNS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _ROLES.items()}
 
 
 @lru_cache(maxsize=200_000)
 def role(path: str) -> Role:
     # `django/test/client.py` is the product; a folder named test only holds tests near the top, or beside sources.
     path = re.sub(r"^(?!src/)([^/]+)/test/(?=[^/]+\.py$)", r"\1/", path)
-    return next((name for name, pattern in _ROLES if pattern.search(path)), "source")
+    return next((name for name, pattern in _ROLE_PATTERNS.items() if pattern.search(path)), "source")
 
 
 def check_repo(root: Path) -> None:
@@ -99,32 +92,27 @@ def list_files(root: Path) -> dict[str, Stamp]:
 
 @lru_cache(maxsize=200_000)
 def _is_wanted(name: str) -> bool:
-    return (
-        name.isprintable()
-        and name.rpartition(".")[2].lower() not in _SKIPPED_SUFFIXES
-        and not _SKIPPED_NAMES.search(name)
-    )
+    suffix = name.rpartition(".")[2].lower()
+    return name.isprintable() and suffix not in _SKIPPED_SUFFIXES and not _SKIPPED_NAMES.search(name)
 
 
 def _is_skipped_folder(name: str) -> bool:
     return name in _SKIPPED_FOLDERS or name.endswith(".egg-info") or not name.isprintable()
 
 
-def _is_not_the_project(folder: str, marker: str) -> bool:
-    return marker == "pyvenv.cfg" or (marker == journal.NAME and journal.is_run_folder(Path(folder)))
+def _is_foreign(folder: str, names: Collection[str]) -> bool:
+    """Whether the files in a folder show it to be a virtual environment or one of our runs."""
+    return "pyvenv.cfg" in names or (journal.NAME in names and journal.is_run_folder(Path(folder)))
 
 
-def _without_skipped_folders(root: Path, paths: list[str]) -> Iterator[str]:
-    split = [path.rpartition("/") for path in paths]
-    foreign = tuple(
-        f"{folder}/" for folder, _, name in split if folder and _is_not_the_project(f"{root}/{folder}", name)
-    )
-    skipped = {folder: any(map(_is_skipped_folder, folder.split("/"))) for folder in {folder for folder, *_ in split}}
-    return (
-        path
-        for path, (folder, *_) in zip(paths, split, strict=True)
-        if not skipped[folder] and not path.startswith(foreign)
-    )
+def _without_skipped_folders(root: Path, paths: list[str]) -> list[str]:
+    folders = defaultdict(list)
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        folders[folder].append(name)
+    foreign = tuple(f"{each}/" for each, names in folders.items() if each and _is_foreign(f"{root}/{each}", names))
+    skipped = {folder for folder in folders if any(map(_is_skipped_folder, folder.split("/")))}
+    return [path for path in paths if path.rpartition("/")[0] not in skipped and not path.startswith(foreign)]
 
 
 def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Iterator[str]:
@@ -135,9 +123,7 @@ def _walk(root: str, folder: str, ignores: tuple[tuple[str, str], ...]) -> Itera
             ignores = ((folder, text_of(Path(root, folder, ".gitignore"))), *ignores)
     except OSError:
         return
-    if folder and any(
-        name in entries and _is_not_the_project(f"{root}/{folder}", name) for name in ("pyvenv.cfg", journal.NAME)
-    ):
+    if folder and _is_foreign(f"{root}/{folder}", entries):
         return
     for name, is_folder in entries.items():
         path = f"{folder}{name}/" if is_folder else folder + name
@@ -181,19 +167,17 @@ def check_scope(root: Path, scope: Sequence[str]) -> None:
     for glob in scope:
         if not glob.startswith("!") and not in_scope(root, paths, [glob]):
             example = next(iter(top_folders(paths)), "*.py")
-            raise InputError(
-                f"scope: {glob!r} matches no file in {root}. Use a glob from that folder, such as {example}"
-            )
+            problem = f"scope: {glob!r} matches no file in {root}"
+            raise InputError(f"{problem}. Use a glob from that folder, such as {example}")
 
 
-def top_folders(paths: Iterable[str], limit: int = 3) -> list[str]:
-    """Globs for the top-level folders with the most source in them."""
-    weights: dict[str, float] = {}
+def top_folders(paths: Iterable[str]) -> list[str]:
+    """Globs for the three top-level folders with the most source in them."""
+    weights: dict[str, float] = defaultdict(float)
     for path in paths:
         if "/" in path and not path.startswith("."):
-            glob = f"{path.partition('/')[0]}/**"
-            weights[glob] = weights.get(glob, 0) + (1 if role(path) == "source" else 0.01)
-    return sorted(weights, key=lambda glob: -weights[glob])[:limit]
+            weights[f"{path.partition('/')[0]}/**"] += 1 if role(path) == "source" else 0.01
+    return sorted(weights, key=lambda glob: -weights[glob])[:3]
 
 
 def read_source(root: Path, path: str) -> str:

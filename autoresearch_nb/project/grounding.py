@@ -1,10 +1,10 @@
 """What a project already says about a topic: its best files, and their facts weighed for relevance."""
 
-import itertools
 import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -30,7 +30,8 @@ _MIN_RELEVANCE = 0.25
 _KIN = [{"attempts", "timeout", "delay"}, {"rate", "concurrency", "batch"}, {"lifetime", "size"}]
 _EXPIRY = frozenset(terms("expire expiry expiration lifetime ttl"))
 _OFFERS = re.compile(r"(?i)^(?!.*(?:\bnot?\b|n't|\bnever\b)).*\b(?:allows?|supports?|lets?|enables?)\b")
-_EMPTY = frozenset(terms("make fix improve good better best nice nicer thing stuff"))
+_OWN_ATTRIBUTE = re.compile(r"(?:self|this|options|config)\.(?:[\w#]+\.)*(\w+)")
+_VAGUE = frozenset(terms("make fix improve good better best nice nicer thing stuff"))
 
 
 class Grounding(BaseModel):
@@ -72,9 +73,12 @@ class _Topic:
         """Whether a text has both the topic's verb and its object, as `PASSWORD_RESET_TIMEOUT` does."""
         return bool(self._whole_lead) and self._whole_lead <= _stems(text)
 
-    def density(self, text: str) -> float:
-        counts = Counter(map(stem, split_words(text)))
-        return sum(w * counts[t] / (counts[t] + 2) for t, w in self._weights.items()) / self._total
+    def fit(self, definition: Definition, lines: list[str]) -> float:
+        """How much a definition has to do with the topic, by its body, its name and its length."""
+        body = "\n".join(lines[definition.at.line - 1 : definition.last_line])
+        counts = Counter(map(stem, split_words(body)))
+        density = sum(w * counts[t] / (counts[t] + 2) for t, w in self._weights.items()) / self._total
+        return density + 0.5 * self.coverage(definition.name) + 0.03 * math.log1p(body.count("\n"))
 
 
 def _stems(text: str) -> set[str]:
@@ -90,11 +94,11 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
     index = index_of(root)
     topic = _Topic(index, text, lead)
     # "Make it better" names nothing, and a line with the word "better" in it is no prior art.
-    hits = index.rank(text, MAX_FILES, scope) if set(terms(text)) - _EMPTY else []
+    hits = index.rank(text, MAX_FILES, scope) if set(terms(text)) - _VAGUE else []
     weights = {hit.path: 0.5 + 0.5 * hit.score / hits[0].score for hit in hits}
     tick(Progress("Reading the most relevant files"))
     anchor, function = _anchor(index, topic, weights)
-    followed: list[Fact] = []
+    links: list[Fact] = []
     core = []
     if anchor:
         # A base that knows nothing of the topic, such as a framework's own, is not about to change.
@@ -102,21 +106,18 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
         bases = [base for base in bases if set(lead) <= _stems("\n".join(read(root, base.at.path).lines))]
         core = in_scope(root, dict.fromkeys([anchor.at.path, *(base.at.path for base in bases)]), scope)
         topic.anchor = anchor.name
-        followed += references.relatives(index, anchor, bases)
-        followed += references.callers(index, anchor)
-        followed += references.failures(index, function, core) if function else ()
-        followed += references.tests_of(index, anchor, lead)
+        links += references.relatives(index, anchor, bases)
+        links += references.callers(index, anchor)
+        links += references.failures(index, function, core) if function else ()
+        links += references.tests_of(index, anchor, lead)
         sentence = f"The closest code is `{anchor.full_name}`."
-        followed.append(
-            Fact(shape="link", name="anchor", sentence=sentence, value=f"`{anchor.full_name}`", at=anchor.at)
-        )
-        nearby = [at.path for fact in followed if fact.name == "callers" for at in (fact.at, *fact.also)]
-        weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, nearby, scope)}
-        weights |= dict.fromkeys(core, 1.0)
+        links.append(Fact(shape="link", name="anchor", sentence=sentence, value=f"`{anchor.full_name}`", at=anchor.at))
     used = _constants_in(index, core)
-    weights |= {path: max(0.7, weights.get(path, 0)) for path in in_scope(root, _homes(index, topic, used), scope)}
+    callers = [at.path for fact in links if fact.name == "callers" for at in (fact.at, *fact.also)]
+    for nearby, floor in ((callers, 0.7), (core, 1.0), (_defining_files(index, topic, used), 0.7)):
+        weights |= {path: max(floor, weights.get(path, 0)) for path in in_scope(root, nearby, scope)}
     paths = sorted(weights, key=lambda path: -weights[path])[:MAX_FILES]
-    facts = [fact.model_copy(update={"relevance": 0.8}) for fact in followed]
+    facts = [fact.model_copy(update={"relevance": 0.8}) for fact in links]
     for path in paths:
         tick(Progress(f"Reading {path}"))
         for fact in read(root, path).facts:
@@ -132,7 +133,7 @@ def ground(root: Path, text: str, lead: Sequence[str], scope: Sequence[str], tic
         files={path: digest((root / path).read_bytes()) for path in dict.fromkeys(paths + manifests)},
         core=core,
         facts=facts,
-        exists=_already_built(index, facts, anchor, core, lead) or _announced(facts, topic),
+        exists=_already_built(index, facts, anchor, core, lead) or _documented(facts, topic),
         absent=_absent(index, text),
         test_command=test_command(root, index.paths),
     )
@@ -144,7 +145,7 @@ def _constants_in(index: Index, core: Sequence[str]) -> set[str]:
     return {name.upper() for name in re.findall(r"\b[A-Z][A-Z_\d]{3,}\b|(?<=\.)[a-z]+(?:_[a-z]+){2,}\b", text)}
 
 
-def _homes(index: Index, topic: _Topic, constants: set[str]) -> list[str]:
+def _defining_files(index: Index, topic: _Topic, constants: set[str]) -> list[str]:
     """Where those of the constants that bear on the topic are defined; such a file may have none of its words."""
     wanted = [name for name in sorted(constants) if measures(name) & topic.kin or topic.coverage(name)]
     return [path for name in wanted[:10] for path in index.definers(name)[:1]]
@@ -154,17 +155,13 @@ def _anchor(index: Index, topic: _Topic, weights: dict[str, float]) -> tuple[Def
     """The class or free function that has most to do with the topic, and the function in it that does the work."""
     best: tuple[float, Definition | None, Definition | None] = 0.3, None, None
     for path in [path for path in weights if role(path) == "source"][:6]:
-        reading = read(index.root, path)
-
-        def fit(definition: Definition, lines: list[str] = reading.lines) -> float:
-            body = "\n".join(lines[definition.at.line - 1 : definition.last_line])
-            return topic.density(body) + 0.5 * topic.coverage(definition.name) + 0.03 * math.log1p(body.count("\n"))
-
-        for definition in reading.definitions:
+        parsed = read(index.root, path)
+        fit = partial(topic.fit, lines=parsed.lines)
+        for definition in parsed.definitions:
             if definition.owner or definition.name.endswith(("Error", "Exception", "Warning")):
                 continue
             if (score := (fit(definition) + 0.3 * topic.coverage(path)) * weights[path] ** 2) > best[0]:
-                methods = [d for d in reading.definitions if d.owner == definition.name and not d.name.startswith("__")]
+                methods = [d for d in parsed.definitions if d.owner == definition.name and not d.name.startswith("__")]
                 best = score, definition, max(methods, key=fit, default=None) if definition.is_class else definition
     return best[1], best[2]
 
@@ -194,12 +191,12 @@ def _relevance(fact: Fact, topic: _Topic, *, is_core: bool) -> float:
     if fact.shape not in ("setting", "flag", "codes"):
         return named + 0.3 * is_core
     # PUSHOVER_RETRY_DELAY has a topic word in it, and belongs to something else.
-    kin = topic.kin
-    foreign = set(terms(fact.name)) - set(topic.terms) - measure_words(*kin) - stem_list("light") - stem_list("units")
+    own = set(terms(fact.name)) - stem_list("light") - stem_list("units")
+    foreign = own - set(topic.terms) - measure_words(*topic.kin)
     if topic.is_spelt_out_in(fact.name) and not foreign - measure_words():
         return max(named, 0.9)
     if is_core:
-        related = 0.55 if measures(fact.name) & kin else 0.35 if fact.shape != "flag" else 0.0
+        related = 0.55 if measures(fact.name) & topic.kin else 0.35 if fact.shape != "flag" else 0.0
         in_anchor = 0.05 * (fact.owner.partition(".")[0] == topic.anchor)
         return (related + in_anchor + topic.coverage(fact.name)) * (0.75 if foreign else 1)
     return named * (0.4 if foreign else 0.9) * (0.5 + max(named, topic.coverage(f"{fact.at.path} {fact.owner}")))
@@ -220,11 +217,11 @@ def _history(root: Path, paths: Sequence[str], topic: _Topic) -> Iterator[Fact]:
             if (coverage >= 0.2) if is_revert else (coverage >= 0.5 and is_a_try):
                 text = shorten(redact(subject), 140)
                 undone = re.fullmatch(r'Revert (".*")', text)
+                what = f"reverted {undone[1]}." if undone else f'says: "{text}"'
                 yield Fact(
                     shape="history",
                     name="revert" if is_revert else "commit",
-                    sentence=f"Commit {commit} of {date} "
-                    + (f"reverted {undone[1]}." if undone else f'says: "{text}"'),
+                    sentence=f"Commit {commit} of {date} {what}",
                     value=text,
                     at=Evidence(path=path, line=0, quote=f"{commit} {text}"),
                     relevance=round(min(1, coverage + 0.5 * is_revert), 2),
@@ -235,11 +232,8 @@ def _best(facts: list[Fact]) -> list[Fact]:
     kept: dict[str, Fact] = {}
     shapes: Counter[str] = Counter()
     for fact in sorted(facts, key=lambda fact: -fact.relevance):
-        if (
-            fact.relevance >= _MIN_RELEVANCE
-            and fact.sentence not in kept
-            and shapes[fact.shape] < _MAX_FACTS.get(fact.shape, _MAX_FACTS_OF_A_SHAPE)
-        ):
+        has_room = shapes[fact.shape] < _MAX_FACTS.get(fact.shape, _MAX_FACTS_OF_A_SHAPE)
+        if has_room and fact.relevance >= _MIN_RELEVANCE and fact.sentence not in kept:
             kept[fact.sentence] = fact
             shapes[fact.shape] += 1
     return list(kept.values())
@@ -258,30 +252,27 @@ def _already_built(
         sentence = f"There is a {'class' if built.is_class else 'function'} `{built.full_name}`."
         signs.append(Fact(shape="link", name="definition", sentence=sentence, at=built.at))
     if not signs:
-        signs += itertools.islice(_uses(index, core, names_it), 1)
+        signs = _first_use(index, core, names_it)
     if signs:
         signs += [f for f in facts if f.shape == "note" and f.at.path in core and names_it(f.value)][:1]
     return signs
 
 
-def _announced(facts: list[Fact], topic: _Topic) -> list[Fact]:
+def _documented(facts: list[Fact], topic: _Topic) -> list[Fact]:
     """The code may have its own name for a feature that its documents call by the topic's."""
     notes = (fact for fact in facts if fact.shape == "note" and role(fact.at.path) == "docs")
     return [note for note in notes if topic.is_spelt_out_in(note.value) and _OFFERS.search(note.value)][:1]
 
 
-def _uses(index: Index, core: list[str], names_it: Callable[[str], bool]) -> Iterator[Fact]:
-    """Options and attributes that the core files read under the topic's own name."""
+def _first_use(index: Index, core: list[str], names_it: Callable[[str], bool]) -> list[Fact]:
+    """An option or attribute that the core files read under the topic's own name."""
     for path in core:
         for line, text in enumerate(read(index.root, path).lines, 1):
-            names = (
-                []
-                if re.match(r"\s*(?:#|//|/?\*)", text)
-                else re.findall(r"(?:self|this|options|config)\.(?:[\w#]+\.)*(\w+)", text)
-            )
-            if name := next(filter(names_it, names), None):
+            is_comment = re.match(r"\s*(?:#|//|/?\*)", text)
+            if not is_comment and (name := next(filter(names_it, _OWN_ATTRIBUTE.findall(text)), None)):
                 at = cite(path, line, text)
-                yield Fact(shape="link", name="definition", sentence=f"The code already uses `{name}`.", at=at)
+                return [Fact(shape="link", name="definition", sentence=f"The code already uses `{name}`.", at=at)]
+    return []
 
 
 def _absent(index: Index, text: str) -> list[str]:
@@ -290,9 +281,9 @@ def _absent(index: Index, text: str) -> list[str]:
     return [words[term] for term in wanted if not index.holders(term)] if index.paths else []
 
 
-def open_todos(root: Path, limit: int = 3) -> list[str]:
+def open_todos(root: Path) -> list[str]:
     """Things that the project says it still has to do: ready-made topics."""
     index = index_of(root)
-    paths = [path for path in index.holders("TODO", exact=True) if role(path) == "source"][:10]
+    paths = index.files_with("TODO")[:10]
     todos = (fact.value for path in paths for fact in read(root, path).facts if fact.shape == "todo")
-    return [todo.rstrip(".") for todo in todos if re.fullmatch(r"(?:[A-Za-z-]+,? ){3,11}[A-Za-z-]+\.?", todo)][:limit]
+    return [todo.rstrip(".") for todo in todos if re.fullmatch(r"(?:[A-Za-z-]+,? ){3,11}[A-Za-z-]+\.?", todo)][:3]

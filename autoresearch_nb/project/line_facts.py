@@ -30,6 +30,11 @@ _RULE = re.compile(
 _COLUMN = re.compile(r"""(?i)\s*+(?!constraint|unique|primary|foreign)["`]?(\w+)["`]?\s+(\w.*)""")
 SQL_WRITE = re.compile(r"(?i)\b(?:insert\s+(?:or \w+ )?into|delete\s+from)\s+(\w+)|\bupdate\s+(\w+)\s+set\b")
 _ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions?)/|(?:^|[/_-])adr[_-]")
+_DECISION_HEADING = re.compile(r"(?i)#+ *(?:[\d.]+ )?decision(?: outcome)?\W*$")
+_NOT_PROSE = re.compile(r"(?ms)^[ \t]*```.*?```|<(script|style)\b.*?</\1>|<[^<>\n]+>|\{%.*?%\}")
+_DIRECTIVES = (">>", "|", "..", "type:", "noqa", "pragma", "pylint:", "eslint")
+_MARKUP = re.compile(r"(?::\w+)+:(?=`)|(?<=`)~(?:\w+\.)*| <[\w.]+>(?=`)|\*\*|\\(?=\W)|\]\([^)]*\)|\[(?=[^\]]*\]\()")
+_CODE_LIKE = re.compile(r"[={};]\s*$| = |://|\{\{")
 
 Paragraph = list[tuple[int, str]]
 
@@ -43,14 +48,13 @@ def code_facts(path: str, source: str) -> Iterator[Fact]:
             continue
         indent = len(line) - len(line.lstrip())
         parents = [parent for parent in parents if parent[0] < indent or not line.strip()]
-        fact = None
         if route := _ROUTE.match(line):
-            fact = route_fact(f"{route[1].upper().replace('REQUEST', '')} {route[2]}".strip(), cite(path, number, line))
+            yield route_fact(f"{route[1].upper().replace('REQUEST', '')} {route[2]}".strip(), cite(path, number, line))
         elif is_openapi and (route := _OPENAPI_PATH.match(line)):
-            fact = route_fact(route[1], cite(path, number, line))
+            yield route_fact(route[1], cite(path, number, line))
         elif (write := SQL_WRITE.search(line)) and re.search(r"[\"']", line[: write.start()]):
             sentence = f"The code writes directly to `{write[1] or write[2]}`."
-            fact = Fact(shape="write", sentence=sentence, at=cite(path, number, line))
+            yield Fact(shape="write", sentence=sentence, at=cite(path, number, line))
         elif section := re.match(r"\[+([\w. :-]+)\]+\s*$", line):
             parents = [(-1, section[1])]
         elif match := _DEFINE.match(line) or _ASSIGNMENT.match(line):
@@ -59,13 +63,17 @@ def code_facts(path: str, source: str) -> Iterator[Fact]:
                 parents.append((indent, match[1]))
             elif (is_tunable(f"{owner} {match[1]}") or match[1].isupper()) and not owner.startswith("tool"):
                 name = f"{owner}.{match[1]}" if owner else match[1]
-                fact = setting(name, match[2], cite(path, number, line))
-        if fact:
-            yield fact
+                if fact := setting(name, match[2], cite(path, number, line)):
+                    yield fact
 
 
 def route_fact(name: str, at: Evidence, owner: str = "") -> Fact:
     return Fact(shape="route", sentence=f"The project serves `{name}`.", at=at, name=name, owner=owner)
+
+
+def field_fact(name: str, definition: str, at: Evidence, owner: str) -> Fact | None:
+    rule = field_sentence(f"`{owner}.{name}`" if owner else f"`{name}`", definition)
+    return Fact(shape="field", sentence=f"{rule}.", at=at, name=name, value=definition, owner=owner) if rule else None
 
 
 def sql_facts(path: str, source: str) -> Iterator[Fact]:
@@ -78,10 +86,10 @@ def sql_facts(path: str, source: str) -> Iterator[Fact]:
             columns = line
             if match := re.search(r"""(?i)create table (?:if not exists )?["`]?([\w.]+)[^(]*\(?(.*)""", line):
                 table, columns = match[1], match[2]
-            for column in map(_COLUMN.match, re.split(r",(?!\s*\d)", columns) if table else ()):
-                if column and (rule := field_sentence(f"`{table}.{column[1]}`", column[2])):
-                    at = cite(path, number, line)
-                    yield Fact(shape="field", sentence=f"{rule}.", at=at, name=column[1], value=column[2], owner=table)
+            if table:
+                at = cite(path, number, line)
+                matches = map(_COLUMN.match, re.split(r",(?!\s*\d)", columns))
+                yield from filter(None, (field_fact(column[1], column[2], at, table) for column in matches if column))
         if ";" in line:
             table = ""
 
@@ -108,25 +116,19 @@ def comment_facts(path: str, comments: Iterable[tuple[int, str, str]]) -> Iterat
 
 def prose_facts(path: str, source: str, *, changelog: bool) -> Iterator[Fact]:
     """Rules that the documents state, an ADR's decision, and the entries of a changelog."""
-    blanked = re.sub(
-        r"(?ms)^[ \t]*```.*?```|<(script|style)\b.*?</\1>|<[^<>\n]+>|\{%.*?%\}",
-        lambda m: "\n" * m[0].count("\n"),
-        source,
-    )
+    blanked = _NOT_PROSE.sub(lambda match: "\n" * match[0].count("\n"), source)
     in_decision = False
     for paragraph in _paragraphs(enumerate(blanked.split("\n"), 1), headings=True):
         if paragraph[0][1].startswith("#"):
-            in_decision = bool(
-                _ADR.search(path) and re.match(r"(?i)#+ *(?:[\d.]+ )?decision(?: outcome)?\W*$", paragraph[0][1])
-            )
+            in_decision = bool(_ADR.search(path) and _DECISION_HEADING.match(paragraph[0][1]))
         elif in_decision:
             yield from _quoted(path, paragraph, "decision", "A decision record says")
         elif changelog:
             yield from _quoted(path, paragraph, "history", "The changelog says")
+        elif re.search(r"(?:^|/)templates?/", path):
+            yield from _quoted(path, paragraph, "note", "The project tells its users")
         else:
-            is_template = bool(re.search(r"(?:^|/)templates?/", path))
-            lead = "The project tells its users" if is_template else "The documentation says"
-            yield from _quoted(path, paragraph, "note", lead)
+            yield from _quoted(path, paragraph, "note", "The documentation says")
 
 
 def _paragraphs(lines: Iterable[tuple[int, str]], *, headings: bool = False) -> Iterator[Paragraph]:
@@ -135,19 +137,13 @@ def _paragraphs(lines: Iterable[tuple[int, str]], *, headings: bool = False) -> 
         is_heading = headings and line.startswith("#")
         # In prose a star opens a list item; in a comment it is the margin.
         text = line if is_heading else _MARKERS.sub("", re.sub(r"^\s*\* ", "- ", line) if headings else line)
-        if not re.search(r"\w", text) or text.startswith(
-            (">>", "|", "..", "type:", "noqa", "pragma", "pylint:", "eslint")
-        ):
+        if not re.search(r"\w", text) or text.startswith(_DIRECTIVES):
             continue
-        if paragraph and (
-            number != paragraph[-1][0] + 1
-            or is_heading
-            or _NEW_PARAGRAPH.match(text)
-            or paragraph[0][1].startswith("#")
-        ):
+        marker = _NEW_PARAGRAPH.match(text)
+        if paragraph and (number != paragraph[-1][0] + 1 or is_heading or marker or paragraph[0][1].startswith("#")):
             yield paragraph
             paragraph = []
-        if (marker := _NEW_PARAGRAPH.match(text)) and not _TODO.match(text):
+        if marker and not _TODO.match(text):
             text = text[marker.end() :].strip()
         paragraph.append((number, text))
     if paragraph:
@@ -157,16 +153,8 @@ def _paragraphs(lines: Iterable[tuple[int, str]], *, headings: bool = False) -> 
 def _quoted(path: str, paragraph: Paragraph, shape: Shape, lead: str, owner: str = "") -> Iterator[Fact]:
     joined = "\n".join(text for _, text in paragraph)
     for match in re.finditer(r"(?s)\S.*?(?:(?<!\be\.g)(?<!\bi\.e)[.!?](?=\s+[A-Z`]|\Z)|\Z)", joined):
-        text = re.sub(
-            r"(?::\w+)+:(?=`)|(?<=`)~(?:\w+\.)*| <[\w.]+>(?=`)|\*\*|\\(?=\W)|\]\([^)]*\)|\[(?=[^\]]*\]\()",
-            "",
-            " ".join(match[0].split()),
-        ).replace("``", "`")
-        is_prose = (
-            4 <= len(text.split()) <= 45
-            and re.match(r"[A-Za-z`]", text)
-            and not re.search(r"[={};]\s*$| = |://|\{\{", text)
-        )
+        text = _MARKUP.sub("", " ".join(match[0].split())).replace("``", "`")
+        is_prose = 4 <= len(text.split()) <= 45 and re.match(r"[A-Za-z`]", text) and not _CODE_LIKE.search(text)
         if is_prose and (shape != "note" or _RULE.search(text)):
             number, line = paragraph[joined.count("\n", 0, match.start())]
             yield Fact(shape=shape, sentence=f'{lead}: "{text}"', at=cite(path, number, line), value=text, owner=owner)

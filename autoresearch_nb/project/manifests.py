@@ -21,16 +21,8 @@ _RUNTIMES = [
     (r"\.python-version", r"^(\d+\.\d+)", "Python", "=="),
     (r"\.nvmrc", r"^v?(\d+)", "Node", "=="),
 ]
-_IMAGES = {
-    "python": "Python",
-    "node": "Node",
-    "golang": "Go",
-    "ruby": "Ruby",
-    "postgres": "Postgres",
-    "mysql": "MySQL",
-    "redis": "Redis",
-}
-_IMAGE = re.compile(rf"""(?:^FROM|image:)\s+["']?(?:\S+/)?({"|".join(_IMAGES)}):(\d+(?:\.\d+)?)""")
+_IMAGES = {name.lower(): name for name in ("Python", "Node", "Ruby", "Postgres", "MySQL", "Redis")} | {"golang": "Go"}
+_IMAGE = re.compile(rf"""(?m)(?:^FROM|image:)\s+["']?(?:\S+/)?({"|".join(_IMAGES)}):(\d+(?:\.\d+)?)""")
 # A file's name, its lists of runtime dependencies, and one entry of such a list.
 _DEPENDENCIES = [
     (
@@ -74,7 +66,7 @@ def manifest_facts(path: str, source: str) -> Iterator[Fact]:
             bound = implied + match[1] if match[1][0].isdigit() else match[1].replace(" ", "", 1)
             sentence = f"The project requires {runtime} {_in_words(bound)}."
             yield Fact(shape="runtime", sentence=sentence, at=at(match.start()), name=runtime, value=bound)
-    for match in re.finditer(_IMAGE.pattern, source, re.MULTILINE):
+    for match in _IMAGE.finditer(source):
         runtime = _IMAGES[match[1]]
         sentence = f"A container runs {runtime} {match[2]}."
         yield Fact(shape="runtime", sentence=sentence, at=at(match.start()), name=runtime, value=f"=={match[2]}")

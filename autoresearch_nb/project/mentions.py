@@ -39,11 +39,11 @@ _DECLARES = re.compile(
 )
 _NAMELESS = re.compile(r"(?:export default|module\.exports =) .*(?:\bfunction ?\(|=> ?\{)")
 """What a file exports without a name goes by the file's."""
-_REMARK = re.compile(r"^\s*(?:#(?!define|\[)|//|/?\*|--|<!--)")
+_COMMENT = re.compile(r"^\s*(?:#(?!define|\[)|//|/?\*|--|<!--)")
 _NOT_CODE = re.compile(r"""(["'])(?:(?!\1).)*\s(?:(?!\1).)*\1|\s(?:#|//)\s.*""")
 _IMPORTS = re.compile(r"""\s*(?:(?:from|import|use)\b|\} from |\w+(?: as \w+)?,?$)|.*\brequire\(["']""")
 _RECEIVER = re.compile(r"(?!exports\b|module\b)(\w+)\.(?:prototype\.)?\w+ = ")
-_TROUBLE = re.compile(r"(?:Error|Exception|Warning)\b")
+_ERROR_NAME = re.compile(r"(?:Error|Exception|Warning)\b")
 _ONLY_A_TYPE = re.compile(r"\s*(?:\w+ )*(?:interface|enum|type(?! \w+ struct)) ")
 _DENIALS = frozenset("no not non never disable skip ignore fake dummy mock stub unsupported".split())
 
@@ -97,17 +97,18 @@ def centred(subject: Subject, found: Sequence[Mention]) -> list[Mention]:
             return False
         return subject.is_the_point_of(name) or _is_an_order(subject, name.rpartition(".")[2])
 
-    named = [m for m in found if m.is_code and m.can_work and m.proof is Proof.NAMED]
-    housed = [m for m in named if subject.is_exactly(PurePosixPath(m.at.path).parent.name)]
-    about = [m for m in named if is_about(m.name) or _has_the_module(subject, m.at.path) or m in housed]
+    code = [m for m in found if m.is_code]
+    named = [m for m in code if m.can_work and m.proof is Proof.NAMED]
+    in_own_folder = [m for m in named if subject.is_exactly(PurePosixPath(m.at.path).parent.name)]
+    about = [m for m in named if is_about(m.name) or _has_the_module(subject, m.at.path) or m in in_own_folder]
     if len(subject.words) > 1:
         # `CookieSession` has the words in another order, and `SESSION_COOKIE_NAME` shows that they belong together.
-        has_settings = any(m.is_code and m.sort == "constant" and m.proof is Proof.NAMED for m in found)
-        classes = (m for m in found if has_settings and m.is_code and m.sort == "class")
-        turned = [m for m in classes if subject.is_in(m.name) and _DENIALS.isdisjoint(split_words(m.name))]
-        return [m for m in found if _completes_its_folder(subject, m) and m not in about] + about or turned
+        has_settings = any(m.sort == "constant" and m.proof is Proof.NAMED for m in code)
+        classes = (m for m in code if has_settings and m.sort == "class")
+        reordered = [m for m in classes if subject.is_in(m.name) and _DENIALS.isdisjoint(split_words(m.name))]
+        return [m for m in code if _completes_its_folder(subject, m) and m not in about] + about or reordered
     # One word is easily met by chance, or in another sense.
-    exact = housed + [m for m in about if subject.is_exactly(module_name(m.at.path))]
+    exact = in_own_folder + [m for m in about if subject.is_exactly(module_name(m.at.path))]
     exact += [m for m in about if m.sort == "class" and subject.is_exactly(m.name)]
     if (text := stem(subject.words[0].text.lower())) in listed("twofold") or text in listed("wide"):
         return [mention for mention in about if mention in exact]
@@ -125,9 +126,8 @@ def is_at_home(subject: Subject, found: Sequence[Mention]) -> bool:
 def _completes_its_folder(subject: Subject, mention: Mention) -> bool:
     """The `ChangeList` in `admin/` is the admin changelist."""
     folders = PurePosixPath(mention.at.path).parent.parts
-    is_housed = any(Subject("", subject.words[:1]).is_exactly(folder) for folder in folders)
-    is_named = mention.sort == "class" and Subject("", subject.words[1:]).is_exactly(mention.name)
-    return mention.is_code and is_housed and is_named
+    first, rest = Subject("", subject.words[:1]), Subject("", subject.words[1:])
+    return mention.sort == "class" and rest.is_exactly(mention.name) and any(map(first.is_exactly, folders))
 
 
 def _is_an_order(subject: Subject, name: str) -> bool:
@@ -141,10 +141,9 @@ def _is_an_order(subject: Subject, name: str) -> bool:
 
 def _has_the_module(subject: Subject, path: str) -> bool:
     module = module_name(path)
-    if _is_filed_under(subject, path):
-        return _DENIALS.isdisjoint(split_words(module))
     is_spelt = subject.is_spelt_in(module) or subject.is_spelt_in(" ".join(path.split("/")[-3:]))
-    return is_spelt and subject.is_the_point_of(module) and _DENIALS.isdisjoint(split_words(module))
+    is_its_own = _is_filed_under(subject, path) or (is_spelt and subject.is_the_point_of(module))
+    return is_its_own and _DENIALS.isdisjoint(split_words(module))
 
 
 def _is_filed_under(subject: Subject, path: str) -> bool:
@@ -161,9 +160,8 @@ def unused_words(index: Index, subject: Subject) -> list[str]:
     """The words of a subject that no file of the project has."""
     if occurrences(index, subject.glued).any():
         return []
-    return [
-        word.text for word in subject.words if not occurrences(index, word).any() and not _in_paths(index, word).any()
-    ]
+    not_in_text = (word for word in subject.words if not occurrences(index, word).any())
+    return [word.text for word in not_in_text if not _in_paths(index, word).any()]
 
 
 def _in_paths(index: Index, word: Word) -> Scores:
@@ -178,8 +176,7 @@ def mentions(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -
         tick(Progress(""))
         in_file = _in_file(path, read_source(index.root, path), subject)
         found += (replace(each, weight=each.weight + weight) for each in in_file)
-    found.sort(key=lambda each: (not each.is_code, -each.proof, -each.weight))
-    return found
+    return sorted(found, key=lambda each: (not each.is_code, -each.proof, -each.weight))
 
 
 def _candidates(index: Index, subject: Subject, scope: Sequence[str]) -> Iterator[tuple[str, float]]:
@@ -191,11 +188,10 @@ def _candidates(index: Index, subject: Subject, scope: Sequence[str]) -> Iterato
     weights = np.log1p(counts) / 4 + 0.5 * np.mean(placed, axis=0)
     paths = {index.paths[at]: float(weights[at]) for at in np.argsort(-weights, kind="stable") if counts[at]}
     quota = dict(_FILES)
-    allowed = set(in_scope(index.root, paths, scope))
-    for path, weight in paths.items():
-        if path in allowed and quota[role(path)]:
+    for path in in_scope(index.root, paths, scope):
+        if quota[role(path)]:
             quota[role(path)] -= 1
-            yield path, weight
+            yield path, paths[path]
 
 
 @lru_cache(maxsize=1000)
@@ -207,20 +203,20 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
     lines = source.split("\n")
     for number, line in enumerate(lines, 1):
         quotes = line.count('"""') + line.count("'''")
-        is_text = not is_program or in_text or bool(quotes) or bool(_REMARK.match(line))
+        is_text = not is_program or in_text or bool(quotes) or bool(_COMMENT.match(line))
         in_text ^= quotes % 2 == 1
         if len(line) > 400:
             continue
         name, is_class = ("", False) if is_text else declared(line)
         is_the_export = not name and not is_text and bool(_NAMELESS.match(line))
         name = module_name(path) if is_the_export else name
-        if name and not line[0].isspace():
+        is_top_level = name and not line[0].isspace()
+        if is_top_level:
             receiver = _RECEIVER.match(line)
             owner = name if is_class else receiver[1] if receiver else ""
         weighed = None
         if is_the_export or fragment.search(line.lower()):
             weighed = _weigh(subject, line, name, path, owner, is_text=is_text)
-        is_top_level = name and not line[0].isspace()
         if is_named and is_top_level and not name.isupper() and (not weighed or weighed[0] < Proof.NAMED):
             weighed = Proof.NAMED, 0.1
         if weighed:
@@ -228,7 +224,7 @@ def _in_file(path: str, source: str, subject: Subject) -> list[Mention]:
             bonus = 0.3 * is_class + 0.15 * (bool(name) and not inner) - 0.3 * name.startswith("_")
             sort = _sort(path, line, name, is_class=is_class)
             bonus -= 0.6 * (sort in ("error", "type", "constant"))
-            bonus += _length(lines, number) / 300 if is_top_level else 0  # more is done in a long one
+            bonus += _body_length(lines, number) / 300 if is_top_level else 0  # more is done in a long one
             at = Evidence(path=path, line=number)
             found.append(Mention(at, weighed[0], f"{owner}.{name}" if inner else name, weighed[1] + bonus, sort))
     return sorted(found, key=lambda each: (-each.proof, -each.weight))[:_LINES_OF_A_FILE]
@@ -239,13 +235,13 @@ def _sort(path: str, line: str, name: str, *, is_class: bool) -> Sort:
         return ""
     if is_only_types(path) or is_a_type(line):
         return "type"
-    if _TROUBLE.search(line if is_class else name) or (is_class and module_name(path) in ("errors", "exceptions")):
+    if _ERROR_NAME.search(line if is_class else name) or (is_class and module_name(path) in ("errors", "exceptions")):
         return "error"
     return "class" if is_class else "constant" if name.isupper() else "function"
 
 
-def _length(lines: list[str], number: int, limit: int = 150) -> int:
-    following = lines[number : number + limit]
+def _body_length(lines: list[str], number: int) -> int:
+    following = lines[number : number + 150]
     return next((at for at, line in enumerate(following) if line[:1].isalpha()), len(following))
 
 
@@ -301,7 +297,7 @@ def quoted(index: Index, at: Evidence) -> Evidence:
 
 def enclosing(index: Index, at: Evidence) -> Definition | None:
     """The innermost class or function that a line stands in."""
-    around = (d for d in read(index.root, at.path).definitions if d.at.line <= at.line <= d.last_line)
+    around = (d for d in read(index.root, at.path).definitions if d.spans(at.line))
     return max(around, key=lambda definition: definition.at.line, default=None)
 
 

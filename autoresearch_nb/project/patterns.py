@@ -30,7 +30,7 @@ from autoresearch_nb.project.mentions import (
 from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.search import Index, index_of
 from autoresearch_nb.project.semantic_search import by_meaning
-from autoresearch_nb.project.stack import Stack, catalogue, detect_stack
+from autoresearch_nb.project.stack import CATALOGUE, Stack, detect_stack
 from autoresearch_nb.project.subjects import Subject, is_wide, listed, things
 
 __all__ = ["Pattern", "Stack", "detect_stack", "find_patterns"]
@@ -64,11 +64,11 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
     found: list[Pattern] = []
     for subject in named:
         for nearest, code in footholds(index, subject, scope, tick):
+            kinds = family(index, nearest, code, scope)
             if stands_for(nearest, subject) and (nearest.words[1:] or nearest is named[0] or centred(nearest, code)):
-                found += [_in_code(index, nearest.text, code), *family(index, nearest, code, scope)]
+                found += [_in_code(index, nearest.text, code), *kinds]
             else:  # the messages of a "message queue" may be others than the project's
                 near = _in_code(index, nearest.text, spread(code, ENOUGH_FILES - 1))
-                kinds = family(index, nearest, code, scope)
                 found += [near, *(kind for kind in kinds if len(kind.files) < ENOUGH_FILES)]
     for domain, queries in _queries(topic, detect_stack(root)):
         hits = [[m for m in _code(index, query, scope, tick) if m.proof is not Proof.PLACED][:3] for query in queries]
@@ -89,7 +89,7 @@ def find_patterns(root: Path, topic: str, tick: Tick, scope: Sequence[str] = ())
 def footholds(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -> list[tuple[Subject, list[Mention]]]:
     """The subject with its code, if it has any; and, unless that is a class or a function, the parts that have."""
     code = _code(index, subject, scope, tick)
-    whole = [(subject, code)] * bool(code)
+    whole = [(subject, code)] if code else []
     return whole if any(mention.can_work for mention in code) else whole + _parts(index, subject, scope, tick)
 
 
@@ -152,8 +152,8 @@ def family(index: Index, subject: Subject, code: Sequence[Mention], scope: Seque
     found: list[tuple[Definition, list[Definition]]] = []
     best = [mention for mention in code if mention.proof >= Proof.PLACED and mention.can_work][:4]
     for mention in [mention for mention in best if mention.sort == "class"] or best:
-        around = (d for d in read(index.root, mention.at.path).definitions if d.is_class)
-        anchor = next((d for d in around if d.at.line <= mention.at.line <= d.last_line), None)
+        definitions = read(index.root, mention.at.path).definitions
+        anchor = next((d for d in definitions if d.is_class and d.spans(mention.at.line)), None)
         # A method that is named after the subject says nothing of its class's relatives, unless the class is too.
         if anchor is None or (mention.sort == "function" and not any(w.is_in(anchor.name) for w in subject.words)):
             continue
@@ -173,7 +173,7 @@ def family(index: Index, subject: Subject, code: Sequence[Mention], scope: Seque
 
 def _queries(topic: str, stacks: Sequence[Stack]) -> Iterator[tuple[str, list[Subject]]]:
     primary = stacks[0].name.replace("Kotlin", "Java") if stacks else "any"
-    for domain, entry in catalogue()["domains"].items():
+    for domain, entry in CATALOGUE["domains"].items():
         if any(Subject.of(cue).is_in(topic) for cue in entry["cues"].split()):
             yield domain, [Subject.of(query) for query in phrases(f"{entry.get(primary, '')} {entry['any']}")]
 

@@ -6,27 +6,23 @@ from collections.abc import Iterator, Sequence
 from autoresearch_nb._util.text import counted, join
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.project.facts import Definition, Fact, cite
-from autoresearch_nb.project.files import role
 from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.search import Index
 
 _MAX_FILES = 60
+# These report a wrong argument, which says nothing of how the work itself can fail.
+_WRONG_ARGUMENT = re.compile(r"\w*(Value|Key|Type|Attribute|Import|Index)Error")
 
 
 def _link(name: str, sentence: str, names: Sequence[str], places: Sequence[Evidence], owner: str = "") -> Fact:
     at, *also = dict.fromkeys(places)
-    return Fact(
-        shape="link", name=name, sentence=sentence, value=listing(names), at=at, also=tuple(also[:2]), owner=owner
-    )
+    value = listing(names)
+    return Fact(shape="link", name=name, sentence=sentence, value=value, at=at, also=tuple(also[:2]), owner=owner)
 
 
 def listing(names: Sequence[str], limit: int = 4) -> str:
     shown = [f"`{name}`" for name in dict.fromkeys(re.sub(r"\.(__init__|constructor)$", "", name) for name in names)]
     return join(shown if len(shown) <= limit + 1 else [*shown[:limit], f"{len(shown) - limit} more"])
-
-
-def _sources_with(index: Index, name: str) -> list[str]:
-    return [path for path in index.holders(name, exact=True) if role(path) == "source"][:_MAX_FILES]
 
 
 def base_classes(index: Index, anchor: Definition) -> list[Definition]:
@@ -38,8 +34,8 @@ def base_classes(index: Index, anchor: Definition) -> list[Definition]:
 
 
 def subclasses(index: Index, name: str) -> list[Definition]:
-    readings = (read(index.root, path) for path in _sources_with(index, name))
-    return [definition for reading in readings for definition in reading.definitions if name in definition.bases]
+    files = (read(index.root, path) for path in index.files_with(name)[:_MAX_FILES])
+    return [definition for parsed in files for definition in parsed.definitions if name in definition.bases]
 
 
 def relatives(index: Index, anchor: Definition, bases: Sequence[Definition]) -> Iterator[Fact]:
@@ -47,9 +43,8 @@ def relatives(index: Index, anchor: Definition, bases: Sequence[Definition]) -> 
     for base in bases:
         if others := [d for d in subclasses(index, base.name) if d.name != anchor.name]:
             names = [other.name for other in others]
-            sentence = (
-                f"`{anchor.name}` extends `{base.name}`, as {'does' if len(others) == 1 else 'do'} {listing(names)}."
-            )
+            verb = "does" if len(others) == 1 else "do"
+            sentence = f"`{anchor.name}` extends `{base.name}`, as {verb} {listing(names)}."
             yield _link("relatives", sentence, names, [anchor.at, base.at], base.name)
             return
     if anchor.is_class and (children := subclasses(index, anchor.name)):
@@ -78,16 +73,16 @@ def _users(index: Index, target: Definition) -> list[tuple[Definition, Evidence]
     found = []
     if len(index.definers(target.name)) != 1:
         return []  # with two definitions of the name, a call cannot be pinned on this one
-    for path in _sources_with(index, target.name):
-        reading = read(index.root, path)
-        for definition in reading.definitions:
-            inside = path == target.at.path and target.at.line <= definition.at.line <= target.last_line
+    for path in index.files_with(target.name)[:_MAX_FILES]:
+        parsed = read(index.root, path)
+        for definition in parsed.definitions:
+            inside = path == target.at.path and target.spans(definition.at.line)
             calls = [(callee, at) for callee, at in definition.calls if _may_be(callee, target)]
             if calls and means_its_own(index, definition, target):
                 calls = [(callee, at) for callee, at in calls if callee.rpartition(".")[0] not in ("self", "this")]
-            line = next((at for _, at in calls), None)
-            if line and not inside:
-                found.append((definition, cite(path, line, reading.lines[line - 1])))
+            if calls and not inside:
+                line = calls[0][1]
+                found.append((definition, cite(path, line, parsed.lines[line - 1])))
     return found
 
 
@@ -99,9 +94,8 @@ def callers(index: Index, anchor: Definition) -> Iterator[Fact]:
     known = [anchor, *(definition for definition, _ in first)]
     second = [user for caller, _ in first[:3] for user in _users(index, caller) if user[0] not in known]
     names, further = ([definition.full_name for definition, _ in users] for users in (first, second))
-    sentence = (
-        f"`{anchor.name}` is used by {listing(names)}{f', and through that by {listing(further)}' if further else ''}."
-    )
+    through = f", and through that by {listing(further)}" if further else ""
+    sentence = f"`{anchor.name}` is used by {listing(names)}{through}."
     yield _link("callers", sentence, names + further, [at for _, at in [*first[:2], *second, *first[2:]]], anchor.name)
 
 
@@ -111,22 +105,18 @@ def failures(index: Index, function: Definition, core: Sequence[str]) -> Iterato
     helpers = {callee.removeprefix("self.").removeprefix("this.") for callee, _ in function.calls}
     own = [fact for fact in handlers if fact.owner == function.full_name]
     handlers = own or [fact for fact in handlers if fact.owner.rpartition(".")[2] in helpers]
-    # These report a wrong argument, which says nothing of how the work itself can fail.
-    handlers = [
-        fact for fact in handlers if not re.fullmatch(r"\w*(Value|Key|Type|Attribute|Import|Index)Error", fact.value)
-    ]
+    handlers = [fact for fact in handlers if not _WRONG_ARGUMENT.fullmatch(fact.value)]
     if handlers:
         owner = handlers[0].owner
         handlers = [handler for handler in handlers if handler.owner == owner]
         names = [name.rpartition(".")[2] for handler in handlers for name in handler.value.split()]
-        yield _link(
-            "failures", f"`{owner}` catches {listing(names)}.", names, [fact.at for fact in handlers[:2]], owner
-        )
+        places = [handler.at for handler in handlers[:2]]
+        yield _link("failures", f"`{owner}` catches {listing(names)}.", names, places, owner)
 
 
 def tests_of(index: Index, anchor: Definition, stems: Sequence[str]) -> Iterator[Fact]:
     """Tests that use the anchor and have one of the topic's leading words in their name."""
-    paths = [path for path in index.holders(anchor.name, exact=True) if role(path) == "test"][:5]
+    paths = index.files_with(anchor.name, "test")[:5]
     defined = (definition for path in paths for definition in read(index.root, path).definitions)
     tests = [definition for definition in defined if definition.name.lower().startswith("test")]
     tests = [test for test in tests if all(stem.removesuffix("y") in test.name.lower() for stem in stems)]

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autoresearch_nb.offline.words import split_words, stem, stem_list, terms
-from autoresearch_nb.project.files import Stamp, in_scope, list_files, read_source, role
+from autoresearch_nb.project.files import Role, Stamp, in_scope, list_files, read_source, role
 
 Scores = NDArray[np.float64]
 
@@ -126,6 +126,10 @@ class Index:
         counts = self._occurrences(term, exact=exact)
         return [self.paths[at] for at in sorted(np.flatnonzero(counts), key=lambda at: -counts[at] * self._weights[at])]
 
+    def files_with(self, name: str, part: Role = "source") -> list[str]:
+        """The files of one role that have exactly this name in them, those with the most first."""
+        return [path for path in self.holders(name, exact=True) if role(path) == part]
+
     def rank(self, text: str, limit: int, scope: Sequence[str] = ()) -> list[Hit]:
         with self._lock:
             names = list(dict.fromkeys(_COMPOUND.findall(text)))
@@ -148,15 +152,14 @@ class Index:
         key = f"/{term}"
         if key not in self._counts:
             parts = (path.rpartition("/") if term[:-1] in path.lower() else ("", "", "") for path in self.paths)
-            self._counts[key] = np.array(
-                [1.0 if term in _stems(name) else 0.6 * (term in _stems(folder)) for folder, _, name in parts]
-            )
+            credit = [1.0 if term in _stems(name) else 0.6 * (term in _stems(folder)) for folder, _, name in parts]
+            self._counts[key] = np.array(credit)
         return self._counts[key]
 
     def definers(self, name: str) -> list[str]:
         """The source files that define a class, function or constant of this name, if only a few do."""
         pattern = re.compile(_DEFINES.format(re.escape(name)))
-        sources = [path for path in self.holders(name, exact=True) if role(path) == "source"][:40]
+        sources = self.files_with(name)[:40]
         found = [path for path in sources if _defines(self.root, path, self._bags[path][0], pattern, name)]
         return found if len(found) <= 5 else []
 
@@ -171,9 +174,7 @@ def _stems(name: str) -> frozenset[str]:
     return frozenset(map(stem, split_words(name)))
 
 
-@lru_cache(maxsize=3)
-def _index(root: Path) -> Index:
-    return Index(root)
+_index = lru_cache(maxsize=3)(Index)
 
 
 def index_of(root: Path) -> Index:

@@ -33,8 +33,8 @@ def by_meaning(
     sources = [path for path in in_scope(index.root, index.paths, scope) if role(path) == "source"]
     if len(sources) > _FILES:
         sources = [hit.path for hit in index.rank(subject.text, 5 * _FILES, scope) if role(hit.path) == "source"]
-    readings = [read(index.root, path) for path in sources[:_FILES]]
-    described = [(d, _summary(d, reading.lines)) for reading in readings for d in reading.definitions[:60]]
+    files = [read(index.root, path) for path in sources[:_FILES]]
+    described = [(d, _summary(d, parsed.lines)) for parsed in files for d in parsed.definitions[:60]]
     wanted = models.embed([subject.text])[0]
     alike = []
     for definition, summary in described[:_DEFINITIONS]:

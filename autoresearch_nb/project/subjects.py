@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
 
 from autoresearch_nb._util.safe_load import load_data
 from autoresearch_nb.offline.grammar import is_base_verb, lemmas, singular
 from autoresearch_nb.offline.words import phrases, split_words, stem, word_list
 
+_WORDING = load_data("autoresearch_nb.project", "wording.yml")
+_SHORT_FORMS = {stem(name): forms for name, forms in _WORDING["short"].items()}
 _TOKEN = re.compile(r"`[^`]+`|\w+(?:['’]\w+|[-./]\w+)*[+#]*|[^\w\s]")
 _PARTICLES = re.compile(r"(?i)\b(time|log|sign|back|roll|set|look)(?:s|d|ed|ged)?[ -](out|in|off|up|on|back)\b")
 _ONE_WORD = frozenset("timeout login logout signin signout signup signon backoff backup rollback setup lookup".split())
@@ -17,29 +18,19 @@ _LETS = re.compile(r"(?i)\b(?:let|allow|enable)s? (?:the |an? |our )?(\w+) (?:to
 _HOW_MANY = re.compile(r"(?i)\b(?:the )?(?:number|amount) of |\b(?:two|three|four|five|six|ten) (?=\w+(?:ed|s)\b)")
 _MEMBER = re.compile(r"[A-Za-z_]\w+(?:\.[A-Za-z_]\w{3,})+")
 _ARTICLES = ("a", "an", "the", "all", "each", "every")
-_JOINTS = ("for", "from", "in", "of", "to", "with")
+_PREPOSITIONS = ("for", "from", "in", "of", "to", "with")
 _LONGEST = 5
 
 
 @cache
-def wording() -> dict[str, Any]:
-    return dict(load_data("autoresearch_nb.project", "wording.yml"))
-
-
-@cache
 def listed(name: str) -> frozenset[str]:
-    return frozenset(map(stem, wording()[name].split()))
+    return frozenset(map(stem, _WORDING[name].split()))
 
 
 @cache
-def _short_forms() -> dict[str, str]:
-    return {stem(name): forms for name, forms in wording()["short"].items()}
-
-
-@cache
-def _no_names() -> re.Pattern[str]:
+def _amounts_and_idioms() -> re.Pattern[str]:
     number = r"\d[\d.,]*|one|two|three|four|five|six|ten|twenty|thirty|an?|per|each|every"
-    units, idioms = ("|".join(phrases(wording()[name])) for name in ("units", "idioms"))
+    units, idioms = ("|".join(phrases(_WORDING[name])) for name in ("units", "idioms"))
     return re.compile(rf"(?i)\b(?:(?:{number}) ?(?:{units})s?(?! ?(?:zone|stamp|out|series))|{idioms})(?![\w-])")
 
 
@@ -53,9 +44,7 @@ class Word:
     def fragment(self) -> str:
         """A pattern that finds, in lower case, every name that may have the word."""
         roots = {form.removesuffix("y") if len(form) > 3 else form for form in self.forms}
-        shortest = sorted(
-            root for root in roots if not any(root != other and root.startswith(other) for other in roots)
-        )
+        shortest = sorted(root for root in roots if not root.startswith(tuple(roots - {root})))
         return "|".join("_?".join(map(re.escape, root)) for root in shortest)
 
     def places(self, text: str) -> list[tuple[int, int]]:
@@ -83,7 +72,7 @@ def _runs(text: str) -> dict[str, list[tuple[int, int]]]:
 def word(text: str) -> Word:
     plain = "".join(split_words(text))
     root = stem(plain)
-    forms = {root, *map(stem, _short_forms().get(root, "").split())}
+    forms = {root, *map(stem, _SHORT_FORMS.get(root, "").split())}
     if text.isupper() and text.isalpha() and not lemmas(plain):  # CORS is no core, and HTTPS is not HTTP
         return Word(text, frozenset({plain, f"{plain}s", *forms - {root}}))
     if base := re.fullmatch(r"(.{4,})at(?:ion|or|)", root):
@@ -132,7 +121,7 @@ class Subject:
     def is_the_point_of(self, name: str) -> bool:
         """Whether a name ends in the subject, and so is about it: `parse_links` is about links, `link_color` is not."""
         words = split_words(name)
-        end = next((at for at, part in enumerate(words) if at and part in _JOINTS), len(words))
+        end = next((at for at, part in enumerate(words) if at and part in _PREPOSITIONS), len(words))
         for size in range(end, 0, -1):
             head = words[:size]
             ends = (to for part in (self.words[-1], self.glued) for _, to in part.places("_".join(head)))
@@ -144,9 +133,8 @@ class Subject:
         return False
 
     def is_exactly(self, name: str) -> bool:
-        return (0, len(split_words(name))) in self.glued.places(name) or (
-            len(split_words(name)) == len(self.words) and self.is_spelt_in(name)
-        )
+        length = len(split_words(name))
+        return (0, length) in self.glued.places(name) or (length == len(self.words) and self.is_spelt_in(name))
 
     def wider(self) -> Iterator["Subject"]:
         """What it is a kind or a part of: "authentication" for "JWT authentication". The longest first."""
@@ -158,14 +146,9 @@ class Subject:
                     yield Subject(" ".join(each.text for each in part), part)
 
     def kin(self) -> list["Subject"]:
-        rows = ([Subject.of(name) for name in phrases(row)] for row in wording()["kin"])
-        return [
-            other
-            for row in rows
-            if any(name.is_spelt_in(self.text) for name in row)
-            for other in row
-            if not other.is_spelt_in(self.text)
-        ]
+        rows = ([Subject.of(name) for name in phrases(row)] for row in _WORDING["kin"])
+        own_rows = (row for row in rows if any(name.is_spelt_in(self.text) for name in row))
+        return [other for row in own_rows for other in row if not other.is_spelt_in(self.text)]
 
 
 def things(request: str) -> list[Subject]:
@@ -208,7 +191,7 @@ def _parts(token: str) -> list[str]:
 def subjects(text: str) -> list[Subject]:
     """The names of things in a text, in its order."""
     found: dict[tuple[frozenset[str], ...], Subject] = {}
-    for run in _names(text):
+    for run in _phrases_in(text):
         while len(run) > 1 and (stem(run[-1].lower()) in listed("tails") or run[-1] in _ARTICLES):
             run = run[:-1]
         if run[1:] and run[-2].isupper() and stem(run[-1].lower()) in listed("defences"):
@@ -220,40 +203,37 @@ def subjects(text: str) -> list[Subject]:
     return list(found.values())
 
 
-def _names(text: str) -> Iterator[list[str]]:
-    text = _HOW_MANY.sub("", _no_names().sub(",", text))
+def _phrases_in(text: str) -> Iterator[list[str]]:
+    """The runs of words between one break and the next. Some are empty."""
+    text = _HOW_MANY.sub("", _amounts_and_idioms().sub(",", text))
     text = _PARTICLES.sub(lambda m: m[1] + m[2] if (m[1] + m[2]).lower() in _ONE_WORD else m[0], text)
     text = _LETS.sub(lambda m: "" if stem(m[1].lower()) in listed("actors") else m[0], text)
     tokens = _TOKEN.findall(text)
     run: list[str] = []
     for at, token in enumerate(tokens):
-        lower = token.lower()
+        lower, after = token.lower(), "".join(tokens[at + 1 : at + 2])
         if token.startswith("`") or _MEMBER.fullmatch(token):
-            yield from filter(None, (run, [token if token.startswith("`") else f"`{token}`"]))
+            yield from (run, [token if token.startswith("`") else f"`{token}`"])
             run = []
         elif lower in _ARTICLES and len(run) == 1 and _opens(tokens, at - 1) and is_base_verb(run[0]):
             run.append(lower)  # "Encrypt the session cookie" is one thing to look for
-        elif run and _says_how(token, run[-1], "".join(tokens[at + 1 : at + 2])):
+        elif run and _ends_a_phrase(token, run[-1], after):
             yield from (run, [lower])
             run = []
-        elif (
-            stem(lower) in listed("modifiers")
-            and not run
-            and not _is_break("".join(tokens[at + 1 : at + 2]).lower(), opens=False)
-        ):
+        elif not run and stem(lower) in listed("modifiers") and not _is_break(after.lower()):
             run.append(lower)
         elif _is_break(lower, opens=not run):
-            yield from filter(None, [run])
+            yield run
             run = []
         else:
             run.append(lower if _opens(tokens, at) and token.istitle() and lemmas(lower) else token)
-    yield from filter(None, [run])
+    yield run
 
 
-def _says_how(token: str, before: str, after: str) -> bool:
+def _ends_a_phrase(token: str, before: str, after: str) -> bool:
     """Whether a word ends a phrase by saying something of it: "tokens single-use", "is the key rotated"."""
     lower = token.lower()
-    if _is_break(lower, opens=False) or (after and not _is_break(after.lower(), opens=False)):
+    if _is_break(lower) or (after and not _is_break(after.lower())):
         return False
     is_quality = "-" in lower or ("ADJ" in lemmas(lower) and "NOUN" not in lemmas(lower))
     return (lower.endswith("ed") and "VERB" in lemmas(lower)) or (is_quality and bool(singular(before)))
@@ -263,7 +243,7 @@ def _opens(tokens: Sequence[str], at: int) -> bool:
     return at == 0 or tokens[at - 1] in ".!?:"
 
 
-def _is_break(lower: str, *, opens: bool) -> bool:
+def _is_break(lower: str, *, opens: bool = False) -> bool:
     if not re.search(r"\w", lower) or re.search(r"n['’]t$", lower) or re.split("['’]", lower)[0] in word_list("stop"):
         return True
     if lower in word_list("prepositions") or stem(lower) in listed("filler"):

@@ -9,9 +9,8 @@ from tree_sitter import Language, Node, Parser
 
 from autoresearch_nb._util.text import join, shorten
 from autoresearch_nb.engine.forms import Evidence
-from autoresearch_nb.offline.claims import field_sentence
 from autoresearch_nb.project.facts import Definition, Fact, cite, is_tunable, setting
-from autoresearch_nb.project.line_facts import SQL_WRITE, route_fact
+from autoresearch_nb.project.line_facts import SQL_WRITE, field_fact, route_fact
 
 GRAMMARS = {
     **dict.fromkeys(("py", "pyi", "ipynb"), ("tree_sitter_python", "language")),
@@ -36,10 +35,12 @@ _LAMBDAS = ("arrow_function", "function_expression", "func_literal", "lambda")
 _FALLBACK = re.compile(r"[\w.?#]+ (?:\?\?|\|\||or) (\d[\d_. *]*)|[\w.]+\.(?:get|pop)\([^,]+, (\d[\d_. *]*)\)")
 _ARGUMENTS = ("keyword_argument", "pair", "keyed_element")
 _CALLS = ("call", "call_expression", "new_expression")
+_TAKE_ARGUMENTS = (*_CALLS, "composite_literal")
 _ENVIRONMENT = re.compile(
     r"""(?:getenv|environ\.get|env(?:\.?\w+)?)\(\s*["'](\w+)["']\s*,\s*(?:default=)?["']?([\w.]+)"""
     r"""|process\.env\.(\w+)\)?\s*(?:\|\||\?\?)\s*["']?([\w.]+)"""
 )
+_NOT_A_BASE = re.compile(r"\[.*?\]|<.*?>|\w+\s*=\s*[\w.]+|\bextends\b|\bimplements\b.*|\w+\.")
 _ROUTE = re.compile(r"(?i)(?:^|\.)(get|post|put|patch|delete|route|handle|handlefunc|path|re_path)$")
 _ROUTER = re.compile(r"(?i)app|route|api|bp|blueprint|mux|server|^http\.handle|^[rem]\.|^(re_)?path$")
 _WRITE = re.compile(
@@ -54,12 +55,14 @@ def _language(suffix: str) -> Language:
     return Language(getattr(import_module(module), function)())
 
 
-def _text(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
-
-
 def _field(node: Node, *names: str) -> Node | None:
     return next(filter(None, map(node.child_by_field_name, names)), None)
+
+
+def _text(node: Node | None, *fields: str) -> str:
+    """The text of a node, or of the first of these fields that it has."""
+    part = _field(node, *fields) if node and fields else node
+    return part.text.decode(errors="replace") if part and part.text else ""
 
 
 def _is_stub(function: Node) -> bool:
@@ -72,12 +75,7 @@ def _is_stub(function: Node) -> bool:
 
 def _default(name: str, value: str, at: Evidence, owner: str) -> Fact | None:
     where = owner.removesuffix(".__init__").removesuffix(".constructor")
-    return setting(name, value, at, owner, "`{name}` defaults to {value}" + (f" in `{where}`" if where else ""))
-
-
-def _field_fact(name: str, rules: str, at: Evidence, owner: str, value: str) -> Fact | None:
-    rule = field_sentence(f"`{owner}.{name}`" if owner else f"`{name}`", rules)
-    return Fact(shape="field", sentence=f"{rule}.", at=at, name=name, value=value, owner=owner) if rule else None
+    return setting(name, value, at, owner, f"`{name}` defaults to", f" in `{where}`" if where else "")
 
 
 def _holder(entry: Node) -> str:
@@ -85,7 +83,7 @@ def _holder(entry: Node) -> str:
     outer = entry.parent.parent if entry.parent else None
     if outer is None or outer.type not in (*_ASSIGNMENTS, "pair"):
         return ""
-    name = _text(_field(outer, "left", "name", "key", "property")).strip("\"'").rpartition(".")[2]
+    name = _text(outer, "left", "name", "key", "property").strip("\"'").rpartition(".")[2]
     return name if name.isidentifier() and name != "exports" else ""
 
 
@@ -113,15 +111,15 @@ class Outline:
                 in_function = in_function or node.type in _LAMBDAS
                 self.facts += filter(None, self._read(node, owner, in_function))
             stack += [(child, owner, in_function) for child in reversed(node.named_children)]
-        self.definitions = [self._with_calls(definition) for definition in self.definitions]
+        self.definitions = [each if each.is_class else self._with_calls(each) for each in self.definitions]
 
     def _at(self, node: Node) -> Evidence:
         row = node.start_point[0]
         return cite(self._path, row + 1, self._lines[row])
 
     def _with_calls(self, definition: Definition) -> Definition:
-        calls = tuple(call for call in self._calls if definition.at.line <= call[1] <= definition.last_line)
-        return definition if definition.is_class else definition.model_copy(update={"calls": calls})
+        calls = tuple(call for call in self._calls if definition.spans(call[1]))
+        return definition.model_copy(update={"calls": calls})
 
     def _definition(self, node: Node, owner: str) -> Definition | None:
         kind = node.type
@@ -131,23 +129,17 @@ class Outline:
                 return None
         elif kind not in _CLASSES and kind not in _FUNCTIONS:
             return None
-        if receiver := re.search(r"(\w+)(?:\[.*\])?\)$", _text(_field(node, "receiver"))):
+        if receiver := re.search(r"(\w+)(?:\[.*\])?\)$", _text(node, "receiver")):
             owner = receiver[1]
-        parents = _field(node, "superclasses") or next((c for c in node.children if c.type == "class_heritage"), None)
-        listed = re.sub(r"\[.*?\]|<.*?>|\w+\s*=\s*[\w.]+|\bextends\b|\bimplements\b.*|\w+\.", "", _text(parents))
-        name = _text(_field(node, "name", "left")).rpartition(".")[2]
+        name = _text(node, "name", "left").rpartition(".")[2]
         if name == "exports":  # module.exports = function send() {}
-            name = _text(_field(_field(node, "right") or node, "name"))
+            name = _text(_field(node, "right") or node, "name")
         if not name:
             return None
-        return Definition(
-            name=name,
-            owner=owner,
-            is_class=kind in _CLASSES,
-            at=self._at(node),
-            last_line=node.end_point[0] + 1,
-            bases=tuple(re.findall(r"\w+", listed)),
-        )
+        parents = _field(node, "superclasses") or next((c for c in node.children if c.type == "class_heritage"), None)
+        bases = tuple(re.findall(r"\w+", _NOT_A_BASE.sub("", _text(parents))))
+        at, last_line = self._at(node), node.end_point[0] + 1
+        return Definition(name=name, owner=owner, is_class=kind in _CLASSES, at=at, last_line=last_line, bases=bases)
 
     def _read(self, node: Node, owner: str, in_function: bool) -> Iterator[Fact | None]:
         kind = node.type
@@ -158,7 +150,7 @@ class Outline:
         elif kind in _ASSIGNMENTS:
             yield self._assignment(node, owner, in_function)
         elif kind in _DEFAULTS:
-            name, value = _text(_field(node, "name", "left", "pattern")), _text(_field(node, "value", "right"))
+            name, value = _text(node, "name", "left", "pattern"), _text(node, "value", "right")
             if is_tunable(name):
                 yield _default(name, value, self._at(node), owner)
         elif kind in _ARGUMENTS:
@@ -166,7 +158,7 @@ class Outline:
         elif kind in _CALLS:
             yield self._call(node, owner)
         elif kind == "except_clause":
-            caught = re.findall(r"([\w.]+)", _text(_field(node, "value")).partition(" as ")[0])
+            caught = re.findall(r"([\w.]+)", _text(node, "value").partition(" as ")[0])
             if caught and owner:
                 sentence = f"`{owner}` catches {join([f'`{name}`' for name in caught])}."
                 yield Fact(shape="handler", sentence=sentence, at=self._at(node), value=" ".join(caught), owner=owner)
@@ -175,41 +167,39 @@ class Outline:
         """A field whose limits stand in a decorator, a chain of validators or a struct tag."""
         if node.type == "public_field_definition":
             rules = " ".join(_text(child) for child in node.children if child.type == "decorator")
-        elif node.type == "field_declaration" and re.search(r"\bstring$", _text(_field(node, "type"))):
-            rules = _text(_field(node, "tag"))
-        elif node.type == "pair" and re.match(r"\w+\.string\(\)", _text(_field(node, "value"))):
-            rules = _text(_field(node, "value"))
+        elif node.type == "field_declaration" and re.search(r"\bstring$", _text(node, "type")):
+            rules = _text(node, "tag")
+        elif node.type == "pair" and re.match(r"\w+\.string\(\)", _text(node, "value")):
+            rules = _text(node, "value")
         else:
             return None
         rules = re.sub(r"(?i)(?:\b(max|min)=|\.(max|min)\(|@(max|min)length\()", r"\1\2\3_length=", rules)
         rules = re.sub(r"[\",.]required\b", " required=true", rules)
-        name = _text(_field(node, "name", "key"))
-        return _field_fact(name, rules.replace("size:", "max_length="), self._at(node), owner, value=rules)
+        name = _text(node, "name", "key")
+        fact = field_fact(name, rules.replace("size:", "max_length="), self._at(node), owner)
+        return fact and fact.model_copy(update={"value": rules})
 
     def _assignment(self, node: Node, owner: str, in_function: bool) -> Fact | None:
-        target = _text(_field(node, "left", "name", "property"))
-        name, value = re.sub(r"^\w+\.", "", target), _text(_field(node, "right", "value"))
+        target = _text(node, "left", "name", "property")
+        name, value = re.sub(r"^\w+\.", "", target), _text(node, "right", "value")
         if not name.isidentifier() or not value or len(value) > 400:
             return None
         at = self._at(node)
         if variable := _ENVIRONMENT.search(value):
             key, default = (group for group in variable.groups() if group)
-            return setting(name, default, at, owner, f"`{{name}}` is {{value}} unless the environment sets `{key}`")
+            return setting(name, default, at, owner, ending=f" unless the environment sets `{key}`")
         if (fallback := _FALLBACK.fullmatch(value)) and (is_tunable(name) or name.isupper()):
             return _default(name, fallback[1] or fallback[2], at, owner)
         if re.match(r"[\w.]*(?:Field|[Cc]olumn|Key)\(", value) and not in_function:
-            return _field_fact(name, value, at, owner, value=value)
-        if not in_function:
-            phrase = f"`{owner}.{{name}}` is {{value}}" if owner else "`{name}` is {value}"
-            return setting(name, value, at, owner, phrase) if not name.startswith("__") else None
-        if (is_tunable(name) or name.isupper()) and value not in ("0", "0.0", "None", "null", "nil"):
-            return setting(
-                name, value, at, owner, f"{f'`{owner}`' if owner else 'A function'} sets `{{name}}` to {{value}}"
-            )
+            return field_fact(name, value, at, owner)
+        if not in_function and not name.startswith("__"):
+            return setting(name, value, at, owner, f"`{owner}.{name}` is" if owner else "")
+        if in_function and (is_tunable(name) or name.isupper()) and value not in ("0", "0.0", "None", "null", "nil"):
+            return setting(name, value, at, owner, f"{f'`{owner}`' if owner else 'A function'} sets `{name}` to")
         return None
 
     def _argument(self, node: Node, owner: str) -> Fact | None:
-        name, value = _text(_field(node, "name", "key")).strip("\"'"), _text(_field(node, "value"))
+        name, value = _text(node, "name", "key").strip("\"'"), _text(node, "value")
         if len(value) > 60 or not name.isidentifier() or not is_tunable(name):
             return None
         if fallback := _FALLBACK.fullmatch(value):
@@ -218,25 +208,24 @@ class Outline:
             return setting(f"{holder}.{name}", value, self._at(node), owner)
         call = node.parent
         for _ in range(3):
-            if call and call.type not in (*_CALLS, "composite_literal"):
+            if call and call.type not in _TAKE_ARGUMENTS:
                 call = call.parent
-        is_a_call = call and call.type in (*_CALLS, "composite_literal")
-        callee = _text(_field(call, "function", "constructor", "type")) if call and is_a_call else ""
+        callee = _text(call, "function", "constructor", "type") if call and call.type in _TAKE_ARGUMENTS else ""
         if re.search(r"(?:Field|[Cc]olumn)$", callee):
             return None  # read as a field
+        opening = ""
         if re.fullmatch(r"[\w.]+", callee) and call and call.type == "composite_literal":
-            return setting(name, value, self._at(node), owner, f"`{callee}.{{name}}` is set to {{value}}")
-        if re.fullmatch(r"[\w.]+", callee) and not name.isupper():
-            phrase = f"`{owner}` calls `{callee}`" if owner else f"`{callee}` is called"
-            return setting(name, value, self._at(node), owner, f"{phrase} with `{{name}}` set to {{value}}")
-        return setting(name, value, self._at(node), owner)
+            opening = f"`{callee}.{name}` is set to"
+        elif re.fullmatch(r"[\w.]+", callee) and not name.isupper():
+            opening = f"{f'`{owner}` calls `{callee}`' if owner else f'`{callee}` is called'} with `{name}` set to"
+        return setting(name, value, self._at(node), owner, opening)
 
     def _call(self, node: Node, owner: str) -> Fact | None:
-        callee = _text(_field(node, "function", "constructor"))
+        callee = _text(node, "function", "constructor")
         if len(callee) > 120:
             return None
         self._calls.append((callee, node.start_point[0] + 1))
-        arguments = _text(_field(node, "arguments"))[:600]
+        arguments = _text(node, "arguments")[:600]
         where = f"`{owner}`" if owner else "The module"
         route = _ROUTE.search(callee)
         path = re.match(r"""\(\s*r?["'`]((?:[A-Z]+ )?[^"'`\s]*)["'`]""", arguments)
@@ -251,7 +240,7 @@ class Outline:
             sentence = f"{where} writes directly{table} with `{callee}`."
             return Fact(shape="write", sentence=sentence, at=self._at(node), name=callee, owner=owner)
         if callee.endswith(("sleep", "Sleep")):
-            return setting("sleep", arguments[1:-1], self._at(node), owner, f"{where} sleeps for {{value}}")
+            return setting("sleep", arguments[1:-1], self._at(node), owner, f"{where} sleeps for")
         if re.search(r"(?:^|\.)Index$", callee):
             sentence = f"There is an index: `{shorten(_text(node), 90)}`."
             return Fact(shape="index", sentence=sentence, at=self._at(node), owner=owner)
