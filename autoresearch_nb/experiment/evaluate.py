@@ -4,6 +4,7 @@ import contextlib
 import re
 import shlex
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,7 @@ from autoresearch_nb._util import notebooks
 from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute.processes import CommandResult
-from autoresearch_nb.engine.effects import Progress, Tick
+from autoresearch_nb.engine.effects import Progress, Steps, T, Tick, work
 from autoresearch_nb.experiment.metric import read_metric, reports_failure, timed
 from autoresearch_nb.experiment.shell import parse
 from autoresearch_nb.experiment.snapshot import Snapshot
@@ -53,13 +54,15 @@ class Evaluator:
     """It opens its workspace when it is first needed, so that replaying a run touches nothing."""
 
     def __init__(self) -> None:
-        self.folder: Path | None = None
+        self._folder: Path | None = None
         self._workspace: Workspace | None = None
         self._linked: list[str] = []
         self._snapshot: Snapshot | None = None
+        self.tick: Tick = lambda progress: None
+        """That of the work in hand."""
 
     def keep_files_in(self, folder: Path) -> None:
-        self.folder = folder
+        self._folder = folder
 
     def use(self, snapshot: Snapshot, linked: list[str]) -> None:
         if self._snapshot != snapshot:
@@ -67,53 +70,53 @@ class Evaluator:
         self._snapshot, self._linked = snapshot, linked
 
     @property
-    def workspace(self) -> Workspace:
-        assert self._snapshot is not None
-        assert self.folder is not None
-        self._workspace = self._workspace or Workspace(self._snapshot, self.folder, self._linked)
-        return self._workspace
+    def folder(self) -> Path:
+        assert self._folder is not None
+        return self._folder
 
     @property
-    def untouched(self) -> Version:
+    def workspace(self) -> Workspace:
         assert self._snapshot is not None
-        return Version(self._snapshot.commit)
+        if self._workspace is None:
+            self._workspace = Workspace(self._snapshot, self.folder, self._linked, lambda: self.tick(Progress("")))
+        return self._workspace
 
     def close(self, repo: Path) -> None:
         """Also removes the copy of a killed process, which this one may have had no need to open."""
         self._workspace = None
-        if self.folder and repo.is_dir():
+        if self._folder and repo.is_dir():
             with contextlib.suppress(OSError):  # the run has its result, and the next resume tries again
-                remove(repo, home_of(self.folder))
+                remove(repo, home_of(self._folder))
 
-    def prepare(self, version: Version, tick: Tick) -> Workspace:
-        self.workspace.prepare(version, lambda: tick(Progress("")))
+    def work(self, key: str, title: str, result: type[T], do: Callable[[], T]) -> Steps[T]:
+        """Whatever uses the workspace is done through this, so that a stop reaches it."""
+
+        def listening(tick: Tick) -> T:
+            self.tick = tick
+            return do()
+
+        return work(key, title, result, listening)
+
+    def prepare(self, version: Version | None = None) -> Workspace:
+        """The workspace with this code in it, or else with the untouched project."""
+        self.workspace.prepare(version or Version(self.workspace.snapshot.commit))
         return self.workspace
 
     def save(self, name: str, content: str | bytes) -> None:
-        assert self.folder is not None
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else redact(content).encode(errors="replace"))
 
     def read(
-        self,
-        command: str,
-        metric: str | None,
-        *,
-        timeout: float | None,
-        log: str,
-        tick: Tick,
-        serial: int = 0,
-        keep_output: bool = False,
-        among_others: bool = False,
+        self, name: str, command: str, metric: str | None, timeout: float, serial: int = 0, *, keep_output: bool = False
     ) -> Reading:
-        """Run a command on the files as they are. Without `metric`, it only has to pass."""
-        outcome = self.workspace.run(command, timeout, lambda: tick(Progress("")), AUTORESEARCH_READING=str(serial))
+        """Run a command on the files as they are, with its log under `name`. Without `metric`, it only has to pass."""
+        outcome = self.workspace.run(command, timeout, AUTORESEARCH_READING=str(serial))
         notebook = self._notebook(command, outcome) if "papermill" in command else None
         stdout = notebooks.output_text(notebook) if notebook else outcome.stdout
         ending = f"timed out after {timeout:g} seconds" if outcome.code is None else f"exit code {outcome.code}"
         both = "\n".join(filter(None, [outcome.stderr.rstrip(), stdout.rstrip()]))
-        self.save(log, f"$ {command}\n{both}\n[{ending}, {outcome.seconds:.2f} s]\n")
+        self.save(f"{name}.log", f"$ {command}\n{both}\n[{ending}, {outcome.seconds:.2f} s]\n")
         reading = Reading(seconds=round(outcome.seconds, 4))
         if outcome.code != 0:
             last = next(reversed((outcome.stderr.strip() or stdout.strip()).splitlines()), "")
@@ -122,7 +125,7 @@ class Evaluator:
         elif metric is not None and reports_failure(both):
             reading.status, reading.problem = "crash", "its output reports a failure"
         elif metric is not None:
-            among_others |= notebook is not None
+            among_others = notebook is not None or name.endswith("holdout")
             reading.value, reading.problem = read_metric(stdout, metric, among_others=among_others)
             reading.status = "metric-error" if reading.value is None else "ok"
         if reading.problem:

@@ -2,8 +2,8 @@
 
 import re
 import statistics
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from autoresearch_nb._util.disk import digest, text_of
 from autoresearch_nb._util.errors import InputError, RunError
 from autoresearch_nb._util.text import join
-from autoresearch_nb.engine.effects import Progress, Steps, Tick, work
+from autoresearch_nb.engine.effects import Steps
 from autoresearch_nb.experiment import command_safety, error_counts, metric, protection, snapshot
 from autoresearch_nb.experiment.config import Config, Measured
 from autoresearch_nb.experiment.constants import Constant, find_constants, select
@@ -23,12 +23,10 @@ from autoresearch_nb.project.files import check_repo, role, top_folders
 SLOW = 30
 VERY_SLOW = 120
 DRY_RUN_SECONDS = 3600
-NO_NEWS = Progress("")
 
 _BROKEN = b"!)(]} this file was broken on purpose, to see whether verify notices\n"
 _QUICK = 2
 _MAX_TEXT_BYTES = 30_000_000
-_COMMANDS = ("verify", "guard", "holdout")
 
 
 class PreflightError(Exception):
@@ -50,8 +48,22 @@ class ScopeLayout(BaseModel):
     notes: list[str]
 
 
-def commands_of(config: Config) -> dict[str, str | None]:
-    return {name: as_command(command) if (command := getattr(config, name)) else None for name in _COMMANDS}
+def commands_of(config: Config) -> dict[str, str]:
+    """Verify, the guard and the holdout. One that is not set is empty."""
+    return {part: as_command(getattr(config, part) or "") for part in ("verify", "guard", "holdout")}
+
+
+def verify_command(config: Config) -> str:
+    return metric.counting_to_zero(as_command(config.verify or ""))
+
+
+def metric_of(config: Config, part: str) -> str | None:
+    """The name of the number that a command prints. None for a guard that only has to pass."""
+    return None if part == "guard" and not config.guard_direction else config.metric or ""
+
+
+def time_limit(usual_seconds: float) -> float:
+    return max(SLOW, 3 * usual_seconds)
 
 
 def check_settings(config: Config) -> None:
@@ -80,11 +92,11 @@ def refuse_credentials(config: Config) -> None:
 
 
 def warnings_for(config: Config) -> list[str]:
-    found = (
-        (name, command_safety.check_command(command or "", config.repo, config.goal or ""))
+    return [
+        f"{name}: {warning}"
         for name, command in commands_of(config).items()
-    )
-    return [f"{name}: {warning}" for name, findings in found for warning in findings.warnings]
+        for warning in command_safety.check_command(command, config.repo, config.goal or "").warnings
+    ]
 
 
 def count_lines(root: Path, paths: Sequence[str]) -> int:
@@ -130,44 +142,6 @@ def lay_out(config: Config, root: Path, paths: Sequence[str]) -> ScopeLayout:
     return ScopeLayout(rules=rules, editable=editable, constants=constants, regions=regions, lines=size, notes=notes)
 
 
-def layout_in(evaluator: Evaluator, config: Config, tick: Tick) -> ScopeLayout:
-    workspace = evaluator.prepare(evaluator.untouched, tick)
-    try:
-        return lay_out(config, workspace.path, workspace.files())
-    except InputError as error:
-        raise RunError(str(error)) from None  # the project has changed since its options were checked
-
-
-def dry_run(
-    evaluator: Evaluator,
-    key: str,
-    command: str,
-    name: str | None,
-    timeout: float | None,
-    serial: int = 0,
-    title: str = "",
-) -> Steps[Reading]:
-    def do(tick: Tick) -> Reading:
-        evaluator.prepare(evaluator.untouched, tick)
-        log = f"checks/{key}.log"
-        reading = evaluator.read(
-            command,
-            name,
-            timeout=timeout or DRY_RUN_SECONDS,
-            log=log,
-            tick=tick,
-            serial=serial,
-            keep_output=not serial,
-            among_others=key.endswith("holdout"),
-        )
-        if reading.status == "crash" and (large := evaluator.workspace.inputs.left_out):
-            reading.problem += f" ({join(large)} is too large to copy; if verify only reads it, name it in `link`)"
-        reading.outputs = evaluator.workspace.outputs()
-        return reading
-
-    return (yield from work(key, title or f"Running {command[:80]}", Reading, do))
-
-
 def number_commands(command: str, reading: Reading) -> list[tuple[metric.Figure, str]]:
     """Each number in a dry run's output, with the command that prints it alone."""
     if figures := metric.figures_in(reading.stdout):
@@ -176,119 +150,129 @@ def number_commands(command: str, reading: Reading) -> list[tuple[metric.Figure,
 
 
 def fingerprint(taken: snapshot.Snapshot, verify: str, config: Config) -> str:
-    return digest(
-        "\0".join([taken.tree, taken.stamp, verify, config.metric or "", *config.scope]).encode(errors="replace")
-    )
+    parts = [taken.tree, taken.stamp, verify, config.metric or "", *config.scope]
+    return digest("\0".join(parts).encode(errors="replace"))
 
 
-def calibrate(evaluator: Evaluator, key: str, verify: str, config: Config, known: Measured) -> Steps[Measured]:
-    """Repeat the baseline until its noise is known. Equal readings mean that there is none."""
-    readings, times = list(known.readings), [known.seconds]
-    # A rounded timing can tie by chance, so where readings are cheap it takes more ties to rule noise out.
-    if_equal, if_not = (2, 3) if known.seconds > SLOW else (3, 6) if known.seconds > _QUICK else (6, 6)
-    while len(readings) < (if_not if len(set(readings)) > 1 else if_equal):
-        count = len(readings)
-        title = f"Measuring the noise: reading {count + 1}"
-        reading = yield from dry_run(
-            evaluator, f"{key}-baseline-{count}", verify, config.metric or "", config.timeout, count, title
-        )
-        if reading.value is None:
-            raise PreflightError(
-                "verify", f"Verify is not reliable: on the same code it worked, and then failed ({reading.problem})."
+@dataclass(frozen=True)
+class Preflight:
+    """The checks that run something in the copy. The keys of their effects, and their logs, start with `key`."""
+
+    evaluator: Evaluator
+    config: Config
+    key: str
+
+    def read_layout(self, title: str) -> Steps[ScopeLayout]:
+        def do() -> ScopeLayout:
+            workspace = self.evaluator.prepare()
+            try:
+                return lay_out(self.config, workspace.path, workspace.files())
+            except InputError as error:
+                raise RunError(str(error)) from None  # the project has changed since its options were checked
+
+        return self.evaluator.work(f"{self.key}-layout", title, ScopeLayout, do)
+
+    def dry_run(self, name: str, title: str, command: str, metric_name: str | None, serial: int = 0) -> Steps[Reading]:
+        key, timeout = f"{self.key}-{name}", self.config.timeout
+        limit = timeout if timeout and name not in ("guard", "holdout") else DRY_RUN_SECONDS
+
+        def do() -> Reading:
+            workspace = self.evaluator.prepare()
+            reading = self.evaluator.read(f"checks/{key}", command, metric_name, limit, serial, keep_output=not serial)
+            if reading.status == "crash" and (large := workspace.inputs.left_out):
+                reading.problem += f" ({join(large)} is too large to copy; if verify only reads it, name it in `link`)"
+            reading.outputs = workspace.outputs()
+            return reading
+
+        return self.evaluator.work(key, title, Reading, do)
+
+    def check_verify(self, verify: str, layout: ScopeLayout, known: Measured) -> Steps[tuple[Measured, list[str]]]:
+        """Learns its noise, and shows that it reads the scope. Gives the baseline's readings, and notes."""
+        measured = yield from self._calibrate(verify, known)
+        if measured.proven:
+            return measured, []
+        key, title = f"{self.key}-proof", "Checking that verify reads the scope"
+        trouble = yield from self.evaluator.work(key, title, str, lambda: self._why_unproven(verify, layout, measured))
+        if not trouble:
+            return measured, []
+        noise = Noise.of(measured.readings)
+        if noise.level or noise.sigma:
+            raise PreflightError("verify", trouble)
+        return measured, ["The metric is 0 with or without the scope, so it could not be shown that verify reads it."]
+
+    def _calibrate(self, verify: str, known: Measured) -> Steps[Measured]:
+        """Repeat the baseline until its noise is known. Equal readings mean that there is none."""
+        readings, times = list(known.readings), [known.seconds]
+        # A rounded timing can tie by chance, so where readings are cheap it takes more ties to rule noise out.
+        if_equal, if_not = (2, 3) if known.seconds > SLOW else (3, 6) if known.seconds > _QUICK else (6, 6)
+        while (count := len(readings)) < (if_not if len(set(readings)) > 1 else if_equal):
+            title = f"Measuring the noise: reading {count + 1}"
+            reading = yield from self.dry_run(f"baseline-{count}", title, verify, self.config.metric or "", count)
+            if reading.value is None:
+                problem = f"Verify is not reliable: on the same code it worked, and then failed ({reading.problem})."
+                raise PreflightError("verify", problem)
+            readings.append(reading.value)
+            times.append(reading.seconds)
+        return known.model_copy(update={"readings": readings, "seconds": statistics.median(times)})
+
+    def _break(self, paths: Sequence[str], times: int = 1) -> None:
+        root = self.evaluator.prepare().path
+        for path in (root / path for path in paths):
+            path.write_bytes(_BROKEN * times * (2 if path.read_bytes().count(b"\n") == 1 else 1))
+
+    def _why_unproven(self, verify: str, layout: ScopeLayout, measured: Measured) -> str:
+        """Break the scope in the copy. A verify that reads it must then fail, or give another number."""
+        config, paths, noise = self.config, layout.editable, Noise.of(measured.readings)
+        modules = [path for path in paths if path.endswith(".py")]
+        packaged = [path for path in modules if (config.repo / path).with_name("__init__.py").exists()]
+        # A script in the scope would notice that it is broken, and hide that the package comes from elsewhere.
+        names = {path.removeprefix("src/").partition("/")[0] for path in packaged}
+        folders = site_packages(self.evaluator.workspace.environment)
+        is_elsewhere = any((folder / name).is_dir() for folder in folders for name in names)
+        if packaged and (is_elsewhere or re.search(r"PYTHONPATH|python\S* -\w*[IE]", config.verify or "")):
+            paths = packaged
+        limit = config.timeout or time_limit(measured.seconds)
+        # A count, such as of lint errors, may be the same by chance, so the files are broken in a second way.
+        for times in (1, 7):
+            self._break(paths, times)
+            value = self.evaluator.read(f"checks/{self.key}-broken", verify, config.metric or "", limit, 99).value
+            if value is None or abs(value - noise.level) > min(noise.margin(3, 1), 8 * noise.sigma):
+                return ""
+        advice = "It may read a stale result file, an installed copy or an absolute path, or the scope may be wrong."
+        if packaged:
+            folder = "src" if any(path.startswith("src/") for path in paths) else "."
+            advice = (
+                f"If it imports an editable install or an installed copy, put `export PYTHONPATH={folder};` in "
+                "front of it. Otherwise it may read a stale result file, or the scope may be wrong."
             )
-        readings.append(reading.value)
-        times.append(reading.seconds)
-    return known.model_copy(update={"readings": readings, "seconds": statistics.median(times)})
+        same = "Verify does not measure the loop's copy: it gave the same number with the scope's files broken."
+        return f"{same} {advice}"
 
+    def check_guards(self, layout: ScopeLayout) -> Steps[tuple[dict[str, float], list[str]]]:
+        """The baselines of the guard and the holdout, as their seconds and any number, and warnings."""
+        baselines: dict[str, float] = {}
+        for part, command in commands_of(self.config).items():
+            if command and part != "verify":
+                reading = yield from self.dry_run(part, f"Running the {part}", command, metric_of(self.config, part))
+                if reading.problem:
+                    raise PreflightError(part, f"The {part} fails on the untouched project: {reading.problem}.")
+                baselines[f"{part}_seconds"] = reading.seconds
+                if reading.value is not None:
+                    baselines[part] = reading.value
+        key, title = f"{self.key}-doubts", "Trying the guard and the commit hooks"
+        notes = yield from self.evaluator.work(key, title, list[str], lambda: self._guard_warnings(layout, baselines))
+        return baselines, notes
 
-def _break(root: Path, paths: Sequence[str], times: int = 1) -> None:
-    for path in (root / path for path in paths):
-        path.write_bytes(_BROKEN * times * (2 if path.read_bytes().count(b"\n") == 1 else 1))
-
-
-def prove_scope_is_read(
-    evaluator: Evaluator, key: str, verify: str, config: Config, layout: ScopeLayout, measured: Measured
-) -> Steps[list[str]]:
-    """Break the scope in the copy. A verify that reads it must then fail, or give another number."""
-    noise = Noise.of(measured.readings)
-
-    def is_noticed(paths: Sequence[str], times: int, tick: Tick) -> bool:
-        _break(evaluator.prepare(evaluator.untouched, tick).path, paths, times)
-        limit = config.timeout or max(SLOW, 3 * measured.seconds)
-        reading = evaluator.read(
-            verify, config.metric or "", timeout=limit, log=f"checks/{key}-broken.log", tick=tick, serial=99
-        )
-        return reading.value is None or abs(reading.value - noise.level) > min(noise.margin(3, 1), 8 * noise.sigma)
-
-    title = "Checking that verify reads the scope"
-    trouble = yield from work(f"{key}-proof", title, str, partial(_why_unproven, evaluator, config, layout, is_noticed))
-    if trouble and noise.level == 0 and not noise.sigma:
-        return ["The metric is 0 with or without the scope, so it could not be shown that verify reads it."]
-    if trouble:
-        raise PreflightError("verify", trouble)
-    return []
-
-
-def _why_unproven(
-    evaluator: Evaluator,
-    config: Config,
-    layout: ScopeLayout,
-    is_noticed: Callable[[Sequence[str], int, Tick], bool],
-    tick: Tick,
-) -> str:
-    paths = layout.editable
-    packaged = [
-        path for path in paths if path.endswith(".py") and (config.repo / path).with_name("__init__.py").exists()
-    ]
-    # A script in the scope would notice that it is broken, and hide that the package comes from elsewhere.
-    names = {path.removeprefix("src/").partition("/")[0] for path in packaged}
-    is_elsewhere = any(
-        (folder / name).is_dir() for folder in site_packages(evaluator.workspace.environment) for name in names
-    )
-    if packaged and (is_elsewhere or re.search(r"PYTHONPATH|python\S* -\w*[IE]", config.verify or "")):
-        paths = packaged
-    # A count, such as of lint errors, may be the same by chance, so the files are broken in a second way.
-    if any(is_noticed(paths, times, tick) for times in (1, 7)):
-        return ""
-    same = "Verify does not measure the loop's copy: it gave the same number with the scope's files broken."
-    if packaged:
-        folder = "src" if any(path.startswith("src/") for path in paths) else "."
-        return (
-            f"{same} If it imports an editable install or an installed copy, put `export PYTHONPATH={folder};` in "
-            "front of it. Otherwise it may read a stale result file, or the scope may be wrong."
-        )
-    return f"{same} It may read a stale result file, an installed copy or an absolute path, or the scope may be wrong."
-
-
-def guard_warnings(
-    evaluator: Evaluator, key: str, config: Config, layout: ScopeLayout, baselines: dict[str, float]
-) -> Steps[list[str]]:
-    """What would let every change pass, or none: a guard that is blind to the scope, or a hook that always refuses."""
-
-    def do(tick: Tick) -> list[str]:
-        hooks = evaluator.prepare(evaluator.untouched, tick).refusing_hooks(lambda: tick(NO_NEWS))
+    def _guard_warnings(self, layout: ScopeLayout, baselines: dict[str, float]) -> list[str]:
+        """What would let every change pass, or none: a guard that is blind to the scope, or a hook that refuses all."""
+        hooks = self.evaluator.prepare().refusing_hooks()
         notes = [f"The {hook} hook fails on the untouched project, so it may block every gain." for hook in hooks]
-        if (guard := commands_of(config)["guard"]) and not config.guard_direction:
-            _break(evaluator.prepare(evaluator.untouched, tick).path, layout.editable)
-            limit = max(SLOW, 3 * baselines["guard_seconds"])
-            if not evaluator.read(guard, None, timeout=limit, log=f"checks/{key}-guard-broken.log", tick=tick).problem:
+        if (guard := commands_of(self.config)["guard"]) and not self.config.guard_direction:
+            self._break(layout.editable)
+            limit = time_limit(baselines["guard_seconds"])
+            if not self.evaluator.read(f"checks/{self.key}-guard-broken", guard, None, limit).problem:
                 notes.append("The guard passes even with the scope's files broken, so it may guard nothing.")
         return notes
-
-    return (yield from work(f"{key}-doubts", "Trying the guard and the commit hooks", list[str], do))
-
-
-def check_guards(evaluator: Evaluator, key: str, config: Config) -> Steps[dict[str, float]]:
-    """The baselines of a guard that prints a number, and of the holdout."""
-    values: dict[str, float] = {}
-    for part, command in commands_of(config).items():
-        if command and part != "verify":
-            name = None if part == "guard" and not config.guard_direction else config.metric or ""
-            reading = yield from dry_run(evaluator, f"{key}-{part}", command, name, None, title=f"Running the {part}")
-            if reading.problem:
-                raise PreflightError(part, f"The {part} fails on the untouched project: {reading.problem}.")
-            values |= {f"{part}_seconds": reading.seconds} | ({} if reading.value is None else {part: reading.value})
-    return values
 
 
 def speed_notes(seconds: float) -> list[str]:
@@ -296,9 +280,7 @@ def speed_notes(seconds: float) -> list[str]:
 
 
 def duration(seconds: float) -> str:
-    size, unit = next(
-        ((size, unit) for size, unit in ((3600, "hour"), (60, "minute")) if seconds >= 1.5 * size or seconds == size),
-        (1, "second"),
-    )
+    units = ((3600, "hour"), (60, "minute"))
+    size, unit = next(((size, unit) for size, unit in units if seconds >= 1.5 * size or seconds == size), (1, "second"))
     amount = f"{seconds / size:.2g}" if seconds / size < 10 else f"{seconds / size:.0f}"
-    return f"{amount} {unit}{'s' * (amount != '1')}"
+    return f"1 {unit}" if amount == "1" else f"{amount} {unit}s"

@@ -73,9 +73,7 @@ def files_run_by(command: str | None, paths: Sequence[str], *, also_read: bool =
     return found & set(paths)
 
 
-def rules_for(
-    root: Path, paths: Sequence[str], scope: list[str], globs: list[str], commands: dict[str, str | None]
-) -> Rules:
+def rules_for(root: Path, paths: Sequence[str], scope: list[str], globs: list[str], commands: dict[str, str]) -> Rules:
     """`commands` holds verify, guard and holdout. A script that is both the work and its evaluator stays open."""
     within = matching(paths, scope)
     rules = Rules(scope=scope, globs=globs, allows_tests=all(role(path) == "test" for path in within))

@@ -22,6 +22,7 @@ from autoresearch_nb.project import git
 SUBJECT = "experiment: "
 
 _DIFF = ("diff-index", "--cached", "--no-renames", "--binary", "--full-index", "--raw", "--patch", "-z")
+_COMMIT = "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
 _HOOK_SECONDS = 600
 _MAX_WRITTEN = 50
 _FATAL = 128
@@ -45,57 +46,47 @@ class Changed:
 
 
 class Workspace:
-    def __init__(self, snapshot: Snapshot, run: Path, linked: Collection[str]) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, run: Path, linked: Collection[str], check_stop: Callable[[], None]) -> None:
+        self.snapshot, self._check_stop = snapshot, check_stop
         self._home = home_of(run)
         self.top = self._home / snapshot.top.name
         self.path = self.top / snapshot.prefix
         self.environment = users_environment(snapshot.top / snapshot.prefix, self.path)
         self._holds: Version | None = None
-        self._files: tuple[str, frozenset[str]] = "", frozenset()
-        self._added: frozenset[str] = frozenset()
+        self._commit, self._files = "", frozenset[str]()
+        self._added = frozenset[str]()
         remove(snapshot.top, self._home)  # what a killed process left
         self._home.mkdir(parents=True)
         git.run(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", self.top, snapshot.commit)
         self._head = self.top / git.text(self.top, "rev-parse", "--git-path", "HEAD")
         self._identity = identity(self.top)
-        self.inputs = Inputs(
-            snapshot.top, self.top, snapshot.inputs, [posixpath.normpath(snapshot.prefix + path) for path in linked]
-        )
-        # Inputs are no part of any diff, whether or not the user's own rules would ignore them here.
-        patterns = [
-            "/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in snapshot.inputs if not is_empty(snapshot.top / path)
-        ]
-        patterns += _users_ignores(snapshot.top)  # which this file stands in for
+        links = [posixpath.normpath(snapshot.prefix + path) for path in linked]
+        self.inputs = Inputs(snapshot.top, self.top, snapshot.inputs, links)
+        (self._home / "ignore").write_bytes(os.fsencode("\n".join(_ignore_patterns(snapshot))))
         self._ignoring = "-c", f"core.excludesFile={self._home / 'ignore'}"
-        (self._home / "ignore").write_bytes(
-            os.fsencode("\n".join([*patterns, "__pycache__/", ".*_cache/", ".coverage", ".ipynb_checkpoints/"]))
-        )
 
-    def prepare(self, version: Version, check_stop: Callable[[], None]) -> None:
+    def prepare(self, version: Version) -> None:
         """Exactly this code and the inputs, with nothing from an earlier reading."""
         if self._holds != version:
-            if self._head.read_text().strip() == version.commit:
-                git.run(self.top, "read-tree", "--reset", "-u", "--no-recurse-submodules", version.commit)
-            else:  # detaching means that no branch moves, whatever an agent may have checked out
-                git.run(
-                    self.top, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", version.commit
-                )
-            if self._files[0] != version.commit:
-                self._files = version.commit, frozenset(git.names(self.top, "ls-files", "-z"))
+            # Detaching means that no branch moves, whatever an agent may have checked out.
+            is_at_commit = self._head.read_text().strip() == version.commit
+            reset = ("read-tree", "--reset", "-u") if is_at_commit else ("checkout", "--quiet", "--force", "--detach")
+            git.run(self.top, *reset, "--no-recurse-submodules", version.commit)
+            if self._commit != version.commit:
+                self._commit, self._files = version.commit, frozenset(git.names(self.top, "ls-files", "-z"))
             self._added = frozenset()
             if version.patch:
-                self.inputs.sweep(self._files[1], check_stop)
+                self.inputs.sweep(self._files, self._check_stop)
                 git.run(self.top, "apply", "--index", "--whitespace=nowarn", "-", stdin=version.patch)
                 self._added = frozenset(git.names(self.top, "ls-files", "-z"))
-        self.inputs.sweep(self._files[1] | self._added if self._added else self._files[1], check_stop)
+        self.inputs.sweep(self._files | self._added if self._added else self._files, self._check_stop)
         self.path.mkdir(parents=True, exist_ok=True)
         self._holds = None  # whoever asked is about to run or change something
 
     def files(self) -> list[str]:
         """Those of the commit in hand, from the project's folder."""
         prefix = self.snapshot.prefix
-        return sorted(path.removeprefix(prefix) for path in self._files[1] if path.startswith(prefix))
+        return sorted(path.removeprefix(prefix) for path in self._files if path.startswith(prefix))
 
     def oversized(self) -> dict[str, int]:
         """The size of each changed or new file, if together they are past the limit. git would store them for good."""
@@ -117,7 +108,7 @@ class Workspace:
             _, mode, old, new, _ = entry.split()
             old, new = (blob if blob.strip("0") else "" for blob in (old, new))
             changes.append(Changed(self._relative(path), old, new, is_regular=mode[:2] in ("10", "00")))
-        self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files[1]
+        self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files
         return patch, changes
 
     def outputs(self) -> list[str]:
@@ -133,42 +124,34 @@ class Workspace:
     def blob(self, name: str) -> bytes:
         return git.run(self.top, "cat-file", "blob", name) if name else b""
 
-    def run(
-        self, command: str, timeout: float | None, check_stop: Callable[[], None], stdin: str = "", **variables: str
-    ) -> processes.CommandResult:
+    def run(self, command: str, timeout: float | None, stdin: str = "", **variables: str) -> processes.CommandResult:
+        environment = self.environment | variables
         outcome = processes.run(
-            command,
-            cwd=self.path,
-            stdin=stdin,
-            timeout=timeout,
-            environment=self.environment | variables,
-            check_stop=check_stop,
+            command, cwd=self.path, stdin=stdin, timeout=timeout, environment=environment, check_stop=self._check_stop
         )
         if outcome.code != 0:
             disk_space.check_writable(self._home)
         return outcome
 
-    def refusing_hooks(self, check_stop: Callable[[], None]) -> list[str]:
+    def refusing_hooks(self) -> list[str]:
         """The project's hooks that refuse a commit like the loop's, though nothing has changed."""
         message = self._home / "message"
         message.write_text(f"{SUBJECT}a change\n")
         refusing = []
         for hook, given in (("pre-commit", ""), ("commit-msg", shlex.quote(str(message)))):
-            outcome = self.run(f"git hook run --ignore-missing {hook} -- {given}", _HOOK_SECONDS, check_stop)
-            refusing += [hook] * (outcome.code != 0 and "is not a git command" not in outcome.stderr)
+            outcome = self.run(f"git hook run --ignore-missing {hook} -- {given}", _HOOK_SECONDS)
+            if outcome.code != 0 and "is not a git command" not in outcome.stderr:
+                refusing.append(hook)
         return refusing
 
-    def tree_of(self, version: Version, check_stop: Callable[[], None]) -> str:
-        self.prepare(version, check_stop)
+    def tree_of(self, version: Version) -> str:
+        self.prepare(version)
         return git.text(self.top, "write-tree")
 
-    def commit(self, version: Version, message: str, check_stop: Callable[[], None]) -> tuple[str, str]:
+    def commit(self, version: Version, message: str) -> tuple[str, str]:
         """The new commit; or none, and what the project's hooks said against it."""
-        tree = self.tree_of(version, check_stop)
-        command = (
-            "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
-        )
-        outcome = self.run(command, _HOOK_SECONDS, check_stop, message.replace("\0", ""), **self._identity)
+        tree = self.tree_of(version)
+        outcome = self.run(_COMMIT, _HOOK_SECONDS, message.replace("\0", ""), **self._identity)
         if outcome.code == _FATAL:  # a hook's refusal is always 1
             raise git.failure(self.top, outcome.stderr)
         if outcome.code != 0:
@@ -185,16 +168,12 @@ def remove(repo: Path, home: Path) -> None:
     entries = git.query(repo, "rev-parse", "--git-path", "worktrees")
     for link in list((repo / entries).glob("*/gitdir")) if entries else ():
         with contextlib.suppress(FileNotFoundError):  # another run's, which is going away
-            if (
-                (link.parent / os.fsdecode(link.read_bytes()).removesuffix("\n"))
-                .resolve()
-                .is_relative_to(home.resolve())
-            ):
+            worktree = link.parent / os.fsdecode(link.read_bytes()).removesuffix("\n")
+            if worktree.resolve().is_relative_to(home.resolve()):
                 for path in sorted(link.parent.iterdir(), key=link.__eq__):  # the link last: it shows whose they are
                     shutil.rmtree(path) if path.is_dir() else path.unlink()
                 link.parent.rmdir()
-    if home.exists():
-        shutil.rmtree(home, ignore_errors=True)
+    shutil.rmtree(home, ignore_errors=True)
     if home.exists():  # a command may leave read-only folders, as Go does
         for folder, inner, _ in os.walk(home):
             for path in (Path(folder, name) for name in (".", *inner)):
@@ -203,10 +182,14 @@ def remove(repo: Path, home: Path) -> None:
         shutil.rmtree(home)
 
 
-def _users_ignores(top: Path) -> list[str]:
+def _ignore_patterns(snapshot: Snapshot) -> list[str]:
+    """Inputs and caches are no part of any diff. The user's global patterns are here too, since these replace them."""
+    top = snapshot.top
+    inputs = ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in snapshot.inputs if not is_empty(top / path)]
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
-    path = top / (git.query(top, "config", "--path", "core.excludesFile") or usual)
-    return os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
+    file = top / (git.query(top, "config", "--path", "core.excludesFile") or usual)
+    users = os.fsdecode(file.read_bytes()).splitlines() if file.is_file() else []
+    return [*inputs, *users, "__pycache__/", ".*_cache/", ".coverage", ".ipynb_checkpoints/"]
 
 
 def _size(folder: str, enough: int) -> int:

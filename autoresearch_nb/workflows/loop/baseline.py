@@ -2,19 +2,17 @@
 
 import itertools
 from datetime import UTC, datetime
-from functools import partial
 
 from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.text import join
-from autoresearch_nb.engine.effects import Steps, Tick, ask, work
+from autoresearch_nb.engine.effects import Steps, ask, work
 from autoresearch_nb.engine.folders import slug
 from autoresearch_nb.engine.forms import Form, Question
 from autoresearch_nb.experiment import metric, preflight, snapshot
 from autoresearch_nb.experiment.config import Measured
 from autoresearch_nb.experiment.constants import select
-from autoresearch_nb.experiment.evaluate import as_command
 from autoresearch_nb.experiment.forecast import forecast
-from autoresearch_nb.experiment.preflight import PreflightError, ScopeLayout
+from autoresearch_nb.experiment.preflight import Preflight, PreflightError
 from autoresearch_nb.experiment.snapshot import Snapshot
 from autoresearch_nb.project import git
 from autoresearch_nb.workflows.loop.events import Started
@@ -30,33 +28,27 @@ def now() -> str:
 
 
 def start(state: LoopState) -> Steps[Started]:
-    options, evaluator, key = state.options, state.evaluator, f"start-{state.refusals + 1}"
+    options, key = state.options, f"start-{state.refusals + 1}"
     if not options.accept and (warnings := preflight.warnings_for(options)):
         question = Question(id="accept", text="Should these commands run?", kind="choice", options=[_ACCEPT, "No"])
-        reply = yield from ask(
-            Form(key=f"{key}-accept", title="Risky commands", intro="\n".join(warnings), questions=[question])
-        )
-        if reply.text("accept") != _ACCEPT:
+        form = Form(key=f"{key}-accept", title="Risky commands", intro="\n".join(warnings), questions=[question])
+        if (yield from ask(form)).text("accept") != _ACCEPT:
             raise PreflightError("verify", "The commands were not accepted, so nothing was run.")
     taken = yield from work(f"{key}-snapshot", "Taking a snapshot", Snapshot, lambda tick: snapshot.take(options.repo))
-    evaluator.use(taken, options.link)
-    layout = yield from work(
-        f"{key}-layout", "Making the loop's copy", ScopeLayout, partial(preflight.layout_in, evaluator, options)
-    )
+    state.evaluator.use(taken, options.link)
+    checks = Preflight(state.evaluator, options, key)
+    layout = yield from checks.read_layout("Making the loop's copy")
     constants = select(layout.constants, options.tune)
     proposer = _proposer(options, bool(constants) and not options.fix)
     if proposer == "optuna" and not constants:
-        raise PreflightError(
-            "tune", "No constant in the scope is marked. Put `# tune` after one, or name it in `tune`."
-        )
-    verify, measured, notes = yield from _first_reading(state, key, taken)
-    measured = yield from preflight.calibrate(evaluator, key, verify, options, measured)
-    if not measured.proven:
-        notes += yield from preflight.prove_scope_is_read(evaluator, key, verify, options, layout, measured)
-    baselines = yield from preflight.check_guards(evaluator, key, options)
-    notes += yield from preflight.guard_warnings(evaluator, key, options, layout, baselines)
+        problem = "No constant in the scope is marked. Put `# tune` after one, or name it in `tune`."
+        raise PreflightError("tune", problem)
+    verify, measured, notes = yield from _first_reading(checks, taken)
+    measured, verify_notes = yield from checks.check_verify(verify, layout, measured)
+    baselines, guard_notes = yield from checks.check_guards(layout)
+    notes += verify_notes + guard_notes
     branch, time = yield from work(
-        f"{key}-branch", "Naming the branch", tuple[str, str], partial(_branch, state, taken)
+        f"{key}-branch", "Naming the branch", tuple[str, str], lambda tick: (_branch_name(state, taken), now())
     )
     return Started(
         snapshot=taken,
@@ -78,15 +70,13 @@ def _proposer(options: LoopOptions, has_constants: bool) -> Proposer:
     return "agent" if options.agent else "model" if options.model else "optuna" if has_constants else "manual"
 
 
-def _first_reading(state: LoopState, key: str, taken: Snapshot) -> Steps[tuple[str, Measured, list[str]]]:
-    options = state.options
-    verify, name = metric.counting_to_zero(as_command(options.verify or "")), options.metric or ""
+def _first_reading(checks: Preflight, taken: Snapshot) -> Steps[tuple[str, Measured, list[str]]]:
+    options = checks.config
+    verify, name = preflight.verify_command(options), options.metric or ""
     fingerprint = preflight.fingerprint(taken, verify, options)
     if options.measured and options.measured.of == fingerprint:
         return verify, options.measured, ["The baseline's readings are those that plan took."]
-    reading = yield from preflight.dry_run(
-        state.evaluator, f"{key}-verify", verify, name, options.timeout, title="Running verify"
-    )
+    reading = yield from checks.dry_run("verify", "Running verify", verify, name)
     value, notes = reading.value, []
     if reading.status == "metric-error":
         mends = dict(preflight.number_commands(verify, reading))
@@ -94,21 +84,19 @@ def _first_reading(state: LoopState, key: str, taken: Snapshot) -> Steps[tuple[s
             verify, value = mends[figure], figure.value
             notes.append(f"Verify printed more than a number, so it was mended to `{verify}`")
         elif labels := [figure.label for figure in mends if figure.label][:8]:
-            raise PreflightError(
-                "verify", f"Verify prints several numbers. Set `metric` to one of {join(labels, 'or')}."
-            )
+            problem = f"Verify prints several numbers. Set `metric` to one of {join(labels, 'or')}."
+            raise PreflightError("verify", problem)
     if value is None:
         raise PreflightError("verify", f"Verify fails on the untouched project: {reading.problem}.")
     return verify, Measured(of=fingerprint, readings=[value], seconds=reading.seconds, outputs=reading.outputs), notes
 
 
-def _branch(state: LoopState, taken: Snapshot, tick: Tick) -> tuple[str, str]:
+def _branch_name(state: LoopState, taken: Snapshot) -> str:
     folder = state.evaluator.folder
-    assert folder is not None
     # The branch is made at the first gain, so its name must be one that no other run would choose meanwhile.
     own = "" if folder.parent == state.options.repo / "loop" else f"-{digest(bytes(folder))[:4]}"
     taken_names = git.text(taken.top, "for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split()
     # git cannot have a branch and a folder of branches with one name.
     stem = f"autoresearch{'-' if 'autoresearch' in taken_names else '/'}{slug(folder.name, 80)}{own}"
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if name not in taken_names), now()
+    return next(name for name in names if name not in taken_names)

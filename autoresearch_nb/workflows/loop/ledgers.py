@@ -6,13 +6,14 @@ from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.workflows.loop.state import LoopState
 
 
-def patch_of(iteration: int, tries: int) -> str:
-    return f"{stem_of(iteration, tries - 1)}change.patch"
-
-
 def stem_of(iteration: int, rework: int = 0) -> str:
     """How the names of one try's files begin, in the run's folder."""
-    return f"attempts/{iteration:04d}/{f'rework-{rework}-' * bool(rework)}"
+    return f"attempts/{iteration:04d}/" + (f"rework-{rework}-" if rework else "")
+
+
+def rounded(value: float) -> float:
+    """Without the last digits, which arithmetic spoils, and never -0."""
+    return float(f"{value:.12g}") + 0.0
 
 
 def results(state: LoopState) -> Ledger:
@@ -20,7 +21,7 @@ def results(state: LoopState) -> Ledger:
         (
             *(row.iteration, row.time, row.commit[:7], row.metric, row.delta, row.guard, row.guard_metric, row.status),
             *(row.description, row.reason, row.readings, float(f"{row.sigma:.3g}"), round(row.seconds, 3), row.holdout),
-            patch_of(row.iteration, row.tries) if row.has_patch else "",
+            f"{stem_of(row.iteration, row.tries - 1)}change.patch" if row.has_patch else "",
         )
         for row in state.rows
     )
@@ -49,6 +50,6 @@ def gain(state: LoopState) -> Gain:
         noise = noise.with_repeats(before).with_repeats(after)
     if len(state.keeps) == 1 or not noise.sigma:
         baseline, best = state.keeps[0].metric or 0.0, state.best.metric or 0.0
-        return Gain(baseline, best, float(f"{sign * (best - baseline):.12g}") + 0.0, 0.0)
+        return Gain(baseline, best, rounded(sign * (best - baseline)), 0.0)
     (baseline, first), (best, second) = noise.centre(before), noise.centre(after or [state.level])
     return Gain(baseline, best, sign * (best - baseline), noise.margin(1.96, first, second) if after else None)

@@ -10,12 +10,13 @@ from pathlib import Path
 from autoresearch_nb._util import disk_space
 from autoresearch_nb._util.errors import InputError, RunError
 from autoresearch_nb._util.text import shorten
-from autoresearch_nb.engine.effects import ModelRequest, Progress, Steps, Tick, ask, consult, work
+from autoresearch_nb.engine.effects import ModelRequest, Progress, Steps, ask, consult
 from autoresearch_nb.engine.forms import FINISH, Action, Form, Question
+from autoresearch_nb.engine.ledgers import Ledger
 from autoresearch_nb.engine.usage import ModelUsage
 from autoresearch_nb.experiment import protection, snapshot
 from autoresearch_nb.experiment.constants import write_values
-from autoresearch_nb.experiment.preflight import NO_NEWS, SLOW
+from autoresearch_nb.experiment.preflight import time_limit
 from autoresearch_nb.experiment.workspace import Version
 from autoresearch_nb.models import command
 from autoresearch_nb.models.exchange import ModelError
@@ -29,17 +30,16 @@ from autoresearch_nb.workflows.loop.state import LoopState
 AGENT_SECONDS = 3600
 _FOR_AN_AGENT = "Edit the files here. Do not commit or ask anything. End with one line that describes the change."
 
-Maker = Callable[[Path, Proposal, Tick], None]
+Maker = Callable[[Path, Proposal], None]
 """Changes the files under a path, and describes that in the proposal."""
 
 
 def propose(state: LoopState, stem: str, feedback: str) -> Steps[Proposal]:
     """`stem` names the try: its files in the run's folder start with it."""
-    number = len(state.rows)
     make: Maker
     if state.options.fix:
-        key, title = f"errors-{state.best.iteration}", f"Attempt {number}: listing the errors"
-        listed = yield from work(key, title, str, partial(_list_errors, state))
+        key, title = f"errors-{state.best.iteration}", f"Attempt {len(state.rows)}: listing the errors"
+        listed = yield from state.evaluator.work(key, title, str, partial(_list_errors, state))
         feedback = f"The errors now:\n{listed}\n{feedback}".strip() if listed else feedback
     match state.start.proposer:
         case "optuna":
@@ -53,31 +53,31 @@ def propose(state: LoopState, stem: str, feedback: str) -> Steps[Proposal]:
         case _:
             reply = yield from ask(_manual_form(state, stem))
             make = partial(_copy_users_files, state, reply.text("description"), reply.action == FINISH)
-    title = f"Attempt {number}: making a change"
-    return (yield from work(f"{stem}-propose", title, Proposal, partial(_make, state, stem, make)))
+    return (yield from _make(state, stem, "a change", make))
 
 
 def propose_values(state: LoopState, stem: str, values: dict[str, str]) -> Steps[Proposal]:
-    make = partial(_make, state, stem, partial(_set_values, state, values))
-    return (yield from work(f"{stem}-propose", f"Attempt {len(state.rows)}: making a smaller change", Proposal, make))
+    return _make(state, stem, "a smaller change", partial(_set_values, state, values))
 
 
-def _list_errors(state: LoopState, tick: Tick) -> str:
+def _list_errors(state: LoopState) -> str:
     """A command that counts errors prints them on stderr."""
-    state.evaluator.prepare(Version(state.best.commit), tick)
-    timeout = state.options.timeout or max(SLOW, 3 * state.start.measured.seconds)
-    log = f"checks/errors-{state.best.iteration}.log"
-    reading = state.evaluator.read(state.start.verify, None, timeout=timeout, log=log, tick=tick, keep_output=True)
-    return reading.stderr[-3000:].strip()
+    state.evaluator.prepare(Version(state.best.commit))
+    name = f"checks/errors-{state.best.iteration}"
+    limit = state.options.timeout or time_limit(state.start.measured.seconds)
+    return state.evaluator.read(name, state.start.verify, None, limit, keep_output=True).stderr[-3000:].strip()
 
 
-def _make(state: LoopState, stem: str, make: Maker, tick: Tick) -> Proposal:
-    workspace = state.evaluator.prepare(Version(state.best.commit), tick)
-    proposal = Proposal(time=now())
-    with _holdout_hidden(state, workspace.path):
-        make(workspace.path, proposal, tick)
-    proposal.description = shorten(redact(proposal.description), 300)
-    return proposal if proposal.is_last else inspect_change(state, stem, proposal)
+def _make(state: LoopState, stem: str, what: str, make: Maker) -> Steps[Proposal]:
+    def do() -> Proposal:
+        root = state.evaluator.prepare(Version(state.best.commit)).path
+        proposal = Proposal(time=now())
+        with _holdout_hidden(state, root):
+            make(root, proposal)
+        proposal.description = shorten(redact(proposal.description), 300)
+        return proposal if proposal.is_last else inspect_change(state, stem, proposal)
+
+    return state.evaluator.work(f"{stem}-propose", f"Attempt {len(state.rows)}: making {what}", Proposal, do)
 
 
 @contextlib.contextmanager
@@ -86,9 +86,8 @@ def _holdout_hidden(state: LoopState, root: Path) -> Iterator[None]:
     options, hidden = state.options, {}
     if options.holdout and state.start.proposer in ("agent", "function"):
         shared = f"{options.verify} {options.guard}"
-        named = {word.rpartition("=")[2] for word in options.holdout.split()} | protection.files_run_by(
-            options.holdout, state.evaluator.workspace.files()
-        )
+        named = protection.files_run_by(options.holdout, state.evaluator.workspace.files())
+        named |= {word.rpartition("=")[2] for word in options.holdout.split()}
         for name in (name.strip("\"'") for name in named):
             path = root / name
             is_ours = path.resolve().is_relative_to(root.resolve()) and name not in state.start.layout.editable
@@ -104,36 +103,33 @@ def _holdout_hidden(state: LoopState, root: Path) -> Iterator[None]:
                 path.chmod(mode)
 
 
-def _search(state: LoopState, root: Path, proposal: Proposal, tick: Tick) -> None:
+def _search(state: LoopState, root: Path, proposal: Proposal) -> None:
     values = optuna_proposer.next_values(state.start.constants, state.rows, state.options.sign, seed=len(state.rows))
     if values is None:
         proposal.is_last, proposal.reason = True, "Every combination of the constants has been tried."
     else:
-        _set_values(state, values, root, proposal, tick)
+        _set_values(state, values, root, proposal)
 
 
-def _set_values(state: LoopState, values: dict[str, str], root: Path, proposal: Proposal, tick: Tick) -> None:
+def _set_values(state: LoopState, values: dict[str, str], root: Path, proposal: Proposal) -> None:
     changed = state.changed_by(values)
     write_values(root, {constant.key: values[constant.key] for constant in changed})
     proposal.values = values
     proposal.description = ", ".join(f"{constant.name} = {values[constant.key]}" for constant in changed)
 
 
-def _call(state: LoopState, feedback: str, root: Path, proposal: Proposal, tick: Tick) -> None:
+def _call(state: LoopState, feedback: str, root: Path, proposal: Proposal) -> None:
     try:
         function = function_proposer.find(state.options.proposer or "")
     except InputError as error:
         raise RunError(str(error)) from None
-    attempt = function_proposer.Attempt(
-        root,
-        len(state.rows),
-        state.level,
-        feedback,
-        lambda: ledgers.results(state).drop(columns="holdout", errors="ignore"),
-        partial(prompt.task, state, feedback),
-    )
+
+    def history() -> Ledger:
+        return ledgers.results(state).drop(columns="holdout", errors="ignore")
+
+    task = partial(prompt.task, state, feedback)
     try:
-        said = function(attempt)
+        said = function(function_proposer.Attempt(root, len(state.rows), state.level, feedback, history, task))
     except StopIteration:
         proposal.is_last, proposal.reason = True, "The proposer has nothing more to try."
     except Exception as error:  # the user's code; the loop goes on
@@ -146,10 +142,10 @@ def _call(state: LoopState, feedback: str, root: Path, proposal: Proposal, tick:
         proposal.description = said if isinstance(said, str) else ""
 
 
-def _run_agent(state: LoopState, stem: str, feedback: str, root: Path, proposal: Proposal, tick: Tick) -> None:
+def _run_agent(state: LoopState, stem: str, feedback: str, root: Path, proposal: Proposal) -> None:
     agent = state.options.agent or ""
     task = f"{prompt.task(state, feedback)}\n{_FOR_AN_AGENT}\n"
-    outcome = state.evaluator.workspace.run(command.editing_command(agent), AGENT_SECONDS, lambda: tick(NO_NEWS), task)
+    outcome = state.evaluator.workspace.run(command.editing_command(agent), AGENT_SECONDS, task)
     state.evaluator.save(f"{stem}agent.log", f"{task}\n$ {agent}\n{outcome.stderr}{outcome.stdout}")
     try:
         if outcome.code is None:
@@ -159,22 +155,22 @@ def _run_agent(state: LoopState, stem: str, feedback: str, root: Path, proposal:
         proposal.status, proposal.reason = "crash", redact(f"the agent {error.cause}")
     else:
         proposal.description = next(reversed(said.text.strip().splitlines()), "")
-        tick(Progress("", usage=ModelUsage.of_call(said.tokens, said.cost, task + said.text)))
+        state.evaluator.tick(Progress("", usage=ModelUsage.of_call(said.tokens, said.cost, task + said.text)))
 
 
 def _ask_model(state: LoopState, stem: str, feedback: str) -> Steps[Maker]:
-    def read(tick: Tick) -> str:
-        workspace = state.evaluator.prepare(Version(state.best.commit), tick)
+    def read() -> str:
+        workspace = state.evaluator.prepare(Version(state.best.commit))
         paths = [path for path in workspace.files() if not state.start.layout.rules.objection(path)]
         return prompt.files(workspace.path, paths, state.options.goal or "", len(state.rows) - 1)
 
-    shown = yield from work(f"{stem}-files", "Reading the scope", str, read)
+    shown = yield from state.evaluator.work(f"{stem}-files", "Reading the scope", str, read)
     nothing = assisted.Change(description="the model gave no usable reply", edits=[])
     asking = f"The files:{shown}\n\n{prompt.task(state, feedback)}\n{assisted.HOW}"
     request = ModelRequest(f"{stem}-edit", asking, assisted.Change, partial(assisted.fault, shown), nothing)
     (change,) = yield from consult(f"Attempt {len(state.rows)}: the model is thinking", [request])
 
-    def make(root: Path, proposal: Proposal, tick: Tick) -> None:
+    def make(root: Path, proposal: Proposal) -> None:
         proposal.description = change.description
         faults = assisted.apply(root, change, state.start.layout.editable)
         if faults and len(faults) == len(change.edits):
@@ -197,15 +193,12 @@ def _manual_form(state: LoopState, stem: str) -> Form:
     )
 
 
-def _copy_users_files(
-    state: LoopState, description: str, is_last: bool, root: Path, proposal: Proposal, tick: Tick
-) -> None:
+def _copy_users_files(state: LoopState, description: str, is_last: bool, root: Path, proposal: Proposal) -> None:
     repo = state.options.repo
     proposal.description, proposal.is_last = description, is_last
-    proposal.reason = "Finished at the user's request." * is_last
-    for path in protection.matching(
-        {*snapshot.project_files(repo), *state.evaluator.workspace.files()}, state.options.scope
-    ):
+    proposal.reason = "Finished at the user's request." if is_last else ""
+    paths = {*snapshot.project_files(repo), *state.evaluator.workspace.files()}
+    for path in protection.matching(paths, state.options.scope):
         (root / path).unlink(missing_ok=True)
         if (repo / path).is_file():
             (root / path).parent.mkdir(parents=True, exist_ok=True)

@@ -58,9 +58,8 @@ def _next(state: LoopState) -> Steps[events.Attempted | Revised | events.Finishe
     ending = yield from _limit(state)
     if ending is None:
         if state.failed_readings and state.failed_readings % _FAILURES == 0 and state.rows[-1].readings:
-            yield from read_kept(
-                state, f"{stem_of(len(state.rows) - 1)}recheck", state.best, "Checking verify itself", 0
-            )
+            name = f"{stem_of(len(state.rows) - 1)}recheck"
+            yield from read_kept(state, name, state.best, "Checking verify itself", 0)
         outcome = yield from attempt(state)
         if isinstance(outcome, events.Attempted):
             return outcome
@@ -86,10 +85,8 @@ def _limit(state: LoopState) -> Steps[events.Finished | None]:
     if reason:
         return events.Finished(status=Status.BOUNDED, reason=reason)
     if options.plateau and state.since_gain >= options.plateau and state.start.proposer != "manual":
-        return events.Finished(
-            status=Status.SATURATED,
-            reason=f"A plateau: {counted(options.plateau, 'measured attempt')} in a row gained nothing.",
-        )
+        reason = f"A plateau: {counted(options.plateau, 'measured attempt')} in a row gained nothing."
+        return events.Finished(status=Status.SATURATED, reason=reason)
     return None
 
 
@@ -98,16 +95,12 @@ def _confirm(state: LoopState) -> Steps[list[tuple[float, float]]]:
     pairs = []
     count = min(state.options.readings, 2 if state.start.measured.seconds > SLOW else 5)
     for number in range(count if state.noise.sigma and len(state.keeps) > 1 else 0):
-        values = {}
+        values, title = {}, f"Measuring the gain afresh: {number + 1} of {count}"
         # The order alternates, so that drift favours neither.
         for side, row in [("baseline", state.keeps[0]), ("best", state.best)][:: -1 if number % 2 else 1]:
-            name, title = (
-                f"final/{state.best.iteration}-{side}-{number + 1}",
-                f"Measuring the gain afresh: {number + 1} of {count}",
-            )
-            values[side], _ = yield from read_kept(
-                state, name, row, title, state.readings + 200 + 2 * number + (side == "best")
-            )
+            name = f"final/{state.best.iteration}-{side}-{number + 1}"
+            serial = state.readings + 200 + 2 * number + (side == "best")
+            values[side], _ = yield from read_kept(state, name, row, title, serial)
         pairs.append((values["baseline"], values["best"]))
     return pairs
 

@@ -8,9 +8,9 @@ from autoresearch_nb.engine.effects import Steps, Tick, ask, work
 from autoresearch_nb.engine.events import Event
 from autoresearch_nb.experiment import assumptions, error_counts, metric, preflight, snapshot
 from autoresearch_nb.experiment.constants import select
-from autoresearch_nb.experiment.evaluate import Reading, as_command
+from autoresearch_nb.experiment.evaluate import Reading
 from autoresearch_nb.experiment.noise import Noise
-from autoresearch_nb.experiment.preflight import PreflightError, ScopeLayout
+from autoresearch_nb.experiment.preflight import Preflight, PreflightError
 from autoresearch_nb.offline.words import terms
 from autoresearch_nb.workflows.plan import events, forms, tooling
 from autoresearch_nb.workflows.plan.options import PlanOptions
@@ -60,8 +60,7 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     if not state.is_given("guard") and not settings.max_lines:
         return (yield from _decide(state, key, forms.guard(state)))
     if state.baselines is None:
-        baselines = yield from preflight.check_guards(state.evaluator, key, settings)
-        notes = yield from preflight.guard_warnings(state.evaluator, key, settings, state.checked.layout, baselines)
+        baselines, notes = yield from Preflight(state.evaluator, settings, key).check_guards(state.checked.layout)
         return events.GuardsChecked(baselines=baselines, notes=notes)
     constants = [] if settings.fix else state.checked.layout.constants
     if constants and not (settings.model or settings.agent or state.is_given("tune") or select(constants, {})):
@@ -141,14 +140,13 @@ def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
         return [idea for name in error_counts.METRICS for idea in ideas if idea.name == name]
 
     ideas = yield from work(f"{key}-ideas", "Choosing metrics to try", list[tooling.MetricIdea], think)
+    checks = Preflight(state.evaluator, settings, key)
     event, seconds = events.Suggested(offers=[], failures=[]), 0.0
     for number, idea in enumerate(ideas):
         if event.offers and seconds > preflight.SLOW:
             break
         title = f"Trying {idea.name or idea.command}"
-        reading = yield from preflight.dry_run(
-            state.evaluator, f"{key}-idea-{number}", idea.command, idea.name, settings.timeout, title=title
-        )
+        reading = yield from checks.dry_run(f"idea-{number}", title, idea.command, idea.name)
         seconds += reading.seconds
         offers = _offers(idea.command, reading, idea.name) if not idea.name or reading.value is not None else []
         # What a script prints about the goal comes first, then what is known to be a measure.
@@ -168,12 +166,10 @@ def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
 
 
 def _check_verify(state: PlanState, key: str) -> Steps[Event]:
-    settings, evaluator, measured = state.settings, state.evaluator, state.settings.measured
-    verify = metric.counting_to_zero(as_command(settings.verify or ""))
+    settings, measured = state.settings, state.settings.measured
+    checks, verify = Preflight(state.evaluator, settings, key), preflight.verify_command(settings)
     if measured is None or measured.of != preflight.fingerprint(state.survey.snapshot, verify, settings):
-        reading = yield from preflight.dry_run(
-            evaluator, f"{key}-verify", verify, settings.metric or "", settings.timeout, title="Running verify"
-        )
+        reading = yield from checks.dry_run("verify", "Running verify", verify, settings.metric or "")
         offers = _offers(verify, reading, settings.metric or "")
         if not offers:
             problem = f"That is no mechanical metric: {reading.problem}.\n{_tail(reading)}"
@@ -194,12 +190,8 @@ def _check_verify(state: PlanState, key: str) -> Steps[Event]:
             outputs=measured.outputs,
         )
         return (yield from _decide(state, key, forms.direction(state, [offer], "")))
-    read_scope = partial(preflight.layout_in, evaluator, settings)
-    layout = yield from work(f"{key}-layout", "Reading the scope", ScopeLayout, read_scope)
-    measured = yield from preflight.calibrate(evaluator, key, verify, settings, measured)
-    notes: list[str] = []
-    if not measured.proven:
-        notes = yield from preflight.prove_scope_is_read(evaluator, key, verify, settings, layout, measured)
+    layout = yield from checks.read_layout("Reading the scope")
+    measured, notes = yield from checks.check_verify(verify, layout, measured)
     notes += [*preflight.speed_notes(measured.seconds), *layout.notes]
     return events.Checked(layout=layout, measured=measured.model_copy(update={"proven": True}), notes=notes)
 
