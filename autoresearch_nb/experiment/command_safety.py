@@ -37,9 +37,9 @@ def check_command(command: str, repo: Path, named: str = "") -> SafetyReport:
     script = parse(command)
     if script.excess:
         return SafetyReport([f"{script.excess} (a script file may be any size)"], [])
-    refusals = ["it is a fork bomb"] * script.forks_itself
+    refusals = ["it is a fork bomb"] if script.forks_itself else []
     refusals += (f"it overwrites the disk {path}" for path in script.written if _is_disk(path))
-    warnings = ["it could not be fully read as a shell command"] * (not script.is_valid)
+    warnings = [] if script.is_valid else ["it could not be fully read as a shell command"]
     folder, fetched = "", set[str]()
     for call in script.calls:
         if call.program == "cd":
@@ -65,9 +65,8 @@ def refuse_if_dangerous(name: str, command: str, repo: Path) -> None:
 
 def _resolved(word: str, folder: str) -> str:
     path = posixpath.normpath(posixpath.join(folder, _HOME.sub(lambda _: Path.home().as_posix(), word)))
-    return (
-        re.sub(r"^/+", "/", re.sub(r"(?:^|/)\.?\*$", "/" * path.startswith("/"), path).rstrip("/") or path[:1]) or "."
-    )
+    without_star = re.sub(r"(?:^|/)\.?\*$", "/" if path.startswith("/") else "", path)
+    return re.sub(r"^/+", "/", without_star.rstrip("/") or path[:1]) or "."
 
 
 def _is_vital(path: str, repo: Path) -> bool:
@@ -110,9 +109,8 @@ def _fetches(call: Call) -> bool:
 def _refusals(call: Call, folder: str, repo: Path, fetched: set[str]) -> Iterator[str]:
     if _is_recursive_delete(call):
         yield from (f"it deletes {path}" for path in _targets(call, folder) if _is_vital(path, repo))
-    if call.program.startswith("mkfs") or (
-        call.program == "dd" and any(_is_disk(w.removeprefix("of=")) for w in call.words if w.startswith("of="))
-    ):
+    outputs = [word.removeprefix("of=") for word in call.words if word.startswith("of=")]
+    if call.program.startswith("mkfs") or (call.program == "dd" and any(map(_is_disk, outputs))):
         yield "it overwrites a disk"
     file = executed_file(call) or (call.words[1] if call.program in ("source", ".") and call.words[1:] else "")
     was_downloaded = file and file.rpartition("/")[2] in fetched
@@ -143,13 +141,10 @@ def _warnings(call: Call, folder: str, repo: Path, named: str) -> Iterator[str]:
             if path.startswith(("/", "..", "$")) and not _is_scratch(path, repo) and not _is_vital(path, repo):
                 yield f"it deletes {path}, outside the loop's copy of the project"
     line = " ".join(call.words[1:])
-    if (_fetches(call) and _SENDS.search(line)) or (
-        call.program in ("http", "https") and re.search(r"\b(?:POST|PUT|DELETE|PATCH)\b", line)
-    ):
-        hosts = (
-            re.findall(r"://(?:[^/@\s]*@)?(\[[^\]]*\]|[^/:\s]+)", line)
-            or re.findall(r"(?:^| )(localhost|[\w.-]+\.\w+)(?=[:/ ]|$)", line)[-1:]
-        )
+    is_httpie = call.program in ("http", "https")
+    if (_fetches(call) and _SENDS.search(line)) or (is_httpie and re.search(r"\b(?:POST|PUT|DELETE|PATCH)\b", line)):
+        hosts = re.findall(r"://(?:[^/@\s]*@)?(\[[^\]]*\]|[^/:\s]+)", line)
+        hosts = hosts or re.findall(r"(?:^| )(localhost|[\w.-]+\.\w+)(?=[:/ ]|$)", line)[-1:]
         for host in hosts or ["a host that it does not spell out"]:
             if host not in _LOCAL and not re.search(rf"(?<![\w.-]){re.escape(host)}\b", named):
                 yield f"it sends data to {host}"

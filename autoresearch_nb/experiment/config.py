@@ -93,18 +93,11 @@ class Config(Options):
     @classmethod
     def _by_name(cls, value: Any) -> Any:
         if isinstance(value, Mapping):
-            return {
-                name: ", ".join(map(str, space)) if isinstance(space, list) else space or ""
-                for name, space in value.items()
-            }
-        items = [
-            part
-            for item in ([value] if isinstance(value, str) else value)
-            for part in re.split(r"[;\n]" if "=" in str(item) else r"[;,\n]", str(item))
-        ]
-        return {
-            name.strip(): space.strip() for name, _, space in (item.partition("=") for item in items) if name.strip()
-        }
+            return {name: ", ".join(map(str, s)) if isinstance(s, list) else s or "" for name, s in value.items()}
+        items = [value] if isinstance(value, str) else map(str, value)
+        parts = (part for item in items for part in re.split(r"[;\n]" if "=" in item else r"[;,\n]", item))
+        pairs = (part.partition("=") for part in parts)
+        return {name.strip(): space.strip() for name, _, space in pairs if name.strip()}
 
     @classmethod
     def following(cls, known: ChainContext) -> dict[str, Any]:
@@ -133,7 +126,8 @@ class Config(Options):
         config = {"goal": known.topic} | known.config
         if given.get("fix") not in (None, bool(config.get("fix"))):  # then the number is another one
             kept = {name: config[name] for name in ("scope", "guard", "protect", "link", "agent") if name in config}
-            config = kept | {"goal": ("Fix the errors in the way of: " * bool(given["fix"]) + known.topic)[:2000]}
+            goal = f"Fix the errors in the way of: {known.topic}" if given["fix"] else known.topic
+            config = kept | {"goal": goal[:2000]}
         approach = [*config.get("approach", []), *known.limits, *known.texts("assumption")]
         return config | {"approach": [text for text in dict.fromkeys(approach) if text not in known.disproved]}
 
@@ -192,18 +186,16 @@ def _parsed(text: str, where: str) -> Mapping[str, Any]:
     # Text copied from a page or a chat has no-break spaces, a margin, or a fence around it.
     text = textwrap.dedent(re.sub(r"(?m)^```.*", "", text.replace("\xa0", " ")))
     lines = [line for line in text.splitlines() if line.strip() and not re.match(r"\s*(?:[$/]autoresearch\b|#)", line)]
-    if lines and all(
-        re.match(r"[A-Z][\w-]*:(?: .*\S| *$)", line) for line in lines
-    ):  # a pasted block, whose commands are not quoted
+    # A pasted block, whose commands are not quoted.
+    if lines and all(re.match(r"[A-Z][\w-]*:(?: .*\S| *$)", line) for line in lines):
         return {key: _unquoted(value.strip()) for key, _, value in (line.partition(":") for line in lines)}
     try:
         # Every value stays text, so that a command such as `true` or a glob such as 010 is not converted.
         values = load_yaml(text, where)
     except yaml.YAMLError as error:
         line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise InputError(
-            f"{where}{line}: not valid YAML. Put quotes around a value with ': ' in it or * in front."
-        ) from None
+        mend = "Put quotes around a value with ': ' in it or * in front."
+        raise InputError(f"{where}{line}: not valid YAML. {mend}") from None
     if not isinstance(values, dict):
         raise InputError(f"{where} is not a config. It needs the keys goal, scope, metric, direction and verify.")
     return values

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -42,22 +42,18 @@ class Constant(BaseModel, frozen=True):
     @property
     def space(self) -> str:
         low, high = (f"{end:.0f}" if self.is_integer else repr(end) for end in (self.low, self.high))
-        return ", ".join(self.choices) or f"{low}..{high}{' log' * self.is_log}"
+        return ", ".join(self.choices) or f"{low}..{high}" + (" log" if self.is_log else "")
 
 
-def _assignments(text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    matches = ((at, _ASSIGNMENT.fullmatch(line.rstrip("\r\n"))) for at, line in open_lines(text) if len(line) < 300)
-    return ((at, match) for at, match in matches if match)
-
-
-def _chosen(file: SourceFile) -> dict[str, tuple[int, int, re.Match[str]]]:
+def _assignments(file: SourceFile) -> dict[str, tuple[int, int, re.Match[str]]]:
     """For each name its marked assignment, or else its first: the piece that it is in, its line and its parts."""
     found: dict[str, tuple[int, int, re.Match[str]]] = {}
     pieces = (piece for piece, tags in enumerate(file.tags) if "protected" not in tags)
     for piece in sorted(pieces, key=lambda piece: "parameters" not in file.tags[piece]):
-        for line, match in _assignments(file.pieces[piece]):
-            if match["name"] not in found or (_mark(match) and not _mark(found[match["name"]][2])):
-                found[match["name"]] = piece, line, match
+        for at, line in open_lines(file.pieces[piece]):
+            match = _ASSIGNMENT.fullmatch(line.rstrip("\r\n")) if len(line) < 300 else None
+            if match and (match["name"] not in found or (_mark(match) and not _mark(found[match["name"]][2]))):
+                found[match["name"]] = piece, at, match
     return found
 
 
@@ -70,12 +66,10 @@ def find_constants(root: Path, paths: Sequence[str]) -> list[Constant]:
     found = []
     for path in paths:
         file = SourceFile(root / path)
-        for name, (piece, _, match) in _chosen(file).items():
+        for name, (piece, _, match) in _assignments(file).items():
             mark = _mark(match)
-            is_parameter = "parameters" in file.tags[piece]
-            is_setting = (
-                is_parameter or (name.isupper() and not match["indent"]) or path.endswith((".yml", ".yaml", ".toml"))
-            )
+            is_global = name.isupper() and not match["indent"]
+            is_setting = is_global or "parameters" in file.tags[piece] or path.endswith((".yml", ".yaml", ".toml"))
             if not SEED.search(name) and (mark or (is_setting and re.fullmatch(_NUMBER, match["value"]))):
                 constant = Constant(path=path, name=name, text=match["value"], is_marked=bool(mark))
                 found.append(with_space(constant, mark[1] if mark else ""))
@@ -96,14 +90,13 @@ def with_space(constant: Constant, space: str) -> Constant:
     elif is_number and not space:
         value = float(constant.text)
         low, high = sorted((value / 4, min(value * 4, 1.0) if 0 < value < 1 else value * 4)) if value else (0.0, 1.0)
-        low, high, is_log = (
-            (round(low) or float(value > 0), round(high), value > 0) if is_whole else (low, high, value > 0)
-        )
+        is_log = value > 0
+        if is_whole:
+            low, high = round(low) or float(value > 0), round(high)
     else:
         return constant.model_copy(update={"choices": _choices(constant, space), "is_log": False})
-    return constant.model_copy(
-        update={"low": low, "high": high, "is_log": is_log, "is_integer": is_whole, "choices": ()}
-    )
+    update = {"low": low, "high": high, "is_log": is_log, "is_integer": is_whole, "choices": ()}
+    return constant.model_copy(update=update)
 
 
 def _choices(constant: Constant, space: str) -> tuple[str, ...]:
@@ -139,7 +132,7 @@ def write_values(root: Path, values: Mapping[str, str]) -> None:
     for key, value in values.items():
         path, _, name = key.rpartition(":")
         file = SourceFile(root / path)
-        piece, at, match = _chosen(file)[name]
+        piece, at, match = _assignments(file)[name]
         lines = file.pieces[piece].split("\n")
         lines[at] = lines[at][: match.start("value")] + value + lines[at][match.end("value") :]
         file.write(piece, "\n".join(lines))

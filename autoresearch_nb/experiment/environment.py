@@ -25,24 +25,22 @@ def project_venv(repo: Path) -> Path | None:
 
 
 def users_environment(repo: Path, copy: Path) -> dict[str, str]:
-    environment = {
-        name: value for name, value in git.clean_environment().items() if not name.startswith(_FROM_A_KERNEL)
-    }
-    path = [str(copy / "node_modules/.bin")] * (repo / "node_modules").is_dir() + os.get_exec_path()
+    environment = git.clean_environment()
+    environment = {name: value for name, value in environment.items() if not name.startswith(_FROM_A_KERNEL)}
+    path = os.get_exec_path()
+    if (repo / "node_modules").is_dir():
+        path.insert(0, str(copy / "node_modules/.bin"))
     if venv := project_venv(repo):
         path.insert(0, str(venv / "bin"))
         environment["VIRTUAL_ENV"] = str(venv)
     # Ours comes last, for a user who has no `python` or `papermill` of their own.
     environment["PATH"] = os.pathsep.join([*path, str(Path(sys.executable).parent)])
-    if entries := environment.get("PYTHONPATH"):
-        moved = (
-            str(copy / Path(e).relative_to(repo)) if Path(e).is_relative_to(repo) else e
-            for e in entries.split(os.pathsep)
-        )
-        environment["PYTHONPATH"] = os.pathsep.join(moved)
+    entries = environment["PYTHONPATH"].split(os.pathsep) if environment.get("PYTHONPATH") else []
     # An editable install would lead verify and the guard to the original code.
-    if roots := [str(copy / root.relative_to(repo)) for root in editable_roots(repo, environment)]:
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), *roots]))
+    entries += map(str, _editable_roots(repo, environment))
+    if entries:
+        moved = (str(copy / Path(e).relative_to(repo)) if Path(e).is_relative_to(repo) else e for e in entries)
+        environment["PYTHONPATH"] = os.pathsep.join(moved)
     # Left to itself, `uv run` would point the user's editable install at the copy.
     return environment | {"PWD": str(copy), "UV_NO_SYNC": "1"}
 
@@ -52,16 +50,10 @@ def site_packages(environment: dict[str, str]) -> list[Path]:
     return sorted(Path(python).parent.parent.glob("lib/python*/site-packages")) if python else []
 
 
-def editable_roots(repo: Path, environment: dict[str, str]) -> list[Path]:
+def _editable_roots(repo: Path, environment: dict[str, str]) -> list[Path]:
     """The project's own folders from which the Python on the PATH imports, wherever it is run."""
-    links = (
-        link
-        for folder in site_packages(environment)
-        for pattern in ("*.pth", "*.egg-link", "__editable__*.py")
-        for link in folder.glob(pattern)
-    )
-    roots = []
-    for link in links:
+    roots, patterns = [], ("*.pth", "*.egg-link", "__editable__*.py")
+    for link in (link for folder in site_packages(environment) for glob in patterns for link in folder.glob(glob)):
         text = text_of(link)
         # A finder names each package's folder, in quotes. The other kinds name the folder around the packages.
         named = re.findall(r"""['"](\w+)['"](?:: |, )['"](/[^'"\n]*)/\1(?:/__init__\.py)?['"]""", text)

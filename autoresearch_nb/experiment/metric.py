@@ -135,9 +135,9 @@ def mend(command: str, figure: Figure, *, from_stderr: bool = False) -> str:
     if not figure.pattern:
         return command
     if re.search(r"[|;&\n#]", command) or from_stderr:
-        command = (
-            f"({'set +o pipefail; ' * ('|' in command)}{command}{chr(10) * ('#' in command)}){' 2>&1' * from_stderr}"
-        )
+        opening = "set +o pipefail; " if "|" in command else ""
+        ending = "\n" if "#" in command else ""
+        command = f"({opening}{command}{ending})" + (" 2>&1" if from_stderr else "")
     edits = [f"s/{_THOUSANDS}/\\1/g", *(f"s/{_escaped(label)}/_/g" for label in figure.longer)]
     pick = shlex.quote("; ".join([*edits, f"s/{figure.pattern}/\\2/p"]))
     return f"set -o pipefail; {command} | sed -nE -e 'w /dev/stderr' -e {pick} | tail -1"

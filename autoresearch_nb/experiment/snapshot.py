@@ -44,11 +44,8 @@ def identity(folder: Path) -> dict[str, str]:
     """A name for commits, where the user has set none."""
     if git.query(folder, "var", "GIT_COMMITTER_IDENT"):
         return {}
-    return {
-        f"GIT_{who}_{key}": value
-        for who in ("AUTHOR", "COMMITTER")
-        for key, value in (("NAME", "autoresearch"), ("EMAIL", "autoresearch@localhost"))
-    }
+    ours = {"NAME": "autoresearch", "EMAIL": "autoresearch@localhost"}
+    return {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in ours.items()}
 
 
 def locate(repo: Path) -> tuple[Path, str]:
@@ -68,9 +65,9 @@ def _is_ours(path: Path) -> bool:
     """A run's folder, a folder of runs, or one of the bundled notebooks, which is saved while it runs."""
     if path.suffix == ".ipynb" and path.is_file():
         return "autoresearch_nb" in (notebooks.load(text_of(path)) or {}).get("metadata", {})
-    return path.is_dir() and (
-        journal.is_run_folder(path) or (any(path.iterdir()) and all(map(journal.is_run_folder, path.iterdir())))
-    )
+    if not path.is_dir():
+        return False
+    return journal.is_run_folder(path) or (any(path.iterdir()) and all(map(journal.is_run_folder, path.iterdir())))
 
 
 def is_empty(path: Path) -> bool:
@@ -145,8 +142,5 @@ def project_files(repo: Path) -> list[str]:
     """The files that a snapshot would hold, from the project's folder."""
     top, prefix = locate(repo)
     paths = sorted({*git.names(top, "ls-files", "-z"), *sort_files(top)[0]})
-    return [
-        path.removeprefix(prefix)
-        for path in paths
-        if path.startswith(prefix) and (top / path).is_file() and not _is_ours(top / path)
-    ]
+    within = (path for path in paths if path.startswith(prefix))
+    return [path.removeprefix(prefix) for path in within if (top / path).is_file() and not _is_ours(top / path)]

@@ -32,16 +32,14 @@ def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
         state.evaluator.save(f"{stem}change.patch", patch)
         proposal.patch = digest(patch)
     proposal.result = digest(repr([(change.path, change.new_blob) for change in changes]).encode())
-    proposal.description = proposal.description or (
-        f"changed {join([c.path for c in changes[:3]])}" if changes else "nothing"
-    )
+    if not proposal.description:
+        proposal.description = f"changed {join([change.path for change in changes[:3]])}" if changes else "nothing"
     if proposal.status is None and (verdict := _verdict(state, proposal, patch, changes)):
         proposal.status, proposal.reason = verdict
     if proposal.status is None and state.options.max_lines:
         paths = {*workspace.files(), *(change.path for change in changes)}
-        proposal.lines = count_lines(
-            workspace.path, [path for path in paths if not state.start.layout.rules.objection(path)]
-        )
+        editable = [path for path in paths if not state.start.layout.rules.objection(path)]
+        proposal.lines = count_lines(workspace.path, editable)
     return proposal
 
 

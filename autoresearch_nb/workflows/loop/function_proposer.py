@@ -51,17 +51,16 @@ def register(function: Callable[[Attempt], Any]) -> str:
 
 
 def find(name: str) -> Callable[[Attempt], Any]:
-    if name not in _known:
-        source, _, attribute = name.rpartition(":")
-        try:
-            function = runpy.run_path(source)[attribute] if source.endswith(".py") else pkgutil.resolve_name(name)
-        except Exception as error:  # importing runs the user's code
-            raise InputError(
-                f"proposer: {name} cannot be loaded here ({type(error).__name__}: {error}). Use optuna, manual, model "
-                "or "
-                "file.py:name. To go on with a function from a notebook, call `loop` again with it and the same `out`."
-            ) from None
-        if not callable(function):
-            raise InputError(f"proposer: {name} is not a function. Name one as file.py:name.")
-        return function  # type: ignore[no-any-return]
-    return _known[name]
+    if name in _known:
+        return _known[name]
+    source, _, attribute = name.rpartition(":")
+    try:
+        function = runpy.run_path(source)[attribute] if source.endswith(".py") else pkgutil.resolve_name(name)
+    except Exception as error:  # importing runs the user's code
+        raise InputError(
+            f"proposer: {name} cannot be loaded here ({type(error).__name__}: {error}). Use optuna, manual, model or "
+            "file.py:name. To go on with a function from a notebook, call `loop` again with it and the same `out`."
+        ) from None
+    if not callable(function):
+        raise InputError(f"proposer: {name} is not a function. Name one as file.py:name.")
+    return function  # type: ignore[no-any-return]

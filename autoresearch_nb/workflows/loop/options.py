@@ -59,9 +59,9 @@ class LoopOptions(Config):
 
     def check(self, *, attended: bool) -> None:
         if missing := [name for name in ("goal", "scope", "metric", "direction", "verify") if not getattr(self, name)]:
+            them = "it" if len(missing) == 1 else "them"
             raise InputError(
-                f"The config has no {join(missing, 'or')}. Give {'it' if len(missing) == 1 else 'them'}, or let `plan` "
-                "work the config out."
+                f"The config has no {join(missing, 'or')}. Give {them}, or let `plan` work the config out."
             )
         preflight.check_settings(self)
         if self.proposer and self.agent:

@@ -30,11 +30,8 @@ def _text(constant: Constant, value: Any) -> str:
     if constant.choices or constant.is_integer:
         return str(value)
     # As many digits as tell about 200 values in the range apart.
-    digits = next(
-        n
-        for n in range(3, 17)
-        if max(abs(constant.low), abs(constant.high)) / 10**n < (constant.high - constant.low) / 200
-    )
+    largest, step = max(abs(constant.low), abs(constant.high)), (constant.high - constant.low) / 200
+    digits = next(n for n in range(3, 17) if largest / 10**n < step)
     return repr(min(constant.high, max(constant.low, float(f"{value:.{digits}g}"))))
 
 
@@ -51,15 +48,13 @@ def next_values(constants: Sequence[Constant], rows: Sequence[Trial], sign: int,
     try:
         sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=min(10, 2 * len(constants) + 2))
         study = optuna.create_study(direction="maximize", sampler=sampler)
-        for values, row in (
-            entry for at, entry in enumerate(tried) if entry[1].is_kept or at >= len(tried) - _REMEMBERED
-        ):
+        remembered = [(values, row) for values, row in tried[:-_REMEMBERED] if row.is_kept] + tried[-_REMEMBERED:]
+        for values, row in remembered:
             known = {c.key: value for c in constants if (value := _value(c, values[c.key])) is not None}
             # A crash, or a gain that the guard refused, must steer the search away.
             score = sign * row.metric if row.metric is not None and row.guard != "fail" else min(scores)
-            study.add_trial(
-                optuna.trial.create_trial(params=known, distributions={key: spaces[key] for key in known}, value=score)
-            )
+            distributions = {key: spaces[key] for key in known}
+            study.add_trial(optuna.trial.create_trial(params=known, distributions=distributions, value=score))
         seen = {_identity(constants, values) for values, _ in tried}
         for draw in range(_DRAWS):
             if draw == 3:  # it keeps to what it knows, so look elsewhere

@@ -31,7 +31,7 @@ def task(state: LoopState, feedback: str) -> str:
     options, editable = state.options, state.start.layout.editable
     rows = state.rows[1:][-_RECENT:]
     earlier = [row for row in state.keeps[1:][-_KEPT:] if row.iteration < rows[0].iteration]
-    more = f" and {len(editable) - 30} more" * (len(editable) > 30)
+    more = f" and {len(editable) - 30} more" if len(editable) > 30 else ""
     disproved = [event.assumption for event in state.revised]
     approach = [text for text in options.approach if text not in disproved]
     parts = [
@@ -44,10 +44,10 @@ def task(state: LoopState, feedback: str) -> str:
         "rejected.",
         shorten("Constraints: " + " ".join(approach), 3000) if approach else "",
         shorten(" ".join([*options.known.revised, *(event.line for event in state.revised)]), 800),
-        _REALLY_FIX * options.fix,
+        _REALLY_FIX if options.fix else "",
         "\n".join(["Tried so far:", *map(_line, earlier + rows)]) if rows else "",
         f"The end of the last attempt's output:\n{rows[-1].tail}" if rows and rows[-1].tail and not feedback else "",
-        "Several attempts in a row gained nothing. Try something of another kind." * (state.since_gain > _STUCK),
+        "Several attempts in a row gained nothing. Try something of another kind." if state.since_gain > _STUCK else "",
         feedback,
         f"Make one small, new change toward the goal: {options.goal}",
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SHOWN_ROWS, _SHOWN_CHARACTERS, _SAME = 500, 12_000, 5
+_REPEATS = ("*best-*", "verify-[2-9].log", "verify-??.log")  # logs that differ from the first only in their number
 
 
 def figures(state: LoopState) -> dict[str, int | float]:
@@ -39,35 +41,32 @@ def figures(state: LoopState) -> dict[str, int | float]:
     }
 
 
-def _findings(state: LoopState) -> list[str]:
+def _findings(state: LoopState) -> Iterator[str]:
+    if len(state.keeps) > 1:
+        yield from _gain_notes(state)
+    elif counts := Counter(row.status for row in state.rows[1:]):
+        yield f"Nothing has been kept ({', '.join(f'{count} {status}' for status, count in counts.items())})."
+    if (same := state.same_value) >= _SAME:
+        yield f"{same} different changes in a row gave exactly the same number. Check that verify depends on them."
+    yield from (event.line for event in state.revised)
+
+
+def _went(before: float, after: float) -> str:
+    return f"went from {figure_text(before)} to {figure_text(after)}"
+
+
+def _gain_notes(state: LoopState) -> Iterator[str]:
     gain, options = ledgers.gain(state), state.options
-    if len(state.keeps) == 1:
-        counts = Counter(row.status for row in state.rows[1:])
-        notes = [
-            f"Nothing has been kept ({', '.join(f'{count} {status}' for status, count in counts.items())})."
-        ] * bool(counts)
-    else:
-        share = f" ({gain.amount / abs(gain.baseline):.1%})" if gain.baseline else ""
-        interval = f" ± {gain.margin:.2g} (95% interval, from readings taken after the choice)" if gain.margin else ""
-        doubt = " It has not been measured afresh, so it may be too high." * (gain.margin is None)
-        doubt += " That is within the noise." * bool(gain.margin and gain.amount <= gain.margin)
-        notes = [
-            f"{options.metric} went from {figure_text(gain.baseline)} to {figure_text(gain.best)}: a gain of "
-            f"{gain.amount:.4g}{share}{interval}.{doubt}"
-        ]
-    if len(state.keeps) > 1 and (before := state.keeps[0].holdout) is not None:
-        after = state.best.holdout
+    share = f" ({gain.amount / abs(gain.baseline):.1%})" if gain.baseline else ""
+    interval = f" ± {gain.margin:.2g} (95% interval, from readings taken after the choice)" if gain.margin else ""
+    doubt = " It has not been measured afresh, so it may be too high." if gain.margin is None else ""
+    doubt += " That is within the noise." if gain.margin and gain.amount <= gain.margin else ""
+    yield f"{options.metric} {_went(gain.baseline, gain.best)}: a gain of {gain.amount:.4g}{share}{interval}.{doubt}"
+    before, after = state.keeps[0].holdout, state.best.holdout
+    if before is not None:
         carried = after is not None and options.sign * (after - before) >= gain.amount / 2
-        went = "fails on the best code" if after is None else f"went from {figure_text(before)} to {figure_text(after)}"
-        notes.append(
-            f"The holdout {went}." + " Less than half of the gain carries over: it looks overfitted." * (not carried)
-        )
-    if state.same_value >= _SAME:
-        notes.append(
-            f"{state.same_value} different changes in a row gave exactly the same number. Check that verify depends "
-            "on them."
-        )
-    return [*notes, *(event.line for event in state.revised)]
+        warning = "" if carried else " Less than half of the gain carries over: it looks overfitted."
+        yield f"The holdout {'fails on the best code' if after is None else _went(before, after)}.{warning}"
 
 
 def _taking(state: LoopState) -> str:
@@ -84,51 +83,36 @@ def _taking(state: LoopState) -> str:
 def report(state: LoopState, info: RunInfo) -> Report:
     table, title = ledgers.results(state), state.options.goal or ""
     if state.begun is None:
-        notes = ["The output of the checks is in checks/ in the run's folder."] * (info.status is Status.ERROR)
+        notes = ["The output of the checks is in checks/ in the run's folder."] if info.status is Status.ERROR else []
         return Report(title, notes=notes, ledgers={"results": table})
-    rows, notes = list(state.rows), _findings(state)
+    rows, notes = list(state.rows), list(_findings(state))
     if len(state.keeps) > 1 and info.status is not Status.RUNNING:
         notes.append(_taking(state))
     elif not info.status.finished:
         notes += state.start.notes
     columns = "iteration status metric delta description reason readings".split()
-    columns += ["holdout"] * bool(state.options.holdout)
+    columns += ["holdout"] if state.options.holdout else []
     labels = [f"{row.iteration} · {row.status} · {shorten(row.description, 90)}" for row in rows[1:]]
-    pages = Pages(
-        labels, lambda at: _page(info.folder, rows[at + 1]), [row.iteration - 1 for row in state.keeps[1:][-20:]]
-    )
-    setup: list[Block] = [
-        *map(Note, [f"The results go to the branch `{state.start.branch}`.", *state.start.notes]),
-        Code(state.options.as_yaml()),
-    ]
+    latest_keeps = [row.iteration - 1 for row in state.keeps[1:][-20:]]
+    pages = Pages(labels, lambda at: _page(info.folder, rows[at + 1]), latest_keeps)
+    setup = map(Note, [f"The results go to the branch `{state.start.branch}`.", *state.start.notes])
+    plot = Plot(partial(trajectory, state, table), f"{state.options.metric} by attempt")
     sections = [
-        Section(
-            "Trajectory", [Plot(partial(trajectory, state, table), f"{state.options.metric} by attempt")], expanded=True
-        ),
+        Section("Trajectory", [plot], expanded=True),
         Section("Attempts", [Table(table[columns][::-1][:_SHOWN_ROWS], filters=("status",))], len(rows) - 1),
         Section("Diffs and logs", [pages]),
-        Section("Setup", setup),
+        Section("Setup", [*setup, Code(state.options.as_yaml())]),
     ]
     return Report(title, figures(state), notes, sections, {"results": table})
 
 
 def _page(folder: Path | None, row: Trial) -> list[Block]:
-    blocks: list[Block] = [
-        Note(f"{row.status}: {row.reason}" if row.reason else f"{row.status}, after {counted(row.readings, 'reading')}")
-    ]
-    files = (
-        sorted(
-            (folder / ledgers.stem_of(row.iteration)).glob("*"), key=lambda path: (path.suffix != ".patch", path.name)
-        )
-        if folder
-        else []
-    )
-    # Repeats of a reading differ only in their number.
-    for path in (
-        path
-        for path in files
-        if not path.match("*best-*") and not path.match("verify-[2-9].log") and not path.match("verify-??.log")
-    ):
+    outcome = f": {row.reason}" if row.reason else f", after {counted(row.readings, 'reading')}"
+    blocks: list[Block] = [Note(row.status + outcome)]
+    files = (folder / ledgers.stem_of(row.iteration)).glob("*") if folder else []
+    for path in sorted(files, key=lambda path: (path.suffix != ".patch", path.name)):
+        if any(map(path.match, _REPEATS)):
+            continue
         text = redact_diff(text_of(path))
         is_patch = path.suffix == ".patch"
         if is_patch:
@@ -145,11 +129,6 @@ def trajectory(state: LoopState, table: Ledger) -> Figure:
 
     figure, options = new_figure(10, 4.4), state.options
     frame = table.assign(status=table.status.replace("keep (reworked)", "keep"))
-    progress(
-        frame,
-        direction=options.direction,
-        metric=options.metric or "",
-        noise=state.noise.sigma or None,
-        ax=figure.subplots(),
-    )
+    noise = state.noise.sigma or None
+    progress(frame, direction=options.direction, metric=options.metric or "", noise=noise, ax=figure.subplots())
     return figure

@@ -106,7 +106,7 @@ class LoopState(State[LoopOptions]):
         self.log += [f"Baseline: {self.options.metric} is {figure_text(self.level)}", *event.notes]
 
     def _add(self, event: events.Attempted) -> None:
-        row, was_read = event.row, event.row.readings > 0
+        row = event.row
         self.rows.append(row)
         self.noise = event.noise
         self.readings += row.readings
@@ -117,10 +117,9 @@ class LoopState(State[LoopOptions]):
             self.fresh, self.pairs = [], []
         self.since_gain = 0 if row.is_kept else self.since_gain + (row.metric is not None)
         self.unmeasured = 0 if row.metric is not None else self.unmeasured + 1
-        if was_read:
+        if row.readings:
             self.failed_readings = 0 if row.metric is not None else self.failed_readings + 1
             self.same_value = self.same_value + 1 if row.delta == 0 else 0
         value = "" if row.metric is None else f" {figure_text(row.metric)}"
-        self.log.append(
-            f"{row.iteration} {row.status}{value}: {row.description}{f' ({row.reason})' * bool(row.reason)}"
-        )
+        why = f" ({row.reason})" if row.reason else ""
+        self.log.append(f"{row.iteration} {row.status}{value}: {row.description}{why}")
