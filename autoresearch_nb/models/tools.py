@@ -15,8 +15,6 @@ from autoresearch_nb.project.files import in_scope
 from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.search import Index, index_of
 
-_MAX_CHARACTERS = 5000
-
 
 class Lookups(BaseModel):
     search: list[Annotated[str, Field(max_length=80)]] = Field(
@@ -25,7 +23,7 @@ class Lookups(BaseModel):
     read: list[Place] = Field(max_length=4, description="Places to read around.")
 
 
-def look_up(root: Path, lookups: Lookups, scope: Sequence[str], room: int = _MAX_CHARACTERS) -> str:
+def look_up(root: Path, lookups: Lookups, scope: Sequence[str], room: int) -> str:
     """Numbered lines of the project, for a prompt."""
     index = index_of(root)
     allowed = set(in_scope(root, index.paths, scope))
