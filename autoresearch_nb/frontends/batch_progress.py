@@ -49,6 +49,7 @@ class ProgressDisplay:
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
+        self._headline = printable(f"Running {batch.source.name} in {batch.template.cwd}")
         self._total = len(batch.entries)
         self._done = self._reused = sum(entry.reused for entry in batch.entries)
         self._statuses: Counter[str] = Counter()
@@ -67,13 +68,13 @@ class ProgressDisplay:
         pass
 
     def _status_line(self, note: str) -> str:
-        parts = [f"{self._reused} reused"] * bool(self._reused)
+        parts = [f"{self._reused} reused"] if self._reused else []
         parts += [f"{count} {status}" for status, count in self._statuses.most_common()]
         now, ran = time.monotonic(), self._done - self._reused
         parts.append(f"{_duration(now - self._began)} so far")
         if ran >= 2 and not note:
             left = (self._last_ended - self._began) / ran * (self._total - self._done) - (now - self._last_ended)
-            parts += [f"about {_duration(left)} left"] * (left >= 1)
+            parts += [f"about {_duration(left)} left"] if left >= 1 else []
         return f"{', '.join(parts)}. {note}".strip()
 
 
@@ -88,7 +89,7 @@ class _Terminal(ProgressDisplay):
         self._bar = Progress(*columns, console=self._console, transient=True, auto_refresh=False)
         self._task = self._bar.add_task("", total=self._total, completed=self._done)
         if self._done < self._total:
-            self._print(_headline(batch))
+            self._print(self._headline)
             if self._console.is_terminal:
                 self._bar.start()
 
@@ -123,7 +124,7 @@ class _Notebook(ProgressDisplay):
         super().__init__(batch)
         self._failures: list[str] = []
         self._shown = time.monotonic()
-        self._handle: Any = display(self._content([self._status_line(""), _headline(batch)]), raw=True, display_id=True)
+        self._handle: Any = display(self._content([self._status_line(""), self._headline]), raw=True, display_id=True)
 
     def ended(self, entry: RowState) -> None:
         super().ended(entry)
@@ -133,7 +134,7 @@ class _Notebook(ProgressDisplay):
     def tick(self, note: str) -> None:
         if time.monotonic() - self._shown > 0.5:
             self._shown = time.monotonic()
-            self._handle.update(self._content([self._status_line(note), _headline(self._batch)]), raw=True)
+            self._handle.update(self._content([self._status_line(note), self._headline]), raw=True)
 
     def close(self) -> None:
         self._handle.update(self._content(summary(self._batch), _page_links(self._batch)), raw=True)
@@ -149,8 +150,7 @@ class _Notebook(ProgressDisplay):
         )
         below = [static.paragraph(line, "ar-problem") for line in failures]
         below += [static.paragraph(line, "ar-dim") for line in rest]
-        html = f'{static.style()}<div class="ar ar-static">{bar}{"".join(below)}{links}</div>'
-        return {"text/html": html, "text/plain": "\n".join([first, *failures, *rest])}
+        return {"text/html": static.styled(bar, *below, links), "text/plain": "\n".join([first, *failures, *rest])}
 
 
 def _page_links(batch: Batch) -> str:
@@ -166,11 +166,7 @@ def _page_links(batch: Batch) -> str:
         for target, entry in zip(targets, shown, strict=True)
     )
     title = "Each row's page" if len(shown) == len(batch.entries) else f"Pages of {counted(len(shown), 'row')}"
-    return f"<details><summary>{title}</summary>{links}</details>" if links and is_interactive_kernel() else ""
-
-
-def _headline(batch: Batch) -> str:
-    return printable(f"Running {batch.source.name} in {batch.template.cwd}")
+    return static.details(title, links) if links and is_interactive_kernel() else ""
 
 
 def progress_for(batch: Batch, *, shown: bool) -> ProgressDisplay:

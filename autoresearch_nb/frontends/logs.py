@@ -153,9 +153,8 @@ def _rounds(folder: Path) -> RawLog:
     driver = open_run(folder).driver
     rounds = driver.report().ledgers.get("rounds")
     if rounds is None:
-        raise InputError(
-            f"The {driver.workflow.name} run in {folder} has no scores or attempts to show. Open it with load."
-        )
+        name = driver.workflow.name
+        raise InputError(f"The {name} run in {folder} has no scores or attempts to show. Open it with load.")
     settings = LogSettings("lower" if driver.workflow.is_lower_better else "higher", "score")
     # No round is undone, so each is a keep.
     return RawLog(rounds.assign(status="keep").set_axis(range(2, len(rounds) + 2)), {0: settings})
@@ -209,9 +208,8 @@ def _compared(paths: Any, metric: str | None, direction: str | None) -> Comparis
         if not isinstance(source, Results):
             return open_results(source, metric=metric, direction=direction)
         if metric or direction:
-            raise InputError(
-                f"{source.name} is read already. Give metric and direction to read_results, not to compare."
-            )
+            mend = "Give metric and direction to read_results, not to compare."
+            raise InputError(f"{source.name} is read already. {mend}")
         return source
 
     if isinstance(paths, Mapping):

@@ -38,15 +38,12 @@ def summary(driver: Driver) -> str:
         lines.append(form.intro)
         for question in form.questions:
             places = f" ({', '.join(map(str, question.evidence))})" if question.evidence else ""
-            lines.append(
-                f"  {question.id} {f'[{question.asked_by}] ' if question.asked_by else ''}{question.text}{places}"
-            )
+            persona = f"[{question.asked_by}] " if question.asked_by else ""
+            lines.append(f"  {question.id} {persona}{question.text}{places}")
             lines += (f"    - {option}" for option in question.options if question.kind == "choice")
     if driver.folder is not None:
-        lines.append(
-            ", ".join(f"{name.replace('_', ' ')} {figure_text(value)}" for name, value in report.figures.items())
-        )
-        lines += ["Files:", *(f"  {path}" for path in OutputFiles(driver.folder).paths)]
+        figures = (f"{name.replace('_', ' ')} {figure_text(value)}" for name, value in report.figures.items())
+        lines += [", ".join(figures), "Files:", *(f"  {path}" for path in OutputFiles(driver.folder).paths)]
     lines.append(next_step(driver))
     return printable("\n".join(filter(None, lines)))
 
@@ -61,7 +58,7 @@ def as_html(stages: list[Controller], *, is_last_open: bool = True, has_buttons:
         driver = stage.driver
         info, report = driver.info(), driver.report()
         saved = f"Saved in `{driver.folder}`." if driver.folder else ""
-        tabs = " `run.panel()` shows the live tabs." * has_buttons
+        tabs = " `run.panel()` shows the live tabs." if has_buttons else ""
         notices = [*driver.notices, *([] if has_buttons else [stage.stuck, next_step(driver)]), saved + tabs]
         html = static.run(report, info, driver.history.pending, notices)
         is_open = is_last_open and stage is stages[-1]

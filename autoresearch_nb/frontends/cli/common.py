@@ -22,32 +22,28 @@ def print_result(first: Controller, as_json: bool) -> None:
     from autoresearch_nb.frontends.summary import as_text
 
     stages = first.stages()
-    driver, form = stages[-1].driver, stages[-1].form
+    last = stages[-1]
     if not as_json:
-        places = (entry for stage in stages[:-1] for entry in (_place(stage), *_handed_off(stage)))
+        places = (place for stage in stages[:-1] for place in _places(stage))
         earlier = [f"{place['workflow']}: {place['status']}, in {place['path']}" for place in places]
-        print("\n".join([*earlier, as_text(stages[-1:])]))
+        print("\n".join([*earlier, as_text([last])]))
         return
     result = {
-        **_place(stages[-1]),
-        "reason": stages[-1].stuck or driver.info().reason,
-        **driver.report().figures,
-        "questions": [question.model_dump(mode="json") for question in form.questions] if form else [],
-        "stages": [entry for stage in stages for entry in (_place(stage), *_handed_off(stage))],
+        **_places(last)[0],
+        "reason": last.stuck or last.driver.info().reason,
+        **last.driver.report().figures,
+        "questions": [question.model_dump(mode="json") for question in last.form.questions] if last.form else [],
+        "stages": [place for stage in stages for place in _places(stage)],
     }
     print(json_module.dumps(result))
 
 
-def _place(stage: Controller) -> dict[str, str | None]:
-    driver = stage.driver
-    path = str(driver.folder) if driver.folder else None
-    return {"workflow": driver.workflow.name, "status": driver.info().status, "path": path}
-
-
-def _handed_off(stage: Controller) -> list[dict[str, str | None]]:
+def _places(stage: Controller) -> list[dict[str, str | None]]:
+    """Where a stage is, and then each file that it has handed off."""
     from autoresearch_nb.chain import handoff_writer, route
 
     driver = stage.driver
-    names = route.after(driver.workflow, driver.history.state).handed_off if stage.status.finished else []
-    files = {name: str((driver.folder or Path()) / handoff_writer.file_of(name)) for name in names}
-    return [{"workflow": name, "status": "HANDED_OFF", "path": path} for name, path in files.items()]
+    places = [(driver.workflow.name, str(driver.info().status), driver.folder)]
+    for name in route.after(driver.workflow, driver.history.state).handed_off if stage.status.finished else []:
+        places.append((name, "HANDED_OFF", (driver.folder or Path()) / handoff_writer.file_of(name)))
+    return [{"workflow": name, "status": status, "path": str(path) if path else None} for name, status, path in places]

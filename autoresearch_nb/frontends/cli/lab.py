@@ -22,9 +22,8 @@ def copy_notebooks(project: Path) -> list[Path]:
         folder.mkdir(exist_ok=True)
         return [Path(shutil.copyfile(notebook, folder / notebook.name)) for notebook in missing]
     except OSError as error:
-        raise InputError(
-            f"Cannot copy the notebooks to {folder}: {error.strerror}. Choose a folder of yours."
-        ) from None
+        mend = "Choose a folder of yours."
+        raise InputError(f"Cannot copy the notebooks to {folder}: {error.strerror}. {mend}") from None
 
 
 def lab(

@@ -73,6 +73,5 @@ def _save(figure: Figure, path: Path) -> None:
         figure.savefig(target, dpi=150, format=path.suffix.removeprefix(".") or "png")
     except (OSError, ValueError, RuntimeError) as error:
         problem = error.strerror if isinstance(error, OSError) else "that format cannot be written"
-        raise InputError(
-            f"Cannot save the plot to {path}: {problem}. Name a PNG, SVG or PDF file in a folder of yours."
-        ) from None
+        mend = "Name a PNG, SVG or PDF file in a folder of yours."
+        raise InputError(f"Cannot save the plot to {path}: {problem}. {mend}") from None

@@ -1,14 +1,12 @@
 """A batch as HTML for people without Jupyter: an index, and a page for each row. Neither loads anything."""
 
-from __future__ import annotations
-
 import json
 import re
 import warnings
 from collections.abc import Mapping
 from functools import cache
 from html import escape
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -56,17 +54,17 @@ def describe(entry: RowState) -> str:
 
 
 def _document(title: str, body: str, style: str = "", kind: str = "") -> str:
-    own = files("autoresearch_nb.frontends.html").joinpath("batch.css").read_text(encoding="utf-8")
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(title)}</title>{static.style()}<style>{style}\n{own}</style></head>"
-        f'<body class="{kind}">\n{body}\n</body></html>\n'
-    )
+    own = Path(__file__).with_name("batch.css").read_text(encoding="utf-8")
+    head = f"<title>{escape(title)}</title>{static.style()}<style>{style}\n{own}</style>"
+    return f'{static.PAGE_START}{head}</head><body class="{kind}">\n{body}\n</body></html>\n'
 
 
 def _colour(status: str) -> str:
     return "batch-wait" if status in (NEEDS_ANSWERS, PENDING) else "batch-bad" if status in UNFINISHED else ""
+
+
+def _badge(status: str, text: str) -> str:
+    return f'<span class="ar-status {_colour(status)}">{escape(text)}</span>'
 
 
 def _value_list(values: Mapping[str, Any]) -> str:
@@ -77,15 +75,13 @@ def _value_list(values: Mapping[str, Any]) -> str:
 
 def index_page(batch: Batch, results: ResultTable) -> str:
     title = f"{batch.source.name}: {counted(len(batch.entries), 'row')}"
-    counts = " ".join(
-        f'<span class="ar-status {_colour(status)}">{count} {escape(status)}</span>'
-        for status, count in batch.counts().most_common()
-    )
-    names = [*results.values, "status", *results.figures, "elapsed", *["error"] * any(results.columns["error"])]
+    counts = " ".join(_badge(status, f"{count} {status}") for status, count in batch.counts().most_common())
+    names = [*results.values, "status", *results.figures, "elapsed"]
+    names += ["error"] if any(results.columns["error"]) else []
     kinds = {name: _column_class(results.columns[name]) for name in names}
-    head = '<th scope="col"><button>row</button></th>' + "".join(
-        f'<th scope="col" class="{kinds[name]}"><button>{escape(_heading(name))}</button></th>' for name in names
-    )
+    titles = {name: "elapsed (s)" if name == "elapsed" else escape(name.replace("_", " ")) for name in names}
+    head = '<th scope="col"><button>row</button></th>'
+    head += "".join(f'<th scope="col" class="{kinds[name]}"><button>{titles[name]}</button></th>' for name in names)
     lines = []
     for at, entry in enumerate(batch.entries):
         link = f'<a href="pages/{quote(entry.name)}.html">Row {at + 1}</a>' if entry.record.page else f"Row {at + 1}"
@@ -108,10 +104,6 @@ def index_page(batch: Batch, results: ResultTable) -> str:
     return _document(title, body, kind="wide" if len(names) > 7 else "")
 
 
-def _heading(name: str) -> str:
-    return "elapsed (s)" if name == "elapsed" else name.replace("_", " ")
-
-
 def _column_class(cells: list[Any]) -> str:
     if all(cell is None or type(cell) in (int, float) for cell in cells):
         return "batch-number"
@@ -129,7 +121,7 @@ def row_page(batch: Batch, entry: RowState, *, hide_code: bool) -> str:
     header = (
         f'<div class="ar"><p><a href="../index.html">All rows of {escape(batch.source.name)}</a></p>'
         f'<h1 class="batch-title">{escape(title)}</h1>'
-        f'<p><span class="ar-status {_colour(outcome.status)}">{escape(outcome.status)}</span> {figures}</p>{problem}'
+        f"<p>{_badge(outcome.status, outcome.status)} {figures}</p>{problem}"
         f"{_value_list(entry.row.cells | entry.row.parameters)}"
         f'<p class="ar-dim">Ran for {outcome.elapsed:g} s in {escape(outcome.cwd)}</p></div>'
     )

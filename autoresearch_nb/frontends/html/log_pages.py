@@ -1,7 +1,7 @@
 """Logs and comparisons as they show in a notebook: HTML that needs no kernel."""
 
-from __future__ import annotations
-
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -34,7 +34,7 @@ def _table(frame: pd.DataFrame, empty: str, filters: tuple[str, ...] = ()) -> li
 
     shown = frame.tail(_MOST_ROWS)
     words = pd.DataFrame({name: [word(value, name) for value in shown[name].tolist()] for name in shown.columns})
-    cut: list[Block] = [Note(f"The last {_MOST_ROWS} of {len(frame):,}.")] * (len(frame) > _MOST_ROWS)
+    cut = [Note(f"The last {_MOST_ROWS} of {len(frame):,}.")] if len(frame) > _MOST_ROWS else []
     return [*cut, Table(words, empty, filters)]
 
 
@@ -50,21 +50,26 @@ def sections(log: Log, summary: Summary) -> list[Section]:
     ]
 
 
-def _page(head: str, plot: Plot | None, body: str) -> str:
-    return f'{static.style()}<div class="ar ar-static">{head}{static.block(plot) if plot else ""}{body}</div>'
+class _Displayed(ABC):
+    plot: Callable[..., object]
+
+    @abstractmethod
+    def html(self, *, with_plot: bool = True) -> str: ...
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        # JupyterLab strips SVG from a notebook that it did not run itself, so there the plot is an output of its own.
+        is_live = is_interactive_kernel()
+        display({"text/html": self.html(with_plot=is_live), "text/plain": repr(self)}, raw=True)
+        if not is_live:
+            display(self.plot())
 
 
-def _display(shown: Results | Comparison) -> None:
-    from IPython.display import display
-
-    # JupyterLab strips SVG from a notebook that it did not run itself, so there the plot is an output of its own.
-    is_live = is_interactive_kernel()
-    display({"text/html": shown.html(with_plot=is_live), "text/plain": repr(shown)}, raw=True)
-    if not is_live:
-        display(shown.plot())
-
-
-class Results(Log):
+class Results(Log, _Displayed):
     __doc__ = Log.__doc__
 
     @property
@@ -72,35 +77,18 @@ class Results(Log):
         return Plot(self.plot, f"{self.metric_name} by iteration, with the running best")
 
     def html(self, *, with_plot: bool = True) -> str:
-        summary = self.summary()
-        body = "".join(
-            f"<details{' open' * section.expanded}><summary>{section.label}</summary>"
-            f"{''.join(map(static.block, section.blocks))}</details>"
-            for section in sections(self, summary)
-        )
-        return _page(heading(self.name, summary.sentences(), summary.notes), self.chart if with_plot else None, body)
-
-    def _repr_html_(self) -> str:
-        return self.html()
-
-    def _ipython_display_(self) -> None:
-        _display(self)
+        summary, chart = self.summary(), static.block(self.chart) if with_plot else ""
+        head = heading(self.name, summary.sentences(), summary.notes)
+        return static.styled(head, chart, *map(static.section, sections(self, summary)))
 
 
-class Comparison(LogComparison):
+class Comparison(LogComparison, _Displayed):
     __doc__ = LogComparison.__doc__
 
     def html(self, *, with_plot: bool = True) -> str:
-        chart = Plot(self.plot, "The running best of each log") if with_plot else None
-        return _page(
-            heading(f"{len(self.results)} logs compared", [], self.notes), chart, static.table(self.table(), "")
-        )
-
-    def _repr_html_(self) -> str:
-        return self.html()
-
-    def _ipython_display_(self) -> None:
-        _display(self)
+        head = heading(f"{len(self.results)} logs compared", [], self.notes)
+        chart = static.block(Plot(self.plot, "The running best of each log")) if with_plot else ""
+        return static.styled(head, chart, static.block(Table(self.table(), "")))
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,4 +101,4 @@ class StaticLog:
         return repr(self.shown)
 
     def _ipython_display_(self) -> None:
-        _display(self.shown)
+        self.shown._ipython_display_()

@@ -1,27 +1,35 @@
 """A run as HTML that needs no kernel: for a saved notebook, for report.html, and for the parts of the live panel."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from html import escape
-from importlib.resources import files
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from autoresearch_nb._util.markup import printable, to_html
 from autoresearch_nb.engine.forms import Form, Question
-from autoresearch_nb.engine.report import Block, Code, Note, Pages, Plot, Prose, Report, figure_text
+from autoresearch_nb.engine.report import Block, Code, Note, Pages, Plot, Prose, Report, Section, figure_text
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import RunInfo
 
-if TYPE_CHECKING:
-    import pandas as pd
+PAGE_START = (
+    '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+)
 
 
 @cache
 def style() -> str:
-    return f"<style>{files('autoresearch_nb.frontends.html').joinpath('style.css').read_text(encoding='utf-8')}</style>"
+    return f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+
+
+def styled(*parts: str) -> str:
+    """A whole output of a cell, which brings its style sheet along."""
+    return f'{style()}<div class="ar ar-static">{"".join(parts)}</div>'
+
+
+def details(label: str, body: str, *, is_open: bool = False) -> str:
+    return f"<details{' open' if is_open else ''}><summary>{label}</summary>{body}</details>"
 
 
 def paragraph(text: str, kind: str = "") -> str:
@@ -58,39 +66,28 @@ def form_heading(form: Form) -> str:
 def question(asked: Question) -> str:
     parts = []
     if asked.asked_by:
-        parts.append(
-            f'<p><span class="ar-persona">{escape(asked.asked_by)}</span> <span class="ar-dim">{asked.id}</span></p>'
-        )
+        persona = f'<span class="ar-persona">{escape(asked.asked_by)}</span>'
+        parts.append(f'<p>{persona} <span class="ar-dim">{asked.id}</span></p>')
     parts += [paragraph(asked.text, "ar-ask"), paragraph(asked.why, "ar-dim")]
     for at in asked.evidence:
         parts.append(f'<p class="ar-evidence"><code>{escape(str(at))}</code> <code>{escape(at.quote)}</code></p>')
     if asked.is_prose:
         parts.append(f'<div class="ar-scroll ar-preview" tabindex="0">{block(Prose(asked.preview))}</div>')
     elif asked.preview:
-        parts.append(code(Code(asked.preview)))
+        parts.append(_code(asked.preview))
     for option, diff in asked.diffs.items():
         is_advised = option == asked.default
-        label = to_html(option) + " <b>(recommended)</b>" * is_advised
-        opened = " open" * (is_advised or len(asked.diffs) <= 2 or option == asked.options[0])
-        parts.append(f"<details{opened}><summary>{label}</summary>{code(Code(diff, is_diff=True))}</details>")
+        label = to_html(option) + (" <b>(recommended)</b>" if is_advised else "")
+        is_open = is_advised or len(asked.diffs) <= 2 or option == asked.options[0]
+        parts.append(details(label, _code(diff, is_diff=True), is_open=is_open))
     return "".join(parts)
 
 
-def table(frame: pd.DataFrame, empty: str) -> str:
-    if frame.empty:
-        return paragraph(empty, "ar-dim")
-    return _grid(list(frame.columns), [[_cell(value) for value in row] for row in frame.itertuples(index=False)])
-
-
-def _grid(names: Sequence[str], cells: Sequence[Sequence[str]]) -> str:
-    kinds = ["ar-short" if all(len(row[at]) <= 26 for row in cells) else "" for at in range(len(names))]
+def _grid(names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    kinds = ["ar-short" if all(len(row[at]) <= 26 for row in rows) else "" for at in range(len(names))]
     head = "".join(f'<th scope="col" class="ar-short">{escape(name.replace("_", " "))}</th>' for name in names)
-    body = "".join(
-        "<tr>"
-        + "".join(f'<td class="{kind}">{to_html(cell)}</td>' for kind, cell in zip(kinds, row, strict=True))
-        + "</tr>"
-        for row in cells
-    )
+    cells = ([f'<td class="{kinds[at]}">{to_html(text)}</td>' for at, text in enumerate(row)] for row in rows)
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in cells)
     return f'<table class="ar-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
@@ -100,11 +97,9 @@ def _cell(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def code(content: Code) -> str:
-    kinds = {"+": "ar-added", "-": "ar-removed"} if content.is_diff else {}
-    lines = (
-        f'<span class="{kinds.get(line[:1], "")}">{escape(line)}</span>' for line in printable(content.text).split("\n")
-    )
+def _code(text: str, *, is_diff: bool = False) -> str:
+    kinds = {"+": "ar-added", "-": "ar-removed"} if is_diff else {}
+    lines = (f'<span class="{kinds.get(line[:1], "")}">{escape(line)}</span>' for line in printable(text).split("\n"))
     return f'<pre class="ar-code">{chr(10).join(lines)}</pre>'
 
 
@@ -117,15 +112,21 @@ def block(content: Block) -> str:
         rendered = MarkdownIt("commonmark", {"html": False}).enable("table").render(content.markdown)
         return f'<div class="ar-prose">{rendered.replace("$", "<span>$</span>")}</div>'
     if isinstance(content, Code):
-        return code(content)
+        return _code(content.text, is_diff=content.is_diff)
     if isinstance(content, Pages):
-        pages = ((content.labels[at], "".join(map(block, content.page(at)))) for at in content.featured)
-        return "".join(f"<details><summary>{escape(label)}</summary>{body}</details>" for label, body in pages)
+        return "".join(section(Section(content.labels[at], content.page(at))) for at in content.featured)
     if isinstance(content, Plot):
         from autoresearch_nb.trajectories.plots.figure import to_svg
 
         return f'<div role="img" aria-label="{escape(content.description)}">{to_svg(content.draw())}</div>'
-    return table(content.frame, content.empty)
+    if content.frame.empty:
+        return paragraph(content.empty, "ar-dim")
+    rows = [[_cell(value) for value in row] for row in content.frame.itertuples(index=False)]
+    return _grid(list(content.frame.columns), rows)
+
+
+def section(content: Section, *, expand: bool = False) -> str:
+    return details(escape(content.label), "".join(map(block, content.blocks)), is_open=expand or content.expanded)
 
 
 def run(report: Report, info: RunInfo, form: Form | None, notices: Sequence[str] = (), *, expand: bool = False) -> str:
@@ -139,21 +140,16 @@ def run(report: Report, info: RunInfo, form: Form | None, notices: Sequence[str]
             rows = _grid(names, [[row.get(name, "") for name in names] for row in asked.rows]) if asked.rows else ""
             parts.append(f'<div class="ar-card">{question(asked)}{offers}{rows}</div>')
     # For a reader, the sections that open by themselves are the result, so they come first.
-    for section in sorted(report.sections, key=lambda section: not section.expanded):
-        body = "".join(map(block, section.blocks))
-        opened = " open" if expand or section.expanded else ""
-        parts.append(f"<details{opened}><summary>{escape(section.label)}</summary>{body}</details>")
-    return f'{style()}<div class="ar ar-static">{"".join(parts)}</div>'
+    sections = sorted(report.sections, key=lambda each: not each.expanded)
+    return styled(*parts, *(section(each, expand=expand) for each in sections))
 
 
 def page(report: Report, info: RunInfo, form: Form | None) -> str:
     if info.status is Status.NEEDS_ANSWERS:  # drawing would double the wait between two rounds
-        plain = [section for section in report.sections if not any(isinstance(part, Plot) for part in section.blocks)]
+        plain = [each for each in report.sections if not any(isinstance(part, Plot) for part in each.blocks)]
         report = replace(report, sections=plain)
     return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        '<meta name="color-scheme" content="light dark">'
+        f'{PAGE_START}<meta name="color-scheme" content="light dark">'
         f'<title>{escape(report.title)}</title></head><body style="max-width:60em;margin:2em auto;padding:0 1em">\n'
         f"{run(report, info, form, expand=True)}\n</body></html>\n"
     )

@@ -1,7 +1,7 @@
 """A run and the stages after it in one panel, with buttons for what can come next."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from autoresearch_nb.chain import route
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.effects import Progress
 from autoresearch_nb.frontends.html import static
-from autoresearch_nb.frontends.notebook.fields import button, close, styled
+from autoresearch_nb.frontends.notebook.fields import button, replace_children, side_by_side
 from autoresearch_nb.frontends.notebook.panel import Panel
 from autoresearch_nb.frontends.summary import as_html, as_text
 
@@ -47,9 +47,9 @@ class ChainPanel:
         self._drawing = threading.RLock()
         self._shown: object = None
         self._trail, self._message = widgets.HTML(), widgets.HTML()
-        self._body, self._buttons = widgets.VBox(), styled(widgets.HBox(), "ar-row")
+        self._body, self._buttons = widgets.VBox(), side_by_side()
         parts = [widgets.HTML(static.style()), self._trail, self._body, self._message, self._buttons]
-        self.widget: Any = styled(widgets.VBox(parts), "ar")
+        self.widget: Any = widgets.VBox(parts).add_class("ar")
         self.widget.stages = self  # controllers hold listeners weakly, so the widget keeps this alive
         self.on_change()
 
@@ -68,11 +68,10 @@ class ChainPanel:
                 return
             self._shown = now
             self._show_panels([stage for stage in stages if self._outputs is None or stage not in finished])
-            self._trail.value = static.trail([stage.driver.workflow.name for stage in stages], _to_come(last))
+            to_come = [] if last.status.finished else last.driver.history.options.chain
+            self._trail.value = static.trail([stage.driver.workflow.name for stage in stages], to_come)
             self._message.value = static.paragraph(last.stuck, "ar-problem")
-            old, self._buttons.children = self._buttons.children, self._offers(last) if last in finished else []
-            for widget in old:
-                close(widget)
+            replace_children(self._buttons, self._offers(last) if last in finished else [])
             if self._outputs:
                 is_needed = self._panels or self._buttons.children or last.stuck
                 self._outputs.update(finished, last in finished, self.widget if is_needed else None)
@@ -86,17 +85,16 @@ class ChainPanel:
 
     def _offers(self, last: Controller) -> list[Any]:
         driver, form = last.driver, last.form
-        steps: dict[str, Callable[[], None]] = {
-            label: partial(self._go_on, last, chain)
-            for label, chain in route.offers(driver.workflow, driver.history.state).items()
-        }
+        chains: Mapping[str, str | None] = route.offers(driver.workflow, driver.history.state)
         if last.next:
-            steps = {f"Go on with {last.next.driver.workflow.name}": partial(self._go_on, last, None)}
-        buttons = [button(label, partial(self._try, step), button_style="primary") for label, step in steps.items()]
-        for action in form.actions if form and last not in self._panels else ():
-            assert form is not None
-            submit = partial(last.submit, form, {}, action.name, attended=True, background=True)
-            buttons.append(button(action.label, partial(self._try, submit)))
+            chains = {f"Go on with {last.next.driver.workflow.name}": None}
+        buttons = [
+            button(label, partial(self._try, self._go_on, last, chain), button_style="primary")
+            for label, chain in chains.items()
+        ]
+        if form and last not in self._panels:
+            submit = partial(last.submit, form, {}, attended=True, background=True)
+            buttons += [button(action.label, partial(self._try, submit, action.name)) for action in form.actions]
         return buttons
 
     def _go_on(self, last: Controller, chain: str | None) -> None:
@@ -108,12 +106,8 @@ class ChainPanel:
         if following := last.next:
             following.advance(attended=True, background=True)
 
-    def _try(self, action: Callable[[], None]) -> None:
+    def _try(self, action: Callable[..., None], *arguments: object) -> None:
         try:
-            action()
+            action(*arguments)
         except AutoresearchError as error:
             self._message.value = static.paragraph(str(error), "ar-problem")
-
-
-def _to_come(last: Controller) -> list[str]:
-    return [] if last.status.finished else list(last.driver.history.options.chain)

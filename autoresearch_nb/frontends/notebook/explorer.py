@@ -1,7 +1,7 @@
 """A picker for logs, their metric and their segment, which can follow a log as it grows."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from autoresearch_nb._util.disk import user_path
 from autoresearch_nb._util.errors import InputError, describe
 from autoresearch_nb.frontends.html import static
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, heading, sections
-from autoresearch_nb.frontends.notebook.fields import button, close, styled
+from autoresearch_nb.frontends.notebook.fields import button, close, offer, side_by_side
 from autoresearch_nb.frontends.notebook.tabs import Tabs
 from autoresearch_nb.trajectories.files import change_stamp, short_names
 from autoresearch_nb.trajectories.vocabulary import DIRECTIONS
@@ -30,12 +30,6 @@ def _chosen(menu: Any) -> Any:
     return None if menu.value == AUTOMATIC else menu.value
 
 
-def _offer(menu: Any, options: Sequence[tuple[str, Any]], chosen: Any) -> None:
-    if tuple(options) != tuple(menu.options):  # an open menu closes when it is given options
-        menu.options = options
-    menu.value = chosen if chosen in [value for _, value in options] else options[0][1]
-
-
 class Explorer:
     """`find` lists the logs, and `read` opens one with the keywords of `read_results`."""
 
@@ -45,20 +39,17 @@ class Explorer:
         self._added: list[Path] = []
         self._stamps: list[tuple[int, int]] = []
         self._drawing, self._is_setting, self._stopped = threading.RLock(), False, threading.Event()
-        self.files = styled(widgets.SelectMultiple(description="Logs", layout={"width": "auto"}), "ar-unseen")
-        self.path = styled(widgets.Text(description="Path of another log", continuous_update=False), "ar-unseen")
+        self.files = widgets.SelectMultiple(description="Logs", layout={"width": "auto"}).add_class("ar-unseen")
+        self.path = widgets.Text(description="Path of another log", continuous_update=False).add_class("ar-unseen")
         self.path.placeholder = "Path of another log, then Enter"
         self.metric, self.direction, self.segment = _menu("Metric"), _menu("Better"), _menu("Segment")
         self.follow = widgets.Checkbox(description="Follow as it grows", indent=False, layout={"width": "auto"})
         self._message, self._view, self._tabs = widgets.HTML(), widgets.HTML(), Tabs()
         hint = widgets.HTML(static.paragraph("Ctrl-click or ⌘-click several to compare them.", "ar-dim"))
-        rows = [
-            [self.path, button("Look again", lambda: self._react(self._list)), hint],
-            [self.metric, self.direction, self.segment, self.follow],
-        ]
-        controls = [self.files, *(styled(widgets.HBox(row), "ar-row") for row in rows)]
-        parts = [widgets.HTML(static.style()), *controls, self._message, self._view, self._tabs.widget]
-        self.widget: Any = styled(widgets.VBox(parts), "ar")
+        sources = side_by_side(self.path, button("Look again", lambda: self._react(self._list)), hint)
+        menus = side_by_side(self.metric, self.direction, self.segment, self.follow)
+        parts = [widgets.HTML(static.style()), self.files, sources, menus, self._message, self._view, self._tabs.widget]
+        self.widget: Any = widgets.VBox(parts).add_class("ar")
 
         self._react(lambda: self._start(**choices))
         self.files.observe(lambda _: self._react(self._forget_choices), "value")
@@ -83,7 +74,8 @@ class Explorer:
         if select_all:
             self.files.value = [path for _, path in self.files.options]
         for menu, value in ((self.metric, metric), (self.direction, direction), (self.segment, segment)):
-            _offer(menu, [("automatic", AUTOMATIC), *[(str(value), value)] * (value is not None)], value)
+            given = [] if value is None else [(str(value), value)]
+            offer(menu, [("automatic", AUTOMATIC), *given], value)
 
     def _list(self) -> None:
         paths, chosen = list(dict.fromkeys([*self._added, *self._find()])), self.files.value
@@ -112,8 +104,7 @@ class Explorer:
                 self._draw()
                 self._message.value = ""
             except Exception as error:  # from a callback or a thread, it would reach only the log console
-                text = describe(error)
-                self._message.value = static.paragraph(text, "ar-problem")
+                self._message.value = static.paragraph(describe(error), "ar-problem")
             finally:
                 self._is_setting = False
 
@@ -145,19 +136,17 @@ class Explorer:
     def _offer_choices(self, logs: list[Results]) -> None:
         only, metric, direction = logs[0] if len(logs) == 1 else None, _chosen(self.metric), _chosen(self.direction)
         shared = [name for name in logs[0].numeric_columns if all(name in log.numeric_columns for log in logs)]
-        shared += [metric] * (metric not in (None, *shared))
+        shared += [] if metric in (None, *shared) else [metric]
         found = f" ({only.metric_name})" if only and only.metric and not metric else ""
-        _offer(self.metric, [(f"automatic{found}", AUTOMATIC), *((name, name) for name in shared)], metric)
+        offer(self.metric, [(f"automatic{found}", AUTOMATIC), *((name, name) for name in shared)], metric)
         found = f" ({only.direction})" if only and only.direction and not direction else ""
-        _offer(self.direction, [(f"automatic{found}", AUTOMATIC), *((way, way) for way in DIRECTIONS)], direction)
+        offer(self.direction, [(f"automatic{found}", AUTOMATIC), *((way, way) for way in DIRECTIONS)], direction)
         segments = only.segments.to_dict("records") if only else []
-        labels = [
-            (f"{row['segment']}: {row['title'] or row['metric']} ({row['runs']})", row["segment"]) for row in segments
-        ]
+        labels = [(f"{s['segment']}: {s['title'] or s['metric']} ({s['runs']})", s["segment"]) for s in segments]
         chosen = _chosen(self.segment)
         if only and chosen is not None:
             chosen = only.segment(chosen).trajectory.segment.number  # -1 becomes the number of the last
-        _offer(self.segment, [("all" if only else "last", AUTOMATIC), *labels], chosen)
+        offer(self.segment, [("all" if only else "last", AUTOMATIC), *labels], chosen)
         self.segment.disabled = len(segments) < 2
 
     def _follow(self) -> None:

@@ -1,7 +1,7 @@
 """The widgets for one question: free text, a choice, or a table to edit."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets as widgets
@@ -9,17 +9,28 @@ import ipywidgets as widgets
 from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, Column, Question, Rows
 from autoresearch_nb.frontends.html import static
 
+_TOGGLES = {
+    SKIP: {"description": "Skip", "tooltip": "Leave it open. It comes back at most twice."},
+    NOT_APPLICABLE: {"description": "Not applicable", "tooltip": "Close it. It is not asked again."},
+}
 
-def styled(widget: Any, *classes: str) -> Any:
-    for name in classes:
-        widget.add_class(name)
-    return widget
+
+def side_by_side(*parts: Any) -> Any:
+    return widgets.HBox(parts).add_class("ar-row")
 
 
-def button(label: str, action: Callable[[], object], *classes: str, **options: Any) -> Any:
+def button(label: str, action: Callable[[], object], **options: Any) -> Any:
     made = widgets.Button(description=label, **options)
     made.on_click(lambda _: action())
-    return styled(made, *classes)
+    return made
+
+
+def offer(menu: Any, options: Sequence[tuple[str, Any]], chosen: Any) -> None:
+    """Give a menu its labels and values, and select `chosen`, or else the first."""
+    if tuple(options) != tuple(menu.options):  # an open menu closes when it is given options
+        menu.options = options
+    if options:
+        menu.value = chosen if chosen in [value for _, value in options] else options[0][1]
 
 
 def close(widget: Any) -> None:
@@ -31,16 +42,17 @@ def close(widget: Any) -> None:
             part.close()
 
 
+def replace_children(box: Any, children: list[Any]) -> None:
+    old, box.children = box.children, children
+    for widget in old:
+        close(widget)
+
+
 def _text_box(label: str, value: str, placeholder: str = "") -> Any:
+    layout = {"width": "auto", "flex": "1 1 auto"}
     # With continuous updates, a click on Submit overtakes the last keystrokes.
-    box = widgets.Textarea(
-        value,
-        description=label,
-        placeholder=placeholder,
-        continuous_update=False,
-        layout={"width": "auto", "flex": "1 1 auto"},
-    )
-    return styled(box, "ar-unseen")
+    box = widgets.Textarea(value, description=label, placeholder=placeholder, continuous_update=False, layout=layout)
+    return box.add_class("ar-unseen")
 
 
 class Field:
@@ -48,27 +60,19 @@ class Field:
 
     def __init__(self, question: Question, draft: str, *, skippable: bool, changed: Callable[[], None]) -> None:
         is_choice = question.kind == "choice"
-        chosen = next(
-            (option for option in (draft, question.default) if is_choice and option in question.options), None
-        )
+        choices = question.options if is_choice else []
+        chosen = next((option for option in (draft, question.default) if option in choices), None)
         typed = "" if draft in (SKIP, NOT_APPLICABLE, chosen) else draft
         self.text = _text_box(f"Answer to {question.id}", typed, question.other or "Your answer")
-        self.choice = widgets.RadioButtons(
-            options=question.options if is_choice else (), value=chosen, layout={"width": "auto"}
-        )
-        self.toggles = {
-            word: widgets.ToggleButton(draft == word, description=label, tooltip=tip)
-            for word, label, tip in (
-                (SKIP, "Skip", "Leave it open. It comes back at most twice."),
-                (NOT_APPLICABLE, "Not applicable", "Close it. It is not asked again."),
-            )
-        }
-        aside = styled(widgets.HBox(list(self.toggles.values())), "ar-push")
-        offers = [] if is_choice else [self._offer(option) for option in question.options]
-        row = styled(widgets.HBox([*offers, *[aside] * skippable]), "ar-row")
-        inputs = [self.choice] * is_choice + [self.text] * (not is_choice or bool(question.other))
+        self.choice = widgets.RadioButtons(options=choices, value=chosen, layout={"width": "auto"})
+        self.toggles = {word: widgets.ToggleButton(draft == word, **look) for word, look in _TOGGLES.items()}
+        aside = widgets.HBox(list(self.toggles.values())).add_class("ar-push")
+        offers = [] if is_choice else [self._suggestion(option) for option in question.options]
+        row = side_by_side(*offers, aside) if skippable else side_by_side(*offers)
+        inputs = [self.choice] if is_choice else []
+        inputs += [self.text] if question.other or not is_choice else []
         self.first_input = inputs[0]
-        self.widget = styled(widgets.VBox([widgets.HTML(static.question(question)), *inputs, row]), "ar-card")
+        self.widget = widgets.VBox([widgets.HTML(static.question(question)), *inputs, row]).add_class("ar-card")
         self._unused = [part for part in (self.choice, self.text, aside) if part not in (*inputs, *row.children)]
         self._set_aside()
         for toggle in self.toggles.values():
@@ -83,22 +87,20 @@ class Field:
         pressed = next((word for word, toggle in self.toggles.items() if toggle.value), None)
         return pressed or self.choice.value or str(self.text.value)
 
-    @property
-    def draft(self) -> str:
-        return self.answer
+    draft = answer
 
     def close(self) -> None:
         for part in (self.widget, *self._unused):
             close(part)
 
-    def _offer(self, option: str) -> Any:
+    def _suggestion(self, option: str) -> Any:
         def add() -> None:
             for toggle in self.toggles.values():
                 toggle.value = False
             if option not in self.text.value.splitlines():
                 self.text.value = f"{self.text.value.rstrip()}\n{option}".lstrip()
 
-        return button(option.replace("`", ""), add, "ar-offer", tooltip="Add this to your answer")
+        return button(option.replace("`", ""), add, tooltip="Add this to your answer").add_class("ar-offer")
 
     def _toggled(self, change: Any) -> None:
         for toggle in self.toggles.values():
@@ -135,8 +137,8 @@ class TableField:
             self._add(kept.get(row[key], row), is_dropped=row[key] not in kept)
         for row in (row for row in drafted if not row[key]):
             self._add(row)
-        adding = [styled(widgets.HBox([button("Add a row", self._add_new)]), "ar-row")] if question.new_row else []
-        self.widget = styled(widgets.VBox([widgets.HTML(static.question(question)), self._lines, *adding]), "ar-card")
+        adding = [side_by_side(button("Add a row", self._add_new))] if question.new_row else []
+        self.widget = widgets.VBox([widgets.HTML(static.question(question)), self._lines, *adding]).add_class("ar-card")
         if adding and not self._rows:
             self._add_new()
         self.first_input = next((cell for _, cells, _ in self._rows for cell in cells.values()), self.widget)
@@ -172,8 +174,8 @@ class TableField:
         self._rows.append((row, inputs, drop))
         if self._is_wide:
             title = widgets.HTML(static.paragraph(row[key.name] or "New", "ar-ask"))
-            top = styled(widgets.HBox([title, styled(drop, "ar-push")]), "ar-row")
-            line = styled(widgets.VBox([top, widgets.HBox(cells, layout={"flex_flow": "row wrap"})]), "ar-record")
+            top = side_by_side(title, drop.add_class("ar-push"))
+            line = widgets.VBox([top, widgets.HBox(cells, layout={"flex_flow": "row wrap"})]).add_class("ar-record")
         else:
             line = widgets.HBox([*cells, drop], layout={"align_items": "flex-start"})
         self._lines.children = [*self._lines.children, line]
@@ -187,7 +189,7 @@ class TableField:
             layout = {"width": "9em", "flex": "none"}
             chosen = value if value in column.options else column.options[0]
             choice = widgets.Dropdown(options=column.options, value=chosen, description=label, layout=layout)
-            return styled(choice, "ar-unseen")
+            return choice.add_class("ar-unseen")
         box = _text_box(label, value)
         box.layout.flex = "1 1 0"
         box.rows = min(8, max(2, sum(1 + len(line) // 60 for line in value.split("\n"))))

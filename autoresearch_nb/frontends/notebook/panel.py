@@ -11,10 +11,10 @@ import ipywidgets as widgets
 from autoresearch_nb._util.errors import describe
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.effects import Progress
-from autoresearch_nb.engine.forms import SKIP, Form
+from autoresearch_nb.engine.forms import SKIP, Form, Question
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends.html import static
-from autoresearch_nb.frontends.notebook.fields import Field, TableField, button, close, styled
+from autoresearch_nb.frontends.notebook.fields import Field, TableField, button, close, replace_children, side_by_side
 from autoresearch_nb.frontends.notebook.tabs import Tabs
 
 _FOCUS_DELAY = 0.4  # seconds for the browser to draw a form before it can take the focus
@@ -32,19 +32,11 @@ class Panel:
         self._header, self._heading, self._message, self._footer, self._step = (widgets.HTML() for _ in range(5))
         self._bar = widgets.FloatProgress(max=1, layout={"display": "none"})
         self._questions = widgets.VBox()
-        self._buttons = styled(widgets.HBox(), "ar-row")
+        self._buttons = side_by_side()
         self._tabs = Tabs()
-        progress = styled(widgets.HBox([self._bar, self._step]), "ar-row")
-        parts = [
-            self._header,
-            self._heading,
-            self._questions,
-            self._message,
-            self._buttons,
-            progress,
-            self._tabs.widget,
-        ]
-        self.widget: Any = styled(widgets.VBox([*parts, self._footer]), "ar")
+        form = [self._heading, self._questions, self._message, self._buttons]
+        parts = [self._header, *form, side_by_side(self._bar, self._step), self._tabs.widget, self._footer]
+        self.widget: Any = widgets.VBox(parts).add_class("ar")
         self.widget.panel = self  # the controller holds listeners weakly, so the widget keeps its panel alive
         controller.listeners.add(self)
         self.on_change()
@@ -52,9 +44,8 @@ class Panel:
             threading.Thread(target=self._warm_up, daemon=True, name="autoresearch-warm-up").start()
 
     def _warm_up(self) -> None:
-        self._controller.driver.workflow.warm_up(
-            lambda progress: self.on_progress(progress) if progress.total else None
-        )
+        workflow = self._controller.driver.workflow
+        workflow.warm_up(lambda progress: self.on_progress(progress) if progress.total else None)
         self.on_progress(Progress(""))
 
     def on_progress(self, progress: Progress) -> None:
@@ -127,17 +118,9 @@ class Panel:
     def _show_form(self, form: Form | None) -> None:
         if form == self._form:
             return  # what was typed stays, for instance after a refusal
-        old, self._form, self._blank_confirmed = self._fields, form, False
-        drafts = self._controller.driver.history.drafts
-        self._fields = {}
-        for question in form.questions if form else ():
-            assert form is not None
-            draft, changed = drafts.get(question.id, ""), partial(self._keep_draft, form, question.id)
-            self._fields[question.id] = (
-                TableField(question, draft, changed=changed)
-                if question.kind == "table"
-                else Field(question, draft, skippable=form.round is not None, changed=changed)
-            )
+        old, self._fields = self._fields, {}  # a field that is being built has no draft to keep
+        self._form, self._blank_confirmed = form, False
+        self._fields = {question.id: self._field(form, question) for question in form.questions} if form else {}
         self._heading.value = static.form_heading(form) if form and form.questions else ""
         self._questions.children = [field.widget for field in self._fields.values()]
         for field in old.values():
@@ -147,6 +130,13 @@ class Panel:
             timer.daemon = True
             timer.start()
         self._wants_focus &= form is None
+
+    def _field(self, form: Form, question: Question) -> Field | TableField:
+        draft = self._controller.driver.history.drafts.get(question.id, "")
+        changed = partial(self._keep_draft, form, question.id)
+        if question.kind == "table":
+            return TableField(question, draft, changed=changed)
+        return Field(question, draft, skippable=form.round is not None, changed=changed)
 
     def _form_buttons(self, form: Form) -> list[Any]:
         actions = [button(action.label, partial(self._submit, form, action.name)) for action in form.actions]
@@ -163,9 +153,8 @@ class Panel:
             buttons = [button("Stop", self._stop)]
         elif isinstance(subject, Status):
             buttons = [button("Resume", self._resume, button_style="primary")]
-        old, self._buttons.children, self._buttons_for = self._buttons.children, buttons, subject
-        for widget in old:
-            close(widget)
+        self._buttons_for = subject
+        replace_children(self._buttons, buttons)
 
     def _keep_draft(self, form: Form, name: str) -> None:
         field = self._fields.get(name)
@@ -179,9 +168,8 @@ class Panel:
         is_blank = all(isinstance(answer, str) and not answer.strip() for answer in answers.values())
         if is_blank and action is None and form.round is not None and not self._blank_confirmed:
             self._blank_confirmed = True
-            self._message.value = static.paragraph(
-                f"Nothing is filled in. Press {form.submit} again to {SKIP} them all.", "ar-notice"
-            )
+            notice = f"Nothing is filled in. Press {form.submit} again to {SKIP} them all."
+            self._message.value = static.paragraph(notice, "ar-notice")
             return
         self._wants_focus = True
         self._guarded(lambda: self._controller.submit(form, answers, action, attended=True, background=True))

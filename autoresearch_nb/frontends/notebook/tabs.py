@@ -6,7 +6,7 @@ import ipywidgets as widgets
 
 from autoresearch_nb.engine.report import Block, Pages, Section, Table
 from autoresearch_nb.frontends.html import static
-from autoresearch_nb.frontends.notebook.fields import styled
+from autoresearch_nb.frontends.notebook.fields import offer, side_by_side
 
 _MOST_PAGES = 1000
 
@@ -17,15 +17,15 @@ class _Page:
         self.stale = True
         columns = [name for block in section.blocks if isinstance(block, Table) for name in block.filters]
         self._filters = {
-            name: styled(widgets.Dropdown(description=f"Filter by {name}", layout={"width": "14em"}), "ar-unseen")
+            name: widgets.Dropdown(description=f"Filter by {name}", layout={"width": "14em"}).add_class("ar-unseen")
             for name in columns
         }
-        self._search = styled(widgets.Text(description="Filter by text", placeholder="Filter by text"), "ar-unseen")
-        self._body = styled(widgets.HTML(), "ar-scroll")
-        self._picker = styled(widgets.Dropdown(description="Show", layout={"width": "100%"}), "ar-unseen")
+        self._search = widgets.Text(description="Filter by text", placeholder="Filter by text").add_class("ar-unseen")
+        self._body = widgets.HTML().add_class("ar-scroll")
+        self._picker = widgets.Dropdown(description="Show", layout={"width": "100%"}).add_class("ar-unseen")
         controls = [*self._filters.values(), self._search] if columns else []
-        controls += [self._picker] * any(isinstance(block, Pages) for block in section.blocks)
-        self.widget = widgets.VBox([styled(widgets.HBox(controls), "ar-row"), self._body])
+        controls += [self._picker] if any(isinstance(block, Pages) for block in section.blocks) else []
+        self.widget = widgets.VBox([side_by_side(*controls), self._body])
         for control in controls:
             control.observe(lambda _: self._draw(), "value")
 
@@ -33,24 +33,16 @@ class _Page:
         if not self.stale:
             return
         for block in self.section.blocks:
-            for name in block.filters if isinstance(block, Table) else ():
-                assert isinstance(block, Table)
-                box, values = self._filters[name], sorted(set(block.frame[name]))
-                chosen = box.value if box.value in values else ""
-                box.options = [(f"Any {name}", ""), *((value, value) for value in values)]
-                box.value = chosen
-            if isinstance(block, Pages):
-                self._offer(block)
+            if isinstance(block, Table):
+                for name in block.filters:
+                    menu, values = self._filters[name], sorted(set(block.frame[name]))
+                    offer(menu, [(f"Any {name}", ""), *((value, value) for value in values)], menu.value)
+            elif isinstance(block, Pages):
+                # The newest is first, and stays in view until the user picks another.
+                pages = [(label, at) for at, label in enumerate(block.labels)][-_MOST_PAGES:]
+                offer(self._picker, pages[::-1], self._picker.value if self._picker.index else None)
         self.stale = False
         self._draw()
-
-    def _offer(self, pages: Pages) -> None:
-        """The newest is first, and stays in view until the user picks another."""
-        picked = self._picker.value if self._picker.index else None
-        numbered = list(enumerate(pages.labels))[-_MOST_PAGES:]
-        self._picker.options = [(label, at) for at, label in reversed(numbered)]
-        if numbered:
-            self._picker.value = picked if picked in dict(numbered) else numbered[-1][0]
 
     def _shown(self, block: Block) -> list[Block]:
         if isinstance(block, Pages):

@@ -17,19 +17,19 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.effects import Progress
-from autoresearch_nb.engine.forms import NOT_APPLICABLE, Form, Question, Rows
+from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, Form, Question, Rows
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends.terminal import table_edits
 
 _STOP = "/stop"
-_ALIASES = {"finish": "enough"}
+
+
+def _command(action: str) -> str:
+    return "/enough" if action == FINISH else f"/{action}"
 
 
 class _Leave(Exception):
-    """The user typed a command in place of an answer."""
-
-    def __init__(self, action: str) -> None:
-        self.action = action
+    """The user typed a command in place of an answer. Its text is the action."""
 
 
 class Printer:
@@ -94,7 +94,7 @@ class Prompts:
             try:
                 self._fill(form, answers)
             except _Leave as leave:
-                action = leave.action
+                action = str(leave)
             except (KeyboardInterrupt, EOFError):
                 action = _STOP
             if action == _STOP:
@@ -125,9 +125,9 @@ class Prompts:
         self._say(f"\n{form.title}", "bold")
         if form.intro:
             self._say(form.intro)
-        commands = [f"/{_ALIASES.get(action.name, action.name)}: {action.label.lower()}" for action in form.actions]
+        commands = [f"{_command(action.name)}: {action.label.lower()}" for action in form.actions]
         has_a_default = any(question.default or question.kind == "table" for question in form.questions)
-        basics = ["Enter: leave as it is"] * has_a_default
+        basics = ["Enter: leave as it is"] if has_a_default else []
         if form.round is not None:
             basics = ["Enter: skip", f"{NOT_APPLICABLE}: not applicable"]
         self._say(" · ".join([*basics, *commands, f"{_STOP}: stop for now"]), "dim")
@@ -156,7 +156,7 @@ class Prompts:
             self._say(question.preview, indent=4)
         advice = " (recommended)" if question.diffs else " (default)"
         for letter, option in zip(string.ascii_lowercase, question.options, strict=False):
-            self._say(f"{letter}) {option}{advice * (option == question.default)}", indent=2)
+            self._say(f"{letter}) {option}{advice if option == question.default else ''}", indent=2)
             for line in question.diffs.get(option, "").splitlines():
                 self._say(line, {"+": "green", "-": "red"}.get(line[:1], "dim"), 6)
         if question.other:
@@ -188,14 +188,12 @@ class Prompts:
                 self._say(str(error), "red")
 
     def _read(self, form: Form) -> str:
-        commands = {f"/{_ALIASES.get(action.name, action.name)}": action.name for action in form.actions} | {
-            _STOP: _STOP
-        }
+        commands = {_command(action.name): action.name for action in form.actions} | {_STOP: _STOP}
         if sys.stdout.isatty():
             line = input("> ")
         else:
             print("> ", end="", file=sys.stderr, flush=True)  # input() would put its prompt into the piped result
             line = input()
-        if line.strip().lower() in commands:
-            raise _Leave(commands[line.strip().lower()])
+        if action := commands.get(line.strip().lower()):
+            raise _Leave(action)
         return line

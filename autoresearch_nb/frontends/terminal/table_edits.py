@@ -3,6 +3,7 @@
 import re
 
 from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.forms import Column, Question, Rows
 
 
@@ -34,7 +35,7 @@ def instructions(question: Question) -> str:
         ways.append(f'"1 {texts[-1].name}: …" for any cell, with " | " between its lines')
     elif texts:
         ways.append('"1" and new wording')
-    return f"Enter accepts. Or type {', '.join(ways[:-1])}{' or ' * (len(ways) > 1)}{ways[-1]}."
+    return f"Enter accepts. Or type {join(ways, 'or')}."
 
 
 def apply(question: Question, rows: Rows, line: str) -> None:
