@@ -81,7 +81,8 @@ class Batch:
         def fill() -> None:
             while waiting and len(running) < pool.capacity and not stopped():
                 entry = waiting.popleft()
-                self.store.archive_earlier(entry.key, entry.record, keep_outputs=entry.continues)
+                self.store.write(entry.key, entry.record)  # as pending, before its files are moved
+                self.store.archive_earlier(entry.name, keep_outputs=entry.continues)
                 pool.submit(self._job(entry))
                 running[entry.name] = entry
 

@@ -27,17 +27,20 @@ class Parameter:
     is_annotated: bool = False
 
 
-@dataclass(frozen=True)
 class Notebook:
-    path: Path
-    content: notebooks.Notebook
-    """Without any trace of an earlier run."""
-    digest: str
-    """Of the cells alone, so that running or merely saving the notebook changes nothing."""
-    kernel: str | None
-    language: str
-    is_ours: bool
-    workflow: str | None
+    def __init__(self, path: Path, content: notebooks.Notebook) -> None:
+        self.path = path
+        self.content = content
+        """Without any trace of an earlier run."""
+        cells = [(c["cell_type"], c["source"], notebooks.tags(c)) for c in content["cells"] if c["source"].strip()]
+        self.digest = digest(json.dumps(cells).encode())
+        """Of the cells alone, so that running or merely saving the notebook changes nothing."""
+        sections = {name: value for name, value in content["metadata"].items() if isinstance(value, dict)}
+        spec, info, ours = (sections.get(name, {}) for name in ("kernelspec", "language_info", "autoresearch_nb"))
+        self.kernel: str | None = spec.get("name")
+        self.language: str = spec.get("language") or info.get("name") or "python"
+        self.is_ours = "autoresearch_nb" in content["metadata"]
+        self.workflow: str | None = ours.get("workflow")
 
     def parameters(self, language: str) -> dict[str, Parameter]:
         read = _python_parameters if language == "python" else _other_parameters
@@ -45,9 +48,8 @@ class Notebook:
         try:
             return {parameter.name: parameter for source in sources for parameter in read(source)}
         except SyntaxError as error:
-            raise InputError(
-                f"{self.path}: line {error.lineno} of the parameters cell is not Python. Mend it."
-            ) from None
+            where = f"{self.path}: line {error.lineno}"
+            raise InputError(f"{where} of the parameters cell is not Python. Mend it.") from None
 
 
 def read_notebook(given: str | Path) -> Notebook:
@@ -61,17 +63,7 @@ def read_notebook(given: str | Path) -> Notebook:
             "one cell (alpha = 0.1), and in JupyterLab select it, open the Property Inspector (the gears on the "
             "right), choose Add Tag, type parameters and save."
         )
-    spec, info, ours = (_section(content, name) for name in ("kernelspec", "language_info", "autoresearch_nb"))
-    cells = [(c["cell_type"], c["source"], notebooks.tags(c)) for c in content["cells"] if c["source"].strip()]
-    return Notebook(
-        path=path,
-        content=content,
-        digest=digest(json.dumps(cells).encode()),
-        kernel=spec.get("name"),
-        language=spec.get("language") or info.get("name") or "python",
-        is_ours="autoresearch_nb" in content["metadata"],
-        workflow=ours.get("workflow"),
-    )
+    return Notebook(path, content)
 
 
 def _load(path: Path) -> Any:
@@ -100,11 +92,6 @@ def _without_results(saved: notebooks.Notebook) -> notebooks.Notebook:
 
 def _parameter_cells(content: notebooks.Notebook) -> list[str]:
     return [cell["source"] for cell in notebooks.code_cells(content) if PARAMETERS in notebooks.tags(cell)]
-
-
-def _section(content: notebooks.Notebook, name: str) -> dict[str, Any]:
-    section = content["metadata"].get(name)
-    return section if isinstance(section, dict) else {}
 
 
 def _find(given: str | Path) -> Path:

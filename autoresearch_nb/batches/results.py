@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,13 +16,24 @@ if TYPE_CHECKING:
 _FILES = ("output_dir", "notebook", "page")
 
 
-@dataclass(frozen=True)
 class ResultTable:
-    columns: dict[str, list[Any]]
-    values: list[str]
-    """The columns that came from the table."""
-    figures: list[str]
-    folder: Path
+    def __init__(self, batch: Batch) -> None:
+        entries, store = batch.entries, batch.store
+        outcomes = [entry.outcome for entry in entries]
+        status = {"status": [each.status for each in outcomes], "error": [each.error for each in outcomes]}
+        details: dict[str, list[Any]] = {
+            **({"reason": [each.reason for each in outcomes]} if batch.template.workflow else {}),
+            "elapsed": [each.elapsed for each in outcomes],
+            "reused": [entry.reused for entry in entries],
+            "output_dir": [str(batch.output_dir(entry)) if entry.outcome.cwd else "" for entry in entries],
+            "notebook": [str(store.notebook(entry.name)) if entry.outcome.cwd else "" for entry in entries],
+            "page": [str(store.page(entry.name)) if entry.record.page else "" for entry in entries],
+        }
+        self.values = _as_columns([entry.row.cells for entry in entries], [*status, *details], "_parameter")
+        """The columns that came from the table."""
+        self.figures = _as_columns([each.figures for each in outcomes], [*status, *details, *self.values], "_figure")
+        self.columns = self.values | status | self.figures | details
+        self.folder = store.folder
 
     def frame(self) -> pd.DataFrame:
         import pandas as pd
@@ -47,23 +57,6 @@ class ResultTable:
         if column in _FILES and Path(cell).is_relative_to(self.folder):
             return Path(cell).relative_to(self.folder).as_posix()
         return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
-
-
-def results_of(batch: Batch) -> ResultTable:
-    entries, store = batch.entries, batch.store
-    outcomes = [entry.outcome for entry in entries]
-    status = {"status": [outcome.status for outcome in outcomes], "error": [outcome.error for outcome in outcomes]}
-    details: dict[str, list[Any]] = {
-        **({"reason": [outcome.reason for outcome in outcomes]} if batch.template.workflow else {}),
-        "elapsed": [outcome.elapsed for outcome in outcomes],
-        "reused": [entry.reused for entry in entries],
-        "output_dir": [str(batch.output_dir(entry)) if entry.outcome.cwd else "" for entry in entries],
-        "notebook": [str(store.notebook(entry.name)) if entry.outcome.cwd else "" for entry in entries],
-        "page": [str(store.page(entry.name)) if entry.record.page else "" for entry in entries],
-    }
-    values = _as_columns([entry.row.cells for entry in entries], [*status, *details], "_parameter")
-    figures = _as_columns([outcome.figures for outcome in outcomes], [*status, *details, *values], "_figure")
-    return ResultTable(values | status | figures | details, list(values), list(figures), store.folder)
 
 
 def _as_columns(rows: list[dict[str, Any]], taken: Iterable[str], suffix: str) -> dict[str, list[Any]]:

@@ -64,7 +64,7 @@ def refuse(problems: Sequence[tuple[str, str]]) -> None:
     if problems:
         (place, problem), *rest = problems
         others = [other.rpartition(", ")[2] for other, text in rest if text != problem]
-        more = f" Also to mend: {', '.join(others[:5])}{', …' * (len(others) > 5)}." if others else ""
+        more = f" Also to mend: {', '.join(others[:5])}{', …' if len(others) > 5 else ''}." if others else ""
         raise InputError(f"{place}: {problem}{more}")
 
 
@@ -122,9 +122,8 @@ def _grid(grid: Mapping[Any, Any], prefix: str) -> Iterator[dict[Any, Any]]:
             values = [values]
         axes.append(sorted(values, key=str) if isinstance(values, set | frozenset) else list(values))
         if not axes[-1]:
-            raise InputError(
-                f"{prefix}the grid has no value for {name}, and so no rows. Give one, or leave {name} out."
-            )
+            mend = f"Give one, or leave {name} out."
+            raise InputError(f"{prefix}the grid has no value for {name}, and so no rows. {mend}")
     if (size := math.prod(map(len, axes))) > TABLE_ROWS:
         raise InputError(f"{prefix}the grid has {size:,} combinations, and a batch takes {TABLE_ROWS:,}. Split it.")
     return (dict(zip(grid, values, strict=True)) for values in itertools.product(*axes) if grid)
@@ -146,7 +145,7 @@ def _read_yaml(text: str, path: Path) -> Any:
 def _frame_rows(frame: Any, known: Mapping[str, Parameter]) -> Iterator[RawRow]:
     import pandas as pd
 
-    frame = frame.reset_index([name for name in frame.index.names if name in known and name not in frame.columns] or [])
+    frame = frame.reset_index([name for name in frame.index.names if name in known and name not in frame.columns])
     if twice := list(frame.columns[frame.columns.duplicated()]):
         raise InputError(f"The DataFrame has two columns named {twice[0]}. Drop one.")
     # By column, since a row of an int and a float would make floats of both.

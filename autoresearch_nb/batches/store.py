@@ -5,7 +5,7 @@ import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from autoresearch_nb._util.disk import digest, write_atomically
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.compute.job import PENDING, JobResult
+from autoresearch_nb.compute.job import JobResult
 from autoresearch_nb.engine.folders import slug
 
 _RECORDS = ".batch"
@@ -104,10 +104,8 @@ class Store:
         for page in set(self.page("").parent.glob("*.html")).difference(map(self.page, but)):
             page.unlink()
 
-    def archive_earlier(self, key: str, record: RowRecord, *, keep_outputs: bool) -> None:
+    def archive_earlier(self, name: str, *, keep_outputs: bool) -> None:
         """Moves what an earlier attempt left to `replaced/`: it may have cost hours, or hold the user's answers."""
-        name = record.name
-        self.write(key, replace(record, outcome=JobResult(PENDING), page=""))
         with contextlib.suppress(OSError):
             self.output_dir(name).rmdir()
         earlier = [self.notebook(name)] if keep_outputs else [self.notebook(name), self.output_dir(name)]

@@ -70,9 +70,8 @@ def convert(parameter: Parameter, value: Any) -> Any:
         if kind is int and isinstance(value, float) and value.is_integer():
             return int(value)
         if type(value) is not kind and (kind, type(value)) != (float, int):
-            raise InputError(
-                f"{name} is annotated as {kind.__name__}, and {value!r} is not {_TYPE_NAMES[kind]}. Change one."
-            )
+            problem = f"{value!r} is not {_TYPE_NAMES[kind]}"
+            raise InputError(f"{name} is annotated as {kind.__name__}, and {problem}. Change one.")
     return value
 
 

@@ -50,9 +50,8 @@ def static_outputs(outputs: list[Any], client: Any) -> list[Any]:
 
 def _without_widget(output: Any, client: Any) -> Iterator[Any]:
     view = output.get("data", {}).pop(_WIDGET, None)
-    parts = (
-        list(_contents(view.get("model_id"), client, set())) if view and output.data.keys() <= {"text/plain"} else []
-    )
+    is_only_widget = view and output.data.keys() <= {"text/plain"}
+    parts = list(_contents(view.get("model_id"), client, set())) if is_only_widget else []
     if words := [part for part in parts if isinstance(part, str)]:
         output.data["text/plain"] = "  ".join(words)
     if words or not parts:

@@ -187,17 +187,10 @@ def _work(payload: _Payload) -> tuple[JobResult, bytes, bytes]:
         _unpack(payload.files, outputs)
         here = replace(job, output_dir=str(outputs), saved_as=str(saved))
         outcome = execute(here, _server_for(payload.batch, here), stopped)
-
-        def with_final_paths(text: str) -> str:
-            """JSON that names the folder where the files will be, and not the one that is about to go."""
-            return text.replace(_in_json(here.output_dir), _in_json(job.output_dir))
-
-        moved = JobResult(**json.loads(with_final_paths(json.dumps(vars(outcome), ensure_ascii=False))))
-        return moved, with_final_paths(saved.read_text(encoding="utf-8")).encode(), _pack(outputs)
-
-
-def _in_json(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)[1:-1]
+        # What comes back must name the folder where the files will be, and not the one that is about to go.
+        passing, final = (json.dumps(each.output_dir, ensure_ascii=False)[1:-1] for each in (here, job))
+        fields = json.loads(json.dumps(vars(outcome), ensure_ascii=False).replace(passing, final))
+        return JobResult(**fields), saved.read_text(encoding="utf-8").replace(passing, final).encode(), _pack(outputs)
 
 
 def _stop_check(batch: str) -> Callable[[], bool]:

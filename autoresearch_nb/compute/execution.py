@@ -49,7 +49,7 @@ class _LimitedClient(PapermillNotebookClient):  # type: ignore[misc]
             return None
         content = msg["content"]
         size = _OUTPUT_OVERHEAD + len(content["text"] if "text" in content else str(content))
-        self._cell_bytes = size + self._cell_bytes * (cell_index == self._cell)
+        self._cell_bytes = size + (self._cell_bytes if cell_index == self._cell else 0)
         self.output_bytes, self._cell = self.output_bytes + size, cell_index
         return super().output(outs, msg, display_id, cell_index) if self.output_bytes <= limits.NOTEBOOK_BYTES else None
 
@@ -195,15 +195,12 @@ class _Execution:
         return JobResult(status, error, reason, figures | read_metrics(self._notebook))
 
     def _finish(self, outcome: JobResult) -> None:
-        notebook = self._notebook
         # papermill's own ending would mark the cells that never ran as completed.
-        now = self._manager.now().isoformat()
-        notebook.metadata.papermill.update(
-            end_time=now, duration=outcome.elapsed, exception=bool(outcome.error), cwd=outcome.cwd
-        )
+        ending, now = self._notebook.metadata.papermill, self._manager.now().isoformat()
+        ending.update(end_time=now, duration=outcome.elapsed, exception=bool(outcome.error), cwd=outcome.cwd)
         if outcome.error:
             text = f"> **{to_markdown(outcome.status)}** {to_markdown(outcome.error)}"
-            notebook.cells.insert(0, nbformat.v4.new_markdown_cell(text, metadata={"tags": [NOTICE]}))
+            self._notebook.cells.insert(0, nbformat.v4.new_markdown_cell(text, metadata={"tags": [NOTICE]}))
         self._save()
 
     def _save(self) -> None:

@@ -19,21 +19,21 @@ OWN_FOLDER = "{output_dir}"
 
 @dataclass(frozen=True)
 class Job:
-    name: str
     notebook: dict[str, Any]
     """Without outputs. All rows share it, so none may change it."""
-    parameters: dict[str, Any]
     language: str
     kernel: str | None
     """None for this interpreter, whatever kernelspecs are installed."""
     workflow: str | None
     cwd: str
-    output_dir: str
     output_parameter: str | None
     """The parameter through which the notebook is told of `output_dir`."""
-    saved_as: str
     timeout: float | None
     fork: bool
+    name: str = ""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    output_dir: str = ""
+    saved_as: str = ""
     environment: dict[str, str | None] = field(default_factory=dict)
     """Changes to the kernel's environment. None removes a variable."""
 

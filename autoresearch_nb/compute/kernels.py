@@ -51,9 +51,8 @@ def find_spec(kernel: str | None) -> KernelSpec:
         return specs.get_kernel_spec(kernel or "python3")
     except NoSuchKernel:
         hint = suggest(str(kernel), sorted(specs.find_kernel_specs()))
-        raise InputError(
-            f"The kernel {kernel!r} is not installed. Name another with kernel (--kernel). {hint}"
-        ) from None
+        mend = "Name another with kernel (--kernel)."
+        raise InputError(f"The kernel {kernel!r} is not installed. {mend} {hint}") from None
     except ValueError as error:
         raise InputError(f"The kernel.json of {kernel!r} is damaged ({error}). Install that kernel again.") from None
 

@@ -17,7 +17,7 @@ from autoresearch_nb.batches.batch import Batch, RowState
 from autoresearch_nb.batches.inputs import InputDigests
 from autoresearch_nb.batches.notebook import Notebook, read_notebook
 from autoresearch_nb.batches.options import BatchOptions
-from autoresearch_nb.batches.results import results_of
+from autoresearch_nb.batches.results import ResultTable
 from autoresearch_nb.batches.rows import BatchRow, read_rows, refuse
 from autoresearch_nb.batches.store import Store
 from autoresearch_nb.batches.values import convert
@@ -29,6 +29,7 @@ from autoresearch_nb.engine.options import default_repo
 from autoresearch_nb.engine.output_files import OutputFiles
 from autoresearch_nb.frontends.batch_progress import progress_for
 from autoresearch_nb.frontends.html import batch_pages
+from autoresearch_nb.registry import WORKFLOWS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,7 +83,7 @@ def batch(
     if caught:
         # Now that all is on record, the signal does what it would have done.
         signal.raise_signal(signal.SIGTERM if signal.SIGTERM in caught else signal.SIGINT)
-    frame = results_of(done).frame()
+    frame = ResultTable(done).frame()
     frame.attrs["path"] = str(done.store.folder)
     return frame
 
@@ -109,7 +110,6 @@ def run_batch(source: str | Path, parameters: Any, settings: BatchOptions) -> tu
 
 
 def _template(notebook: Notebook, settings: BatchOptions) -> Job:
-    from autoresearch_nb import registry
     from autoresearch_nb.compute.kernels import find_spec
 
     kernel = settings.kernel or (None if notebook.is_ours else notebook.kernel)
@@ -125,23 +125,19 @@ def _template(notebook: Notebook, settings: BatchOptions) -> Job:
         except PapermillException:
             raise InputError(f"papermill cannot write parameters in {language}. Name another kernel.") from None
     cwd = settings.cwd or (Path.cwd() if notebook.is_ours else notebook.path.parent)
-    workflow = notebook.workflow if notebook.workflow in registry.WORKFLOWS else None
+    workflow = notebook.workflow if notebook.workflow in WORKFLOWS else None
     if str(cwd) != OWN_FOLDER:
         cwd = user_path(cwd, "cwd").resolve()
     if not cwd.is_dir() and (workflow or (settings.scheduler is None and str(cwd) != OWN_FOLDER)):
         raise InputError(f"cwd: {cwd} is not a folder. Name the one that the notebook should run in.")
     output_parameter = "out" if workflow else "output_dir"
     return Job(
-        name="",
         notebook=notebook.content,
-        parameters={},
         language=language,
         kernel=kernel,
         workflow=workflow,
         cwd=str(cwd),
-        output_dir="",
         output_parameter=output_parameter if output_parameter in notebook.parameters(language) else None,
-        saved_as="",
         timeout=settings.timeout,
         fork=settings.fork,
     )
@@ -236,5 +232,5 @@ def _write_page(planned: Batch, entry: RowState, hide_code: bool) -> None:
 
 
 def _write_index(planned: Batch, files: OutputFiles) -> list[str]:
-    results = results_of(planned)
+    results = ResultTable(planned)
     return files.write({"results.tsv": results.tsv(), "index.html": batch_pages.index_page(planned, results)})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,9 +31,8 @@ class LogComparison:
     @property
     def frame(self) -> pd.DataFrame:
         """Every attempt of every log, with the log's name under `run`."""
-        frames = [
-            log.frame.rename(columns={"run": "logged_run"}).assign(run=name) for name, log in self.results.items()
-        ]
+        logs = self.results.items()
+        frames = [log.frame.rename(columns={"run": "logged_run"}).assign(run=name) for name, log in logs]
         whole = pd.concat([frame for frame in frames if len(frame)] or frames[:1], ignore_index=True)
         return whole[list(dict.fromkeys(["run", *COLUMNS, *whole.columns]))]
 
@@ -46,11 +46,8 @@ class LogComparison:
     def summary(self) -> pd.DataFrame:
         """A row for each log."""
         names = ["metric", "direction", "runs", *_FIGURES, "plateau"]
-        summaries = {name: log.summary() for name, log in self.results.items()}
-        rows = [
-            [name, *(getattr(each, field) for field in names), bool(each.inferred_from)]
-            for name, each in summaries.items()
-        ]
+        summaries = ((name, log.summary()) for name, log in self.results.items())
+        rows = [[name, *attrgetter(*names)(summary), bool(summary.inferred_from)] for name, summary in summaries]
         return pd.DataFrame(rows, columns=["run", *names, "direction_inferred"]).astype(dict.fromkeys(_FIGURES, float))
 
     def table(self) -> pd.DataFrame:
@@ -71,9 +68,8 @@ class LogComparison:
         for name, trajectory in trajectories.items():
             values = trajectory.contenders["metric"]
             if values.empty or not trajectory.segment.direction or (relative and not trajectory.baseline):
-                reason = (
-                    "nothing kept" if values.empty else "baseline 0" if trajectory.segment.direction else "no direction"
-                )
+                problem = "baseline 0" if trajectory.segment.direction else "no direction"
+                reason = "nothing kept" if values.empty else problem
                 lines[f"{name} ({reason})"] = pd.Series(dtype=float)
                 continue
             best = (trajectory.sign * values).cummax().reindex(trajectory.rows.index).ffill()
@@ -100,5 +96,5 @@ def _in_words(summary: Summary) -> dict[str, str]:
         "best": number(summary.best),
         "gain": number(summary.gain, 4) if summary.gain_percent is None else f"{number(summary.gain_percent, 3)}%",
         "keep rate": "" if summary.keep_rate is None else share(summary.keep_rate),
-        "plateau": "yes" * summary.plateau,
+        "plateau": "yes" if summary.plateau else "",
     }

@@ -39,9 +39,8 @@ def open_log(path: Path) -> RawLog:
             return _from_handoff(path, entry)
         raw = jsonl.read_json(text) if is_json else read_tabular(text)
     if raw is None or not _is_log(raw):
-        raise InputError(
-            f"{path} is not a log of attempts: it has no rows with a number or a status. Give a TSV, CSV or JSONL log."
-        )
+        problem = "it has no rows with a number or a status"
+        raise InputError(f"{path} is not a log of attempts: {problem}. Give a TSV, CSV or JSONL log.")
     return raw
 
 
@@ -110,7 +109,7 @@ def find_logs(folder: Path) -> list[Path]:
                 queue += [] if is_hidden or entry.name in _FOREIGN else [Path(entry.path)]
             elif entry.name.lower().endswith(_SUFFIXES) and entry.is_file() and looked_at < _MOST_FILES:
                 looked_at += 1
-                found += [Path(entry.path)] * _looks_like_log(Path(entry.path))
+                found += [Path(entry.path)] if _looks_like_log(Path(entry.path)) else []
     return sorted(found, key=lambda path: -change_stamp(path)[0])
 
 

@@ -65,9 +65,7 @@ def handoff(text: str) -> Entry | None:
 
 def _attempts_in(entry: Entry) -> list[Entry]:
     """The rows, if the object is a wrapper around them."""
-    lists = (
-        value for value in entry.values() if isinstance(value, list) and all(isinstance(row, dict) for row in value)
-    )
+    lists = (rows for rows in entry.values() if isinstance(rows, list) and all(isinstance(row, dict) for row in rows))
     rows = [_renamed(row) for row in max(lists, key=len, default=[])]
     return rows if rows and len(known_names().intersection(rows[0])) >= 2 else []
 

@@ -90,9 +90,8 @@ class Log:
     def segments(self) -> pd.DataFrame:
         """A row for each segment."""
         rows = [
-            (s.number, s.title, s.metric_name, s.direction, len(trajectory.rows), trajectory.baseline, trajectory.best)
-            for trajectory in self._trajectories
-            for s in [trajectory.segment]
+            (s.number, s.title, s.metric_name, s.direction, len(each.rows), each.baseline, each.best)
+            for s, each in zip(self._tidy.segments, self._trajectories, strict=True)
         ]
         frame = pd.DataFrame(rows, columns=["segment", "title", "metric", "direction", "runs", "baseline", "best"])
         return frame.astype({"baseline": float, "best": float})
@@ -113,10 +112,8 @@ class Log:
         """What is ambiguous or left out, each with the way to settle it."""
         notes = []
         if self.metric_choices:
-            notes.append(
-                f"The metric is ambiguous: it may be {short_list(self.metric_choices)}. "
-                "The first is used; choose with metric=."
-            )
+            choices = short_list(self.metric_choices)
+            notes.append(f"The metric is ambiguous: it may be {choices}. The first is used; choose with metric=.")
         if self.trajectory.segment.direction is None and len(self.trajectory.measured):
             notes.append(f'Nothing settles which way {self.metric_name} is better. Give direction="higher" or "lower".')
         by_reason = defaultdict(list)
@@ -191,13 +188,11 @@ class Log:
         span = f"segment {first.number}" if first is last else f"segments {first.number} to {last.number}"
         name = path_end(self.name)
         runs = sum(len(each.rows) for each in trajectories)
-        parts = [
-            name if len(self._trajectories) == 1 else f"{name}, {span}",
-            f"{runs:,} {'round' if self._of_rounds else 'run'}{'s' * (runs != 1)}",
-        ]
+        parts = [name if len(self._trajectories) == 1 else f"{name}, {span}"]
+        parts.append(f"{runs:,} {'round' if self._of_rounds else 'run'}{'' if runs == 1 else 's'}")
         if len(trajectories) == 1 and trajectories[0].best is not None:
             parts.append(f"{number(trajectories[0].baseline)} → {number(trajectories[0].best)}")
-        return "  ·  ".join(parts + [f"{counted(left_out, 'more metric')} not shown"] * bool(left_out))
+        return "  ·  ".join([*parts, f"{counted(left_out, 'more metric')} not shown"] if left_out else parts)
 
     def __repr__(self) -> str:
         return repr(self.summary())

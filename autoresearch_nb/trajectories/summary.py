@@ -64,7 +64,7 @@ class Summary:
     def sentences(self) -> list[str]:
         counts = short_list((f"{count:,} {shorten(word, 24)}" for word, count in self.statuses.items() if word), 6)
         rate = "" if self.keep_rate is None else f" Keep rate {share(self.keep_rate)}."
-        runs = f"{self.runs:,} run{'s' * (self.runs != 1)}{': ' * bool(counts)}{counts}.{rate}"
+        runs = f"{self.runs:,} run{'' if self.runs == 1 else 's'}{': ' if counts else ''}{counts}.{rate}"
         sentences = [self._metric(), self._result(), runs]
         if self.since_best and self.since_best >= PATIENCE / 3:
             opening = "Plateau: no" if self.plateau else "No"
@@ -96,9 +96,9 @@ class Summary:
     def __repr__(self) -> str:
         lines = [self.name, *self.sentences()]
         for title, keeps in (("Top wins", self.top_wins), ("Doubtful keeps", self.doubtful_keeps)):
-            shown = keeps.head(8)
-            lines += [f"{title}{f' (the first 8 of {len(keeps):,})' * (len(keeps) > 8)}:"] * bool(len(keeps))
-            for row in shown.to_dict("records"):
+            if len(keeps):
+                lines.append(f"{title} (the first 8 of {len(keeps):,}):" if len(keeps) > 8 else f"{title}:")
+            for row in keeps.head(8).to_dict("records"):
                 doubt = f" [{row['doubt']}]" if row["doubt"] else ""
                 gain = number(row["gain"], 3)
                 lines.append(f"  {'#' + row['iteration']:>6} {gain:>10}  {shorten(row['description'], 60)}{doubt}")

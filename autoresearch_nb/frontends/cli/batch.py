@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.batches.options import BatchOptions
-from autoresearch_nb.batches.results import results_of
+from autoresearch_nb.batches.results import ResultTable
 from autoresearch_nb.batches.values import UntypedText
 from autoresearch_nb.compute.job import COMPLETE
 from autoresearch_nb.engine.status import Status
@@ -53,7 +53,7 @@ def batch(
         status = Status.USER_INTERRUPT if caught else Status.NEEDS_ANSWERS if waits else Status.ERROR
     if json:
         result = {"workflow": "batch", "status": status or COMPLETE, "path": str(done.store.folder)}
-        print(json_module.dumps(result | {"rows": results_of(done).records()}))
+        print(json_module.dumps(result | {"rows": ResultTable(done).records()}))
     else:
         print("\n".join(summary(done)))
     return status.exit_code if status else 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import ScaledTranslation
 from numpy.typing import NDArray
 
@@ -41,9 +41,7 @@ def fit_y(ax: Axes, kept: Values, others: Values, noise: float = 0) -> tuple[flo
         ends = 10**ends
         ax.set_yscale("log")
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high - low < 3 else (1,)))
-        ax.yaxis.set_major_formatter(
-            FuncFormatter(lambda value, _: f"{value:,.0f}" if 1 <= value < 1e9 else f"{value:g}")
-        )
+        ax.yaxis.set_major_formatter(lambda value, _: f"{value:,.0f}" if 1 <= value < 1e9 else f"{value:g}")
         ax.yaxis.set_minor_formatter(NullFormatter())
     else:
         ax.ticklabel_format(axis="y", useOffset=False)
@@ -53,11 +51,12 @@ def fit_y(ax: Axes, kept: Values, others: Values, noise: float = 0) -> tuple[flo
 
 def whole_numbers(ax: Axes) -> None:
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
 
 
 def name_axes(ax: Axes, x: str, metric: str, direction: str | None) -> None:
-    remarks = [f"{direction} is better"] * bool(direction) + ["log scale"] * (ax.get_yscale() == "log")
+    remarks = [f"{direction} is better"] if direction else []
+    remarks += ["log scale"] if ax.get_yscale() == "log" else []
     remark = f" ({', '.join(remarks)})" if remarks else ""
     ax.set_ylabel(drawable_text(metric, 28, "metric") + remark, family=families())
     ax.set_xlabel(x)

@@ -10,7 +10,6 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.text import Text
 from numpy.typing import NDArray
 
 from autoresearch_nb.trajectories.plots.charts import GREY
@@ -122,7 +121,8 @@ class Labels(Artist):
         for line in self._lines:
             page.mark(page.taken, _along(on_page(line)), 0)
         for point, text, leader in zip(self._points, self._texts, self._leaders, strict=True):
-            width, height = _size(text, renderer) / scale
+            text.set_visible(True)  # a hidden text has no size
+            width, height = np.divide(text.get_window_extent(renderer).size, scale)
             in_view = ax.viewLim.contains(*point)
             found = page.place(on_page(point), width, height) if in_view else None
             text.set_visible(found is not None)
@@ -130,11 +130,6 @@ class Labels(Artist):
             if found is not None:
                 text.set_position(tuple(in_data(found[0])))
                 leader.set_data(*np.column_stack([point, in_data(found[1])]))
-
-
-def _size(text: Text, renderer: RendererBase) -> Points:
-    text.set_visible(True)
-    return np.asarray(text.get_window_extent(renderer).size)
 
 
 def _along(corners: Points) -> Points:

@@ -41,9 +41,8 @@ def progress(
 
     lines = _running_best(ax, rows, is_kept, direction, noise) if direction else []
     _draw_kept(ax, kept, keep_label)
-    faint_label = (
-        "discard" if (others["status"] == "discard").all() else "not kept" if keep_label == "keep" else "other"
-    )
+    not_kept = "not kept" if keep_label == "keep" else "other"
+    faint_label = "discard" if (others["status"] == "discard").all() else not_kept
     _marks(ax, shown, faint_label, GREY, size=16, alpha=0.5, zorder=1)
     _on_edge(ax, others[others["y"] > high], 0.985, "above scale", GREY, "^")
     _on_edge(ax, others[others["y"] < low], 0.03, "below scale", GREY, "v")
