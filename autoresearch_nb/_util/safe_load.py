@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
@@ -19,6 +19,16 @@ def load_yaml(text: str, where: str, loader: Any = yaml.BaseLoader) -> Any:
     """By default every scalar stays text. Past a limit it raises `InputError`, and for bad syntax `yaml.YAMLError`."""
     check_yaml(text, where)
     return yaml.load(text, loader)
+
+
+@contextlib.contextmanager
+def yaml_errors(where: object, advice: str) -> Iterator[None]:
+    """Turns bad syntax into an `InputError` that names the line."""
+    try:
+        yield
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(f"{where}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. {advice}") from None
 
 
 def check_yaml(text: str, where: str) -> None:

@@ -9,11 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from autoresearch_nb._util.disk import read_text
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb._util.safe_load import load_json, load_yaml
+from autoresearch_nb._util.safe_load import load_json, load_yaml, yaml_errors
 from autoresearch_nb._util.sections import Section, read_sections
 from autoresearch_nb._util.tables import read_table
 from autoresearch_nb._util.text import shorten
@@ -109,10 +107,8 @@ def _line(value: Any) -> str:
 
 
 def _from_config(text: str, where: str) -> ChainContext:
-    try:
+    with yaml_errors(where, "Mend it, or name the handoff.json beside it."):
         values = load_yaml(text, where)
-    except yaml.YAMLError:
-        raise InputError(f"{where} is not valid YAML. Mend it, or name the handoff.json beside it.") from None
     return _loose_config({str(key).lower(): value for key, value in values.items()} if isinstance(values, dict) else {})
 
 

@@ -10,7 +10,7 @@ import yaml
 
 from autoresearch_nb._util.disk import read_text
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb._util.safe_load import check_yaml
+from autoresearch_nb._util.safe_load import check_yaml, yaml_errors
 from autoresearch_nb._util.tables import read_table
 from autoresearch_nb.engine.forms import NOT_APPLICABLE, Form, Question, Rows
 
@@ -79,13 +79,10 @@ def _from_table(text: str, path: Path) -> list[FileAnswer]:
 
 
 def _from_yaml(text: str, path: Path) -> list[FileAnswer]:
-    try:
+    with yaml_errors(path, _YAML_ADVICE):
         check_yaml(text, str(path))
         # Nodes, not values: `no`, `010` and `3.10` are answers, not a boolean and numbers.
         root = yaml.compose(text, Loader=yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. {_YAML_ADVICE}") from None
     if root is None:
         return []
     if not isinstance(root, yaml.MappingNode):

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, field_validator
 from autoresearch_nb._util import limits
 from autoresearch_nb._util.disk import read_text, user_path
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb._util.safe_load import load_yaml
+from autoresearch_nb._util.safe_load import load_yaml, yaml_errors
 from autoresearch_nb.engine import journal
 from autoresearch_nb.engine.context import CONFIG, ChainContext
 from autoresearch_nb.engine.options import CommaList, Options, only_given
@@ -189,13 +189,9 @@ def _parsed(text: str, where: str) -> Mapping[str, Any]:
     # A pasted block, whose commands are not quoted.
     if lines and all(re.match(r"[A-Z][\w-]*:(?: .*\S| *$)", line) for line in lines):
         return {key: _unquoted(value.strip()) for key, _, value in (line.partition(":") for line in lines)}
-    try:
+    with yaml_errors(where, "Put quotes around a value with ': ' in it or * in front."):
         # Every value stays text, so that a command such as `true` or a glob such as 010 is not converted.
         values = load_yaml(text, where)
-    except yaml.YAMLError as error:
-        line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        mend = "Put quotes around a value with ': ' in it or * in front."
-        raise InputError(f"{where}{line}: not valid YAML. {mend}") from None
     if not isinstance(values, dict):
         raise InputError(f"{where} is not a config. It needs the keys goal, scope, metric, direction and verify.")
     return values

@@ -252,3 +252,13 @@ def test_a_figure_that_may_be_for_another_case_is_a_warning(docs, first, second,
 def test_a_heading_that_holds_an_anchors_words_is_offered(docs):
     (finding,) = docs.write(OTHERS | {"a.md": "[x](guide/setup.md#limits)\n"}).faults()
     assert (finding.kind, finding.fixes[0].edits[0].new) == ("DECISION", "known-limits-and-why")
+
+
+def test_a_total_is_held_against_a_contract_with_no_rows(docs):
+    docs.write(
+        {
+            "README.md": "The API has 2 endpoints.\n",
+            "api-contract.md": "# API\n\n## Endpoints\n\n| Method | Path |\n|---|---|\n",
+        }
+    )
+    assert [(each.rule, each.kind) for each in docs.faults()] == [("count", "DECISION")]

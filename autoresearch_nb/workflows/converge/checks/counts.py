@@ -57,7 +57,7 @@ def check(ctx: CheckContext) -> None:
 
 def _report(ctx: CheckContext, document: Document, count: Count) -> None:
     line, stated, sizes = count.line, count.match["number"], sorted(count.actual)[:3]
-    is_plausible = count.is_explicit and 0.5 <= value_of(stated) / sizes[0] <= 2
+    is_plausible = count.is_explicit and sizes[0] / 2 <= value_of(stated) <= 2 * sizes[0]
     is_stale = is_plausible or counting.is_near(stated, count.actual)
     fixes = [swap(document, line, count.match.start("number"), stated, _spelled_like(stated, size)) for size in sizes]
     message = f"It says {stated}, but {count.what} {' or '.join(map(str, sizes))}."

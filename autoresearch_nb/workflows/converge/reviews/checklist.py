@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from autoresearch_nb._util import limits
 from autoresearch_nb._util.disk import read_text
 from autoresearch_nb._util.errors import InputError, suggest
-from autoresearch_nb._util.safe_load import load_data, load_yaml
+from autoresearch_nb._util.safe_load import load_data, load_yaml, yaml_errors
 from autoresearch_nb.workflows._shared.findings import Finding
 from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import CHECKS, rules
@@ -63,13 +63,8 @@ def profile(name: str) -> Checklist:
 
 
 def read(path: Path) -> Checklist:
-    try:
+    with yaml_errors(f"review: {path}", "Indent with spaces, and quote headings and patterns."):
         data = load_yaml(read_text(path, "checklist"), f"review: {path}", _Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else path
-        advice = "Indent with spaces, and quote headings and patterns."
-        raise InputError(f"review: {where}: not valid YAML. {advice}") from None
     data = {"rules": data} if isinstance(data, list) else data
     if not isinstance(data, dict) or not (data.get("rules") or data.get("extends")):
         raise InputError(f'review: {path} has no `rules`. List them, each such as {{heading: "## Risks"}}.')

@@ -86,7 +86,7 @@ def _uses(site: Site) -> Iterator[tuple[str, Evidence]]:
         before = r"\." if owner else rf"(?<![\w.])(?:{re.escape(module_name(start.path))}\.)?" if is_word else r"\b"
         use = re.compile(before + re.escape(name) + (r"\(" if is_word else r"\b"))
         own = project.body(start)
-        paths = [path for path in index.holders(name, exact=True) if role(path) == "source" and project.allows(path)]
+        paths = list(filter(project.allows, index.files_with(name)))
         homes = set(paths)
         if owner and _has_namesakes(project, name, start, paths):
             # A call is pinned on this one only if it is made on itself, or on what is named after its class or file.
@@ -231,7 +231,7 @@ def _in_tests(site: Site) -> tuple[str, list[Evidence]]:
     """The first of the main names that tests use, and where."""
     project = site.project
     for name in (mention.name.rpartition(".")[2] for mention in site.main):
-        paths = [path for path in project.index.holders(name, exact=True) if role(path) == "test"]
+        paths = project.index.files_with(name, "test")
         use = re.compile(rf"\b{re.escape(name)}" + (r"\(" if name.islower() else r"\b"))
         uses = []
         for path in list(filter(project.allows, paths))[:3]:
