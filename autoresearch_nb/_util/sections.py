@@ -6,15 +6,14 @@ from itertools import pairwise
 from typing import Any, Literal
 
 _FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---(?:\n|\Z)", re.DOTALL)
-_LABEL = r"[A-Za-z][^\n.:]{0,40}:"
-_BOLD = 6  # the level of a line in bold
+_LABEL = r"[A-Z][^\n.:]{0,40}:"
 _AS_MARKDOWN = {
-    r"\x1b\[[\d;]*m|(?s:<!--(?:(?!<!--).)*?-->)": "",  # a terminal's colours, and a template's hints
+    # A terminal's colours, and a template's hints outside code.
+    r"(`[^`\n]*+`)|\x1b\[[\d;]*m|(?s:<!--(?:(?!<!--).)*?-->)": r"\1",
     "\xa0": " ",
     r"(?m)^([ \t]*+)• ": r"\1- ",
-    r"(?m)^(?:\*\*|__)([^*_\n.]{1,40}?):?(?:\*\*|__):?[ \t]*+$": rf"\n{'#' * _BOLD} \1\n",
+    r"(?m)^(?:\*\*|__)([^*_\n.]{3,40}?):?(?:\*\*|__):?[ \t]*+$": r"\n###### **\1**\n",
     r"(?m)^h([1-6])\. ": lambda match: "#" * int(match[1]) + " ",  # Jira's
-    rf"(?m)^({_LABEL})[ \t]*+$(?!\n[=-]{{3}})": r"\n\1\n",  # or it would run on from the list above it
 }
 
 
@@ -47,17 +46,31 @@ def split_front_matter(text: str) -> tuple[str, str]:
     return (match[1], text[match.end() :]) if match else ("", text)
 
 
-def read_sections(text: str) -> list[Section]:
-    """The first has no heading, and level 0. Front matter, comments and fenced code are left out."""
+def _tokens(text: str, split_labels: bool) -> list[Any]:
     from markdown_it import MarkdownIt
 
     text = split_front_matter(text)[1]
     for pattern, replacement in _AS_MARKDOWN.items():
         text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+    if split_labels:
+        text = re.sub(rf"(?m)^({_LABEL})[ \t]*+$(?!\n[=-]{{3}})", r"\n\1\n", text)
+    parse = MarkdownIt("commonmark", {"html": False}).enable("table").parse
+    tokens = parse(text)
+    # A fence that was never closed is a slip, and must not swallow the rest.
+    if tokens and tokens[-1].type == "fence" and not text.rstrip().endswith(tokens[-1].markup):
+        tokens[-1:] = parse(tokens[-1].content)
+    return tokens
+
+
+def read_sections(text: str, *, split_labels: bool = False) -> list[Section]:
+    """The first has no heading, and level 0. Front matter, comments and fenced code are left out.
+
+    With `split_labels`, a label is a block of its own even with no blank lines around it.
+    """
     sections, depth, opens_item = [Section(Block("paragraph"), 0, "")], 0, False
     names: list[str] = []
     cells: list[Any] = []
-    for before, token in pairwise([None, *MarkdownIt("commonmark", {"html": False}).enable("table").parse(text)]):
+    for before, token in pairwise([None, *_tokens(text, split_labels)]):
         assert token is not None
         blocks = sections[-1].blocks
         if token.tag == "li":
@@ -81,7 +94,8 @@ def read_sections(text: str) -> list[Section]:
             opens_item = False
         else:
             level, heading = int(before.tag[1]), Block("paragraph", token.content, _plain(token))
-            sections.append(Section(heading, level, sections[-1].under if level == _BOLD else heading.source))
+            is_bold = level == 6 and token.content.startswith("**")
+            sections.append(Section(heading, level, sections[-1].under if is_bold else heading.source))
     return sections
 
 

@@ -150,7 +150,7 @@ def _from_table(text: str, where: str) -> ChainContext:
 
 
 def _from_markdown(text: str, where: str) -> ChainContext:
-    sections = read_sections(text)
+    sections = read_sections(text, split_labels=True)
     headings = [section.under for section in sections if section.under == section.heading.source]
     items = [item for section in sections if not _NOT_STATEMENTS.search(section.under) for item in _listed(section)]
     items += [("", heading) for heading in headings if re.match(_ID + r"\w", heading)]

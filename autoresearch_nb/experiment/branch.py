@@ -9,8 +9,11 @@ from autoresearch_nb.project import git
 
 def tip(top: Path, branch: str) -> tuple[str, str, str]:
     """Its commit, with that commit's parents and tree. All are empty if there is no such branch."""
-    found = git.text(top, "for-each-ref", "--format=%(objectname):%(parent):%(tree)", f"refs/heads/{branch}")
-    commit, parents, tree = found.partition("\n")[0].split(":") if found else ("", "", "")
+    ref = f"refs/heads/{branch}"
+    found = git.text(top, "for-each-ref", "--format=%(refname):%(objectname):%(parent):%(tree)", ref)
+    name, commit, parents, tree = found.partition("\n")[0].split(":") if found else (ref, "", "", "")
+    if name != ref:  # git lists the branches under a name too, and cannot have both
+        raise RunError(f"{name.removeprefix('refs/heads/')} is in the way of {branch}. Rename it, then resume.")
     return commit, parents, tree
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.experiment.shell import INTERPRETERS, SHELLS, Call, executed_file, parse
-from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.project.secrets import is_model_token, redact
 
 _HOME = re.compile(r"^(?:~\w*|\$HOME\b|\$\{HOME(?::?[-?][^}]*)?\})")
 _FETCHERS = ("curl", "wget", "fetch")
@@ -55,7 +55,9 @@ def check_command(command: str, repo: Path, named: str = "") -> SafetyReport:
 
 def has_credential(command: str) -> bool:
     literal = re.sub(r"\S+", lambda word: "$X" if re.search(r"\$\{?\w", word[0]) else word[0], command)
-    return bool(_CREDENTIAL.search(command)) or redact(literal) != literal
+    parts = (found[0].partition("=") for found in _CREDENTIAL.finditer(command))
+    is_named = any(not is_model_token(name, value.strip("\"'")) for name, _, value in parts)
+    return is_named or redact(literal) != literal
 
 
 def refuse_if_dangerous(name: str, command: str, repo: Path) -> None:

@@ -19,7 +19,7 @@ from autoresearch_nb.engine import journal
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, StaticLog
 from autoresearch_nb.trajectories import files
 from autoresearch_nb.trajectories.formatting import short_list
-from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.tidy import tidy
 from autoresearch_nb.trajectories.vocabulary import Direction, direction_in
 

@@ -23,7 +23,7 @@ class Lookups(BaseModel):
     read: list[Place] = Field(max_length=4, description="Places to read around.")
 
 
-def look_up(root: Path, lookups: Lookups, scope: Sequence[str], room: int) -> str:
+def look_up(root: Path, lookups: Lookups, scope: Sequence[str], characters: int) -> str:
     """Numbered lines of the project, for a prompt."""
     index = index_of(root)
     allowed = set(in_scope(root, index.paths, scope))
@@ -35,9 +35,9 @@ def look_up(root: Path, lookups: Lookups, scope: Sequence[str], room: int) -> st
         lines = read(root, path).lines
         for number in range(max(1, line - around // 2), min(len(lines), line + around) + 1):
             text = lines[number - 1].rstrip()[:160]
-            if text and room > 0 and number not in shown.get(path, ()):
+            if text and characters > 0 and number not in shown.get(path, ()):
                 shown.setdefault(path, {})[number] = text
-                room -= len(text) + 6
+                characters -= len(text) + 6
     return "\n".join(
         f"{path}\n" + "\n".join(f"{number}: {text}" for number, text in sorted(lines.items()))
         for path, lines in shown.items()

@@ -180,8 +180,8 @@ def top_folders(paths: Iterable[str]) -> list[str]:
     return sorted(weights, key=lambda glob: -weights[glob])[:3]
 
 
-def read_source(root: Path, path: str) -> str:
-    """A file's text with plain line ends; empty if it is binary, generated or gone."""
+def read_unredacted(root: Path, path: str) -> str:
+    """A file's text with plain line ends; empty if it is binary, generated or gone. To quote it, use `parsing.read`."""
     try:
         with open(f"{root}/{path}", "rb") as file:  # noqa: PTH123 - a Path for each of 100,000 files is measurable
             data = file.read()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.project.facts import Fact, cite
-from autoresearch_nb.project.files import read_source, role
+from autoresearch_nb.project.files import read_unredacted, role
 
 _MANIFEST = re.compile(
     r"(?i)(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|requirements[^/]*\.txt|package\.json|go\.mod|cargo\.toml|gemfile"
@@ -87,14 +87,16 @@ def _in_words(bound: str) -> str:
 
 def test_command(root: Path, paths: Collection[str]) -> str | None:
     """How the project's tests seem to be run. It is a suggestion to show, and is never run from here."""
-    if "Makefile" in paths and re.search(r"(?m)^test:", read_source(root, "Makefile")):
+    if "Makefile" in paths and re.search(r"(?m)^test:", read_unredacted(root, "Makefile")):
         return "make test"
     is_python = any(path in paths for path in ("pyproject.toml", "setup.py", "manage.py"))
-    package = read_source(root, "package.json") if "package.json" in paths else ""
+    package = read_unredacted(root, "package.json") if "package.json" in paths else ""
     if not is_python and re.search(r'"test"\s*:\s*"(?!echo)', package):
         return "npm test"
     for marker, command in _TEST_COMMANDS.items():
         if marker in paths:
             return command
-    configured = any("pytest" in read_source(root, path) for path in paths if is_manifest(path) or path == "tox.ini")
+    configured = any(
+        "pytest" in read_unredacted(root, path) for path in paths if is_manifest(path) or path == "tox.ini"
+    )
     return "pytest -q" if configured or any(path.endswith(("conftest.py", "pytest.ini")) for path in paths) else None

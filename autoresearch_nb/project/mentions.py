@@ -15,7 +15,7 @@ from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.offline.grammar import is_base_verb
 from autoresearch_nb.offline.words import split_words, stem
 from autoresearch_nb.project.facts import Definition, cite
-from autoresearch_nb.project.files import in_scope, read_source, role
+from autoresearch_nb.project.files import in_scope, read_unredacted, role
 from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.search import Index, Scores
 from autoresearch_nb.project.subjects import Subject, Word, listed
@@ -174,7 +174,7 @@ def mentions(index: Index, subject: Subject, scope: Sequence[str], tick: Tick) -
     found: list[Mention] = []
     for path, weight in _candidates(index, subject, scope):
         tick(Progress(""))
-        in_file = _in_file(path, read_source(index.root, path), subject)
+        in_file = _in_file(path, read_unredacted(index.root, path), subject)
         found += (replace(each, weight=each.weight + weight) for each in in_file)
     return sorted(found, key=lambda each: (not each.is_code, -each.proof, -each.weight))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autoresearch_nb.project import line_facts
 from autoresearch_nb.project.facts import Definition, Fact
-from autoresearch_nb.project.files import read_source, role
+from autoresearch_nb.project.files import read_unredacted, role
 from autoresearch_nb.project.manifests import is_manifest, manifest_facts
 from autoresearch_nb.project.secrets import redact
 from autoresearch_nb.project.syntax import GRAMMARS, Outline
@@ -22,7 +22,7 @@ class ParsedFile:
 
 
 def read(root: Path, path: str) -> ParsedFile:
-    return _parse(path, read_source(root, path))
+    return _parse(path, read_unredacted(root, path))
 
 
 @lru_cache(maxsize=400)

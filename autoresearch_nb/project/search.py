@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autoresearch_nb.offline.words import split_words, stem, stem_list, terms
-from autoresearch_nb.project.files import Role, Stamp, in_scope, list_files, read_source, role
+from autoresearch_nb.project.files import Role, Stamp, in_scope, list_files, read_unredacted, role
 
 Scores = NDArray[np.float64]
 
@@ -69,7 +69,7 @@ class Index:
         return self
 
     def _read(self, path: str) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        bag = Counter(read_source(self.root, path).encode(errors="replace").translate(_ONLY_NAMES).split())
+        bag = Counter(read_unredacted(self.root, path).encode(errors="replace").translate(_ONLY_NAMES).split())
         ids = np.fromiter(map(self._ids.__getitem__, bag), np.int32, len(bag))
         return ids, np.fromiter(bag.values(), np.int32, len(bag))
 
@@ -166,7 +166,7 @@ class Index:
 
 @lru_cache(maxsize=10_000)
 def _defines(root: Path, path: str, stamp: Stamp, pattern: re.Pattern[str], name: str) -> bool:
-    return any(name in line and pattern.search(line) for line in read_source(root, path).split("\n"))
+    return any(name in line and pattern.search(line) for line in read_unredacted(root, path).split("\n"))
 
 
 @lru_cache(maxsize=100_000)

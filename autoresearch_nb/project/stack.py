@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from autoresearch_nb._util.safe_load import load_data
-from autoresearch_nb.project.files import list_files, read_source, role
+from autoresearch_nb.project.files import list_files, read_unredacted, role
 
 CATALOGUE = load_data("autoresearch_nb.project", "patterns.yml")
 
@@ -38,7 +38,7 @@ def detect_stack(root: Path) -> list[Stack]:
         files = [path for path in files if "/" not in path] or files
         if not files:
             continue
-        texts = {path: read_source(root, path) for path in files}
+        texts = {path: read_unredacted(root, path) for path in files}
         versions = ((path, re.search(entry["version"], text)) for path, text in texts.items())
         file, version = next(((path, match[1].strip()) for path, match in versions if match), (files[0], ""))
         declared = _NOT_A_DEPENDENCY.sub("", "\n".join(texts.values())).lower()

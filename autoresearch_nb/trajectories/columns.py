@@ -10,7 +10,7 @@ import pandas as pd
 
 from autoresearch_nb.trajectories.formatting import line_ranges
 from autoresearch_nb.trajectories.numbers import is_missing, is_number, numbers
-from autoresearch_nb.trajectories.raw_log import RawLog
+from autoresearch_nb.trajectories.readers.raw_log import RawLog
 from autoresearch_nb.trajectories.vocabulary import decision, is_label, is_unnamed, named, words
 
 _TWO_WORDS = re.compile(r"[^\W\d] | [^\W\d]")

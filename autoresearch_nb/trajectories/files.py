@@ -14,10 +14,10 @@ from autoresearch_nb._util.disk import read_bytes
 from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.journal import is_run_folder
-from autoresearch_nb.trajectories import jsonl
 from autoresearch_nb.trajectories.columns import find_roles
-from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
-from autoresearch_nb.trajectories.tabular import read_tabular
+from autoresearch_nb.trajectories.readers import jsonl
+from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.readers.tabular import read_tabular
 from autoresearch_nb.trajectories.vocabulary import named
 
 EXAMPLE = Path(__file__).with_name("example-results.tsv")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.vocabulary import Direction, direction_in, named
 
 _SAME_VALUE = 0.05  # a closing "baseline" within this share of the last kept value only measures it again

@@ -15,7 +15,7 @@ from autoresearch_nb.trajectories import columns
 from autoresearch_nb.trajectories.columns import Roles, as_numbers
 from autoresearch_nb.trajectories.formatting import line_ranges
 from autoresearch_nb.trajectories.inference import Decisions, choose_metric, infer_direction
-from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.segments import Segment, segment_numbers, segment_settings
 from autoresearch_nb.trajectories.vocabulary import Direction, is_label, key_name, words
 

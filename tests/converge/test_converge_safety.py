@@ -8,7 +8,10 @@ import sys
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb._util.disk import digest
+from autoresearch_nb.workflows._shared.findings import Edit
 from autoresearch_nb.workflows.converge.files import Files
+from autoresearch_nb.workflows.converge.records import Patch
 
 TEXT = "# Café  \n\n| a | b |\n{}| 1\t| 2 |\n\n```\n##Code\n```\n\n##{}Next"
 KILLED = """
@@ -135,3 +138,18 @@ def test_a_run_whose_review_has_changed_can_be_undone(docs):
     assert run.answer({run.questions[0].id: "Edited"}).status == "ERROR"
     run.undo()
     assert docs.text() == "##Part a\n"
+
+
+@pytest.mark.parametrize("codec", ["shift_jis", "gbk", "euc_kr"])
+def test_a_patch_that_release_0_1_0_made_by_counting_bytes_is_applied_and_taken_back(tmp_path, codec):
+    words = {
+        "shift_jis": "これは注文の仕様書です。",
+        "gbk": "请求失败以后最多重试的次数",
+        "euc_kr": "실패한 요청을 다시 시도하는 횟수입니다",
+    }
+    before, after = (f"# A\n\n{words[codec]}\n\n##{space}Stack\n".encode(codec) for space in ("", " "))
+    edit = Edit(path="a.md", at=before.index(b"Stack"), old="", new=" ")
+    patch = Patch(path="a.md", before=digest(before), after=digest(after), edits=[edit])
+    (tmp_path / "a.md").write_bytes(before)
+    assert (Files(tmp_path).apply([patch]).left, (tmp_path / "a.md").read_bytes()) == ({}, after)
+    assert (Files(tmp_path, [patch]).take_back([patch]).left, (tmp_path / "a.md").read_bytes()) == ({}, before)

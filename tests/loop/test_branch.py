@@ -2,6 +2,7 @@
 
 import pytest
 
+import autoresearch_nb as ar
 from autoresearch_nb.experiment import branch
 
 USERS_CHANGES = {
@@ -88,3 +89,9 @@ def test_a_branch_in_the_middle_of_a_rebase_is_not_moved(project):
     project.git("-c", "sequence.editor=echo break >", "rebase", "-qi", "main", name)
     assert "is checked out" in run.reopen().reason
     assert values_on(project, name) == [9]
+
+
+def test_a_branch_under_the_loop_s_name_is_not_taken_for_it(project):
+    project.git("branch", "gains/mine")
+    with pytest.raises(ar.RunError, match="gains/mine is in the way of gains"):
+        branch.tip(project.path, "gains")

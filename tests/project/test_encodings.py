@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from autoresearch_nb._util.encoding import TextFile, decode
-from autoresearch_nb.project.files import read_source
+from autoresearch_nb.project.files import read_unredacted
 
 CODE = "import time\n\n# {}\nMAX_RETRIES = 3\n\n\ndef wait(attempt):\n    time.sleep(2**attempt)\n"
 SAVED = [
@@ -26,7 +26,7 @@ SAVED = [
 def test_source_is_read_and_written_back_in_its_encoding(tmp_path, codec, comment):
     text = CODE.format(comment)
     (tmp_path / "a.py").write_bytes(text.encode(codec))
-    assert read_source(tmp_path, "a.py") == text
+    assert read_unredacted(tmp_path, "a.py") == text
     file = TextFile.of(text.encode(codec))
     assert file.encode(file.text.replace("3", "4")) == text.replace("3", "4").encode(codec)
 

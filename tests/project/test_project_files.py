@@ -3,7 +3,7 @@ import json
 import pytest
 
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.project.files import check_repo, check_scope, in_scope, list_files, read_source, role
+from autoresearch_nb.project.files import check_repo, check_scope, in_scope, list_files, read_unredacted, role
 from autoresearch_nb.project.search import index_of
 
 
@@ -66,14 +66,14 @@ def test_a_notebook_is_read_by_its_cells_and_not_its_outputs(write_project):
     root = write_project({"train.ipynb": notebook, "broken.ipynb": "{batch"})
     assert ranked(root, "batch size") == ["train.ipynb"]
     assert ranked(root, "walrus") == []
-    line = read_source(root, "train.ipynb").split("\n").index("BATCH_SIZE = 64")
+    line = read_unredacted(root, "train.ipynb").split("\n").index("BATCH_SIZE = 64")
     assert "BATCH_SIZE = 64" in notebook.split("\n")[line]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_encodings_and_windows_line_ends(write_project, encoding):
     root = write_project({"a.py": "# café\r\nx = 1\r\n".encode(encoding)})
-    assert read_source(root, "a.py") == "# café\nx = 1\n"
+    assert read_unredacted(root, "a.py") == "# café\nx = 1\n"
 
 
 @pytest.mark.parametrize(

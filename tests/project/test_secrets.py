@@ -1,6 +1,8 @@
 import pytest
 
-from autoresearch_nb.project.secrets import redact, redact_diff
+from autoresearch_nb.experiment.command_safety import has_credential
+from autoresearch_nb.project.secrets import redact, redact_diff, redact_reply
+from autoresearch_nb.workflows.loop.assisted import Change
 
 
 @pytest.mark.parametrize(
@@ -11,6 +13,11 @@ from autoresearch_nb.project.secrets import redact, redact_diff
         ('PASSWORD = "{}"', "correct horse battery"),
         ('PASSWORD = "{}"', "<sw0rd>fish"),
         ('auth_token: str = "{}"', "swordfish"),
+        ('api_token = "{}"', "<Zx81kfj29fk>"),
+        ('token = "{}"', "[k29Fj!x0qLm"),
+        ("AUTH_TOKEN={}", "84629175"),
+        ("ENV API_TOKENS {}", "a8Kd92kfLq0x"),
+        ('EOS_TOKEN = "{}"', "a8Kd92kfLq0xa8Kd92"),
         ('keypad_token = "{}"', "swordfish"),
         ('"token": "{}",', "swordfish"),
         ('getenv("DB_PASSWORD", "{}")', "swordfish"),
@@ -45,6 +52,8 @@ def test_secrets_are_redacted(line, secret):
         'tokenizer.pad_token = "__null__"',
         'def __init__(self, image_token: str = "<image>", start_token="[START]"):',
         "image_token = 128256",
+        'padToken = "PAD0"; oov_token="UNKNOWN"; max_tokens: "4096"',
+        "import sk_learn_baseline_v2",
         "next_token = logits[:,-1]",
         "    mask2_token=mask2_token,",
         'names = ["access_token", "refresh_token", "device_code"]',
@@ -55,6 +64,24 @@ def test_secrets_are_redacted(line, secret):
 )
 def test_ordinary_code_is_not_redacted(code):
     assert redact(code) == code
+
+
+@pytest.mark.parametrize(
+    ("flag", "is_one"),
+    [
+        ('--eos_token="<|endoftext|>"', False),
+        ("--pad_token=PAD0", False),
+        ("--hub_token=swordfish", True),
+        ("--token abcd", True),
+    ],
+)
+def test_a_command_may_name_a_tokenizer_s_token_but_no_credential(flag, is_one):
+    assert has_credential(f"python train.py {flag}") is is_one
+
+
+def test_a_model_s_edit_keeps_its_path():
+    edit = {"path": "data/ghp_0123456789abcdefgh.txt", "old": "", "new": "x"}
+    assert redact_reply(Change(edits=[edit], description="Add it"))["edits"] == [edit]
 
 
 def test_a_diff_is_redacted_behind_its_signs():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from autoresearch_nb import InputError
 from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.tables import read_table, write_tsv
-from autoresearch_nb.trajectories import tabular
+from autoresearch_nb.trajectories.readers import tabular
 
 AWKWARD = "ab01 \t\r\n\"',;|=+-@#é\u2028\x85\x0c"
 CELLS = st.text(AWKWARD, max_size=12) | st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)

@@ -27,6 +27,7 @@ for choice in ("aye", "no"):
     run.wait()
 again = ar.load(run.path)
 print(again.reason, list(again.ledgers["votes"].choice), again.reproduce().identical)
+print((run.path / "votes.tsv").read_text().split(), len(run.plot().axes), run.reopen().questions[0].id)
 """
 
 
@@ -57,7 +58,10 @@ def python(checkout, shop, rules_only, monkeypatch):
 
 
 def test_it_works_in_the_panel(python):
-    assert python("-c", PANEL) == "1 of 2 said aye. ['aye', 'no'] True\n"
+    assert (
+        python("-c", PANEL)
+        == "1 of 2 said aye. ['aye', 'no'] True\n['voter', 'choice', '1', 'aye', '2', 'no'] 1 vote1\n"
+    )
 
 
 def test_it_works_in_the_terminal(python):
@@ -68,6 +72,14 @@ def test_it_works_in_the_terminal(python):
     child.expect("COMPLETE. 1 of 1 said aye.")
     child.expect(pexpect.EOF)
     assert child.wait() == 0
+
+
+def test_a_model_looks_and_then_advises(python, shop):
+    (shop / "model.sh").write_text(
+        """grep -q MAX_ATTEMPTS && echo '{"advice": "It has a limit."}' || echo '{"search": [], "read": ["shop/channels.py:5"]}'"""
+    )
+    printed = python("-m", "autoresearch_nb", "vote", "Retry webhook deliveries", "--model", f"sh '{shop}/model.sh'")
+    assert "It has a limit.\n  vote1 Retry webhook deliveries? (" in printed
 
 
 def test_it_works_in_the_middle_of_a_chain(python, shop):

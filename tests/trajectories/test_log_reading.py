@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import autoresearch_nb as ar
-from autoresearch_nb.trajectories import tabular
+from autoresearch_nb.trajectories.readers import tabular
 
 PLAIN = """\
 commit|val_loss|memory_gb|status|description

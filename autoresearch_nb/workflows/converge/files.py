@@ -33,7 +33,7 @@ def _by_path(patches: Iterable[Patch]) -> dict[str, list[Patch]]:
 def _unpatched(source: Source, patches: Sequence[Patch]) -> Source:
     for patch in reversed(patches):
         if source.digest == patch.after:
-            source = source.edited(inverse(patch.edits))
+            source = source.patched(inverse(patch.edits), patch.before)
     return source
 
 
@@ -49,7 +49,7 @@ class Files:
         if path not in self._sources:
             source = self._read(path)
             for patch in self._applied.get(path, ()) if self._dry_run else ():
-                source = source.edited(patch.edits) if source.digest == patch.before else source
+                source = source.patched(patch.edits, patch.after) if source.digest == patch.before else source
             self._sources[path] = source
         return self._sources[path]
 
@@ -77,8 +77,8 @@ class Files:
             try:
                 source = self.source(patch.path)
                 if source.digest == patch.before:
-                    source = self._write(patch.path, source, source.edited(patch.edits))
-                elif source.digest != patch.after:
+                    source = self._write(patch.path, source, source.patched(patch.edits, patch.after))
+                if source.digest != patch.after:
                     raise InputError(EDITED)
             except InputError as error:
                 outcome.left[patch.path] = str(error)

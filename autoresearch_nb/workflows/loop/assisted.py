@@ -16,7 +16,7 @@ HOW = (
 
 
 class Replacement(BaseModel):
-    path: str = Field(max_length=300)
+    path: Verbatim = Field(max_length=300)
     old: Verbatim
     new: Verbatim
 
@@ -33,7 +33,7 @@ class _EditError(Exception):
 def fault(shown: str, change: Change) -> str:
     if not any(edit.old != edit.new for edit in change.edits):
         return "it changes nothing"
-    if any(PLACEHOLDER in edit.old + edit.new for edit in change.edits):
+    if any(PLACEHOLDER in edit.path + edit.old + edit.new for edit in change.edits):
         return f"{PLACEHOLDER} stands for a secret that you were not shown, so keep those lines out of your edits"
     missing = next((edit for edit in change.edits if edit.old not in shown), None)
     return f"the old text {missing.old[:80]!r} is not in the files shown" if missing else ""

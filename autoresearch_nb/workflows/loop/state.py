@@ -32,7 +32,7 @@ class LoopState(State[LoopOptions]):
         self.readings = 0
         self.since_gain = self.unmeasured = self.failed_readings = self.same_value = 0
         """Each counts attempts in a row."""
-        self.stretch: tuple[int, Usage] = 0, Usage()
+        self.at_reopening: tuple[int, Usage] = 0, Usage()
         """The iteration and the usage from which the limits count."""
 
     @property
@@ -80,7 +80,7 @@ class LoopState(State[LoopOptions]):
             case events.Finished():
                 self.pairs = event.pairs
             case events.Reopened():
-                self.stretch = len(self.rows) - 1, event.stock
+                self.at_reopening = len(self.rows) - 1, event.stock
                 self.since_gain = self.unmeasured = 0
 
     def _begin(self, event: events.Started) -> None:

@@ -69,7 +69,7 @@ def _next(state: LoopState) -> Steps[events.Attempted | Revised | events.Finishe
 
 
 def _limit(state: LoopState) -> Steps[events.Finished | None]:
-    options, (first, before), reason = state.options, state.stretch, None
+    options, (first, before), reason = state.options, state.at_reopening, None
     if options.fix and state.level <= 0:
         return events.Finished(status=Status.COMPLETE, reason=f"No {options.metric} are left.")
     if options.iterations and len(state.rows) - 1 - first >= options.iterations:

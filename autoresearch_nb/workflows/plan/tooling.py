@@ -16,7 +16,7 @@ from autoresearch_nb.experiment.config import Direction
 from autoresearch_nb.experiment.evaluate import as_command
 from autoresearch_nb.experiment.preflight import scope_warnings
 from autoresearch_nb.offline.words import terms
-from autoresearch_nb.project.files import read_source, role
+from autoresearch_nb.project.files import read_unredacted, role
 from autoresearch_nb.project.manifests import test_command
 from autoresearch_nb.project.search import index_of
 
@@ -71,7 +71,7 @@ def _scopes(root: Path, paths: Sequence[str], goal: str) -> Iterator[tuple[str, 
     is_prose = bool(words & set(terms("readability readable word prose documentation docs article seo content")))
     part = "test" if words & set(terms("coverage")) else "docs" if is_prose else "source"
     wanted = [path for path in paths if role(path) == part and (part != "source" or _CODE.search(path))] or list(paths)
-    marked = [path for path in wanted[:2000] if re.search(r"(?:#|//) *tune\b", read_source(root, path))]
+    marked = [path for path in wanted[:2000] if re.search(r"(?:#|//) *tune\b", read_unredacted(root, path))]
     hits = [hit.path for hit in index_of(root).rank(goal, 30)]
     ranked = [path for path in hits if path in wanted and not re.search("bench|eval", path)]
     named = [path for path in wanted if _is_named(path, goal)]
@@ -110,7 +110,9 @@ def _build(root: Path, package: str, tools: Sequence[str]) -> str | None:
         return "npm run build"
     if "Go" in tools or "Rust" in tools:
         return "go build ./..." if "Go" in tools else "cargo build"
-    return "make -B" if re.search(r"\$\(C(?:C|XX)\)|\t(?:g?cc|g\+\+|clang)", read_source(root, "Makefile")) else None
+    return (
+        "make -B" if re.search(r"\$\(C(?:C|XX)\)|\t(?:g?cc|g\+\+|clang)", read_unredacted(root, "Makefile")) else None
+    )
 
 
 def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], tooling: Tooling) -> list[MetricIdea]:
@@ -118,7 +120,7 @@ def ideas(root: Path, paths: Sequence[str], goal: str, scope: Sequence[str], too
     within = protection.matching(paths, scope)
     globs = [f":{glob}" if glob.startswith("!") else glob for glob in scope]
     pathspecs = [f":(glob){glob}" if "**" in glob else glob for glob in globs]
-    package = read_source(root, "package.json")
+    package = read_unredacted(root, "package.json")
     quoted = re.search(r"[`\"']([^`\"']+)[`\"']", goal)
     url = re.search(r"https?://\S+", goal)
     # A script at the top that is the whole scope is a program, and not a part of one.
@@ -159,13 +161,13 @@ def _scripts(root: Path, paths: Sequence[str], within: Sequence[str], package: s
         if suffix == "ipynb" and path in within:
             yield MetricIdea(command=as_command(path))
         elif suffix in _RUNNERS and path.count("/") <= 1 and role(path) != "test":
-            text = read_source(root, path)
+            text = read_unredacted(root, path)
             is_a_measure = re.search(rf"(?:^|[/_-]){_MEASURES}", path)
             if (is_a_measure and re.search(r"print|console\.log|echo|log", text)) or "METRIC " in text:
                 yield MetricIdea(command=shlex.join([_RUNNERS[suffix], path]))
     if "Cargo.toml" in paths and any(path.startswith("benches/") for path in paths):
         yield MetricIdea(command="cargo bench -q")
-    for name in re.findall(rf"(?m)^({_MEASURES}\w*):", read_source(root, "Makefile")):
+    for name in re.findall(rf"(?m)^({_MEASURES}\w*):", read_unredacted(root, "Makefile")):
         yield MetricIdea(command=f"make -s {name}")
     for name in re.findall(rf'"({_MEASURES}[\w:-]*)"\s*:\s*"[a-z]', package):
         yield MetricIdea(command=f"npm run -s {name}")

@@ -20,8 +20,8 @@ def synthesise(state: ProbeState, drafts: Sequence[Asked]) -> RoundDrafted:
     asks_user = state.settings.mode == "interactive"
     front = follow_ups.clarifications_to_ask(state) + follow_ups.conflicts_to_ask(state) if asks_user else []
     skipped = follow_ups.skipped_to_ask(state) if asks_user else []
-    room = MAX_QUESTIONS - len(front) - len(skipped[:_MAX_SKIPPED])
-    fresh = _choose(state, pool, room)
+    wanted = MAX_QUESTIONS - len(front) - len(skipped[:_MAX_SKIPPED])
+    fresh = _choose(state, pool, wanted)
     dropped += [f"{asked.question.text} (over the limit of {MAX_QUESTIONS})" for asked in pool if asked not in fresh]
     chosen = (front + fresh + skipped)[:MAX_QUESTIONS]
     candidates = len(drafts) + len(front) + len(skipped)
@@ -48,7 +48,7 @@ def _subjects(asked: Asked) -> set[str]:
     return {asked.intent, *asked.follows, *(fact.sentence for fact in asked.shown if not asked.by_model)}
 
 
-def _choose(state: ProbeState, pool: list[Asked], room: int) -> list[Asked]:
+def _choose(state: ProbeState, pool: list[Asked], wanted: int) -> list[Asked]:
     """Personas with the fewest atoms go first, then those with the fewest requirements, each once before any twice."""
     atoms = Counter(atom.persona for atom in state.settled if atom.round)
     requirements = Counter(atom.persona for atom in state.settled if atom.round and atom.type is AtomType.REQUIREMENT)
@@ -58,7 +58,7 @@ def _choose(state: ProbeState, pool: list[Asked], room: int) -> list[Asked]:
         taken = sum(other.persona == asked.persona for other in chosen)
         return asked.relevance < 2, taken, atoms[asked.persona], requirements[asked.persona], -asked.relevance
 
-    while len(chosen) < min(room, len(pool)):
+    while len(chosen) < min(wanted, len(pool)):
         chosen.append(min((asked for asked in pool if asked not in chosen), key=turn))
     return sorted(chosen, key=lambda asked: (asked.relevance < 2, state.settings.personas.index(asked.persona)))
 

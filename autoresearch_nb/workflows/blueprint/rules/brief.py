@@ -45,13 +45,12 @@ def read_request(text: str) -> Request:
     found: dict[str, list[str]] = defaultdict(list)
     title, section, kind, depth = "", "opening", "opening", 0
     lines = [
-        (part.level if block is part.heading else 0, block)
+        (part.level if block is part.heading else 0, block.depth, block.text)
         for part in read_sections(_as_markdown(split_front_matter(text)[1].replace("\xa0", " ")))
         for block in (part.heading, *part.blocks)
         if block.text
     ]
-    for number, (heading, block) in enumerate(lines):
-        level, words = block.depth, block.text
+    for number, (heading, level, words) in enumerate(lines):
         is_headline = not number and not level and (heading or re.fullmatch(r"[^\n:]{8,100}(?<![.!?])", words))
         if (heading == 1 or is_headline) and not title and not _kind(words):
             title = " ".join(words.split())
@@ -59,8 +58,7 @@ def read_request(text: str) -> Request:
             section = kind = _kind(words) or ""
             depth = 0
         else:
-            # A label governs the paragraph after it, and inside a list only what is nested under it.
-            if level <= depth and not (number and lines[number - 1][1].kind == "label"):
+            if level <= depth:  # a label inside a list governs only what is nested under it
                 kind, depth = section, 0
             for at, line in enumerate(words.split("\n")):
                 label = _LABEL.fullmatch(line.strip())

@@ -11,7 +11,7 @@ from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.offline.words import split_words, stem
 from autoresearch_nb.project import references
 from autoresearch_nb.project.facts import Definition, Fact
-from autoresearch_nb.project.files import in_scope, read_source, role
+from autoresearch_nb.project.files import in_scope, read_unredacted, role
 from autoresearch_nb.project.grounding import ground
 from autoresearch_nb.project.mentions import enclosing, quoted
 from autoresearch_nb.project.parsing import read
@@ -95,7 +95,7 @@ def _importers(index: Index, path: str) -> list[str]:
     target = rf"(?:{re.escape(home)}(?:\.|/|::| import .*)|crate::|\./| \.| \. import .*)\b{re.escape(name)}\b"
     statement = re.compile(rf"(?m)^(?=.*\b(?:import|from|require|use)\b).*{target}")
     others = [other for other in index.holders(name, exact=True) if other != path and role(other) == "source"][:40]
-    return [other for other in others if statement.search(read_source(index.root, other))][:6]
+    return [other for other in others if statement.search(read_unredacted(index.root, other))][:6]
 
 
 def _new_file(index: Index, task: str, anchor: Place | None) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge.checks import prd
+from autoresearch_nb.workflows.converge.checks.checklist_rules import sections
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex, key_of
-from autoresearch_nb.workflows.converge.checks.rules import sections
 from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable, TableRow
 
 _ORDER = (

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from autoresearch_nb.workflows.converge.checks.checklist_rules import change_level, sections
 from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix, swap
-from autoresearch_nb.workflows.converge.checks.rules import change_level, sections
 from autoresearch_nb.workflows.converge.markdown.document import Document, Heading
 
 _KINDS = {"FR": ("Functional Requirements", 4), "NFR": ("Non-Functional Requirements", 3)}

@@ -1,5 +1,6 @@
 """A file's bytes as text and back without loss, and edits to that text."""
 
+import contextlib
 import difflib
 import re
 from collections.abc import Iterable, Sequence
@@ -34,6 +35,18 @@ class Source(TextFile):
             parts += [self.text[done : edit.at], edit.new]
             done = edit.at + len(edit.old)
         return replace(self, text="".join([*parts, self.text[done:]]))
+
+    def patched(self, edits: Sequence[Edit], wanted: str) -> "Source":
+        """The text with the `wanted` digest, or this one if the edits do not lead there.
+
+        Edits count characters as the file was read then, which for release 0.1.0 could be a byte at a time.
+        """
+        for codec in (None, "cp1252", "latin-1"):
+            with contextlib.suppress(UnicodeError):
+                changed = (Source(self.data.decode(codec), b"", codec) if codec else self).edited(edits)
+                if changed.digest == wanted:
+                    return (codec and Source.of(changed.data)) or changed
+        return self
 
 
 def in_order(edits: Iterable[Edit]) -> list[Edit]:

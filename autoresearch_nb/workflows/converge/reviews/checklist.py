@@ -13,9 +13,9 @@ from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb._util.safe_load import load_data, load_yaml, yaml_errors
 from autoresearch_nb.workflows._shared.findings import Finding
 from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks import CHECKS, rules
+from autoresearch_nb.workflows.converge.checks import CHECKS, checklist_rules
+from autoresearch_nb.workflows.converge.checks.checklist_rules import DEPTHS, Names, Rule
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
-from autoresearch_nb.workflows.converge.checks.rules import DEPTHS, Names, Rule
 
 PROFILES = ("general", "prd", "design", "spec-kit", "kiro", "adr")
 
@@ -44,7 +44,7 @@ class Checklist(BaseModel):
 
     def adapted_to(self, ctx: CheckContext) -> "Checklist":
         """A document that is reviewed by itself is the one that `files` means, whatever its name."""
-        is_matched = any(rules.matches(path, self.files) for path in ctx.own)
+        is_matched = any(checklist_rules.matches(path, self.files) for path in ctx.own)
         if is_matched or all(glob.startswith("!") for glob in self.files):
             return self
         if len(ctx.own) == 1 and not ctx.named(self.files[0].lstrip("*")):
@@ -104,6 +104,6 @@ def run(ctx: CheckContext, listed: list[Rule]) -> None:
         if rule.check:
             CHECKS[rule.check](ctx)
         elif not rule.ask:
-            rules.apply(ctx, rule)
+            checklist_rules.apply(ctx, rule)
     for (name, path), lines in ctx.passes.items():
         ctx.findings.append((Finding(rule=name, severity="PASS", path=path, line=lines[0], count=len(lines)), ""))

@@ -20,7 +20,7 @@ from autoresearch_nb._util.errors import Cancelled, InputError, suggest
 from autoresearch_nb._util.safe_load import load_data
 from autoresearch_nb.workflows._shared.findings import Finding, with_ids
 from autoresearch_nb.workflows.converge import assisted, authority
-from autoresearch_nb.workflows.converge.checks import deviations, rules
+from autoresearch_nb.workflows.converge.checks import checklist_rules, deviations
 from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.records import Module, Review, SectionVerdict
@@ -165,7 +165,7 @@ class Reviewer:
             asks = [rule for rule in listed if rule.ask]
             if self.has_model:
                 instructions = "\n".join(f"- {r.ask} ({r.severity})" if r.severity else f"- {r.ask}" for r in asks)
-                to_judge = list({document: None for rule in asks for document in rules.chosen_by(ctx, rule)})
+                to_judge = list({document: None for rule in asks for document in checklist_rules.chosen_by(ctx, rule)})
             elif own:  # a profile's questions are extras, but the user's own must be answered
                 unchecked = sum(rule.ask in {each.ask for each in own.rules} for rule in asks)
         findings = []

@@ -58,7 +58,7 @@ def unlabelled(sentence: str) -> str:
 def _under_headings(text: str) -> Iterator[tuple[str, list[Block]]]:
     """Runs of blocks, each with the heading or label that speaks for it."""
     runs: list[tuple[Block, list[Block]]] = []
-    for section in read_sections(text):
+    for section in read_sections(text, split_labels=True):
         runs.append((section.heading, []))
         for block in section.blocks:
             runs.append((block, [])) if block.kind == "label" else runs[-1][1].append(block)

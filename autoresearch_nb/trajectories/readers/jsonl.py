@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from autoresearch_nb._util import limits
-from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.vocabulary import key_name, known_names, named
 
 Entry = dict[str, Any]

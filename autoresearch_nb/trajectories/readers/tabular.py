@@ -19,7 +19,7 @@ from autoresearch_nb._util.delimited import Layout, Row, cells_of, column_name, 
 from autoresearch_nb._util.tables import unguard
 from autoresearch_nb.trajectories import vocabulary
 from autoresearch_nb.trajectories.numbers import Mark, decimal_mark, is_missing, is_number
-from autoresearch_nb.trajectories.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.vocabulary import decision, direction_in, is_label, is_unnamed, named, words
 
 # What stands where a tab was meant: the two characters that `echo` leaves of \t, or spaces.
