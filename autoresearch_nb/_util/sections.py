@@ -1,6 +1,7 @@
 """A brief, ticket or handoff as sections of blocks. What tickets write in place of Markdown counts as Markdown."""
 
 import re
+import textwrap
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Literal
@@ -13,6 +14,7 @@ _AS_MARKDOWN = {
     "\xa0": " ",
     r"(?m)^([ \t]*+)• ": r"\1- ",
     r"(?m)^(?:\*\*|__)([^*_\n.]{3,40}?):?(?:\*\*|__):?[ \t]*+$": r"\n###### **\1**\n",
+    rf"(?m)^({_LABEL}[ \t]*+\n)((?:[ \t]++\S.*+\n?)+)": lambda match: match[1] + textwrap.dedent(match[2]),
     r"(?m)^h([1-6])\. ": lambda match: "#" * int(match[1]) + " ",  # Jira's
 }
 

@@ -45,6 +45,10 @@ def test_what_is_indented_or_grouped_under_a_ticket_s_label_belongs_to_it(criter
     assert all(text.removesuffix(".") in " ".join(request.texts("success")) for text in texts)
 
 
+def test_a_list_that_is_indented_under_a_label_is_a_list():
+    assert outline("Risks:\n    - One\n    - Two") == [("", [("label", "Risks:"), ("item", "One"), ("item", "Two")])]
+
+
 def test_a_label_does_not_run_on_from_the_list_above_it():
     assert outline("- One\nRisks:\n- Two", split_labels=True) == [
         ("", [("item", "One"), ("label", "Risks:"), ("item", "Two")])

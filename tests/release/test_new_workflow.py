@@ -35,7 +35,7 @@ print((run.path / "votes.tsv").read_text().split(), len(run.plot().axes), run.re
 def checkout(tmp_path_factory):
     root = tmp_path_factory.mktemp("checkout")
     shutil.copytree(ROOT / "autoresearch_nb", root / "autoresearch_nb")
-    page = (ROOT / "docs/adding-a-workflow.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
     for name, code in re.findall(r'(?ms)^```python title="(\S+)"\n(.*?)^```', page):
         path = root / name
         path.parent.mkdir(exist_ok=True)
