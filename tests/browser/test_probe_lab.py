@@ -25,6 +25,8 @@ def test_a_probe_through_rounds_a_reload_and_a_kernel_restart(lab, shop):
     lab.shows("Round 2 of")
     expect(lab.panel.get_by_role("cell", name=HOSTILE)).to_be_visible()
 
+    # A new form takes the focus after a moment, which must not fall between the next keys.
+    expect(lab.panel.get_by_label("Change the code")).to_be_focused()
     lab.tab_to(lab.panel.get_by_role("tab", name="Constraints"))
     keyboard.press("ArrowRight")
     keyboard.press("Enter")
