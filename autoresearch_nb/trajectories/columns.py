@@ -1,7 +1,7 @@
 """Which columns of a log hold the status, the description, the iteration and numbers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -117,10 +117,11 @@ def realign(raw: RawLog, status: str) -> bool:
     """
     frame = raw.frame
     at = list(frame.columns).index(status)
-    undecided = [text for text in frame[status].unique() if not decision(str(text))]
-    if not undecided:
+    undecided = [text for text in raw.distinct(status)[1] if not decision(str(text))]
+    is_bare = raw.distinct(status)[0] < 0
+    if not undecided and not is_bare.any():
         return False
-    suspects = frame[frame[status].isin(undecided)]
+    suspects = frame[is_bare | frame[status].isin(undecided)]
     suspects = suspects[suspects.iloc[:, -1].isna()]
     moved: dict[int, list[Any]] = {}
     for line, *cells in suspects.itertuples(name=None):
@@ -131,6 +132,7 @@ def realign(raw: RawLog, status: str) -> bool:
                 break
     if not moved:
         return False
+    raw.frame = frame = frame.copy()
     for position, name in enumerate(frame.columns):
         after = pd.Series([cells[position] for cells in moved.values()], index=list(moved), dtype=object)
         if not after.equals(frame[name].loc[after.index].astype(object)):
@@ -151,3 +153,19 @@ def unread_lines(raw: RawLog, name: str, values: "pd.Series[float]") -> list[int
     """The lines on which a column holds something that could not be read as a number."""
     cells = raw.frame[name][values.isna()].dropna() if is_text(raw.frame[name]) else pd.Series()
     return [int(str(line)) for line, text in cells.items() if not is_missing(text)]
+
+
+def number_notes(raw: RawLog, name: str, values: "pd.Series[float]", excused: Container[int] = ()) -> list[str]:
+    """On the cells that are no numbers, except on the `excused` lines, and on those that can be read in two ways."""
+    cells, notes = raw.frame[name], []
+    if unread := [line for line in unread_lines(raw, name, values) if line not in excused]:
+        notes.append(f"`{name}` is not a number like the others on {line_ranges(unread)} ({cells[unread[0]][:30]!r}).")
+    if not raw.is_mark_known and is_text(cells):
+        either = cells.str.extract(r"^\W*(\d{1,3}[.,]\d{3})(?!\d)")[0].dropna()
+        if not either.empty:
+            line = either.index[0]
+            notes.append(
+                f"{either[line]} on line {line} is read as {abs(values[line]):g}: nothing shows whether "
+                "its mark is for decimals or thousands. If that is wrong, save it with a decimal point and no grouping."
+            )
+    return notes

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,9 @@ _FIGURES = ("baseline", "best", "gain", "gain_percent", "keep_rate")
 class LogComparison:
     """Of a log with several segments, the summary and the plot take the last."""
 
-    def __init__(self, logs: Mapping[str, Log]) -> None:
+    def __init__(self, logs: Mapping[str, Log], unread: Sequence[str] = ()) -> None:
+        self.unread = list(unread)
+        """Why each log that was found in a folder and is not here could not be read."""
         self.results = dict(logs)
         """Each log by its name."""
 
@@ -39,6 +41,7 @@ class LogComparison:
     @property
     def notes(self) -> list[str]:
         notes = [f"{name}: {problem}" for name, log in self.results.items() for problem in log.problems]
+        notes += [f"Left out: {reason}" for reason in self.unread]
         if segmented := [name for name, log in self.results.items() if log.frame["segment"].nunique() > 1]:
             notes.append(f"Only the last segment is compared of {short_list(segmented)}.")
         return notes
@@ -52,11 +55,19 @@ class LogComparison:
 
     def table(self) -> pd.DataFrame:
         """The summary in words, to be shown."""
-        return pd.DataFrame({"run": name, **_in_words(log.summary())} for name, log in self.results.items())
+        table = pd.DataFrame({"run": name, **_in_words(log.summary())} for name, log in self.results.items())
+        kinds = {log.kind for log in self.results.values()}
+        if kinds == {"curve"}:
+            last = [number(log.summary().last) for log in self.results.values()]
+            table = (
+                table.rename(columns={"runs": "steps", "baseline": "first"}).assign(last=last).drop(columns="plateau")
+            )
+        return table if "attempts" in kinds else table.drop(columns="keep rate")
 
     def plot(self, relative: bool | None = None) -> Figure:
-        """The running best of each log. `relative` draws its gain in percent, as is done if the metrics differ."""
+        """Each log's running best or curve. `relative` draws its gain in percent, as is done if the metrics differ."""
         from autoresearch_nb.trajectories.plots.figure import new_figure
+        from autoresearch_nb.trajectories.plots.fonts import drawable_text
         from autoresearch_nb.trajectories.plots.overlay import overlay
 
         trajectories = {name: log.trajectory for name, log in self.results.items()}
@@ -64,23 +75,31 @@ class LogComparison:
         kinds = {(segment.metric_name, segment.direction) for segment in drawn}
         if relative is None:
             relative = len({name for name, _ in kinds}) > 1 or len({way for _, way in kinds if way}) > 1
-        lines = {}
+        lines, curves, counters = {}, [], set()
         for name, trajectory in trajectories.items():
-            values = trajectory.contenders["metric"]
-            if values.empty or not trajectory.segment.direction or (relative and not trajectory.baseline):
-                problem = "baseline 0" if trajectory.segment.direction else "no direction"
-                reason = "nothing kept" if values.empty else problem
+            values, segment = trajectory.contenders["metric"], trajectory.segment
+            is_curve = segment.kind == "curve"
+            is_undirected = not segment.direction and (relative or not is_curve)
+            if values.empty or is_undirected or (relative and not trajectory.baseline):
+                problem = "no direction" if is_undirected else "baseline 0"
+                reason = ("nothing kept" if segment.kind == "attempts" else "no value") if values.empty else problem
                 lines[f"{name} ({reason})"] = pd.Series(dtype=float)
                 continue
-            best = (trajectory.sign * values).cummax().reindex(trajectory.rows.index).ffill()
-            start = best.dropna().iloc[0]
-            shown = 100 * (best - start) / abs(start) if relative else trajectory.sign * best
-            lines[name] = shown.set_axis(np.arange(len(shown))).dropna()
+            if is_curve:
+                signed = (trajectory.sign * values).set_axis(trajectory.contenders["iteration"])
+            else:
+                signed = (trajectory.sign * values).cummax().reindex(trajectory.rows.index).ffill()
+                signed = signed.set_axis(np.arange(len(signed))).dropna()
+            start = signed.iloc[0]
+            lines[name] = 100 * (signed - start) / abs(start) if relative else trajectory.sign * signed
+            curves += [name] if is_curve else []
+            counters.add(segment.counter if is_curve else f"{segment.kind} since the start")
         metric, direction = max(kinds, key=lambda kind: kind[1] is not None, default=("metric", None))
         if relative:
             metric, direction = "gain over the baseline, %", None
         figure = new_figure(10, 4.6 + 0.1 * len(lines))
-        overlay(lines, metric=metric, direction=direction, ax=figure.subplots())
+        counter = drawable_text(", or ".join(sorted(counters)) or "attempts since the start", 80, "step")
+        overlay(lines, metric=metric, direction=direction, ax=figure.subplots(), curves=curves, counter=counter)
         return figure
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from autoresearch_nb.trajectories.metric_names import is_counter, likeliest
 from autoresearch_nb.trajectories.vocabulary import Direction, direction_by_name, has_word, is_label, words
 
 Values = NDArray[np.float64]
@@ -45,7 +46,7 @@ def choose_metric(
     """The columns that may be the metric, the likeliest first. More than one means that it is ambiguous."""
     if certain := [name for name in (*words("columns", "metric"), *declared) if name in candidates]:
         return certain[:1]
-    usable = [name for name in candidates if not is_label(name)]
+    usable = [name for name in candidates if not is_label(name) and not is_counter(name)]
     plain = [name for name in usable if not has_word(name, "derived")]
     # A gain may be the metric itself, if it comes first and only costs follow.
     is_derived_all = usable[:1] != plain[:1] and all(has_word(name, "costs") for name in plain)
@@ -53,6 +54,8 @@ def choose_metric(
     filled = [name for name in usable if np.isfinite(values(name)).any()]
     if not filled:
         return usable[:1]
+    if not decisions.discarded.any() and not (decisions.kept & ~decisions.baselines).any():
+        filled = likeliest(filled, of_tool=False)
     # By convention the metric comes first, and what a run cost comes after it.
     ranked = [name for at, name in enumerate(filled) if not has_word(name, "costs") or at == 0]
     fits = {name: decisions.fit(values(name)) for name in filled}

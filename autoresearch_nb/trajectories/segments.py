@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,9 @@ class Segment:
     """Empty if the direction is declared or given."""
     title: str = ""
     noise: float | None = None
+    kind: Literal["attempts", "trials", "curve"] = "attempts"
+    counter: str = "iteration"
+    """What a curve's steps are called."""
 
 
 def _changes(labels: "pd.Series[Any]") -> NDArray[np.bool_]:

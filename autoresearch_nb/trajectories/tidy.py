@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
@@ -15,9 +15,10 @@ from autoresearch_nb.trajectories import columns
 from autoresearch_nb.trajectories.columns import Roles, as_numbers
 from autoresearch_nb.trajectories.formatting import line_ranges
 from autoresearch_nb.trajectories.inference import Decisions, choose_metric, infer_direction
+from autoresearch_nb.trajectories.ordering import time_order
 from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.segments import Segment, segment_numbers, segment_settings
-from autoresearch_nb.trajectories.vocabulary import Direction, is_label, key_name, words
+from autoresearch_nb.trajectories.vocabulary import Direction, decision, is_label, key_name, named, words
 
 COLUMNS = ("iteration", "metric", "status", "description", "segment")
 _EVIDENCE = 20_000  # rows that are enough to infer from
@@ -33,14 +34,16 @@ class TidyLog:
     numeric: list[str]
     skipped: dict[int, str]
     notes: list[str]
+    parts: dict[int, "TidyLog"] = field(default_factory=dict)
+    """By segment, if each was read by itself and so has its own metric and notes."""
 
 
 def tidy(raw: RawLog, name: str, metric: str | None, direction: Direction | None) -> TidyLog:
     roles = _clean_rows(raw)
     frame = raw.frame
     values = cache(partial(as_numbers, raw))
-    descriptions = frame[roles.description].fillna("").astype(str) if roles.description else ""
-    rows = pd.DataFrame({"status": _statuses(frame, roles.status), "description": descriptions})
+    descriptions = _filled(frame[roles.description]) if roles.description else ""
+    rows = pd.DataFrame({"status": _statuses(raw, roles.status), "description": descriptions})
     counts = _label_numbers(frame, roles.iteration)
     candidates = [column for column in roles.numeric if column not in raw.not_metrics]
     names = [column_name(settings.metric_name) for settings in raw.settings.values()]
@@ -52,8 +55,9 @@ def tidy(raw: RawLog, name: str, metric: str | None, direction: Direction | None
     column = _requested_column(raw, name, metric, roles.numeric, choices) if metric else next(iter(choices), None)
     rows["metric"] = values(column) if column else np.nan
     if column:
-        _note_unread_cells(raw, column, rows)
+        raw.notes += columns.number_notes(raw, column, rows["metric"], rows.index[rows["status"] == "crash"])
     _mark_failures(rows)
+    _mark_baseline(rows)
     rows["segment"] = segment_numbers(raw, rows, _restarts(frame, roles.iteration, counts))
     rows["iteration"] = _iterations(counts)
     if roles.iteration:
@@ -81,7 +85,7 @@ def _clean_rows(raw: RawLog) -> Roles:
     frame = raw.frame
     if roles.status and roles.description:
         # Prose that has a delimiter in it, or a spreadsheet's row of totals.
-        is_bare = frame[roles.status].isna()
+        is_bare = raw.distinct(roles.status)[0] < 0
         if 0 < is_bare.sum() < len(frame) / 2:
             bare = frame[is_bare]
             is_stray = bare[roles.description].isna() & _label_numbers(bare, roles.iteration).isna()
@@ -92,14 +96,37 @@ def _clean_rows(raw: RawLog) -> Roles:
     if is_shuffled and len(raw.settings) < 2 and not raw.restarts:
         raw.frame = frame.loc[counts.sort_values().index]
         raw.notes.append(f"The rows were not in the order of `{roles.iteration}`, and are sorted by it.")
+    elif len(frame) > 1 and len(raw.settings) < 2 and not raw.restarts and counts.isna().all():
+        _put_oldest_first(raw, is_decided=roles.status is not None)
     return roles
 
 
-def _statuses(frame: pd.DataFrame, column: str | None) -> "pd.Series[str]":
+def _put_oldest_first(raw: RawLog, *, is_decided: bool) -> None:
+    """A loop's rows are only turned round: clocks that disagree must not shuffle its decisions."""
+    frame = raw.frame
+    for column in named(frame, "time")[:1]:
+        ends = time_order(frame[column].iloc[[0, -1]])
+        if is_decided and (ends is None or ends[0] == frame.index[0]):
+            return
+        order = time_order(frame[column])
+        if order is not None and not order.equals(frame.index) and (not is_decided or order.equals(frame.index[::-1])):
+            raw.frame = frame.loc[order]
+            raw.notes.append(f"The rows were not listed oldest first, and are put in the order of `{column}`.")
+
+
+def _filled(cells: "pd.Series[Any]") -> "pd.Series[str]":
+    is_whole = pd.api.types.infer_dtype(cells, skipna=False) == "string"  # far quicker than looking for gaps
+    return (cells if is_whole and cells.dtype == object else cells.fillna("")).astype(str)
+
+
+def _statuses(raw: RawLog, column: str | None) -> "pd.Series[str]":
     """As categories, which are quick to compare."""
-    codes, texts = pd.factorize(frame[column] if column else pd.Series(np.nan, index=frame.index))
+    frame = raw.frame
+    codes, texts = raw.distinct(column) if column else pd.factorize(pd.Series(np.nan, index=frame.index))
     ours = [*(columns.status_of(str(text), column or "") for text in texts), ""]
-    statuses = pd.Categorical(ours, categories=list(dict.fromkeys([*ours, "crash"])))
+    if set(words("own_columns")) <= set(frame.columns):  # what our loop rejects was never measured against the best
+        ours = [text if text == "rejected" else status for text, status in zip([*texts, ""], ours, strict=True)]
+    statuses = pd.Categorical(ours, categories=list(dict.fromkeys([*ours, "crash", "baseline"])))
     return pd.Series(statuses.take(codes), index=frame.index)
 
 
@@ -146,19 +173,14 @@ def _requested_column(raw: RawLog, name: str, metric: str, numeric: list[str], c
     raise InputError(f"metric: {name} has {problem}. {suggest(metric, numeric) if numeric else 'Leave metric out.'}")
 
 
-def _note_unread_cells(raw: RawLog, column: str, rows: pd.DataFrame) -> None:
-    unread = [line for line in columns.unread_lines(raw, column, rows["metric"]) if rows["status"][line] != "crash"]
-    if unread:
-        example = raw.frame[column][unread[0]][:30]
-        raw.notes.append(f"`{column}` is not a number like the others on {line_ranges(unread)} ({example!r}).")
-    if not raw.is_mark_known and columns.is_text(raw.frame[column]):
-        either = raw.frame[column].str.extract(r"^\W*(\d{1,3}[.,]\d{3})(?!\d)")[0].dropna()
-        if not either.empty:
-            line = either.index[0]
-            raw.notes.append(
-                f"{either[line]} on line {line} is read as {abs(rows['metric'][line]):g}: nothing shows whether "
-                "its mark is for decimals or thousands. If that is wrong, save it with a decimal point and no grouping."
-            )
+def _mark_baseline(rows: pd.DataFrame) -> None:
+    """A first row that was neither kept nor discarded is where the others started from."""
+    statuses = rows["status"]
+    if len(rows) < 2 or pd.isna(rows["metric"].iloc[0]) or decision(statuses.iloc[0]) or statuses.iloc[1] == "baseline":
+        return
+    is_called_so = re.match(r"(?i)\W*baseline\b", rows["description"].iloc[0])
+    if (is_called_so or not statuses.iloc[0]) and statuses.isin(["keep", "discard"]).any():
+        rows.loc[rows.index[0], "status"] = "baseline"
 
 
 def _mark_failures(rows: pd.DataFrame) -> None:
@@ -203,7 +225,8 @@ def _other_columns(raw: RawLog, roles: Roles, rows: pd.DataFrame, metric: str | 
         if name == roles.description or name == metric == "metric":
             continue
         if name == roles.status:
-            firsts = cells.drop_duplicates().dropna()
+            codes = pd.Series(raw.distinct(name)[0]).drop_duplicates()
+            firsts = cells.iloc[codes.index[codes >= 0]]
             is_failure = firsts.astype(str).str.lower().isin(words("failures"))  # a crash on some rows only
             if (is_failure | (firsts.astype(str).str.lower() != rows["status"][firsts.index].astype(str))).any():
                 kept["logged_status"] = cells
@@ -223,5 +246,9 @@ def _typed(raw: RawLog, name: str, roles: Roles) -> "pd.Series[Any]":
     if name in roles.numeric and columns.is_text(cells) and not is_label(name):
         values = as_numbers(raw, name)
         cells = cells if columns.unread_lines(raw, name, values) else values
+    return whole_if_possible(cells)
+
+
+def whole_if_possible(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     is_whole = cells.dtype.kind == "f" and len(cells) > 0 and ((cells.round() == cells) & (cells.abs() < 2**53)).all()
     return cells.astype("int64") if is_whole else cells.infer_objects()

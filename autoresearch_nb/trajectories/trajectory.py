@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from autoresearch_nb.trajectories.segments import Segment
+from autoresearch_nb.trajectories.vocabulary import words
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,13 @@ class Trajectory:
 
     @cached_property
     def _is_measured(self) -> NDArray[np.bool_]:
-        return self.rows["metric"].notna().to_numpy() & ~self._having("crash")
+        is_measured = self.rows["metric"].notna().to_numpy() & ~self._having("crash")
+        return is_measured & ~self.is_unfinished if self.segment.kind == "trials" else is_measured
+
+    @property
+    def is_unfinished(self) -> NDArray[np.bool_]:
+        """The trials whose value, if they have one, is not to be compared."""
+        return self.rows["status"].isin(words("states", "unfinished")).to_numpy()
 
     @cached_property
     def measured(self) -> pd.DataFrame:
@@ -53,7 +60,8 @@ class Trajectory:
     @cached_property
     def contenders(self) -> pd.DataFrame:
         """The rows that may be the best: the kept ones, or all if the log does not say which it kept."""
-        return self.kept if self.has_decisions or self.best is not None else self.measured
+        is_open = self.segment.kind != "attempts" or not (self.has_decisions or self.best is not None)
+        return self.measured if is_open else self.kept
 
     @cached_property
     def best_row(self) -> "pd.Series[Any] | None":
@@ -64,8 +72,10 @@ class Trajectory:
 
     @property
     def best(self) -> float | None:
-        """The best kept value."""
-        if not self.has_decisions:  # so far, only a row that calls itself the baseline is known to be kept
+        """The best kept value. Of trials and of a curve, the best value."""
+        if (
+            self.segment.kind == "attempts" and not self.has_decisions
+        ):  # so far, only a row that calls itself the baseline is known to be kept
             return self.baseline if (self.measured["status"] == "baseline").all() else None
         return None if self.best_row is None else float(self.best_row["metric"])
 

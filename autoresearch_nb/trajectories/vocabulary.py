@@ -10,6 +10,7 @@ from autoresearch_nb._util.safe_load import load_data
 
 Direction = Literal["higher", "lower"]
 DIRECTIONS: tuple[Direction, ...] = ("higher", "lower")
+_OF_TOOLS = ("step", "time", "series", "tag")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
@@ -34,7 +35,7 @@ def named(present: Container[str], *roles: str) -> list[str]:
 @cache
 def known_names() -> frozenset[str]:
     """The names by which a header is told from a row."""
-    roles = (name for role in _data()["columns"] for name in words("columns", role))
+    roles = (name for role in _data()["columns"] if role not in _OF_TOOLS for name in words("columns", role))
     return frozenset((*roles, *words("labels"), "delta", "guard"))
 
 
@@ -80,7 +81,10 @@ def direction_by_name(name: str) -> Direction | None:
     name = column_name(name)
     if name.count("_") > 5:  # a sentence, in which any word may turn up
         return None
-    if any(re.search(rf"{rate}(?![a-z])", name) for rate in words("rates")):
+    if name in words("headline") or any(re.search(rf"{rate}(?![a-z])", name) for rate in words("rates")):
         return "higher"
+    name = re.sub(r"(?<=[a-z]{3})\d+", "", name)  # acc1, map50
     fitting = [direction for direction in DIRECTIONS if has_word(name, "better_when", direction)]
+    if has_word(name, "negated"):  # as scikit-learn's scores are
+        fitting = [direction for direction in DIRECTIONS if direction not in fitting]
     return fitting[0] if len(fitting) == 1 else None

@@ -20,13 +20,15 @@ if TYPE_CHECKING:
 
 
 def show(
-    run_or_log: Annotated[Path, Parameter(help="A run's folder, or a loop's log from any tool: TSV, CSV or JSONL.")],
+    run_or_log: Annotated[Path, Parameter(help="A run's folder, or another tool's log, database or folder.")],
     /,
     *,
     plot: Annotated[Path | None, Parameter(help="Save the charts to this PNG, SVG or PDF file.")] = None,
     metric: Annotated[str | None, Parameter(help="The log's column that is the metric.")] = None,
     direction: Annotated[str | None, Parameter(help="Which way is better: higher or lower.")] = None,
-    segment: Annotated[int | None, Parameter(help="The segment of the log, from 0. Default: the last.")] = None,
+    segment: Annotated[
+        int | str | None, Parameter(help="A segment from 0, or a study's name. Default: the last.")
+    ] = None,
     noise: Annotated[float | None, Parameter(help="The standard deviation of one reading, if you know it.")] = None,
     json: Json = False,
 ) -> int:

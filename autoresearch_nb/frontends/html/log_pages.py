@@ -42,11 +42,19 @@ def sections(log: Log, summary: Summary) -> list[Section]:
     doubtful, segments = summary.doubtful_keeps, log.segments
     attempts = log.frame[["iteration", "metric", "status", "description"]]
     attempts = attempts.assign(iteration=log.trajectory.labels(log.frame))
+    parts = [Section("Segments", _table(segments, ""), len(segments))]
+    if log.kind == "curve":
+        steps = log.trajectory.measured[["iteration", "metric"]]
+        steps = steps.set_axis([log.trajectory.segment.counter, log.metric_name], axis=1)
+        return [Section("Values", _table(steps, "None yet."), len(steps)), *parts]
+    if log.kind == "trials":
+        best = Section("Best trials", _table(summary.best_trials(), "None is known to be best."), expanded=True)
+        return [best, Section("Trials", _table(attempts, "None yet.", ("status",)), log.runs), *parts]
     return [
         Section("Top wins", _table(summary.top_wins, "No keep is known to be a gain."), expanded=True),
         Section("Doubtful keeps", _table(doubtful, "None."), len(doubtful)),
         Section("Attempts", _table(attempts, "None yet.", ("status",)), log.runs),
-        Section("Segments", _table(segments, ""), len(segments)),
+        *parts,
     ]
 
 
@@ -74,7 +82,8 @@ class Results(Log, _Displayed):
 
     @property
     def chart(self) -> Plot:
-        return Plot(self.plot, f"{self.metric_name} by iteration, with the running best")
+        shown = self.trajectory.segment.counter if self.kind == "curve" else "iteration, with the running best"
+        return Plot(self.plot, f"{self.metric_name} by {shown}")
 
     def html(self, *, with_plot: bool = True) -> str:
         summary, chart = self.summary(), static.block(self.chart) if with_plot else ""
@@ -87,7 +96,7 @@ class Comparison(LogComparison, _Displayed):
 
     def html(self, *, with_plot: bool = True) -> str:
         head = heading(f"{len(self.results)} logs compared", [], self.notes)
-        chart = static.block(Plot(self.plot, "The running best of each log")) if with_plot else ""
+        chart = static.block(Plot(self.plot, "The running best or the curve of each log")) if with_plot else ""
         return static.styled(head, chart, static.block(Table(self.table(), "")))
 
 

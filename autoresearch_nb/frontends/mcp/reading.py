@@ -65,7 +65,7 @@ def results(path: Path, *, plot: bool, **settings: Any) -> tuple[dict[str, Any],
     """The summary, and the plot as a PNG if it is wanted."""
     log = open_results(path, **settings)
     about = {
-        "path": name_of(log.path),
+        "path": name_of(log.path or path),
         "metric_column": log.metric,
         "metric_choices": log.metric_choices,
         "segments": log.frame["segment"].nunique(),

@@ -173,15 +173,20 @@ def read(
 
 
 def read_results(
-    path: Annotated[str, Field(description="A run's folder, or any tool's log of attempts: TSV, CSV or JSONL.")],
+    path: Annotated[
+        str,
+        Field(description="A run's folder, or another tool's log, database or folder."),
+    ],
     context: ServerContext,
     metric: Annotated[str | None, Field(description="The log's column that is the metric.")] = None,
     direction: Annotated[str | None, Field(description="Which way is better: higher or lower.")] = None,
-    segment: Annotated[int | None, Field(description="The segment of the log, from 0. Default: the last.")] = None,
+    segment: Annotated[
+        int | str | None, Field(description="A segment from 0, or a study's name. Default: the last.")
+    ] = None,
     noise: Annotated[float | None, Field(description="The standard deviation of one reading, if known.")] = None,
     plot: Annotated[bool, Field(description="Whether to draw it.")] = True,
 ) -> list[str | Image]:
-    """What a log of attempts comes to (baseline, best, wins and doubtful keeps), and its plot as an image."""
+    """What a log of attempts, trials or training steps comes to, and its plot as an image."""
     settings = {"metric": metric, "direction": direction, "segment": segment, "noise": noise}
     log = served.located(path, "log")
     if is_run_folder(log) and (stages := _jobs(context).open(log).stages)[0].driver.workflow.name == "plan":

@@ -13,7 +13,7 @@ from autoresearch_nb.frontends.html import static
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, heading, sections
 from autoresearch_nb.frontends.notebook.fields import button, close, offer, side_by_side
 from autoresearch_nb.frontends.notebook.tabs import Tabs
-from autoresearch_nb.trajectories.files import change_stamp, short_names
+from autoresearch_nb.trajectories.finding import change_stamp, short_names
 from autoresearch_nb.trajectories.vocabulary import DIRECTIONS
 
 POLL_SECONDS = 1.0
@@ -69,7 +69,7 @@ class Explorer:
         self._stopped.set()
         close(self.widget)
 
-    def _start(self, *, select_all: bool, metric: str | None, direction: str | None, segment: int | None) -> None:
+    def _start(self, *, select_all: bool, metric: str | None, direction: str | None, segment: int | str | None) -> None:
         self._list()
         if select_all:
             self.files.value = [path for _, path in self.files.options]
@@ -85,7 +85,8 @@ class Explorer:
 
     def _add(self) -> None:
         if typed := self.path.value.strip().strip("\"'"):
-            path = self._read(self._folder / user_path(typed, "log")).path
+            given = self._folder / user_path(typed, "log")
+            path = self._read(given).path or given
             self._added.insert(0, path)
             self._list()
             self.files.value, self.path.value = [path], ""

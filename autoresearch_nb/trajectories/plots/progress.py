@@ -50,7 +50,9 @@ def progress(
     _on_edge(ax, others[others["y"] > high], 0.985, "above scale", GREY, "^")
     _on_edge(ax, others[others["y"] < low], 0.03, "below scale", GREY, "v")
     _on_edge(ax, rows[is_crash], 0, "crash", RED, "x")
-    _on_edge(ax, rows[~is_measured & ~is_crash], 0, "no metric", GREY, "o")
+    is_unfinished = ~is_measured & (rows["status"] == "unfinished")
+    _on_edge(ax, rows[is_unfinished], 0, "not counted", GREY, "|")
+    _on_edge(ax, rows[~is_measured & ~is_crash & ~is_unfinished], 0, "no metric", GREY, "o")
     _label(ax, kept, direction, shown, lines)
 
     if rows.empty:

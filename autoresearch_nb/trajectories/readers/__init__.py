@@ -1,1 +1,4 @@
-"""A module for each format of log, which reads it into a `RawLog`. `files.py`, one level up, chooses among them."""
+"""A module for each format of log. `files.py`, one level up, chooses among them.
+
+Text becomes a `RawLog`, whose columns have yet to be given a meaning. What a tool is known by becomes a `History`.
+"""

@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from autoresearch_nb._util import limits
+from autoresearch_nb.trajectories.formatting import short_list
+from autoresearch_nb.trajectories.readers.dataframe import as_text
 from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
 from autoresearch_nb.trajectories.vocabulary import key_name, known_names, named
 
@@ -63,23 +65,41 @@ def handoff(text: str) -> Entry | None:
     return {**entry, "config": _renamed(entry["config"])} if is_handoff else None
 
 
-def _attempts_in(entry: Entry) -> list[Entry]:
-    """The rows, if the object is a wrapper around them."""
-    lists = (rows for rows in entry.values() if isinstance(rows, list) and all(isinstance(row, dict) for row in rows))
-    rows = [_renamed(row) for row in max(lists, key=len, default=[])]
-    return rows if rows and len(known_names().intersection(rows[0])) >= 2 else []
+def _attempts_in(entry: Entry, notes: list[str]) -> list[Entry]:
+    """The rows, if the object is a wrapper around them, or has a list of numbers for each column."""
+    lists = {name: each for name, each in entry.items() if isinstance(each, list) and each}
+    tables = {name: each for name, each in lists.items() if all(isinstance(row, dict) for row in each)}
+    longest = max(tables, key=lambda name: len(tables[name]), default="")
+    rows = [_renamed(row) for row in tables.get(longest, [])]
+    is_attempt = bool(named(entry, "status") and named(entry, "metric", "likely_metric"))
+    if rows and (len(known_names().intersection(rows[0])) >= 2 or (not is_attempt and _has_float(rows[0]))):
+        beside = {name: each[0] for name, each in tables.items() if name != longest}
+        beside |= {name: each for name, each in entry.items() if isinstance(each, dict)}
+        measures = {name for name, value in rows[0].items() if isinstance(value, float)}
+        if unread := [f"`{name}`" for name, each in beside.items() if measures.intersection(_renamed(each))]:
+            notes.append(f"The rows are those of `{longest}`. The numbers in {short_list(unread)} are not read.")
+        return rows
+    series = {name: each for name, each in lists.items() if all(isinstance(value, int | float) for value in each)}
+    if series and len(series) == len(entry) and len({len(each) for each in series.values()}) == 1:
+        return [dict(zip(series, values, strict=True)) for values in zip(*series.values(), strict=True)]
+    return []
+
+
+def _has_float(entry: Entry) -> bool:
+    return any(isinstance(value, float) for value in entry.values())
 
 
 def _is_config(entry: Entry) -> bool:
     if "type" in entry:
         return str(entry["type"]).lower() in ("config", "init")
-    return bool(named(entry, "direction")) and not named(entry, "status", "metric")
+    is_numbered_row = bool(named(entry, "iteration", "step")) and _has_float(entry)
+    return bool(named(entry, "direction")) and not named(entry, "status", "metric") and not is_numbered_row
 
 
 def read_json(text: str) -> RawLog:
     raw = RawLog(pd.DataFrame())
     entries = list(_objects(text if "\n" in text else text.replace("\r", "\n"), raw.skipped))
-    if len(entries) == 1 and (inner := _attempts_in(entries[0][1])):
+    if len(entries) == 1 and (inner := _attempts_in(entries[0][1], raw.notes)):
         raw.settings[0] = LogSettings().updated(entries[0][1])
         entries = list(enumerate(inner, 1))
     elif len({line for line, _ in entries}) < len(entries):  # a list on one line: its members count as lines
@@ -96,7 +116,7 @@ def read_json(text: str) -> RawLog:
             raw.skipped[line] = "not an attempt"
     limits.check_table(len(rows), len(set().union(*rows.values())))
     frame = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), dtype="int64"))
-    typed = {name: _as_text(cells) if cells.dtype.kind in "Ob" else cells for name, cells in frame.items()}
+    typed = {name: as_text(cells) if cells.dtype.kind in "Ob" else cells for name, cells in frame.items()}
     raw.frame = pd.DataFrame(typed, index=frame.index)
     return raw
 
@@ -104,8 +124,7 @@ def read_json(text: str) -> RawLog:
 def _is_attempt(entry: Entry) -> bool:
     if named(entry, "status", "metric", "likely_metric"):
         return True
-    has_float = any(isinstance(value, float) for value in entry.values())
-    return "type" not in entry and (has_float or bool(named(entry, "iteration", "description")))
+    return "type" not in entry and (_has_float(entry) or bool(named(entry, "iteration", "description")))
 
 
 def _flat(entry: Entry, notes: set[str]) -> Iterable[tuple[str, Any]]:
@@ -120,12 +139,3 @@ def _flat(entry: Entry, notes: set[str]) -> Iterable[tuple[str, Any]]:
             if key not in _METRIC_GROUPS:
                 notes.add(name)
             yield name, member
-
-
-def _as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
-    def text(value: Any) -> str | None:
-        if isinstance(value, str):
-            return value.encode(errors="replace").decode().strip() or None  # JSON can hold half a character
-        return None if value is None or value != value else json.dumps(value, ensure_ascii=False)
-
-    return pd.Series([text(value) for value in cells.tolist()], index=cells.index, dtype=object)

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from autoresearch_nb.trajectories.numbers import Mark, is_number, numbers
 from autoresearch_nb.trajectories.vocabulary import Direction, direction_in, words
@@ -51,3 +53,11 @@ class RawLog:
     mark: Mark = "."
     is_mark_known: bool = True
     not_metrics: set[str] = field(default_factory=set)
+    _distinct: tuple[pd.DataFrame, str, Any] | None = field(default=None, repr=False)
+
+    def distinct(self, column: str) -> tuple[NDArray[np.intp], "pd.Index[Any]"]:
+        """Each cell's code, -1 if it is empty, and the values. It is worked out once, so replace `frame` to edit it."""
+        if self._distinct is None or self._distinct[0] is not self.frame or self._distinct[1] != column:
+            self._distinct = self.frame, column, pd.factorize(self.frame[column])
+        codes, values = self._distinct[2]
+        return codes, values

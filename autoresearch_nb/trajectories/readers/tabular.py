@@ -19,15 +19,16 @@ from autoresearch_nb._util.delimited import Layout, Row, cells_of, column_name, 
 from autoresearch_nb._util.tables import unguard
 from autoresearch_nb.trajectories import vocabulary
 from autoresearch_nb.trajectories.numbers import Mark, decimal_mark, is_missing, is_number
+from autoresearch_nb.trajectories.readers.dataframe import unique_names
 from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
+from autoresearch_nb.trajectories.readers.regular_rows import regular_rows
 from autoresearch_nb.trajectories.vocabulary import decision, direction_in, is_label, is_unnamed, named, words
 
 # What stands where a tab was meant: the two characters that `echo` leaves of \t, or spaces.
 _FALSE_TABS = (re.compile(r"\\t"), re.compile(r" {2,}"), re.compile(" +"))
 _PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d+)?([eE][-+]\d+)?")  # a hash such as 12e4567 is none
-_BLOCK = 30_000  # characters that are checked at once
+_BLOCKS = 4_000, 256_000  # the fewest and the most characters that are checked at once
 _BATCH = 50_000  # lines; reusing this much memory is faster than holding a second copy of the log
-_BYTES = bytes(range(256))
 _SAMPLE = 10_000  # characters that settle the decimal mark, and which columns are plain numbers
 
 
@@ -37,6 +38,8 @@ class _Block(NamedTuple):
     line: int
     next_line: int
     text: str
+    is_bare: bool = False
+    """Whether it is known that no cell needs trimming."""
 
 
 def read_tabular(text: str) -> RawLog | None:
@@ -77,16 +80,6 @@ def _find_layout(text: str) -> Layout | None:
     return by_name
 
 
-def _unique_names(header: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for position, name in enumerate(header, 1):
-        name = column_name(name) or f"column_{position}"
-        while name in names:
-            name = f"{name}_{position}"
-        names[name] = None
-    return list(names)
-
-
 class _LogReader:
     def __init__(self, text: str, layout: Layout) -> None:
         self._text, self._layout, self._settings = text, layout, LogSettings()
@@ -96,6 +89,9 @@ class _LogReader:
         mark = decimal_mark(cell for line in sample for cell in cells_of(line, layout.delimiter))
         usual: Mark = "," if layout.delimiter == ";" else "."
         self._raw = RawLog(pd.DataFrame(), {0: self._settings}, mark=mark or usual, is_mark_known=mark is not None)
+        for line, above in enumerate(layout.above, 1):
+            if _is_like_row(cells_of(above, layout.delimiter), len(layout.names)):
+                self._raw.skipped[line] = "above the header"
 
     def read(self) -> RawLog:
         raw, has_header = self._raw, any(self._layout.names)
@@ -112,26 +108,29 @@ class _LogReader:
         """The rows in batches. The columns may change from one to the next."""
         layout = None
         while layout is not self._layout:
-            layout, names, plain = self._layout, _unique_names(self._layout.names), None
+            layout, names, plain = self._layout, unique_names(self._layout.names), None
             for _, group in itertools.groupby(self._blocks(layout, names), lambda block: block.line // _BATCH):
                 batch = list(group)
                 data = "".join(block.text for block in batch).encode(errors="replace")
                 if plain is None:
                     plain = _plain_columns(data, layout.delimiter, names) if data and self._raw.mark == "." else []
                 lines = np.concatenate([np.arange(block.line, block.next_line) for block in batch])
-                yield _parse(data, layout.delimiter, names, plain).set_axis(lines)
+                frame = _parse(data, layout.delimiter, names, plain)
+                if not all(block.is_bare for block in batch):
+                    _trim(frame, data, layout.delimiter)
+                yield frame.set_axis(lines)
 
     def _blocks(self, layout: Layout, names: list[str]) -> Iterator[_Block]:
         """The rows up to the end, or up to a header with other columns, which becomes the layout."""
         offset = layout.offset
-        yield _Block(layout.line, layout.line, "")  # a header with no rows still has its columns
+        yield _Block(layout.line, layout.line, "", True)  # a header with no rows still has its columns
         for part in _scan(self._text, layout):
             offset += len(part.text)
             if isinstance(part, _Block):
                 yield part
             elif _is_header(part.cells, names):
                 self._raw.restarts.append(part.line)
-                if _unique_names(part.cells) != names:
+                if unique_names(part.cells) != names:
                     self._layout = replace(layout, names=part.cells, offset=offset, line=part.next_line)
                     return
             elif mended := self._odd_row(part, names):
@@ -146,6 +145,8 @@ class _LogReader:
             before, self._settings = self._settings, self._settings.updated(_declared(row.cells, delimiter))
             if (before.direction, before.metric_name) != (self._settings.direction, self._settings.metric_name):
                 self._raw.settings[row.line] = self._settings
+            if _is_like_row(row.cells, len(names)):
+                self._raw.skipped[row.line] = "commented out"
             return ""
         cells = _mended(row, names, delimiter, is_one_cell=filled == 1)
         if isinstance(cells, str):
@@ -166,15 +167,18 @@ def _scan(text: str, layout: Layout) -> Iterator[_Block | Row]:
     odd = re.compile(
         rf'\n(?:"?#|"?(?i:{header})"?{mark}|[-=:{mark} ]*+[\r\n]|(?:"[^"\r\n]*+"|[^{mark}\r\n]*+){mark}*+[\r\n])'
     )
-    offset, line = layout.offset, layout.line
+    offset, line, size = layout.offset, layout.line, _BLOCKS[0]
+    start = layout.names[0].encode(errors="replace")[:2] if layout.names[0].isascii() else b""
     while offset < len(text):
-        block = text[offset : text.rfind("\n", offset, offset + _BLOCK) + 1]
-        if found := odd.search(f"\n{block}"):
-            block = block[: found.start()]
+        block = text[offset : text.rfind("\n", offset, offset + size) + 1]
         end = offset + len(block)
-        if count := _count_if_regular(block, layout):
-            yield _Block(line, line + count, block)
-            offset, line = end, line + count
+        found = regular_rows(block.encode(errors="replace"), layout.delimiter, width, start) if block else None
+        if found and not (found.may_be_odd and odd.search(f"\n{block}")):
+            yield _Block(line, line + found.lines, block, found.is_bare)
+            offset, line, size = end, line + found.lines, min(2 * size, _BLOCKS[1])
+            continue
+        if size > _BLOCKS[0]:  # close in on the odd row
+            size = max(size // 4, _BLOCKS[0])
             continue
         for row in delimited.split_rows(text, replace(layout, offset=offset, line=line), trust_quotes=False):
             is_whole_line = row.next_line == line + 1 and row.text.endswith(("\n", "\r")) and row.is_well_quoted
@@ -185,22 +189,14 @@ def _scan(text: str, layout: Layout) -> Iterator[_Block | Row]:
                 break
 
 
-def _count_if_regular(block: str, layout: Layout) -> int:
-    """The number of lines if each is a row of the table's width, and otherwise 0. Asking `csv` takes twice as long."""
-    mark = re.escape(layout.delimiter)
-    opening = rf'"(?<![^{mark}\n]")'
-    bare = re.sub(rf'{opening}[^"\n]*+(?>(?:""[^"\n]*+)*)"(?=[{mark}\r\n])', "", block) if '"' in block else block
-    if ('"' in bare and re.search(opening, bare)) or ("\r" in block and block.count("\r") != block.count("\r\n")):
-        return 0
-    # Without its cells, a regular table is one line of delimiters over and over.
-    count, row = block.count("\n"), (layout.delimiter * (len(layout.names) - 1) + "\n").encode()
-    return count if bare.encode(errors="replace").translate(None, _BYTES.translate(None, row)) == row * count else 0
+def _is_like_row(cells: list[str], width: int) -> bool:
+    return abs(len(cells) - width) <= 1 and any(map(is_number, cells[1:]))
 
 
 def _is_header(cells: list[str], current: list[str]) -> bool:
     if not 0 < len(cells) <= limits.COLUMNS:
         return False
-    return _unique_names(cells) == current or _known([column_name(cell) for cell in cells]) >= max(3, len(cells) / 2)
+    return unique_names(cells) == current or _known([column_name(cell) for cell in cells]) >= max(3, len(cells) / 2)
 
 
 def _mended(row: Row, names: list[str], delimiter: str, *, is_one_cell: bool) -> list[str] | str:
@@ -240,7 +236,7 @@ def _declared(cells: list[str], delimiter: str) -> dict[str, str]:
 
 
 def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str]) -> pd.DataFrame:
-    """Only the `plain` columns become numbers. The others stay text, without spaces around it."""
+    """Only the `plain` columns become numbers. The others stay text."""
 
     def read_csv(numeric: list[str]) -> pd.DataFrame:
         return pd.read_csv(
@@ -256,9 +252,13 @@ def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str]) -> p
         )
 
     try:
-        frame = read_csv(plain)
+        return read_csv(plain)
     except ValueError:  # further down, one of them holds a word
-        frame = read_csv([])
+        return read_csv([])
+
+
+def _trim(frame: pd.DataFrame, data: bytes, delimiter: str) -> None:
+    """Take the spaces from around each text, and the apostrophe that guards a formula."""
     is_guarded = b"'" in data and re.search(rf"""'(?<![^\n"{re.escape(delimiter)}]')""".encode(), data) is not None
     for name in frame.columns[frame.dtypes == np.dtype(object)]:
         try:
@@ -268,7 +268,6 @@ def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str]) -> p
         trimmed = list(map(unguard, trimmed)) if is_guarded else trimmed
         if trimmed != texts:
             frame[name] = pd.Series([text or None for text in trimmed], index=cells.index, dtype=object)
-    return frame
 
 
 def _plain_columns(data: bytes, delimiter: str, names: list[str]) -> list[str]:
