@@ -101,8 +101,10 @@ def _is_log(raw: RawLog) -> bool:
     if frame.empty:
         declares = any(settings != LogSettings() for settings in raw.settings.values())
         return declares or bool(named(frame, "status", "metric", "iteration"))
+    if named(frame, "metric") or any(frame[name].iloc[:200].count() for name in frame.select_dtypes(float)):
+        return True
     found = find_roles(frame.iloc[:200])
-    return bool(found.status or named(frame, "metric")) or any(frame[name].notna().any() for name in found.numeric)
+    return bool(found.status) or any(frame[name].notna().any() for name in found.numeric)
 
 
 def _from_handoff(path: Path, entry: jsonl.Entry) -> RawLog:

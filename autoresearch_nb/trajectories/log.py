@@ -50,7 +50,8 @@ class Log:
 
     @cached_property
     def _trajectories(self) -> list[Trajectory]:
-        return [Trajectory(self._tidy.frame.iloc[each.rows], each) for each in self._tidy.segments]
+        frame, statuses = self._tidy.frame, self._tidy.statuses
+        return [Trajectory(frame.iloc[each.rows], each, statuses[each.rows]) for each in self._tidy.segments]
 
     @property
     def trajectory(self) -> Trajectory:
@@ -116,6 +117,7 @@ class Log:
         alone = replace(trajectory.segment, rows=slice(0, len(trajectory.rows)))
         part, rows = self._tidy.parts.get(alone.number), trajectory.rows.reset_index(drop=True)
         tidy = replace(part or self._tidy, frame=rows[part.frame.columns] if part else rows, segments=[alone])
+        tidy = replace(tidy, statuses=trajectory.statuses)
         name = f"{self.name}, {_called(alone)}" if len(numbers) > 1 else self.name
         return type(self)(tidy, self.path, name, noise=self._given_noise, of_rounds=self._of_rounds)
 

@@ -27,6 +27,7 @@ _EVIDENCE = 20_000  # rows that are enough to infer from
 @dataclass(frozen=True)
 class TidyLog:
     frame: pd.DataFrame
+    statuses: pd.Categorical
     segments: list[Segment]
     metric: str | None
     metric_choices: list[str]
@@ -43,7 +44,7 @@ def tidy(raw: RawLog, name: str, metric: str | None, direction: Direction | None
     frame = raw.frame
     values = cache(partial(as_numbers, raw))
     descriptions = _filled(frame[roles.description]) if roles.description else ""
-    rows = pd.DataFrame({"status": _statuses(raw, roles.status), "description": descriptions})
+    rows = pd.DataFrame({"status": _statuses(raw, roles.status), "description": descriptions}, copy=False)
     counts = _label_numbers(frame, roles.iteration)
     candidates = [column for column in roles.numeric if column not in raw.not_metrics]
     names = [column_name(settings.metric_name) for settings in raw.settings.values()]
@@ -74,7 +75,8 @@ def tidy(raw: RawLog, name: str, metric: str | None, direction: Direction | None
     whole.index = pd.RangeIndex(len(whole))
     numeric = [each for each in candidates if not is_label(each)]
     open_choices = choices if len(choices) > 1 and not metric else []
-    return TidyLog(whole, segments, column, open_choices, numeric, dict(sorted(raw.skipped.items())), raw.notes)
+    skipped = dict(sorted(raw.skipped.items()))
+    return TidyLog(whole, pd.Categorical(rows["status"]), segments, column, open_choices, numeric, skipped, raw.notes)
 
 
 def _clean_rows(raw: RawLog) -> Roles:
@@ -237,7 +239,7 @@ def _other_columns(raw: RawLog, roles: Roles, rows: pd.DataFrame, metric: str | 
         elif name != "segment" or not (as_numbers(raw, name).fillna(rows["segment"]) == rows["segment"]).all():
             cells = rows["metric"] if name == metric else _typed(raw, name, roles)
             kept[f"logged_{name}" if name in (*COLUMNS, "line") else name] = cells
-    return pd.DataFrame(kept, index=frame.index)
+    return pd.DataFrame(kept, index=frame.index, copy=False)
 
 
 def _typed(raw: RawLog, name: str, roles: Roles) -> "pd.Series[Any]":
@@ -250,5 +252,8 @@ def _typed(raw: RawLog, name: str, roles: Roles) -> "pd.Series[Any]":
 
 
 def whole_if_possible(cells: "pd.Series[Any]") -> "pd.Series[Any]":
-    is_whole = cells.dtype.kind == "f" and len(cells) > 0 and ((cells.round() == cells) & (cells.abs() < 2**53)).all()
-    return cells.astype("int64") if is_whole else cells.infer_objects()
+    if cells.dtype.kind != "f":
+        return cells.infer_objects()
+    values = cells.to_numpy()
+    is_whole = len(values) > 0 and all((np.trunc(part) == part).all() for part in (values[:100], values))
+    return cells.astype("int64") if is_whole and np.abs(values).max() < 2**53 else cells

@@ -54,7 +54,15 @@ def tidy_histories(histories: list[History], name: str, metric: str | None, dire
     notes = [*last.notes, *([f"Left out, as they have no `{metric}`: {short_list(lacking)}."] if lacking else [])]
     frame = pd.concat(frames, ignore_index=True)
     frame = frame[[*frame.columns.drop("line"), "line"]]
-    return replace(last, frame=frame, segments=segments, numeric=numeric, notes=notes, parts=parts)
+    return replace(
+        last,
+        frame=frame,
+        statuses=pd.Categorical(frame["status"]),
+        segments=segments,
+        numeric=numeric,
+        notes=notes,
+        parts=parts,
+    )
 
 
 def _numeric(history: History) -> list[str]:
@@ -121,9 +129,8 @@ def _tidy(history: History, asked: str | None, given: Direction | None) -> TidyL
         if rest := list(filter(is_quality, rest)):
             notes.append(f"It also has {short_list(rest)}; choose one with metric=.")
     open_choices = choices if len(choices) > 1 else []
-    return TidyLog(
-        frame, segments, column, open_choices, _numeric(history), dict(sorted(history.skipped.items())), notes
-    )
+    statuses, skipped = pd.Categorical(frame["status"]), dict(sorted(history.skipped.items()))
+    return TidyLog(frame, statuses, segments, column, open_choices, _numeric(history), skipped, notes)
 
 
 def _trial_rows(history: History, column: str | None, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -205,7 +212,8 @@ def _gaps(history: History, column: str, rows: pd.DataFrame, is_measured: "pd.Se
         notes.append(f"`{column}` comes again for the same {counter} {counted(again, 'time')}. Each value counts.")
     if history.hides_nan and len(measured):
         own, end = measured["iteration"][measured["segment"] == rows["segment"].iloc[-1]], rows["iteration"].iloc[-1]
-        if len(own) > 1 and end - own.iloc[-1] > own.diff().max():
+        was_always_there = is_measured.is_monotonic_decreasing and not is_measured.iloc[-1]
+        if len(own) > 1 and (was_always_there or end - own.iloc[-1] > own.diff().max()):
             span = f"after {counter} {number(own.iloc[-1])}, though the log goes on to {number(end)}"
             notes.append(f"`{column}` has no number {span}. Training may have diverged.")
     return notes

@@ -16,6 +16,8 @@ from autoresearch_nb.trajectories.vocabulary import words
 class Trajectory:
     rows: pd.DataFrame
     segment: Segment
+    statuses: pd.Categorical
+    """The rows' statuses again, in a form that is quick to compare."""
 
     @property
     def sign(self) -> int:
@@ -23,7 +25,7 @@ class Trajectory:
         return -1 if self.segment.direction == "lower" else 1
 
     def _having(self, status: str) -> NDArray[np.bool_]:
-        return np.asarray(np.asarray(self.rows["status"]) == status)
+        return np.asarray(self.statuses == status)
 
     @cached_property
     def _is_measured(self) -> NDArray[np.bool_]:
@@ -42,7 +44,7 @@ class Trajectory:
     @cached_property
     def has_decisions(self) -> bool:
         """Whether the log says what it kept. Some only record numbers."""
-        return any(status in ("keep", "discard") for status in np.asarray(self.rows["status"]))
+        return bool(self._having("keep").any() or self._having("discard").any())
 
     @cached_property
     def kept(self) -> pd.DataFrame:

@@ -77,7 +77,7 @@ LOG_LINES = st.lists(LOG_CELLS, min_size=3, max_size=3) | st.lists(LOG_CELLS, ma
 def test_a_log_reads_the_same_in_blocks_as_row_by_row(lines, end):
     text = end.join(["run,status,description", "1,keep,a", *lines, ""])
     in_blocks = tabular.read_tabular(text)
-    with mock.patch.object(tabular, "_BLOCK", 0):
+    with mock.patch.object(tabular, "_BLOCKS", (0, 0)):
         by_row = tabular.read_tabular(text)
     pd.testing.assert_frame_equal(in_blocks.frame, by_row.frame)
     assert (in_blocks.skipped, in_blocks.restarts) == (by_row.skipped, by_row.restarts)

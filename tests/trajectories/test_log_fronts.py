@@ -172,3 +172,16 @@ def test_a_run_s_folder_stands_for_its_ledger(write):
     log = ar.read_results(folder)
     assert (log.name, log.best, log.direction_inferred, log.notes) == ("run", 7, False, [])
     assert (list(log.frame["description"]), log.frame["delta"][2]) == (["start", "=x", "a, b"], -2)
+
+
+def test_the_picker_shows_other_tools_logs_and_tables(explore):
+    tools = Path(__file__).with_name("tools")
+    picker = explore(tools)
+    for _, path in picker.files.options:
+        picker.files.value = [path]
+        assert (picker._message.value, picker.shown.best is None) == ("", False)
+    picker.files.value = [tools / "keras.log", tools / "lightning_logs/version_0/metrics.csv"]
+    assert list(picker.shown.summary()["metric"]) == ["val_loss", "val_loss"]
+    picker = explore(picker.shown.results["keras.log"].frame[["epoch", "val_loss", "val_accuracy"]])
+    picker.metric.value = "val_accuracy"
+    assert (names(picker.files), picker.shown.direction) == (["DataFrame"], "higher")

@@ -173,16 +173,11 @@ def read(
 
 
 def read_results(
-    path: Annotated[
-        str,
-        Field(description="A run's folder, or another tool's log, database or folder."),
-    ],
+    path: Annotated[str, Field(description="A run's folder, or another tool's log, database or folder.")],
     context: ServerContext,
     metric: Annotated[str | None, Field(description="The log's column that is the metric.")] = None,
     direction: Annotated[str | None, Field(description="Which way is better: higher or lower.")] = None,
-    segment: Annotated[
-        int | str | None, Field(description="A segment from 0, or a study's name. Default: the last.")
-    ] = None,
+    segment: Annotated[int | str | None, Field(description="A segment from 0, or a study's name.")] = None,
     noise: Annotated[float | None, Field(description="The standard deviation of one reading, if known.")] = None,
     plot: Annotated[bool, Field(description="Whether to draw it.")] = True,
 ) -> list[str | Image]:

@@ -8,15 +8,12 @@ from numpy.typing import NDArray
 Bytes = NDArray[np.uint8]
 
 _QUOTE, _LINE_END, _RETURN = b'"\n\r'
-_PLAIN = bytes(range(33, 128)).replace(b"'", b"")
 
 
 class Regular(NamedTuple):
     lines: int
     may_be_odd: bool
     """Whether a line may be a comment, a header, a rule or a single cell."""
-    is_bare: bool
-    """Whether no cell can have a space around it, or the apostrophe that guards a formula."""
 
 
 def _among(values: Bytes, members: bytes) -> NDArray[np.bool_]:
@@ -33,7 +30,7 @@ def regular_rows(data: bytes, delimiter: str, width: int, header: bytes) -> Regu
         return None
     is_edge = (body == mark) | (body == _LINE_END)
     quotes = np.flatnonzero(body == _QUOTE) if b'"' in data else np.empty(0, dtype=np.intp)
-    edges, inner = np.flatnonzero(is_edge), []
+    edges = np.flatnonzero(is_edge)
     if is_edge[quotes - 1].any():  # and otherwise no cell is quoted, so that quotes are text
         opening, closing = quotes[::2], quotes[1::2]
         before, after = codes[opening - 1], codes[closing + 1]
@@ -45,7 +42,7 @@ def regular_rows(data: bytes, delimiter: str, width: int, header: bytes) -> Regu
         inside = np.repeat(last - counts.cumsum(), counts) + np.arange(counts.sum())
         if (codes[edges[inside]] == _LINE_END).any():
             return None
-        edges, inner = np.delete(edges, inside), [codes[opening + 1], codes[closing - 1]]
+        edges = np.delete(edges, inside)
     starts = edges[::width]
     lines = len(starts) - 1
     if len(edges) != lines * width + 1 or np.count_nonzero(body == _LINE_END) != lines + 1:
@@ -59,9 +56,4 @@ def regular_rows(data: bytes, delimiter: str, width: int, header: bytes) -> Regu
     )
     is_one_cell = starts[1:] - edges[1::width] <= width
     may_be_odd = bool(_among(firsts, b'#"-=: ' + ends).any() or np.any(is_header) or is_one_cell.any())
-    rims = [codes[1:].take(edges), codes.take(edges[1:] - 1)]
-    if b"\r" in data:
-        rims.append(codes[starts[1:] - 2])
-    is_bare = not any(rim.tobytes().translate(None, _PLAIN + ends) for rim in rims)
-    is_bare = is_bare and not any(rim.tobytes().translate(None, _PLAIN) for rim in inner)
-    return Regular(lines, may_be_odd, is_bare)
+    return Regular(lines, may_be_odd)

@@ -38,8 +38,6 @@ class _Block(NamedTuple):
     line: int
     next_line: int
     text: str
-    is_bare: bool = False
-    """Whether it is known that no cell needs trimming."""
 
 
 def read_tabular(text: str) -> RawLog | None:
@@ -108,22 +106,21 @@ class _LogReader:
         """The rows in batches. The columns may change from one to the next."""
         layout = None
         while layout is not self._layout:
-            layout, names, plain = self._layout, unique_names(self._layout.names), None
+            layout, names, kinds = self._layout, unique_names(self._layout.names), None
             for _, group in itertools.groupby(self._blocks(layout, names), lambda block: block.line // _BATCH):
                 batch = list(group)
                 data = "".join(block.text for block in batch).encode(errors="replace")
-                if plain is None:
-                    plain = _plain_columns(data, layout.delimiter, names) if data and self._raw.mark == "." else []
+                if kinds is None and data:
+                    kinds = _column_kinds(data, layout.delimiter, names)
+                plain, few = kinds or ([], [])
+                plain = plain if self._raw.mark == "." else []
                 lines = np.concatenate([np.arange(block.line, block.next_line) for block in batch])
-                frame = _parse(data, layout.delimiter, names, plain)
-                if not all(block.is_bare for block in batch):
-                    _trim(frame, data, layout.delimiter)
-                yield frame.set_axis(lines)
+                yield _parse(data, layout.delimiter, names, plain, few).set_axis(lines)
 
     def _blocks(self, layout: Layout, names: list[str]) -> Iterator[_Block]:
         """The rows up to the end, or up to a header with other columns, which becomes the layout."""
         offset = layout.offset
-        yield _Block(layout.line, layout.line, "", True)  # a header with no rows still has its columns
+        yield _Block(layout.line, layout.line, "")  # a header with no rows still has its columns
         for part in _scan(self._text, layout):
             offset += len(part.text)
             if isinstance(part, _Block):
@@ -160,8 +157,6 @@ class _LogReader:
 def _scan(text: str, layout: Layout) -> Iterator[_Block | Row]:
     """Ordinary rows in blocks, and each of the others by itself."""
     width, mark = len(layout.names), re.escape(layout.delimiter)
-    if len(text) * width > limits.CELLS:
-        limits.check_table(text.count("\n") or text.count("\r"), width)
     header = re.escape(layout.names[0]) if layout.names[0].strip() else "(?!)"
     # Comments, headers, rules, and what a spreadsheet makes of a line with one cell or none.
     odd = re.compile(
@@ -170,11 +165,12 @@ def _scan(text: str, layout: Layout) -> Iterator[_Block | Row]:
     offset, line, size = layout.offset, layout.line, _BLOCKS[0]
     start = layout.names[0].encode(errors="replace")[:2] if layout.names[0].isascii() else b""
     while offset < len(text):
+        limits.check_table(line - layout.line, width)
         block = text[offset : text.rfind("\n", offset, offset + size) + 1]
         end = offset + len(block)
         found = regular_rows(block.encode(errors="replace"), layout.delimiter, width, start) if block else None
         if found and not (found.may_be_odd and odd.search(f"\n{block}")):
-            yield _Block(line, line + found.lines, block, found.is_bare)
+            yield _Block(line, line + found.lines, block)
             offset, line, size = end, line + found.lines, min(2 * size, _BLOCKS[1])
             continue
         if size > _BLOCKS[0]:  # close in on the odd row
@@ -235,49 +231,58 @@ def _declared(cells: list[str], delimiter: str) -> dict[str, str]:
     return {"direction": comment} if "better" in comment.lower() and direction_in(comment) else {}
 
 
-def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str]) -> pd.DataFrame:
-    """Only the `plain` columns become numbers. The others stay text."""
+def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str], few: list[str]) -> pd.DataFrame:
+    """Only the `plain` columns become numbers. The others stay text, without spaces around it.
+
+    Pandas looks up each text among the earlier ones, which only pays in the columns that have `few` values.
+    """
+    is_guarded = b"'" in data and re.search(rf"""'(?<![^\n"{re.escape(delimiter)}]')""".encode(), data) is not None
+    trimmed = (lambda text: unguard(text.strip())) if is_guarded else str.strip
 
     def read_csv(numeric: list[str]) -> pd.DataFrame:
+        types = dict.fromkeys(few, "category") | dict.fromkeys(numeric, "float")
         return pd.read_csv(
             io.BytesIO(data),
             sep=delimiter,
             names=names,
             index_col=False,
-            dtype={name: float if name in numeric else object for name in names},
+            dtype=types,
+            converters={name: trimmed for name in names if name not in types},
             keep_default_na=False,
-            na_values={name: list(words("missing")) if name in numeric else [""] for name in names},
+            na_values={name: list(words("missing")) for name in numeric},
             skip_blank_lines=False,
             low_memory=False,
         )
 
     try:
-        return read_csv(plain)
+        frame = read_csv(plain)
     except ValueError:  # further down, one of them holds a word
-        return read_csv([])
+        frame, plain = read_csv([]), []
+    columns = {}
+    for name, cells in frame.items():
+        if name in plain:
+            columns[name] = cells
+            continue
+        if name in few:
+            values = np.array([*(trimmed(text) or np.nan for text in cells.cat.categories), np.nan], dtype=object)
+            values = values[cells.cat.codes]
+        elif np.count_nonzero(values := np.asarray(cells, dtype=object)) < len(values):
+            values = np.where(values == "", np.nan, values)
+        columns[name] = pd.Series(values, dtype=object, copy=False)
+    return pd.DataFrame(columns, copy=False)
 
 
-def _trim(frame: pd.DataFrame, data: bytes, delimiter: str) -> None:
-    """Take the spaces from around each text, and the apostrophe that guards a formula."""
-    is_guarded = b"'" in data and re.search(rf"""'(?<![^\n"{re.escape(delimiter)}]')""".encode(), data) is not None
-    for name in frame.columns[frame.dtypes == np.dtype(object)]:
-        try:
-            trimmed = list(map(str.strip, texts := (cells := frame[name]).tolist()))
-        except TypeError:  # looking for empty cells first would double the time
-            trimmed = list(map(str.strip, texts := (cells := frame[name].dropna()).tolist()))
-        trimmed = list(map(unguard, trimmed)) if is_guarded else trimmed
-        if trimmed != texts:
-            frame[name] = pd.Series([text or None for text in trimmed], index=cells.index, dtype=object)
-
-
-def _plain_columns(data: bytes, delimiter: str, names: list[str]) -> list[str]:
+def _column_kinds(data: bytes, delimiter: str, names: list[str]) -> tuple[list[str], list[str]]:
+    """Going by the first rows: the columns of plain numbers, and those of a few texts that come again and again."""
     rows = list(csv.reader(io.StringIO(data[:_SAMPLE].decode(errors="replace"), newline=""), delimiter=delimiter))
     rows = rows[:-1] if len(data) > _SAMPLE else rows
-    texts = set(named(names, "status", "description"))
-    for row in rows:
-        cells = zip(names, row, strict=False)
-        texts.update(name for name, cell in cells if not (_PLAIN_NUMBER.fullmatch(cell) or is_missing(cell)))
-    return [name for name in names if not (name in texts or name.startswith("column_") or is_label(name))]
+    texts = {*named(names, "status", "description"), *filter(is_label, names)}
+    texts.update(name for name in names if name.startswith("column_"))
+    few = []
+    for name, cells in zip(names, map(set, zip(*rows, strict=False)), strict=False):
+        texts.update([] if all(_PLAIN_NUMBER.fullmatch(cell) or is_missing(cell) for cell in cells) else [name])
+        few += [name] if name in texts and len(cells) < len(rows) / 4 else []
+    return [name for name in names if name not in texts], few
 
 
 def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -11,8 +11,8 @@ from autoresearch_nb.trajectories.metric_names import is_clock, is_setting, spli
 from autoresearch_nb.trajectories.readers import mlflow_runs, optuna_studies, ray_tune
 from autoresearch_nb.trajectories.readers.dataframe import unique_names
 from autoresearch_nb.trajectories.readers.history import History, starting
-from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
-from autoresearch_nb.trajectories.vocabulary import direction_by_name, has_word, is_label, named, words
+from autoresearch_nb.trajectories.readers.raw_log import RawLog
+from autoresearch_nb.trajectories.vocabulary import decision, direction_by_name, has_word, is_label, named, words
 
 _SIGNS = ("number", "start_time", "created", "trial_id", "training_iteration")
 
@@ -21,9 +21,13 @@ def histories_in(raw: RawLog) -> list[History] | None:
     """None for a loop's log, and for any table that is neither."""
     frame = raw.frame
     has_sign = any(name in frame for name in _SIGNS) or starting(frame, "metrics.", "params_")
-    is_declared = any(settings != LogSettings() for settings in raw.settings.values())
+    is_declared = any(settings.direction or settings.metric_name for settings in raw.settings.values())
     if frame.empty or is_declared or not (has_sign or named(frame, "step") or any(map(split_of, frame.columns))):
         return None
+    if any(
+        decision(str(text)) in ("keep", "discard") for name in named(frame, "status") for text in frame[name].head(20)
+    ):
+        return None  # the usual case, settled without a look at every column
     roles = columns.find_roles(frame)
     statuses = (
         {columns.status_of(str(text), roles.status) for text in frame[roles.status].unique()} if roles.status else set()
@@ -66,7 +70,9 @@ def _curves(frame: pd.DataFrame) -> list[History] | None:
     if not steps and any(split_of(name) == "train" for name in numeric):
         steps = [name for name in ("iteration", "iter") if name in numeric]
     texts = [name for name in frame.columns if columns.is_text(frame[name]) and frame[name].nunique() > 1]
-    texts = [name for name in texts if not (is_label(name) or is_clock(name) or has_word(name, "files"))]
+    texts = [
+        name for name in texts if name == "tag" or not (is_label(name) or is_clock(name) or has_word(name, "files"))
+    ]
     # Words that differ from row to row describe attempts.
     if any(frame[name].nunique() > frame[name].count() / 2 for name in texts):
         return None
