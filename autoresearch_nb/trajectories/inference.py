@@ -53,7 +53,7 @@ def choose_metric(
     usable = usable if is_derived_all else plain
     filled = [name for name in usable if np.isfinite(values(name)).any()]
     if not filled:
-        return usable[:1]
+        return likeliest(usable, of_tool=False)[:1]
     if not decisions.discarded.any() and not (decisions.kept & ~decisions.baselines).any():
         filled = likeliest(filled, of_tool=False)
     # By convention the metric comes first, and what a run cost comes after it.

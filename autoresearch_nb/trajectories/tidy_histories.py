@@ -128,6 +128,8 @@ def _tidy(history: History, asked: str | None, given: Direction | None) -> TidyL
         rest = [each for each in _numeric(history) if each != column and each not in history.not_metrics]
         if rest := list(filter(is_quality, rest)):
             notes.append(f"It also has {short_list(rest)}; choose one with metric=.")
+    if history.hides_nan and (empty := [each for each in frame if is_quality(each) and not frame[each].count()]):
+        notes += [f"There are no numbers in {short_list(empty)}."] if history.kind == "curve" and column else []
     open_choices = choices if len(choices) > 1 else []
     statuses, skipped = pd.Categorical(frame["status"]), dict(sorted(history.skipped.items()))
     return TidyLog(frame, statuses, segments, column, open_choices, _numeric(history), skipped, notes)
@@ -158,7 +160,11 @@ def _curve_rows(history: History, column: str | None, notes: list[str]) -> tuple
     frame, counter = history.frame, history.counter or "step"
     steps = frame[counter] if history.counter else pd.Series(np.nan, index=frame.index)
     is_measured = frame[column].notna().to_numpy() if column else np.ones(len(frame), dtype=bool)
-    if len(lines := frame.index[steps.isna().to_numpy() & is_measured]):
+    lines = frame.index[steps.isna().to_numpy() & is_measured]
+    if 0 < len(lines) < is_measured.sum() / 2:  # such as a mean at the end
+        history.skipped.update(dict.fromkeys(lines, f"no {counter}"))
+        return _curve_rows(replace(history, frame=frame.drop(index=lines)), column, notes)
+    if len(lines):
         notes.append(f"There is no {counter} on {line_ranges(lines)}, so the one before is taken.")
     steps = steps.ffill().fillna(0)
     segments = _restarts(steps.to_numpy(), is_measured)

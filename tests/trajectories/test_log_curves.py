@@ -76,6 +76,15 @@ def test_a_curve_that_turns_to_nan_says_so(read):
     assert "no number after epoch 1, though the log goes on to 2" in read("epoch,loss\n0,3\n1,2\n2,nan\n").notes[0]
 
 
+@pytest.mark.parametrize(
+    "table",
+    ["epoch,loss\n0,3\n1,2\n2,4\nmean,1\n", "number,value,state\n0,3,COMPLETE\n1,2,COMPLETE\n2,4,COMPLETE\nmean,1,\n"],
+)
+def test_a_spreadsheet_s_last_row_is_no_step_and_no_trial(read, table):
+    log = read(table, direction="lower")
+    assert (log.best, list(log.skipped)) == (2, [5])
+
+
 def test_a_loop_s_rows_newest_first_are_turned_round(read):
     log = read("timestamp,loss,status\n2026-01-03,1,keep\n2026-01-02,4,discard\n2026-01-01,3,keep\n")
     assert (log.baseline, log.best) == (3, 1)

@@ -1,7 +1,9 @@
 """Logs that other tools wrote: Optuna, MLflow and TensorBoard here and now, and the rest once, into tools/."""
 
 import contextlib
+import gzip
 import json
+import logging
 import shutil
 import sqlite3
 import sys
@@ -67,6 +69,13 @@ def test_an_optuna_study_has_optuna_s_best(tmp_path, name):
     assert "These have a value, and do not: 1 pruned." in log.notes[0]
     assert legend(log.plot()) == ["running best", "baseline", "new best", "other", "crash", "not counted"]
     assert contents(tmp_path) == before
+
+
+def test_an_older_optuna_s_database_is_read_and_not_migrated(tmp_path):
+    (tmp_path / "old.db").write_bytes(gzip.decompress((TOOLS / "optuna-2.10.db.gz").read_bytes()))
+    before, handlers = contents(tmp_path), list(logging.root.handlers)
+    assert ar.read_results(tmp_path / "old.db").best == pytest.approx(3.99984, abs=1e-5)
+    assert (contents(tmp_path), logging.root.handlers) == (before, handlers)
 
 
 def test_optuna_s_table_does_not_say_which_way_is_better(tmp_path):

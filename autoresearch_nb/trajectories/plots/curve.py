@@ -21,9 +21,10 @@ def curve(
     counter: str,
     ax: Axes,
 ) -> Axes:
-    """Each series is indexed by step, and has a name. `beside` is drawn faintly, and may leave the scale."""
+    """Each series is indexed by step, and has a name. `beside` is drawn faintly, and its spikes may leave the scale."""
     metric = str(values.name)
-    fit_y(ax, values.to_numpy(), np.empty(0) if beside is None else beside.to_numpy())
+    others = np.empty(0) if beside is None else beside.to_numpy(dtype=float)
+    fit_y(ax, np.concatenate([values.to_numpy(), np.quantile(others, [0.05, 0.95]) if len(others) else []]), others)
     dots = {"marker": "o" if len(values) <= _FEW else "", "markersize": 3.5}
     ax.plot(values.index, values, color=BLUE, linewidth=1.6, label=_label(metric), zorder=3, **dots)  # type: ignore[arg-type]
     if beside is not None:
@@ -34,7 +35,7 @@ def curve(
         at = int(values.argmax() if direction == "higher" else values.argmin())
         step, best = values.index[at], values.iloc[at]
         label = _label(f"best: {number(best)} at {counter} {number(step)}")
-        ax.plot([step], [best], "*", color=GREEN, markersize=13, markeredgewidth=0, label=label, zorder=4)
+        ax.plot([step], [best], "*", color=GREEN, markersize=13, label=label, zorder=4)
     if not len(values) or np.ptp(ax.get_xlim()) > 2 or (values.index % 1 == 0).all():
         whole_numbers(ax)
     name_axes(ax, drawable_text(counter, 40, "step"), metric, direction)

@@ -1,5 +1,7 @@
 """Optuna's studies: from a database, a journal, or the table that `trials_dataframe` gives."""
 
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,10 @@ from autoresearch_nb.trajectories.readers.history import History, settings_text,
 from autoresearch_nb.trajectories.readers.private_copy import read_by
 
 JOURNAL = r'\s*\{\s*"op_code"\s*:'
+_UPGRADE = """
+import optuna, sys
+optuna.storages.RDBStorage(sys.argv[1], skip_compatibility_check=True, skip_table_creation=True).upgrade()
+"""
 
 
 def is_study(source: object) -> bool:
@@ -22,7 +28,10 @@ def read_database(copy: Path) -> list[History]:
     storage = RDBStorage(f"sqlite:///{copy}", skip_compatibility_check=True, skip_table_creation=True)
     try:
         if storage.get_current_version() != storage.get_head_version():
-            storage.upgrade()
+            # In a process of its own, as the upgrade takes over the logging of the one that it runs in.
+            command = [sys.executable, "-P", "-c", _UPGRADE, storage.url]
+            if (done := subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)).returncode:
+                raise RuntimeError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2])
         return _studies(storage)
     finally:
         storage.remove_session()

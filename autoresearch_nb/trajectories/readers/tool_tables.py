@@ -34,16 +34,22 @@ def histories_in(raw: RawLog) -> list[History] | None:
     )
     if statuses & {"keep", "discard", "baseline"}:
         return None
-    notes = list(raw.notes)
+    notes, skipped = list(raw.notes), dict(raw.skipped)
     frame = _with_numbers(raw, [*roles.numeric, *filter(None, [roles.iteration])], notes)
-    study = optuna_studies.from_export(frame)
-    found = [study] if study else mlflow_runs.from_export(frame) or ray_tune.from_table(frame)
+    # A tool fills these on every row, so one without them is a spreadsheet's: units, or totals.
+    marks = [name for name in ("state", "status", "trial_id") if name in frame]
+    is_stray = frame[marks].isna().all(axis=1)
+    rows = frame[~is_stray] if is_stray.mean() < 0.5 else frame
+    study = optuna_studies.from_export(rows)
+    found = [study] if study else mlflow_runs.from_export(rows) or ray_tune.from_table(rows)
+    if found:
+        skipped |= dict.fromkeys(frame.index.difference(rows.index), "not a trial")
     found = found or (None if "crash" in statuses else _curves(frame))
     return found and [
         replace(
             each,
             notes=[*notes, *each.notes],
-            skipped=raw.skipped,
+            skipped=dict(skipped),
             not_metrics=each.not_metrics | (set() if "training_iteration" in frame else raw.not_metrics),
             hides_nan=True,
         )

@@ -10,11 +10,17 @@ from autoresearch_nb.trajectories.vocabulary import direction_by_name
 NAME = "trainer_state.json"
 
 
+def _has_step(entry: object) -> bool:
+    return isinstance(entry, dict) and isinstance(entry.get("step"), int | float)
+
+
 def read_state(path: Path, text: str) -> History:
     state = json_object(path, text)
     entries = state.get("log_history")
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) and "step" in entry for entry in entries):
-        raise InputError(f"{path} has no `log_history` with a step in each entry. Give the file that Trainer saved.")
+    if not isinstance(entries, list) or not all(map(_has_step, entries)):
+        raise InputError(
+            f"{path} has no `log_history` with a step's number in each entry. Give the file that Trainer saved."
+        )
     records, evaluated, has_ended, notes = [], set[str](), False, []
     for entry in entries:
         has_ended = "train_runtime" in entry or (has_ended and "loss" not in entry)

@@ -4,7 +4,8 @@ In an empty folder, with torch, lightning, keras, transformers, accelerate, ray[
 
     python write.py lightning keras trainer tune openevolve
 
-Weights, pickles and the machine's paths and names were then taken out.
+Weights, pickles and the machine's paths and names were then taken out. optuna-2.10.db.gz is a study of 40
+trials that Optuna 2.10.1 wrote.
 """
 
 import os
