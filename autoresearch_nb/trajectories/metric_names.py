@@ -58,7 +58,8 @@ def likeliest(names: Sequence[str], *, of_tool: bool) -> list[str]:
             of_tool and is_clock(name),
             of_tool and has_word(name, "derived"),
             SPLITS.index(split_of(name)),
-            name.endswith("_step") or "vs_iterations" in name,  # the same again, by batch
+            # The same again, by batch.
+            name.endswith("_step") or "vs_iterations" in name or f"{name}_epoch" in names,
         )
 
     top = min(map(rank, names), default=None)

@@ -37,7 +37,7 @@ def read_store(path: Path, run: str | None, read: Callable[[Path], RawLog]) -> l
     check_inside(path)
     if path.is_dir():
         if openevolve.checkpoints_in(path):
-            return [openevolve.read_checkpoints(path)]
+            return openevolve.read_checkpoints(path)
         if (level := mlflow_runs.level_of(path)) is not None:
             return mlflow_runs.read_folder(path, level, run)
         if ray_tune.is_experiment(path):

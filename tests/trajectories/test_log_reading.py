@@ -325,6 +325,11 @@ def test_bad_paths(tmp_path, write):
         ar.read_results(tmp_path)
 
 
+def test_text_that_comes_again_and_again_stays_as_it_is_written(read):
+    log = read("loss|status|commit|note\n" + "1|keep|007| true\n" * 20)
+    assert (set(log.frame["commit"]), set(log.frame["description"])) == ({"007"}, {"true"})
+
+
 def test_a_column_that_holds_a_word_only_after_a_new_header(read):
     log = read(HEADER + "0|5.5|baseline|a\n1|1e-7|keep|b\niteration|status|metric\n2|crash|oom\n3|discard|7\n")
     assert metrics(log) == [5.5, 1e-7, None, 7]

@@ -293,6 +293,16 @@ def test_openevolve():
     assert "No program is saved for 1 iteration" in last.notes[0]
 
 
+def test_an_earlier_run_in_openevolve_s_folder_is_a_segment_of_its_own(tmp_path):
+    shutil.copytree(TOOLS / "openevolve", tmp_path / "out")
+    for file in list(tmp_path.glob("out/*/checkpoint_3/programs/*")):
+        program = json.loads(file.read_text())
+        program |= {key: program[key] and f"old{program[key]}" for key in ("id", "parent_id")}
+        program |= {"timestamp": program["timestamp"] - 999, "metrics": {"combined_score": 80}}
+        file.with_stem(program["id"]).write_text(json.dumps(program))
+    assert ar.read_results(tmp_path / "out").segments[["runs", "best"]].to_numpy().tolist() == [[4, 80], [7, 0.5]]
+
+
 def test_each_tool_s_log_is_found_once():
     assert sorted(path.relative_to(TOOLS).as_posix() for path in find_logs(TOOLS)) == [
         *("events/version_0", "keras-twice.csv", "keras.log", "lightning_logs/version_0/metrics.csv", "openevolve"),

@@ -20,7 +20,7 @@ def checkpoints_in(folder: Path) -> list[Path]:
     return sorted(found, key=lambda each: int(re.sub(r"\D", "", each.name) or 0))
 
 
-def read_checkpoints(folder: Path) -> History:
+def read_checkpoints(folder: Path) -> list[History]:
     """A checkpoint lacks the programs that were culled before it, so all of them are read."""
     files = {file.name: file for each in checkpoints_in(folder) for file in sorted(each.glob("programs/*.json"))}
     programs, broken, copies = [], [], 0
@@ -36,12 +36,33 @@ def read_checkpoints(folder: Path) -> History:
         programs += [] if is_copy else [record]
     if not programs:
         raise InputError(f"{folder} has no program that can be read. Give a checkpoint that OpenEvolve saved.")
-    programs.sort(key=lambda record: (record["iteration_found"], record["timestamp"]))
-    states, descriptions = ([record.pop(key) for record in programs] for key in ("_state", "_changes"))
-    frame = table_of(programs)
     notes = [f"These programs cannot be read: {short_list(broken)}."] if broken else []
     if copies:
         notes.append(f"Left out, as copies that moved to another island: {counted(copies, 'program')}.")
+    runs = _runs(programs)
+    return [_history(run, f"run {at}" if len(runs) > 1 else "", list(notes)) for at, run in enumerate(runs, 1)]
+
+
+def _runs(programs: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    """A run that is started again writes into the same folders, and leaves the earlier one's programs there."""
+    runs: list[list[dict[str, Any]]] = []
+    ids, iterations = set[str](), set[int]()
+    for program in sorted(programs, key=lambda each: each["timestamp"]):
+        # Its first program may have been culled, but its iterations come again, with parents that are strangers.
+        iteration, parent = program["iteration_found"], program["parent_id"]
+        if not runs or (parent not in ids and (iteration in iterations or not (parent or iteration))):
+            runs.append([])
+            ids, iterations = set(), set()
+        runs[-1].append(program)
+        ids.add(program["program_id"])
+        iterations.add(iteration)
+    return runs
+
+
+def _history(programs: list[dict[str, Any]], title: str, notes: list[str]) -> History:
+    programs.sort(key=lambda record: record["iteration_found"])
+    states, descriptions = ([record.pop(key) for record in programs] for key in ("_state", "_changes"))
+    frame = table_of(programs)
     if missing := int(frame["iteration_found"].max()) + 1 - frame["iteration_found"].nunique():
         notes.append(f"No program is saved for {counted(missing, 'iteration')}: it was culled, or none was made.")
     if _SCORE in frame:
@@ -50,6 +71,7 @@ def read_checkpoints(folder: Path) -> History:
         notes.append(f"There is no `{_SCORE}`, so programs are ranked by the mean of their metrics.")
     objective = next((name for name in (_SCORE, _MEAN) if name in frame), None)
     history = History("trials", frame, "iteration_found", states=states, descriptions=descriptions, notes=notes)
+    history.title, history.not_metrics = title, {"error"}
     history.objectives = {objective: "higher"} if objective else {}
     return history
 

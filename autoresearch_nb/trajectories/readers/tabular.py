@@ -9,6 +9,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -234,20 +235,19 @@ def _declared(cells: list[str], delimiter: str) -> dict[str, str]:
 def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str], few: list[str]) -> pd.DataFrame:
     """Only the `plain` columns become numbers. The others stay text, without spaces around it.
 
-    Pandas looks up each text among the earlier ones, which only pays in the columns that have `few` values.
+    Left to itself, pandas looks up each text among the earlier ones. That only pays in the columns with `few` values.
     """
     is_guarded = b"'" in data and re.search(rf"""'(?<![^\n"{re.escape(delimiter)}]')""".encode(), data) is not None
     trimmed = (lambda text: unguard(text.strip())) if is_guarded else str.strip
 
     def read_csv(numeric: list[str]) -> pd.DataFrame:
-        types = dict.fromkeys(few, "category") | dict.fromkeys(numeric, "float")
         return pd.read_csv(
             io.BytesIO(data),
             sep=delimiter,
             names=names,
             index_col=False,
-            dtype=types,
-            converters={name: trimmed for name in names if name not in types},
+            dtype=dict.fromkeys(numeric, float),
+            converters={name: cache(trimmed) if name in few else trimmed for name in names if name not in numeric},
             keep_default_na=False,
             na_values={name: list(words("missing")) for name in numeric},
             skip_blank_lines=False,
@@ -263,10 +263,7 @@ def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str], few:
         if name in plain:
             columns[name] = cells
             continue
-        if name in few:
-            values = np.array([*(trimmed(text) or np.nan for text in cells.cat.categories), np.nan], dtype=object)
-            values = values[cells.cat.codes]
-        elif np.count_nonzero(values := np.asarray(cells, dtype=object)) < len(values):
+        if np.count_nonzero(values := np.asarray(cells, dtype=object)) < len(values):
             values = np.where(values == "", np.nan, values)
         columns[name] = pd.Series(values, dtype=object, copy=False)
     return pd.DataFrame(columns, copy=False)
