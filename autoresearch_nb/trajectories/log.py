@@ -151,7 +151,7 @@ class Log:
                 if len(titles) > 1
                 else f"The {last.counter} starts again, so there are segments {self._listed()}"
             )
-            notes.append(f"{found}. The figures are for the last; choose another with segment=.")
+            notes.append(f"{found}. The figures are for the last, {_called(last)}; choose another with segment=.")
         elif len(self._tidy.segments) > 1:
             notes.append(
                 f"The log has {len(self._tidy.segments):,} segments, whose numbers cannot be compared. "

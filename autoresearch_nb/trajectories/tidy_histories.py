@@ -219,7 +219,7 @@ def _gaps(history: History, column: str, rows: pd.DataFrame, is_measured: "pd.Se
     if history.hides_nan and len(measured):
         own, end = measured["iteration"][measured["segment"] == rows["segment"].iloc[-1]], rows["iteration"].iloc[-1]
         was_always_there = is_measured.is_monotonic_decreasing and not is_measured.iloc[-1]
-        if len(own) > 1 and (was_always_there or end - own.iloc[-1] > own.diff().max()):
+        if len(own) > 1 and end - own.iloc[-1] > (0 if was_always_there else own.diff().max()):
             span = f"after {counter} {number(own.iloc[-1])}, though the log goes on to {number(end)}"
             notes.append(f"`{column}` has no number {span}. Training may have diverged.")
     return notes
