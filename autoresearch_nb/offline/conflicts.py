@@ -1,11 +1,11 @@
 """Which statements cannot both hold.
 
-Near neighbours are shortlisted, and a fitted model scores each pair. Whether it is reported depends on the two
-statements alone, and not on how long the list is. Being each other's nearest can only raise it to the first tier.
+Near neighbours are shortlisted, and a fitted model scores each pair. Whether a shortlisted pair is reported depends on
+its two statements alone, and not on the list. Being each other's nearest can only raise it to the first tier.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -24,6 +24,8 @@ Tier = Literal["conflict", "worth a look"]
 NEIGHBOURS = 8
 """Each statement is compared with its nearest few, so the cost grows in step with their number."""
 
+_LIKELY, _LONG_SHOTS = 0.3, 2
+"""Entailment is slow. It reads the pairs that the screen scores this high, and each statement's best few others."""
 _BATCH = 8
 _CLASH_SCORE = 0.9
 """For amounts that exclude each other, which need no model: the share of such labelled pairs that are conflicts."""
@@ -54,12 +56,13 @@ def find_conflicts(
     """
     claims = [read_claim(statement) for statement in statements]
     first = classifier("screen" if models else "words")
-    found, doubtful = [], []
+    found, screened = [], []
     for a, b, features in shortlist(claims, models, first_new, pause):
         if features["amounts clash"]:
             found.append(ConflictPair(a, b, _reason(claims[a], claims[b]), _CLASH_SCORE))
-        elif first.score(features) >= first.unsure:
-            doubtful.append((a, b, features))
+        elif (score := first.score(features)) >= first.unsure:
+            screened.append((score, a, b, features))
+    doubtful = list(_worth_reading(screened, first_new)) if models else [pair[1:] for pair in screened]
     for start in range(0, len(doubtful), _BATCH):
         pause()
         batch = doubtful[start : start + _BATCH]
@@ -69,6 +72,16 @@ def find_conflicts(
             if tier and (unsure or tier == "conflict"):
                 found.append(ConflictPair(a, b, _reason(claims[a], claims[b]), round(score, 2), tier))
     return sorted(found, key=lambda conflict: (conflict.a, conflict.b))
+
+
+def _worth_reading(
+    screened: list[tuple[float, int, int, Features]], first_new: int
+) -> Iterator[tuple[int, int, Features]]:
+    long_shots: Counter[int] = Counter()
+    for score, a, b, features in sorted(screened, key=lambda pair: -pair[0]):
+        long_shots.update((a, b) if score < _LIKELY else ())
+        if score >= _LIKELY or any(long_shots[at] <= _LONG_SHOTS for at in (a, b) if at >= first_new):
+            yield a, b, features
 
 
 def _verdict(features: Features, stage: Stage, statements: int) -> tuple[float, Tier | None]:

@@ -24,7 +24,7 @@ from autoresearch_nb.project.values import TABLES, WORDS, Value, unit_in, words_
 
 _WEIGHTS = load_data("autoresearch_nb.project", "weights.yml")
 # In log-odds: how far a value must lead "none is meant", and a value that agrees. A false alarm costs more than a miss.
-_SURE, _LEAD = 0.5, 1.0
+_SURE, _LEAD = 0.0, 1.0
 _CORE = 2.0  # the topic's own code needs fewer signs to be meant; this one is not fitted
 _TOLERANCE = {"size": 0.1, "time": 0.02}  # a megabyte or a month has more than one length
 _FILES_WITH_NOTES = 8

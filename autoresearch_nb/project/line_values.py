@@ -17,6 +17,7 @@ _COLUMN = re.compile(
     r"""(?i)\s*(?:(?:add|alter|modify)\s+(?:column\s+)?)?(?!(?:constraint|unique|primary|foreign|check|key|add)\b)"""
     r"""["`\[]?(\w+)["`\]]?\s+(?:type\s+)?([a-z].*)"""
 )
+_UNIQUE = re.compile(r"""(?i)\bunique(?:\s+(?:key|index)\s+\S+)?\s*\(["`\[]?(\w+)["`\]]?(?:\(\d+\))?\)""")
 _LENGTH = re.compile(r"(?:char|varying) ?\( ?(\d+)")
 _DEFAULT = re.compile(r"default '?(\w+)")
 
@@ -54,6 +55,8 @@ def column_values(path: str, source: str) -> Iterator[Value]:
         for number, line in enumerate(body.split("\n"), first):
             if _TABLE.search(line):
                 break
+            if unique := _UNIQUE.search(line):
+                yield Value(path, number, (unique[1],), "unique", owner=table[1])
             for column in filter(None, map(_COLUMN.match, line.partition("--")[0].lstrip("( \t").split(","))):
                 name, rules, owner = column[1], " ".join(column[2].lower().split()), table[1]
                 for words, demand in (("not null", "required"), ("unique", "unique")):
@@ -61,9 +64,10 @@ def column_values(path: str, source: str) -> Iterator[Value]:
                         yield Value(path, number, (name,), "optional" if "drop not" in rules else demand, owner=owner)
                 if length := _LENGTH.search(rules):
                     yield Value(path, number, ("length", name), float(length[1]), bound="max", owner=owner)
-                if (default := _DEFAULT.search(rules)) and (found := written(default[1])) and found[0] not in (0, 1):
-                    wording = f"`{owner}.{name}` defaults to {{}}"
-                    yield Value(path, number, (name,), found[0], unit_in(name), owner=owner, wording=wording)
+                found = written(default[1]) if (default := _DEFAULT.search(rules)) else None
+                if found and (isinstance(found[0], bool) or found[0] > 1 or found[1]):
+                    unit, wording = found[1] or unit_in(name), f"`{owner}.{name}` defaults to {{}}"
+                    yield Value(path, number, (name,), found[0], unit, owner=owner, wording=wording)
 
 
 def openapi_paths(source: str) -> Iterator[tuple[int, str]]:

@@ -68,7 +68,10 @@ def _dependencies(entry: dict[str, Any], lines: list[str]) -> Iterator[tuple[int
             table = _LOADERS[entry["format"]]("\n".join(lines))
             for key in keys.split("."):
                 table = table[key]
-            listed = [f"{name} {each}" for name, each in table.items()] if isinstance(table, dict) else list(table)
+            listed = list(table)
+            if isinstance(table, dict):
+                implied = entry.get("implies", "==")
+                listed = [f"{name} {implied * str(each)[:1].isdigit()}{each}" for name, each in table.items()]
         except (ValueError, KeyError, TypeError, SyntaxError, RecursionError, configparser.Error):
             continue  # the file is broken, or has no such list
         start = next((at for at, line in enumerate(lines) if keys.rpartition(".")[2] in line), 0)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from autoresearch_nb.offline.quantities import find_quantities
 from autoresearch_nb.offline.words import split_words, terms
 from autoresearch_nb.project.facts import Fact, cite
 from autoresearch_nb.project.files import role
@@ -16,6 +17,8 @@ from autoresearch_nb.project.search import Index
 from autoresearch_nb.project.trees import suffix_of
 
 _LEAST_SHARE = 0.1  # a few build scripts do not make a language the project's
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_SERVERS = frozenset(("postgres", "mysql", "redis", "mongodb", "sqlite", "elasticsearch"))
 _USING = frozenset(terms("use add need depend require dependency"))
 
 
@@ -31,7 +34,7 @@ def stack_conflicts(index: Index, statement: str) -> Iterator[tuple[Fact, str]]:
                 yield fact, f"it rules out `{fact.name}`, which is in use"
         return
     runtimes = [fact for fact in declared if fact.shape == "runtime"]
-    yield from _versions(runtimes, statement)
+    yield from _versions([*runtimes, *(fact for fact in packages if fact.value)], statement)
     for choice, entry in CATALOGUE["choices"].items():
         options = {names: set(signs.split()) for names, signs in entry["options"].items()}
         named = {names: found[0] for names in options if (found := re.search(rf"(?<=\s)(?:{names})(?!\w)", statement))}
@@ -63,22 +66,36 @@ def _other_language(index: Index, wanted: set[str], known: set[str]) -> Iterator
         yield Fact(shape="runtime", sentence=sentence, at=cite(path, 1, read(index.root, path).lines[0]))
 
 
-def _versions(runtimes: list[Fact], statement: str) -> Iterator[tuple[Fact, str]]:
-    for name in dict.fromkeys(fact.name for fact in runtimes):
-        pattern = rf"(?i)(?<!\w){re.escape(name)}(?:\.?js|ql)? ?v?(\d+(?:\.\d+)?)(\+| (?:or|and) \D)?"
-        for match in re.finditer(pattern, statement):
-            facts = [fact for fact in runtimes if fact.name == name]
-            # A pinned container only matters where the project declares no range of its own.
-            facts = [fact for fact in facts if not fact.value.startswith("==")] or ([] if match[2] else facts)
-            if facts and not any(_admits(fact.value, match[1]) for fact in facts):
-                yield facts[0], f"{name} {match[1]} is outside what the project declares"
+def _versions(declared: list[Fact], statement: str) -> Iterator[tuple[Fact, str]]:
+    """A number is a version of whatever is named beside it, unless it has a unit or counts something."""
+    amounts = [amount.span for amount in find_quantities(statement) if amount.noun or amount.dimension != "count"]
+    for name in dict.fromkeys(map(_short_name, declared)):
+        facts = [fact for fact in declared if _short_name(fact) == name]
+        # `redis` the package is a driver, whose version says nothing of Redis.
+        if name in _SERVERS:
+            facts = [fact for fact in facts if fact.shape == "runtime"]
+        named = rf"(?<![\w-]){re.escape(name)}(?:\.?js|ql)?"
+        ways = rf"{named} ?v?(?:ersion )?{_NUMBER}(\+| (?:or|and) \D)?", rf"version {_NUMBER}() of {named}\b"
+        for match in (match for way in ways for match in re.finditer(way, statement, re.IGNORECASE)):
+            is_amount = any(start <= match.start(1) < end for start, end in amounts)
+            # A pin only matters where the project declares no range of its own.
+            bounds = [fact for fact in facts if not fact.value.startswith("==")] or ([] if match[2] else facts)
+            bounds = [fact for fact in bounds if fact.shape == "runtime" or not is_amount]
+            if bounds and not any(_admits(fact.value, match[1]) for fact in bounds):
+                yield bounds[0], f"{bounds[0].name} {match[1]} is outside what the project declares"
+
+
+def _short_name(fact: Fact) -> str:
+    """`@angular/core` and `laravel/framework` go by their makers."""
+    maker, _, package = fact.name.lower().lstrip("@").partition("/")
+    return maker if package in ("", "core", "framework") else fact.name.lower()
 
 
 def _admits(bound: str, version: str) -> bool:
     """Whether a range in the notation of pip, Poetry or npm has room for a version such as 3.8 or 18."""
     for choice in bound.split("||"):
         choice = re.sub(r"\^(\d+)([\d.]*)", lambda m: f">={m[1]}{m[2]},<{int(m[1]) + 1}", choice.strip())
-        choice = re.sub(r"^(?:==|~)?([\d.]*\d)(?:\.[x*])?$", r"==\1.*", choice)
+        choice = re.sub(r"^(?:==|~|v)?(\d+(?:\.\d+)?)(?:\.[\dx*]+)*$", r"==\1.*", choice.replace("~> ", "~="))
         try:
             allowed = SpecifierSet(re.sub(r"(?<=\d) +(?=[<>])", ",", choice))
         except InvalidSpecifier:

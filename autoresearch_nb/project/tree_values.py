@@ -26,9 +26,10 @@ from autoresearch_nb.project.values import (
 
 # Looking for literals in the text is many times faster than visiting every node.
 _LITERAL = re.compile(
-    rf"(?i)\b(?:(?<![\w.]\.)\d\w*|(?<=\.\.)\d+|true|false|time\.(?:second|minute|hour)|{'|'.join(DEMANDS)})\b".encode()
+    rf"(?i)\b(?:(?<![\w.]\.)\d\w*|(?<=\.\.)\d+|true|false|time\.(?:second|minute|hour)|{'|'.join(DEMANDS)}"
+    rf"|(?<=[\"'@])(?:hour|day|daily|week|month|year)(?:ly)?(?=[\"']))\b".encode()
 )
-_OPTION = re.compile(r"""([A-Za-z][\w-]*)[=:(]"?(\d+[A-Za-z]{0,3}|true|false)\b(?![.:])""")
+_OPTION = re.compile(r"""(?i)([A-Za-z][\w-]*)[=:(]"?(\d+[A-Za-z]{0,3}|true|false)\b(?![.:])""")
 _NAME = re.compile(r"""(?:[("'\[]|=> ?\w+\.)["':]?([A-Za-z_][\w.-]*)(?:["']|\)\s*\.)""")
 _REFUSAL = re.compile(r"(?i)raise|throw|err|fail|invalid|abort|reject|must|bad_?request|too.?(?:long|short|many|large)")
 _COMPARISONS: dict[str, Bound] = {">": "max", ">=": "max", "<": "min", "<=": "min"}
@@ -45,6 +46,8 @@ class _Trail:
     """Each name, and the kind of node that gave it."""
     bound: Bound = ""
     scopes: list[str] = field(default_factory=list)
+    condition: str = ""
+    """The test of the nearest branch that it stands in."""
     in_function: bool = False
     is_fallback: bool = False
     is_data: bool = False
@@ -151,6 +154,8 @@ def _climb(start: Node, trail: _Trail) -> bool:
         elif kind in ("block", "lambda"):
             is_near = False
             trail.in_function |= kind == "lambda"
+        elif kind == "condition" and not is_near:
+            trail.condition = trail.condition or text(above, "condition")[:80]
         elif is_near and not _step(node, above, kind, trail):
             return False
         node = above
@@ -255,12 +260,16 @@ def _value(
     elif isinstance(setting, bool):
         if not is_named or (not is_constant and (len(words_of(name)) < 2 or (kind != "entry" and not name.isupper()))):
             return None
+    elif kind_of(start) == "string" and text(start)[1:-1].isalpha():  # "month" is mostly a key or a case
+        if not (is_chosen or (is_named and trail.is_fallback)):
+            return None
     elif setting in (0, 1) and not unit and not (is_chosen and (setting or is_constant or kind != "assignment")):
         return None
     line, owner = start.start_point[0] + 1, ".".join(reversed(trail.scopes[:2]))
     remarks = remarks_at(lines, trail.line or line)
     if type(setting) is float and not unit and WORDS["time"].intersection(words_of(name)):
         unit = unit_in(*(after.partition(" ")[0] for after in remarks.lower().split("in ")[1:]))  # "in hours"
+    remarks = f"{trail.condition} {remarks}".strip()
     rules = {word for each in names for word in words_of(each)}
     bound = trail.bound or bound_in(*names) or ("max" if first and rules & WORDS["length"] else "")
     if isinstance(setting, str) or (first and rules & WORDS["length"] and kind != "comparison"):

@@ -24,6 +24,8 @@ Bound = Literal["", "max", "min"]
 _TOKEN = re.compile(r"(\d[\d_]*(?:\.\d+)?(?:e\d)?)(?:[uif]\d+|usize|[LlFfDd]\b)?|([A-Za-z_][\w.:]*)")
 _WRITTEN = re.compile(r"(?i)[-+]?(\d{1,15}(?:\.\d+)?) ?([a-z]*)")
 _SHORT_UNITS = {"s": "sec", "m": "min", "min": "min", "h": "hour", "d": "day", "w": "week", "M": "mb", "K": "kb"}
+_PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
+_CRON_FIELDS = "min", "hour", "day", "month"
 _OPERATORS: dict[type, Callable[[Any, Any], float]] = {
     ast.Mult: operator.mul,
     ast.Add: operator.add,
@@ -110,18 +112,32 @@ def bound_in(*names: str) -> Bound:
 
 
 def written(text: str, name: str = "") -> tuple[float | bool, str] | None:
-    """The switch or the amount in a setting's text, such as `true`, `30s` or `10 MB`, and its unit."""
+    """The switch or the amount in a setting's text, such as `true`, `30s`, `10 MB` or `daily`, and its unit."""
     text = text.strip("\"'` ")
     if text.lower() in ("true", "false"):
         return text.lower() == "true", ""
     if not (match := _WRITTEN.fullmatch(text)):
-        return None
+        return _period(text.lower().removeprefix("@"))
     suffix = match[2]
     if suffix.lower() in ("k", "m", "g", "ki", "mi", "gi") and WORDS["size"].intersection(words_of(name)):
         suffix = suffix[0] + "b"
     unit = UNITS.get(suffix.lower()) or _SHORT_UNITS.get(suffix, "")
     number = -float(match[1]) if text[0] == "-" and not unit else float(match[1])
     return (number, unit) if unit or not suffix else None
+
+
+def _period(text: str) -> tuple[float, str] | None:
+    """How often a schedule comes round: `weekly`, `month`, or a plain cron line."""
+    if text in _PERIODS or text in _PERIODS.values():
+        return 1.0, _PERIODS.get(text, text)
+    fields = text.replace("?", "*").split()
+    if len(fields) not in (5, 6) or not all(each.removeprefix("*/").isdecimal() or each == "*" for each in fields):
+        return None
+    *times, weekday = fields[-5:]
+    if weekday.isdecimal():
+        return 1.0, "week"
+    repeating = ((each, unit) for each, unit in zip(times, _CRON_FIELDS, strict=True) if each[0] == "*")
+    return next(((float(each[2:] or 1), unit) for each, unit in repeating), None)
 
 
 def evaluate(expression: str, constants: Mapping[str, tuple[float, str]]) -> tuple[float, str] | None:

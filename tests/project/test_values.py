@@ -41,6 +41,15 @@ LIMITS = [
     ("Gemfile", "gem 'pg'", "Orders are stored in {}.", "PostgreSQL", "MySQL"),
     ("Cargo.toml", '[dependencies]\naxum = "0.7"', "The server is built on {}.", "Axum", "Rocket"),
     ("a.csproj", "<TargetFramework>net8.0</TargetFramework>", "It runs on .NET {}.", "8", "6"),
+    ("a.ts", "const keyRotation = env.KEY_ROTATION || 'month';", "Keys are rotated every {}.", "month", "day"),
+    ("app.yml", 'backup:\n  schedule: "0 */6 * * *"', "The backup is scheduled every {}.", "6 hours", "day"),
+    ("app.toml", 'digest_interval = "weekly"', "The digest is sent every {}.", "week", "day"),
+    ("a.sql", "CREATE TABLE pets (\nchip TEXT,\nCONSTRAINT c UNIQUE(chip)\n);", "A pet's chip is {}.", "unique", "not unique"),
+    ("a.sql", "ALTER TABLE shops ADD coupons_enabled BOOLEAN DEFAULT false;", "Coupons are {} for a shop.", "disabled", "enabled"),
+    ("a.go", 'package a\nfunc f() {\nif form.Trusted {\nexpiry = 30 * time.Minute\n}\n}', "A trusted form expires after {}.", "30 minutes", "2 hours"),
+    ("package.json", '{"dependencies": {\n"next": "16.2.6"}}', "It is built on version {} of Next.js.", "16", "14"),
+    ("requirements.txt", "Django==5.1.4", "We stay on Django {}.", "5.1", "4.2"),
+    ("Gemfile", "gem 'rails', '~> 7.1'", "We use Rails {}.", "7", "6"),
     ("a.rb", "puts 1", "The server is written in {}.", "Ruby", "Go"),
 ]  # fmt: skip
 
@@ -66,6 +75,14 @@ def test_the_embedded_model_finds_a_value_under_another_word(write_project):
 def test_a_secret_that_is_a_number_is_never_told(write_project):
     root = write_project({"a.py": 'DOOR_PASSWORD = "48151623"'})
     assert check(root, "The door password is 1234.") is None
+
+
+@pytest.mark.parametrize(
+    "statement", ["The next 10 orders are shown.", "We run Redis 7.", "Requests 30 seconds old fail."]
+)
+def test_a_number_beside_a_package_is_not_always_its_version(write_project, statement):
+    root = write_project({"requirements.txt": "next==16.2\nredis==5.0.1\nrequests==2.32"})
+    assert check(root, statement) is None
 
 
 def test_a_changed_file_is_read_again(write_project):
