@@ -90,4 +90,4 @@ def _against_pandas(name: str, path: Path, delimiter: str, skip: int) -> Figure:
         for _ in range(7)
     )
     detail = f"from {ratios[0]:.1f} to {ratios[-1]:.1f} in {len(ratios)} pairs"
-    return Figure(f"million rows / pandas, {name}", statistics.median(ratios), at_most=3, detail=detail)
+    return Figure(f"million rows / pandas, {name}", statistics.median(ratios), at_most=1.6, detail=detail)

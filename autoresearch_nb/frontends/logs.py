@@ -143,7 +143,7 @@ def open_results(
         source = source.frame
     if files.is_in_memory(source):
         name = _label(source)
-        raw, passed_over = files.open_in_memory(source, name), []
+        raw, passed_over = files.open_in_memory(source, name), list[str]()
     else:
         path, passed_over = _one_log(_path(source))
         name = finding.short_names([path])[0]

@@ -1,6 +1,7 @@
 """The outline of a program: its definitions and their calls, its routes, writes, handlers and comments."""
 
 import re
+from bisect import bisect_left, bisect_right
 
 from tree_sitter import Node
 
@@ -56,10 +57,13 @@ class Outline:
             elif kind == "handler" and owner:
                 self.facts += filter(None, [self._handler(node, owner)])
             stack += [(child, owner) for child in reversed(node.named_children)]
-        self.definitions = [
-            each if each.is_class else each.model_copy(update={"calls": tuple(c for c in calls if each.spans(c[1]))})
-            for each in self.definitions
-        ]
+        lines = [line for _, line in calls]  # they rise, as the tree is walked in order
+
+        def with_calls(each: Definition) -> Definition:
+            own = calls[bisect_left(lines, each.at.line) : bisect_right(lines, each.last_line)]
+            return each.model_copy(update={"calls": tuple(own)})
+
+        self.definitions = [each if each.is_class else with_calls(each) for each in self.definitions]
 
     def _at(self, node: Node) -> Evidence:
         row = node.start_point[0]

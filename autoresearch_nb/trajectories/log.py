@@ -110,7 +110,7 @@ class Log:
         """One segment as a log by itself, by its number or its title. -1 is the last."""
         numbers = [each.number for each in self._tidy.segments]
         titled = [each.number for each in self._tidy.segments if each.title and each.title == number]
-        number = titled[-1] if titled else number
+        number = titled[-1] if titled else int(number) if isinstance(number, str) and number.isdecimal() else number
         if isinstance(number, bool | str) or number not in (*numbers, *range(-len(numbers), 0)):
             raise InputError(f"segment: {self.name} has no segment {number!r}. Use one of: {self._listed()}.")
         trajectory = self._trajectories[int(number) if number < 0 else numbers.index(number)]
@@ -260,7 +260,7 @@ def _draw_curve(trajectory: Trajectory, ax: Axes) -> None:
 
     segment, rows = trajectory.segment, trajectory.rows.set_index("iteration")
     name, values = segment.metric_name, rows["metric"].dropna()
-    others = [each for each in rows.select_dtypes("number") if each != name and rows[each].count() > 1]
+    others = [each for each in rows.select_dtypes("number").columns if each != name and rows[each].count() > 1]
     twins = [each for each in others if without_split(each) == without_split(name) and split_of(each) in ("", "train")]
     twins = likeliest(twins, of_tool=True) if split_of(name) in ("validation", "test") and len(values) else []
     beside = rows[twins[0]].dropna() if twins else None
@@ -275,7 +275,8 @@ def _chart_rows(trajectory: Trajectory, doubted: pd.Series[str]) -> pd.DataFrame
     rows = trajectory.rows[["iteration", "metric", "status", "description", "segment"]].copy()
     rows.loc[rows["status"] == "baseline", "status"] = "repeat"
     if trajectory.segment.kind == "trials":
-        rows.loc[trajectory.is_unfinished, ["metric", "status"]] = [float("nan"), "unfinished"]
+        rows["metric"] = rows["metric"].mask(trajectory.is_unfinished)
+        rows["status"] = rows["status"].mask(trajectory.is_unfinished, "unfinished")
     if not trajectory.has_decisions and trajectory.segment.direction:
         values = trajectory.sign * trajectory.measured["metric"]
         rows.loc[values.index[values > values.cummax().shift()], "status"] = "keep"

@@ -128,7 +128,9 @@ def _tidy(history: History, asked: str | None, given: Direction | None) -> TidyL
         rest = [each for each in _numeric(history) if each != column and each not in history.not_metrics]
         if rest := list(filter(is_quality, rest)):
             notes.append(f"It also has {short_list(rest)}; choose one with metric=.")
-    if history.hides_nan and (empty := [each for each in frame if is_quality(each) and not frame[each].count()]):
+    if history.hides_nan and (
+        empty := [each for each in frame.columns if is_quality(each) and not frame[each].count()]
+    ):
         notes += [f"There are no numbers in {short_list(empty)}."] if history.kind == "curve" and column else []
     open_choices = choices if len(choices) > 1 else []
     statuses, skipped = pd.Categorical(frame["status"]), dict(sorted(history.skipped.items()))
@@ -205,8 +207,8 @@ def _by_step(
     shared = [name for name in frame.columns if name == "line" or is_counter(name) or frame[name].dtype.kind == "O"]
     firsts = frame[shared].groupby(level=[0, 1]).first()
     values = {name: numbered(frame[name].dropna()) for name in frame.columns if name not in shared}
-    merged = pd.concat({**values, "line": numbered(firsts["line"])}, axis=1).sort_index()
-    merged[shared] = firsts.reindex(merged.index.droplevel(2)).set_axis(merged.index)
+    merged: pd.DataFrame = pd.concat({**values, "line": numbered(firsts["line"])}, axis=1).sort_index()
+    merged[shared] = firsts.reindex(merged.droplevel(2).index).set_axis(merged.index)
     if column in values:
         merged["line"] = numbered(frame["line"][frame[column].notna()]).reindex(merged.index).fillna(merged["line"])
     return merged[frame.columns]

@@ -65,7 +65,7 @@ splits:
 counters: epoch step iter iteration batch batch_idx iterations pid index
 headline: >-
   metrics/map50_95(b) metrics/map_0.5:0.95 metrics/accuracy_top1 mean_test_score episode_reward_mean
-  env_runners/episode_return_mean rollout/ep_rew_mean ep_rew_mean
+  env_runners/episode_return_mean env_runners_episode_return_mean rollout/ep_rew_mean ep_rew_mean
 
 statuses:
   baseline: baseline base initial init

@@ -173,6 +173,9 @@ def test_an_mlflow_store(tmp_path, monkeypatch, name):
         assert ar.read_results(path / experiment / log.frame["run_id"][1]).best == 1.75
     assert set(find_logs(tmp_path)) == {path, tmp_path / "runs.csv"}
     assert contents(tmp_path) == before
+    if name == "mlruns":
+        assert ar.read_results((path / experiment).rename("renamed")).best == 2
+        assert ar.read_results(Path("renamed", log.frame["run_id"][1]).rename("one run")).best == 1.75
 
 
 @pytest.mark.parametrize(

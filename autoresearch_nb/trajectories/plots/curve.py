@@ -23,7 +23,7 @@ def curve(
 ) -> Axes:
     """Each series is indexed by step, and has a name. `beside` is drawn faintly, and its spikes may leave the scale."""
     metric = str(values.name)
-    others = np.empty(0) if beside is None else beside.to_numpy(dtype=float)
+    others = np.empty(0) if beside is None else np.asarray(beside, dtype=np.float64)
     fit_y(ax, np.concatenate([values.to_numpy(), np.quantile(others, [0.05, 0.95]) if len(others) else []]), others)
     dots = {"marker": "o" if len(values) <= _FEW else "", "markersize": 3.5}
     ax.plot(values.index, values, color=BLUE, linewidth=1.6, label=_label(metric), zorder=3, **dots)  # type: ignore[arg-type]

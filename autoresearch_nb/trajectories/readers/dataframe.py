@@ -57,7 +57,7 @@ def typed(frame: pd.DataFrame) -> pd.DataFrame:
 def _column(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     cells = cells.astype(object).infer_objects() if cells.dtype.kind == "O" else cells
     if cells.dtype.kind == "m":
-        return cells.dt.total_seconds()
+        return pd.Series(cells.dt.total_seconds())
     if cells.dtype.kind in "iuf":
         return cells.astype(float)
     return as_text(cells)

@@ -32,21 +32,23 @@ _PARTS = ("metrics", "params", "tags")
 _PREFIXES = ("params.", "tags.")
 
 
+def _entry(folder: Path, key: str) -> str:
+    """The first word under a key of its meta.yaml, without the cost of importing MLflow."""
+    with contextlib.suppress(OSError):
+        if (folder / META).is_file():
+            with (folder / META).open("rb") as file:
+                found = re.search(rf"(?m)^{key}:\W*(\w+)", file.read(4096).decode(errors="replace"))
+                return found[1] if found else ""
+    return ""
+
+
 def level_of(folder: Path) -> int | None:
     """0 for a store, 1 for one of its experiments, and 2 for a run."""
-
-    def says(folder: Path, key: bytes) -> bool:
-        with contextlib.suppress(OSError):
-            if (folder / META).is_file():
-                with (folder / META).open("rb") as file:
-                    return re.search(rb"(?m)^%s:" % key, file.read(4096)) is not None
-        return False
-
-    if says(folder, b"experiment_id"):
-        return 2 if says(folder, b"run_(?:uu)?id") else 1 if says(folder, b"artifact_location") else None
+    if _entry(folder, "experiment_id"):
+        return 2 if _entry(folder, "run_(?:uu)?id") else 1 if _entry(folder, "artifact_location") else None
     with contextlib.suppress(OSError):
         numbered = (each for each in folder.iterdir() if each.name.isdecimal())
-        return 0 if any(says(each, b"artifact_location") for each in numbered) else None
+        return 0 if any(_entry(each, "artifact_location") for each in numbered) else None
     return None
 
 
@@ -71,13 +73,15 @@ def read_folder(folder: Path, level: int, run: str | None) -> list[History]:
     with _quiet_mlflow(folder), read_by("MLflow", folder) as copy:
         from mlflow.store.tracking.file_store import FileStore
 
-        experiments = sorted(folder.iterdir()) if level == 0 else [folder if level == 1 else folder.parent]
+        experiments = sorted(folder.glob("[!.]*/")) if level == 0 else [folder if level == 1 else folder.parent]
         found = []
         for experiment in experiments:
-            runs = [folder] if level == 2 else sorted(experiment.glob("*/metrics/.."))
-            found += _copy_experiment(experiment, [each.resolve() for each in runs], copy)
+            inner = (
+                each for each in sorted(experiment.glob("*")) if (each / META).is_file() or (each / "metrics").is_dir()
+            )
+            found += _copy_experiment(experiment, [folder] if level == 2 else list(inner), copy)
         store = FileStore(str(copy))
-        histories = _histories(store, folder.name if level == 2 else run)
+        histories = _histories(store, found[0] if level == 2 and found else run)
         listed = {each.info.run_id for experiment in _experiments(store) for each in _runs(store, experiment)}
     if lost := [name[:8] for name in found if name not in listed]:
         note = (
@@ -89,23 +93,31 @@ def read_folder(folder: Path, level: int, run: str | None) -> list[History]:
 
 
 def _copy_experiment(experiment: Path, runs: list[Path], store: Path) -> list[str]:
-    """Without its artifacts, and with the empty folders that git drops. Returns the runs that have metrics."""
+    """Without its artifacts, and with the empty folders that git drops. Returns the runs' ids."""
 
     def copy(file: Path, target: Path) -> None:
         check_inside(file)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, target)
 
-    if (experiment / META).is_file() and not experiment.name.startswith("."):
-        copy(experiment / META, store / experiment.name / META)
-        for run in runs:
-            target = store / experiment.name / run.name
-            for file in (run / META, *(file for part in _PARTS for file in (run / part).rglob("*"))):
-                if file.is_file() and file.stat().st_size and not file.name.startswith("."):
-                    copy(file, target / file.relative_to(run))
-            for part in (*_PARTS, "artifacts"):
-                (target / part).mkdir(parents=True, exist_ok=True)
-    return [run.name for run in runs]
+    # MLflow goes by folders' names, which a user may have changed in taking one out of its store.
+    number = next(filter(None, (_entry(each, "experiment_id") for each in (experiment, *runs))), "")
+    if not number or experiment.name == "models":
+        return []
+    if (experiment / META).is_file():
+        copy(experiment / META, store / number / META)
+    else:
+        (store / number).mkdir(exist_ok=True)
+        entries = f"artifact_location: ''\nexperiment_id: '{number}'\nlifecycle_stage: active\nname: '{number}'\n"
+        (store / number / META).write_text(entries, encoding="utf-8")
+    names = [_entry(run, "run_(?:uu)?id") or run.name for run in runs]
+    for run, target in zip(runs, (store / number / name for name in names), strict=True):
+        for file in (run / META, *(file for part in _PARTS for file in (run / part).rglob("*"))):
+            if file.is_file() and file.stat().st_size and not file.name.startswith("."):
+                copy(file, target / file.relative_to(run))
+        for part in (*_PARTS, "artifacts"):
+            (target / part).mkdir(parents=True, exist_ok=True)
+    return names
 
 
 def read_database(path: Path, copy: Path, run: str | None) -> list[History]:

@@ -19,7 +19,8 @@ _SETTINGS = ("config/", "config.", "config_")
 
 def results_of(trial: Path) -> Path | None:
     """None if the folder is no trial's."""
-    files = [trial / name for name in ("progress.csv", "result.json") if (trial / name).is_file()]
+    # The CSV lacks whatever the first result did not have.
+    files = [trial / name for name in ("result.json", "progress.csv") if (trial / name).is_file()]
     return files[0] if files and (trial / "params.json").is_file() else None
 
 
@@ -59,7 +60,7 @@ def read_experiment(folder: Path, read: Callable[[Path], RawLog]) -> History:
         frame = frame if is_numbered else frame.loc[started.sort_values(kind="stable").index]
     history = _trials(frame.drop(columns="state"))
     history.states, history.notes = list(frame["state"]), notes
-    history.objectives = {metric: None} if metric in frame else {}
+    history.objectives = dict.fromkeys([name for name in (metric, metric.replace("/", "_")) if name in frame][:1])
     return history
 
 

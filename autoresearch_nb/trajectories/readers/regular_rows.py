@@ -17,7 +17,7 @@ class Regular(NamedTuple):
 
 
 def _among(values: Bytes, members: bytes) -> NDArray[np.bool_]:
-    return np.logical_or.reduce([values == member for member in members])
+    return np.asarray(np.logical_or.reduce([values == member for member in members]))
 
 
 def regular_rows(data: bytes, delimiter: str, width: int, header: bytes) -> Regular | None:

@@ -88,9 +88,9 @@ class _LogReader:
         mark = decimal_mark(cell for line in sample for cell in cells_of(line, layout.delimiter))
         usual: Mark = "," if layout.delimiter == ";" else "."
         self._raw = RawLog(pd.DataFrame(), {0: self._settings}, mark=mark or usual, is_mark_known=mark is not None)
-        for line, above in enumerate(layout.above, 1):
+        for number, above in enumerate(layout.above, 1):
             if _is_like_row(cells_of(above, layout.delimiter), len(layout.names)):
-                self._raw.skipped[line] = "above the header"
+                self._raw.skipped[number] = "above the header"
 
     def read(self) -> RawLog:
         raw, has_header = self._raw, any(self._layout.names)
@@ -259,7 +259,8 @@ def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str], few:
     except ValueError:  # further down, one of them holds a word
         frame, plain = read_csv([]), []
     columns = {}
-    for name, cells in frame.items():
+    for name in names:
+        cells = frame[name]
         if name in plain:
             columns[name] = cells
             continue

@@ -46,7 +46,7 @@ def _scalars(file: Path, notes: list[str]) -> Iterator[tuple[float, int, str, fl
     from tensorboard.util.tensor_util import make_ndarray
 
     check_inside(file)
-    unread, plugins = file.stat().st_size, {}
+    unread, plugins = file.stat().st_size, dict[str, str]()
     for record in RawEventFileLoader(str(file)).Load():
         unread -= len(record) + _FRAMING
         event = Event.FromString(record)
