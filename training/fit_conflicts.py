@@ -28,7 +28,8 @@ UNITS = 16
 DECAY = 6.0
 STEPS = 300
 SCREEN_RECALL = 0.97
-FIRST_TIER_PRECISION = 0.88
+WORDS_PRECISION = 0.88
+"""Of the first tier with words alone, which converge reports unasked. The others take the best F1."""
 SECOND_TIER_PRECISION = 0.65
 """Of both tiers together."""
 
@@ -103,8 +104,9 @@ def with_tiers(name: str, examples: Sequence[Example]) -> Classifier:
     precision = right / np.arange(1, len(order) + 1)
     wanted = sum(len(conflicts) for _, conflicts in read_lists())
     thresholds = []
-    for tier, target in (("first tier", FIRST_TIER_PRECISION), ("both tiers", SECOND_TIER_PRECISION)):
-        last = np.flatnonzero(precision >= target)[-1]
+    best_f1 = np.argmax(right / (np.arange(1, len(order) + 1) + wanted))
+    first = np.flatnonzero(precision >= WORDS_PRECISION)[-1] if name == "words" else best_f1
+    for tier, last in (("first tier", first), ("both tiers", np.flatnonzero(precision >= SECOND_TIER_PRECISION)[-1])):
         thresholds.append(round(float(scores[order[last]]), 3))
         print(f"{name}, {tier}: {right[last]} of {wanted} found, {last + 1 - right[last]} false, from {thresholds[-1]}")
     return replace(fit(examples), conflict=thresholds[0], unsure=thresholds[1])

@@ -1,7 +1,7 @@
 """Which statements cannot both hold.
 
 Near neighbours are shortlisted, and a fitted model scores each pair. Whether a shortlisted pair is reported depends on
-its two statements alone, and not on the list. Being each other's nearest can only raise it to the first tier.
+its two statements alone, and not on the list. How it stands out among its neighbours decides only its tier.
 """
 
 import re
@@ -29,6 +29,8 @@ _LIKELY, _LONG_SHOTS = 0.3, 2
 _BATCH = 8
 _CLASH_SCORE = 0.9
 """For amounts that exclude each other, which need no model: the share of such labelled pairs that are conflicts."""
+_SIBLINGS = 0.3
+"""Below this score in their list, two that are not each other's nearest are likely two of a family of similar rules."""
 _FEWEST_FOR_NEARNESS = 12
 """In a shorter list, it says little that two statements are each other's nearest."""
 
@@ -89,11 +91,13 @@ def _verdict(features: Features, stage: Stage, statements: int) -> tuple[float, 
     score = alone.score(features)
     if score < alone.unsure:
         return score, None
-    if score >= alone.conflict:
-        return score, "conflict"
-    if stage == "pair" and statements >= _FEWEST_FOR_NEARNESS and in_list.score(features) >= in_list.conflict:
-        return max(alone.conflict, in_list.score(features)), "conflict"
-    return score, "worth a look"
+    is_sure = score >= alone.conflict
+    if stage == "pair" and statements >= _FEWEST_FOR_NEARNESS:
+        among_others = in_list.score(features)
+        if among_others >= in_list.conflict:
+            return max(score, among_others), "conflict"
+        is_sure &= among_others >= _SIBLINGS or any(features[name] for name in features if "mutually" in name)
+    return score, "conflict" if is_sure else "worth a look"
 
 
 def shortlist(

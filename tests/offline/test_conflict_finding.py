@@ -2,7 +2,7 @@ import pytest
 
 import autoresearch_nb as ar
 from autoresearch_nb.offline import local_models
-from autoresearch_nb.offline.conflicts import find_conflicts, gist
+from autoresearch_nb.offline.conflicts import _worth_reading, find_conflicts, gist
 
 # Two statements, and words of the reason.
 CONFLICTS = [
@@ -147,6 +147,13 @@ def test_a_long_list_that_is_full_of_a_pairs_words_does_not_hide_it(pair):
     (alone,) = find_conflicts(pair, None)
     found = {(each.a, each.b): each.score for each in find_conflicts([pair[0], *filler, pair[1]], None)}
     assert found[0, 301] == alone.score
+
+
+def test_entailment_reads_only_a_few_unlikely_pairs_for_each_new_statement():
+    unlikely = [(0.1 - old / 1000, old, 20, {}) for old in range(10)]
+    likely = [(0.5, old, 20, {}) for old in range(10, 15)]
+    assert [a for a, _, _ in _worth_reading(unlikely + likely, first_new=20)] == [10, 11, 12, 13, 14, 0, 1]
+    assert len(list(_worth_reading(unlikely + likely, first_new=0))) == 15
 
 
 def test_repeats_of_a_statement_do_not_crowd_out_its_conflict(models):
