@@ -180,6 +180,7 @@ def test_the_picker_shows_other_tools_logs_and_tables(explore):
     for _, path in picker.files.options:
         picker.files.value = [path]
         assert (picker._message.value, picker.shown.best is None) == ("", False)
+        picker._tabs.widget.selected_index = len(picker._tabs.widget.children) - 1  # a curve has fewer
     picker.files.value = [tools / "keras.log", tools / "lightning_logs/version_0/metrics.csv"]
     assert list(picker.shown.summary()["metric"]) == ["val_loss", "val_loss"]
     picker = explore(picker.shown.results["keras.log"].frame[["epoch", "val_loss", "val_accuracy"]])

@@ -86,6 +86,8 @@ class Tabs:
 
     def update(self, sections: list[Section]) -> None:
         if len(sections) != len(self._pages):
+            if (self.widget.selected_index or 0) >= len(sections) > 0:
+                self.widget.selected_index = 0
             self._pages = [_Page(section, self._mark) for section in sections]
             self.widget.children = [page.widget for page in self._pages]
         for page, section in zip(self._pages, sections, strict=True):

@@ -28,7 +28,7 @@ from autoresearch_nb.trajectories.vocabulary import decision, direction_in, is_l
 # What stands where a tab was meant: the two characters that `echo` leaves of \t, or spaces.
 _FALSE_TABS = (re.compile(r"\\t"), re.compile(r" {2,}"), re.compile(" +"))
 _PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d+)?([eE][-+]\d+)?")  # a hash such as 12e4567 is none
-_BLOCKS = 4_000, 256_000  # the fewest and the most characters that are checked at once
+_BLOCKS = 4_000, 512_000  # the fewest and the most characters that are checked at once
 _BATCH = 50_000  # lines; reusing this much memory is faster than holding a second copy of the log
 _SAMPLE = 10_000  # characters that settle the decimal mark, and which columns are plain numbers
 
@@ -258,16 +258,11 @@ def _parse(data: bytes, delimiter: str, names: list[str], plain: list[str], few:
         frame = read_csv(plain)
     except ValueError:  # further down, one of them holds a word
         frame, plain = read_csv([]), []
-    columns = {}
+    frame = frame.astype({name: object for name in names if name not in plain})
     for name in names:
-        cells = frame[name]
-        if name in plain:
-            columns[name] = cells
-            continue
-        if np.count_nonzero(values := np.asarray(cells, dtype=object)) < len(values):
-            values = np.where(values == "", np.nan, values)
-        columns[name] = pd.Series(values, dtype=object, copy=False)
-    return pd.DataFrame(columns, copy=False)
+        if name not in plain and np.count_nonzero(texts := np.asarray(frame[name])) < len(texts):
+            frame[name] = pd.Series(np.where(texts == "", np.nan, texts), dtype=object)
+    return frame
 
 
 def _column_kinds(data: bytes, delimiter: str, names: list[str]) -> tuple[list[str], list[str]]:
