@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +14,10 @@ from autoresearch_nb.chain import route
 from autoresearch_nb.engine import replay
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.driver import Driver
-from autoresearch_nb.engine.forms import FINISH, REOPEN, Question
+from autoresearch_nb.engine.forms import FINISH, REOPEN, Question, person
 from autoresearch_nb.engine.requests import Request
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.frontends import applying
+from autoresearch_nb.frontends import applying, team
 from autoresearch_nb.frontends.launch import in_background, read_answers
 from autoresearch_nb.frontends.selection import Selection
 from autoresearch_nb.frontends.summary import as_html, as_text
@@ -80,6 +82,11 @@ class Run:
         return Run(Selection(following)) if following and following.has_begun else None
 
     @property
+    def stale(self) -> list[str]:
+        """The changes in earlier stages that this run, or a stage after it, has yet to take in."""
+        return team.staleness(self._current())
+
+    @property
     def figures(self) -> dict[str, int | float]:
         """The headline numbers, such as `score`."""
         return self._current().driver.report().figures
@@ -93,12 +100,38 @@ class Run:
         """The run's charts."""
         return self._current().driver.report().plot()
 
-    def answer(self, answers: Mapping[str, Any], *, review: bool = False) -> Run:
+    def answer(self, answers: Mapping[str, Any], *, review: bool = False, by: str | None = None) -> Run:
         """Submit the open questions, by id. Those that are left out count as skipped; "n/a" closes one.
 
-        With `review`, the run then waits at the table of atoms that it took from the answers.
+        With `review`, the run then waits at the table of atoms that it took from the answers. "/ask NAME" hands a
+        question to somebody else. `by` is who answers: by default, the name in git's config.
         """
-        self._controller.answer(answers, None, attended=review, background=False)
+        with self._signed(by):
+            self._controller.answer(answers, None, attended=review, background=False)
+        return self
+
+    def revise(self, id: str, text: str | None, *, by: str | None = None) -> Run:  # noqa: A002
+        """Change an answer (r1q2) or a statement (a3) of a probe, or settle a conflict (c1). "" withdraws it."""
+        team.revise(self._controller, id, text, by)
+        return self
+
+    def assign(self, id: str, to: str, *, by: str | None = None) -> Run:  # noqa: A002
+        """Hand a probe's question to a person or a team, and stop asking it."""
+        team.assign(self._controller, id, to, by)
+        return self
+
+    def export_questions(self, to: str | None = None, out: str | Path | None = None) -> Path:
+        """Write the questions that wait for `to`, or all that are open, as a .html form or a .md file."""
+        return team.export_questions(self._controller, to, out)
+
+    def import_answers(self, path: str | Path, *, by: str | None = None) -> Run:
+        """Take in a file that has come back. Questions that it leaves out stay open."""
+        team.import_answers(self._controller, path, by)
+        return self
+
+    def update(self) -> Run:
+        """Bring this run and its chain up to date with a changed probe. Your edits and ticks are kept."""
+        team.update(self._current())
         return self
 
     def reply(self, replies: Mapping[str, Any]) -> Run:
@@ -107,9 +140,10 @@ class Run:
         self._stages()[-1].reply(replies)
         return self
 
-    def finish(self, answers: Mapping[str, Any] | None = None) -> Run:
+    def finish(self, answers: Mapping[str, Any] | None = None, *, by: str | None = None) -> Run:
         """End the run here and write it up, after taking any last `answers`."""
-        self._current().act(FINISH, answers)
+        with self._signed(by):
+            self._current().act(FINISH, answers)
         return self
 
     def reopen(self) -> Run:
@@ -154,6 +188,7 @@ class Run:
         budget: int | str | None = None,
         chain: str | Sequence[str] | None = None,
         wait: bool | None = None,
+        by: str | None = None,
     ) -> Run:
         """Go on, with the answers in a file, or with those filled into the run's own folder.
 
@@ -163,10 +198,12 @@ class Run:
         if self._stages()[-1].is_elsewhere:
             return self
         self._controller.wait()
-        stage = self._stages()[-1]
         if chain is not None:
-            route.choose(stage.driver, chain)
+            route.choose(self._stages()[-1].driver, chain)
         entries = read_answers(self._controller, answers)
+        entries = [replace(entry, by=person(by or "") or entry.by) for entry in entries]
+        team.change_earlier_stages(self._controller, entries)
+        stage = self._stages()[-1]
         stage.choose_model(model, budget)
         stage.advance(attended=is_interactive_kernel(), background=in_background(stage, wait), entries=entries)
         return self.wait() if wait else self
@@ -187,6 +224,15 @@ class Run:
         self._is_shown = True
         self._current()
         return ChainPanel(self._selection).widget
+
+    @contextlib.contextmanager
+    def _signed(self, by: str | None) -> Iterator[None]:
+        driver, usual = self._driver, self._driver.by
+        driver.by = person(by or "") or usual
+        try:
+            yield
+        finally:
+            driver.by = usual
 
     def _current(self) -> Controller:
         if not self._controller.busy and self.path and self.path.is_dir():

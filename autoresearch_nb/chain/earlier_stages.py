@@ -35,6 +35,8 @@ def with_earlier_stages(workflow: Workflow, given: Mapping[str, Any]) -> Mapping
         known, repo = handoff_reader.read(files), None
     else:
         return given
+    if repo and given.get("repo") and paths.locate(given["repo"], "repo").resolve() != repo:
+        known = known.model_copy(update={"source": str(folder)})
     own = {key: value for key, value in only_given(given).items() if key != name}
     return {"repo": repo if repo and repo.is_dir() else None} | options_from(workflow, known) | own
 
@@ -50,6 +52,11 @@ def context_after(history: History) -> ChainContext:
 
     folder = history.journal.folder
     known = handoff_writer.known_after(history.workflow, history.state, folder)
+    if folder:
+        repo = history.options.repo
+        known = known.model_copy(
+            update={"source": str(folder.relative_to(repo) if folder.is_relative_to(repo) else folder)}
+        )
     if folder and OutputFiles(folder).edited(CONFIG):
         config = read_config(folder / CONFIG, Config)
         return known.model_copy(update={"config": {key: value for key, value in config.items() if key != "repo"}})

@@ -26,7 +26,7 @@ def known_after(workflow: Workflow, state: State[Any], folder: Path | None) -> C
     statements = [statement.model_copy(update={"stage": workflow.name}) for statement in added.statements]
     own = {"stages": [workflow.name], "documents": documents, "topic": topic, "statements": statements}
     known: ChainContext = earlier.then(added.model_copy(update=own))
-    return known
+    return known.model_copy(update={"source": ""})
 
 
 def files(workflow: Workflow, state: State[Any], info: RunInfo) -> dict[str, str]:

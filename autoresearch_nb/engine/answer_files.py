@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
@@ -12,7 +12,9 @@ from autoresearch_nb._util.disk import read_text
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.safe_load import checked_yaml, yaml_errors
 from autoresearch_nb._util.tables import read_table
-from autoresearch_nb.engine.forms import NOT_APPLICABLE, Form, Question, Rows
+from autoresearch_nb.engine import question_sheets
+from autoresearch_nb.engine.forms import ASK, NOT_APPLICABLE, Form, Question, Rows, person
+from autoresearch_nb.engine.question_sheets import BY, RUN
 
 NAME = "answers.yml"
 _HASH_WORD = re.compile(r" +#\w[^\r\n]*")
@@ -28,14 +30,22 @@ class FileAnswer:
     round: int | None = None
     finishes: bool = False
     """Whether the run is to be written up after the last round that the file answers."""
+    by: str = ""
+    run: str = ""
+    """In a form that was sent to somebody: the mark of the run that it is for."""
+    stands_alone: bool = False
+    """Whether it is taken by itself, and leaves the other questions of its round open."""
 
     def answers(self, question: Question, form: Form) -> bool:
+        return self.names(question, form.round)
+
+    def names(self, question: Question, round_number: int | None) -> bool:
         if self.id is not None:
             return self.id == question.id
-        return self.round in (None, form.round) and _fingerprint(self.question) == _fingerprint(question.text)
+        return self.round in (None, round_number) and fingerprint(self.question) == fingerprint(question.text)
 
 
-def _fingerprint(text: str) -> str:
+def fingerprint(text: str) -> str:
     # Spreadsheets change quotes, dashes, spaces and sometimes accents; letters and digits survive.
     plain = re.sub(r"[^a-z0-9]", "", text.lower())
     letters = re.sub(r"[\W_]", "", text.lower())
@@ -56,13 +66,33 @@ def answers_for(form: Form, entries: Iterable[FileAnswer]) -> dict[str, str | Ro
 
 def read_answer_file(path: Path, question_ids: str) -> list[FileAnswer]:
     """The answers that are filled in."""
-    text = read_text(path, "answers file")
-    is_yaml = path.suffix.lower() in (".yml", ".yaml", ".json")
-    entries = _from_yaml(text, path) if is_yaml else _from_table(text, path)
+    text, suffix = read_text(path, "answers file"), path.suffix.lower()
+    if suffix in (".html", ".htm"):
+        raise InputError(
+            f"{path} is the form, which holds no answers. Its button saves them as a .json file: give that."
+        )
+    if suffix in (".yml", ".yaml", ".json") or text.lstrip().startswith("{"):
+        entries = _from_yaml(text, path)
+    elif suffix not in (".tsv", ".csv") and question_sheets.is_sheet(text):
+        entries = _from_sheet(text, path)
+    else:
+        entries = _from_table(text, path)
+    about = {entry.id: person(entry.answer) for entry in entries if entry.id in (BY, RUN)}
+    shared = {"run": about.get(RUN, ""), "stands_alone": RUN in about}
+    entries = [replace(e, by=e.by or about.get(BY, ""), **shared) for e in entries if e.id not in about]  # type: ignore[arg-type]
     for entry in entries:
         if entry.id is not None and not re.fullmatch(question_ids, entry.id):
             raise InputError(f"{entry.where}: {entry.id!r} is not a question id. Use those in the run's {NAME}.")
     return [entry for entry in entries if isinstance(entry.answer, list) or entry.answer.strip()]
+
+
+def _from_sheet(text: str, path: Path) -> list[FileAnswer]:
+    entries = []
+    for name, answer, line in question_sheets.read(text):
+        if answer is None:
+            raise InputError(f'{path}, line {line}: {name} has lost its line "Answer:". Put that before the answer.')
+        entries.append(FileAnswer(answer, f"{path}, line {line}", name))
+    return entries
 
 
 def _from_table(text: str, path: Path) -> list[FileAnswer]:
@@ -76,7 +106,8 @@ def _from_table(text: str, path: Path) -> list[FileAnswer]:
         number = re.fullmatch(r"\s*(\d+)([.,]0*)?\s*", row.get("round", ""))
         name = None if "question" in row else row["id"].strip().lower()
         answer, question = row["answer"], row.get("question", "")
-        entries.append(FileAnswer(answer, f"{path}, line {line}", name, question, int(number[1]) if number else None))
+        where, by = f"{path}, line {line}", person(row.get(BY, ""))
+        entries.append(FileAnswer(answer, where, name, question, int(number[1]) if number else None, by=by))
     return entries
 
 
@@ -125,6 +156,8 @@ def blank_answer_file(form: Form) -> str:
     lines += _comment(
         "Write each answer on the indented line under its id, then run `autoresearch-nb resume` on this folder. "
         f"Leave one empty to skip it, or write {NOT_APPLICABLE} if it does not apply."
+        + f" `{ASK} NAME` hands it to somebody else, and a line `{BY}: NAME` says whose answers these are."
+        * (form.round is not None)
     )
     for question in form.questions:
         lines += ["", *_comment(f"{question.asked_by}: {question.text}" if question.asked_by else question.text)]

@@ -59,6 +59,10 @@ class ChainContext(BaseModel, frozen=True):
     """A line for each assumption that a measurement has disproved."""
     disproved: list[str] = []
     """Those assumptions, which are no longer among the statements."""
+    upheld: list[str] = []
+    """The assumptions that a person has stood by against the code, so that no stage raises them again."""
+    source: str = ""
+    """The folder of the run that it was read from, relative to the project if it is in there."""
 
     def texts(self, *kinds: Kind) -> list[str]:
         return [statement.text for statement in self.statements if not kinds or statement.kind in kinds]
@@ -74,7 +78,7 @@ class ChainContext(BaseModel, frozen=True):
         merged = dict(self) | {name: value for name, value in later if value or value == 0}
         merged["stages"] = self.stages + later.stages
         merged["config"] = later.config if "verify" in later.config else self.config | later.config
-        for name in ("open_questions", "findings", "revised", "disproved"):
+        for name in ("open_questions", "findings", "revised", "disproved", "upheld"):
             merged[name] = list(dict.fromkeys(getattr(self, name) + getattr(later, name)))
         first = {statement.text: statement for statement in reversed(self.statements + later.statements)}
         texts = dict.fromkeys(self.texts() + later.texts())

@@ -16,6 +16,7 @@ from autoresearch_nb.engine import detached
 from autoresearch_nb.engine.answer_files import FileAnswer
 from autoresearch_nb.engine.driver import Driver
 from autoresearch_nb.engine.effects import Progress
+from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.forms import FINISH, REMEASURE, REOPEN, UNDO, Form, Reply
 from autoresearch_nb.engine.journal import is_run_folder
 from autoresearch_nb.engine.model_calls import CALLER
@@ -38,6 +39,7 @@ class Controller:
         driver: Driver,
         follow: Callable[[Driver], "Controller | None"] = lambda driver: None,
         announce: Callable[[Driver], None] = lambda driver: None,
+        report_back: Callable[[Driver], None] = lambda driver: None,
     ) -> None:
         self.driver = driver
         self.detach = False
@@ -49,7 +51,7 @@ class Controller:
         self.stuck = ""
         """Why the next stage cannot start."""
         self.listeners: weakref.WeakSet[Listener] = weakref.WeakSet()
-        self._follow, self._announce = follow, announce
+        self._follow, self._announce, self._report_back = follow, announce, report_back
         self._next: tuple[int, Controller | None] = -1, None
         self._finding = threading.Lock()
         self._working = threading.Lock()
@@ -107,6 +109,10 @@ class Controller:
     def own_entries(self, entries: Sequence[FileAnswer]) -> list[FileAnswer]:
         """One file can answer a whole chain. Where it has nothing for this stage, the stage's own sheet counts."""
         own = [entry for entry in entries if not entry.id or re.fullmatch(self.driver.workflow.question_ids, entry.id)]
+        if self.driver.workflow.items and self.status.finished:
+            # A later stage may ask under the same id, and its answer is no change to this one's.
+            later = "|".join(stage.driver.workflow.question_ids for stage in self.stages()[1:])
+            own = [entry for entry in own if entry.stands_alone or not (entry.id and re.fullmatch(later, entry.id))]
         return own or self.driver.filled_answers()
 
     def tell_progress(self, progress: Progress) -> None:
@@ -154,6 +160,16 @@ class Controller:
     def reply(self, replies: Mapping[str, Any], *, attended: bool = False, background: bool = False) -> None:
         self._go_on(None, attended, background, (), replies)
 
+    def intervene(
+        self, events: Sequence[Event] = (), entries: Sequence[FileAnswer] = (), *, attended: bool = False
+    ) -> None:
+        """Takes in what comes from outside the forms, and does the work that follows. No other stage is moved."""
+        self._run(partial(self._take_in, events, entries, attended), background=False)
+
+    def _take_in(self, events: Sequence[Event], entries: Sequence[FileAnswer], attended: bool) -> None:
+        self.driver.advance(attended=attended, events=events, entries=entries)
+        self._report_back(self.driver)
+
     def _go_on(
         self,
         reply: tuple[str, Reply] | None,
@@ -175,8 +191,9 @@ class Controller:
                 detached.start(driver)
             elif leaves and driver.folder and not driver.history.state.ending:
                 detached.mark(driver.folder)
+            self._report_back(driver)
 
-        self._run(work, background and not leaves, then=partial(self._hand_over, attended, entries))
+        self._run(work, background and not leaves, then=partial(self._hand_over, attended, entries, bool(replies)))
         if leaves and not (self.detach or background):
             self.wait()
 
@@ -239,9 +256,10 @@ class Controller:
         new = Options.parse({"model": model or now.model or "none", "budget": now.budget if budget is None else budget})
         self.driver.choose_model(new.model, new.budget)
 
-    def _hand_over(self, attended: bool, entries: Sequence[FileAnswer]) -> None:
+    def _hand_over(self, attended: bool, entries: Sequence[FileAnswer], only_if_new: bool) -> None:
+        """The reply that completes a change to a finished run is no reason to wake a stage that was stopped."""
         following = self.next if self.auto_advance else None
-        if following and following.status is not Status.RUNNING:
+        if following and following.status is not Status.RUNNING and not (only_if_new and following.has_begun):
             is_watched = is_interactive_kernel()
             following.advance(
                 attended=attended or is_watched,

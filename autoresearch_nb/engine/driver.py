@@ -17,12 +17,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.errors import Cancelled, InputError, RunError, explain
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine import answer_files, consent, relocation
+from autoresearch_nb.engine import amendments, answer_files, consent, relocation
 from autoresearch_nb.engine import journal as journals
 from autoresearch_nb.engine.effects import Ask, Consult, GetUsage, ModelRequest, Progress, Tick, Usage, Work
-from autoresearch_nb.engine.events import ChainChosen, Event, Marked, ModelChosen, Refused
+from autoresearch_nb.engine.events import Amended, ChainChosen, Event, Marked, ModelChosen, Refused
 from autoresearch_nb.engine.folders import ignore, make_run_folder, unignore
 from autoresearch_nb.engine.forms import FINISH, Form, Reply
 from autoresearch_nb.engine.history import History, StateError
@@ -49,6 +50,8 @@ class Services:
     read_reply: Callable[[ModelRequest[Any], Any], BaseModel]
     handoff_files: Callable[[Workflow, State[Any], RunInfo], dict[str, str]]
     handoff_report: Callable[[Report, Workflow, State[Any], RunInfo], Report]
+    stale_note: Callable[[History], str] = lambda history: ""
+    author: Callable[[Path], str] = lambda repo: ""
 
 
 class Driver:
@@ -58,6 +61,8 @@ class Driver:
         self.history = History(workflow, journal)
         self.consent = consent.Consent()
         self.notices: list[str] = []
+        self.by = ""
+        """Who is answering, if they have said."""
         self.tick: Tick = lambda progress: None
         self.cancel = threading.Event()
         self._services = services
@@ -70,6 +75,23 @@ class Driver:
     @property
     def folder(self) -> Path | None:
         return self.journal.folder
+
+    @property
+    def author(self) -> str:
+        return self.by or self._services.author(self.history.options.repo)
+
+    @property
+    def mark_of_run(self) -> str:
+        """Tells a form that was sent out for this run from another run's."""
+        return digest(f"{self.journal.header['created']}{self.history.state.name}".encode(errors="replace"))[:8]
+
+    @property
+    def stale_note(self) -> str:
+        return self._services.stale_note(self.history)
+
+    def items(self) -> Sequence[amendments.Item]:
+        with self._fold:
+            return self.workflow.items(self.history.state) if self.workflow.items else []
 
     def refresh(self) -> None:
         with self._fold:
@@ -100,6 +122,8 @@ class Driver:
         with self._fold:
             state, info, usage = self.history.state, self.info(), self.history.usage
             report = self._services.handoff_report(self.workflow.report(state, info), self.workflow, state, info)
+            if stale := self.stale_note:
+                report = replace(report, notes=[stale, *report.notes])
         if not usage.calls:
             return report
         used = {"tokens": usage.tokens} | ({"cost_usd": round(usage.cost, 4)} if usage.unpriced < usage.calls else {})
@@ -129,6 +153,13 @@ class Driver:
                 self._record_event(Marked(item=item, mark=mark))
                 self._write_files()
 
+    def note(self, *events: Event) -> None:
+        """Records what needs no work now, and brings the files up to date."""
+        with self._holding_lock():
+            for event in events:
+                self._record_event(event)
+            self._write_files()
+
     def advance(
         self,
         reply: tuple[str, Reply] | None = None,
@@ -137,10 +168,12 @@ class Driver:
         entries: Sequence[answer_files.FileAnswer] = (),
         replies: Mapping[str, Any] = {},
         pause: bool = False,
+        events: Sequence[Event] = (),
     ) -> bool:
         """Go on until the run ends or needs answers. `reply` names the form that it was written for.
 
         With `pause` it only takes in the answers, and returns True if work is next, for another process to do.
+        `events` come from outside the steps, and are recorded first.
         """
         with self._holding_lock():
             if reply and (self.history.pending is None or self.history.pending.key != reply[0]):
@@ -148,8 +181,11 @@ class Driver:
                     "Those questions were answered already, so nothing was recorded. Look at the run again."
                 )
             brought = Replies(replies, self.history.requests, self._services.read_reply)
-            if self.folder and not self.history.state.ending:
+            changes, entries = self._changes_in(entries)
+            if self.folder and (events or changes or not self.history.state.ending):
                 relocation.check_project(self.journal.header, self.history.options.repo)
+            for event in [*events, *changes]:
+                self._record_event(event)
             self._advancing, is_paused = True, False
             pacer = Pacer(partial(self._write_files, "tables"), partial(self._write_files, "charts"))
             try:
@@ -207,6 +243,20 @@ class Driver:
             for name in names
             for entry in answer_files.read_answer_file(self.folder / name, self.workflow.question_ids)
         ]
+
+    def _changes_in(
+        self, entries: Sequence[answer_files.FileAnswer]
+    ) -> tuple[list[Amended], Sequence[answer_files.FileAnswer]]:
+        """Those for earlier questions are changes. The rest are for the forms."""
+        if not (entries and self.workflow.items):
+            return [], entries
+        if other := next((entry for entry in entries if entry.run not in ("", self.mark_of_run)), None):
+            raise InputError(f"{other.where}: this form was made for another run. Import it into that one.")
+        changes, left, notices = amendments.from_file(self.items(), self.history.pending, entries, self.author)
+        self.notices += notices
+        if changes:
+            self.notices.append(f"Taken from the file: {', '.join(f'{each.item} ({each.by})' for each in changes)}.")
+        return changes, left
 
     def _advance(
         self,
@@ -371,7 +421,11 @@ class Driver:
         if reply is not None:
             if ask.check:
                 ask.check(reply)
-            self._record(type="result", key=form.key, value=reply.model_dump(mode="json"))
+            if self.workflow.items and form.round is not None:
+                signed = {q.id: e.by for e in entries for q in form.questions if q.id in answers and e.answers(q, form)}
+                reply.authors = {name: signed.get(name) or self.author for name in reply.answers}
+            unsigned = set() if reply.authors else {"authors"}
+            self._record(type="result", key=form.key, value=reply.model_dump(mode="json", exclude=unsigned))
         return reply
 
     def _unasked(self, entries: Sequence[answer_files.FileAnswer]) -> list[answer_files.FileAnswer]:

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
+from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.status import Status
 
 
@@ -56,4 +57,36 @@ class Marked(Event, tag="Marked"):
     mark: str
 
 
-LIFECYCLE: tuple[type[Event], ...] = (Opened, Finished, Reopened, Refused, ModelChosen, ChainChosen, Marked)
+class Amended(Event, tag="Amended"):
+    """Somebody has answered, changed or withdrawn an `Item`, outside any form."""
+
+    item: str
+    text: str
+    by: str
+    time: str
+    keeps_others: bool = False
+    """Whether it replaces only what the same person has said, and stands beside the answers of others."""
+
+
+class Corrected(Event, tag="Corrected"):
+    """A later stage has found an assumption of this run false."""
+
+    assumption: str
+    finding: str
+    by: str
+    time: str
+
+
+class ContextUpdated(Event, tag="ContextUpdated"):
+    """The run before this one has changed, and the user has agreed that this one follows."""
+
+    known: ChainContext
+
+
+Intervention = Marked | Amended | Corrected | ContextUpdated
+"""Like a change of options, these come from outside the steps, which restart after them."""
+
+LIFECYCLE: tuple[type[Event], ...] = (
+    *(Opened, Finished, Reopened, Refused, ModelChosen, ChainChosen),
+    *(Marked, Amended, Corrected, ContextUpdated),
+)

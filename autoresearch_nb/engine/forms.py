@@ -9,10 +9,12 @@ from pydantic import BaseModel
 
 from autoresearch_nb._util import limits
 from autoresearch_nb._util.errors import InputError, suggest
-from autoresearch_nb._util.markup import well_formed
+from autoresearch_nb._util.markup import printable, well_formed
 
 SKIP = "skip"
 NOT_APPLICABLE = "n/a"
+ASK = "/ask"
+"""With a name after it, the answer that hands a question to somebody else."""
 FINISH = "finish"
 REOPEN = "reopen"
 REMEASURE = "remeasure"
@@ -20,6 +22,18 @@ UNDO = "undo"
 APPLY = "apply"
 
 Rows = list[dict[str, str]]
+
+
+def assignee_in(answer: str) -> str | None:
+    found = re.fullmatch(rf"(?is)\s*{ASK}(?:[:\s]+(.*))?", answer)
+    return person(found[1] or "") if found else None
+
+
+def person(name: object) -> str:
+    """A name as it is recorded."""
+    text = " ".join(printable(str(name)).split())
+    limits.check_length(text, 200, "The name", "Shorten it.")
+    return text
 
 
 class Evidence(BaseModel, frozen=True):
@@ -92,6 +106,8 @@ class Question(BaseModel):
         text = well_formed("\n".join(str(part) for part in parts if part is not None))
         limits.check_length(text, limits.ANSWER_CHARACTERS, f"The answer to {self.id}", "Shorten it.")
         wanted = text.strip().lower()
+        if assignee_in(text) == "":
+            raise InputError(f"Say who is to answer {self.id}, as in: {ASK} payments team")
         if self.kind == "text" or wanted in ("", SKIP, NOT_APPLICABLE):
             return text
         matches = [option for option in self.options if re.match(rf"{re.escape(wanted)}\b", option.lower())]
@@ -146,6 +162,8 @@ class Action(BaseModel):
 class Reply(BaseModel):
     answers: dict[str, str | Rows] = {}
     action: str | None = None
+    authors: dict[str, str] = {}
+    """Who gave each answer, in a workflow that records that."""
 
     def text(self, question_id: str) -> str:
         answer = self.answers.get(question_id, "")

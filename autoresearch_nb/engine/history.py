@@ -5,7 +5,7 @@ from typing import Any
 
 from autoresearch_nb._util.errors import RunError
 from autoresearch_nb.engine.effects import USAGE_KEY, Consult, Effect, GetUsage, Usage, Work
-from autoresearch_nb.engine.events import ChainChosen, Event, Marked, ModelChosen
+from autoresearch_nb.engine.events import Amended, ChainChosen, ContextUpdated, Corrected, Event, Marked, ModelChosen
 from autoresearch_nb.engine.forms import Form, Reply
 from autoresearch_nb.engine.journal import Journal, Record
 from autoresearch_nb.engine.model_calls import CALLER
@@ -40,6 +40,8 @@ class History:
         """The requests that have had a reply of the right shape refused."""
         self.has_agent = False
         """Whether an agent has moved the run, which from then on needs a person's consent to its commands."""
+        self.source = ""
+        """The folder of the run before it, for a stage that was made before stages stored that."""
         self.halt: tuple[Status, str] | None = None
         self.step = ""
         """The title of the last piece of work that was begun."""
@@ -91,8 +93,10 @@ class History:
                 f"{event.tag} ({type(error).__name__}: {error}). Keep the run's folder as it is, and report this."
             ) from error
         self.events.append(event)
-        if not isinstance(event, ChainChosen | Marked):
+        if not isinstance(event, ChainChosen | Marked | Corrected):
             self.requests = {}
+        if isinstance(event, Amended | ContextUpdated):  # work comes first; the form then comes back with its drafts
+            self.pending = None
         if isinstance(event, ModelChosen):
             self.spent = ModelUsage()
 

@@ -92,6 +92,10 @@ class Options(BaseModel):
         """The options that earlier stages supply. What the user gives overrides them."""
         return {cls.subject: known.topic}
 
+    def with_context(self, known: ChainContext) -> Self:
+        """After the earlier stages have changed."""
+        return self.model_copy(update={"known": known})
+
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         """Options from a user."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from autoresearch_nb._util.disk import digest
 from autoresearch_nb.engine.effects import Consult
-from autoresearch_nb.engine.events import Event, Marked, OptionsChanged, Refused
+from autoresearch_nb.engine.events import Event, Intervention, OptionsChanged, Refused
 from autoresearch_nb.engine.history import History
 from autoresearch_nb.engine.journal import own_version
 from autoresearch_nb.engine.workflow import Workflow
@@ -56,7 +56,7 @@ def _first_difference(workflow: Workflow, history: History) -> str | None:
     state = workflow.state(history.first_options)
     steps = workflow.steps(state)
     for number, recorded in enumerate(history.events, 1):
-        if isinstance(recorded, OptionsChanged | Marked):
+        if isinstance(recorded, OptionsChanged | Intervention):
             state.fold(recorded)
             steps = workflow.steps(state)
             continue

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from autoresearch_nb.engine.events import Event, Finished, OptionsChanged, Refused, Reopened
+from autoresearch_nb.engine.events import ContextUpdated, Event, Finished, OptionsChanged, Refused, Reopened
 from autoresearch_nb.engine.options import Options
 from autoresearch_nb.engine.status import Status
 
@@ -26,6 +26,10 @@ class State(Generic[OptionsT]):
         match event:
             case OptionsChanged():
                 self.options = self.options.model_copy(update=event.model_dump())
+                return
+            case ContextUpdated():  # no step, so that what a loop has in hand keeps its keys
+                self.options = self.options.with_context(event.known)
+                self.apply(event)
                 return
             case Finished():
                 self.finished = event

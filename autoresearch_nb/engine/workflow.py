@@ -1,11 +1,12 @@
 """The shape of a workflow. Fronts and storage know nothing more about one than this."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from autoresearch_nb.engine.amendments import Item
 from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.effects import Steps, Tick
 from autoresearch_nb.engine.events import LIFECYCLE, Event
@@ -87,6 +88,10 @@ class Workflow:
     """Whether it passes on `documents`, so that converge can follow it. git ignores any other run's folder."""
     offers: Mapping[str, str] = field(default_factory=dict)
     """What a finished run offers: the words on a button, and the chain that they stand for."""
+    items: Callable[[Any], Sequence[Item]] | None = None
+    """What can be changed later. A workflow that has this takes `Amended` and `Corrected`, and records authors."""
+    after_update: str = ""
+    """What is left for the user to do once it has taken in the changes of an earlier stage."""
 
     def event_types(self) -> dict[str, type[Event]]:
         """By tag. A workflow's own event takes the place of the lifecycle event that it extends."""

@@ -99,6 +99,13 @@ class Config(Options):
         pairs = (part.partition("=") for part in parts)
         return {name.strip(): space.strip() for name, _, space in pairs if name.strip()}
 
+    def with_context(self, known: ChainContext) -> Self:
+        """`approach` follows the earlier stages, and keeps what the user has put into it."""
+        was, now = ([*each.limits, *each.texts("assumption")] for each in (self.known, known))
+        gone = {*was, *self.known.config.get("approach", [])} - {*now, *known.config.get("approach", [])}
+        approach = [text for text in self.approach if text not in gone] + [text for text in now if text not in was]
+        return self.model_copy(update={"known": known, "approach": list(dict.fromkeys(approach))})
+
     @classmethod
     def following(cls, known: ChainContext) -> dict[str, Any]:
         return {}  # `inherited` merges a config, which has rules of its own

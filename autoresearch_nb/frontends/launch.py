@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -13,12 +14,14 @@ from autoresearch_nb._util import paths
 from autoresearch_nb._util.disk import digest, user_path
 from autoresearch_nb._util.errors import AutoresearchError, InputError
 from autoresearch_nb._util.ipython import is_interactive_kernel
-from autoresearch_nb.chain import earlier_stages, handoff_writer, route
+from autoresearch_nb.chain import earlier_stages, handoff_writer, links, route
+from autoresearch_nb.engine import amendments
 from autoresearch_nb.engine import journal as journals
 from autoresearch_nb.engine.answer_files import FileAnswer, read_answer_file
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.driver import Driver, Services
-from autoresearch_nb.engine.events import OptionsChanged
+from autoresearch_nb.engine.events import Amended, Corrected, Intervention, OptionsChanged
+from autoresearch_nb.engine.history import History
 from autoresearch_nb.engine.journal import Journal
 from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.options import Options
@@ -31,6 +34,14 @@ from autoresearch_nb.models.client import client_for
 from autoresearch_nb.project import git
 from autoresearch_nb.workflows import workflow_named
 
+
+def _stale_note(history: History) -> str:
+    if not (lines := links.staleness(history)):
+        return ""
+    command = f"autoresearch-nb update {shlex.quote(str(history.journal.folder))}"
+    return f"{links.note(history.workflow.name, lines)} `run.update()` or `{command}` takes that in."
+
+
 _SERVICES = Services(
     page=static.page,
     client_for=client_for,
@@ -38,6 +49,8 @@ _SERVICES = Services(
     read_reply=caller.read_reply,
     handoff_files=handoff_writer.files,
     handoff_report=handoff_writer.extend,
+    stale_note=_stale_note,
+    author=git.user_name,
 )
 
 SIDE_BY_SIDE = "Two at once share the machine, and disturb each other's timings."
@@ -52,9 +65,8 @@ def open_run(path: str | Path) -> Controller:
     if live := next((controller for controller in _live if controller.driver.folder == folder), None):
         return live
     journal = Journal.open(folder)
-    return Controller(
-        Driver(workflow_named(journal.header.get("workflow", "")), journal, _SERVICES), _following, _announce
-    )
+    driver = Driver(workflow_named(journal.header.get("workflow", "")), journal, _SERVICES)
+    return Controller(driver, _following, _announce, _report_back)
 
 
 def checked_options(workflow: Workflow, given: Mapping[str, Any], *, attended: bool, by_agent: bool = False) -> Options:
@@ -86,7 +98,7 @@ def new_run(workflow: Workflow, options: Options, out: Path | None) -> Controlle
     )
     if out:
         run_index.register(options.repo, workflow.name, out)
-    return Controller(Driver(workflow, journal, _SERVICES, out), _following, _announce)
+    return Controller(Driver(workflow, journal, _SERVICES, out), _following, _announce, _report_back)
 
 
 def run_in(out: Path | None, workflow: Workflow, options: Options) -> Controller | None:
@@ -113,6 +125,10 @@ def differences(controller: Controller, options: Options) -> list[str]:
     theirs = driver.history.options.model_dump()
     # A run can change its model. One that the caller did not name is never used, nor is one dropped in silence.
     free = {*options.incidental, *({"model"} & options.model_fields_set)}
+    # The same earlier run, though it may have changed since: this stage then says that it is stale.
+    was, now = driver.history.options.known, options.known
+    if (was.source and was.source == now.source) or was == now.model_copy(update={"source": was.source}):
+        free.add("known")
     stored = [name for name, value in options.model_dump(exclude=free).items() if theirs.get(name) != value]
     return list(dict.fromkeys([*stored, *driver.workflow.differences(driver.history.state, options)]))
 
@@ -145,18 +161,47 @@ def _announce(driver: Driver) -> None:
                 )
 
 
+def earlier_runs(controller: Controller) -> list[Controller]:
+    """The runs that it comes from, the nearest first."""
+    found = [controller]
+    while (folder := links.source_of(found[-1].driver.history)) and all(folder != e.driver.folder for e in found):
+        found.append(open_run(folder))
+    return found[1:]
+
+
+def _report_back(driver: Driver) -> None:
+    """An assumption that this stage has found false goes back to the probe that made it."""
+    history = driver.history
+    if driver.workflow.items or not history.options.known.stages:
+        return
+    found = driver.workflow.export_context(history.state)
+    for assumption, line in zip(found.disproved, found.revised, strict=False):
+        event = Corrected(assumption=assumption, finding=line, by=driver.workflow.name, time=amendments.now())
+        with contextlib.suppress(AutoresearchError):  # it is busy or unreadable, and the next step tries again
+            for earlier in (run for run in earlier_runs(Controller(driver)) if run.driver.workflow.items):
+                told = (each for each in earlier.driver.history.events if isinstance(each, Corrected))
+                if not earlier.busy and not any(each.assumption == assumption for each in told):
+                    earlier.driver.note(event)
+                    earlier.tell_change()
+
+
 def _following(driver: Driver) -> Controller | None:
     history, way = driver.history, route.after(driver.workflow, driver.history.state)
     if way.workflow is None or driver.folder is None:
         return None
     # Named after the run before it and the point at which that ended, so that asking twice finds the same one.
-    ended = sum(not isinstance(event, OptionsChanged) for event in history.events)
+    # A change to a finished run keeps the stage that had begun, which can then be updated.
+    counted = [event for event in history.events if not isinstance(event, OptionsChanged)]
+    points = [len(counted), *(at for at in reversed(range(len(counted))) if isinstance(counted[at], Intervention))]
     place = driver.journal.header.get("place") or driver.folder
-    mark = digest(os.fsencode(f"{place}{ended}{way.options.get('fix', '')}"))[:4]
+    marks = [digest(os.fsencode(f"{place}{ended}{way.options.get('fix', '')}"))[:4] for ended in points]
     stem = re.sub(r"-[0-9a-f]{4}$", "", driver.folder.name) if history.options.known.stages else driver.folder.name
-    out = history.options.repo / way.workflow / f"{stem}-{mark}"
-    if journals.is_run_folder(out):
-        return open_run(out)
+    out, *others = (history.options.repo / way.workflow / f"{stem}-{mark}" for mark in marks)
+    if begun := next(filter(journals.is_run_folder, [out, *others]), None):
+        controller = open_run(begun)
+        if any(isinstance(event, Amended) for event in counted):
+            controller.driver.history.source = str(driver.folder)
+        return controller
     shared = {"repo": history.options.repo, "model": history.options.model or "none", "budget": history.options.budget}
     inherited = earlier_stages.options_from(workflow_named(way.workflow), earlier_stages.context_after(history))
     given = inherited | shared | way.options

@@ -1,5 +1,7 @@
 """Runs git, without the user's hooks and whatever repository the environment points at."""
 
+import contextlib
+import getpass
 import os
 import re
 import subprocess
@@ -117,3 +119,10 @@ def recent_commits(root: Path, path: str) -> list[list[str]]:
     options = ("-200", "--no-merges", "--no-show-signature", "--format=%h%x00%as%x00%s")
     log = query(root, "--literal-pathspecs", "log", *options, "--", path)
     return [line.split("\0", 2) for line in log.split("\n") if line.count("\0") >= 2]
+
+
+def user_name(root: Path) -> str:
+    """Who is at this machine: the name on their commits, or else their login."""
+    with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
+        return query(root, "config", "user.name") or getpass.getuser()
+    return "unknown"

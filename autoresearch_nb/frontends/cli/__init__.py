@@ -17,6 +17,7 @@ from autoresearch_nb.frontends.cli.doctor import doctor
 from autoresearch_nb.frontends.cli.lab import lab
 from autoresearch_nb.frontends.cli.runs import apply, remeasure, reproduce, resume, runs, stop, undo, workflow_command
 from autoresearch_nb.frontends.cli.show import show
+from autoresearch_nb.frontends.cli.team import assign, export_questions, import_answers, revise, update
 from autoresearch_nb.registry import WORKFLOWS
 
 _BAD_INPUT = 2
@@ -37,6 +38,8 @@ def _app(arguments: Sequence[str]) -> App:
     for name, description in WORKFLOWS.items():
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
     for command in (lab, runs, resume, remeasure, stop, apply, undo, show, reproduce, mcp, skill):
+        app.command(command)
+    for command in (revise, assign, export_questions, import_answers, update):
         app.command(command)
     app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
     app.command(doctor)

@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 Folder = Annotated[Path, Parameter(help="The run's folder.")]
 Json = Annotated[bool, Parameter(help="Print the result as one JSON object.")]
 Answers = Annotated[Path | None, Parameter(help="Answers as YAML by question id, or as a filled-in table.")]
+By = Annotated[str | None, Parameter(help="Whose words these are. Default: the name in git's config.")]
 Out = Annotated[Path | None, Parameter(help="The run's folder. If it holds the same run, that run goes on.")]
 
 
 def print_result(first: Controller, as_json: bool, **more: object) -> None:
     """Of a chain, the stage that it has reached."""
+    from autoresearch_nb.frontends import team
     from autoresearch_nb.frontends.summary import as_text
 
     stages = first.stages()
@@ -27,6 +29,7 @@ def print_result(first: Controller, as_json: bool, **more: object) -> None:
     if not as_json:
         places = (place for stage in stages[:-1] for place in _places(stage))
         earlier = [f"{place['workflow']}: {place['status']}, in {place['path']}" for place in places]
+        earlier += (notice for stage in stages[:-1] if stage.driver.workflow.items for notice in stage.driver.notices)
         print("\n".join([*earlier, as_text([last])]))
         return
     result = {
@@ -37,7 +40,8 @@ def print_result(first: Controller, as_json: bool, **more: object) -> None:
         "requests": [asdict(request) for request in last.requests],
         "stages": [place for stage in stages for place in _places(stage)],
     }
-    print(json_module.dumps(result | more))
+    stale = team.staleness(first)
+    print(json_module.dumps(result | ({"stale": stale} if stale else {}) | more))
 
 
 def _places(stage: Controller) -> list[dict[str, str | None]]:

@@ -15,7 +15,7 @@ from cyclopts import Parameter
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.frontends.cli.common import Answers, Folder, Json, Out, print_result
+from autoresearch_nb.frontends.cli.common import Answers, By, Folder, Json, Out, print_result
 
 if TYPE_CHECKING:
     from autoresearch_nb.engine.controller import Controller
@@ -29,6 +29,7 @@ def resume(
     /,
     *,
     answers: Answers = None,
+    by: By = None,
     replies: Annotated[Path | None, Parameter(help="With --model caller: JSON from request id to reply.")] = None,
     finish: Annotated[bool, Parameter(help="Ask nothing more, and write the run up.")] = False,
     reopen: Annotated[bool, Parameter(help="Give a finished run more rounds.")] = False,
@@ -40,9 +41,11 @@ def resume(
 ) -> int:
     """Go on with a run or its chain, from the answers in its folder, in a file, or at the prompt."""
     from autoresearch_nb.chain import route
+    from autoresearch_nb.engine.forms import person
     from autoresearch_nb.frontends import launch
 
     controller = launch.open_run(run)
+    controller.driver.by = person(by or "")
     stage = controller if reopen else controller.stages()[-1]
     if detach and stage.status is Status.RUNNING:
         stage.move_out(attended=False)
@@ -222,13 +225,15 @@ def _has_user() -> bool:
 
 def _drive(first: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False) -> int:
     from autoresearch_nb.engine.forms import FINISH, REOPEN
+    from autoresearch_nb.frontends import team
     from autoresearch_nb.frontends.launch import read_answers
     from autoresearch_nb.frontends.summary import summary
     from autoresearch_nb.frontends.terminal.prompts import Printer, Prompts
 
     attended = _has_user() and answers is None and not finish
-    entries = read_answers(first, answers)
+    entries = [replace(entry, by=first.driver.by or entry.by) for entry in read_answers(first, answers)]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    team.change_earlier_stages(first, entries)
     stage = first if reopen else first.stages()[-1]
     while True:
         printer, stage.auto_advance = Printer(stage), False

@@ -18,7 +18,7 @@ from autoresearch_nb._util.errors import describe, suggest
 from autoresearch_nb._util.markup import well_formed
 from autoresearch_nb.engine import consent
 from autoresearch_nb.engine.journal import own_version
-from autoresearch_nb.frontends.mcp import skill, tools
+from autoresearch_nb.frontends.mcp import skill, team, tools
 from autoresearch_nb.frontends.mcp.jobs import Jobs
 
 
@@ -65,7 +65,7 @@ def serve(root: Path, *, allow_commands: bool) -> None:
         lifespan=lifespan,
         log_level="WARNING",
     )
-    for tool in (*tools.READING, *tools.ACTING):
+    for tool in (*tools.READING, *tools.ACTING, *team.ACTING):
         server.add_tool(
             tool,
             description=" ".join((inspect.getdoc(tool) or "").split()),

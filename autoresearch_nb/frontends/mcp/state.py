@@ -11,6 +11,7 @@ from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.forms import Form, Question
 from autoresearch_nb.engine.output_files import OutputFiles
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.frontends import team
 from autoresearch_nb.frontends.applying import applier_of
 from autoresearch_nb.frontends.mcp.folder import name_of
 from autoresearch_nb.frontends.mcp.jobs import Chain, place_of
@@ -36,7 +37,8 @@ def describe(chain: Chain) -> dict[str, Any]:
         "stages_to_come": [] if status.finished else driver.history.options.chain,
         "figures": report.figures,
         "recent": [shorten(line, _LINE) for line in driver.history.state.log[-_RECENT:]],
-        "notices": driver.notices,
+        "notices": list(dict.fromkeys(notice for stage in chain.stages for notice in stage.driver.notices)),
+        "stale": [] if is_working else team.staleness(chain.stages[0]),
     }
     if status is Status.NEEDS_ANSWERS:
         state |= _waiting_for(last)
@@ -111,6 +113,8 @@ def _next(chain: Chain, status: Status) -> str:
     if not status.finished or last.next:
         return "Call `resume` to go on."
     steps = ["It has ended. `read` what it wrote, and tell the person."]
+    if team.staleness(chain.stages[0]):
+        steps.append("An earlier stage has changed since: offer them to `update`.")
     if applier_of(chain.stages):
         run = shlex.quote(str(driver.folder))
         steps.append(f"`read` {DIFF} for the best code. They can take it with `autoresearch-nb apply {run}`.")

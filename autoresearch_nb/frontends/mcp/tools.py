@@ -18,6 +18,7 @@ from autoresearch_nb._util.markup import well_formed
 from autoresearch_nb.chain import route
 from autoresearch_nb.engine import consent
 from autoresearch_nb.engine.controller import Controller
+from autoresearch_nb.engine.forms import person
 from autoresearch_nb.engine.journal import is_run_folder
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends import run_table
@@ -27,7 +28,7 @@ from autoresearch_nb.frontends.mcp.asking import Agreement, Opened, ServerContex
 from autoresearch_nb.frontends.mcp.jobs import Chain, Jobs, place_of
 from autoresearch_nb.registry import WORKFLOWS
 
-_USUAL_WAIT, _LONGEST_WAIT = 10, 50  # some clients give a call up after a minute
+USUAL_WAIT, _LONGEST_WAIT = 10, 50  # some clients give a call up after a minute
 _MOST_RUNS = 30
 
 WorkflowName = Annotated[
@@ -41,24 +42,25 @@ RunPath = Annotated[str, Field(description="The run's folder. Of a chain, the st
 Wait = Annotated[
     float, Field(ge=0, description=f"Seconds to wait, at most {_LONGEST_WAIT}. It returns sooner if there is news.")
 ]
+By = Annotated[str | None, Field(description="Whose words these are. Default: the name in git's config.")]
 
 
 def workflows(workflow: WorkflowName) -> str:
     """Describe a workflow and its options, for `start`."""
-    return _json(starting.describe(workflow))
+    return as_json(starting.describe(workflow))
 
 
 async def start(
     workflow: WorkflowName,
     options: Annotated[dict[str, Any], Field(description='As `workflows` lists them, such as {"topic": "..."}.')],
     context: ServerContext,
-    wait: Wait = _USUAL_WAIT,
+    wait: Wait = USUAL_WAIT,
 ) -> str:
     """Start a workflow on the project, with you as its model, and return the run's state. Long work goes on in the
     background. If it would run commands, it first waits for the person's consent."""
     stage = await run_sync(starting.run_for, workflow, options)
     notices = [] if stage.has_begun else stage.driver.history.options.notices
-    return await _work(context, stage, partial(_go_on, stage), wait, notices)
+    return await work_on(context, stage, partial(_go_on, stage), wait, notices)
 
 
 def runs(repo: Annotated[str, Field(description="The project's folder.")] = ".") -> str:
@@ -69,7 +71,7 @@ def runs(repo: Annotated[str, Field(description="The project's folder.")] = ".")
         {"run": served.name_of(Path(row.path))} | {k: v for k, v in asdict(row).items() if v and k != "path"}
         for row in inside[:_MOST_RUNS]
     ]
-    return _json({"repo": str(root), "runs": listed, "older_runs": len(inside) - len(listed)})
+    return as_json({"repo": str(root), "runs": listed, "older_runs": len(inside) - len(listed)})
 
 
 async def show(run: RunPath, context: ServerContext, wait: Wait = 0) -> str:
@@ -87,21 +89,21 @@ async def show(run: RunPath, context: ServerContext, wait: Wait = 0) -> str:
         await anyio.sleep(0.5)
         chain = await run_sync(jobs.open, path)
     problem = jobs.take_problem(place_of(chain.last) or path)
-    return _json(await run_sync(state.describe, chain) | ({"problem": problem} if problem else {}))
+    return as_json(await run_sync(state.describe, chain) | ({"problem": problem} if problem else {}))
 
 
 async def reply(
     run: RunPath,
     replies: Annotated[dict[str, Any], Field(description="From a request's id to an object that fits its schema.")],
     context: ServerContext,
-    wait: Wait = _USUAL_WAIT,
+    wait: Wait = USUAL_WAIT,
 ) -> str:
     """Reply to `requests_for_you`, and get the next state. A reply that is refused stays open, with the reason."""
     async with _jobs(context).turns[served.located(run, "run")]:
-        stage = (await _open(context, run)).last
+        stage = (await open_chain(context, run)).last
         if stage.status in (Status.USER_INTERRUPT, Status.ERROR):
             raise InputError(f"The run has stopped, and takes no reply. {stage.driver.info().reason}")
-        return await _work(context, stage, partial(stage.reply, replies), wait)
+        return await work_on(context, stage, partial(stage.reply, replies), wait)
 
 
 async def answer(
@@ -114,16 +116,18 @@ async def answer(
         Field(description="From a question's id to text, or for a table to the rows to keep. The rest are skipped."),
     ] = {},  # noqa: B006 - the SDK passes a copy
     action: Annotated[str | None, Field(description="One of the state's `actions`, such as finish or reopen.")] = None,
-    wait: Wait = _USUAL_WAIT,
+    by: By = None,
+    wait: Wait = USUAL_WAIT,
 ) -> str:
     """Pass on the person's own answers to `questions_for_the_person`, all at once. For `consent_needed`, and in a
     workflow that runs commands, the person is shown the answers in a dialog, and they count only if confirmed there."""
     asking.require(agreement, opened)
     stage, form, history = opened.stage, opened.form, opened.stage.driver.history
+    stage.driver.by = person(by or "")
     # What the person has typed into the panel is not lost. Where they confirm, it is only what they were shown.
     drafts = {} if consent.is_the_persons(form, history) else history.drafts
     typed = {each.id: each.from_draft(drafts[each.id]) for each in form.questions if drafts.get(each.id)}
-    return await _work(context, stage, partial(stage.submit, form, typed | answers, action, attended=False), wait)
+    return await work_on(context, stage, partial(stage.submit, form, typed | answers, action, attended=False), wait)
 
 
 def stop(run: RunPath, context: ServerContext) -> str:
@@ -134,7 +138,7 @@ def stop(run: RunPath, context: ServerContext) -> str:
     stages = chain.stages[0].stages() if chain.job is None else chain.job.stage.stages()
     served.check_run(stages[-1].driver)
     stages[-1].stop()
-    return _json(state.describe(Chain(stages)))
+    return as_json(state.describe(Chain(stages)))
 
 
 async def resume(
@@ -143,10 +147,10 @@ async def resume(
     model: Annotated[str | None, Field(description="Go on with this model: caller (you), none, or another.")] = None,
     budget: Annotated[str | None, Field(description="Go on with this budget: 200k (tokens), 2usd or none.")] = None,
     chain: Annotated[str | None, Field(description="Go on with these stages afterwards, such as plan,loop.")] = None,
-    wait: Wait = _USUAL_WAIT,
+    wait: Wait = USUAL_WAIT,
 ) -> str:
     """Go on with a run that was stopped or has failed, or take a finished one on to more stages."""
-    stage = (await _open(context, run)).last
+    stage = (await open_chain(context, run)).last
 
     def work() -> None:
         if chain is not None:
@@ -154,7 +158,7 @@ async def resume(
         stage.choose_model(model, budget)
         _go_on(stage)
 
-    return await _work(context, stage, work, wait)
+    return await work_on(context, stage, work, wait)
 
 
 def read(
@@ -168,7 +172,7 @@ def read(
     stages = _jobs(context).open(path).stages
     stage = next((stage for stage in stages if place_of(stage) == path), stages[0])
     if not name:
-        return _json(reading.contents(stage))
+        return as_json(reading.contents(stage))
     return well_formed(reading.page(reading.find([stage, stages[-1]], name), offset))
 
 
@@ -187,14 +191,14 @@ def read_results(
     if is_run_folder(log) and (stages := _jobs(context).open(log).stages)[0].driver.workflow.name == "plan":
         log = place_of(next(iter(stages[1:]), stages[0])) or log  # its attempts are those of the loop that it launched
     about, image = reading.results(log, plot=plot, **settings)
-    return [_json(about), *([Image(data=image, format="png")] if plot else [])]
+    return [as_json(about), *([Image(data=image, format="png")] if plot else [])]
 
 
 READING = (workflows, runs, show, read, read_results)
 ACTING = (start, reply, answer, stop, resume)
 
 
-def _json(value: object) -> str:
+def as_json(value: object) -> str:
     return well_formed(json.dumps(value, ensure_ascii=False))
 
 
@@ -206,7 +210,7 @@ def _deadline(wait: float) -> float:
     return time.monotonic() + min(wait, _LONGEST_WAIT)
 
 
-async def _open(context: ServerContext, run: str) -> Chain:
+async def open_chain(context: ServerContext, run: str) -> Chain:
     return await run_sync(_jobs(context).open, served.located(run, "run"))
 
 
@@ -214,7 +218,7 @@ def _go_on(stage: Controller) -> None:
     stage.advance(attended=False)
 
 
-async def _work(
+async def work_on(
     context: ServerContext, stage: Controller, work: Callable[[], object], wait: float, notices: Sequence[str] = ()
 ) -> str:
     """Begins the work, and gives the state as soon as it pauses or the wait is over."""
@@ -226,4 +230,4 @@ async def _work(
         raise InputError(jobs.take_problem(place_of(stage) or Path()) or job.problem)
     described = await run_sync(lambda: state.describe(Chain(stage.stages(), job if is_working else None)))
     said = [notice for notice in [*notices, *described.get("notices", [])] if notice]
-    return _json(described | ({"notices": said} if said else {}))
+    return as_json(described | ({"notices": said} if said else {}))

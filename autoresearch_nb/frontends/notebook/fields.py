@@ -6,12 +6,13 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, Column, Question, Rows
+from autoresearch_nb.engine.forms import ASK, NOT_APPLICABLE, SKIP, Column, Question, Rows, assignee_in
 from autoresearch_nb.frontends.html import static
 
 _TOGGLES = {
     SKIP: {"description": "Skip", "tooltip": "Leave it open. It comes back at most twice."},
     NOT_APPLICABLE: {"description": "Not applicable", "tooltip": "Close it. It is not asked again."},
+    ASK: {"description": "Ask someone else", "tooltip": "Hand it to a person or a team. It is not asked again."},
 }
 
 
@@ -55,7 +56,7 @@ def replace_children(box: Any, children: list[Any]) -> None:
         close(widget)
 
 
-def _text_box(label: str, value: str, placeholder: str = "") -> Any:
+def text_box(label: str, value: str, placeholder: str = "") -> Any:
     layout = {"width": "auto", "flex": "1 1 auto"}
     # With continuous updates, a click on Submit overtakes the last keystrokes.
     box = widgets.Textarea(value, description=label, placeholder=placeholder, continuous_update=False, layout=layout)
@@ -69,16 +70,20 @@ class Field:
         is_choice = question.kind == "choice"
         choices = question.options if is_choice else []
         self._adds = question.other_adds
+        to = assignee_in(draft) if skippable else None
+        draft = draft if to is None else ASK
+        self.to = widgets.Text(to or "", description=f"Who is to answer {question.id}", continuous_update=False)
+        self.to.add_class("ar-unseen").placeholder = "Who? A person or a team"
         picked, _, added = draft.partition("; ") if self._adds and draft not in choices else (draft, "", "")
-        is_typed = draft not in ("", SKIP, NOT_APPLICABLE) and picked not in choices
+        is_typed = draft not in ("", *_TOGGLES) and picked not in choices
         chosen = None if is_typed else next((each for each in (picked, question.default) if each in choices), None)
         typed = draft if is_typed else added
         self._is_picked = picked in choices  # by the user, and not just the default
-        self.text = _text_box(f"Answer to {question.id}", typed, question.other or "Your answer")
+        self.text = text_box(f"Answer to {question.id}", typed, question.other or "Your answer")
         labelled = [(option.replace("`", ""), option) for option in choices]
         self.choice = widgets.RadioButtons(options=labelled, value=chosen, layout={"width": "auto"})
         self.toggles = {word: widgets.ToggleButton(draft == word, **look) for word, look in _TOGGLES.items()}
-        aside = widgets.HBox(list(self.toggles.values())).add_class("ar-push")
+        aside = widgets.HBox([*self.toggles.values(), self.to]).add_class("ar-push")
         offers = [] if is_choice else [self._suggestion(option) for option in question.options]
         row = side_by_side(*offers, aside) if skippable else side_by_side(*offers)
         inputs = [self.choice] if is_choice else []
@@ -91,12 +96,13 @@ class Field:
             toggle.observe(self._toggled, "value")
         self.choice.observe(self._chose, "value")
         self.text.observe(self._typed, "value")
-        for part in (self.text, self.choice, *self.toggles.values()):
+        for part in (self.text, self.choice, self.to, *self.toggles.values()):
             part.observe(lambda _: changed(), "value")
 
     @property
     def answer(self) -> str:
         pressed = next((word for word, toggle in self.toggles.items() if toggle.value), None)
+        pressed = f"{ASK} {self.to.value}".strip() if pressed == ASK else pressed
         typed = str(self.text.value)
         if self._adds and self.choice.value and typed.strip():
             return pressed or f"{self.choice.value}; {typed}"
@@ -124,6 +130,7 @@ class Field:
         self._set_aside()
 
     def _set_aside(self) -> None:
+        self.to.layout.display = None if self.toggles[ASK].value else "none"
         self.text.disabled = self.choice.disabled = any(toggle.value for toggle in self.toggles.values())
         for toggle in self.toggles.values():
             toggle.icon = "check" if toggle.value else ""
@@ -206,7 +213,7 @@ class TableField:
             chosen = value if value in column.options else column.options[0]
             choice = widgets.Dropdown(options=column.options, value=chosen, description=label, layout=layout)
             return choice.add_class("ar-unseen")
-        box = _text_box(label, value)
+        box = text_box(label, value)
         box.layout.flex = "1 1 0"
         box.rows = min(8, max(2, sum(1 + len(line) // 60 for line in value.split("\n"))))
         return box

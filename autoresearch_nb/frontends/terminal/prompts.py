@@ -18,7 +18,7 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.effects import Progress
-from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, SKIP, Form, Question, Rows
+from autoresearch_nb.engine.forms import ASK, FINISH, NOT_APPLICABLE, SKIP, Form, Question, Rows
 from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends.model_line import model_line, uses_a_model
@@ -151,7 +151,7 @@ class Prompts:
         has_a_default = any(question.default or question.kind == "table" for question in form.questions)
         basics = ["Enter: leave as it is"] if has_a_default else []
         if form.round is not None:
-            basics = ["Enter: skip", f"{NOT_APPLICABLE}: not applicable"]
+            basics = ["Enter: skip", f"{NOT_APPLICABLE}: not applicable", f"{ASK} NAME: ask someone else"]
         self._say(" · ".join([*basics, *commands, f"{_STOP}: stop for now"]), "dim")
         driver, earlier = self._controller.driver, self._refused[1] if self._refused[0] == form else {}
         for question in form.questions:

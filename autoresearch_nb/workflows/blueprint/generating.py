@@ -44,14 +44,15 @@ def save_plan(state: BlueprintState, time: str, tick: Tick) -> Saved:
         if not state.saves:
             number = store.claim(root, number, opened.token, lambda free: documents.artifact(state, "scope", free))
         artifacts = {f"{PLANS}/.{p}/{number}-{p}.md": documents.artifact(state, p, number) for p in PHASES[:3]}
-        written = store.write(root, artifacts, state.digests)
+        written = store.write(root, artifacts, state.digests, state.bases)
         name = store.current_name(root, documents.plan_name(state, number))
         text = documents.artifact(state, "plan", number, time)
         if opened.earlier and state.saves and state.fate != "archive":
             earlier = store.current_name(root, opened.earlier.path)
             text = links.redirected(text, PLANS, opened.earlier.path, earlier * (root / earlier).exists())
-        saved = store.write(root, {name: links.moved(text, PLANS, posixpath.dirname(name))}, state.digests)
+        saved = store.write(root, {name: links.moved(text, PLANS, posixpath.dirname(name))}, state.digests, state.bases)
         saved.digests |= written.digests
+        saved.texts |= written.texts
         saved.warnings += written.warnings
         if saved.paths[name] == name:  # the row describes the file that it links to
             cells = documents.index_cells(state, number, name, time)
@@ -78,7 +79,7 @@ def save_tasks(state: BlueprintState, tick: Tick) -> TasksSaved:
     now = {documents.task_path(state, task): task for task in state.tasks}
     same = [name for name, task in now.items() if saved.get(name) == task.criterion.text]
     with store.writing(root):
-        written = store.write_tasks(root, files, state.digests, same)
+        written = store.write_tasks(root, files, state.digests, same, state.bases)
         ticked = indexes.ticked(store.read(root, index))
         written.warnings += [
             f"{task.id} is marked as done, and its criterion has changed since. Check that it still holds."

@@ -14,14 +14,43 @@ _SAME_CRITERION = 0.5
 
 
 def rewordings(old: Collection[str], after: Sequence[Unit]) -> dict[str, str]:
-    """For each criterion that has gone, the new one that is most like it, if one is alike enough."""
-    new = [each.text for unit in after for each in unit.criteria]
+    return _paired(old, [each.text for unit in after for each in unit.criteria])
+
+
+def _paired(old: Collection[str], new: Collection[str]) -> dict[str, str]:
+    """For each text that has gone, the new one that is most like it, if one is alike enough."""
     pairs = product((text for text in old if text not in new), (text for text in new if text not in old))
     found: dict[str, str] = {}
     for was, now in sorted(pairs, key=lambda pair: -overlap(*pair)):
         if overlap(was, now) >= _SAME_CRITERION and was not in found and now not in found.values():
             found[was] = now
     return found
+
+
+def updated(request: Request, was: Request, now: Request) -> tuple[Request, dict[str, str]]:
+    """`request` with what has changed between two versions of its source, and the rewordings. Edits stand."""
+    before, after = ({each.text: each for each in side.statements} for side in (was, now))
+    # By kind, since a note on the code that must change repeats the words of its criterion.
+    reworded = _paired(*([each.text for each in side.criteria] for side in (was, now)))
+    statements = []
+    for each in request.statements:
+        new = after.get(reworded.get(each.text, each.text))
+        if each.text not in before:
+            statements.append(each)
+        elif new:
+            statements.append(
+                new if each.kind == before[each.text].kind else new.model_copy(update={"kind": each.kind})
+            )
+    held = {*before, *(each.text for each in statements)}
+    statements += (each for each in now.statements if each.text not in held)
+    texts = {
+        name: getattr(now, name) or ""
+        for name in ("problem", "behaviour")
+        if getattr(request, name) == getattr(was, name) != getattr(now, name)
+    }
+    return request.model_copy(
+        update={"statements": statements, "remarks": request.remarks | now.remarks} | texts
+    ), reworded
 
 
 def request_of(units: Sequence[Unit], request: Request, reworded: Mapping[str, str]) -> Request:

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.context import Statement
-from autoresearch_nb.engine.events import Event
+from autoresearch_nb.engine.events import ContextUpdated, Event
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.workflows.blueprint import choosing, events, naming
@@ -26,7 +26,7 @@ from autoresearch_nb.workflows.blueprint.records import (
     Unit,
     UnitEdits,
 )
-from autoresearch_nb.workflows.blueprint.redrafting import Redraft, request_of, rewordings
+from autoresearch_nb.workflows.blueprint.redrafting import Redraft, request_of, rewordings, updated
 from autoresearch_nb.workflows.blueprint.store import WrittenFiles
 from autoresearch_nb.workflows.blueprint.tasks import slice_tasks
 
@@ -40,7 +40,7 @@ _RESULTS = ("scope", "survey", "research", "approaches", "approach", "units", "d
 class BlueprintState(State[BlueprintOptions]):
     def __init__(self, options: BlueprintOptions) -> None:
         super().__init__(options)
-        self.request = options.request()
+        self.request = self._given = options.request()
         self.mode: Mode = options.mode or "smart"
         self.is_mode_asked = self.is_mode_chosen = options.mode is not None
         self.opened: events.Numbered | None = None
@@ -85,6 +85,11 @@ class BlueprintState(State[BlueprintOptions]):
         self.are_tasks_saved = False
         self.digests: dict[str, str] = {}
         """Of every file that this run has put into the project."""
+        self.texts: dict[str, str] = {}
+        """Those files as they were last generated."""
+        self.is_updated = False
+        """Whether it has followed a change in an earlier stage, from when on edited files are merged."""
+        self.wants_tasks = options.tasks
         self.notes: dict[str, list[str]] = {}
         """Warnings, by the step that gave them, so that repeating the step replaces them."""
 
@@ -141,6 +146,11 @@ class BlueprintState(State[BlueprintOptions]):
         return self.focus or "", self.approach.name, *self.approach.files
 
     @property
+    def bases(self) -> dict[str, str]:
+        """What a user's edits to each file are measured from, if they are to be merged."""
+        return self.texts if self.is_updated else {}
+
+    @property
     def plan_path(self) -> str:
         """Where the plan was last saved."""
         return next(iter(self.saves[-1].written.paths.values())) if self.saves else ""
@@ -177,6 +187,14 @@ class BlueprintState(State[BlueprintOptions]):
         """With the same units, and without confirming again what came before the phase that the user is at."""
         self._redo("scope", "research", "design", "plan")
         self.confirmed |= set(PHASES[: PHASES.index(seen)])
+
+    def _update(self) -> None:
+        was, self._given = self._given, self.options.request()
+        if self.tasks_answer in ("yes", "no"):
+            self.wants_tasks = self.tasks_answer == "yes"
+        self.is_updated, self.step = True, self.step + 1
+        request, reworded = updated(self.request, was, self._given)
+        self.apply(events.Requested(request=request, reworded=reworded))
 
     def _choose(self, approach: Approach) -> None:
         chosen, self.notes["approach"] = self.chosen_approach, []
@@ -222,6 +240,8 @@ class BlueprintState(State[BlueprintOptions]):
                 self.reworded = {old: event.reworded.get(now, now) for old, now in self.reworded.items()}
                 self.reworded = event.reworded | self.reworded
                 self._redo_from("scope")
+            case ContextUpdated():
+                self._update()
             case events.ModeChosen():
                 self.mode, self.is_mode_asked, self.is_mode_chosen = event.mode or "smart", True, bool(event.mode)
             case events.Numbered():
@@ -271,7 +291,7 @@ class BlueprintState(State[BlueprintOptions]):
                 self.tasks_answer = "no" if event.skip_tasks else ""
                 self.notes[f"pause-{event.phase}"] = [event.unheard] if event.unheard else []
             case events.EditWanted():
-                self.editing, self.paused_at = event, event.phase
+                self.editing, self.paused_at, self.wants_tasks = event, event.phase, self.options.tasks
             case events.Edited(focus=""):
                 self.focus, self.editing = self.focus or "", None
             case events.Edited(focus=str()):
@@ -298,6 +318,7 @@ class BlueprintState(State[BlueprintOptions]):
                     setattr(self, phase, getattr(self, phase).model_copy(update={"number": event.number}))
                 self.saves.append(event)
                 self.digests |= event.written.digests
+                self.texts |= event.written.texts
                 self.log.append(f"Plan: {self.plan_path}")
             case events.TasksDecided():
                 self.tasks_answer = event.answer
@@ -308,6 +329,7 @@ class BlueprintState(State[BlueprintOptions]):
                 self.highest_task = max(self.highest_task, *(task.number for task in self.saved_tasks.values()))
                 self.task_files, self.are_tasks_saved, self.notes["tasks"] = event.written, True, event.written.warnings
                 self.digests |= event.written.digests
+                self.texts |= event.written.texts
                 self.log.append(f"Tasks: {len(self.tasks)} in docs/tasks/{self.number}/")
             case events.Aborted():
                 self.paused_at = event.phase

@@ -60,9 +60,9 @@ def _next(state: BlueprintState, key: str) -> Steps[Event]:
         save = partial(generating.save_plan, state, time)
         return (yield from work(f"{key}-save", "Saving the plan", events.Saved, save))
     if state.tasks_answer in ("", "review"):
-        if state.options.tasks is None:
+        if state.wants_tasks is None:
             return (yield from forms.tasks(state))
-        return events.TasksDecided(answer="yes" if state.options.tasks else "no")
+        return events.TasksDecided(answer="yes" if state.wants_tasks else "no")
     if state.ending is None:
         write = partial(generating.save_tasks, state)
         return (yield from work(f"{key}-tasks", "Writing the tasks", events.TasksSaved, write))

@@ -15,6 +15,7 @@ from autoresearch_nb._util.disk import digest, write_atomically
 from autoresearch_nb._util.disk_space import cache_folder
 from autoresearch_nb._util.encoding import TextFile, decode
 from autoresearch_nb._util.errors import RunError
+from autoresearch_nb.experiment.merging import ConflictError, merge
 from autoresearch_nb.workflows.blueprint import indexes, links
 from autoresearch_nb.workflows.blueprint.records import EarlierPlan
 from autoresearch_nb.workflows.blueprint.task_state import TaskState
@@ -23,12 +24,14 @@ PLANS, TASKS, ARCHIVE = "docs/plans", "docs/tasks", "docs/archives/plans"
 INDEX = f"{PLANS}/index.md"
 
 _LOCK_SECONDS = 60
+_TICKED = re.compile(r"(?m)^(\s*[-*] )\[[xX]\]")
 
 
 class WrittenFiles(BaseModel):
     paths: dict[str, str] = {}
     """Where each file went: under its own name, or beside an edited one."""
     digests: dict[str, str] = {}
+    texts: dict[str, str] = {}
     warnings: list[str] = []
 
 
@@ -69,24 +72,49 @@ def claim(root: Path, wanted: str, token: str, scope_file: Callable[[str], str])
     return number
 
 
-def write(root: Path, files: Mapping[str, str], ours: Mapping[str, str]) -> WrittenFiles:
-    """A file that differs from both the new text and what `ours` recorded is the user's, and ours goes beside it."""
+def write(root: Path, files: Mapping[str, str], ours: Mapping[str, str], bases: Mapping[str, str] = {}) -> WrittenFiles:
+    """A file that differs from both the new text and what `ours` recorded is the user's.
+
+    If it has a base, their edits and our changes are merged. Otherwise, or if both touch a line, ours goes beside it.
+    """
     written = WrittenFiles()
     for name, text in files.items():
         known = {_digest(text), *ours.values()}
         stem = name.removesuffix(".md")
         names = itertools.chain([name, f"{stem}.new.md"], (f"{stem}.new{number}.md" for number in itertools.count(2)))
         target = next(other for other in names if _is_ours(root, other, known))
-        (root / target).parent.mkdir(parents=True, exist_ok=True)
         state = TaskState.of(read(root, name)) if name.startswith(TASKS) else None
-        write_atomically(root / target, (state.put_into(text) if state else text).encode(errors="replace"))
-        written.paths[name], written.digests[target] = target, _digest(text)
+        data = (state.put_into(text) if state else text).encode(errors="replace")
+        if target != name and name in bases and (merged := _merged(root / name, bases[name], text, state)):
+            target, data = name, merged
+        (root / target).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(root / target, data)
+        written.paths[name], written.digests[target], written.texts[target] = target, _digest(text), text
         if target != name:
             written.warnings.append(f"You edited `{name}`, so it was left alone. The new version is `{target}`.")
     return written
 
 
-def write_tasks(root: Path, files: Mapping[str, str], ours: Mapping[str, str], same: Collection[str]) -> WrittenFiles:
+def _merged(path: Path, old: str, new: str, state: TaskState | None) -> bytes | None:
+    """A tick is no edit of its line, and stays on a line that stays."""
+    if path.is_symlink() or not path.is_file() or (file := TextFile.of(path.read_bytes())) is None:
+        return None
+    current = file.text.replace("\r\n", "\n")
+    ticked = {_TICKED.sub(r"\1[ ]", line): line for line in current.split("\n") if _TICKED.match(line)}
+    sides = (_TICKED.sub(r"\1[ ]", side) for side in (TaskState().put_into(current) if state else current, old, new))
+    try:
+        text = merge(*(side.encode(errors="replace") for side in sides), path.name).decode()  # type: ignore[call-arg, arg-type]
+    except ConflictError:
+        return None
+    ticked |= {line.replace("[x]", "[ ]", 1): line for line in new.split("\n") if _TICKED.match(line)}
+    text = "\n".join(ticked.get(line, line) for line in text.split("\n"))
+    text = state.put_into(text) if state else text
+    return file.encode(text.replace("\n", "\r\n" if "\r\n" in file.text else "\n"), "xmlcharrefreplace")
+
+
+def write_tasks(
+    root: Path, files: Mapping[str, str], ours: Mapping[str, str], same: Collection[str], bases: Mapping[str, str] = {}
+) -> WrittenFiles:
     """An edited task gets no new version that says nothing new, nor one if it is done and still the `same`."""
     left = [
         name
@@ -94,7 +122,7 @@ def write_tasks(root: Path, files: Mapping[str, str], ours: Mapping[str, str], s
         if not _is_ours(root, name, {_digest(text), *ours.values()})
         and (_digest(text) == ours.get(name) or (name in same and is_done(root, name)))
     ]
-    written = write(root, {name: text for name, text in files.items() if name not in left}, ours)
+    written = write(root, {name: text for name, text in files.items() if name not in left}, ours, bases)
     written.paths = {name: written.paths.get(name, name) for name in files}
     return written
 

@@ -14,6 +14,7 @@ WORKFLOW = Workflow(
     question_ids="goal|scope|metric|direction|guard|holdout|accept|tune|launch|allow-[0-9a-f]{8}",
     is_long=True,
     commands=commands.commands,
+    after_update="Its metric and its commands stay as they were checked. For others, start a new plan.",
     export_context=handoff.export_context,
     handoff_keys=handoff.handoff_keys,
     handoff=handoff.launched_loop,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from autoresearch_nb.engine.events import Event
+from autoresearch_nb.engine.events import ContextUpdated, Event
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.experiment.assumptions import Revised
@@ -133,6 +133,9 @@ class PlanState(State[PlanOptions]):
                 self.revised.append(event)
                 self.decided["approach"] = [text for text in self.settings.approach if text != event.assumption]
                 self.log.append(event.line)
+            case ContextUpdated() if "approach" in self.decided:
+                disproved = {each.assumption for each in self.revised}
+                self.decided["approach"] = [text for text in self.options.approach if text not in disproved]
             case events.Finished():
                 self.launch = event.launch
                 self.decided |= event.limits

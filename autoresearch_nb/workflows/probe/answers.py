@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from autoresearch_nb.engine.effects import Progress, Tick
-from autoresearch_nb.engine.forms import Rows
+from autoresearch_nb.engine.forms import Rows, assignee_in
+from autoresearch_nb.offline.grammar import as_sentence, sentences
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.offline.sentence_kinds import Kind, kind_of
 from autoresearch_nb.workflows.probe import follow_ups
 from autoresearch_nb.workflows.probe.events import AtomsExtracted
 from autoresearch_nb.workflows.probe.records import (
+    DEMANDS,
     NO_STATEMENT,
     Asked,
     Atom,
@@ -20,7 +22,8 @@ from autoresearch_nb.workflows.probe.records import (
     is_whole,
 )
 from autoresearch_nb.workflows.probe.rules import choices
-from autoresearch_nb.workflows.probe.rules.extraction import Judge, Reading, read_answer, read_brief, type_of
+from autoresearch_nb.workflows.probe.rules.extraction import Judge, Reading, read_answer, read_brief, read_post, type_of
+from autoresearch_nb.workflows.probe.rules.referrals import referred_to
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
 
@@ -31,7 +34,9 @@ def answer_from_evidence(questions: Sequence[Asked]) -> dict[str, SelfAnswer]:
 
 
 def atom_ids(state: ProbeState) -> Iterator[str]:
-    used = sum(len(entry.extracted.atoms) + len(entry.extracted.asides) for entry in state.completed)
+    used = sum(
+        len(entry.extracted.atoms) + len(entry.extracted.asides) for entry in [*state.completed, *state.team.changes]
+    )
     return (f"a{number}" for number in itertools.count(used + 1))
 
 
@@ -42,10 +47,15 @@ def extract(state: ProbeState, current: Round, tick: Tick) -> AtomsExtracted:
 
     event, names = AtomsExtracted(), atom_ids(state)
 
-    def take(reading: Reading, persona: str, source: str) -> None:
+    def take(reading: Reading, persona: str, source: str, by: str = "") -> None:
         own = current.captured.self_answers.get(source)
         atom = partial(
-            Atom, round=current.number, persona=persona, source=source, confidence=own.confidence if own else None
+            Atom,
+            round=current.number,
+            persona=persona,
+            source=source,
+            by=by,
+            confidence=own.confidence if own else None,
         )
         event.atoms += (atom(id=next(names), **fields) for fields in reading.statements)
         event.asides += (atom(id=next(names), **fields) for fields in reading.asides)
@@ -53,8 +63,11 @@ def extract(state: ProbeState, current: Round, tick: Tick) -> AtomsExtracted:
 
     if current.drafted.kind == "brief":
         take(read_brief(state.options.brief or "", judge), "Brief", "brief")
+        for name, post in state.options.thread.named_posts().items() if state.options.thread else ():
+            take(read_post(post.text, judge, is_comment=name != "issue"), "Issue", name, post.by)
     for asked in current.drafted.asked:
         answer = current.captured.answers.get(asked.id, "")
+        to, answer, referrals = _without_referral(asked, answer, tick)
         if asked.conflict:
             resolution, reading = _settle(state, asked, answer, judge)
             event.resolutions |= {asked.conflict: resolution} if resolution else {}
@@ -62,8 +75,40 @@ def extract(state: ProbeState, current: Round, tick: Tick) -> AtomsExtracted:
             reading = read_answer(asked, answer, asked.original, judge)
         if asked.fills and reading.outcome in ("nothing", "not applicable"):
             reading.config[asked.fills] = ""  # there is none, so it is not asked for again
+        if to:
+            event.assigned[asked.id] = to
+            if reading.outcome != "answered":  # "I don't know. Ask Dana."
+                reading = Reading("skipped")
+            aside = {"type": asked.type, "heading": asked.heading, "answers": asked.original}
+            reading.asides += (aside | {"text": as_sentence(text), "said": text} for text in referrals)
         event.outcomes[asked.id] = reading.outcome
         take(reading, asked.persona, asked.id)
+    return event
+
+
+def _without_referral(asked: Asked, answer: str, tick: Tick) -> tuple[str, str, list[str]]:
+    """Who is to be asked instead, the rest of the answer, and the sentences that say so."""
+    if to := assignee_in(answer):
+        return to, "", []
+    typed = [text for text in sentences(answer) if text not in asked.question.options and " " in text]
+    found = {text: name for text in typed if (name := referred_to(text, load_models(tick)[0]))}
+    rest = "\n".join(text for text in sentences(answer) if text not in found) if found else answer
+    return next(iter(found.values()), ""), rest, list(found)
+
+
+def restate(state: ProbeState, current: Round, tick: Tick) -> AtomsExtracted:
+    """A statement in the user's new words, none of which are set aside. A model judges them afterwards."""
+    old, names = current.begun.restated, atom_ids(state)
+    assert old is not None
+    fresh = {"judgement": None, "restates": None, "confidence": None, "is_hedge": False, "question": ""}
+    event, text = AtomsExtracted(), current.begun.text
+    for part in [text] if text == old.text else sentences(text):
+        kind = old.type
+        if not (state.options.model or part == old.text):
+            found = type_of(part, kind_of(part, load_models(tick)[0]), old.type)
+            kind = found if old.type in DEMANDS or not found.is_settled else old.type
+        own = {"id": next(names), "text": as_sentence(part), "said": part, "type": kind}
+        event.atoms.append(old.model_copy(update=fresh | own | {"by": current.captured.authors[old.id]}))
     return event
 
 

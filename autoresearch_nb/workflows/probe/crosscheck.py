@@ -14,6 +14,7 @@ from autoresearch_nb.project.files import check_repo
 from autoresearch_nb.project.search import Index, index_of
 from autoresearch_nb.workflows._shared.lookup import look_up
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, CodeChange, Conflict, CrossCheck
+from autoresearch_nb.workflows.probe.rules.disagreement import disagreements
 from autoresearch_nb.workflows.probe.state import TOPIC, ProbeState, Round
 
 
@@ -39,7 +40,7 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
     index = index_of(root)
     topic = state.settings.topic.text
     checker = CodeChecker(index, state.grounding.core, models, tick)
-    opening = [state.atoms[TOPIC]] if current.number == 0 else []
+    opening = [state.atoms[TOPIC]] if current.drafted.kind == "brief" else []
     checked.names = _whereabouts(index, [atom.text for atom in opening + current.atoms], tick)
     for atom in claims(opening + fresh):
         tick(Progress("Checking the answers against the project"))
@@ -61,9 +62,21 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
     for found in find_conflicts(texts, models, first_new=len(earlier), unsure=True, pause=pause):
         other, atom = atoms[found.a], atoms[found.b]
         # The items of one answer's list are put into the same sentence, and only look like edits of each other.
-        is_list = atom.round and other.source == atom.source and found.reason.startswith("two versions")
+        is_list = (
+            atom.round
+            and (other.source, other.by) == (atom.source, atom.by)
+            and found.reason.startswith("two versions")
+        )
         if not is_list:
             conflicts.append(conflict(atom=atom.id, other=other.id, reason=found.reason, tier=found.tier))
+    if current.serial and current.begun.asked and not current.begun.asked.conflict:
+        said = [atom for atom in current.atoms if atom.type.is_settled and atom.source == current.begun.asked.id]
+        for pair in disagreements(held, said, models) if fresh else ():
+            sides = {(atom.id, other.id) for atom in said for other in held if other.source == atom.source}
+            if pair.atom not in checked.duplicates and not any(
+                c.is_sure and (c.atom, c.other) in sides for c in conflicts
+            ):
+                conflicts = [*(c for c in conflicts if (c.atom, c.other) != (pair.atom, pair.other)), pair]
     checked.conflicts = with_ids(state, conflicts)
     return checked
 

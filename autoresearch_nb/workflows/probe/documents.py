@@ -1,4 +1,4 @@
-"""Phase 10: the eight files of a probe."""
+"""Phase 10: the files of a probe."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,31 +8,49 @@ import yaml
 
 from autoresearch_nb._util.markup import to_markdown
 from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows._shared.templates import Templates
-from autoresearch_nb.workflows.probe import follow_ups, ledgers
+from autoresearch_nb.workflows.probe import follow_ups, ledgers, revising
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, Part
 from autoresearch_nb.workflows.probe.rules.config import draft_config
 from autoresearch_nb.workflows.probe.rules.outline import outline, part_of
 from autoresearch_nb.workflows.probe.state import ProbeState
+from autoresearch_nb.workflows.probe.team import finding_of
 
 QUESTIONS = "questions-asked.tsv"
 _SENTENCES_IN_A_PARAGRAPH = 6
+_UNANSWERED_AT_THE_TOP = 3
 
 
 def _unsettled(state: ProbeState) -> list[str]:
     conflicts = [follow_ups.conflict_question(state, conflict).original for conflict in state.open_conflicts]
     vague = [follow_ups.clarification(state, atom).original for atom in state.active if not atom.type.is_settled]
-    return list(dict.fromkeys(conflicts + vague))
+    rechecks = [revising.still_holds(state, state.atoms[name]).original for name in state.team.rechecks]
+    return list(dict.fromkeys(conflicts + rechecks + vague))
 
 
 def open_questions(state: ProbeState) -> list[str]:
     """What nobody has settled: conflicts, vague statements, then questions without an answer, weightiest first."""
     waiting = [each for each in state.unanswered() if not (each.conflict or each.clarifies)]
     skipped = [asked.original for asked in sorted(waiting, key=lambda asked: -asked.relevance)]
-    return list(dict.fromkeys(map(_impersonal, _unsettled(state) + skipped)))
+    needed = revising.decisions(state) if state.team.assigned else []
+    handed = {asked.original: f" (Waiting for {to}.)" for asked in needed if (to := state.team.assignee(asked))}
+    texts = dict.fromkeys([*_unsettled(state), *handed, *skipped])
+    return list(dict.fromkeys(_impersonal(text) + handed.get(text, "") for text in texts))
+
+
+def _decisions(state: ProbeState) -> tuple[list[str], int]:
+    """A line for each that holds the work up or that somebody is asked, and for a few more; and how many are left."""
+    lines, spare, needed = [], _UNANSWERED_AT_THE_TOP, revising.decisions(state)
+    for asked in needed:
+        to = state.team.assignee(asked)
+        if to or asked.id in state.atoms or asked.conflict or (spare := spare - 1) >= 0:
+            text = to_markdown(shorten(_impersonal(asked.original), 600))
+            lines.append(f"**{asked.id}{f', for {to_markdown(to)}' if to else ''}.** {text}")
+    return lines, len(needed) - len(lines)
 
 
 def _impersonal(question: str) -> str:
@@ -55,9 +73,10 @@ def _in_spec(state: ProbeState, atom: Atom) -> str:
 
 def _with_questions(state: ProbeState, atoms: Iterable[Atom]) -> Iterator[str]:
     """The sentences of one answer make a paragraph, under their question."""
-    for context, group in groupby(atoms, lambda atom: (atom.answers, atom.under)):
+    is_signed = state.has_several_authors
+    for (*context, by), group in groupby(atoms, lambda atom: (atom.answers, atom.under, atom.by * is_signed)):
         lead = to_markdown(" ".join(filter(None, context)))
-        body = _paragraphs(_in_spec(state, atom) for atom in group)
+        body = _paragraphs(_in_spec(state, atom) for atom in group) + f" ({to_markdown(by)})" * bool(by)
         yield f"*{lead}*\n\n> " + body.replace("\n", "\n> ") if lead else body
 
 
@@ -97,7 +116,9 @@ def page(name: str, state: ProbeState, info: RunInfo) -> str:
         confirmed=[atom for atom in state.active if atom.judgement and atom.restates],
         stated={key for atom in state.settled if atom.judgement for key in atom.judgement.config},
         open_questions=open_questions(state),
-        unsettled=len(_unsettled(state)),
+        unsettled=len(_unsettled(state)) + len(state.team.assigned),
+        decisions=_decisions(state),
+        found_false=[(state.atoms[name], it.by, finding_of(it)) for name, it in state.team.corrections.items()],
         rounds=[entry for entry in state.completed if (entry.number or entry.atoms) and not entry.is_exhausted],
         asked_rounds=sum(bool(entry.drafted.asked) and not entry.is_silent for entry in state.completed),
         personas=list(ledgers.contributions(state).index),
@@ -114,4 +135,4 @@ def files(state: ProbeState, info: RunInfo) -> dict[str, str]:
         "hidden-assumptions.md": page("hidden-assumptions.md", state, info),
         CONFIG: f"# A draft: null means not known, and no command here has been run.\n{config}",
         "summary.md": page("summary.md", state, info),
-    }
+    } | ({"history.tsv": write_tsv(ledgers.history(state))} if state.team.history else {})

@@ -6,10 +6,13 @@ from autoresearch_nb.engine import events as lifecycle
 from autoresearch_nb.engine.events import Event
 from autoresearch_nb.project.grounding import Grounding
 from autoresearch_nb.workflows.probe import records
+from autoresearch_nb.workflows.probe.issues.thread import Thread
 
 
 class Configured(Event, tag="Configured"):
     settings: records.Setup
+    thread: Thread | None = None
+    """An issue that was named in the setup form."""
 
 
 class Grounded(Event, tag="Grounded"):
@@ -40,6 +43,7 @@ class AnswersCaptured(Event, tag="AnswersCaptured"):
     enough: bool = False
     by_model: bool = False
     """Whether a model gave the answers, together with their reading."""
+    authors: dict[str, str] = {}
     set_aside: list[str] = []
 
 
@@ -52,6 +56,8 @@ class AtomsExtracted(Event, tag="AtomsExtracted"):
     config: dict[str, str] = {}
     also_answered: list[str] = []
     """Earlier questions that these answers close."""
+    assigned: dict[str, str] = {}
+    """Who is to answer instead, by question."""
     set_aside: list[str] = []
 
 
@@ -66,6 +72,20 @@ class RoundCompleted(Event, tag="RoundCompleted"):
     net_new: int
     counts: bool
     """Whether the round enters the saturation window."""
+
+
+class ChangeBegun(Event, tag="ChangeBegun"):
+    """What the next `Amended` comes to: an answer to a question, or new words for a statement."""
+
+    text: str = ""
+    round: int = 0
+    asked: records.Asked | None = None
+    restated: records.Atom | None = None
+    replaces: list[str] = []
+    before: dict[str, str] = {}
+    """The answers that the question had, by author."""
+    resolution: records.Resolution = "open"
+    """How the question's conflict stood."""
 
 
 class SpecWorded(Event, tag="SpecWorded"):

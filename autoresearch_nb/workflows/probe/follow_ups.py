@@ -27,7 +27,9 @@ def _quoted(atom: Atom) -> str:
     return quote if atom.stands_alone or not atom.context else f"{quote} ({atom.context})"
 
 
-def _where(atom: Atom) -> str:
+def _where(state: ProbeState, atom: Atom) -> str:
+    if atom.by and state.has_several_authors:
+        return f"{atom.by} said"
     return f"The {atom.source} says" if atom.round == 0 else f"In round {atom.round} you said"
 
 
@@ -39,7 +41,7 @@ def conflict_question(state: ProbeState, conflict: Conflict) -> Asked:
             today = today[0].lower() + today[1:]
         question = Question(
             id="",
-            text=f"{_where(atom)} {_quoted(atom)}, but {today}. Which should hold?",
+            text=f"{_where(state, atom)} {_quoted(atom)}, but {today}. Which should hold?",
             asked_by=SKEPTIC,
             why="Accepted in silence, this would overturn something that is already built.",
             kind="choice",
@@ -50,15 +52,21 @@ def conflict_question(state: ProbeState, conflict: Conflict) -> Asked:
     else:
         other = state.atoms[conflict.other]
         second = "and also" if other.round == atom.round else f"and in round {atom.round} you said"
+        if state.has_several_authors and atom.by != other.by:
+            second = f"and {atom.by or 'the brief'} said"
+        elif state.has_several_authors and atom.by:
+            second = "and also"
         question = Question(
             id="",
-            text=f"{_where(other)} {_quoted(other)}, {second} {_quoted(atom)}. Which should hold?",
+            text=f"{_where(state, other)} {_quoted(other)}, {second} {_quoted(atom)}. Which should hold?",
             asked_by=CONTRADICTIONS,
             why=as_sentence(f"They seem to conflict: {conflict.reason}"),
             kind="choice",
             options=list(BETWEEN_ATOMS),
             other="Or reword the second, so that both can hold",
         )
+    if dispute := state.team.disputes.get(conflict.id):
+        question.text += f" So far, {dispute}."
     text = question.text
     return Asked(
         question=question, intent=conflict.id, type=atom.type, heading=atom.heading, conflict=conflict.id, original=text
@@ -66,7 +74,7 @@ def conflict_question(state: ProbeState, conflict: Conflict) -> Asked:
 
 
 def conflicts_to_ask(state: ProbeState) -> list[Asked]:
-    seen = {asked.conflict for _, asked in state.askings()}
+    seen = {asked.conflict for _, asked in state.askings()} - state.team.disputes.keys() | state.team.assigned.keys()
     return [conflict_question(state, conflict) for conflict in state.open_conflicts if conflict.id not in seen]
 
 
@@ -83,7 +91,7 @@ def clarification(state: ProbeState, atom: Atom) -> Asked:
         asking = "You marked that as a contradiction. Which side of it holds?"
     else:
         asking = "What exactly should hold, as a number or as something that a test could see?"
-    text = f"{_where(atom)} {_quoted(atom)}. {asking}"
+    text = f"{_where(state, atom)} {_quoted(atom)}. {asking}"
     question = Question(id="", text=text, asked_by=AMBIGUITY, why="Two people would build this differently.")
     return Asked(
         question=question,
@@ -99,9 +107,9 @@ def clarification(state: ProbeState, atom: Atom) -> Asked:
 def clarifications_to_ask(state: ProbeState) -> list[Asked]:
     seen = {asked.clarifies for _, asked in state.askings()}
     drafts = (clarification(state, atom) for atom in state.active if not atom.type.is_settled and atom.id not in seen)
-    return [asked for asked in drafts if asked.times <= _MAX_ASKINGS]
+    return [asked for asked in drafts if asked.times <= _MAX_ASKINGS and not state.team.assignee(asked)]
 
 
 def skipped_to_ask(state: ProbeState) -> list[Asked]:
-    waiting = [asked for asked in state.unanswered() if asked.times < _MAX_ASKINGS]
+    waiting = [asked for asked in state.unanswered() if asked.times < _MAX_ASKINGS and not state.team.assignee(asked)]
     return [asked.model_copy(update={"times": asked.times + 1}) for asked in sorted(waiting, key=lambda a: a.times)]

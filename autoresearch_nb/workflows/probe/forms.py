@@ -51,7 +51,7 @@ def setup_form(names: Sequence[str], suggestions: Suggestions) -> Form:
         Question(
             id="topic",
             text="What should be probed?",
-            why="A goal, design, feature or research question, best with a verb and its object.",
+            why="A goal, design, feature or research question, best with a verb and its object. Or an issue's address.",
             options=suggestions.topics,
         ),
         _choice("mode", "Who answers?", _MODES, default=0),
@@ -124,7 +124,7 @@ def round_form(state: ProbeState, current: Round) -> Form:
         title=title,
         intro=intro,
         round=current.number,
-        questions=[asked.question for asked in current.drafted.asked],
+        questions=[asked.question for asked in current.to_ask],
         submit=submit,
         actions=[_WRITE_UP if current.drafted.kind == "closing" else _ENOUGH],
     )
@@ -134,6 +134,8 @@ def review_form(current: Round) -> Form:
     asides = current.extracted.asides
     texts = {asked.id: asked.question.text for asked in current.drafted.asked}
 
+    handed = [f"{name} now waits for {to}." for name, to in current.extracted.assigned.items()]
+
     def row(atom: Atom) -> dict[str, str]:
         question = f"{atom.answers or texts[atom.source]} {atom.under}".strip()
         kind = NO_STATEMENT if atom in asides else atom.type
@@ -142,7 +144,9 @@ def review_form(current: Round) -> Form:
     table = Question(
         id="atoms",
         text="These statements were taken from your answers. Reword, retype or drop any that are not what you meant.",
-        why=f'What is marked "{NO_STATEMENT}" is left out, unless you give it a type.' if asides else "",
+        why=" ".join(
+            [*[f'What is marked "{NO_STATEMENT}" is left out, unless you give it a type.'] * bool(asides), *handed]
+        ),
         kind="table",
         columns=[
             *(Column(name=name, editable=False) for name in ("id", "source", "question")),

@@ -49,6 +49,9 @@ def export_context(state: ProbeState) -> ChainContext:
         for atom, fact in state.code_work
     )
     config = {name: value for name, value in draft_config(state).items() if value and name != "approach"}
+    upheld = {each.atom for each in state.hidden_assumptions if each.resolution in ("dismissed", "change the code")}
+    restored = (line.id for line in state.team.history if line.action == "restored")
+    upheld |= {state.team.successors.get(name, "") for name in restored}
     return ChainContext(
         topic=state.settings.topic.text,
         motivation=" ".join(atom.text for atom in parts[Part.BACKGROUND]),
@@ -58,11 +61,14 @@ def export_context(state: ProbeState) -> ChainContext:
         files=list(dict.fromkeys([*state.grounding.core, *state.grounding.files])),
         documents=["probe-spec.md"],
         config=config,
+        revised=[each.finding for each in state.team.corrections.values()],
+        disproved=[each.assumption for each in state.team.corrections.values()],
+        upheld=[atom.in_context for atom in state.settled if atom.id in upheld and atom.type is AtomType.ASSUMPTION],
     )
 
 
 def handoff_keys(state: ProbeState, info: RunInfo) -> dict[str, Any]:
-    fields = {"id", "round", "persona", "text", "source", "confidence"}
+    fields = {"id", "round", "persona", "text", "source", "confidence", "by"}
     return {
         "score": state.tally().score,
         "judgement": state.level or "rules",

@@ -1,6 +1,9 @@
 """A probe's tables."""
 
+from dataclasses import astuple
+
 from autoresearch_nb.engine.ledgers import Ledger, ledger
+from autoresearch_nb.workflows.probe import revising
 from autoresearch_nb.workflows.probe.records import AtomType, Conflict
 from autoresearch_nb.workflows.probe.state import ProbeState
 
@@ -15,19 +18,31 @@ _FLAGS = {
 def constraints(state: ProbeState) -> Ledger:
     typed = ((a, state.type_of(a)) for a in state.active if a.type is not AtomType.AMBIGUITY)
     rows = (
-        (a.round, a.persona, a.text, kind.value, _FLAGS.get(kind, ""), a.source, state.question_of(a))
+        (a.round, a.persona, a.text, kind.value, _FLAGS.get(kind, ""), a.source, state.question_of(a), a.id, a.by)
         for a, kind in typed
     )
-    return ledger("round:int persona atom type flag source question", rows)
+    return ledger("round:int persona atom type flag source question id by", rows)
 
 
 def questions_asked(state: ProbeState) -> Ledger:
     rows = []
     for entry, asked in state.askings():
-        atoms = entry.atoms if entry.stage == "completed" else []
-        count = sum(atom.source == asked.id and not atom.is_hedge for atom in atoms)
-        rows.append((entry.number, asked.persona, asked.question.text, entry.captured.answers.get(asked.id, ""), count))
-    return ledger("round:int persona question answer atoms_extracted:int", rows)
+        answers, atoms = state.team.answers_to(entry, asked), entry.atoms if entry.stage == "completed" else []
+        is_changed = asked.id in state.team.answers
+        for by, answer in (answers or {"": entry.captured.answers.get(asked.id, "") * (not is_changed)}).items():
+            own = [atom for atom in state.active if len(answers) == 1 or atom.by == by] if is_changed else atoms
+            count = sum(atom.source == asked.id and not atom.is_hedge for atom in own)
+            rows.append((entry.number, asked.persona, asked.question.text, answer, count, asked.id, by))
+    return ledger("round:int persona question answer atoms_extracted:int id by", rows)
+
+
+def decisions(state: ProbeState) -> Ledger:
+    needed = revising.decisions(state) if state.is_configured else []
+    return ledger("id question to", ((each.id, each.original, state.team.assignee(each)) for each in needed))
+
+
+def history(state: ProbeState) -> Ledger:
+    return ledger("time by id action was now", map(astuple, state.team.history))
 
 
 def outcome(conflict: Conflict) -> str:
@@ -49,8 +64,20 @@ def contradictions(state: ProbeState) -> Ledger:
     for conflict in state.contradictions:
         first, second = state.atoms[conflict.other], state.atoms[conflict.atom]
         rounds, questions = f"R{first.round} vs R{second.round}", map(state.question_of, (first, second))
-        rows.append((rounds, first.text, second.text, conflict.reason, outcome(conflict), conflict.tier, *questions))
-    return ledger("rounds first second reason resolution tier first_question second_question", rows)
+        rows.append(
+            (
+                rounds,
+                first.text,
+                second.text,
+                conflict.reason,
+                outcome(conflict),
+                conflict.tier,
+                *questions,
+                first.by,
+                second.by,
+            )
+        )
+    return ledger("rounds first second reason resolution tier first_question second_question first_by second_by", rows)
 
 
 def hidden_assumptions(state: ProbeState) -> Ledger:

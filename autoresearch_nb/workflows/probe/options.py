@@ -6,14 +6,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from autoresearch_nb._util import limits
+from autoresearch_nb._util import limits, paths
+from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.options import ANY_CASE, CommaList, Options
 from autoresearch_nb.project.files import check_repo, check_scope
 from autoresearch_nb.workflows._shared.inputs import brief_text, check_subject
+from autoresearch_nb.workflows.probe.issues.fetching import ADDRESS, read_issue
+from autoresearch_nb.workflows.probe.issues.thread import Thread
 from autoresearch_nb.workflows.probe.personas import Domain
+from autoresearch_nb.workflows.probe.records import Mode
 
-Mode = Literal["interactive", "autonomous"]
 ROUNDS = {"shallow": 5, "standard": 15, "deep": 30}
 
 _INLINE = "topic|iterations|mode|depth|personas|chain|scope|domain|saturation[-_ ]threshold"
@@ -26,9 +29,17 @@ class ProbeOptions(Options):
     """The topic may hold options too, as `Depth: deep` lines or `--depth deep`."""
 
     subject = "topic"
+    incidental = Options.incidental | {"thread"}  # a new comment does not make it another probe
 
     topic: str | None = Field(None, max_length=2000, description="What to probe: a goal, design, feature or question.")
     brief: str | None = Field(None, description="What is already known: a text file, or the text.")
+    issue: str | None = Field(
+        None,
+        description="An issue to start from: its address or number on GitHub or GitLab, or a file that they or Jira "
+        "exported. Its title is the default topic.",
+    )
+    thread: Thread | None = None
+    """The issue as it was read."""
     mode: Annotated[Mode, ANY_CASE] = Field(
         "interactive", description="interactive asks you; autonomous answers from the code and brief."
     )
@@ -62,11 +73,35 @@ class ProbeOptions(Options):
     def parse(cls, given: Mapping[str, Any]) -> Self:
         given = {name: value for name, value in given.items() if value is not None or name not in cls.model_fields}
         limits.check_length(str(given.get("topic")), limits.BRIEF_CHARACTERS, "topic: it", "Give long text as a brief.")
+        if isinstance(given.get("topic"), str) and ADDRESS.fullmatch(given["topic"].strip()) and not given.get("issue"):
+            given["issue"] = given.pop("topic")
         inline = _inline_options(given.pop("topic")) if isinstance(given.get("topic"), str) else {}
         if given.get("brief"):
             given["brief"] = brief_text(given["brief"], given.get("repo"))
         keywords = {name: value for name, value in given.items() if value != "" or name not in inline}
-        return super().parse(inline | keywords)
+        values = inline | keywords
+        if values.get("issue") and not values.get("thread"):
+            repo = paths.locate(values.get("repo") or paths.default_repo(), "repo").resolve()
+            check_repo(repo)
+            values["issue"] = str(values["issue"]).strip()
+            values["thread"] = thread = read_issue(values["issue"], repo)
+            values["topic"] = values.get("topic") or shorten(thread.title, 1990)
+        return super().parse(values)
+
+    @property
+    def background(self) -> str:
+        """All that was written before the probe began."""
+        posts = self.thread.named_posts().items() if self.thread else ()
+        signed = (f"The {name}, by {post.by or 'somebody'}:\n{post.text}" for name, post in posts)
+        return "\n\n".join(filter(None, [self.brief, *signed]))
+
+    @property
+    def notices(self) -> list[str]:
+        if self.thread is None:
+            return []
+        comments, lines = counted(len(self.thread.posts) - 1, "comment"), counted(len(self.thread.left_out), "line")
+        left_out = f" Left out as a template's: {lines}, listed in summary.md." * bool(self.thread.left_out)
+        return [f"Read the issue “{shorten(self.thread.title, 80)}” and {comments}.{left_out}"]
 
     @property
     def max_rounds(self) -> int:

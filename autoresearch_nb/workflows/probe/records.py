@@ -10,8 +10,8 @@ from autoresearch_nb.offline.conflicts import Tier
 from autoresearch_nb.offline.grammar import sentences
 from autoresearch_nb.offline.words import split_words, word_list
 from autoresearch_nb.project.facts import Fact
-from autoresearch_nb.workflows.probe.options import Mode
 
+Mode = Literal["interactive", "autonomous"]
 AnswerOutcome = Literal["answered", "nothing", "not applicable", "vague", "skipped"]
 Resolution = Literal[
     "open", "kept first", "kept second", "reworded", "change the code", "keep the code", "dismissed", "moot"
@@ -91,7 +91,7 @@ class Atom(BaseModel):
     text: str
     type: AtomType
     source: str
-    """The id of the question that it answers, or "brief"."""
+    """The id of the question that it answers, "brief", "issue" or "comment N"."""
     said: str = ""
     """The user's own words, from which the text was made."""
     vague: str = ""
@@ -110,6 +110,8 @@ class Atom(BaseModel):
     """The question without which the user's own sentence may mean nothing."""
     under: str = ""
     """The user's heading or lead-in above it."""
+    by: str = ""
+    """Who said it."""
 
     @property
     def context(self) -> str:
@@ -178,6 +180,12 @@ class Conflict(BaseModel):
     @property
     def is_sure(self) -> bool:
         return self.tier == "conflict"
+
+    @property
+    def loser(self) -> str:
+        """The statement that its resolution gives up, if any."""
+        is_second = self.resolution in ("kept first", "reworded", "keep the code")
+        return self.atom if is_second else self.other if self.resolution == "kept second" else ""
 
 
 class CodeChange(BaseModel):

@@ -24,6 +24,8 @@ def report(state: ProbeState, info: RunInfo) -> Report:
         "hidden-assumptions": ledgers.hidden_assumptions(state),
         "prior-art": ledgers.prior_art(state),
         "rounds": ledgers.rounds(state),
+        "decisions": ledgers.decisions(state),
+        "history": ledgers.history(state),
     }
     if not state.is_configured:
         return Report(state.options.topic or "New probe", ledgers=tables)
@@ -39,19 +41,25 @@ def report(state: ProbeState, info: RunInfo) -> Report:
     notes = [f"The statements so far were judged by {state.level}."] if state.level else []
     if state.shared_context:
         notes.append("The personas shared one context, so their questions were not drafted independently.")
+    if handed := [f"{row.id} for {row.to}" for row in tables["decisions"].itertuples() if row.to]:
+        notes.append(f"Waiting for others: {', '.join(handed)}.")
     if state.set_aside:
         notes.append(f"{counted(len(state.set_aside), 'thing')} that the model gave failed a check: see summary.md.")
     return Report(state.settings.topic.text, figures, notes, _sections(state, info, tables), tables)
 
 
 def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> list[Section]:
-    constraints = tables["constraints"][["atom", "question", "type", "persona", "source"]]
+    constraints = tables["constraints"][
+        ["id", "atom", "question", "type", "persona", "source", *["by"] * state.has_several_authors]
+    ]
     pairs = tables["contradictions"].query("tier == 'conflict'")
+    details = ["", *["_by"] * state.has_several_authors, "_question"]
+    sides = [side + detail for side in ("first", "second") for detail in details]
     conflicts: list[Block] = [
         Note("Hidden assumptions: statements that the code contradicts."),
         Table(tables["hidden-assumptions"], "None found."),
         Note("Contradictions: statements that contradict each other."),
-        Table(pairs[["first", "first_question", "second", "second_question", "reason", "resolution"]], "None found."),
+        Table(pairs[[*sides, "reason", "resolution"]], "None found."),
     ]
     for pair in state.worth_a_look:
         first, second = (state.atoms[name].in_context for name in (pair.other, pair.atom))
@@ -70,6 +78,7 @@ def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> li
         Section("Saturation", [Note(_window(state)), Table(tables["rounds"], "No round is complete yet.")]),
         Section("Plots", [Plot(draw, "Net-new atoms and score by round, and atoms by persona"), Table(score)]),
         Section("Questions", [Table(tables["questions-asked"], filters=("persona",))], len(tables["questions-asked"])),
+        *[Section("History", [Table(tables["history"])], len(tables["history"]))] * bool(state.team.history),
         Section("Spec", [Prose(documents.page("probe-spec.md", state, info))], expanded=info.status.finished),
     ]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine.events import Event, Finished, Marked
-from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.engine.events import Amended, Corrected, Event, Finished, Marked
+from autoresearch_nb.engine.forms import Evidence, assignee_in
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.offline.grammar import as_sentence
@@ -16,6 +16,7 @@ from autoresearch_nb.workflows.probe import events
 from autoresearch_nb.workflows.probe.options import ProbeOptions
 from autoresearch_nb.workflows.probe.records import AnswerOutcome, Asked, Atom, AtomType, CodeChange, Conflict, Setup
 from autoresearch_nb.workflows.probe.score import Tally
+from autoresearch_nb.workflows.probe.team import Team
 
 TOPIC = "topic"
 """The id under which the topic is cross-checked. It is no constraint, and counts for nothing else."""
@@ -39,6 +40,13 @@ class Round:
     net_new: int = 0
     counts: bool = False
     score: float = 0.0
+    config: dict[str, str] = field(default_factory=dict)
+    taken: set[str] = field(default_factory=set)
+    """Its questions that were answered, handed on or made pointless while it waited."""
+    taken_new: int = 0
+    serial: int = 0
+    """From 1 for a change, which is played as a round of one answer."""
+    begun: events.ChangeBegun = field(default_factory=events.ChangeBegun)
 
     @property
     def number(self) -> int:
@@ -46,7 +54,11 @@ class Round:
 
     @property
     def key(self) -> str:
-        return f"{self.drafted.kind}-{self.number}"
+        return f"change-{self.serial}" if self.serial else f"{self.drafted.kind}-{self.number}"
+
+    @property
+    def to_ask(self) -> list[Asked]:
+        return [asked for asked in self.drafted.asked if asked.id not in self.taken]
 
     def outcome(self, asked: Asked) -> AnswerOutcome:
         return self.extracted.outcomes.get(asked.id, "skipped")
@@ -59,7 +71,8 @@ class Round:
     @property
     def is_silent(self) -> bool:
         """Questions were asked, and none got a usable answer."""
-        return bool(self.drafted.asked) and all(self.outcome(a) in ("skipped", "vague") for a in self.drafted.asked)
+        is_empty = all(self.outcome(asked) in ("skipped", "vague") for asked in self.drafted.asked)
+        return bool(self.drafted.asked) and is_empty and not self.taken_new
 
 
 class ProbeState(State[ProbeOptions]):
@@ -73,6 +86,9 @@ class ProbeState(State[ProbeOptions]):
         """Whether a model wrote the prior art."""
         self.grounding = Grounding()
         self.rounds: list[Round] = []
+        self.turns: list[Round] = []
+        """The rounds, and among them the answers that were given outside one."""
+        self.team = Team(self)
         self.atoms: dict[str, Atom] = {}
         """Every atom of the completed rounds, including those that were retired later."""
         self.retired: set[str] = set()
@@ -94,7 +110,18 @@ class ProbeState(State[ProbeOptions]):
 
     @property
     def should_persist(self) -> bool:
-        return bool(self.ending) or any(r.stage != "drafted" and r.drafted.kind != "brief" for r in self.rounds)
+        is_answered = any(r.stage != "drafted" and r.drafted.kind != "brief" for r in self.rounds)
+        return bool(self.ending or self.team.waiting or self.team.changes) or is_answered
+
+    @property
+    def current(self) -> Round:
+        return self.team.change or self.rounds[-1]
+
+    @property
+    def has_several_authors(self) -> bool:
+        """Only then is it worth saying who said what."""
+        names = {atom.by for atom in self.atoms.values()} | {each.by for each in self.team.waiting}
+        return len(names - {""}) > 1 or self.options.thread is not None
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -170,7 +197,8 @@ class ProbeState(State[ProbeOptions]):
         return ((entry, asked) for entry in self.rounds for asked in entry.drafted.asked)
 
     def source_of(self, atom: Atom) -> Asked | None:
-        of_its_round = (asked for entry, asked in self.askings() if entry.number == atom.round)
+        entries = (entry for entry in [*self.rounds, *self.team.changes, self.current] if entry.number == atom.round)
+        of_its_round = (asked for entry in entries for asked in entry.drafted.asked)
         return next((asked for asked in of_its_round if asked.id == atom.source), None)
 
     def question_of(self, atom: Atom) -> str:
@@ -180,13 +208,14 @@ class ProbeState(State[ProbeOptions]):
 
     def unanswered(self) -> list[Asked]:
         """The last asking of each question that has had no answer and still needs one."""
-        latest = {asked.intent: (entry, asked) for entry, asked in self.askings()}
-        closed = {name for entry in self.completed for name in entry.extracted.also_answered}
+        latest = {asked.intent: (entry, asked) for entry in self.turns for asked in entry.drafted.asked}
+        read = [*self.completed, *self.team.changes]
+        closed = {name for entry in read for name in entry.extracted.also_answered}
         return [
             asked
             for entry, asked in latest.values()
             if (entry.stage != "completed" or entry.outcome(asked) == "skipped")
-            and (not asked.conflict or self.conflicts[asked.conflict].resolution == "open")
+            and self.team.is_live(asked)
             and asked.fills not in self.config
             and asked.id not in closed
         ]
@@ -217,6 +246,7 @@ class ProbeState(State[ProbeOptions]):
         match event:
             case events.Configured():
                 self._configure(event.settings)
+                self.options = self.options.model_copy(update={"thread": event.thread or self.options.thread})
             case events.Grounded(grounding=found):
                 self.grounding, self.is_grounded, self.is_surveyed = found, True, event.by_model
                 self.conflicts |= {conflict.id: conflict for conflict in event.conflicts}
@@ -224,6 +254,7 @@ class ProbeState(State[ProbeOptions]):
                 self._log(3, f"Codebase grounded: {counted(len(found.files), 'file')} read, {entries}")
             case events.RoundDrafted(asked=asked, candidates=candidates):
                 self.rounds.append(Round(event))
+                self.turns.append(self.rounds[-1])
                 if event.kind == "round":
                     self._log(4, f"Round {event.number}: {counted(candidates, 'candidate question')}")
                     self._log(5, f"Synthesis: {len(asked)} selected, {candidates - len(asked)} dropped")
@@ -231,21 +262,30 @@ class ProbeState(State[ProbeOptions]):
                 current = self.rounds[-1]
                 current.stage, current.captured, current.enough = "answered", event, event.enough
             case events.AtomsExtracted():
-                current = self.rounds[-1]
+                current = self.current
                 current.stage, current.extracted, current.atoms = "extracted", event, event.atoms
+                if current.serial:
+                    self.team.take_reading(current)
             case events.AtomsReviewed():
-                current = self.rounds[-1]
+                current = self.current
                 current.stage, current.atoms, current.enough = "reviewed", event.atoms, current.enough or event.enough
                 current.reviewed = {atom.id: atom.text for atom in event.atoms}
             case events.RoundCompleted():
-                self._complete(self.rounds[-1], event)
+                self._complete(self.current, event)
+            case Amended():
+                self.team.waiting.append(event)
+                self.team.resting, self.finished = self.finished or self.team.resting, None
+            case events.ChangeBegun():
+                self._begin(event)
+            case Corrected():
+                self.team.correct(event)
             case Marked(item=name, mark=mark):
                 update = {"resolution": "dismissed"} if mark == DISMISS else {"tier": "conflict"}
                 self.conflicts[name] = self.conflicts[name].model_copy(update=update)
             case events.SpecWorded():
                 self.worded = event
             case Finished():
-                tally = self.tally()
+                tally, self.team.resting = self.tally(), None
                 self.rounds[-1].score = tally.score
                 constraints = counted(tally.constraints, "constraint")
                 hidden = counted(tally.hidden_assumptions, "hidden assumption")
@@ -264,13 +304,26 @@ class ProbeState(State[ProbeOptions]):
         self._log(1, f"Seed captured: {counted(len(topic.text.split()), 'token')}")
         self._log(2, f"Personas activated: {len(names)} active ({', '.join(names)})")
 
+    def _begin(self, event: events.ChangeBegun) -> None:
+        said, subject = self.team.waiting[0], event.asked or event.restated
+        assert subject is not None
+        drafted = events.RoundDrafted(number=event.round, asked=[event.asked] if event.asked else [])
+        captured = events.AnswersCaptured(answers={subject.id: said.text}, authors={subject.id: said.by})
+        if assignee_in(said.text) is None:
+            self.worded = None
+        self.team.begin(Round(drafted, "answered", captured, serial=len(self.team.changes) + 1, begun=event))
+
     def _complete(self, current: Round, event: events.RoundCompleted) -> None:
         checked = event.checked
-        current.stage, current.net_new, current.counts = "completed", event.net_new, event.counts
+        current.stage, current.net_new, current.counts = "completed", event.net_new + current.taken_new, event.counts
+        self.team.end_round(current)
+        self.team.repeats += (atom for atom in current.atoms if atom.id in checked.duplicates)
         for asked in current.drafted.asked:
             if asked.clarifies and current.outcome(asked) != "skipped":
                 self.retired.add(asked.clarifies)
                 self.clarified += current.outcome(asked) == "answered"
+            if not current.serial:  # the team has been asked to settle it together
+                self.team.disputes.pop(asked.conflict, None)
             if resolution := current.extracted.resolutions.get(asked.conflict):
                 note = current.captured.answers[asked.id] if resolution == "reworded" else ""
                 update = {"resolution": resolution, "note": note}
@@ -290,8 +343,14 @@ class ProbeState(State[ProbeOptions]):
         self.conflicts |= {conflict.id: conflict for conflict in checked.conflicts}
         self.changes += checked.changes
         self.names |= checked.names
-        self.config |= current.extracted.config | checked.config
+        current.config = current.extracted.config | checked.config
+        self.config |= current.config
         self.level = checked.level or self.level
+        if current.serial:
+            self.team.end_change(current)
+            found = counted(sum(each.is_sure for each in checked.conflicts), "new conflict")
+            self.log.append(f"Checked the change to {', '.join(current.captured.answers)}: {found}")
+            return
         current.score = self.tally().score
         if current.drafted.asked or current.atoms:
             self._log_findings(current, [each for each in checked.conflicts if each.is_sure])
@@ -300,14 +359,8 @@ class ProbeState(State[ProbeOptions]):
 
     def given_up(self, current: Round) -> set[str]:
         """The atoms that a round's resolutions give up."""
-        gone = set()
-        for name, resolution in current.extracted.resolutions.items():
-            conflict = self.conflicts[name]
-            if resolution in ("kept first", "reworded", "keep the code"):
-                gone.add(conflict.atom)
-            elif resolution == "kept second":
-                gone.add(conflict.other)
-        return gone
+        resolutions = current.extracted.resolutions.items()
+        return {self.conflicts[name].model_copy(update={"resolution": how}).loser for name, how in resolutions} - {""}
 
     def _log_findings(self, current: Round, conflicts: list[Conflict]) -> None:
         if outcomes := [current.outcome(asked) for asked in current.drafted.asked]:

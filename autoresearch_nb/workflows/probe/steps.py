@@ -8,9 +8,11 @@ from autoresearch_nb.project.files import top_folders
 from autoresearch_nb.project.grounding import Grounding, ground, open_todos
 from autoresearch_nb.project.search import index_of
 from autoresearch_nb.workflows._shared.reopening import offer_reopening
-from autoresearch_nb.workflows.probe import answers, events, forms, personas, records, stopping
+from autoresearch_nb.workflows.probe import answers, events, forms, personas, records, revising, stopping
 from autoresearch_nb.workflows.probe.assisted import findings, prose, questions, self_answers, statements, survey
 from autoresearch_nb.workflows.probe.crosscheck import cross_check
+from autoresearch_nb.workflows.probe.issues.fetching import ADDRESS
+from autoresearch_nb.workflows.probe.options import ProbeOptions
 from autoresearch_nb.workflows.probe.rules.drafting import draft
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 from autoresearch_nb.workflows.probe.synthesis import closing_batch, synthesise
@@ -26,8 +28,16 @@ def steps(state: ProbeState) -> Steps[None]:
     if not state.rounds:
         yield events.RoundDrafted(number=0, kind="brief")
     while True:
-        if state.rounds[-1].stage != "completed":
+        if state.team.change:
+            yield from _play(state, state.team.change)
+        elif state.team.waiting and state.rounds[-1].stage in ("drafted", "completed"):
+            yield revising.begin(state, state.team.waiting[0])
+        elif state.rounds[-1].stage != "completed":
             yield from _play(state, state.rounds[-1])
+        elif state.team.resting:
+            yield (
+                (yield from prose.word_spec(state)) if state.options.model and not state.worded else state.team.resting
+            )
         elif state.ending:
             yield from offer_reopening(f"finished-{state.reopenings + 1}", "Reopen for more rounds")
             yield events.Reopened(max_rounds=max(state.settings.max_rounds, state.round_number + _ROUNDS_ON_REOPENING))
@@ -54,7 +64,11 @@ def _configure(state: ProbeState) -> Steps[None]:
         )
         form = forms.setup_form(names, suggestions)
         reply = yield from ask(form, lambda reply: forms.with_setup(options, form, reply).check(attended=True))
-        options = forms.with_setup(options, form, reply)
+        if ADDRESS.fullmatch(reply.text("topic").strip()):
+            fetch = partial(forms.with_setup, options, form, reply)
+            options = yield from work("issue", "Reading the issue", ProbeOptions, lambda tick: fetch())
+        else:
+            options = forms.with_setup(options, form, reply)
     settings = records.Setup(
         topic=records.Topic(text=options.topic or "", domains=[options.domain] if options.domain else []),
         mode=options.mode,
@@ -65,7 +79,7 @@ def _configure(state: ProbeState) -> Steps[None]:
         scope=options.scope,
         chain=options.chain,
     )
-    yield events.Configured(settings=settings)
+    yield events.Configured(settings=settings, thread=None if state.options.thread else options.thread)
 
 
 def _ground(state: ProbeState) -> Steps[events.Grounded]:
@@ -81,7 +95,17 @@ def _draft(state: ProbeState) -> Steps[events.RoundDrafted]:
 
 
 def _extract(state: ProbeState, current: Round) -> Steps[events.AtomsExtracted]:
+    event = yield from _read(state, current)
+    for atom in [*event.atoms, *event.asides]:
+        atom.by = atom.by or current.captured.authors.get(atom.source, "")
+    return event
+
+
+def _read(state: ProbeState, current: Round) -> Steps[events.AtomsExtracted]:
     is_brief = current.drafted.kind == "brief"
+    if current.begun.restated:
+        restate = partial(answers.restate, state, current)
+        return (yield from work(f"sentences-{current.key}", "Reading the statement", events.AtomsExtracted, restate))
     if current.captured.by_model:
         return (yield from self_answers.read_round(state, current))
     if state.options.model:
@@ -99,7 +123,7 @@ def _play(state: ProbeState, current: Round) -> Steps[None]:
     if current.stage == "extracted":
         reply = Reply()
         is_wanted = current.atoms or current.extracted.asides
-        if is_wanted and current.drafted.asked and state.settings.mode == "interactive":
+        if is_wanted and current.drafted.asked and state.settings.mode == "interactive" and not current.serial:
             reply = yield from ask(forms.review_form(current))
         rows = reply.answers.get("atoms")
         atoms = answers.reviewed(current, rows) if isinstance(rows, list) else current.atoms
@@ -108,7 +132,9 @@ def _play(state: ProbeState, current: Round) -> Steps[None]:
         yield (yield from statements.judge_again(state, current))
     checked = yield from _check(state, current)
     net_new = sum(atom.type.is_net_new and atom.id not in checked.duplicates for atom in current.atoms)
-    yield events.RoundCompleted(checked=checked, net_new=net_new, counts=stopping.enters_window(state, current))
+    yield events.RoundCompleted(
+        checked=checked, net_new=net_new, counts=not current.serial and stopping.enters_window(state, current)
+    )
 
 
 def _check(state: ProbeState, current: Round) -> Steps[records.CrossCheck]:
@@ -121,7 +147,7 @@ def _check(state: ProbeState, current: Round) -> Steps[records.CrossCheck]:
 
 
 def _capture(state: ProbeState, current: Round) -> Steps[None]:
-    if not current.drafted.asked:
+    if not current.to_ask:
         yield events.AnswersCaptured()
     elif state.settings.mode == "autonomous" and state.options.model:
         yield (yield from self_answers.answer_round(state, current))
@@ -131,4 +157,4 @@ def _capture(state: ProbeState, current: Round) -> Steps[None]:
     else:
         reply = yield from ask(forms.round_form(state, current))
         given = {name: reply.text(name) for name in reply.answers}
-        yield events.AnswersCaptured(answers=given, enough=reply.action == FINISH)
+        yield events.AnswersCaptured(answers=given, enough=reply.action == FINISH, authors=reply.authors)

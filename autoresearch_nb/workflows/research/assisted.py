@@ -13,12 +13,14 @@ from autoresearch_nb.project.stack import detect_stack
 from autoresearch_nb.workflows._shared.file_changes import Action, ProjectPath, action_fault, digests
 from autoresearch_nb.workflows._shared.investigate import investigate
 from autoresearch_nb.workflows._shared.patterns import Pattern
+from autoresearch_nb.workflows.research import assumptions
 from autoresearch_nb.workflows.research.events import Planned
 from autoresearch_nb.workflows.research.options import MAX_QUESTIONS
 from autoresearch_nb.workflows.research.records import (
     Answer,
     Category,
     Confidence,
+    Disproof,
     Doubt,
     Impact,
     Query,
@@ -62,6 +64,12 @@ class File(BaseModel):
     evidence: list[Citation] = Field([], description="The line where it would change, unless the file is new.")
 
 
+class FalseAssumption(BaseModel):
+    number: int
+    fact: str = Field(min_length=1, description="What the code does instead, in one sentence.")
+    evidence: list[Citation] = Field(min_length=1)
+
+
 class Findings(BaseModel):
     findings: list[Finding]
     files: list[File]
@@ -69,6 +77,7 @@ class Findings(BaseModel):
     unknowns: list[str] = []
     size: Literal["trivial", "simple", "standard", "complex"]
     summary: str
+    false_assumptions: list[FalseAssumption] = []
     error: SkipJsonSchema[str] = ""
 
     @classmethod
@@ -106,9 +115,10 @@ def plan(state: ResearchState) -> Steps[Planned]:
 
 def research(state: ResearchState, key: str) -> Steps[SearchResult]:
     project = _project(state)
+    assumed = dict(enumerate((each.text for each in assumptions.to_check(state.options.known)), 1))
     request = ModelRequest(
         f"answers-{key}",
-        render("findings", state=state),
+        render("findings", state=state, assumed=assumed),
         Findings,
         lambda reply: "; ".join(filter(None, _faults(project, state.pending, reply))),
         seconds=state.options.timeout,
@@ -117,7 +127,7 @@ def research(state: ResearchState, key: str) -> Steps[SearchResult]:
     (reply,) = yield from investigate("The model is researching", project, [request])
     if reply.error:
         return SearchResult(error=reply.error)
-    keep = partial(_verified, project, state.pending, reply)
+    keep = partial(_verified, project, state.pending, assumed, reply)
     return (yield from work(f"verified-{key}", "Checking citations", SearchResult, keep))
 
 
@@ -130,11 +140,14 @@ def _faults(project: ProjectAccess, questions: list[Query], reply: Findings) -> 
     ids = [finding.id for finding in reply.findings]
     yield from (f"{asked.id} needs exactly one finding" for asked in questions if ids.count(asked.id) != 1)
     yield from (action_fault(project.root, each.path, each.action) for each in reply.files)
-    citing: list[Finding | File | Precedent] = [*reply.findings, *reply.files, *reply.patterns]
+    citing: list[Finding | File | Precedent | FalseAssumption]
+    citing = [*reply.findings, *reply.files, *reply.patterns, *reply.false_assumptions]
     yield fault_in(project, (citation for each in citing for citation in each.evidence))
 
 
-def _verified(project: ProjectAccess, questions: list[Query], reply: Findings, tick: Tick) -> SearchResult:
+def _verified(
+    project: ProjectAccess, questions: list[Query], assumed: dict[int, str], reply: Findings, tick: Tick
+) -> SearchResult:
     """What is still false after the model's chance to mend it is left out. The rest stands as it was given."""
     given = {finding.id: finding for finding in reply.findings}
     findings = [
@@ -151,8 +164,10 @@ def _verified(project: ProjectAccess, questions: list[Query], reply: Findings, t
     shown = ((each, verify(project, each.evidence)[0]) for each in reply.patterns)
     texts = {asked.id: asked.text for asked in questions}
     citing: list[Answer | TouchedFile] = [*findings, *touched.values()]
+    false = ((each, verify(project, each.evidence)[0]) for each in reply.false_assumptions if each.number in assumed)
     return SearchResult(
         findings=findings,
+        disproofs=[Disproof(assumption=assumed[each.number], fact=each.fact, at=at[0]) for each, at in false if at],
         patterns=[Pattern.of(each.name, each.description, places) for each, places in shown if places],
         unknowns=[texts.get(text.strip(), text) for text in reply.unknowns if text.strip()],
         files=digests(project.root, dict.fromkeys(at.path for each in citing for at in each.evidence)),

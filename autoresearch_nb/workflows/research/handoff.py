@@ -4,6 +4,7 @@ from typing import Any
 
 from autoresearch_nb.engine.context import AnsweredQuestion, ChainContext
 from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.workflows.research import assumptions
 from autoresearch_nb.workflows.research.documents import PAGE
 from autoresearch_nb.workflows.research.ledgers import findings_json
 from autoresearch_nb.workflows.research.state import ResearchState
@@ -27,6 +28,8 @@ def export_context(state: ResearchState) -> ChainContext:
         files=list(dict.fromkeys(existing + state.cited_files)),
         open_questions=[each.doubt.text for each in state.ambiguities],
         documents=[PAGE] if state.rounds else [],
+        revised=[assumptions.line(each) for each in state.disproofs.values()],
+        disproved=list(state.disproofs),
     )
 
 

@@ -72,6 +72,14 @@ class TouchedFile(BaseModel, frozen=True):
     evidence: list[Evidence] = []
 
 
+class Disproof(BaseModel, frozen=True):
+    """An earlier stage's assumption, and what the code does instead."""
+
+    assumption: str
+    fact: str
+    at: Evidence
+
+
 class SearchResult(BaseModel):
     """What one attempt of the researcher brings back."""
 
@@ -87,4 +95,5 @@ class SearchResult(BaseModel):
     size: str = ""
     """A model's estimate."""
     summary: str = ""
+    disproofs: list[Disproof] = []
     error: str = ""

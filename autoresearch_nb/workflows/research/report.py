@@ -10,7 +10,7 @@ from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.engine.report import Block, Code, Note, Plot, Prose, Report, Section, Table
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows._shared.lookup import UNKNOWN
-from autoresearch_nb.workflows.research import ledgers
+from autoresearch_nb.workflows.research import assumptions, ledgers
 from autoresearch_nb.workflows.research.state import ResearchState
 from autoresearch_nb.workflows.research.templates import render
 
@@ -34,6 +34,7 @@ def report(state: ResearchState, info: RunInfo) -> Report:
         "ambiguities": len(tables["ambiguities"]),
     }
     notes = [f"Researcher: {state.options.model or state.level}.", *filter(None, [state.rounds[-1].error])]
+    notes += map(assumptions.line, state.disproofs.values())
     findings: list[Block] = [Prose(to_markdown(state.summary))] if state.summary else []
     findings.append(Prose(render("findings.md", state=state)))
     findings += [Note(f"Set aside: {asked.id}. {asked.text}") for asked in state.dropped]

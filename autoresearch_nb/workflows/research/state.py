@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autoresearch_nb._util.text import counted, join
-from autoresearch_nb.engine.events import Event
+from autoresearch_nb.engine.events import ContextUpdated, Event
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.project.files import role
@@ -13,7 +13,15 @@ from autoresearch_nb.workflows._shared.patterns import Pattern
 from autoresearch_nb.workflows.research import events
 from autoresearch_nb.workflows.research.ambiguities import Ambiguity, extract
 from autoresearch_nb.workflows.research.options import ResearchOptions
-from autoresearch_nb.workflows.research.records import CONFIDENCES, Answer, Doubt, Query, SearchResult, TouchedFile
+from autoresearch_nb.workflows.research.records import (
+    CONFIDENCES,
+    Answer,
+    Disproof,
+    Doubt,
+    Query,
+    SearchResult,
+    TouchedFile,
+)
 from autoresearch_nb.workflows.research.score import Score
 
 
@@ -54,6 +62,8 @@ class ResearchState(State[ResearchOptions]):
         self.dropped: list[Query] = []
         self.rounds: list[Round] = []
         self.is_bypassed = False
+        self.disproofs: dict[str, Disproof] = {}
+        self._known = options.known
 
     def apply(self, event: Event) -> None:
         match event:
@@ -74,6 +84,23 @@ class ResearchState(State[ResearchOptions]):
                 self.stage = "gate" if self.stage == "categorise" else self.stage
             case events.Decided():
                 self._decide(event)
+            case ContextUpdated():
+                self._update()
+
+    def _update(self) -> None:
+        """Findings are about the code, and stand. What was only taken over from the earlier stage follows it."""
+        was, now, intake = self._known, self.options.known, self.intake
+        texts = {"motivation": (was.motivation, now.motivation), "essence": (was.behaviour, now.behaviour)}
+        taken = {
+            name: new or intake.request for name, (old, new) in texts.items() if getattr(intake, name) == old != ""
+        }
+        self.intake, self._known = intake.model_copy(update=taken), now
+        self.disproofs = {text: each for text, each in self.disproofs.items() if text not in now.upheld}
+        for asked in list(self.questions.values()):
+            if asked.source == "earlier stage" and asked.text not in now.open_questions and asked not in self.pending:
+                del self.questions[asked.id]
+                self.findings.pop(asked.id, None)
+                self.unknowns = [text for text in self.unknowns if text != asked.text]
 
     def _take(self, results: SearchResult) -> None:
         self.questions |= {asked.id: asked for asked in results.added}
@@ -91,6 +118,7 @@ class ResearchState(State[ResearchOptions]):
         self.patterns |= {pattern.name: pattern for pattern in results.patterns}
         self.unknowns, self.pending = list(dict.fromkeys(unknowns)), []
         self.cited |= results.files
+        self.disproofs |= {each.assumption: each for each in results.disproofs}
         if not results.error:
             self.touched, self.summary, self.estimated_size = results.touched, results.summary, results.size
 

@@ -3,9 +3,9 @@
 from functools import partial
 
 from autoresearch_nb._util.errors import RunError
-from autoresearch_nb.engine.effects import Steps, ask, work
+from autoresearch_nb.engine.effects import Steps, Tick, ask, work
 from autoresearch_nb.engine.forms import Reply
-from autoresearch_nb.workflows.research import assisted, events, forms
+from autoresearch_nb.workflows.research import assisted, assumptions, events, forms
 from autoresearch_nb.workflows.research.isolation import isolated
 from autoresearch_nb.workflows.research.records import Answer, SearchResult
 from autoresearch_nb.workflows.research.rules.planning import plan
@@ -58,7 +58,11 @@ def _attempt(state: ResearchState, key: str) -> Steps[SearchResult]:
     if options.model:
         return (yield from assisted.research(state, key))
     researcher = partial(search, options.repo, options.scope, state.intake.topic, state.pending)
-    timed = partial(isolated, researcher, options.timeout or _SEARCH_SECONDS)
+
+    def timed(tick: Tick) -> SearchResult:
+        results = isolated(researcher, options.timeout or _SEARCH_SECONDS, tick)
+        return results.model_copy(update={"disproofs": assumptions.by_rules(options, tick)})
+
     return (yield from work(f"search-{key}", "Researching", SearchResult, timed))
 
 

@@ -13,7 +13,15 @@ def collect(state: ProbeState, current: Round) -> CrossCheck:
     checked = CrossCheck(level=redact(f"the model {model}") if model else "")
     judged = [(atom, atom.judgement) for atom in current.atoms if atom.judgement]
     earlier = {atom.id for atom in state.active}
-    checked.replaced = sorted(earlier & {name for _, found in judged for name in found.replaces})
+    # Nobody takes back another person's words by saying something else: that is a disagreement.
+    overruled = {
+        (atom.id, old.id)
+        for atom, found in judged
+        for old in state.settled
+        if old.id in found.replaces and old.by and atom.by and old.by.casefold() != atom.by.casefold()
+    }
+    replaced = {name for atom, found in judged for name in found.replaces if (atom.id, name) not in overruled}
+    checked.replaced = sorted(earlier & replaced)
     clarified = {asked.clarifies for asked in current.drafted.asked if current.outcome(asked) != "skipped"}
     standing = earlier - state.given_up(current) - set(checked.replaced) - clarified
     for atom, found in judged:
@@ -33,7 +41,8 @@ def collect(state: ProbeState, current: Round) -> CrossCheck:
             conflicts.setdefault((name, ""), conflict(atom=name, fact=found.fact, reason=found.fact.sentence))
         elif found.fact and found.verdict == "changes" and name == atom.id:
             checked.changes.append(CodeChange(atom=atom.id, fact=found.fact))
-        for other, reason in found.conflicts.items():
+        disputed = {old: "One is meant to take the other's place." for new, old in sorted(overruled) if new == atom.id}
+        for other, reason in (disputed | found.conflicts).items():
             if other in standing and other != name:
                 first, second = sorted((other, name), key=order.__getitem__)
                 conflicts.setdefault((second, first), conflict(atom=second, other=first, reason=reason))

@@ -37,6 +37,7 @@ def word_spec(state: ProbeState) -> Steps[SpecWorded]:
     if sum(map(len, sections.values())) < 2:
         return event
     key, text = f"spec-{state.reopenings + 1}", prompt("spec", state, sections=sections)
+    key += f"-{len(state.team.changes)}" * bool(state.team.changes)
     request = ModelRequest(key, text, Wording, partial(_fault, state, sections))
     (reply,) = yield from consult("The model is writing the spec", [request])
     for paragraph in reply.paragraphs:

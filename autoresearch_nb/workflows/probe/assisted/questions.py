@@ -58,7 +58,8 @@ def draft_round(state: ProbeState) -> Steps[RoundDrafted]:
     room = MAX_QUESTIONS - len(first)
     event.shared_context = not has_separate_contexts(state.options.model or "")
     agenda, drafted = yield from _agenda(state, number, room, conflicts, is_shared=event.shared_context)
-    chosen, fresh = agenda.questions[:room], []
+    handed_on = {name for _, asked in state.team.assigned.values() for name in (asked.id, asked.clarifies) if name}
+    chosen, fresh = [each for each in agenda.questions if each.follows_up not in handed_on][:room], []
     cited = yield from confirm(f"agenda-{number}", in_scope(state), [each.evidence for each in chosen])
     for place, (question, proof) in enumerate(zip(chosen, cited, strict=True), len(first) + 1):
         fresh.append(_as_asked(state, question, proof, f"r{number}q{place}"))

@@ -27,6 +27,7 @@ class Said:
     text: str
     asked: Asked | None = None
     is_owners: bool = True
+    by: str = ""
 
     @property
     def resolutions(self) -> list[Resolution]:
@@ -69,7 +70,9 @@ class Reader:
             said = self.said[name]
             if reading.resolution and said.resolutions and reading.resolution not in said.resolutions:
                 faults.append(f"the resolution of {name} must be one of: {', '.join(said.resolutions)}")
-            if reading.outcome == "answered" and not (reading.statements or reading.resolution):
+            if reading.ask and not is_quoted(reading.ask, said.text):
+                faults.append(f"{shorten(reading.ask, 80)!r} is not named in {name}")
+            if reading.outcome == "answered" and not (reading.statements or reading.resolution or reading.ask):
                 faults.append(f"{name} is answered, and has no statement")
             for each in reading.statements:
                 named = filter(None, [each.repeats, *each.replaces, *(clash.id for clash in each.conflicts)])
@@ -101,7 +104,9 @@ class Reader:
         pairs = [(name, each) for name, reading in readings.items() for each in reading.statements]
         cited = yield from confirm(self.key, self.project, [citations_of(each.code) for _, each in pairs])
         usable, misread = [], [name for name, said in self.said.items() if said.text and name not in readings]
-        misread += (n for n, r in readings.items() if r.outcome == "answered" and not (r.statements or r.resolution))
+        misread += (
+            n for n, r in readings.items() if r.outcome == "answered" and not (r.statements or r.resolution or r.ask)
+        )
         self.notes += (f"The model gave no statement for {name}." for name in misread)
         for (name, each), proof in zip(pairs, cited, strict=True):
             if faults := list(self._untrue(self.said[name], each)):
@@ -124,9 +129,12 @@ class Reader:
         return found
 
     def _atom(self, source: str, name: str, number: int, text: str, kind: AtomType, judgement: Judgement) -> Atom:
-        asked = self.said[source].asked
-        persona, text = asked.persona if asked else "Brief", " ".join(text.split())
-        return Atom(id=name, round=number, persona=persona, source=source, text=text, type=kind, judgement=judgement)
+        asked, by = self.said[source].asked, self.said[source].by
+        persona = asked.persona if asked else "Issue" if source.startswith(("issue", "comment")) else "Brief"
+        text = " ".join(text.split())
+        return Atom(
+            id=name, round=number, persona=persona, source=source, text=text, type=kind, judgement=judgement, by=by
+        )
 
     def _judgement(self, said: Said, statement: Statement, cited: Cited, ids: Mapping[str, str]) -> Judgement:
         fact, notes = as_fact(statement.code, cited, f'"{statement.text}"')

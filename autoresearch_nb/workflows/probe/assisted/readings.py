@@ -51,6 +51,7 @@ class AnswerReading(BaseModel):
         Literal["kept first", "kept second", "change the code", "keep the code", "reworded", "dismissed"] | None
     ) = Field(None, description="Only for a question that puts a conflict to the owner.")
     statements: list[Statement]
+    ask: str = Field("", max_length=200, description="Who the answer says is to be asked instead, copied exactly.")
 
 
 class Reading(BaseModel):

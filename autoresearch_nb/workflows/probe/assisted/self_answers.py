@@ -55,7 +55,7 @@ def _filled(blank: Reader, reply: AnswersAndReading) -> Reader:
 
 
 def _is_in_brief(state: ProbeState, own: OwnAnswer) -> bool:
-    return is_quoted(own.brief_quote, state.options.brief or "")
+    return is_quoted(own.brief_quote, state.options.background)
 
 
 def _fault(blank: Reader, reply: AnswersAndReading) -> str:

@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Iterator
 
 from autoresearch_nb.engine.effects import Steps
-from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP
+from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, assignee_in, person
 from autoresearch_nb.workflows.probe import follow_ups
 from autoresearch_nb.workflows.probe.answers import atom_ids
+from autoresearch_nb.workflows.probe.assisted.literal import is_quoted
 from autoresearch_nb.workflows.probe.assisted.reader import Reader, Said
 from autoresearch_nb.workflows.probe.assisted.readings import Reading
 from autoresearch_nb.workflows.probe.events import AtomsExtracted, AtomsReviewed
@@ -37,7 +38,24 @@ def read_brief(state: ProbeState) -> Steps[AtomsExtracted]:
         event.atoms += (yield from reader.atoms(reply, 0, names))["brief"]
         event.set_aside += reader.notes
         before = part
+    for number, said in enumerate(_posts(state), 1):
+        reader = Reader(state, f"reading-issue-{number}", said, list(event.atoms))
+        reply = yield from reader.read("The model is reading the issue", "read-issue")
+        event.atoms += (atom for atoms in (yield from reader.atoms(reply, 0, names)).values() for atom in atoms)
+        event.set_aside += reader.notes
     return event
+
+
+def _posts(state: ProbeState) -> Iterator[dict[str, Said]]:
+    """As many at a time as fit. Anybody can write in an issue, so no command is taken from one."""
+    batch: dict[str, Said] = {}
+    for name, post in state.options.thread.named_posts().items() if state.options.thread else ():
+        for part in filter(None, map(str.strip, _parts(post.text))):
+            if batch and (name in batch or len(part) + sum(len(each.text) for each in batch.values()) > _PART):
+                yield batch
+                batch = {}
+            batch[name] = Said(part, is_owners=False, by=post.by)
+    yield from [batch] if batch else []
 
 
 def read_round(state: ProbeState, current: Round) -> Steps[AtomsExtracted]:
@@ -45,7 +63,8 @@ def read_round(state: ProbeState, current: Round) -> Steps[AtomsExtracted]:
     for asked in current.drafted.asked:
         answer = current.captured.answers.get(asked.id, "").strip()
         if not _take_button(event, asked, answer):
-            said[asked.id] = Said(answer, asked, is_owners=asked.id not in current.captured.self_answers)
+            by = current.captured.authors.get(asked.id, "")
+            said[asked.id] = Said(answer, asked, is_owners=asked.id not in current.captured.self_answers, by=by)
     if said:
         reader = Reader(state, f"reading-{current.key}", said, state.active)
         reply = yield from reader.read("The model is reading the answers", "read-answers")
@@ -60,6 +79,8 @@ def _take_button(event: AtomsExtracted, asked: Asked, answer: str) -> bool:
     """What the form's own buttons and choices send needs no reading."""
     if answer.lower() in ("", SKIP):
         event.outcomes[asked.id] = "skipped"
+    elif to := assignee_in(answer):
+        event.outcomes[asked.id], event.assigned[asked.id] = "skipped", to
     elif asked.conflict and (answer in asked.question.options or answer.lower() == NOT_APPLICABLE):
         event.outcomes[asked.id] = "answered"
         event.resolutions[asked.conflict] = follow_ups.CHOICES.get(answer, "dismissed")
@@ -79,6 +100,10 @@ def take_reading(event: AtomsExtracted, current: Round, reader: Reader, reply: R
             event.outcomes[name] = "answered" if resolution else "skipped"
             event.resolutions |= {said.asked.conflict: resolution} if resolution else {}
         own = current.captured.self_answers.get(name)
+        if reading and reading.ask and not own and is_quoted(reading.ask, said.text):
+            event.assigned[name] = person(reading.ask)
+            atoms[name] = [atom for atom in atoms[name] if atom.type.is_settled]
+            event.outcomes[name] = event.outcomes[name] if atoms[name] or reading.resolution else "skipped"
         for atom in atoms[name]:
             atom.confidence = own.confidence if own else None
             if atom.confidence == "low" and atom.judgement:

@@ -43,7 +43,7 @@ def _as_reviewed(state: ProbeState) -> dict[str, str]:
         for key, value in entry.extracted.config.items():
             holders = [atom.id for atom in entry.extracted.atoms if value and value.lower() in atom.text.lower()]
             is_withdrawn = not any(value.lower() in entry.reviewed.get(name, "").lower() for name in holders)
-            if holders and is_withdrawn and config[key] == value:
+            if holders and is_withdrawn and config.get(key) == value:
                 del config[key]
     return config
 

@@ -7,7 +7,7 @@ from typing import Any
 from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP
 from autoresearch_nb.offline.claims import read_claim
 from autoresearch_nb.offline.grammar import as_sentence
-from autoresearch_nb.offline.sentence_kinds import Kind
+from autoresearch_nb.offline.sentence_kinds import EMPTY, Kind
 from autoresearch_nb.offline.words import split_words
 from autoresearch_nb.workflows.probe.records import DEMANDS, AnswerOutcome, Asked, AtomType, Part
 from autoresearch_nb.workflows.probe.rules.briefs import Passage, passages, under_lead_ins
@@ -86,6 +86,27 @@ def read_brief(brief: str, judge: Judge) -> Reading:
         is_lone_word = len(split_words(passage.text)) < 2 and passage.text.isascii() and not passage.under
         if is_open or not (_is_fragment(passage.text) or is_lone_word):
             reading.statements.append(_fields(passage, judge(passage.text), AtomType.REQUIREMENT, "", ""))
+    return reading
+
+
+def read_post(text: str, judge: Judge, *, is_comment: bool) -> Reading:
+    """Anybody can write in an issue, so it sets no command. Most of a thread is talk, which is set aside."""
+    reading = Reading()
+    for passage in passages(text):
+        kind, claim = judge(passage.text), read_claim(passage.text)
+        fields = _fields(passage, kind, AtomType.REQUIREMENT, "", "")
+        is_listed = f"- {passage.text}" in text or f"* {passage.text}" in text
+        is_firm = kind in ("demand", "excluded", "risk", "assumption") or not _ORDERS.isdisjoint(
+            split_words(passage.text)
+        )
+        if passage.meaning and (passage.meaning[0] is AtomType.AMBIGUITY or not _is_fragment(passage.text)):
+            reading.statements.append(fields)
+        elif _is_fragment(passage.text) or len(split_words(passage.text)) < 2 or values_in(passage.text):
+            reading.asides.append(fields)
+        elif is_firm or (not is_comment and (is_listed or claim.quantities or kind not in EMPTY)):
+            reading.statements.append(fields | {"is_hedge": False})
+        else:
+            reading.asides.append(fields)
     return reading
 
 

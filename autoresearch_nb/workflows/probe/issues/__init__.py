@@ -1,0 +1,1 @@
+"""A GitHub, GitLab or Jira issue as what a probe starts from."""

@@ -1,0 +1,47 @@
+"""Two people's answers to one question, without a model. They share a subject, however few words they share."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from autoresearch_nb.offline.claims import read_claim
+from autoresearch_nb.offline.local_models import Models
+from autoresearch_nb.offline.words import split_words, terms
+from autoresearch_nb.workflows.probe.records import Atom, Conflict
+
+_ENTAILED = 0.6
+_MOST_PAIRS = 16
+
+
+def disagreements(held: Sequence[Atom], new: Sequence[Atom], models: Models | None) -> Iterator[Conflict]:
+    """One for each other person, unless all that is new says what they have said. `new` includes plain repeats."""
+    for name in dict.fromkeys(atom.by for atom in held if new and atom.source == new[0].source):
+        if name.casefold() == new[0].by.casefold():
+            continue
+        theirs = [atom for atom in held if (atom.source, atom.by) == (new[0].source, name)]
+        pairs = sorted(product(theirs, new), key=lambda pair: -len(set(terms(pair[0].text)) & set(terms(pair[1].text))))
+        agreed = [pair for pair in pairs[:_MOST_PAIRS] if _agree(pair[0].text, pair[1].text, models)]
+        matched = {atom.id for pair in agreed for atom in pair}
+        # If only one of them has a sentence left over, they have merely said more.
+        if left := [pair for pair in pairs if matched.isdisjoint(atom.id for atom in pair)]:
+            first, second = left[0]
+            reason = "they answered the same question differently"
+            yield Conflict(id="", round=second.round, atom=second.id, other=first.id, reason=reason)
+
+
+def _amounts(text: str) -> set[object]:
+    quantities = read_claim(text).quantities
+    return {each.value for each in quantities} or {float(word) for word in split_words(text) if word.isdecimal()}
+
+
+def _agree(first: str, second: str, models: Models | None) -> bool:
+    a, b = _amounts(first), _amounts(second)
+    if a and b:
+        if not (a <= b or b <= a):
+            return False
+        if min(len(set(terms(text))) for text in (first, second)) <= 3:  # "5" beside "At most five attempts"
+            return True
+    words = [set(terms(text)) for text in (first, second)]
+    is_alike = read_claim(first).negated == read_claim(second).negated
+    if is_alike and all(words) and (words[0] <= words[1] or words[1] <= words[0]):
+        return True
+    return models is not None and max(row[1] for row in models.entail([(first, second), (second, first)])) >= _ENTAILED
