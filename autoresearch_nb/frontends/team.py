@@ -2,8 +2,9 @@
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from autoresearch_nb._util import paths
@@ -145,27 +146,34 @@ def staleness(controller: Controller) -> list[str]:
     return list(dict.fromkeys(line for stage in controller.stages() for line in links.staleness(stage.driver.history)))
 
 
-def update(controller: Controller, *, attended: bool = False) -> Controller:
+def _onwards(controller: Controller) -> Iterator[Controller]:
+    """The whole chain. Each stage is looked up only once the one before it has been dealt with."""
+    yield from launch.earlier_runs(controller)[::-1]
+    while True:
+        yield controller
+        if len(stages := controller.stages()) < 2:
+            return
+        controller = stages[1]
+
+
+def update(controller: Controller) -> Controller:
     """Brings each stale stage up to date, in order. Returns the first that then waits, or else the run itself."""
-    above = launch.earlier_runs(controller)[::-1]
-    for source, stage in zip([*above, *controller.stages()], [*above, *controller.stages()][1:], strict=False):
-        driver = stage.driver
+    for source, stage in pairwise(_onwards(controller)):
+        driver, name = stage.driver, stage.driver.workflow.name
         if stage.status is Status.RUNNING and links.staleness(driver.history):
-            raise InputError(f"The {driver.workflow.name} is running. Stop it or let it finish, and then update.")
+            raise InputError(f"The {name} is running. Stop it or let it finish, and then update.")
         driver.refresh()
         if not links.changes(driver.history):
             continue
+        source.driver.refresh()
         if source.requests:
             return source  # it is in the middle of the change
-        source.driver.refresh()
         event = ContextUpdated(known=context_after(source.driver.history))
         if stage.status in (Status.USER_INTERRUPT, Status.ERROR):
             driver.note(event)
         else:
-            stage.intervene([event], attended=attended)
-        driver.notices.append(
-            f"The {driver.workflow.name} has taken in the changes. {driver.workflow.after_update}".strip()
-        )
+            stage.intervene([event])
+        driver.notices.append(f"The {name} has taken in the changes. {driver.workflow.after_update}".strip())
         stage.tell_change()
         if not stage.status.finished:
             return stage

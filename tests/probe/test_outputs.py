@@ -29,19 +29,19 @@ HOSTILE = [
 
 
 def test_the_eight_files_have_their_columns_sections_and_keys(start):
-    run = start(chain="predict, ship").finish({"r1q3": "Payloads must be signed. Pagers are out of scope."})
+    run = start(chain="predict, ship").finish({"r1q3": "Payloads must be signed. Pagers are out of scope."}, by="Ann")
     read = lambda name: (run.path / name).read_text()  # noqa: E731
     assert re.fullmatch(r"\d{6}-\d{4}-retry-failed-webhook-deliveries-with-backoff", run.path.name)
     assert {path.name for path in run.path.iterdir()} >= FILES
     question = f'"{run.ledgers["questions-asked"].question[2]}"'
     assert read("constraints.tsv").splitlines() == [
-        "round\tpersona\tatom\ttype\tflag\tsource\tquestion",
-        f"1\tScope Sentinel\tPayloads must be signed.\tRequirement\t\tr1q3\t{question}",
-        f"1\tScope Sentinel\tPagers are out of scope.\tOut-of-scope\toos\tr1q3\t{question}",
+        "round\tpersona\tatom\ttype\tflag\tsource\tquestion\tid\tby",
+        f"1\tScope Sentinel\tPayloads must be signed.\tRequirement\t\tr1q3\t{question}\ta1\tAnn",
+        f"1\tScope Sentinel\tPagers are out of scope.\tOut-of-scope\toos\tr1q3\t{question}\ta2\tAnn",
     ]
-    assert read("questions-asked.tsv").startswith("round\tpersona\tquestion\tanswer\tatoms_extracted\n")
+    assert read("questions-asked.tsv").startswith("round\tpersona\tquestion\tanswer\tatoms_extracted\tid\tby\n")
     sections = ["Goal", "Scope", "Constraints", "Assumptions", "Risks", "Out-of-scope", "Open Questions"]
-    assert re.findall("(?m)^## (.*)", read("probe-spec.md")) == sections
+    assert re.findall("(?m)^## (.*)", read("probe-spec.md")) == ["Decisions still needed", *sections]
     assert not re.search(r"(?m)^[-*] ", read("probe-spec.md"))
     assert list(yaml.safe_load(read("autoresearch-config.yml")))[:7] == [
         "goal",

@@ -44,7 +44,7 @@ class TeamBox:
         self._shown: Item | None = None
         self.worker: threading.Thread | None = None
         self._stale, self._about, self._message = widgets.HTML(), widgets.HTML(), widgets.HTML()
-        self._update = side_by_side(button("Update", partial(self._do, self._follow), button_style="primary"))
+        self._update = side_by_side(button("Update", partial(self._do, team.update), button_style="primary"))
         self._name, self._to = _line("Your name", ""), _line("Somebody else", "a person or a team")
         self._menu = widgets.Dropdown(description="What to change", layout={"width": "auto"}).add_class("ar-unseen")
         self._text, self._offers = text_box("New words", "", "Your answer"), side_by_side()
@@ -141,9 +141,6 @@ class TeamBox:
 
         for file in change.new:
             self._do(partial(take, name=file["name"], data=bytes(file["content"])))
-
-    def _follow(self, run: Controller) -> None:
-        team.update(run, attended=True)
 
     def _tell(self, probe: Controller, said: str) -> None:
         needed = [item for item in probe.driver.items() if item.is_open and item.kind != "question"]

@@ -134,7 +134,8 @@ class BlueprintState(State[BlueprintOptions]):
     @property
     def redraft(self) -> Redraft:
         earlier = self.last_units
-        if self.drafted_by == "user":  # release 0.1.0 did not record what was edited
+        # Release 0.1.0 did not record what was edited. And an update must not shuffle units that a team works from.
+        if self.drafted_by == "user" or (self.is_updated and self.drafted_by == "rules"):
             earlier = [unit.model_copy(update={"edits": unit.edits or UnitEdits()}) for unit in earlier]
         return Redraft(earlier, self.highest_unit, self.reworded, self._drafted_for != self._basis)
 

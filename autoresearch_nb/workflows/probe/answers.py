@@ -8,7 +8,7 @@ from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.engine.forms import Rows, assignee_in
 from autoresearch_nb.offline.grammar import as_sentence, sentences
 from autoresearch_nb.offline.local_models import load_models
-from autoresearch_nb.offline.sentence_kinds import Kind, kind_of
+from autoresearch_nb.offline.sentence_kinds import EMPTY, Kind, kind_of
 from autoresearch_nb.workflows.probe import follow_ups
 from autoresearch_nb.workflows.probe.events import AtomsExtracted
 from autoresearch_nb.workflows.probe.records import (
@@ -22,7 +22,8 @@ from autoresearch_nb.workflows.probe.records import (
     is_whole,
 )
 from autoresearch_nb.workflows.probe.rules import choices
-from autoresearch_nb.workflows.probe.rules.extraction import Judge, Reading, read_answer, read_brief, read_post, type_of
+from autoresearch_nb.workflows.probe.rules.extraction import Judge, Reading, read_answer, read_brief, type_of
+from autoresearch_nb.workflows.probe.rules.posts import read_post
 from autoresearch_nb.workflows.probe.rules.referrals import referred_to
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
 
@@ -91,7 +92,10 @@ def _without_referral(asked: Asked, answer: str, tick: Tick) -> tuple[str, str, 
     if to := assignee_in(answer):
         return to, "", []
     typed = [text for text in sentences(answer) if text not in asked.question.options and " " in text]
-    found = {text: name for text in typed if (name := referred_to(text, load_models(tick)[0]))}
+    models = load_models(tick)[0] if typed else None
+    found = {text: name for text in typed if (name := referred_to(text, models))}
+    if not found and len(typed) == 2 and kind_of(typed[0], models) in EMPTY:  # "I don't know." makes the next one clear
+        found = dict.fromkeys(typed, name) if (name := referred_to(" ".join(typed), models)) else {}
     rest = "\n".join(text for text in sentences(answer) if text not in found) if found else answer
     return next(iter(found.values()), ""), rest, list(found)
 

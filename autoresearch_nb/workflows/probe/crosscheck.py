@@ -14,7 +14,7 @@ from autoresearch_nb.project.files import check_repo
 from autoresearch_nb.project.search import Index, index_of
 from autoresearch_nb.workflows._shared.lookup import look_up
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, CodeChange, Conflict, CrossCheck
-from autoresearch_nb.workflows.probe.rules.disagreement import disagreements
+from autoresearch_nb.workflows.probe.rules.disagreement import with_disagreements
 from autoresearch_nb.workflows.probe.state import TOPIC, ProbeState, Round
 
 
@@ -36,6 +36,7 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
         checked.level = "rules and embedded models" if models else f"rules alone: {problem}"
     conflict = partial(Conflict, id="", round=current.number)
     conflicts = []
+    is_opinion = bool(current.serial) and state.team.waiting[0].keeps_others
     tick(Progress("Checking the answers against the project"))
     index = index_of(root)
     topic = state.settings.topic.text
@@ -62,21 +63,14 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
     for found in find_conflicts(texts, models, first_new=len(earlier), unsure=True, pause=pause):
         other, atom = atoms[found.a], atoms[found.b]
         # The items of one answer's list are put into the same sentence, and only look like edits of each other.
-        is_list = (
-            atom.round
-            and (other.source, other.by) == (atom.source, atom.by)
-            and found.reason.startswith("two versions")
-        )
+        is_one_answer = other.source == atom.source and (other.by == atom.by or not is_opinion)
+        is_list = atom.round and is_one_answer and found.reason.startswith("two versions")
         if not is_list:
             conflicts.append(conflict(atom=atom.id, other=other.id, reason=found.reason, tier=found.tier))
-    if current.serial and current.begun.asked and not current.begun.asked.conflict:
-        said = [atom for atom in current.atoms if atom.type.is_settled and atom.source == current.begun.asked.id]
-        for pair in disagreements(held, said, models) if fresh else ():
-            sides = {(atom.id, other.id) for atom in said for other in held if other.source == atom.source}
-            if pair.atom not in checked.duplicates and not any(
-                c.is_sure and (c.atom, c.other) in sides for c in conflicts
-            ):
-                conflicts = [*(c for c in conflicts if (c.atom, c.other) != (pair.atom, pair.other)), pair]
+    if is_opinion and fresh:
+        said = [atom for atom in current.atoms if atom.type.is_settled and atom.source in current.captured.answers]
+        conflicts = with_disagreements(conflicts, held, said, models)
+        conflicts = [each for each in conflicts if each.atom not in checked.duplicates]
     checked.conflicts = with_ids(state, conflicts)
     return checked
 

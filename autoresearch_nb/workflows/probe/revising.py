@@ -132,6 +132,8 @@ def _questions(state: ProbeState, needed: dict[str, Asked]) -> Iterator[Item]:
     askings = {asked.id: (entry, asked) for entry, asked in state.askings()}
     for name in [*askings, *state.conflicts]:
         entry, meant = _asking(state, name) or askings[name]
+        if meant.conflict and state.conflicts[meant.conflict].resolution == "moot":
+            continue
         answers, is_conflict = _standing(state, entry, meant), name in state.conflicts
         own = (
             _named(follow_ups.conflict_question(state, state.conflicts[name]), name)

@@ -12,7 +12,18 @@ _ENTAILED = 0.6
 _MOST_PAIRS = 16
 
 
-def disagreements(held: Sequence[Atom], new: Sequence[Atom], models: Models | None) -> Iterator[Conflict]:
+def with_disagreements(
+    found: list[Conflict], held: Sequence[Atom], new: Sequence[Atom], models: Models | None
+) -> list[Conflict]:
+    """`found` is what the check of whole sentences has seen, which may be the same thing with a better reason."""
+    authors = {atom.id: (atom.source, atom.by) for atom in held}
+    for pair in _disagreements(held, new, models):
+        if not any(each.is_sure and authors.get(each.other) == authors[pair.other] for each in found):
+            found = [*(each for each in found if (each.atom, each.other) != (pair.atom, pair.other)), pair]
+    return found
+
+
+def _disagreements(held: Sequence[Atom], new: Sequence[Atom], models: Models | None) -> Iterator[Conflict]:
     """One for each other person, unless all that is new says what they have said. `new` includes plain repeats."""
     for name in dict.fromkeys(atom.by for atom in held if new and atom.source == new[0].source):
         if name.casefold() == new[0].by.casefold():

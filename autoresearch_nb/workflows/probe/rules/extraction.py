@@ -7,7 +7,7 @@ from typing import Any
 from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP
 from autoresearch_nb.offline.claims import read_claim
 from autoresearch_nb.offline.grammar import as_sentence
-from autoresearch_nb.offline.sentence_kinds import EMPTY, Kind
+from autoresearch_nb.offline.sentence_kinds import Kind
 from autoresearch_nb.offline.words import split_words
 from autoresearch_nb.workflows.probe.records import DEMANDS, AnswerOutcome, Asked, AtomType, Part
 from autoresearch_nb.workflows.probe.rules.briefs import Passage, passages, under_lead_ins
@@ -24,7 +24,7 @@ _TYPES: dict[Kind, AtomType] = {
     "vague": AtomType.AMBIGUITY,
     "undecided": AtomType.AMBIGUITY,
 }
-_ORDERS = {"must", "shall", "should"}
+ORDERS = {"must", "shall", "should"}
 _CANNOT_END = frozenset("a an the and or but if because when unless than".split())
 
 
@@ -50,14 +50,14 @@ def type_of(text: str, kind: Kind, expected: AtomType) -> AtomType:
     return AtomType.CONSTRAINT if is_limit or expected is AtomType.CONSTRAINT else AtomType.REQUIREMENT
 
 
-def _is_fragment(text: str) -> bool:
+def is_fragment(text: str) -> bool:
     """A question in return, or a sentence that breaks off."""
     return text.endswith(("?", "...", "…")) or text.split()[-1] in _CANNOT_END
 
 
-def _fields(passage: Passage, kind: Kind, expected: AtomType, heading: str, context: str) -> Fields:
+def fields_of(passage: Passage, kind: Kind, expected: AtomType, heading: str, context: str) -> Fields:
     expected, heading = passage.meaning or (expected, heading)
-    is_order = heading == Part.BACKGROUND and _ORDERS.intersection(split_words(passage.text))
+    is_order = heading == Part.BACKGROUND and ORDERS.intersection(split_words(passage.text))
     is_headed = passage.meaning and expected not in DEMANDS and not is_order
     return {
         "text": as_sentence(passage.text),
@@ -84,29 +84,8 @@ def read_brief(brief: str, judge: Judge) -> Reading:
     for passage in _without_config(passages(brief), reading):
         is_open = passage.meaning and passage.meaning[0] is AtomType.AMBIGUITY
         is_lone_word = len(split_words(passage.text)) < 2 and passage.text.isascii() and not passage.under
-        if is_open or not (_is_fragment(passage.text) or is_lone_word):
-            reading.statements.append(_fields(passage, judge(passage.text), AtomType.REQUIREMENT, "", ""))
-    return reading
-
-
-def read_post(text: str, judge: Judge, *, is_comment: bool) -> Reading:
-    """Anybody can write in an issue, so it sets no command. Most of a thread is talk, which is set aside."""
-    reading = Reading()
-    for passage in passages(text):
-        kind, claim = judge(passage.text), read_claim(passage.text)
-        fields = _fields(passage, kind, AtomType.REQUIREMENT, "", "")
-        is_listed = f"- {passage.text}" in text or f"* {passage.text}" in text
-        is_firm = kind in ("demand", "excluded", "risk", "assumption") or not _ORDERS.isdisjoint(
-            split_words(passage.text)
-        )
-        if passage.meaning and (passage.meaning[0] is AtomType.AMBIGUITY or not _is_fragment(passage.text)):
-            reading.statements.append(fields)
-        elif _is_fragment(passage.text) or len(split_words(passage.text)) < 2 or values_in(passage.text):
-            reading.asides.append(fields)
-        elif is_firm or (not is_comment and (is_listed or claim.quantities or kind not in EMPTY)):
-            reading.statements.append(fields | {"is_hedge": False})
-        else:
-            reading.asides.append(fields)
+        if is_open or not (is_fragment(passage.text) or is_lone_word):
+            reading.statements.append(fields_of(passage, judge(passage.text), AtomType.REQUIREMENT, "", ""))
     return reading
 
 
@@ -120,13 +99,13 @@ def read_answer(asked: Asked, answer: str, context: str, judge: Judge) -> Readin
     kinds = []
     for passage in _without_config(under_lead_ins(answer), reading):
         text = passage.text
-        kind: Kind = "remark" if _is_fragment(text) else judge(text)
+        kind: Kind = "remark" if is_fragment(text) else judge(text)
         if text in asked.question.options:
             kind = "nothing" if asked.fills or text == "None" else "plain"
-        elif kind in ("remark", "nothing") and read_claim(text).quantities and not _is_fragment(text):
+        elif kind in ("remark", "nothing") and read_claim(text).quantities and not is_fragment(text):
             kind = "plain"  # an amount says something, whatever stands around it
         kinds.append(kind)
-        fields = _fields(passage, kind, asked.type, asked.heading, context)
+        fields = fields_of(passage, kind, asked.type, asked.heading, context)
         if kind in ("remark", "nothing"):
             reading.asides += [fields] * (kind == "remark" or " " in text)  # "None" is nothing to review
         elif asked.fills == "metric" and kind != "undecided" and "metric" not in reading.config:
