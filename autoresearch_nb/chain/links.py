@@ -63,6 +63,7 @@ def changes(history: History) -> list[str]:
         f"No longer: {each.sentence}" for key, each in before.items() if key not in after and key[1] not in passed_over
     ]
     lines += (f"Now: {each.sentence}" for key, each in after.items() if key not in before)
+    lines += (f"Still holds: {text}" for text in own if text in now.upheld and text not in was.upheld)
     if was.motivation != now.motivation and set(now.disproved) <= set(was.disproved):
         lines.append(f"Why it is wanted: {now.motivation or 'not said'}")
     if name == "probe":

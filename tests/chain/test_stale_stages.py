@@ -18,7 +18,7 @@ def through(run):
             stage = stage.next
         if stage.status.finished:
             return stage
-        words = {"gate": "continue", "tasks": "yes", "size": "standard"}
+        words = {"gate": "continue", "questions": "", "tasks": "yes", "size": "standard"}
         stage.answer({q.id: words.get(q.id, q.default or "Merchants lose orders.") for q in stage.questions})
     pytest.fail(f"It still asks {stage.questions}")
 
@@ -63,7 +63,7 @@ def test_a_plan_passes_the_change_on_in_its_config(probed):
     (name,) = probe.ledgers["constraints"].query("atom == 'No new dependencies.'").id
     plan.revise(name, "No new services.")
     assert plan.stale == ["No longer: No new dependencies.", "Now: No new services."]
-    config = (plan.update().path / "autoresearch-config.yml").read_text()
+    config = " ".join(json.loads((plan.update().path / "handoff.json").read_text())["config"]["approach"])
     assert (plan.stale, "No new services." in config, "dependencies" in config) == ([], True, False)
 
 

@@ -60,7 +60,7 @@ def face(command, start, monkeypatch):
     found["an attempt"] = members(Attempt)
     found["a log"] = documented(ar.read_results(LOGS / "monday-results.tsv"))
     found["a comparison"] = documented(ar.compare(LOGS / "*.tsv"))
-    found["commands"] = set(re.findall(r"(?m)^│ ([a-z]+) ", command("--help")[1]))
+    found["commands"] = set(re.findall(r"(?m)^│ ([a-z][a-z-]*) ", command("--help")[1]))
     for name in found["commands"]:
         found[f"{name} flags"] = set(re.findall(r"(?m)^│[ *A-Z_-]*? (--[a-z-]+)", command(name, "--help")[1]))
     for path in bundled_notebooks():
