@@ -84,7 +84,8 @@ class Run:
     @property
     def stale(self) -> list[str]:
         """The changes in earlier stages that this run, or a stage after it, has yet to take in."""
-        return team.staleness(self._current())
+        self._current()
+        return team.staleness(self._stages()[0])  # which reads what other processes have done to each stage
 
     @property
     def figures(self) -> dict[str, int | float]:
@@ -95,6 +96,16 @@ class Run:
     def ledgers(self) -> dict[str, pd.DataFrame]:
         """The run's tables, named after their files."""
         return self._current().driver.report().ledgers
+
+    @property
+    def decisions(self) -> pd.DataFrame:
+        """What a probe still needs decided, with the ids that `revise` and `assign` take."""
+        return team.probe_of(self._current()).driver.report().tables["decisions"]
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """Who has changed or handed on what in a probe."""
+        return team.probe_of(self._current()).driver.report().tables["history"]
 
     def plot(self) -> Figure:
         """The run's charts."""

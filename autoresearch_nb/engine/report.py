@@ -91,6 +91,8 @@ class Report:
     ledgers: dict[str, pd.DataFrame] = field(default_factory=dict)
     listing: str = ""
     """What plain text shows in place of the sections."""
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Those that have a property of `Run` to themselves, and are not among its ledgers."""
 
     def plot(self) -> Figure:
         """The first chart, or a blank figure: "Run All" asks for it before the setup is answered."""

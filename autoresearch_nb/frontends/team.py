@@ -125,7 +125,7 @@ def import_answers(
         raise InputError(f"{found} has no answer in it. Check that it is the file that came back.")
     entries = [replace(entry, by=person(by or "") or entry.by, stands_alone=True) for entry in entries]
     if any(entry.run and not entry.by for entry in entries):
-        raise InputError(f"{found} does not say whose answers these are. Give their name as `by`.")
+        raise InputError(f"{found} does not say whose answers these are. Write their name into it, or give it as `by`.")
     before = len(probe.driver.history.events)
     probe.intervene(entries=entries, attended=attended)
     if before == len(probe.driver.history.events):

@@ -72,7 +72,7 @@ def test_research_sends_a_false_assumption_back_unless_a_person_stands_by_it(sta
     (path,) = (path for path in shop.glob("shop/*.py") if "MAX_ITEMS = 50" in path.read_text())
     path.write_text(path.read_text().replace("MAX_ITEMS = 50", "MAX_ITEMS = 80"))
     through(probe.resume(chain="research"))
-    assert probe.ledgers["history"][["by", "action"]].values.tolist() == [["research", "found false"]]
+    assert probe.history[["by", "action"]].values.tolist() == [["research", "found false"]]
     assert (probe.ledgers["constraints"].empty, probe.stale) == (True, [])
     assert "is 80" in (probe.path / "probe-spec.md").read_text().partition("found an assumption false")[2]
     probe.revise("a1", "An order holds at most 50 items.").update()
@@ -95,4 +95,4 @@ def test_a_model_that_researches_needs_a_true_quote_to_withdraw_an_assumption(st
         research.reply(reply)
     research.reply(reply)
     assert list(probe.ledgers["constraints"].atom) == ["Merchants read their mail."]
-    assert list(probe.ledgers["history"].now) == ["A delivery gets 3 attempts (shop/channels.py:7)"]
+    assert list(probe.history.now) == ["A delivery gets 3 attempts (shop/channels.py:7)"]

@@ -157,6 +157,12 @@ def test_the_setup_form_takes_an_address(probe, program, in_a_kernel):
     check(probe(None).answer({"topic": "https://github.com/o/r/issues/7"}))
 
 
+def test_a_file_in_place_of_the_topic_is_an_issue_only_if_it_is_there(probe, shop):
+    (shop / "jira.xml").write_text(XML)
+    check(ar.probe("jira.xml", repo=shop))
+    assert ar.probe("Validate each field of settings.json", repo=shop).ledgers["constraints"].empty
+
+
 def test_what_cannot_be_read_says_why(probe, program, tmp_path, monkeypatch):
     (many := tmp_path / "all.csv").write_text(table(["Other", "SHOP-8"]), encoding="utf-8")
     (other := tmp_path / "other.json").write_text("[1, 2]")

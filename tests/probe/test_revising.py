@@ -13,11 +13,11 @@ DAY, TWO_DAYS = "A delivery expires after 24 hours.", "A delivery expires after 
 
 
 def needed(run):
-    return dict(run.ledgers["decisions"][["id", "question"]].values.tolist())
+    return dict(run.decisions[["id", "question"]].values.tolist())
 
 
 def history(run):
-    return run.ledgers["history"][["by", "id", "action", "was", "now"]].values.tolist()
+    return run.history[["by", "id", "action", "was", "now"]].values.tolist()
 
 
 def asked(run):
@@ -114,7 +114,7 @@ def test_a_question_that_is_handed_on_is_not_asked_again(start, answer):
     for _ in range(2):
         assert not any(text in each for each in asked(run))
         run.answer({})
-    assert run.ledgers["decisions"].query("to != ''")[["id", "to"]].values.tolist() == [["r1q2", "payments team"]]
+    assert run.decisions.query("to != ''")[["id", "to"]].values.tolist() == [["r1q2", "payments team"]]
     assert "**r1q2, for payments team.**" in page(run)
 
 
@@ -129,7 +129,7 @@ def test_a_markdown_file_goes_out_and_comes_back_without_closing_the_round(start
     run.import_answers(sheet).import_answers(sheet)
     assert run.ledgers["constraints"][["atom", "by"]].values.tolist() == [[DAY, "Dana"]]
     assert [question.id for question in run.questions] == ["r1q1", "r1q5"]
-    assert list(run.ledgers["decisions"].query("to != ''").id) == ["r1q3", "r1q4"]
+    assert list(run.decisions.query("to != ''").id) == ["r1q3", "r1q4"]
     with pytest.raises(ar.InputError, match="another run"):
         start("Sign each webhook with a secret").import_answers(sheet)
     with pytest.raises(ar.InputError, match="wait for Dana and Eve"):

@@ -39,8 +39,8 @@ def _app(arguments: Sequence[str]) -> App:
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
     for command in (lab, runs, resume, remeasure, stop, apply, undo, show, reproduce, mcp, skill):
         app.command(command)
-    for command in (revise, assign, export_questions, import_answers, update):
-        app.command(command)
+    for change in (revise, assign, export_questions, import_answers, update):
+        app.command(change)
     app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
     app.command(doctor)
     return app

@@ -95,12 +95,12 @@ def _tell(probe: Controller, as_json: bool) -> int:
     from autoresearch_nb.frontends.summary import summary
 
     driver = probe.driver
-    needed = driver.report().ledgers["decisions"]
+    needed = driver.report().tables["decisions"]
     if as_json:
         print_result(probe, True, decisions=needed.to_dict("records"))
     else:
         conflicts = {item.id for item in driver.items() if item.kind != "question"}
-        lines = [f"To decide: {row.id} {row.question}" for row in needed.itertuples() if row.id in conflicts]
+        lines = [f"To decide: {name} {text}" for name, text, _ in needed.to_numpy() if name in conflicts]
         stale = (note for stage in probe.stages()[1:] if (note := stage.driver.stale_note))
         print(printable("\n".join([summary(driver), *lines, *stale])))
     return probe.status.exit_code if probe.requests or probe.status is Status.ERROR else 0

@@ -131,6 +131,7 @@ def files(state: ProbeState, info: RunInfo) -> dict[str, str]:
         "probe-spec.md": page("probe-spec.md", state, info),
         "constraints.tsv": write_tsv(ledgers.constraints(state)),
         QUESTIONS: write_tsv(ledgers.questions_asked(state)),
+        "decisions.tsv": write_tsv(ledgers.decisions(state)),
         "contradictions.md": page("contradictions.md", state, info),
         "hidden-assumptions.md": page("hidden-assumptions.md", state, info),
         CONFIG: f"# A draft: null means not known, and no command here has been run.\n{config}",

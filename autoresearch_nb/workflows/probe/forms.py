@@ -51,7 +51,8 @@ def setup_form(names: Sequence[str], suggestions: Suggestions) -> Form:
         Question(
             id="topic",
             text="What should be probed?",
-            why="A goal, design, feature or research question, best with a verb and its object. Or an issue's address.",
+            why="A goal, design, feature or research question, best with a verb and its object. "
+            "Or an issue: its address, its #number or an exported file.",
             options=suggestions.topics,
         ),
         _choice("mode", "Who answers?", _MODES, default=0),

@@ -12,7 +12,7 @@ from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.options import ANY_CASE, CommaList, Options
 from autoresearch_nb.project.files import check_repo, check_scope
 from autoresearch_nb.workflows._shared.inputs import brief_text, check_subject
-from autoresearch_nb.workflows.probe.issues.fetching import ADDRESS, read_issue
+from autoresearch_nb.workflows.probe.issues.fetching import is_issue, read_issue
 from autoresearch_nb.workflows.probe.issues.thread import Thread
 from autoresearch_nb.workflows.probe.personas import Domain
 from autoresearch_nb.workflows.probe.records import Mode
@@ -73,7 +73,11 @@ class ProbeOptions(Options):
     def parse(cls, given: Mapping[str, Any]) -> Self:
         given = {name: value for name, value in given.items() if value is not None or name not in cls.model_fields}
         limits.check_length(str(given.get("topic")), limits.BRIEF_CHARACTERS, "topic: it", "Give long text as a brief.")
-        if isinstance(given.get("topic"), str) and ADDRESS.fullmatch(given["topic"].strip()) and not given.get("issue"):
+        if (
+            isinstance(given.get("topic"), str)
+            and not given.get("issue")
+            and is_issue(given["topic"], given.get("repo"))
+        ):
             given["issue"] = given.pop("topic")
         inline = _inline_options(given.pop("topic")) if isinstance(given.get("topic"), str) else {}
         if given.get("brief"):

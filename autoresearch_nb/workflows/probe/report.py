@@ -24,11 +24,10 @@ def report(state: ProbeState, info: RunInfo) -> Report:
         "hidden-assumptions": ledgers.hidden_assumptions(state),
         "prior-art": ledgers.prior_art(state),
         "rounds": ledgers.rounds(state),
-        "decisions": ledgers.decisions(state),
-        "history": ledgers.history(state),
     }
+    team = {"decisions": ledgers.decisions(state), "history": ledgers.history(state)}
     if not state.is_configured:
-        return Report(state.options.topic or "New probe", ledgers=tables)
+        return Report(state.options.topic or "New probe", ledgers=tables, tables=team)
     tally = state.tally()
     figures = {
         "score": tally.score,
@@ -41,11 +40,11 @@ def report(state: ProbeState, info: RunInfo) -> Report:
     notes = [f"The statements so far were judged by {state.level}."] if state.level else []
     if state.shared_context:
         notes.append("The personas shared one context, so their questions were not drafted independently.")
-    if handed := [f"{row.id} for {row.to}" for row in tables["decisions"].itertuples() if row.to]:
+    if handed := [f"{name} for {to}" for name, _, to in team["decisions"].to_numpy() if to]:
         notes.append(f"Waiting for others: {', '.join(handed)}.")
     if state.set_aside:
         notes.append(f"{counted(len(state.set_aside), 'thing')} that the model gave failed a check: see summary.md.")
-    return Report(state.settings.topic.text, figures, notes, _sections(state, info, tables), tables)
+    return Report(state.settings.topic.text, figures, notes, _sections(state, info, tables | team), tables, tables=team)
 
 
 def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> list[Section]:

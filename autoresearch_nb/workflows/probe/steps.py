@@ -11,7 +11,7 @@ from autoresearch_nb.workflows._shared.reopening import offer_reopening
 from autoresearch_nb.workflows.probe import answers, events, forms, personas, records, revising, stopping
 from autoresearch_nb.workflows.probe.assisted import findings, prose, questions, self_answers, statements, survey
 from autoresearch_nb.workflows.probe.crosscheck import cross_check
-from autoresearch_nb.workflows.probe.issues.fetching import ADDRESS
+from autoresearch_nb.workflows.probe.issues.fetching import REFERENCE
 from autoresearch_nb.workflows.probe.options import ProbeOptions
 from autoresearch_nb.workflows.probe.rules.drafting import draft
 from autoresearch_nb.workflows.probe.state import ProbeState, Round
@@ -64,7 +64,7 @@ def _configure(state: ProbeState) -> Steps[None]:
         )
         form = forms.setup_form(names, suggestions)
         reply = yield from ask(form, lambda reply: forms.with_setup(options, form, reply).check(attended=True))
-        if ADDRESS.fullmatch(reply.text("topic").strip()):
+        if REFERENCE.fullmatch(reply.text("topic").strip()):
             fetch = partial(forms.with_setup, options, form, reply)
             options = yield from work("issue", "Reading the issue", ProbeOptions, lambda tick: fetch())
         else:

@@ -86,7 +86,7 @@ class Templates:
 
 
 def without(thread: Thread, templates: Templates) -> Thread:
-    posts, left_out = [], []
+    posts, left_out = [], list[str]()
     for at, post in enumerate(thread.posts):
         text = _plain(post.text)
         # In a comment, a quotation is somebody else's words.

@@ -19,8 +19,8 @@ _CRITERIA = re.compile(r"(?i)acceptance.criteria")
 
 def read(text: str, where: str) -> list[Thread]:
     """At least one."""
-    text = text.lstrip("\ufeff")
-    opening = unpasted(text).lstrip()[:1]
+    text = re.sub(r"(?s)\A\s*```\w*\r?\n(.*)```\s*\Z", r"\1", text.lstrip("\ufeff"))  # as pasted from a chat
+    opening = text.lstrip()[:1]
     reader = _from_xml if opening == "<" else _from_json if opening in ("{", "[") else _from_table
     try:
         threads = [thread for thread in reader(text, where) if thread.title.strip()]
@@ -135,7 +135,7 @@ def _from_table(text: str, where: str) -> Iterator[Thread]:
     layout = find_header(text, lambda names: "summary" in names or {"title", "description"} <= set(names))
     names = [column_name(name) for name in layout.names] if layout else []
     for _, cells in text_rows(text, layout, where) if layout else ():
-        row = dict(zip(names, cells, strict=True))
+        row = dict(zip(names, map(str.strip, cells), strict=True))
         # Jira Cloud signs a comment with an account's id, and gives names only for the people in other columns.
         people = {row[name]: row[name[:-3]] for name in row if name.endswith("_id") and name[:-3] in row}
         convert = from_wiki if "summary" in row else str  # GitLab's table has Markdown

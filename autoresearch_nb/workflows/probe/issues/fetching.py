@@ -18,6 +18,8 @@ from autoresearch_nb.workflows.probe.issues import boilerplate, exports
 from autoresearch_nb.workflows.probe.issues.thread import Thread
 
 ADDRESS = re.compile(r"(https?://[\w.:-]+/[\w./-]+?/(?:issues|work_items)/\d+)/?(?:[#?]\S*)?")
+REFERENCE = re.compile(rf"{ADDRESS.pattern}|#\d+|(?P<file>[^\n]+\.(?:json|csv|xml))(?:#[\w-]+)?")
+"""A topic that may stand for an issue."""
 _NUMBER = re.compile(r"(?:(\w[\w.-]*(?:/[\w.-]+)+)#|#)?(\d+)")
 _SECONDS = 60
 _PAGE = 100  # the most notes that GitLab gives at once
@@ -26,6 +28,11 @@ _BY_HAND = {
     "gh": "gh issue view NUMBER --json number,url,title,body,author,comments > issue.json",
     "glab": "glab issue view NUMBER --comments --output json > issue.json",
 }
+
+
+def is_issue(topic: str, repo: object) -> bool:
+    found = REFERENCE.fullmatch(topic.strip())
+    return found is not None and not (found["file"] and not paths.existing(found["file"], repo, os.path.isfile))
 
 
 def read_issue(given: str, repo: Path) -> Thread:
