@@ -28,8 +28,7 @@ UNITS = 16
 DECAY = 6.0
 STEPS = 300
 SCREEN_RECALL = 0.97
-WORDS_PRECISION = 0.88
-"""Of the first tier with words alone, which converge reports unasked. The others take the best F1."""
+FIRST_TIER_PRECISION = 0.88
 SECOND_TIER_PRECISION = 0.65
 """Of both tiers together."""
 
@@ -88,7 +87,7 @@ def fit(examples: Sequence[Example]) -> Classifier:
             value -= 0.05 * (1 - step / STEPS) * speed / (np.sqrt(square) + 1e-8)
     by_name = dict(zip(names, (weights / spread[:, None]).round(4).tolist(), strict=True))
     shifted = biases - (mean / spread) @ weights
-    return Classifier(by_name, shifted.round(4).tolist(), output.round(4).tolist(), round(float(offset[0]), 4), 1, 1)
+    return Classifier(by_name, shifted.round(4).tolist(), output.round(4).tolist(), round(float(offset[0]), 4))
 
 
 def held_out_scores(examples: Sequence[Example]) -> NDArray[np.float64]:
@@ -103,13 +102,15 @@ def with_tiers(name: str, examples: Sequence[Example]) -> Classifier:
     right = labels[order].cumsum()
     precision = right / np.arange(1, len(order) + 1)
     wanted = sum(len(conflicts) for _, conflicts in read_lists())
-    thresholds = []
-    best_f1 = np.argmax(right / (np.arange(1, len(order) + 1) + wanted))
-    first = np.flatnonzero(precision >= WORDS_PRECISION)[-1] if name == "words" else best_f1
-    for tier, last in (("first tier", first), ("both tiers", np.flatnonzero(precision >= SECOND_TIER_PRECISION)[-1])):
-        thresholds.append(round(float(scores[order[last]]), 3))
-        print(f"{name}, {tier}: {right[last]} of {wanted} found, {last + 1 - right[last]} false, from {thresholds[-1]}")
-    return replace(fit(examples), conflict=thresholds[0], unsure=thresholds[1])
+    lasts = {
+        "conflict": np.flatnonzero(precision >= FIRST_TIER_PRECISION)[-1],
+        "balanced": np.argmax(right / (np.arange(1, len(order) + 1) + wanted)),
+        "unsure": np.flatnonzero(precision >= SECOND_TIER_PRECISION)[-1],
+    }
+    for tier, last in lasts.items():
+        print(f"{name}, {tier}: {right[last]} of {wanted} found, {last + 1 - right[last]} false")
+    conflict, balanced, unsure = (round(float(scores[order[last]]), 3) for last in lasts.values())
+    return replace(fit(examples), conflict=conflict, balanced=balanced, unsure=unsure)
 
 
 def with_entailment(examples: Sequence[Example], models: Models) -> list[Example]:

@@ -19,9 +19,11 @@ class Classifier:
     biases: list[float]
     output: list[float]
     offset: float
-    conflict: float
+    conflict: float = 1.0
     """The lowest score of the first tier."""
-    unsure: float
+    balanced: float = 1.0
+    """The same in a long list, where the neighbours help to rule out false alarms: the score with the best F1."""
+    unsure: float = 1.0
     """The lowest score that is worth a look."""
 
     def score(self, features: Mapping[str, float]) -> float:

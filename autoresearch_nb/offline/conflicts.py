@@ -91,13 +91,13 @@ def _verdict(features: Features, stage: Stage, statements: int) -> tuple[float, 
     score = alone.score(features)
     if score < alone.unsure:
         return score, None
-    is_sure = score >= alone.conflict
-    if stage == "pair" and statements >= _FEWEST_FOR_NEARNESS:
-        among_others = in_list.score(features)
-        if among_others >= in_list.conflict:
-            return max(score, among_others), "conflict"
-        is_sure &= among_others >= _SIBLINGS or any(features[name] for name in features if "mutually" in name)
-    return score, "conflict" if is_sure else "worth a look"
+    if stage != "pair" or statements < _FEWEST_FOR_NEARNESS:
+        return score, "conflict" if score >= alone.conflict else "worth a look"
+    among_others = in_list.score(features)
+    if among_others >= in_list.balanced:
+        return max(score, among_others), "conflict"
+    stands_out = among_others >= _SIBLINGS or any(features[name] for name in features if "mutually" in name)
+    return score, "conflict" if score >= alone.balanced and stands_out else "worth a look"
 
 
 def shortlist(
