@@ -24,7 +24,8 @@ def known_after(workflow: Workflow, state: State[Any], folder: Path | None) -> C
     documents = [str((folder or Path()) / path) for path in added.documents]
     topic = added.topic or earlier.topic or state.name or ""
     statements = [statement.model_copy(update={"stage": workflow.name}) for statement in added.statements]
-    own = {"stages": [workflow.name], "documents": documents, "topic": topic, "statements": statements}
+    own: dict[str, Any] = {"stages": [workflow.name], "documents": documents, "topic": topic, "statements": statements}
+    own["issues"] = [issue.model_copy(update={"stage": issue.stage or workflow.name}) for issue in added.issues]
     known: ChainContext = earlier.then(added.model_copy(update=own))
     return known
 
@@ -59,7 +60,7 @@ def file_of(stage: str) -> str:
 def extend(report: Report, workflow: Workflow, state: State[Any], info: RunInfo) -> Report:
     if not info.status.finished:
         return report
-    way, notes = route.after(workflow, state), list(report.notes)
+    way, notes = route.after(workflow, state), [*filter(None, [state.failed_gate]), *report.notes]
     if way.dropped:
         notes.append(f"The chain ends here, so {join(way.dropped)} did not run.")
     if not way.handed_off:

@@ -4,6 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from autoresearch_nb.engine import issues as issue_records
+from autoresearch_nb.engine.issues import Issue
+
 CONFIG = "autoresearch-config.yml"
 """The file in which a run keeps the keys of a loop's config."""
 
@@ -59,6 +62,12 @@ class ChainContext(BaseModel, frozen=True):
     """A line for each assumption that a measurement has disproved."""
     disproved: list[str] = []
     """Those assumptions, which are no longer among the statements."""
+    issues: list[Issue] = []
+    """What reviews, audits and experiments have found. A later measurement takes the place of an earlier opinion."""
+
+    @property
+    def open_issues(self) -> list[Issue]:
+        return [issue for issue in self.issues if issue.is_open]
 
     def texts(self, *kinds: Kind) -> list[str]:
         return [statement.text for statement in self.statements if not kinds or statement.kind in kinds]
@@ -76,6 +85,8 @@ class ChainContext(BaseModel, frozen=True):
         merged["config"] = later.config if "verify" in later.config else self.config | later.config
         for name in ("open_questions", "findings", "revised", "disproved"):
             merged[name] = list(dict.fromkeys(getattr(self, name) + getattr(later, name)))
+        merged["issues"], reversals = issue_records.merged(self.issues, later.issues)
+        merged["revised"] += reversals
         first = {statement.text: statement for statement in reversed(self.statements + later.statements)}
         texts = dict.fromkeys(self.texts() + later.texts())
         merged["statements"] = [first[text] for text in texts if text not in merged["disproved"]]

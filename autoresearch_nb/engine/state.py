@@ -60,6 +60,11 @@ class State(Generic[OptionsT]):
         return True
 
     @property
+    def failed_gate(self) -> str:
+        """Why a finished run's findings are worse than `fail_on` allows, if they are."""
+        return ""
+
+    @property
     def inputs(self) -> dict[str, str]:
         """The digest of each file that the run read, by absolute path."""
         return {}

@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+FAILED_GATE = 5
+"""The exit code of a run that has finished with findings as bad as its `fail_on`."""
+
 
 class Status(StrEnum):
     """A run's status. Members compare equal to their names."""

@@ -27,7 +27,8 @@ def print_result(first: Controller, as_json: bool, **more: object) -> None:
     if not as_json:
         places = (place for stage in stages[:-1] for place in _places(stage))
         earlier = [f"{place['workflow']}: {place['status']}, in {place['path']}" for place in places]
-        print("\n".join([*earlier, as_text([last])]))
+        failed = [f"{name}: {why}" for name, why in failed_gates(first).items() if name != last.driver.workflow.name]
+        print("\n".join([*earlier, *failed, as_text([last])]))
         return
     result = {
         **_places(last)[0],
@@ -37,7 +38,15 @@ def print_result(first: Controller, as_json: bool, **more: object) -> None:
         "requests": [asdict(request) for request in last.requests],
         "stages": [place for stage in stages for place in _places(stage)],
     }
+    if gates := failed_gates(first):
+        result["failed_gates"] = gates
     print(json_module.dumps(result | more))
+
+
+def failed_gates(first: Controller) -> dict[str, str]:
+    """Why each finished stage of a chain fails its `fail_on`, by workflow."""
+    drivers = (stage.driver for stage in first.stages() if stage.status.finished)
+    return {driver.workflow.name: why for driver in drivers if (why := driver.history.state.failed_gate)}
 
 
 def _places(stage: Controller) -> list[dict[str, str | None]]:

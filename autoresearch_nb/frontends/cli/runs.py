@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.engine.status import Status
-from autoresearch_nb.frontends.cli.common import Answers, Folder, Json, Out, print_result
+from autoresearch_nb.engine.status import FAILED_GATE, Status
+from autoresearch_nb.frontends.cli.common import Answers, Folder, Json, Out, failed_gates, print_result
 
 if TYPE_CHECKING:
     from autoresearch_nb.engine.controller import Controller
@@ -253,4 +253,6 @@ def _drive(first: Controller, answers: Path | None, *, json: bool, finish: bool 
         printer.say(f"{summary(stage.driver)}\n")
         stage, entries, finish, reopen = following, [entry for entry in entries if entry.id], False, False
     print_result(first, json)
-    return Status.ERROR.exit_code if stage.stuck else stage.status.exit_code
+    if stage.stuck:
+        return Status.ERROR.exit_code
+    return stage.status.exit_code or (FAILED_GATE if failed_gates(first) else 0)
