@@ -22,7 +22,10 @@ HANDED_OFF = {
     "learn": "The documentation is brought up to date with what was decided.",
     "ship": "The result is checked, rehearsed and delivered.",
 }
-"""Stages that a chain leaves to a coding agent, with a block from chain/handoff_blocks.yml to paste."""
+"""Stages that a chain with no model leaves to a coding agent, with a block from chain/handoff_blocks.yml to paste.
 
-STAGES = (*WORKFLOWS, "fix", *HANDED_OFF)
+With a model it runs those that are also in `WORKFLOWS`.
+"""
+
+STAGES = tuple(dict.fromkeys((*WORKFLOWS, "fix", *HANDED_OFF)))
 """What a chain can name. `fix` is a plan and a loop that drive a checker's errors to zero."""

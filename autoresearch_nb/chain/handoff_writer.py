@@ -1,4 +1,4 @@
-"""What a run passes on: handoff.json, and a block to paste for each stage that is not run here."""
+"""What a run passes on: handoff.json, and a block to paste for each stage that a coding agent can take."""
 
 import json
 import re
@@ -46,9 +46,9 @@ def files(workflow: Workflow, state: State[Any], info: RunInfo) -> dict[str, str
         "chain_targets": state.options.chain,
         "known": known.model_dump(mode="json", exclude_defaults=True),
     }
-    handed_off = route.after(workflow, state).handed_off if info.status.finished else []
+    stages = route.after(workflow, state).with_blocks if info.status.finished else []
     return {
-        **{file_of(stage): block(stage, known, info.folder) for stage in handed_off},
+        **{file_of(stage): block(stage, known, info.folder) for stage in stages},
         HANDOFF: json.dumps(handoff, indent=2, ensure_ascii=False, default=str) + "\n",
     }
 
@@ -97,4 +97,6 @@ def block(stage: str, known: ChainContext, folder: Path | None) -> str:
     lines += ["", f"Read {(folder or Path()) / HANDOFF} first: it holds all that the earlier stages have established."]
     if limits := known.limits:
         lines += ["Keep to these:", *(f"- {' '.join(text.split())}" for text in limits)]
+    if issues := known.open_issues:
+        lines += ["Found so far:", *(f"- {' '.join(issue.sentence.split())}" for issue in issues)]
     return "\n".join([*lines, *known.revised]) + "\n"

@@ -24,16 +24,27 @@ class NextStage:
     dropped: list[str] = field(default_factory=list)
     """The stages that are not reached, because of how this one ended."""
 
+    @property
+    def with_blocks(self) -> list[str]:
+        """The stages that get a block to paste. One that runs here gets it too."""
+        return [*self.handed_off, *(stage for stage in HANDED_OFF if stage == self.workflow)]
+
+
+def is_handed_off(stage: str, *, has_model: bool) -> bool:
+    return stage in HANDED_OFF and not (has_model and stage in WORKFLOWS)
+
 
 def after(workflow: Workflow, state: State[Any]) -> NextStage:
     """For a run that has finished."""
     chain: list[str] = list(state.options.chain)
     if not state.can_chain:
         return NextStage(dropped=chain)
-    handed_off = []
-    while chain and chain[0] in HANDED_OFF:
+    handed_off, has_model = [], bool(state.options.model and state.options.runs_later_stages)
+    while chain and is_handed_off(chain[0], has_model=has_model):
         handed_off.append(chain.pop(0))
-    if agreed := workflow.handoff(state):
+    agreed = workflow.handoff(state)
+    # In `plan,predict,loop` the review comes first, and the loop is planned again with its findings.
+    if agreed and not (agreed.workflow in chain and chain[0] in HANDED_OFF):
         if agreed.workflow in chain:
             chain.remove(agreed.workflow)
         return NextStage(handed_off, agreed.workflow, agreed.options | {"chain": chain}, agreed.detach)
@@ -54,7 +65,8 @@ def check(first: str, chain: Sequence[str], options: Options) -> None:
     for at, stage in enumerate(chain):
         if stage == names[at]:
             raise InputError(f"chain: {stage} would follow itself. Leave one out.")
-        if stage == "converge" and not options.known.documents and not _writers(names[: at + 1]):
+        run = (name for name in chain[:at] if not is_handed_off(name, has_model=bool(options.model)))
+        if stage == "converge" and not options.known.documents and not _writers([first, *run]):
             writers = join(_writers(WORKFLOWS), "or")
             raise InputError(f"chain: converge would have no documents to review. Put {writers} before it.")
     if needs_git := [stage for stage in chain if stage in ("plan", "loop", "fix")]:
@@ -79,9 +91,8 @@ def choose(driver: Driver, chain: str | Sequence[str]) -> None:
 
 def workflows_from(name: str, chain: Sequence[str]) -> set[str]:
     """Those that can run from this stage on."""
-    later = set(chain) - set(HANDED_OFF)
-    implied = {"plan", "loop"} if later & {"loop", "fix"} else set()
-    return {name} | later - {"fix"} | implied
+    implied = {"plan", "loop"} if {"loop", "fix"}.intersection(chain) else set()
+    return {name} | (set(chain) & set(WORKFLOWS)) | implied
 
 
 def offers(workflow: Workflow, state: State[Any]) -> dict[str, str]:

@@ -88,11 +88,12 @@ class Consent:
         """An agent can write an answers file, and the person who resumes the run may never have seen it."""
         return not (self.applies(history) and is_the_persons(form, history))
 
-    def inherit(self, earlier: "Consent", history: History) -> None:
+    def inherit(self, earlier: "Consent", history: History, stage: str) -> None:
         """From the stage before: its model, and its commands too if the person has agreed that this stage follows."""
         self._follows_agent = earlier.applies(history)
         if _is_on_record(history):
-            is_launched = history.workflow.handoff(history.state) is not None
+            agreed = history.workflow.handoff(history.state)
+            is_launched = agreed is not None and agreed.workflow == stage
             self._inherited = {
                 name: text for name, text in commands_of(history).items() if is_launched or name == "model"
             }

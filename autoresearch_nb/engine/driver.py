@@ -118,7 +118,7 @@ class Driver:
         if chain != self.history.options.chain:
             with self._holding_lock():
                 self._note_agent()
-                self._record_event(ChainChosen(chain=chain))
+                self._record_event(ChainChosen(chain=chain, runs_later_stages=True))
                 self._write_files()
 
     def mark(self, item: str, mark: str) -> None:

@@ -47,6 +47,7 @@ class ModelChosen(OptionsChanged, tag="ModelChosen"):
 
 class ChainChosen(OptionsChanged, tag="ChainChosen"):
     chain: list[str]
+    runs_later_stages: bool = False
 
 
 class Marked(Event, tag="Marked"):

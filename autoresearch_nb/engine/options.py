@@ -56,6 +56,8 @@ class Options(BaseModel):
     budget: str | None = Field(None, description="Stop when the model has used this much: 200k (tokens) or 2usd.")
     known: ChainContext = ChainContext()
     """What earlier stages have established. It is stored, so that a run does not change when they do."""
+    runs_later_stages: bool = Field(False, exclude=True)
+    """Whether its chain may run the stages in `HANDED_OFF`. A chain that 0.1.0 stored must go on as it began."""
 
     @field_validator("model")
     @classmethod

@@ -131,6 +131,7 @@ class Config(Options):
             goal = f"Fix the errors in the way of: {known.topic}" if given["fix"] else known.topic
             config = kept | {"goal": goal[:2000]}
         approach = [*config.get("approach", []), *known.limits, *known.texts("assumption")]
+        approach += (f"Found earlier: {issue.sentence}" for issue in known.open_issues if issue.status == "confirmed")
         return config | {"approach": [text for text in dict.fromkeys(approach) if text not in known.disproved]}
 
     @classmethod

@@ -80,7 +80,7 @@ def new_run(workflow: Workflow, options: Options, out: Path | None) -> Controlle
     """It has no folder until it is advanced."""
     journal = Journal.new(
         workflow=workflow.name,
-        options=options.stored(),
+        options=options.stored() | {"runs_later_stages": True},
         commit=git.head(options.repo),
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
@@ -165,10 +165,22 @@ def _following(driver: Driver) -> Controller | None:
     controller = run_in(out, workflow, options) or new_run(workflow, options, out)
     controller.detach = way.detach
     if not controller.has_begun:
-        controller.driver.consent.inherit(driver.consent, history)
+        controller.driver.consent.inherit(driver.consent, history, way.workflow)
     if is_interactive_kernel():
         remember(controller)
     return controller
+
+
+def handed_off_run(driver: Driver, name: str) -> Controller:
+    """A stage that this run has handed off, as a run beside the chain. Asking twice finds the same one."""
+    workflow, history = workflow_named(name), driver.history
+    assert driver.folder is not None
+    out = history.options.repo / name / f"{driver.folder.name}-{driver.workflow.name}"
+    if journals.is_run_folder(out):
+        return open_run(out)
+    given = earlier_stages.options_from(workflow, earlier_stages.context_after(history))
+    options = checked_options(workflow, given | {"repo": history.options.repo, "model": "none"}, attended=True)
+    return new_run(workflow, options, out)
 
 
 def in_background(controller: Controller, wait: bool | None) -> bool:

@@ -24,6 +24,7 @@ from autoresearch_nb.frontends.notebook.panel import Panel
 from autoresearch_nb.frontends.notebook.tabs import Tabs
 from autoresearch_nb.frontends.selection import Selection
 from autoresearch_nb.frontends.summary import as_html, as_text
+from autoresearch_nb.registry import WORKFLOWS
 
 _NOTHING = {"text/plain": ""}
 
@@ -57,11 +58,12 @@ class ChainPanel:
         self._is_due = False
         self._notice, self._trail, self._message = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self._body, self._choices, self._buttons = widgets.VBox(), side_by_side(), side_by_side()
-        self._explorer = widgets.VBox()
+        self._explorer, self._side_runs = widgets.VBox(), widgets.VBox()
+        self._beside: dict[str, ChainPanel] = {}
         self._explored: tuple[Controller, Tabs] | None = None
         self._others, self._apply = OtherRuns(partial(self._try, self._switch_to), self.on_change), ApplyBox()
         top = [widgets.HTML(static.style()), self._notice, self._choices, self._others.widget, self._trail]
-        parts = [*top, self._body, self._apply.widget, self._message, self._buttons, self._explorer]
+        parts = [*top, self._body, self._apply.widget, self._message, self._buttons, self._explorer, self._side_runs]
         self.widget: Any = widgets.VBox(parts).add_class("ar")
         self.widget.stages = self  # controllers hold listeners weakly, so the widget keeps this alive
         self.on_change()
@@ -73,6 +75,8 @@ class ChainPanel:
     def close(self) -> None:
         with self._drawing:
             self._show_panels([])
+            for panel in self._beside.values():
+                panel.close()
             close(self.widget)
 
     def on_progress(self, progress: Progress) -> None:
@@ -108,7 +112,8 @@ class ChainPanel:
             to_come = [] if last.status.finished else last.driver.history.options.chain
             self._trail.value = static.trail([stage.driver.workflow.name for stage in stages], to_come)
             self._message.value = static.paragraph(last.stuck, "ar-problem")
-            replace_children(self._buttons, self._offers(last) if last in finished else [])
+            offers = self._offers(last) if last in finished else []
+            replace_children(self._buttons, [*offers, *self._handed_off(finished)])
             if self._explored and self._explored[0] is last and last in finished:
                 self._explored[1].update(last.driver.report().sections)
             else:
@@ -165,6 +170,25 @@ class ChainPanel:
             if any(isinstance(block, Table) and block.filters for block in blocks):
                 buttons.append(button("Explore the tables", partial(self._try, self._explore, last)))
         return buttons
+
+    def _handed_off(self, finished: list[Controller]) -> list[Any]:
+        return [
+            button(f"Run {name} here", partial(self._try, self._run_beside, stage, name))
+            for stage in finished
+            for name in route.after(stage.driver.workflow, stage.driver.history.state).handed_off
+            if name in WORKFLOWS
+        ]
+
+    def _run_beside(self, stage: Controller, name: str) -> None:
+        """Under the chain, which may still be waiting for an answer."""
+        if name in self._beside:
+            return
+        run = launch.handed_off_run(stage.driver, name)
+        launch.remember(run)
+        self._beside[name] = ChainPanel(Selection(run), lists_others=False)
+        self._side_runs.children = [panel.widget for panel in self._beside.values()]
+        if not run.status.finished and run.status is not Status.RUNNING:
+            run.advance(attended=True, background=True)
 
     def _explore(self, last: Controller) -> None:
         """A finished stage is shown as HTML, which has neither filters nor buttons."""
