@@ -10,6 +10,8 @@ WORKFLOWS = {
     "converge": "Review documents against a frozen check, fix what is mechanical, and ask about the rest.",
     "research": "Find out what the project already does about a feature, with evidence and a quality score.",
     "blueprint": "Turn a task into a plan and task files that a team can work from.",
+    "predict": "Have a panel of reviewers look for trouble in code, alone and then in debate, and rank what they find.",
+    "security": "Audit your own code against STRIDE and the OWASP Top 10, with scanners and checked quotes.",
 }
 """Each is the folder of that name in `workflows`."""
 

@@ -100,6 +100,15 @@ SCENARIOS = {
     "converge": Scenario("converge", _DOCUMENTS, {"paths": "docs"}, _ANSWERS),
     "research": Scenario("research", _SHOP, {"request": _TOPIC, "gate": "continue"}, _ANSWERS),
     "blueprint": Scenario("blueprint", _SHOP, {"task": _TOPIC, "mode": "detailed", "tasks": True}, _ANSWERS),
+    "predict": Scenario(
+        "predict",
+        _SHOP,
+        {"depth": "shallow"},
+        {"reliability": "high shop/webhooks.py:1 Three tries are few", "sceptic": "größe.py:2 It counts characters"},
+    ),
+    "security": Scenario(
+        "security", _SHOP | {"shop/prüfung.py": "def check(rule):\n    return eval(rule)\n"}, {"scanners": "ruff"}, {}
+    ),
     "chain": Scenario(
         "probe",
         _SHOP | {"pause.sh": "awk '/^TIMEOUT/ {print $3}' shop/webhooks.py\n"},

@@ -30,7 +30,7 @@ def print_result(first: Controller, as_json: bool, **more: object) -> None:
         failed = [f"{name}: {why}" for name, why in failed_gates(first).items() if name != last.driver.workflow.name]
         print("\n".join([*earlier, *failed, as_text([last])]))
         return
-    result = {
+    result: dict[str, object] = {
         **_places(last)[0],
         "reason": last.stuck or last.driver.info().reason,
         **last.driver.report().figures,
