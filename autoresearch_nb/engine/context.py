@@ -69,6 +69,12 @@ class ChainContext(BaseModel, frozen=True):
     def open_issues(self) -> list[Issue]:
         return [issue for issue in self.issues if issue.is_open]
 
+    @property
+    def found_risks(self) -> list[Statement]:
+        """The confirmed issues, for a stage that works from statements."""
+        confirmed = (issue for issue in self.issues if issue.status == "confirmed")
+        return [Statement(kind="risk", text=i.title, evidence=i.location, stage=i.stage) for i in confirmed]
+
     def texts(self, *kinds: Kind) -> list[str]:
         return [statement.text for statement in self.statements if not kinds or statement.kind in kinds]
 

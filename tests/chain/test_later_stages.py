@@ -33,6 +33,12 @@ def test_with_no_model_it_is_handed_off_and_the_panel_offers_to_run_it(shop, pan
     assert json.loads((folder / "handoff.json").read_text())["known"]["issues"][0]["stage"] == "predict"
 
 
+def test_a_blueprint_takes_confirmed_findings_as_risks(shop):
+    blueprint = ar.predict("Retry failed deliveries", repo=shop, chain="blueprint").answer(LEAK).next
+    risks = [each for each in blueprint._driver.history.options.request.statements if each.kind == "risk"]
+    assert [(risk.text, risk.evidence) for risk in risks] == [("No pause", "shop/webhooks.py:14")]
+
+
 def test_a_chain_that_the_first_release_stored_still_hands_off(project):
     plan = ar.plan(**project.config(guard="none", launch=False, chain="predict"))
     journal = plan.path / "journal.jsonl"

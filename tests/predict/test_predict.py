@@ -1,5 +1,6 @@
 import json
 
+import ipywidgets as widgets
 import pytest
 
 import autoresearch_nb as ar
@@ -130,6 +131,19 @@ def test_the_map_has_churn_size_and_imports(repo, project):
         ("web/a.ts", 1, 1, ["web/lib/index.ts"]),
     ]
     assert "tests/test_api.py" not in [file.path for file in files]
+    project.write({"news/views.py": "x = 1\n", "news/notes.md": "Notes\n"})
+    named = map_code(PredictOptions.parse({"repo": repo, "scope": "news,tests"}), "predict", compare=False).files
+    assert {file.path for file in named} == {"news/views.py", "tests/test_api.py"}
+
+
+def test_the_panel_takes_the_findings_and_then_the_votes(repo, in_a_kernel, panels):
+    run = ar.predict(repo=repo, depth="shallow")
+    panel = run.panel()
+    panels.find(panel, widgets.Textarea)[0].value = "store.py:5 Leak"
+    panels.press(panel, "Submit")
+    (question,) = run.wait().questions
+    run.answer({"votes": [question.rows[0] | {"architecture": "dispute", "sceptic": "abstain"}]})
+    assert run.ledgers["findings"][["status", "votes"]].values.tolist() == [["minority", "1/3"]]
 
 
 def test_a_scope_that_would_cost_too_much_waits_for_a_budget(project):

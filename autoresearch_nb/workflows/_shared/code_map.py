@@ -20,9 +20,9 @@ from autoresearch_nb.engine.issues import Issue
 from autoresearch_nb.engine.options import CommaList
 from autoresearch_nb.project import git
 from autoresearch_nb.project.files import check_repo, check_scope, in_scope, list_files, read_unredacted, role
+from autoresearch_nb.project.trees import GRAMMARS, suffix_of
 from autoresearch_nb.workflows._shared.issues import FailOn
 
-_PAGE_CODE = (".html", ".htm")  # documentation to a search, but a template is where a page is attacked
 _IMPORT = re.compile(
     r"""(?m)^[ \t]*from +([\w.]+) +import +(\([^)]*|.*)|^[ \t]*(?:import|use) +([\w.:]+)[ \t]*(?:;|$|as )"""
     r"""|(?:\bfrom |\bimport |\brequire(?:_relative)?\(? ?|#include )["']([^"'\n]+)"""
@@ -116,8 +116,11 @@ def map_code(options: ReviewOptions, workflow: str, *, compare: bool) -> CodeMap
     inherited = known.config.get("scope") or [f"/{path}" for path in known.files]
     scope = options.scope or (inherited if inherited and in_scope(root, listed, inherited) else [])
     found = in_scope(root, listed, scope)
-    code = [path for path in found if _is_code(path) or path in scope] or found
-    texts = {path: text for path in code if (text := read_unredacted(root, path))}
+    wanted = set(filter(_is_code, found))
+    for matches in (in_scope(root, found, [glob]) for glob in scope or ["."]):
+        if not any(map(_is_code, matches)):  # then it can only mean tests or documents
+            wanted.update(matches)
+    texts = {path: text for path in sorted(wanted) if (text := read_unredacted(root, path))}
     log = git.query(root, "log", "-1000", "--no-merges", "--relative", "--name-only", "-z", "--format=")
     commits, modules = Counter(log.split("\0")), _modules(list(texts))
     files = [
@@ -135,12 +138,10 @@ def map_code(options: ReviewOptions, workflow: str, *, compare: bool) -> CodeMap
 
 
 def _is_code(path: str) -> bool:
-    kind = role(path)
-    return kind in ("source", "config", "migration") or (kind == "docs" and _is_page_code(path))
-
-
-def _is_page_code(path: str) -> bool:
-    return path.endswith(_PAGE_CODE) and not re.search(r"(^|/)docs?/", path)
+    """To a search, `news/views.py` is a changelog and a page's template is documentation. Here both are code."""
+    if role(path) in ("docs", "changelog"):
+        return not path.startswith(("doc/", "docs/")) and suffix_of(path) in (*GRAMMARS, "html")
+    return role(path) not in ("test", "example")
 
 
 def baseline_of(options: ReviewOptions, workflow: str) -> Baseline | None:

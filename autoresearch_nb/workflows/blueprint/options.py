@@ -74,7 +74,8 @@ class BlueprintOptions(Options):
         unfit = [s for s in known.statements if s.kind in statements.CRITERIA and statements.is_no_outcome(s.text)]
         remarks = brief.remarks | statements.remarks(self.criteria) | statements.remarks(self.constraints)
         once: dict[str, Statement] = {}
-        for statement in [*given, *brief.statements, *(each for each in known.statements if each not in unfit)]:
+        earlier = [*(each for each in known.statements if each not in unfit), *known.found_risks]
+        for statement in [*given, *brief.statements, *earlier]:
             once.setdefault(statement.text.lower(), statement)
         problem = redact(self.problem or brief.problem or known.motivation)
         request = Request(

@@ -152,7 +152,7 @@ class PredictState(State[PredictOptions]):
 
     @property
     def score(self) -> float:
-        if self.raised is None:
+        if self.raised is None or not (self.raised.active or self.issues):
             return 0
         found = sum(_POINTS[status] * count for status, count in self.counts.items())
         done = min(1, len(self.debates) / self.options.planned_rounds)
