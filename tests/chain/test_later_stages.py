@@ -35,7 +35,7 @@ def test_with_no_model_it_is_handed_off_and_the_panel_offers_to_run_it(shop, pan
 
 def test_a_blueprint_takes_confirmed_findings_as_risks(shop):
     blueprint = ar.predict("Retry failed deliveries", repo=shop, chain="blueprint").answer(LEAK).next
-    risks = [each for each in blueprint._driver.history.options.request.statements if each.kind == "risk"]
+    risks = [each for each in blueprint._driver.history.options.request().statements if each.kind == "risk"]
     assert [(risk.text, risk.evidence) for risk in risks] == [("No pause", "shop/webhooks.py:14")]
 
 

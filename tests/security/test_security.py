@@ -251,3 +251,13 @@ def test_fix_writes_a_patch_that_applies_and_leaves_the_files_alone(repo, projec
 def test_bad_options_are_refused(repo, options, problem):
     with pytest.raises(ar.InputError, match=problem):
         ar.security(repo=repo, **options)
+
+
+@pytest.mark.slow
+def test_an_agent_can_be_the_model_but_scanners_wait_for_consent(repo, connect):
+    with connect(repo) as agent:
+        waiting = agent.start(workflow="security")
+        assert [question.id for question in ar.load(repo / waiting["run"]).questions] == ["consent"]
+        for workflow, options in [("security", {"scanners": "none", "iterations": 1}), ("predict", {"personas": 3})]:
+            state = agent.reply_to_all(agent.start(workflow=workflow, options=options)["run"])
+            assert ar.load(repo / state["run"]).status.finished
