@@ -2,9 +2,9 @@
 
     python -m benchmarks.planted RUN
 
-data/planted-WORKFLOW.tsv names the project, its commit and the scope, and the patch beside it plants the faults. A fault
-counts as found if an open finding cites one of its lines. That can be luck, and a true finding can cite another line,
-so the titles are printed to be read.
+data/planted-WORKFLOW.tsv names the project, its commit and the scope, and the patch beside it plants the faults.
+A fault counts as found if an open finding cites one of its lines. That can be luck, and a true finding can cite
+another line, so the titles are printed to be read.
 """
 
 import csv

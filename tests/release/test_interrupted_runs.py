@@ -28,8 +28,9 @@ def unpack(tmp_path, monkeypatch, rules_only):
 
 
 def test_each_workflow_and_a_chain_is_stored_both_ways():
+    released = ("probe", "plan", "loop", "converge", "research", "blueprint", "chain")
     for how in ("waiting", "killed"):
-        assert {name.removeprefix("manual-") for name in EXPECTED} >= {f"{name}-{how}" for name in SCENARIOS}
+        assert {name.removeprefix("manual-") for name in EXPECTED} >= {f"{name}-{how}" for name in released}
 
 
 def promised(ended, opened):

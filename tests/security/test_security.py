@@ -256,7 +256,7 @@ def test_bad_options_are_refused(repo, options, problem):
 @pytest.mark.slow
 def test_an_agent_can_be_the_model_but_scanners_wait_for_consent(repo, connect):
     with connect(repo) as agent:
-        waiting = agent.start(workflow="security")
+        waiting = agent.start(workflow="security", options={})
         assert [question.id for question in ar.load(repo / waiting["run"]).questions] == ["consent"]
         for workflow, options in [("security", {"scanners": "none", "iterations": 1}), ("predict", {"personas": 3})]:
             state = agent.reply_to_all(agent.start(workflow=workflow, options=options)["run"])

@@ -28,7 +28,7 @@ from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.engine.issues import SEVERITIES, STATUSES, Issue, Severity
 from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.engine.options import ANY_CASE, Options
-from autoresearch_nb.engine.report import Plot, Section, Table
+from autoresearch_nb.engine.report import Pages, Plot, Prose, Section, Table
 from autoresearch_nb.models.citations import Citation, verify
 from autoresearch_nb.workflows._shared.sarif import as_sarif
 
@@ -78,10 +78,12 @@ def issue_ledger(issues: Iterable[Issue], tags: Sequence[str] = ()) -> Ledger:
 
 def sections(issues: Sequence[Issue], tags: Sequence[str] = (), empty: str = "No findings.") -> list[Section]:
     """The tabs Findings and Severity. `run.plot()` is a report's first plot, so put a better one before these."""
-    shown = issue_ledger(issues, tags).drop(columns=["description", "measured"])
+    shown = issue_ledger(issues, tags).drop(columns=["quote", "description", "recommendation", "measured"])
     table = Table(shown, empty, filters=("severity", "status"))
     plot = Plot(lambda: severity_plot(issues), "The findings by severity and status")
-    return [Section("Findings", [table], len(issues), expanded=True), Section("Severity", [plot])]
+    labels, first = [shorten(f"{issue.id} {issue.title}", 80) for issue in issues], list(range(len(issues)))[:10]
+    details = [Pages(labels, lambda at: [Prose("##" + as_markdown([issues[at]]))], first)] if issues else []
+    return [Section("Findings", [table, *details], len(issues), expanded=True), Section("Severity", [plot])]
 
 
 def severity_plot(issues: Sequence[Issue]) -> Figure:
