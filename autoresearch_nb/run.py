@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.ipython import after_this_cell, is_interactive_kernel
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb.chain import route
@@ -89,9 +90,35 @@ class Run:
         """The run's tables, named after their files."""
         return self._current().driver.report().ledgers
 
-    def plot(self) -> Figure:
-        """The run's charts."""
-        return self._current().driver.report().plot()
+    def plot(self, x: str | None = None, y: str | None = None) -> Figure:
+        """The run's charts. For a loop, also `y` (by default the metric) against `x`, or `plot("importance")`."""
+        if x is None and y is None:
+            return self._current().driver.report().plot()
+        from autoresearch_nb.workflows.loop import tradeoffs
+
+        if x == "importance" and y is None:
+            return tradeoffs.importance_plot(self._loop())
+        return tradeoffs.plot(self._loop(), x or "iteration", y)
+
+    def pareto(self, x: str, y: str | None = None) -> pd.DataFrame:
+        """A loop's attempts that no other beats on both numbers. Write "name (higher)" to say which way is better."""
+        from autoresearch_nb.workflows.loop import tradeoffs
+
+        return tradeoffs.pareto(self._loop(), x, y)
+
+    def importance(self) -> pd.DataFrame:
+        """How much each constant that a loop has searched matters to its metric, as shares of 1."""
+        from autoresearch_nb.workflows.loop import tradeoffs
+
+        return tradeoffs.importance(self._loop())
+
+    def _loop(self) -> Any:
+        """The state of this loop, or of the last one in the chain."""
+        self._current()
+        loops = [stage.driver.history.state for stage in self._stages() if stage.driver.workflow.name == "loop"]
+        if not loops:
+            raise InputError(f"Only a loop has numbers to compare, and this is a {self.workflow}.")
+        return loops[-1]
 
     def answer(self, answers: Mapping[str, Any], *, review: bool = False) -> Run:
         """Submit the open questions, by id. Those that are left out count as skipped; "n/a" closes one.

@@ -44,6 +44,7 @@ class _UnsavedManager(NotebookExecutionManager):  # type: ignore[misc]
 class _LimitedClient(PapermillNotebookClient):  # type: ignore[misc]
     """Keeps count of the output that it holds, and takes no more past the limit."""
 
+    on_text: Callable[[str, str], object] | None = None
     output_bytes = 0
     _cell = _cell_bytes = 0
     shown_error: dict[str, Any] | None = None
@@ -55,6 +56,8 @@ class _LimitedClient(PapermillNotebookClient):  # type: ignore[misc]
         if self.output_bytes > limits.NOTEBOOK_BYTES:
             return None
         content = msg["content"]
+        if self.on_text and msg["msg_type"] == "stream":
+            self.on_text(content["name"], content["text"])
         size = _OUTPUT_OVERHEAD + len(content["text"] if "text" in content else str(content))
         self._cell_bytes = size + (self._cell_bytes if cell_index == self._cell else 0)
         self.output_bytes, self._cell = self.output_bytes + size, cell_index
@@ -66,14 +69,19 @@ class _LimitedClient(PapermillNotebookClient):  # type: ignore[misc]
         super().clear_output(outs, msg, cell_index)
 
 
-def execute(job: Job, server: ForkServer | None, stopped: Callable[[], bool]) -> JobResult:
+def execute(
+    job: Job,
+    server: ForkServer | None,
+    stopped: Callable[[], bool],
+    on_text: Callable[[str, str], object] | None = None,
+) -> JobResult:
     """Blocks, and needs a thread with no event loop. Whatever goes wrong is in the outcome."""
-    return asyncio.run(_Execution(job, stopped).run(server))
+    return asyncio.run(_Execution(job, stopped, on_text).run(server))
 
 
 class _Execution:
-    def __init__(self, job: Job, stopped: Callable[[], bool]) -> None:
-        self._job = job
+    def __init__(self, job: Job, stopped: Callable[[], bool], on_text: Callable[[str, str], object] | None) -> None:
+        self._job, self._on_text = job, on_text
         self._stopped = stopped
         self._notebook = parameterized(job)
         self._manager = _UnsavedManager(self._notebook, progress_bar=False, autosave_cell_every=0)
@@ -113,7 +121,7 @@ class _Execution:
             "language": kernel.spec.language,
         }
         client = _LimitedClient(self._manager, km=kernel.manager, record_timing=False, iopub_timeout=600)
-        client.kc = kernel.client
+        client.kc, client.on_text = kernel.client, self._on_text
         watch = asyncio.create_task(self._watch(kernel, client))
         try:
             error = await self._run_cells(client, kernel)

@@ -2,8 +2,12 @@
 
 multiprocessing's own fork server will not do: it imports the caller's script again, there is only one of it, and a
 daemon such as a Dask worker may not start it. This one reads a JSON request a line, and answers each with a line.
+It may run in a project's own Python, so it imports nothing of ours.
 """
 
+from __future__ import annotations
+
+import atexit
 import contextlib
 import gc
 import importlib
@@ -12,6 +16,7 @@ import json
 import os
 import select
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +38,8 @@ def main() -> None:
     _redirect(os.devnull)
     for name in (*_KERNEL_MODULES, *sys.argv[1:]):
         with contextlib.suppress(Exception):  # the notebook's own import will say what is wrong
-            importlib.import_module(name)
+            around, _, last = name.rpartition(".")
+            __import__(around or name, fromlist=[last])  # the last part may be a class, or a module that loads late
     if "matplotlib.pyplot" in sys.modules:
         with contextlib.suppress(Exception):
             _draw_once()
@@ -54,7 +60,9 @@ def _draw_once() -> None:
 def _serve(requests_fd: int, replies_fd: int) -> dict[str, Any] | None:
     """Returns its request in a forked child, and None in the server when there is no more to do."""
     kernels: set[int] = set()
-    loaded = {name.partition(".")[0] for name in sys.modules} - sys.stdlib_module_names
+    loaded = {name.partition(".")[0] for name in sys.modules} - {*getattr(sys, "stdlib_module_names", ())}
+    files = [str(vars(module).get("__file__")) for module in list(sys.modules.values()) if type(module) is type(os)]
+    uninstalled = [os.path.realpath(file) for file in files if os.path.isabs(file) and "-packages" + os.sep not in file]
     with os.fdopen(requests_fd, "rb") as requests, os.fdopen(replies_fd, "wb", buffering=0) as replies:
         while select.select([requests], [], [], None if kernels else _IDLE_SECONDS)[0] and (
             line := requests.readline()
@@ -66,12 +74,21 @@ def _serve(requests_fd: int, replies_fd: int) -> dict[str, Any] | None:
                 if pid:
                     kernels.remove(pid)
                     reply = os.waitstatus_to_exitcode(status)
-            elif not _overrides(Path(request["cwd"]), loaded):
+            elif "cwd" in request and _is_like_new(request, loaded, uninstalled):
                 if (reply := os.fork()) == 0:
                     return request
                 kernels.add(reply)
             replies.write(json.dumps(reply).encode() + b"\n")
     return None
+
+
+def _is_like_new(request: dict[str, Any], loaded: set[str], uninstalled: list[str]) -> bool:
+    """Whether a fork would be the same as a new kernel. The files of a loop's copy change between two of them."""
+    if not (copy := request["environment"].get("AUTORESEARCH_COPY")):
+        return not _overrides(Path(request["cwd"]), loaded)
+    folders = [request["cwd"], *filter(None, request["environment"].get("PYTHONPATH", "").split(os.pathsep))]
+    is_stale = any(file.startswith(copy + os.sep) for file in uninstalled) or threading.active_count() > 1
+    return not is_stale and not any(_overrides(Path(folder), loaded) for folder in folders)
 
 
 def _overrides(cwd: Path, loaded: set[str]) -> bool:
@@ -101,5 +118,11 @@ def _become_kernel(request: dict[str, Any]) -> None:
     # Python reseeds `random` after a fork. Left alone, numpy would give every row the same numbers.
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed()
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.seed()
+    importlib.invalidate_caches()  # the folders on the path have changed since they were listed
     sys.argv = ["ipykernel_launcher", *request["arguments"]]
     IPKernelApp.launch_instance(parent_handle=os.getppid())
+    if "AUTORESEARCH_COPY" in os.environ:  # what a reading writes is thrown away, and taking Python apart is slow
+        atexit._run_exitfuncs()
+        os._exit(0)

@@ -28,6 +28,7 @@ from autoresearch_nb.compute.job import Job
 _START_SECONDS = 120
 _EXIT_SECONDS = 10
 _LONGEST_SOCKET_PATH = 100
+_PLAIN = ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
 # After a shutdown request, ipykernel 7 often deadlocks with its own control thread. Left to itself, ask_exit idles
 # for a tenth of a second.
 _EXIT = """\
@@ -80,7 +81,7 @@ def environment_of(spec: KernelSpec) -> Path | None:
 def is_ours(spec: KernelSpec) -> bool:
     """Whether the kernelspec starts a plain ipykernel in this interpreter."""
     program, *arguments = [word for word in spec.argv if word != "-Xfrozen_modules=off"] or [""]
-    is_plain = arguments == ["-m", "ipykernel_launcher", "-f", "{connection_file}"] and not spec.env
+    is_plain = arguments == _PLAIN and not spec.env
     if not (is_plain and _is_local_ipykernel(spec)):
         return False
     # Links are not followed out of the folder: every virtual environment's python leads to the same file.
@@ -94,6 +95,16 @@ def _is_local_ipykernel(spec: KernelSpec) -> bool:
     provisioner = spec.metadata.get("kernel_provisioner", {}).get("provisioner_name", "local-provisioner")
     is_ipykernel = not {"ipykernel", "ipykernel_launcher"}.isdisjoint(spec.argv)
     return is_ipykernel and Path(spec.argv[0]).name.startswith("python") and provisioner == "local-provisioner"
+
+
+def python_to_fork(job: Job) -> str | None:
+    """The Python of a job's kernel, if that is a plain ipykernel. It may be another than this one."""
+    spec = spec_for(job)
+    if not (CAN_FORK and _is_local_ipykernel(spec)):
+        return None
+    is_plain = [word for word in spec.argv[1:] if word != "-Xfrozen_modules=off"] == _PLAIN
+    is_others = is_plain and Path(spec.argv[0]).is_absolute() and bool(job.project_environment or not spec.env)
+    return sys.executable if is_ours(spec) else spec.argv[0] if is_others else None
 
 
 def will_fork(job: Job) -> bool:

@@ -17,6 +17,9 @@ from autoresearch_nb.compute import watchdog
 MAX_OUTPUT_BYTES = 1_000_000
 """Of longer output, the start and the end are kept."""
 
+OnOutput = Callable[[str, str], bool]
+"""Is given the name of a stream and its new text, and says whether to end the command."""
+
 _BASH = shutil.which("bash") if os.name == "posix" else None
 _KILLED = 137  # what a shell reports for a killed command
 
@@ -24,7 +27,7 @@ _KILLED = 137  # what a shell reports for a killed command
 @dataclass(frozen=True)
 class CommandResult:
     code: int | None
-    """None if the time limit ended it."""
+    """None if the time limit or `on_output` ended it."""
     stdout: str
     stderr: str
     seconds: float
@@ -38,6 +41,7 @@ def run(
     timeout: float | None = None,
     environment: Mapping[str, str] | None = None,
     check_stop: Callable[[], None] = lambda: None,
+    on_output: OnOutput | None = None,
 ) -> CommandResult:
     """A string runs in bash if there is one. `check_stop` is called often, and what it raises ends the command."""
     gate, gate_opener = os.pipe()
@@ -68,6 +72,7 @@ def run(
         )
         # With a time limit, Popen.wait polls, and can notice the end up to 50 ms late.
         waiter = threading.Thread(target=child.wait, daemon=True)
+        pass_on = _relay({"stdout": out, "stderr": err}, on_output)
         with watchdog.guarding(child.pid):
             try:
                 opener.write(b"\n")
@@ -80,6 +85,8 @@ def run(
                         cause = f"It was ended for printing more than {limit}. Make it quieter."
                         return CommandResult(_KILLED, _read(out), cause, time.monotonic() - started)
                     check_stop()
+                    if pass_on():
+                        break
                     waiter.join(0.1)
             finally:
                 if (code := child.returncode) is None:
@@ -91,7 +98,25 @@ def run(
         disk_space.check(tempfile.gettempdir(), below=1)
         if code != 0:
             disk_space.check(tempfile.gettempdir(), cwd or Path.cwd())
-        return CommandResult(code, _read(out), _read(err), time.monotonic() - started)
+        seconds = time.monotonic() - started
+        pass_on()
+        return CommandResult(code, _read(out), _read(err), seconds)
+
+
+def _relay(files: Mapping[str, IO[bytes]], on_output: OnOutput | None) -> Callable[[], bool]:
+    places = dict.fromkeys(files, 0)
+
+    def pass_on() -> bool:
+        for name, file in files.items():
+            while on_output and (new := os.pread(file.fileno(), MAX_OUTPUT_BYTES, places[name])):
+                places[name] += len(new)
+                if on_output(name, new.decode(errors="replace")):
+                    return True
+                if len(new) < MAX_OUTPUT_BYTES or places[name] > limits.OUTPUT_BYTES:
+                    break
+        return False
+
+    return pass_on
 
 
 def _read(file: IO[bytes]) -> str:

@@ -91,6 +91,8 @@ class Report:
     ledgers: dict[str, pd.DataFrame] = field(default_factory=dict)
     listing: str = ""
     """What plain text shows in place of the sections."""
+    stamp: Callable[[], object] = field(default=lambda: None, compare=False)
+    """Changes when its charts have more to show, though the run has no new event."""
 
     def plot(self) -> Figure:
         """The first chart, or a blank figure: "Run All" asks for it before the setup is answered."""

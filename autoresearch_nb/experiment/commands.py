@@ -13,6 +13,8 @@ def described(config: Config) -> dict[str, str]:
         "scope": f"{', '.join(config.scope)} (any change to these files is run, unseen)" * bool(config.scope),
         "link": ", ".join(config.link),
         "limit": join(limits) if limits else "until it stops improving",
+        "track": config.track or "",
+        "notify": ", ".join(config.notify),
         "accept": "the screen's warnings are passed over" * config.accept,
     }
     return commands | {name: text for name, text in about.items() if text}

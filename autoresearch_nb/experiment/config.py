@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import BaseModel, Field, field_validator
@@ -15,8 +15,10 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.safe_load import load_yaml, unpasted, yaml_errors
 from autoresearch_nb.engine import journal
 from autoresearch_nb.engine.context import CONFIG, ChainContext
-from autoresearch_nb.engine.options import CommaList, Options, only_given
-from autoresearch_nb.experiment import error_counts
+from autoresearch_nb.engine.options import ANY_CASE, CommaList, Options, only_given
+from autoresearch_nb.experiment import addresses, error_counts, requirements, tasks
+from autoresearch_nb.experiment.curves import Curve, Pruner
+from autoresearch_nb.experiment.tracing import Trace
 
 Direction = Literal["higher", "lower"]
 
@@ -33,6 +35,12 @@ class Measured(BaseModel):
     proven: bool = False
     outputs: list[str] = []
     """What verify writes. An agent that runs it leaves the same, which is no change of its own."""
+    metrics: dict[str, float] = {}
+    """Every METRIC line."""
+    series: str = ""
+    """Where verify prints its metric as it goes, if it does."""
+    curve: Curve = []
+    trace: Trace | None = None
 
 
 class Config(Options):
@@ -49,6 +57,7 @@ class Config(Options):
     )
     guard_threshold: float = Field(0, ge=0, description="How many percent worse that number may get. Default: 0.")
     max_lines: int | None = Field(None, ge=1, description="The most lines that the scope may grow to.")
+    require: list[str] = Field([], description="Limits on verify's METRIC lines, such as memory_mb <= 8000.")
     holdout: str | None = Field(None, description="A second measure, which the proposer never sees.")
     protect: CommaList = Field([], description="Globs for more files that must not change.")
     link: CommaList = Field([], description="Ignored inputs to link and not copy. Verify must only read them.")
@@ -69,6 +78,13 @@ class Config(Options):
         None, ge=1, description="The most readings for one candidate. Default: 13, or more if the metric is very noisy."
     )
     min_delta: float = Field(0, ge=0, description="A gain must be larger than this, in the metric's unit.")
+    prune: Pruner | None = Field(
+        None, description="End a losing reading early, by Optuna's median, percentile or halving pruner."
+    )
+    track: Annotated[Literal["mlflow"] | None, ANY_CASE] = Field(None, description="mlflow logs every attempt there.")
+    notify: list[str] = Field(
+        [], description="Apprise URLs, or $VARIABLES with them, to tell of each keep and the end."
+    )
     approach: list[str] = Field([], description="Constraints and ideas to give the proposer.")
     accept: bool = Field(False, description="Run commands that the screen warns of without asking.")
     fix: bool = Field(False, description="Drive the errors of a checker to zero, without silencing any.")
@@ -79,7 +95,7 @@ class Config(Options):
     def _one_word(cls, value: Any) -> Any:
         return re.sub(r"[ _-]is[ _-]better$", "", value.strip().lower()) if isinstance(value, str) else value
 
-    @field_validator("iterations", "patience", "guard", "holdout", mode="before")
+    @field_validator("iterations", "patience", "guard", "holdout", "track", mode="before")
     @classmethod
     def _none(cls, value: Any) -> Any:
         return None if isinstance(value, str) and value.strip().lower() in ("none", "unlimited") else value
@@ -88,6 +104,17 @@ class Config(Options):
     @classmethod
     def _lines(cls, value: Any) -> Any:
         return value.splitlines() if isinstance(value, str) else value
+
+    @field_validator("require", mode="before")
+    @classmethod
+    def _limits(cls, value: Any) -> list[str]:
+        return [str(limit) for limit in requirements.parse(value)]
+
+    @field_validator("prune", mode="before")
+    @classmethod
+    def _pruner(cls, value: Any) -> Any:
+        word = str(value).strip().lower()
+        return {"true": "median", "false": None, "none": None}.get(word, word)
 
     @field_validator("tune", mode="before")
     @classmethod
@@ -143,6 +170,8 @@ class Config(Options):
             merged = {"goal": "Fix the errors", "direction": "lower"} | merged
             if verify := merged.get("verify"):
                 merged = {"metric": "errors"} | merged | {"verify": error_counts.counting(str(verify))}
+        if "notify" in merged:
+            merged["notify"] = addresses.put_away(merged["notify"])
         unknown = dict.fromkeys(name for name in given if name not in cls.model_fields)
         options = super().parse(merged | unknown)
         # Commands run at the project's root, so a notebook that stands for one is named from there.
@@ -166,12 +195,14 @@ class Config(Options):
 
 
 def read_config(source: Any, options: type[Config], repo: object = None) -> dict[str, Any]:
-    """From a mapping, a YAML file, a run's folder, or a block of `Key: value` lines."""
+    """From a mapping, a YAML file, the folder of a run or of another tool's task, or a block of `Key: value` lines."""
     if isinstance(source, Mapping):
         return _known(source, options, "config")
     if isinstance(source, str) and "\n" in source:
         return _known(_parsed(source, "config"), options, "config")
     path = paths.find(getattr(source, "path", source), "config", repo)
+    if not (path / CONFIG).is_file() and (task := tasks.config_of(path)):
+        return task
     path = path / CONFIG if path.is_dir() else path
     values = _known(_parsed(read_text(path, "config"), str(path)), options, str(path))
     if "repo" in values:

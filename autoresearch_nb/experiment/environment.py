@@ -19,6 +19,7 @@ from autoresearch_nb.compute.environments import (
 )
 from autoresearch_nb.project import git
 
+INJECTED = Path(__file__).resolve().with_name("injected")
 _FROM_A_KERNEL = ("JPY_", "PYDEVD_", "AUTORESEARCH_", "CLICOLOR", "FORCE_COLOR", "MPLBACKEND")
 
 
@@ -48,7 +49,7 @@ def users_environment(repo: Path, copy: Path, venv: Path | None = None) -> dict[
         moved = (str(copy / Path(e).relative_to(repo)) if Path(e).is_relative_to(repo) else e for e in entries)
         environment["PYTHONPATH"] = os.pathsep.join(moved)
     # Left to itself, `uv run` would point the user's editable install at the copy.
-    return environment | {"PWD": str(copy), "UV_NO_SYNC": "1"}
+    return environment | {"PWD": str(copy), "UV_NO_SYNC": "1", "AUTORESEARCH_TOOLS": str(INJECTED)}
 
 
 def _kernelspec_folder(venv: Path) -> Path:

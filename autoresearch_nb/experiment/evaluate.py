@@ -9,31 +9,36 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from autoresearch_nb._util.notebooks import Notebook
 from autoresearch_nb._util.text import shorten
-from autoresearch_nb.compute.notebook_metrics import read_numbers
-from autoresearch_nb.compute.printed import Printed
+from autoresearch_nb.compute.notebook_metrics import metric_lines, read_numbers
+from autoresearch_nb.compute.printed import Printed, Rank
+from autoresearch_nb.compute.processes import CommandResult
 from autoresearch_nb.engine.effects import Progress, Steps, T, Tick, work
-from autoresearch_nb.experiment import notebook_runs
+from autoresearch_nb.experiment import curves, notebook_runs, tracing
 from autoresearch_nb.experiment.metric import (
+    named,
+    number,
     read_metric,
     read_printed,
     reports_failure,
     timed,
     with_plain_metric_lines,
 )
+from autoresearch_nb.experiment.protection import Rules
 from autoresearch_nb.experiment.snapshot import Snapshot
 from autoresearch_nb.experiment.workspace import Version, Workspace
 from autoresearch_nb.experiment.worktrees import home_of, remove
 from autoresearch_nb.project.secrets import redact
 
-_MOST_NUMBERS = 300
+_MOST_NUMBERS, _MOST_METRICS = 300, 100
 _TAIL = 1200
 
 
 class Reading(BaseModel):
     value: float | None = None
     """A failed run has none."""
-    status: Literal["ok", "crash", "metric-error"] = "ok"
+    status: Literal["ok", "crash", "metric-error", "rejected", "pruned"] = "ok"
     problem: str = ""
     seconds: float = 0.0
     tail: str = ""
@@ -47,6 +52,27 @@ class Reading(BaseModel):
     """Those of a notebook, from a dry run."""
     is_strict: bool = False
     """False in the dry runs of release 0.1.0, whose replay must give the commands and messages that it gave."""
+    metrics: dict[str, float] = {}
+    series: str = ""
+    curve: curves.Curve = []
+    trace: tracing.Trace | None = None
+    """That of a baseline."""
+
+
+class Watch(BaseModel):
+    """What to look out for in a reading, besides its number. Plain data, so that it can go to any worker."""
+
+    wanted: list[str] = []
+    """The names that `require` has."""
+    is_traced: bool = False
+    is_baseline: bool = False
+    """Then the reading finds out what is usual: its trace, and its series."""
+    series: str = ""
+    pruning: curves.Pruning | None = None
+    usual: tracing.Trace | None = None
+    """For a candidate, which is held to it by `rules`."""
+    rules: Rules | None = None
+    is_self_scored: bool = True
 
 
 def as_command(verify: str) -> str:
@@ -65,6 +91,7 @@ class Evaluator:
         self._workspace: Workspace | None = None
         self._linked: list[str] = []
         self._snapshot: Snapshot | None = None
+        self._runner = notebook_runs.Runner()
         self.tick: Tick = lambda progress: None
         """That of the work in hand."""
 
@@ -90,6 +117,7 @@ class Evaluator:
 
     def close(self, repo: Path) -> None:
         """Also removes the copy of a killed process, which this one may have had no need to open."""
+        self._runner.close()
         self._workspace = None
         if self._folder and repo.is_dir():
             with contextlib.suppress(OSError):  # the run has its result, and the next resume tries again
@@ -115,20 +143,33 @@ class Evaluator:
         path.write_bytes(content if isinstance(content, bytes) else redact(content).encode(errors="replace"))
 
     def read(
-        self, name: str, command: str, metric: str | None, timeout: float, serial: int = 0, *, keep_output: bool = False
+        self,
+        name: str,
+        command: str,
+        metric: str | None,
+        timeout: float,
+        serial: int = 0,
+        *,
+        keep_output: bool = False,
+        watch: Watch | None = None,
     ) -> Reading:
         """Run a command on the files as they are, with its log under `name`. Without `metric`, it only has to pass."""
-        outcome, notebook = notebook_runs.run(
-            self.workspace, command, timeout, lambda: self.tick(Progress("")), AUTORESEARCH_READING=str(serial)
-        )
+        watch, follower = watch or Watch(), None
+        if metric is not None and (watch.series or watch.is_baseline):
+            live = self.folder / curves.LIVE / f"{name.replace('/', '-')}.jsonl" if watch.series else None
+            follower = curves.Follower(metric, watch.series, live, watch.pruning)
+        outcome, notebook, notes = self._run(command, timeout, serial, watch, follower)
         stdout, numbers = outcome.stdout, read_numbers(notebook) if notebook else None
+        pruned_at = follower.pruned_at if follower and outcome.code is None else 0
         ending = f"timed out after {timeout:g} seconds" if outcome.code is None else f"exit code {outcome.code}"
+        if pruned_at and watch.pruning:
+            ending = f"it was behind at step {pruned_at} of {watch.pruning.best[-1][0]}"
         both = "\n".join(filter(None, [outcome.stderr.rstrip(), stdout.rstrip()]))
         self.save(f"{name}.log", f"$ {command}\n{both}\n[{ending}, {outcome.seconds:.2f} s]\n")
         reading = Reading(seconds=round(outcome.seconds, 4))
         if outcome.code != 0:
             last = next(reversed((outcome.stderr.strip() or stdout.strip()).splitlines()), "")
-            reading.status = "crash"
+            reading.status = "pruned" if pruned_at else "crash"
             reading.problem = ending + (f": {shorten(last, 300)}" if last and outcome.code else "")
         elif metric is not None and reports_failure(both):
             reading.status, reading.problem = "crash", "its output reports a failure"
@@ -139,6 +180,19 @@ class Evaluator:
                 else read_printed(numbers, stdout, metric)
             )
             reading.status = "metric-error" if reading.value is None else "ok"
+        if outcome.code == 0 and (watch.is_baseline or watch.usual):
+            trace = tracing.read_trace(notes, both, metric or "", reading.value)
+            reading.trace = trace if watch.is_baseline else None
+            if (
+                watch.usual
+                and watch.rules
+                and (foul := tracing.foul(trace, watch.usual, watch.rules, watch.is_self_scored))
+            ):
+                reading.value, reading.status, reading.problem = None, "rejected", foul
+        if reading.value is not None:
+            reading.metrics = _metrics(both, numbers, watch.wanted, {metric or "": reading.value})
+        if follower:
+            reading.series, reading.curve = follower.result(reading.value)
         if reading.problem:
             reading.problem, reading.tail = redact(reading.problem), redact(both[-_TAIL:])
         if keep_output:
@@ -148,3 +202,38 @@ class Evaluator:
                 chief = set(sorted(numbers, key=lambda number: number.rank)[:_MOST_NUMBERS])
                 reading.numbers = [each for each in numbers if each in chief and redact(each.name) == each.name]
         return reading
+
+    def _run(
+        self, command: str, timeout: float, serial: int, watch: Watch, follower: curves.Follower | None
+    ) -> tuple[CommandResult, Notebook | None, str]:
+        """With the notes that its Python took, if it was asked to."""
+        variables, log = {"AUTORESEARCH_READING": str(serial)}, None
+        if watch.series:
+            variables["PYTHONUNBUFFERED"] = "1"
+        with contextlib.ExitStack() as stack:
+            if watch.is_traced and not notebook_runs.notebook_in(command):
+                command, more, log = stack.enter_context(tracing.observing(self.workspace, command))
+                variables |= more
+            if follower:
+                stack.callback(follower.close)
+            outcome, notebook = self._runner.run(
+                self.workspace,
+                command,
+                timeout,
+                lambda: self.tick(Progress("")),
+                follower.take if follower else None,
+                variables,
+            )
+            notes = log.read_text(errors="replace") if log and log.exists() else ""
+        return outcome, notebook, notes + (tracing.notes_on(notebook) if notebook else "")
+
+
+def _metrics(output: str, numbers: list[Printed] | None, wanted: list[str], own: dict[str, float]) -> dict[str, float]:
+    """Each METRIC line's last value. A limit may also be on the metric itself, or on any number of a notebook."""
+    found = {name: number(value) for name, value in metric_lines(output)}
+    found |= {each.name: each.value for each in numbers or () if each.rank == Rank.DECLARED}
+    names = [*filter(None, (named(found, name) for name in wanted)), *list(found)[:_MOST_METRICS]]
+    found = {name: found[name] for name in found if name in names and redact(name) == name}
+    others = own | {each.name: each.value for each in numbers or ()}
+    found |= {name: others[same] for name in wanted if not named(found, name) and (same := named(others, name))}
+    return {name: value for name, value in found.items() if value is not None}

@@ -7,6 +7,7 @@ evaluation calls: >-
 evaluation names: >-
   cv | (n_?|num_|k_?|cv_)?folds? | n_splits | n_repeats | (test|train|val|valid|validation|holdout)_(size|split|ratio|frac\w*)
   | n(um)?_(samples|test|train|rows) | nrows | noise | frac | eval_(iters|steps)
+row calls: \.(choice|permutation|take|Subset)$
 
 display calls: >-
   ^(matplotlib|mpl_toolkits|pylab|plt|seaborn|sns|plotly|altair|bokeh|folium|graphviz|IPython|ipywidgets|tqdm|rich)\b

@@ -131,6 +131,8 @@ class PythonCode:
         )
         if is_state:  # a counter, or the best so far
             purposes = (purposes - {"model", "other"}) | {"display"}
+        if _counts_rows(uses):
+            purposes.add("evaluation")
         order: tuple[Purpose, ...] = ("seed", "evaluation", "model", "other", "display")
         purpose: Purpose = next((each for each in order if each in purposes), "other")
         return self._purposes.setdefault(name, (_purpose_of_name(name) or purpose, next(iter(keywords), "")))
@@ -218,6 +220,20 @@ def _is_value(node: Node) -> bool:
     """A list counts as one only where it has a name."""
     is_named = node.type in _SCALARS or node.type == "unary_operator" or _keyword_of(node) or _variable_of(node)
     return bool(is_named) and _is_plain_value(node) and node != _field(node.parent, "key")
+
+
+def _counts_rows(uses: Sequence[Node]) -> bool:
+    """Whether a variable cuts data to size: `X[:n]` and `y[:n]`, or one such cut or draw that is made only once."""
+    cuts = []
+    for use in uses:
+        around = use.parent.parent if use.parent and use.parent.type == "keyword_argument" else use.parent
+        if around and around.parent:
+            is_cut = around.type == "slice" and around == _field(around.parent, "subscript")
+            is_cut &= len(around.named_children) == 1 and _text(around).count(":") == 1
+            callee = _text(_field(around.parent, "function")) if around.type == "argument_list" else ""
+            cuts += [use] if is_cut or API["row calls"].search(callee) else []
+    repeated = ("function_definition", "for_statement", "while_statement", "lambda", "list_comprehension")
+    return len(cuts) > 1 or any(all(each.type not in repeated for each in _ancestors(cut)) for cut in cuts)
 
 
 def _is_target(node: Node) -> bool:

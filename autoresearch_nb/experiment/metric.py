@@ -3,7 +3,7 @@
 import math
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -38,6 +38,20 @@ def number(text: str) -> float | None:
 
 def _key(name: str) -> str:
     return "".join(split_words(re.sub(rf" \((?:{_UNIT})\)$", "", name)))
+
+
+def named(names: Collection[str], name: str) -> str | None:
+    """The one that is this name, however it is spelt."""
+    return name if name in names else next((each for each in names if _key(each) == _key(name)), None)
+
+
+def meant_name(names: Collection[str], metric: str) -> str | None:
+    """Of METRIC lines. A lone one is the metric, whatever its name."""
+    return next(iter(names)) if len(names) == 1 else named(names, metric)
+
+
+def numbers_in(text: str) -> list[float]:
+    return [float(found) for found in _IN_TEXT.findall(re.sub(_THOUSANDS, r"\1", COLOUR.sub("", text)))]
 
 
 def with_plain_metric_lines(output: str) -> str:

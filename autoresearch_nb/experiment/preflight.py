@@ -6,21 +6,33 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from autoresearch_nb._util.disk import digest, text_of
-from autoresearch_nb._util.errors import InputError, RunError
+from autoresearch_nb._util.errors import InputError, RunError, suggest
 from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.effects import Steps
-from autoresearch_nb.experiment import command_safety, error_counts, metric, protection, snapshot
+from autoresearch_nb.experiment import (
+    addresses,
+    command_safety,
+    error_counts,
+    metric,
+    protection,
+    requirements,
+    snapshot,
+    tasks,
+)
 from autoresearch_nb.experiment.config import Config, Measured
 from autoresearch_nb.experiment.constants import Constant, find_constants, select
 from autoresearch_nb.experiment.environment import site_packages
-from autoresearch_nb.experiment.evaluate import Evaluator, Reading, as_command
+from autoresearch_nb.experiment.evaluate import Evaluator, Reading, Watch, as_command
 from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.experiment.notebook_runs import papermill_command
+from autoresearch_nb.experiment.tracing import Trace
 from autoresearch_nb.project.files import check_repo, role, top_folders
 
 SLOW = 30
@@ -49,6 +61,15 @@ class ScopeLayout(BaseModel):
     """The protected lines of the editable files that have any."""
     lines: int
     notes: list[str]
+    is_self_scored: bool = True
+    """Whether, for all that its files show, the scope may be what prints the metric."""
+
+
+class GuardChecks(NamedTuple):
+    baselines: dict[str, float]
+    """Of the guard and the holdout, as their seconds and any number."""
+    notes: list[str]
+    trace: Trace | None
 
 
 def commands_of(config: Config) -> dict[str, str]:
@@ -68,6 +89,13 @@ def metric_of(config: Config, part: str) -> str | None:
     return None if part == "guard" and not config.guard_direction else config.metric or ""
 
 
+def watch_for(config: Config, layout: ScopeLayout, *, is_baseline: bool = False) -> Watch:
+    """Python is observed only where the scope has some, since that costs each start a little."""
+    wanted = [limit.name for limit in requirements.parse(config.require)]
+    is_traced = any(path.endswith(".py") for path in layout.editable)
+    return Watch(wanted=wanted, is_traced=is_traced, is_baseline=is_baseline)
+
+
 def time_limit(usual_seconds: float) -> float:
     return max(SLOW, 3 * usual_seconds)
 
@@ -75,7 +103,11 @@ def time_limit(usual_seconds: float) -> float:
 def check_settings(config: Config) -> None:
     """What can be refused without running anything."""
     check_repo(config.repo)
-    snapshot.locate(config.repo)
+    if not tasks.is_task(config.repo) or snapshot.is_in_git(config.repo):
+        snapshot.locate(config.repo)
+    if config.track and not find_spec("mlflow"):
+        raise InputError("track: MLflow is not installed. Run `pip install 'autoresearch-nb[mlflow]'`.")
+    addresses.check(config.notify)
     for name, command in (commands_of(config) | {"agent": config.agent}).items():
         command_safety.refuse_if_dangerous(name, command or "", config.repo)
     if config.fix and config.direction != "lower":
@@ -150,10 +182,23 @@ def lay_out(config: Config, root: Path, paths: Sequence[str]) -> ScopeLayout:
                 f"{path} also computes the metric. Protect that part, or a proposer could change how it is measured."
             )
     texts = [path for path in editable if (root / path).is_file() and (root / path).stat().st_size < _MAX_TEXT_BYTES]
-    marked = ((path, (root / path).read_bytes().decode(errors="surrogateescape")) for path in texts)
-    regions = {path: lines for path, text in marked if "protect" in text and (lines := protection.regions(path, text))}
+    regions, is_self_scored = {}, bool(protection.files_run_by(commands_of(config)["verify"], editable))
+    for path in texts:
+        text = (root / path).read_bytes().decode(errors="surrogateescape")
+        is_self_scored = is_self_scored or bool(protection.METRIC_WORD.search(text))
+        if ("protect" in text or "EVOLVE-BLOCK" in text) and (lines := protection.regions(path, text)):
+            protection.check_blocks(path, text)
+            regions[path] = lines
     constants, size = find_constants(root, texts[:500], config.tune, notes.append), count_lines(root, editable)
-    return ScopeLayout(rules=rules, editable=editable, constants=constants, regions=regions, lines=size, notes=notes)
+    return ScopeLayout(
+        rules=rules,
+        editable=editable,
+        constants=constants,
+        regions=regions,
+        lines=size,
+        notes=notes,
+        is_self_scored=is_self_scored,
+    )
 
 
 def number_commands(command: str, reading: Reading) -> list[tuple[metric.Figure, str]]:
@@ -168,7 +213,8 @@ def number_commands(command: str, reading: Reading) -> list[tuple[metric.Figure,
 
 
 def fingerprint(taken: snapshot.Snapshot, verify: str, config: Config) -> str:
-    parts = [taken.tree, taken.stamp, verify, config.metric or "", *config.scope]
+    parts = [taken.tree, taken.stamp, verify, config.metric or "", *config.scope, *config.require]
+    parts += [config.prune] if config.prune else []  # which needs a curve, and an older plan has none
     return digest("\0".join(parts).encode(errors="replace"))
 
 
@@ -190,13 +236,17 @@ class Preflight:
 
         return self.evaluator.work(f"{self.key}-layout", title, ScopeLayout, do)
 
-    def dry_run(self, name: str, title: str, command: str, metric_name: str | None, serial: int = 0) -> Steps[Reading]:
+    def dry_run(
+        self, name: str, title: str, command: str, metric_name: str | None, serial: int = 0, watch: Watch | None = None
+    ) -> Steps[Reading]:
         key, timeout = f"{self.key}-{name}", self.config.timeout
         limit = timeout if timeout and name not in ("guard", "holdout") else DRY_RUN_SECONDS
 
         def do() -> Reading:
             workspace = self.evaluator.prepare()
-            reading = self.evaluator.read(f"checks/{key}", command, metric_name, limit, serial, keep_output=not serial)
+            reading = self.evaluator.read(
+                f"checks/{key}", command, metric_name, limit, serial, keep_output=not serial, watch=watch
+            )
             if reading.status == "crash" and (large := workspace.inputs.left_out):
                 reading.problem += f" ({join(large)} is too large to copy; if verify only reads it, name it in `link`)"
             reading.outputs = workspace.outputs()
@@ -206,31 +256,50 @@ class Preflight:
 
     def check_verify(self, verify: str, layout: ScopeLayout, known: Measured) -> Steps[tuple[Measured, list[str]]]:
         """Learns its noise, and shows that it reads the scope. Gives the baseline's readings, and notes."""
-        measured = yield from self._calibrate(verify, known)
+        measured = yield from self._calibrate(verify, known, watch_for(self.config, layout, is_baseline=True))
+        notes = self._check_limits(measured)
         if measured.proven:
-            return measured, []
+            return measured, notes
         key, title = f"{self.key}-proof", "Checking that verify reads the scope"
         trouble = yield from self.evaluator.work(key, title, str, lambda: self._why_unproven(verify, layout, measured))
         if not trouble:
-            return measured, []
+            return measured, notes
         noise = Noise.of(measured.readings)
         if noise.level or noise.sigma:
             raise PreflightError("verify", trouble)
-        return measured, ["The metric is 0 with or without the scope, so it could not be shown that verify reads it."]
+        notes.append("The metric is 0 with or without the scope, so it could not be shown that verify reads it.")
+        return measured, notes
 
-    def _calibrate(self, verify: str, known: Measured) -> Steps[Measured]:
+    def _check_limits(self, measured: Measured) -> list[str]:
+        config = self.config
+        if missing := requirements.unknown(config.require, measured.metrics):
+            hint = suggest(missing[0], measured.metrics) if measured.metrics else ""
+            problem = f"require: verify prints no number for {missing[0]}, as in `METRIC {missing[0]}=1`. {hint}"
+            raise PreflightError("verify", problem.strip())
+        if config.prune and not measured.curve:
+            problem = f"prune: verify prints {config.metric} only at its end. Print it at each step too."
+            raise PreflightError("verify", problem)
+        broken = requirements.broken(config.require, measured.metrics)
+        return [f"The baseline is past a limit: {broken}. Only a gain that meets it is kept."] if broken else []
+
+    def _calibrate(self, verify: str, known: Measured, watch: Watch) -> Steps[Measured]:
         """Repeat the baseline until its noise is known. Equal readings mean that there is none."""
         readings, times = list(known.readings), [known.seconds]
         # A rounded timing can tie by chance, so where readings are cheap it takes more ties to rule noise out.
         if_equal, if_not = (2, 3) if known.seconds > SLOW else (3, 6) if known.seconds > _QUICK else (6, 6)
         while (count := len(readings)) < (if_not if len(set(readings)) > 1 else if_equal):
             title = f"Measuring the noise: reading {count + 1}"
-            reading = yield from self.dry_run(f"baseline-{count}", title, verify, self.config.metric or "", count)
+            reading = yield from self.dry_run(
+                f"baseline-{count}", title, verify, self.config.metric or "", count, watch
+            )
             if reading.value is None:
                 problem = f"Verify is not reliable: on the same code it worked, and then failed ({reading.problem})."
                 raise PreflightError("verify", problem)
             readings.append(reading.value)
             times.append(reading.seconds)
+            known = known.model_copy(
+                update={name: getattr(reading, name) for name in ("metrics", "series", "curve", "trace")}
+            )
         return known.model_copy(update={"readings": readings, "seconds": statistics.median(times)})
 
     def _break(self, paths: Sequence[str], times: int = 1) -> None:
@@ -266,12 +335,15 @@ class Preflight:
         same = "Verify does not measure the loop's copy: it gave the same number with the scope's files broken."
         return f"{same} {advice}"
 
-    def check_guards(self, layout: ScopeLayout) -> Steps[tuple[dict[str, float], list[str]]]:
-        """The baselines of the guard and the holdout, as their seconds and any number, and warnings."""
+    def check_guards(self, layout: ScopeLayout) -> Steps[GuardChecks]:
         baselines: dict[str, float] = {}
+        trace = None
         for part, command in commands_of(self.config).items():
             if command and part != "verify":
-                reading = yield from self.dry_run(part, f"Running the {part}", command, metric_of(self.config, part))
+                watch = watch_for(self.config, layout, is_baseline=True) if part == "guard" else None
+                name = metric_of(self.config, part)
+                reading = yield from self.dry_run(part, f"Running the {part}", command, name, watch=watch)
+                trace = trace or reading.trace
                 if reading.problem:
                     raise PreflightError(part, f"The {part} fails on the untouched project: {reading.problem}.")
                 baselines[f"{part}_seconds"] = reading.seconds
@@ -279,7 +351,7 @@ class Preflight:
                     baselines[part] = reading.value
         key, title = f"{self.key}-doubts", "Trying the guard and the commit hooks"
         notes = yield from self.evaluator.work(key, title, list[str], lambda: self._guard_warnings(layout, baselines))
-        return baselines, notes
+        return GuardChecks(baselines, notes, trace)
 
     def _guard_warnings(self, layout: ScopeLayout, baselines: dict[str, float]) -> list[str]:
         """What would let every change pass, or none: a guard that is blind to the scope, or a hook that refuses all."""

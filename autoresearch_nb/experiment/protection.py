@@ -9,12 +9,15 @@ from pydantic import BaseModel
 
 from autoresearch_nb._util import notebooks
 from autoresearch_nb._util.disk import text_of
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.experiment.shell import executed_file, parse
 from autoresearch_nb.project.files import in_scope, role
 
 TUNE_MARK = re.compile(r"(?:#|//) *tune\b")
 _OPENS = re.compile(r"(?i)(?:#|//|--|<!--)\s*autoresearch:\s*protect\b")
 _CLOSES = re.compile(r"(?i)(?:#|//|--|<!--)\s*autoresearch:\s*end\b")
+_BLOCK = re.compile(r"(?m)^[^\w\n\"'`]*EVOLVE-BLOCK-(START|END)\b")
+METRIC_WORD = re.compile(r"\bMETRIC\b")
 _EVALUATOR = re.compile(
     r"(?i)(?:^|[/_.-])(?:bench\w*|eval\w*|score\w*|metrics?|measure|verify|check|guard|holdout)[_.-]"
 )
@@ -65,6 +68,8 @@ def files_run_by(command: str | None, paths: Sequence[str], *, also_read: bool =
         if call.program == "cd" and call.words[1:]:
             folder = posixpath.join(folder, call.words[1])
         named = [executed_file(call) or "", *(name for word in call.words[:3] for name in _SETTINGS.get(word, ()))]
+        if named[0].startswith("$AUTORESEARCH_TOOLS/"):  # which runs the evaluator that it is given
+            named += call.words[2:3]
         if call.words[:2] == ("cargo", "bench"):
             named += [path for path in paths if path.startswith("benches/")]
         named += [word.rpartition("=")[2] for word in call.words] if also_read else []
@@ -80,7 +85,7 @@ def rules_for(root: Path, paths: Sequence[str], scope: list[str], globs: list[st
     rules = Rules(scope=scope, globs=globs, allows_tests=all(role(path) == "test" for path in within))
     for part, command in commands.items():
         for path in files_run_by(command, paths, also_read=part == "holdout"):
-            is_the_work = within == [path] or (part == "verify" and _is_meant_to_change(root, path, scope))
+            is_the_work = within == [path] or (part == "verify" and is_meant_to_change(root, path, scope))
             if not is_the_work and not (part == "holdout" and path in files_run_by(commands["verify"], paths)):
                 role_played = "the evaluator" if part == "verify" else f"part of the {part}"
                 for name in (path, *_evaluators_named_in(root, path, within, scope)):
@@ -94,21 +99,31 @@ def _evaluators_named_in(root: Path, path: str, within: Sequence[str], scope: Se
     # A Makefile names every source, and eval.c is more likely the work than its measure.
     scripts = (name for name in within if re.search(r"bench|\.(?:py|[cm]?[jt]s|sh|R|rb)$", name))
     named = (name for name in scripts if posixpath.basename(name) in words and _EVALUATOR.search(name))
-    return [name for name in named if within != [name] and not _is_meant_to_change(root, name, scope)]
+    return [name for name in named if within != [name] and not is_meant_to_change(root, name, scope)]
 
 
-def _is_meant_to_change(root: Path, path: str, scope: Sequence[str]) -> bool:
+def is_meant_to_change(root: Path, path: str, scope: Sequence[str]) -> bool:
     text = text_of(root / path)
     is_named = path in (glob.removeprefix("./") for glob in scope) and not _EVALUATOR.search(path)
     return is_named or bool(regions(path, text) or TUNE_MARK.search(text))
 
 
 def _by_line(text: str) -> Iterator[tuple[int, str, bool]]:
-    inside = False
+    """OpenEvolve's markers work the other way round: all but what is between them is protected."""
+    inside, has_blocks = False, "EVOLVE-BLOCK" in text and bool(_BLOCK.search(text))
+    is_fixed = has_blocks
     for at, line in enumerate(text.split("\n")):
+        marker = _BLOCK.match(line) if has_blocks else None
         inside |= bool(_OPENS.search(line))
-        yield at, line, inside
+        # An editor may add or drop a file's last line end.
+        yield at, line, inside or bool(marker) or (is_fixed and bool(line.strip()))
         inside &= not _CLOSES.search(line)
+        is_fixed = marker[1] == "END" if marker else is_fixed
+
+
+def check_blocks(path: str, text: str) -> None:
+    if (markers := _BLOCK.findall(text)) != ["START", "END"] * (len(markers) // 2):
+        raise InputError(f"scope: in {path}, each EVOLVE-BLOCK-START needs an EVOLVE-BLOCK-END after it. Pair them.")
 
 
 def open_lines(text: str) -> Iterator[tuple[int, str]]:

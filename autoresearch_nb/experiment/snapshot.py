@@ -1,5 +1,6 @@
 """The project as it is now, uncommitted work included, as a commit. The user's index and files stay as they are."""
 
+import contextlib
 import itertools
 import re
 import shutil
@@ -13,9 +14,11 @@ from autoresearch_nb._util import notebooks
 from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.errors import InputError, RunError
 from autoresearch_nb.engine import journal
+from autoresearch_nb.experiment import tasks
 from autoresearch_nb.experiment.environment import is_environment
 from autoresearch_nb.experiment.inputs import stamp_of
 from autoresearch_nb.project import git
+from autoresearch_nb.project.files import list_files
 
 MAX_UNTRACKED_BYTES = 10_000_000
 """A larger untracked file is data. It is copied for verify, and not stored in git."""
@@ -63,6 +66,13 @@ def locate(repo: Path) -> tuple[Path, str]:
             "committing."
         )
     return found
+
+
+def is_in_git(repo: Path) -> bool:
+    """True also where git has some other trouble, which `locate` reports."""
+    with contextlib.suppress(RunError, OSError):
+        return not shutil.which("git") or (bool(git.find_repository(repo)) and not git.query(repo, "check-ignore", "."))
+    return True
 
 
 def _is_ours(path: Path) -> bool:
@@ -131,6 +141,8 @@ def _absent(top: Path, env: dict[str, str]) -> list[str]:
 
 
 def take(repo: Path) -> Snapshot:
+    if tasks.is_task(repo) and not is_in_git(repo):  # such a folder is often only downloaded
+        git.run(repo, "init", "--quiet")
     top, prefix = locate(repo)
     head = git.head(top) or ""
     work, inputs = sort_files(top)
@@ -164,6 +176,8 @@ def take(repo: Path) -> Snapshot:
 
 def project_files(repo: Path) -> list[str]:
     """The files that a snapshot would hold, from the project's folder."""
+    if tasks.is_task(repo) and not is_in_git(repo):
+        return sorted(list_files(repo))
     top, prefix = locate(repo)
     paths = sorted({*git.names(top, "ls-files", "-z"), *sort_files(top)[0]})
     within = (path for path in paths if path.startswith(prefix))

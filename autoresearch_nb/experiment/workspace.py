@@ -150,10 +150,23 @@ class Workspace:
             self._originals[path] = self.content(listed[0].split()[2], path) if is_file else b""
         return self._originals[path]
 
-    def run(self, command: str, timeout: float | None, stdin: str = "", **variables: str) -> processes.CommandResult:
-        environment = self.environment | variables
+    def run(
+        self,
+        command: str,
+        timeout: float | None,
+        stdin: str = "",
+        on_output: processes.OnOutput | None = None,
+        /,
+        **variables: str,
+    ) -> processes.CommandResult:
         outcome = processes.run(
-            command, cwd=self.path, stdin=stdin, timeout=timeout, environment=environment, check_stop=self._check_stop
+            command,
+            cwd=self.path,
+            stdin=stdin,
+            timeout=timeout,
+            environment=self.environment | variables,
+            check_stop=self._check_stop,
+            on_output=on_output,
         )
         if outcome.code != 0:
             disk_space.check_writable(self._home)

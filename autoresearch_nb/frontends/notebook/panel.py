@@ -31,6 +31,7 @@ class Panel:
         self._fields: dict[str, Field | TableField] = {}
         self._blank_confirmed, self._wants_focus = False, takes_focus
         self._follower: threading.Thread | None = None
+        self._stamp: Callable[[], object] = lambda: None
         self._drawing = threading.RLock()
         self._header, self._heading, self._message, self._footer, self._step = (widgets.HTML() for _ in range(5))
         self._place, self._model = widgets.HTML(), ModelBox(controller)
@@ -74,7 +75,8 @@ class Panel:
 
     def _follow(self) -> None:
         """Keeps the figures and tabs current while the run works, here or in another process."""
-        controller, seen = self._controller, -1
+        controller = self._controller
+        seen: object = None
         while self.widget.comm is not None:
             began = time.monotonic()
             with self._drawing:
@@ -85,7 +87,7 @@ class Panel:
                     self._follower = None
                     self._guarded(controller.driver.refresh)
                     break
-                if seen != (seen := len(controller.driver.history.events)):
+                if seen != (seen := (len(controller.driver.history.events), self._stamp())):
                     self._guarded(self._draw_report)
             # Drawing takes time from whatever is being measured.
             time.sleep(max(1, 5 * (time.monotonic() - began)))
@@ -118,6 +120,7 @@ class Panel:
     def _draw_report(self) -> None:
         driver = self._controller.driver
         report = driver.report()
+        self._stamp = report.stamp
         notices = "".join(static.paragraph(notice, "ar-notice") for notice in driver.notices)
         self._header.value = static.header(report, self._controller.status, driver.info().reason) + notices
         if driver.history.pending is None and self._controller.busy:

@@ -6,7 +6,7 @@ from autoresearch_nb._util.errors import RunError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Steps
 from autoresearch_nb.engine.report import figure_text
-from autoresearch_nb.experiment import branch
+from autoresearch_nb.experiment import branch, requirements
 from autoresearch_nb.experiment.comparison import Verdict
 from autoresearch_nb.experiment.preflight import SLOW
 from autoresearch_nb.experiment.workspace import SUBJECT
@@ -104,7 +104,9 @@ def _is_as_good(state: LoopState, stem: str, values: dict[str, str], row: Trial,
 
 def _guard(state: LoopState, candidate: Candidate, row: Trial) -> Steps[None]:
     options, lines, stem, fault = state.options, candidate.proposal.lines, candidate.stem, ""
-    if options.max_lines and lines > options.max_lines:
+    if broken := requirements.broken(options.require, row.metrics):
+        fault = broken
+    elif options.max_lines and lines > options.max_lines:
         fault = f"the scope grows to {lines} lines, and may have {options.max_lines}"
     elif options.guard:
         reading = yield from read(state, f"{stem}guard", candidate, f"Attempt {row.iteration}: the guard", part="guard")
@@ -118,7 +120,7 @@ def _guard(state: LoopState, candidate: Candidate, row: Trial) -> Steps[None]:
                 base = base if again.value is None else again.value
             if _is_too_bad(state, base, reading.value):
                 fault = f"the guard's number went from {figure_text(base)} to {figure_text(reading.value)}"
-    if options.guard or options.max_lines:
+    if options.guard or options.max_lines or options.require:
         row.guard, row.reason = "fail" if fault else "pass", fault
 
 

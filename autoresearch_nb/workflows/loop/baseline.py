@@ -9,7 +9,7 @@ from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.effects import Steps, ask, work
 from autoresearch_nb.engine.folders import slug
 from autoresearch_nb.engine.forms import Form, Question
-from autoresearch_nb.experiment import legacy_comparison, metric, preflight, snapshot
+from autoresearch_nb.experiment import legacy_comparison, metric, preflight, scorers, snapshot
 from autoresearch_nb.experiment.config import Measured
 from autoresearch_nb.experiment.constants import select
 from autoresearch_nb.experiment.forecast import forecast
@@ -54,8 +54,10 @@ def start(state: LoopState) -> Steps[Started]:
         raise PreflightError("tune", problem)
     verify, measured, notes = yield from _first_reading(checks, taken)
     measured, verify_notes = yield from checks.check_verify(verify, layout, measured)
-    baselines, guard_notes = yield from checks.check_guards(layout)
-    notes += verify_notes + guard_notes
+    baselines, guard_notes, guard_trace = yield from checks.check_guards(layout)
+    scoring = yield from scorers.find(checks, layout, measured.trace, guard_trace)
+    layout = scoring.applied_to(layout)
+    notes += verify_notes + guard_notes + scoring.notes
     branch, time, edition = yield from work(
         f"{key}-branch", "Naming the branch", _Launch, lambda tick: _Launch(_branch_name(state, taken), now(), _EDITION)
     )
@@ -77,6 +79,7 @@ def start(state: LoopState) -> Steps[Started]:
         time=time,
         notes=[*outlook, *preflight.speed_notes(measured.seconds), *layout.notes, *notes],
         edition=edition,
+        guard_trace=guard_trace,
     )
 
 

@@ -114,6 +114,11 @@ def _verdict(
             return "rejected", f"it changes a protected part of {change.path}"
         if name := _rebound(state, change):
             return "rejected", f"it redefines `{name}` in {change.path}, and protected code relies on that name"
+        if _may_print_unseen(state) and protection.METRIC_WORD.search(_new_text(workspace, change)):
+            return (
+                "rejected",
+                f"it puts a METRIC line of its own into {change.path}, and that is the evaluator's to print",
+            )
         if state.start.proposer != "manual" and _writes_placeholder(workspace, change):
             return "rejected", f"it writes {PLACEHOLDER} into {change.path}, where a secret was hidden from it"
     if state.options.fix and (evasion := error_counts.evasion((c.path, *_texts(workspace, c)) for c in changes)):
@@ -125,6 +130,12 @@ def _verdict(
     if earlier and not proposal.values and not proposal.description.lower().startswith("retry:"):
         return "duplicate", f"the same change as attempt {earlier.iteration} ({earlier.status})"
     return None
+
+
+def _may_print_unseen(state: LoopState) -> bool:
+    """Who prints a line is seen only in plain Python. Elsewhere the text of a change is all there is to go by."""
+    trace = state.start.measured.trace
+    return bool(trace and trace.unseen) and not state.start.layout.is_self_scored
 
 
 def _rebound(state: LoopState, change: Changed) -> str:

@@ -9,6 +9,7 @@ from autoresearch_nb.experiment.constants import Constant
 from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.experiment.preflight import ScopeLayout
 from autoresearch_nb.experiment.snapshot import Snapshot
+from autoresearch_nb.experiment.tracing import Trace
 from autoresearch_nb.workflows.loop.records import Proposer, Trial
 
 
@@ -25,6 +26,7 @@ class Started(Event, tag="Started"):
     notes: list[str]
     edition: int = 1
     """Of the rules for comparing. The first is that of release 0.1.0."""
+    guard_trace: Trace | None = None
 
 
 class Attempted(Event, tag="Attempted"):

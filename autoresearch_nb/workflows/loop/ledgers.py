@@ -1,9 +1,18 @@
 """A loop's table, and its gain."""
 
+from collections import Counter
+
 from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.experiment.comparison import is_exact
+from autoresearch_nb.experiment.constants import Constant
 from autoresearch_nb.experiment.gain import Gain
+from autoresearch_nb.experiment.metric import named, number
 from autoresearch_nb.workflows.loop.state import LoopState
+
+_COLUMNS = (
+    "iteration:int timestamp commit metric:float delta:float guard guard-metric:float status "
+    "description reason readings:int noise:float seconds:float holdout:float patch"
+)
 
 
 def stem_of(iteration: int, rework: int = 0) -> str:
@@ -25,11 +34,39 @@ def results(state: LoopState) -> Ledger:
         )
         for row in state.rows
     )
-    return ledger(
-        "iteration:int timestamp commit metric:float delta:float guard guard-metric:float status "
-        "description reason readings:int noise:float seconds:float holdout:float patch",
-        rows,
+    table = ledger(_COLUMNS, rows)
+    for column, name in metric_columns(state).items():
+        table[column] = ledger("value:float", ([row.metrics.get(name)] for row in state.rows)).value
+    for column, constant in parameter_columns(state).items():
+        texts = (row.values.get(constant.key) if row.iteration else constant.text for row in state.rows)
+        if is_numeric(constant):
+            table[column] = ledger("value:float", ([number((text or "").replace("_", ""))] for text in texts)).value
+        else:
+            table[column] = ledger("value", ([text and text.strip("\"'")] for text in texts)).value
+    return table
+
+
+def _is_taken(name: str) -> bool:
+    return any(name.lower() == column.partition(":")[0] for column in _COLUMNS.split())
+
+
+def metric_columns(state: LoopState) -> dict[str, str]:
+    """The name of each METRIC line, by its column. A lone line is the column `metric` already."""
+    names = list(dict.fromkeys(name for row in state.rows for name in row.metrics))
+    is_lone = len(names) == 1 and bool(named(names, state.options.metric or "") or not state.options.require)
+    return {f"metric_{name}" if _is_taken(name) else name: name for name in names if not is_lone}
+
+
+def parameter_columns(state: LoopState) -> dict[str, Constant]:
+    constants = (
+        state.begun.constants if state.begun and state.begun.proposer == "optuna" and not state.is_legacy else []
     )
+    names = Counter([*(constant.name for constant in constants), *metric_columns(state)]) if constants else Counter()
+    return {each.key if names[each.name] > 1 or _is_taken(each.name) else each.name: each for each in constants}
+
+
+def is_numeric(constant: Constant) -> bool:
+    return all(number(choice) is not None for choice in constant.choices)
 
 
 def gain(state: LoopState) -> Gain:

@@ -12,6 +12,7 @@ from autoresearch_nb.workflows.loop.events import Attempted
 from autoresearch_nb.workflows.loop.ledgers import rounded
 from autoresearch_nb.workflows.loop.readings import Candidate, count_reading, read, read_kept
 from autoresearch_nb.workflows.loop.state import LoopState
+from autoresearch_nb.workflows.loop.watching import take_in
 
 _CHECK_SHARE = 0.1  # of the run's time, at most, for making sure that a metric has no noise
 _MOST_EFFORT = 8
@@ -26,6 +27,7 @@ def rules_of(state: LoopState, effort: int = 1) -> Rules:
 def measure(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[Verdict | None]:
     """Fills in the row, and gives the verdict if the candidate wins. A failed reading leaves it with no metric."""
     row, sign, is_legacy = event.row, state.options.sign, state.is_legacy and not state.again
+    row.samples, row.curve = {}, []
     sample = yield from _read_candidate(state, candidate, event)
     if sample is None:
         return None
@@ -68,11 +70,11 @@ def _effort(state: LoopState, candidate: Candidate) -> int:
 def _read_candidate(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[Sample | None]:
     row = event.row
     title, serial = count_reading(state, row, shorten(row.description, 60))
-    reading = yield from read(state, f"{candidate.stem}verify-{row.readings}", candidate, title, serial=serial)
+    name = f"{candidate.stem}verify-{row.readings}"
+    reading = yield from read(state, name, candidate, title, serial=serial, may_prune=row.readings == 1)
     row.seconds += reading.seconds
+    take_in(row, reading)
     if reading.value is None:
-        row.status = "crash" if reading.status == "crash" else "metric-error"
-        row.reason, row.tail = reading.problem, reading.tail
         return None
     return Sample(state.options.sign * reading.value, reading.ended)
 

@@ -12,7 +12,7 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.folders import run_folders
-from autoresearch_nb.experiment import preflight
+from autoresearch_nb.experiment import preflight, snapshot, tasks
 from autoresearch_nb.experiment.config import Config
 from autoresearch_nb.workflows.loop import function_proposer
 
@@ -32,7 +32,7 @@ class LoopOptions(Config):
     incidental = Config.incidental | {"known", "measured"}
 
     config: str | None = Field(
-        None, description="A config file, or the folder of a plan or a probe. Default: the project's newest."
+        None, description="A config file, or the folder of a plan, a probe or a task. Default: the project's newest."
     )
     proposer: str | None = Field(None, description="optuna, manual, model, or a function as file.py:name.")
 
@@ -45,7 +45,7 @@ class LoopOptions(Config):
         options = cls._parse(given)
         if not options.missing or given.get("config") or options.known.stages:
             return options
-        newest = _newest_config(options.repo)
+        newest = _newest_config(options.repo) or (options.repo if tasks.is_task(options.repo) else None)
         return cls._parse({**given, "config": newest, "origin": str(newest)}) if newest else options
 
     @classmethod
@@ -73,7 +73,10 @@ class LoopOptions(Config):
 
     @property
     def notices(self) -> list[str]:
-        return [f"The settings that were not given come from `{self.origin}`."] if self.origin else []
+        notices = [f"The settings that were not given come from `{self.origin}`."] if self.origin else []
+        if tasks.is_task(self.repo) and not snapshot.is_in_git(self.repo):
+            notices.append("The folder gets a `.git`, where the loop keeps its results. Its files stay as they are.")
+        return notices
 
     @property
     def is_portable(self) -> bool:

@@ -1,5 +1,6 @@
 """The next values for the marked constants, from Optuna's tree-structured Parzen estimator."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -64,6 +65,28 @@ def next_values(constants: Sequence[Constant], rows: Sequence[Trial], sign: int,
             if _identity(constants, values) not in seen:
                 return values
         return None
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def importances(constants: Sequence[Constant], rows: Sequence[Trial], sign: int) -> dict[str, float]:
+    """By key, with a sum of 1. Optuna's PED-ANOVA asks how far the best trials' values differ from those of all."""
+    import optuna
+
+    spaces = {constant.key: _distribution(constant) for constant in constants}
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        study = optuna.create_study(direction="maximize")
+        for row in rows:
+            values = {c.key: _value(c, row.values.get(c.key, c.text)) for c in constants}
+            if row.metric is not None and None not in values.values():
+                study.add_trial(optuna.trial.create_trial(params=values, distributions=spaces, value=sign * row.metric))
+        if len(study.trials) < 2:
+            return {}
+        with warnings.catch_warnings(action="ignore"):
+            evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.3)
+            return optuna.importance.get_param_importances(study, evaluator=evaluator)
     finally:
         optuna.logging.set_verbosity(verbosity)
 

@@ -36,16 +36,19 @@ def task(state: LoopState, feedback: str, is_rework: bool) -> str:
     disproved = [event.assumption for event in state.revised]
     approach = [text for text in options.approach if text not in disproved]
     left = (options.iterations or 0) + state.at_reopening[0] + 1 - len(state.rows)
+    others = ", ".join(f"{name} = {figure_text(value)}" for name, value in state.best.metrics.items())
     parts = [
         f"Goal: {options.goal}",
         f"Metric: {options.metric}, where {options.direction} is better. It is now {figure_text(gain(state).best)}.",
         f"It is measured by: {shorten(error_counts.as_given(options.verify or ''), 400)}",
         f"Readings vary by about {plain(state.sigma, 2)}, so a smaller gain may not show." if state.sigma else "",
         f"This must keep passing: {shorten(options.guard, 400)}" if options.guard else "",
+        f"These limits must hold: {shorten(', '.join(options.require), 400)}" if options.require else "",
+        f"Other numbers now: {shorten(others, 600)}" if len(state.best.metrics) > 1 else "",
         f"You may change only: {shorten(', '.join(editable[:30]), 1500)}{more}.",
         "Do not change tests, how the metric is computed, protected regions or random seeds. Such a change is "
         "rejected.",
-        shorten("Constraints: " + " ".join(approach), 3000) if approach else "",
+        shorten("Constraints: " + " ".join(approach), 8000) if approach else "",
         shorten(" ".join([*options.known.revised, *(event.line for event in state.revised)]), 800),
         _REALLY_FIX if options.fix else "",
         "\n".join(["Tried so far:", *map(_line, earlier + rows)]) if rows else "",

@@ -11,6 +11,7 @@ from autoresearch_nb.experiment.preflight import PreflightError, commands_of, me
 from autoresearch_nb.experiment.workspace import Version
 from autoresearch_nb.workflows.loop.records import Proposal, Trial
 from autoresearch_nb.workflows.loop.state import LoopState
+from autoresearch_nb.workflows.loop.watching import watch_of
 
 
 class DatedReading(Reading):
@@ -37,7 +38,14 @@ def version_of(state: LoopState, code: Trial | Candidate) -> Version:
 
 
 def read(
-    state: LoopState, name: str, code: Trial | Candidate, title: str, *, part: str = "verify", serial: int = 0
+    state: LoopState,
+    name: str,
+    code: Trial | Candidate,
+    title: str,
+    *,
+    part: str = "verify",
+    serial: int = 0,
+    may_prune: bool = False,
 ) -> Steps[DatedReading]:
     options, start = state.options, state.start
 
@@ -46,7 +54,8 @@ def read(
         usual = time_limit(start.baselines.get(f"{part}_seconds", start.measured.seconds))
         timeout = options.timeout if options.timeout and part == "verify" else usual
         state.evaluator.prepare(version_of(state, code))
-        reading = state.evaluator.read(name, command, metric_of(options, part), timeout, serial)
+        watch = watch_of(state, part, is_candidate=isinstance(code, Candidate), may_prune=may_prune)
+        reading = state.evaluator.read(name, command, metric_of(options, part), timeout, serial, watch=watch)
         return DatedReading(**dict(reading), ended=round(time.time(), 1))
 
     return state.evaluator.work(f"{name}-{state.refusals}", title, DatedReading, do)

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+
+from autoresearch_nb.experiment.curves import Curve
 
 TrialStatus = Literal[
     "baseline",
@@ -15,6 +17,7 @@ TrialStatus = Literal[
     "hook-blocked",
     "rejected",
     "duplicate",
+    "pruned",
 ]
 Proposer = Literal["optuna", "manual", "model", "agent", "function"]
 
@@ -61,6 +64,11 @@ class Trial(BaseModel):
     is_undecided: bool = False
     """A discard that looked better, though the readings could not tell."""
     left_out: list[str] = []
+    metrics: dict[str, float] = {}
+    """Every METRIC line of verify."""
+    samples: dict[str, list[float]] = Field({}, exclude=True)
+    """The readings behind those, while the attempt is in hand."""
+    curve: Curve = []
 
     @property
     def is_kept(self) -> bool:

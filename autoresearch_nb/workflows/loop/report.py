@@ -17,7 +17,7 @@ from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.experiment.noise import plain
 from autoresearch_nb.project.secrets import redact_diff
-from autoresearch_nb.workflows.loop import ledgers
+from autoresearch_nb.workflows.loop import announcing, ledgers, live, tradeoffs
 from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SHOWN_ROWS, _SHOWN_CHARACTERS, _SAME = 500, 12_000, 5
+_SHOWN_METRICS = 8
 _REPEATS = ("*best-*", "verify-[2-9].log", "verify-??*.log")  # logs that differ from the first only in their number
 
 
@@ -115,18 +116,24 @@ def report(state: LoopState, info: RunInfo) -> Report:
         notes += state.start.notes
     columns = "iteration status metric delta description reason readings".split()
     columns += ["holdout"] if state.options.holdout else []
+    columns += [*ledgers.metric_columns(state)][:_SHOWN_METRICS]
     labels = [f"{row.iteration} · {row.status} · {shorten(row.description, 90)}" for row in rows[1:]]
     latest_keeps = [row.iteration - 1 for row in state.keeps[1:][-20:]]
     pages = Pages(labels, lambda at: _page(info.folder, rows[at + 1]), latest_keeps)
     setup = map(Note, [f"The results go to the branch `{state.start.branch}`.", *state.start.notes])
     plot = Plot(partial(trajectory, state, table), f"{state.options.metric} by attempt")
+    running_in = info.folder if info.status is Status.RUNNING and state.start.measured.curve else None
+    curves = Plot(partial(live.plot, state, running_in), f"{state.options.metric} within each reading")
     sections = [
-        Section("Trajectory", [plot], expanded=True),
+        Section("Trajectory", [plot, curves] if state.start.measured.curve else [plot], expanded=True),
         Section("Attempts", [Table(table[columns][::-1][:_SHOWN_ROWS], filters=("status",))], len(rows) - 1),
         Section("Diffs and logs", [pages]),
+        *tradeoffs.sections(state, is_final=info.status.finished),
         Section("Setup", [*setup, Code(state.options.as_yaml())]),
     ]
-    return Report(title, figures(state), notes, sections, {"results": table})
+    notes += announcing.notes(state, info.folder)
+    stamp = partial(live.stamp, running_in) if running_in else lambda: None
+    return Report(title, figures(state), notes, sections, {"results": table}, stamp=stamp)
 
 
 def _page(folder: Path | None, row: Trial) -> list[Block]:

@@ -157,6 +157,8 @@ class LoopState(State[LoopOptions]):
             readings=len(readings),
             seconds=event.measured.seconds * len(readings),
             sigma=self.noise.sigma,
+            metrics=event.measured.metrics,
+            curve=event.measured.curve,
         )
         self.rows, self.keeps, self.readings = [row], [row], len(readings)
         self.log += [f"Baseline: {self.options.metric} is {figure_text(self.level)}", *event.notes]
@@ -177,10 +179,11 @@ class LoopState(State[LoopOptions]):
         if row.is_kept:
             self.keeps.append(row)
             self.fresh, self.pairs, self.confirmed = [], [], None
-        self.since_gain = 0 if row.is_kept else self.since_gain + (row.metric is not None)
-        self.unmeasured = 0 if row.metric is not None else self.unmeasured + 1
+        is_judged = row.metric is not None or row.status == "pruned"
+        self.since_gain = 0 if row.is_kept else self.since_gain + is_judged
+        self.unmeasured = 0 if is_judged else self.unmeasured + 1
         if row.readings:
-            self.failed_readings = 0 if row.metric is not None else self.failed_readings + 1
+            self.failed_readings = 0 if is_judged else self.failed_readings + 1
             self.same_value = self.same_value + 1 if row.delta == 0 else 0
         value = "" if row.metric is None else f" {figure_text(row.metric)}"
         why = f" ({row.reason})" if row.reason else ""

@@ -19,6 +19,8 @@ def block(settings: Config) -> str:
         "Guard-Direction": settings.guard_direction,
         "Guard-Threshold": f"{settings.guard_threshold:g}" if settings.guard_direction else None,
         "Max-Lines": settings.max_lines,
+        "Require": ", ".join(settings.require),
+        "Prune": settings.prune,
         "Protect": ", ".join(settings.protect),
         "Link": ", ".join(settings.link),
         "Tune": "; ".join(f"{name}={space}" for name, space in settings.tune.items()),

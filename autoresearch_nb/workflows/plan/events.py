@@ -8,6 +8,7 @@ from autoresearch_nb.engine.status import Status
 from autoresearch_nb.experiment.assumptions import Revised as Revised
 from autoresearch_nb.experiment.config import Measured
 from autoresearch_nb.experiment.preflight import ScopeLayout
+from autoresearch_nb.experiment.scorers import Scoring
 from autoresearch_nb.experiment.snapshot import Snapshot
 from autoresearch_nb.workflows.plan.records import Offer, Proposal
 from autoresearch_nb.workflows.plan.tooling import Tooling
@@ -59,6 +60,7 @@ class Checked(Event, tag="Checked"):
 class GuardsChecked(Event, tag="GuardsChecked"):
     baselines: dict[str, float]
     notes: list[str] = []
+    scoring: Scoring = Scoring()
 
 
 class Rejected(Event, tag="Rejected"):

@@ -234,7 +234,10 @@ def tune(layout: preflight.ScopeLayout) -> Step:
             lines.append(
                 f"{why}, so they are searched only if you name them: {', '.join(names[:_LISTED])}{_more(names)}"
             )
-
+    lines.append(
+        "Leave out any that sets how much data there is, or how the result is scored: searching it would raise the "
+        "number and improve nothing. The code does not always show which do."
+    )
     example = f"Or some of them, one a line, with ranges if you like: {constants[0].name}={constants[0].space}"
     text = "There is no model or agent. Which of these numbers should be searched?"
     return Step("What to search", "tune", text, choices, example, intro="\n".join(lines), default="All of them")

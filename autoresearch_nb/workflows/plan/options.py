@@ -8,7 +8,7 @@ from pydantic import Field
 
 from autoresearch_nb._util import paths
 from autoresearch_nb.engine.context import CONFIG
-from autoresearch_nb.experiment import preflight
+from autoresearch_nb.experiment import preflight, tasks
 from autoresearch_nb.experiment.config import Config, is_block
 from autoresearch_nb.workflows._shared.inputs import check_subject
 
@@ -40,5 +40,6 @@ class PlanOptions(Config):
 def _is_config(goal: Any, repo: object) -> bool:
     if not isinstance(goal, str):
         return isinstance(goal, Path)
-    is_folder = paths.existing(f"{goal}/{CONFIG}", repo) is not None
+    folder = paths.existing(goal, repo)
+    is_folder = paths.existing(f"{goal}/{CONFIG}", repo) is not None or bool(folder and tasks.is_task(folder))
     return is_folder or is_block(goal) or goal.endswith((".yml", ".yaml", "command.txt"))

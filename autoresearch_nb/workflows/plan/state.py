@@ -120,6 +120,11 @@ class PlanState(State[PlanOptions]):
                 self.log += ["Verify prints a number and reads the scope", *event.notes]
             case events.GuardsChecked():
                 self.baselines, self.doubts = event.baselines, event.notes
+                assert self.checked is not None
+                layout = self.checked.layout
+                if closed := [path for path in event.scoring.files if path in layout.editable]:
+                    self.decided["protect"] = [*self.settings.protect, *closed]
+                    self.checked = self.checked.model_copy(update={"layout": event.scoring.applied_to(layout)})
                 self.log += event.notes
             case events.Rejected():
                 self.problem, self.refused = event.reason, getattr(self.settings, event.part) or ""

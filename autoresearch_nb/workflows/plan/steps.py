@@ -7,7 +7,7 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Steps, Tick, ask, work
 from autoresearch_nb.engine.events import Event
-from autoresearch_nb.experiment import assumptions, error_counts, preflight, snapshot
+from autoresearch_nb.experiment import assumptions, error_counts, preflight, scorers, snapshot
 from autoresearch_nb.experiment.constants import select
 from autoresearch_nb.experiment.evaluate import Reading
 from autoresearch_nb.experiment.noise import Noise
@@ -67,8 +67,10 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     if not state.is_given("guard") and not settings.max_lines:
         return (yield from _decide(state, key, forms.guard(state)))
     if state.baselines is None:
-        baselines, notes = yield from Preflight(state.evaluator, settings, key).check_guards(state.checked.layout)
-        return events.GuardsChecked(baselines=baselines, notes=notes)
+        checks, layout = Preflight(state.evaluator, settings, key), state.checked.layout
+        baselines, notes, trace = yield from checks.check_guards(layout)
+        scoring = yield from scorers.find(checks, layout, state.checked.measured.trace, trace)
+        return events.GuardsChecked(baselines=baselines, notes=notes + scoring.notes, scoring=scoring)
     constants = [each for each in state.checked.layout.constants if each.is_marked or each.purpose == "model"]
     constants = [] if settings.fix else constants
     if constants and not (settings.model or settings.agent or state.is_given("tune") or select(constants, {})):
