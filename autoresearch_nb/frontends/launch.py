@@ -17,11 +17,12 @@ from autoresearch_nb.chain import earlier_stages, handoff_writer, route
 from autoresearch_nb.engine import journal as journals
 from autoresearch_nb.engine.answer_files import FileAnswer, read_answer_file
 from autoresearch_nb.engine.controller import Controller
-from autoresearch_nb.engine.driver import Driver, Services
+from autoresearch_nb.engine.driver import Driver
 from autoresearch_nb.engine.events import OptionsChanged
 from autoresearch_nb.engine.journal import Journal
 from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.options import Options
+from autoresearch_nb.engine.services import Services
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import Workflow
 from autoresearch_nb.frontends import run_index
