@@ -223,6 +223,8 @@ class Driver:
             info, form = self.info(), self.history.pending
             made = self.workflow.files(self.history.state, info)
             handoff = self._services.handoff_files(self.workflow, self.history.state, info)
+            wait_until_told = self.workflow.announce(self.history.state, info)
+        wait_until_told()
         files: dict[str, str | bytes | None] = {
             name: content() if callable(content) else content
             for name, content in {**made, **handoff}.items()

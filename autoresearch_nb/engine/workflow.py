@@ -62,6 +62,8 @@ class Workflow:
     """A pattern for every id that the workflow can ask, to catch slips in an answers file."""
     files: Callable[[Any, RunInfo], Mapping[str, str | bytes | Callable[[], bytes]]] = lambda state, info: {}
     """What it keeps in the run's folder, by name. A function stands for a chart, which is slow to draw."""
+    announce: Callable[[Any, RunInfo], Callable[[], None]] = lambda state, info: lambda: None
+    """Starts to tell other services what is new, whenever the files are written. What it returns waits for that."""
     answer_table: str = ""
     """The ledger that can be filled in with a spreadsheet."""
     is_lower_better: bool = False

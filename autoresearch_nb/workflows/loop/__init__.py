@@ -2,6 +2,7 @@
 
 from autoresearch_nb.engine.workflow import Workflow
 from autoresearch_nb.workflows.loop import commands, documents, events, handoff, options, report, state, steps
+from autoresearch_nb.workflows.loop.announcing import announce
 
 WORKFLOW = Workflow(
     name="loop",
@@ -11,6 +12,7 @@ WORKFLOW = Workflow(
     steps=steps.steps,
     report=report.report,
     files=documents.files,
+    announce=announce,
     question_ids="accept|description",
     is_long=True,
     can_detach=True,

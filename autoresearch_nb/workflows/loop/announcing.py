@@ -27,8 +27,8 @@ PATIENCE = 20.0
 """Seconds for which a run that ends or waits lets a sender make no headway."""
 _RETRY_SECONDS = 60
 
-Task = Callable[[], Iterator[object]]
-"""Sends all that is due, and yields after each piece."""
+Task = Callable[[], Iterator[float | None]]
+"""Sends all that is due, and yields after each piece: the seconds that the next may take on top, if any."""
 
 
 @dataclass
@@ -58,8 +58,8 @@ class _Sender:
                     self.thread = None
                     return
             try:
-                for _ in task():
-                    self.moved, self.failed = time.monotonic(), None
+                for more in task():
+                    self.moved, self.failed = time.monotonic() + (more or 0), None
                     self.problem_file.unlink(missing_ok=True)
             except Exception as error:  # of a library or a server, and never a reason to stop the loop
                 self.failed = time.monotonic()
@@ -80,10 +80,10 @@ _senders: dict[Path, _Sender] = {}
 """One for each run and service, also if the run is opened twice."""
 
 
-def announce(state: LoopState, info: RunInfo) -> None:
+def announce(state: LoopState, info: RunInfo) -> Callable[[], None]:
     options, folder, tasks = state.options, info.folder, {}
     if folder is None or not (options.track or options.notify):
-        return
+        return lambda: None
     if options.track and state.begun:
         tasks["mlflow"] = tracking.task(state, info, folder)
     for number, address in enumerate(options.notify, 1):
@@ -95,8 +95,12 @@ def announce(state: LoopState, info: RunInfo) -> None:
     senders = [_senders.setdefault(file, _Sender(file)) for file in files.values()]
     for sender, task in zip(senders, tasks.values(), strict=True):
         sender.give(task, is_last=info.status is not Status.RUNNING)
-    for sender in senders if info.status is not Status.RUNNING else ():
-        sender.wait()
+
+    def wait() -> None:
+        for sender in senders if info.status is not Status.RUNNING else ():
+            sender.wait()
+
+    return wait
 
 
 def _messages(state: LoopState, info: RunInfo) -> Iterator[tuple[str, str, str]]:
@@ -115,7 +119,7 @@ def _messages(state: LoopState, info: RunInfo) -> Iterator[tuple[str, str, str]]
 
 
 def _telling(address: str, marks: Path, messages: list[tuple[str, str, str]]) -> Task:
-    def task() -> Iterator[object]:
+    def task() -> Iterator[None]:
         import apprise
 
         sent, failures = text_of(marks).split(), 0
@@ -129,7 +133,7 @@ def _telling(address: str, marks: Path, messages: list[tuple[str, str, str]]) ->
             except Exception:  # its text might hold the URL
                 is_sent = False
             failures += not is_sent
-            yield
+            yield None
         if failures:
             raise InputError(f"a message to {address} could not be delivered")
 

@@ -24,6 +24,7 @@ DATABASE = "mlflow.db"
 """In the run's folder, unless the user has set a store."""
 _LOOP, _ITERATION = "autoresearch.loop", "autoresearch.iteration"
 _ENDINGS = {"crash": "FAILED", "metric-error": "FAILED", "pruned": "KILLED"}
+_SETTING_UP = 60.0  # seconds for MLflow to make a new database
 _MOST = 100  # that MLflow takes in one batch
 
 
@@ -31,22 +32,24 @@ def viewing(database: Path) -> str:
     return f"mlflow ui --backend-store-uri {shlex.quote(f'sqlite:///{database}')}"
 
 
-def task(state: LoopState, info: RunInfo, folder: Path) -> Callable[[], Iterator[object]]:
+def task(state: LoopState, info: RunInfo, folder: Path) -> Callable[[], Iterator[float | None]]:
     """It holds what it needs of the state, which moves on meanwhile."""
     marks, rows, gain = folder / "sent/mlflow", list(state.rows), ledgers.gain(state)
     is_over = info.status not in (Status.RUNNING, Status.NEEDS_ANSWERS)
     stand = f"{len(rows)} {info.status if is_over else ''}"
 
-    def send() -> Iterator[object]:
+    def send() -> Iterator[float | None]:
         if text_of(marks) == stand:
             return
+        if not os.environ.get("MLFLOW_TRACKING_URI", "").startswith(("http", "databricks")):
+            yield _SETTING_UP
         store = _Store.open(state, info, folder)
-        yield
+        yield None
         sent = int(text_of(marks).partition(" ")[0] or 0)
         for row in rows[sent:]:
             store.add(row, [kept for kept in rows[: row.iteration + 1] if kept.commit][-1])
             marks.write_text(f"{row.iteration + 1} -")
-            yield
+            yield None
         if is_over:
             store.log(
                 store.parent, [("baseline", gain.baseline, 0), ("gain", gain.amount, 0)], {}, {"status": info.status}

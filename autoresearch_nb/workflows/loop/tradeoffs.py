@@ -47,8 +47,9 @@ def _points(state: LoopState, x: str, y: str) -> Ledger:
     ordered = points[points._allowed].sort_values(["_x", "_y"], ascending=[x_sign < 0, y_sign < 0])
     heights = y_sign * ordered._y
     front = ordered[~(heights <= heights.cummax().shift())]
-    is_level = [(a, b) in set(zip(front._x, front._y, strict=True)) for a, b in zip(points._x, points._y, strict=True)]
-    return points.assign(_front=points._allowed & is_level)
+    places = set(zip(front._x, front._y, strict=True))  # attempts that tie are all on it
+    on_front = [ok and (a, b) in places for a, b, ok in zip(points._x, points._y, points._allowed, strict=True)]
+    return points.assign(_front=on_front).astype({"_front": bool})
 
 
 def pareto(state: LoopState, x: str, y: str | None) -> Ledger:
