@@ -15,6 +15,7 @@ from benchmarks import (
     limits,
     logs,
     loop,
+    notebook_pace,
     research,
     shapes,
     startup,
@@ -45,6 +46,7 @@ def main() -> int:
         "startup": lambda: startup.waits(django()),
         "loop-noise": loop.noise,
         "loop-speed": loop.iteration_cost,
+        "notebook-pace": lambda: notebook_pace.against_optuna(given.sklearn),
         "defects": lambda: documents.seeded(given.data / "documents"),
         "document-scale": lambda: documents.scaling(given.data / "documents"),
         "logs": lambda: logs.accuracy(given.data),
@@ -60,6 +62,7 @@ def main() -> int:
     parser.add_argument("data", type=Path, help="the folder that holds the data; see docs/benchmarks.md")
     parser.add_argument("--only", action="append", choices=benchmarks, help="run this one; may be repeated")
     parser.add_argument("--django", type=Path, help="Django 4.0's unpacked sdist (default: downloaded into build/)")
+    parser.add_argument("--sklearn", type=Path, help="a virtual environment with scikit-learn and ipykernel")
     given = parser.parse_args()
     code = 0
     for name in given.only or benchmarks:
