@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -284,7 +285,7 @@ class Preflight:
 
     def _calibrate(self, verify: str, known: Measured, watch: Watch) -> Steps[Measured]:
         """Repeat the baseline until its noise is known. Equal readings mean that there is none."""
-        readings, times = list(known.readings), [known.seconds]
+        readings, times, samples = list(known.readings), [known.seconds], defaultdict(list)
         # A rounded timing can tie by chance, so where readings are cheap it takes more ties to rule noise out.
         if_equal, if_not = (2, 3) if known.seconds > SLOW else (3, 6) if known.seconds > _QUICK else (6, 6)
         while (count := len(readings)) < (if_not if len(set(readings)) > 1 else if_equal):
@@ -297,9 +298,11 @@ class Preflight:
                 raise PreflightError("verify", problem)
             readings.append(reading.value)
             times.append(reading.seconds)
-            known = known.model_copy(
-                update={name: getattr(reading, name) for name in ("metrics", "series", "curve", "trace")}
-            )
+            for name, value in reading.metrics.items():
+                samples[name].append(value)
+            metrics = {name: statistics.median(values) for name, values in samples.items()}
+            seen = {"metrics": metrics, "series": reading.series, "curve": reading.curve, "trace": reading.trace}
+            known = known.model_copy(update=seen)
         return known.model_copy(update={"readings": readings, "seconds": statistics.median(times)})
 
     def _break(self, paths: Sequence[str], times: int = 1) -> None:

@@ -83,7 +83,7 @@ def _scoring(config: Config, layout: ScopeLayout, root: Path, paths: list[str], 
     checkers = {path for path in editable.intersection(guard.loaded) - loaded - meant if loaded & editable}
     checkers = {path for path in checkers if not path.startswith(tuple(f"{package}/" for package in packages))}
     judges, both = judges - meant, judges & meant
-    notes = [f"Verify loads {_listed(loaded - scripts)}."] if loaded - scripts else []
+    notes = [f"Verify loads {_listed(loaded - scripts)}."] if len(loaded - scripts) > 1 else []
     if judges:
         notes.append(f"The score is computed in {_listed(judges)}, which the loop may not change.")
     if checkers:

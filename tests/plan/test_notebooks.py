@@ -121,3 +121,21 @@ def test_the_number_that_the_goal_means_comes_first(goal, first):
     numbers += [Printed("macro avg f1-score", 0.5, Rank.SECONDARY), Printed("CV acc spread", 0.1, Rank.SECONDARY)]
     offer = offers_in("papermill a.ipynb - --no-progress-bar", Reading(numbers=numbers), "", goal)[0]
     assert (offer.name, offer.direction) == first
+
+
+@pytest.mark.slow
+def test_a_loops_kernels_are_forked_with_the_libraries_and_without_the_projects_modules(project, tmp_path):
+    (packages,) = make_environment(project.path / ".venv").glob("lib/python*/site-packages")
+    (packages / "counted.py").write_text(f"open({str(tmp_path / 'imports')!r}, 'a').write('x')")
+    (packages / "work.py").write_text("COST = 0")  # an installed copy
+    cells = (
+        "import sys, time, counted\nsys.path.insert(0, 'src')\nimport work",
+        "for left in (4, 3, 2, 1, 0):\n    print(f'METRIC cost={work.COST + left}')\n    time.sleep(20 * (work.COST + left == 52))",
+    )
+    project.write({"n.ipynb": notebook(*cells), "src/work.py": "COST = 10\n", ".gitignore": ".venv\n"})
+    changes = [{"src/work.py": f"COST = {cost}\n"} for cost in (12, 11, 50, "9; raise SystemExit", 8)]
+    run = project.loop(*changes, scope="src/work.py", verify="n.ipynb", metric="cost", prune=True)
+    table = run.ledgers["results"]
+    assert list(table.status) == ["baseline", "discard", "discard", "pruned", "crash", "keep"]
+    assert list(table.metric.dropna()) == [10, 12, 11, 8]
+    assert (tmp_path / "imports").read_text() == "x"

@@ -35,8 +35,10 @@ def results(state: LoopState) -> Ledger:
         for row in state.rows
     )
     table = ledger(_COLUMNS, rows)
-    for column, name in metric_columns(state).items():
-        table[column] = ledger("value:float", ([row.metrics.get(name)] for row in state.rows)).value
+    columns = metric_columns(state)
+    for column, name in columns.items():
+        values = ledger("value:float", ([row.metrics.get(name)] for row in state.rows)).value
+        table[column] = table["metric"] if name == named(columns.values(), state.options.metric or "") else values
     for column, constant in parameter_columns(state).items():
         texts = (row.values.get(constant.key) if row.iteration else constant.text for row in state.rows)
         if is_numeric(constant):
@@ -47,7 +49,9 @@ def results(state: LoopState) -> Ledger:
 
 
 def _is_taken(name: str) -> bool:
-    return any(name.lower() == column.partition(":")[0] for column in _COLUMNS.split())
+    """By one of ours, or by a column that a reader of logs gives a meaning."""
+    others = ("guard_metric", "segment", "session", "direction", "metric_name", "doubt")
+    return name.lower() in (*others, *(column.partition(":")[0] for column in _COLUMNS.split()))
 
 
 def metric_columns(state: LoopState) -> dict[str, str]:
