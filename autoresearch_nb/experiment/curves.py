@@ -55,7 +55,7 @@ class Follower:
         for label, value in (pair for line in lines for pair in self._values_in(line)):
             series = f"{stream} {label}"
             has_room = series in self._steps or len(self._steps) < _MOST_SERIES
-            if not self.pruned_at and (series == self._series or (has_room and not self._series)):
+            if series == self._series or (has_room and not self._series):
                 self._steps[series] += 1
                 if value is not None:
                     self._add(self._curves[series], self._steps[series], value)
@@ -75,7 +75,7 @@ class Follower:
         if self._live and _is_kept(step):
             with contextlib.suppress(OSError), self._live.open("a") as file:
                 file.write(json.dumps([step, value]) + "\n")
-        if self._loses and _is_kept(step) and self._loses(step, value):
+        if self._loses and not self.pruned_at and _is_kept(step) and self._loses(step, value):
             self.pruned_at = step
 
     def close(self) -> None:

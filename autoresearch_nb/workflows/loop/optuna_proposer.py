@@ -85,7 +85,7 @@ def importances(constants: Sequence[Constant], rows: Sequence[Trial], sign: int)
         if len(study.trials) < 2:
             return {}
         with warnings.catch_warnings(action="ignore"):
-            evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.3)
+            evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.5)
             return optuna.importance.get_param_importances(study, evaluator=evaluator)
     finally:
         optuna.logging.set_verbosity(verbosity)
