@@ -18,6 +18,7 @@ from autoresearch_nb.experiment import protection
 from autoresearch_nb.experiment.config import Config
 from autoresearch_nb.experiment.constants import select
 from autoresearch_nb.experiment.imports import Modules
+from autoresearch_nb.experiment.metric import named, usual_direction
 from autoresearch_nb.experiment.notebook_runs import notebook_in
 from autoresearch_nb.experiment.preflight import Preflight, ScopeLayout, commands_of
 from autoresearch_nb.experiment.tracing import METRIC, Trace
@@ -68,7 +69,7 @@ def _scoring(config: Config, layout: ScopeLayout, root: Path, paths: list[str], 
     modules, editable = Modules(root, sorted(loaded)), set(layout.editable)
     printers = loaded.intersection(verify.writers.get(METRIC, []))
     starts = {path for path in scripts | printers if path.endswith((".py", ".ipynb"))}
-    judges = _judges(modules, starts, printers - scripts, config.metric or "") - scripts
+    judges, unsure = (found - scripts for found in _judges(modules, starts, printers - scripts, config.metric or ""))
     tuned = {constant.path for constant in select(layout.constants, config.tune)}
     meant = {
         path
@@ -92,6 +93,8 @@ def _scoring(config: Config, layout: ScopeLayout, root: Path, paths: list[str], 
         notes.append("If such a file is part of the work, name it in the scope by itself, and not in `protect`.")
     if both:
         notes.append(f"The score is computed in {_listed(both)}, which may change. Protect the part that computes it.")
+    if unsure := (unsure | printers - scripts - judges - both) & editable:
+        notes.append(f"The number comes from {_listed(unsure)}, which may change. If it only scores, `protect` it.")
     return Scoring(files=dict.fromkeys(sorted(judges), _SCORE) | dict.fromkeys(sorted(checkers), _GUARD), notes=notes)
 
 
@@ -100,27 +103,25 @@ def _listed(paths: Collection[str]) -> str:
     return join([*(f"`{path}`" for path in sorted(paths)[:_NAMED]), *more])
 
 
-def _judges(modules: Modules, starts: set[str], printers: set[str], metric: str) -> set[str]:
-    judges = {path for path in printers if _JUDGING.search(Path(path).stem)}
-    waiting, seen = [(path, "") for path in sorted(starts)], set()
+def _judges(modules: Modules, starts: set[str], printers: set[str], metric: str) -> tuple[set[str], set[str]]:
+    """Those that judge, and those that give the number and may be either the judge or the work."""
+    judges, unsure = {path for path in printers if _JUDGING.search(Path(path).stem)}, set()
+    waiting = [(path, "") for path in sorted(starts)]
     for path, function in waiting:
-        if (path, function) in seen:
-            continue
-        seen.add((path, function))
         flow = _Flow(modules, path)
         calls = flow.last_calls(flow.returned(function) if function else flow.printed(metric))
         for call in [*calls, *(call for call in flow.calls if flow.origin(call.func)[0] in printers)]:
             file, name = flow.origin(call.func)
             work = flow.work_in(call, file)
             is_handed_work = any(work.values()) and not _TRAINS.search(modules.text(file))
-            if is_handed_work or path in judges or _JUDGING.search(f"{Path(file).stem} {name}"):
-                if work and file not in printers:  # it is handed all that it judges, so its imports are its tools
-                    judges.update(modules.reached_from(file, without=[*work, path]))
-                elif path in judges and not (work or _JUDGING.search(f"{Path(file).stem} {name}")):
-                    continue
-                judges.add(file)
-            waiting.append((file, name))
-    return judges
+            is_a_measure = path in judges or usual_direction(name) or named([name], metric)
+            if is_handed_work or (work and is_a_measure) or _JUDGING.search(f"{Path(file).stem} {name}"):
+                is_handed_all = work and file not in printers  # so what it imports are its tools
+                judges.update(modules.reached_from(file, without=[*work, path]) if is_handed_all else [file])
+            elif work:
+                unsure.add(file)
+            waiting += [(file, name)] if file in judges and (file, name) not in waiting else []
+    return judges, unsure - judges
 
 
 class _Flow:

@@ -129,7 +129,7 @@ def _telling(address: str, marks: Path, messages: list[tuple[str, str, str]]) ->
             with marks.open("a") as file:
                 file.write(f"{name}\n")
             try:
-                is_sent = service.notify(redact(body), redact(title), body_format=apprise.NotifyFormat.TEXT)
+                is_sent = bool(service.notify(redact(body), redact(title), body_format=apprise.NotifyFormat.TEXT))
             except Exception:  # its text might hold the URL
                 is_sent = False
             failures += not is_sent

@@ -66,7 +66,7 @@ class Trial(BaseModel):
     left_out: list[str] = []
     metrics: dict[str, float] = {}
     """Every METRIC line of verify."""
-    samples: dict[str, list[float]] = Field({}, exclude=True)
+    samples: dict[str, list[float]] = Field(default={}, exclude=True)
     """The readings behind those, while the attempt is in hand."""
     curve: Curve = []
 

@@ -81,7 +81,7 @@ class _Store:
 
         if not is_imported:
             logging.getLogger("mlflow").setLevel(logging.ERROR)
-        is_own = not mlflow.is_tracking_uri_set()
+        is_own = not mlflow.is_tracking_uri_set()  # type: ignore[no-untyped-call]
         client = mlflow.MlflowClient(f"sqlite:///{folder / DATABASE}" if is_own else None)
         name = os.environ.get("MLFLOW_EXPERIMENT_NAME") or state.options.repo.name
         found = client.get_experiment_by_name(name)

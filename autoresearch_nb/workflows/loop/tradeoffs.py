@@ -26,7 +26,7 @@ def _axis(state: LoopState, table: Ledger, given: str) -> tuple[str, str, int]:
     """The column, its label, and 1 if higher is better or else -1. A name may end with `(higher)` or `(lower)`."""
     options = state.options
     name, way = match.groups() if (match := re.fullmatch(r"(.*?) *\((higher|lower)\)", given)) else (given, None)
-    choices = {name: name for name in table.select_dtypes("number")} | {options.metric or "": "metric"}
+    choices = {name: name for name in table.select_dtypes("number").columns} | {options.metric or "": "metric"}
     if (found := named(choices, name)) is None:
         raise InputError(f"There is no number {name!r} in this run. {suggest(name, choices)}")
     if choices[found] == "metric":
