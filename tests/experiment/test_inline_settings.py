@@ -130,12 +130,12 @@ def test_none_can_be_searched_from(marked, tmp_path):
 
 def test_a_variable_that_cuts_the_data_to_size_is_not_offered(tmp_path):
     (tmp_path / "a.py").write_text(
-        "a = 40\nb = 30\nc = 20\nbatch = 8\nk = 5\nwidth = 3\n"
-        "hidden[a:] = -1\nrows = rng.choice(len(X), size=b)\n"
-        "def split():\n    return X[:c], y[:c]\n"
-        "def nearest(x):\n    return order(x)[:k]\n"
-        "for at in starts:\n    step(X[at:at + batch], y[at:at + batch])\nnarrow = X[:, :width]\n"
+        "AA = 40\nBB = 30\nCC = 20\nBATCH = 8\nKK = 5\nWIDTH = 3\n"
+        "hidden[AA:] = -1\nrows = rng.choice(len(X), size=BB)\n"
+        "def split():\n    return X[:CC], y[:CC]\n"
+        "def nearest(x):\n    return order(x)[:KK]\n"
+        "for at in starts:\n    step(X[at:at + BATCH], y[at:at + BATCH])\nnarrow = X[:, :WIDTH]\n"
     )
     found = find_constants(tmp_path, ["a.py"])
-    assert {each.name for each in found if each.purpose == "evaluation"} == {"a", "b", "c"}
-    assert {each.name for each in found if each.purpose == "model"} == {"batch", "k", "width"}
+    assert {each.name for each in found if each.purpose == "evaluation"} == {"AA", "BB", "CC"}
+    assert {each.name for each in found if each.purpose == "model"} == {"BATCH", "KK", "WIDTH"}
