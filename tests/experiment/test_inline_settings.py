@@ -126,3 +126,16 @@ def test_none_can_be_searched_from(marked, tmp_path):
     write_values(tmp_path, values)
     assert f"max_depth={values['a.py:max_depth']}," in (tmp_path / "a.py").read_text()
     assert values["a.py:max_depth"] in ("2", "3")
+
+
+def test_a_variable_that_cuts_the_data_to_size_is_not_offered(tmp_path):
+    (tmp_path / "a.py").write_text(
+        "AA = 40\nBB = 30\nCC = 20\nBATCH = 8\nKK = 5\nWIDTH = 3\n"
+        "hidden[AA:] = -1\nrows = rng.choice(len(X), size=BB)\n"
+        "def split():\n    return X[:CC], y[:CC]\n"
+        "def nearest(x):\n    return order(x)[:KK]\n"
+        "for at in starts:\n    step(X[at:at + BATCH], y[at:at + BATCH])\nnarrow = X[:, :WIDTH]\n"
+    )
+    found = find_constants(tmp_path, ["a.py"])
+    assert {each.name for each in found if each.purpose == "evaluation"} == {"AA", "BB", "CC"}
+    assert {each.name for each in found if each.purpose == "model"} == {"BATCH", "KK", "WIDTH"}
