@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from autoresearch_nb.batches.parameters import check_parameters
     from autoresearch_nb.engine.status import Status
     from autoresearch_nb.frontends.batches import batch
+    from autoresearch_nb.frontends.checking import check
     from autoresearch_nb.frontends.logs import compare, explore_results, read_results
     from autoresearch_nb.frontends.run_table import runs
     from autoresearch_nb.models.standalone import RepliesNeeded
@@ -28,13 +29,14 @@ _HOMES = {
     "Run": "run",
     "Status": "engine.status",
     "batch": "frontends.batches",
+    "check": "frontends.checking",
     "check_parameters": "batches.parameters",
     "load": "api",
     "runs": "frontends.run_table",
 }
 __all__ = ["AutoresearchError", "InputError", "Run", "RunError", "Status", "batch", "check_parameters", "compare"]
 __all__ += ["explore_results", "find_conflicts", "load", "read_results", "relevant_files", "runs"]
-__all__ += ["RepliesNeeded"]
+__all__ += ["RepliesNeeded", "check"]
 __all__.extend(_registry.WORKFLOWS)
 
 

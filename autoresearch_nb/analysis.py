@@ -12,10 +12,8 @@ from autoresearch_nb._util import limits, paths
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.effects import Progress
 from autoresearch_nb.engine.ledgers import ledger
-from autoresearch_nb.engine.model_calls import CALLER
-from autoresearch_nb.engine.options import Options
 from autoresearch_nb.models.abilities import prompt_characters
-from autoresearch_nb.models.standalone import ask_once
+from autoresearch_nb.models.standalone import ask_once, model_named
 from autoresearch_nb.offline import conflicts
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.project.files import check_repo
@@ -58,10 +56,7 @@ def find_conflicts(
         if not isinstance(text, str):
             raise InputError(f"Statement {position} is {text!r}, not text. Leave it out, or give it as a string.")
         limits.check_length(text, limits.STATEMENT_CHARACTERS, f"Statement {position}", "Split it into sentences.")
-    model = Options.parse({"model": model or "none"}).model
-    if replies is not None and model != CALLER:
-        raise InputError('replies go with model="caller".')
-    if model:
+    if model := model_named(model, replies):
         judged = _by_model(texts, model, {} if replies is None else replies)
         rows = [(p.a, p.b, p.reason, p.score, "conflict") for p in judged]
     else:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.ipython import after_this_cell, is_interactive_kernel
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb.chain import route
@@ -23,6 +24,8 @@ from autoresearch_nb.frontends.summary import as_html, as_text
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+    from autoresearch_nb.frontends.html.results import CheckResult, Tickets
 
 
 class Run:
@@ -175,6 +178,28 @@ class Run:
         """Block until work in the background, or in another process, has ended or needs answers."""
         self._controller.wait(timeout)
         return self
+
+    def check(
+        self,
+        *,
+        accept: bool = False,
+        only: Sequence[str] | str = (),
+        model: str | None = None,
+        replies: Mapping[str, Any] | None = None,
+    ) -> CheckResult:
+        """Name each statement of a probe whose evidence has changed, or that the code contradicts. See `ar.check`."""
+        from autoresearch_nb.frontends.checking import check
+
+        if (folder := self._current().driver.folder) is None:
+            raise InputError("The run has no statement yet, and so nothing to check. Answer its first questions.")
+        return check(folder, accept=accept, only=only, model=model, replies=replies)
+
+    def tickets(self, to: str, *, github_repo: str | None = None, yes: bool = False) -> Tickets:
+        """Export a blueprint's units: as CSV for "jira" or "linear"; for "github", a preview that `yes` sends."""
+        from autoresearch_nb.frontends import ticketing
+
+        prepared = ticketing.prepare(self._current(), to, github_repo)
+        return prepared.send() if yes else prepared.tickets
 
     def reproduce(self) -> replay.Reproduction:
         """Replay the run from its record, and report the first difference and any input that has changed."""

@@ -28,9 +28,13 @@ def write_tsv(frame: pd.DataFrame) -> str:
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return str(value)
-    text = f"'{value}" if _FORMULA.match(value) else value
+    text = guard(value)
     # Commas and semicolons are quoted too: an import dialog often splits on them as well as on tabs.
     return '"' + text.replace('"', '""') + '"' if re.search(r'[\t\r\n",;]', text) else text
+
+
+def guard(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def unguard(cell: str) -> str:

@@ -49,6 +49,8 @@ class Services:
     read_reply: Callable[[ModelRequest[Any], Any], BaseModel]
     handoff_files: Callable[[Workflow, State[Any], RunInfo], dict[str, str]]
     handoff_report: Callable[[Report, Workflow, State[Any], RunInfo], Report]
+    has_ended: Callable[["Driver"], None] = lambda driver: None
+    """Hears that a finished run's files are written."""
 
 
 class Driver:
@@ -120,6 +122,11 @@ class Driver:
                 self._note_agent()
                 self._record_event(ChainChosen(chain=chain))
                 self._write_files()
+
+    def rewrite_files(self) -> None:
+        """For when something outside the run that they show has changed."""
+        with self._holding_lock():
+            self._write_files()
 
     def mark(self, item: str, mark: str) -> None:
         """Does nothing for a doubt that is gone, as after a double click."""
@@ -498,6 +505,8 @@ class Driver:
             self.notices += [notice for notice in notices if notice not in self.notices]
         except OSError as error:
             raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
+        if info.status.finished:
+            self._services.has_ended(self)
 
     @contextlib.contextmanager
     def _holding_lock(self, wait: float | None = None) -> Iterator[None]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -67,7 +68,35 @@ class Doubt:
     marks: list[str]
 
 
-Block = Note | Prose | Table | Plot | Code | Pages | Doubt
+@dataclass(frozen=True)
+class Card:
+    """One thing on a map."""
+
+    id: str
+    kind: str
+    title: str
+    lines: tuple[str, ...] = ()
+    path: str = ""
+    """The file that it is in, from the map's root."""
+
+    @property
+    def text(self) -> str:
+        return " · ".join([self.title, *self.lines])
+
+
+@dataclass(frozen=True)
+class Map:
+    """Each row is a card and those that it links to, which are shown in a column for each kind."""
+
+    name: str
+    columns: tuple[str, ...]
+    rows: list[tuple[Card, list[Card]]]
+    root: Path
+    start: Path | None = None
+    """The folder of the page that shows it, if that is not the current one."""
+
+
+Block = Note | Prose | Table | Plot | Code | Pages | Doubt | Map
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,10 @@ from autoresearch_nb.engine.events import OptionsChanged
 from autoresearch_nb.engine.journal import Journal
 from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.options import Options
+from autoresearch_nb.engine.report import Report
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.engine.workflow import Workflow
+from autoresearch_nb.engine.workflow import RunInfo, Workflow
 from autoresearch_nb.frontends import run_index
 from autoresearch_nb.frontends.html import static
 from autoresearch_nb.models import caller
@@ -31,13 +33,34 @@ from autoresearch_nb.models.client import client_for
 from autoresearch_nb.project import git
 from autoresearch_nb.workflows import workflow_named
 
+
+def _whole_report(report: Report, workflow: Workflow, state: State[Any], info: RunInfo) -> Report:
+    if workflow.name == "probe":
+        from autoresearch_nb.frontends import mapping
+
+        report = mapping.extend(report, state, info)
+    return handoff_writer.extend(report, workflow, state, info)
+
+
+def _update_maps(driver: Driver) -> None:
+    """A probe's page shows the tasks of the blueprints that follow it."""
+    options = driver.history.options
+    if driver.workflow.name == "blueprint" and "probe" in options.known.stages:
+        from autoresearch_nb.frontends import mapping
+
+        for folder in mapping.probes_of(options.repo, options.known.topic):
+            with contextlib.suppress(AutoresearchError):  # it is busy, and will write the page itself; or is a clone's
+                Driver(workflow_named("probe"), Journal.open(folder), _SERVICES).rewrite_files()
+
+
 _SERVICES = Services(
     page=static.page,
     client_for=client_for,
     pose=caller.pose,
     read_reply=caller.read_reply,
     handoff_files=handoff_writer.files,
-    handoff_report=handoff_writer.extend,
+    handoff_report=_whole_report,
+    has_ended=_update_maps,
 )
 
 SIDE_BY_SIDE = "Two at once share the machine, and disturb each other's timings."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import json
 import math
 import os
 import warnings
@@ -62,9 +63,15 @@ def compare(
     paths: LogSource | Iterable[LogSource] | Mapping[str, LogSource],
     metric: str | None = None,
     direction: str | None = None,
+    *,
+    model: str | None = None,
+    replies: Mapping[str, Any] | None = None,
 ) -> Comparison:
-    """Several logs or runs: a list, a mapping from names to them, a pattern such as "runs/*.tsv", or a folder."""
-    comparison = _compared(paths, metric, direction)
+    """Several logs or runs: a list, a mapping from names to them, a pattern such as "runs/*.tsv", or a folder.
+
+    Probes are compared by what they say, in `changes`. For them, `model` and `replies` are as for `find_conflicts`.
+    """
+    comparison = comparison_of(_opened(paths, metric, direction), model, replies)
     if problems := [f"{name}: {problem}" for name, log in comparison.results.items() for problem in log.problems]:
         warnings.warn(" ".join(problems), stacklevel=2)
     return comparison
@@ -94,7 +101,7 @@ def explore_results(
         if len(found) > 1 and not is_search:
             if segment is not None:
                 raise InputError("segment: it applies to one log, and several are named. Leave it out, or name one.")
-            return StaticLog(_compared(found, metric, direction))
+            return StaticLog(comparison_of(_opened(found, metric, direction)))
         results = open_results(found[0], metric=metric, direction=direction, segment=segment)
         if is_search and found[0] == files.EXAMPLE:
             results.name = f"No log was found under {given[0]}, so this is {results.name}"
@@ -203,7 +210,31 @@ def _expanded(paths: list[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def _compared(paths: Any, metric: str | None, direction: str | None) -> Comparison:
+def comparison_of(
+    logs: Mapping[str, Results], model: str | None = None, replies: Mapping[str, Any] | None = None
+) -> Comparison:
+    folders = [log.path for log in logs.values() if journal.is_run_folder(log.path)]
+    if len(logs) > 1 and [journal.read_header(each).get("workflow") for each in folders] == ["probe"] * len(logs):
+        from autoresearch_nb.frontends.probe_comparison import ProbeComparison
+        from autoresearch_nb.models.standalone import model_named
+
+        return ProbeComparison(logs, model_named(model, replies), replies or {})
+    if model not in (None, "", "none") or replies is not None:
+        raise InputError("model: it only compares two or more probes. Leave it out.")
+    return Comparison(logs)
+
+
+def as_dict(comparison: Comparison) -> dict[str, Any]:
+    changes = getattr(comparison, "changes", None)
+    tables = (
+        {"summary": comparison.summary()} if changes is None else {"summary": comparison.table(), "changes": changes}
+    )
+    return {name: json.loads(table.to_json(orient="records")) for name, table in tables.items()} | {
+        "notes": comparison.notes
+    }
+
+
+def _opened(paths: Any, metric: str | None, direction: str | None) -> dict[str, Results]:
     def opened(source: LogSource) -> Results:
         if not isinstance(source, Results):
             return open_results(source, metric=metric, direction=direction)
@@ -213,11 +244,11 @@ def _compared(paths: Any, metric: str | None, direction: str | None) -> Comparis
         return source
 
     if isinstance(paths, Mapping):
-        return Comparison({str(name): opened(paths[name]) for name in _sources(paths)})
+        return {str(name): opened(paths[name]) for name in _sources(paths)}
     groups = ([source] if isinstance(source, Results) else _expanded([_path(source)]) for source in _sources(paths))
     logs = [opened(source) for group in groups for source in group]
     named: dict[str, Results] = {}
     for log, name in zip(logs, files.short_names([log.path for log in logs]), strict=True):
         name += log.name.removeprefix(files.short_names([log.path])[0])  # such as ", segment 2"
         named[f"{name} ({len(named) + 1})" if name in named else name] = log
-    return Comparison(named)
+    return named

@@ -7,6 +7,7 @@ from autoresearch_nb._util.errors import AutoresearchError, InputError
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.effects import M, ModelRequest
 from autoresearch_nb.engine.model_calls import CALLER, call_all
+from autoresearch_nb.engine.options import Options
 from autoresearch_nb.engine.requests import Request
 from autoresearch_nb.engine.usage import ModelUsage
 from autoresearch_nb.models.caller import pose, read_reply
@@ -17,6 +18,14 @@ class RepliesNeeded(AutoresearchError):
     """The caller is the model. Answer each of `requests`, and repeat the call with `replies={id: reply}`."""
 
     requests: list[Request]
+
+
+def model_named(model: str | None, replies: Mapping[str, Any] | None) -> str | None:
+    """Outside a run only a model that the call names is used, whatever the environment says."""
+    model = Options.parse({"model": model or "none"}).model
+    if replies is not None and model != CALLER:
+        raise InputError('replies go with model="caller".')
+    return model
 
 
 def ask_once(model: str, title: str, requests: Sequence[ModelRequest[M]], replies: Mapping[str, Any]) -> list[M]:

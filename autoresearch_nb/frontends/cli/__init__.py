@@ -17,6 +17,7 @@ from autoresearch_nb.frontends.cli.doctor import doctor
 from autoresearch_nb.frontends.cli.lab import lab
 from autoresearch_nb.frontends.cli.runs import apply, remeasure, reproduce, resume, runs, stop, undo, workflow_command
 from autoresearch_nb.frontends.cli.show import show
+from autoresearch_nb.frontends.cli.spec import check, compare, map_command, tickets
 from autoresearch_nb.registry import WORKFLOWS
 
 _BAD_INPUT = 2
@@ -39,6 +40,9 @@ def _app(arguments: Sequence[str]) -> App:
     for command in (lab, runs, resume, remeasure, stop, apply, undo, show, reproduce, mcp, skill):
         app.command(command)
     app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
+    for command in (check, compare, tickets):
+        app.command(command)
+    app.command(map_command, name="map")
     app.command(doctor)
     return app
 

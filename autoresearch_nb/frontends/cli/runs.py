@@ -55,7 +55,7 @@ def resume(
     if replies:
         stage.auto_advance = False
         try:
-            stage.reply(_read_replies(replies))
+            stage.reply(read_replies(replies))
         except InputError:
             if json:  # the requests that are still open, each with its problem
                 print_result(controller, json)
@@ -117,7 +117,7 @@ def apply(
     controller = open_run(run)
     preview = applying.preview(controller)
     print(printable(preview.diff), end="", file=sys.stderr if json else sys.stdout, flush=True)
-    is_asked = bool(preview.diff) and _has_user() and not (yes or json or dry_run)
+    is_asked = bool(preview.diff) and has_user() and not (yes or json or dry_run)
     is_applied = not dry_run and (not is_asked or Confirm.ask("Put this into your files?", default=True))
     said = preview.apply() if is_applied or not preview.diff else "Nothing was changed."
     if json:
@@ -177,7 +177,7 @@ def workflow_command(name: str) -> Callable[..., int]:
         flags[subject] = (list(words) if is_list else " ".join(words)) or flags.get(subject)
         if brief := flags.get("brief"):
             flags["brief"] = Path(brief)
-        options = launch.checked_options(workflow, flags, attended=_has_user() or bool(answers))
+        options = launch.checked_options(workflow, flags, attended=has_user() or bool(answers))
         folder = launch.out_folder(out, options.repo)
         if controller := launch.run_in(folder, workflow, options):
             launch.adjust(controller, options)
@@ -204,7 +204,7 @@ def workflow_command(name: str) -> Callable[..., int]:
     return command
 
 
-def _read_replies(path: Path) -> Any:
+def read_replies(path: Path) -> Any:
     from autoresearch_nb._util import paths
     from autoresearch_nb._util.disk import read_text
     from autoresearch_nb._util.safe_load import load_json, unpasted
@@ -216,7 +216,7 @@ def _read_replies(path: Path) -> Any:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Mend it.") from None
 
 
-def _has_user() -> bool:
+def has_user() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
@@ -226,7 +226,7 @@ def _drive(first: Controller, answers: Path | None, *, json: bool, finish: bool 
     from autoresearch_nb.frontends.summary import summary
     from autoresearch_nb.frontends.terminal.prompts import Printer, Prompts
 
-    attended = _has_user() and answers is None and not finish
+    attended = has_user() and answers is None and not finish
     entries = read_answers(first, answers)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     stage = first if reopen else first.stages()[-1]

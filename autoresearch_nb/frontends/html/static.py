@@ -8,9 +8,22 @@ from pathlib import Path
 
 from autoresearch_nb._util.markup import printable, to_html
 from autoresearch_nb.engine.forms import Form, Question
-from autoresearch_nb.engine.report import Block, Code, Doubt, Note, Pages, Plot, Prose, Report, Section, figure_text
+from autoresearch_nb.engine.report import (
+    Block,
+    Code,
+    Doubt,
+    Map,
+    Note,
+    Pages,
+    Plot,
+    Prose,
+    Report,
+    Section,
+    figure_text,
+)
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.frontends.html import maps
 
 PAGE_START = (
     '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -122,6 +135,8 @@ def block(content: Block) -> str:
         return f'<div class="ar-prose">{rendered.replace("$", "<span>$</span>")}</div>'
     if isinstance(content, Code):
         return _code(content.text, is_diff=content.is_diff)
+    if isinstance(content, Map):
+        return maps.render(content)
     if isinstance(content, Pages):
         return "".join(section(Section(content.labels[at], content.page(at))) for at in content.featured)
     if isinstance(content, Plot):
@@ -158,8 +173,13 @@ def page(report: Report, info: RunInfo, form: Form | None) -> str:
     if info.status is Status.NEEDS_ANSWERS:  # drawing would double the wait between two rounds
         plain = [each for each in report.sections if not any(isinstance(part, Plot) for part in each.blocks)]
         report = replace(report, sections=plain)
+    placed = [
+        replace(each, blocks=[replace(b, start=info.folder) if isinstance(b, Map) else b for b in each.blocks])
+        for each in report.sections
+    ]
+    body = run(replace(report, sections=placed), info, form, expand=True)
     return (
         f'{PAGE_START}<meta name="color-scheme" content="light dark">'
         f'<title>{escape(report.title)}</title></head><body style="max-width:60em;margin:2em auto;padding:0 1em">\n'
-        f"{run(report, info, form, expand=True)}\n</body></html>\n"
+        f"{body}\n</body></html>\n"
     )

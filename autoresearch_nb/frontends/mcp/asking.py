@@ -54,11 +54,15 @@ def confirmation(
     accepted = form.accept(answers, action).answers
     if not consent.is_the_persons(form, history):
         return Agreement(allow=True)
-    modes = context.client_capabilities.elicitation if context.client_capabilities else None
-    if modes is None or (modes.form is None and modes.url is not None):
+    if not can_ask(context):
         raise InputError(f"Only the person can decide this, and this client cannot ask them. {_otherwise(opened)}")
     opening = f"An agent wants to give this answer for you, in a {history.workflow.name}."
     return Elicit(printable("\n\n".join([opening, *dialog(form, accepted, action)])), Agreement)
+
+
+def can_ask(context: ServerContext) -> bool:
+    modes = context.client_capabilities.elicitation if context.client_capabilities else None
+    return modes is not None and (modes.form is not None or modes.url is None)
 
 
 def dialog(form: Form, answers: Mapping[str, Any], action: str | None) -> list[str]:

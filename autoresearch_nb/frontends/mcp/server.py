@@ -18,7 +18,7 @@ from autoresearch_nb._util.errors import describe, suggest
 from autoresearch_nb._util.markup import well_formed
 from autoresearch_nb.engine import consent
 from autoresearch_nb.engine.journal import own_version
-from autoresearch_nb.frontends.mcp import skill, tools
+from autoresearch_nb.frontends.mcp import skill, spec_tools, tools
 from autoresearch_nb.frontends.mcp.jobs import Jobs
 
 
@@ -65,11 +65,11 @@ def serve(root: Path, *, allow_commands: bool) -> None:
         lifespan=lifespan,
         log_level="WARNING",
     )
-    for tool in (*tools.READING, *tools.ACTING):
+    for tool in (*tools.READING, *tools.ACTING, spec_tools.check, spec_tools.compare, spec_tools.tickets):
         server.add_tool(
             tool,
             description=" ".join((inspect.getdoc(tool) or "").split()),
-            annotations=ToolAnnotations(read_only_hint=tool in tools.READING),
+            annotations=ToolAnnotations(read_only_hint=tool in (*tools.READING, spec_tools.compare)),
             structured_output=False,
         )
     server.run("stdio")

@@ -21,6 +21,7 @@ from autoresearch_nb.frontends.notebook.apply_box import ApplyBox
 from autoresearch_nb.frontends.notebook.fields import button, close, replace_children, side_by_side
 from autoresearch_nb.frontends.notebook.other_runs import OtherRuns
 from autoresearch_nb.frontends.notebook.panel import Panel
+from autoresearch_nb.frontends.notebook.spec_box import SpecBox
 from autoresearch_nb.frontends.notebook.tabs import Tabs
 from autoresearch_nb.frontends.selection import Selection
 from autoresearch_nb.frontends.summary import as_html, as_text
@@ -60,8 +61,9 @@ class ChainPanel:
         self._explorer = widgets.VBox()
         self._explored: tuple[Controller, Tabs] | None = None
         self._others, self._apply = OtherRuns(partial(self._try, self._switch_to), self.on_change), ApplyBox()
+        self._spec = SpecBox()
         top = [widgets.HTML(static.style()), self._notice, self._choices, self._others.widget, self._trail]
-        parts = [*top, self._body, self._apply.widget, self._message, self._buttons, self._explorer]
+        parts = [*top, self._body, self._apply.widget, self._message, self._buttons, self._spec.widget, self._explorer]
         self.widget: Any = widgets.VBox(parts).add_class("ar")
         self.widget.stages = self  # controllers hold listeners weakly, so the widget keeps this alive
         self.on_change()
@@ -100,6 +102,7 @@ class ChainPanel:
             self._show_choices()
             finished = [stage for stage in stages if stage.status.finished]
             has_extras = bool(applier or self._notice.value or self._others.widget.children)
+            has_extras |= self._spec.update(finished)
             now = stages, [len(stage.driver.journal.records) for stage in finished], last.next, last.stuck, has_extras
             if now == self._shown:
                 return

@@ -11,6 +11,7 @@ from autoresearch_nb._util.disk import user_path
 from autoresearch_nb._util.errors import InputError, describe
 from autoresearch_nb.frontends.html import static
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, heading, sections
+from autoresearch_nb.frontends.logs import comparison_of
 from autoresearch_nb.frontends.notebook.fields import button, close, offer, side_by_side
 from autoresearch_nb.frontends.notebook.tabs import Tabs
 from autoresearch_nb.trajectories.files import change_stamp, short_names
@@ -124,7 +125,7 @@ class Explorer:
             log.name = names[path]
         self._offer_choices(logs)
         if len(logs) > 1:
-            self._shown = Comparison({log.name: log for log in logs})
+            self._shown = comparison_of({log.name: log for log in logs})
             self._view.value = self._shown.html()
             self._tabs.widget.layout.display = "none"
             return

@@ -1,12 +1,13 @@
 """A report's sections as tabs. Only the tab in view is drawn, and its filters survive new data."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
 
-from autoresearch_nb.engine.report import Block, Doubt, Pages, Section, Table
+from autoresearch_nb.engine.report import Block, Doubt, Map, Pages, Section, Table
 from autoresearch_nb.frontends.html import static
 from autoresearch_nb.frontends.notebook.fields import button, offer, replace_children, side_by_side
 
@@ -58,6 +59,8 @@ class _Page:
     def _shown(self, block: Block) -> list[Block]:
         if isinstance(block, Doubt):
             return []
+        if isinstance(block, Map):  # the notebook may show the same map elsewhere, and a link must stay in this one
+            return [replace(block, name=self._body.model_id)]
         if isinstance(block, Pages):
             return [] if self._picker.value is None else block.page(self._picker.value)
         return [self._filtered(block) if isinstance(block, Table) and block.filters else block]

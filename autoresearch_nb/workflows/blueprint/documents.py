@@ -18,6 +18,8 @@ from autoresearch_nb.workflows.blueprint.redrafting import rewordings
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 from autoresearch_nb.workflows.blueprint.store import ARCHIVE, PLANS, TASKS
 
+READY = "ready"
+"""The status of a finished plan, in its front matter and in the index. "Complete" would read as built."""
 _FINDINGS = 4
 _EFFORT = {"fast": "at most half a day", "standard": "at most 1 day", "deep": "at most 1 day"}
 
@@ -80,6 +82,7 @@ def artifact(state: BlueprintState, phase: Phase, number: str = "", time: str = 
     elif phase == "plan":
         fields = {"plan-id": number} | fields | {"tier": record.tier, "tier_recommended": record.tier_recommended}
         fields |= {"complexity": given(state.design).complexity, "risk": given(state.research).risk}
+        fields["status"] = READY if record.status == "complete" else record.status
         values = _design_values(state) | _plan_values(state) | {"plan": record, "number": number}
         times = [save.time for save in state.saves]
         if time or not state.is_saved:
@@ -131,7 +134,7 @@ def index_cells(state: BlueprintState, number: str, name: str, time: str) -> dic
         "recommended tier": given(state.plan).tier_recommended,
         "complexity": given(state.design).complexity,
         "risk": given(state.research).risk,
-        "status": "ready",
+        "status": READY,
         "created": (state.saves[0].time if state.saves else time)[:10],
     }
 

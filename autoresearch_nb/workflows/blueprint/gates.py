@@ -75,10 +75,11 @@ def check(state: BlueprintState, phase: Phase) -> dict[str, str]:
             for key in (f"{name}-id", "interactionMode")
             if fields.get(key) != theirs.get(key)
         ]
+    finished = documents.READY if phase == "plan" else "complete"
     faults = {
         "schema": next(units.structure_faults(state.units or []), "") if phase == "design" else "",
         "consistency": next(iter(clashes), ""),
-        "status": "" if fields["status"] == "complete" else f"its status is {fields['status']}",
+        "status": "" if fields["status"] == finished else f"its status is {fields['status']}",
     }
     if phase in ("design", "plan"):
         faults["tier"] = _tier_fault(fields, given(state.design).total, given(state.research).risk)

@@ -38,7 +38,9 @@ def handoff_keys(state: BlueprintState, info: RunInfo) -> dict[str, Any]:
             "id": f"{state.number}-{task.id}",
             "path": documents.task_path(state, task) if state.are_tasks_saved else None,
             "unit": task.label,
+            "title": task.title,
             "acceptance_criterion": task.criterion.text,
+            "part_of": task.criterion.part_of,
             "priority": task.priority,
             "dependencies": [f"{state.number}-T{number:02}" for number in task.after],
         }
@@ -46,4 +48,5 @@ def handoff_keys(state: BlueprintState, info: RunInfo) -> dict[str, Any]:
     ]
     plan = {"plan-id": state.number, "path": state.plan_path, "tier": state.plan.tier}
     plan |= {"tier_recommended": state.plan.tier_recommended, "interactionMode": state.mode}
+    plan["follows"] = state.options.known.topic
     return {"plan": plan | {"task-count": len(tasks), "tasks": tasks}}

@@ -9,6 +9,7 @@ from autoresearch_nb.offline.claims import read_claim
 from autoresearch_nb.offline.conflicts import find_conflicts, gist
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.project.code_conflicts import CodeChecker, places_stating
+from autoresearch_nb.project.code_support import agrees, supporting
 from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.project.files import check_repo
 from autoresearch_nb.project.search import Index, index_of
@@ -53,6 +54,10 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
             checked.changes.append(CodeChange(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
         elif mismatch and not is_decided(state, mismatch.fact, checked.changes):
             conflicts.append(conflict(atom=atom.id, fact=mismatch.fact, reason=mismatch.reason))
+        elif not (mismatch or atom.restates):
+            confirmed = [fact for fact in shown if agrees(atom.text, fact)]
+            if facts := confirmed or supporting(checker, index, atom.text, with_models=bool(models)):
+                checked.agreeing[atom.id] = facts
     earlier = claims([atom for atom in held if atom.stands_alone], with_exclusions=True)
     atoms = earlier + claims([atom for atom in fresh if atom.stands_alone], with_exclusions=True)
     pause = partial(tick, Progress("Checking the answers against each other"))

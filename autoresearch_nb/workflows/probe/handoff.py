@@ -6,6 +6,7 @@ from autoresearch_nb.engine.context import CONFIG, ChainContext, Kind, Statement
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.offline.quantities import find_quantities
 from autoresearch_nb.workflows.probe import documents, ledgers
+from autoresearch_nb.workflows.probe.living import claims
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, Part
 from autoresearch_nb.workflows.probe.rules.config import draft_config
 from autoresearch_nb.workflows.probe.rules.outline import outline
@@ -76,4 +77,5 @@ def handoff_keys(state: ProbeState, info: RunInfo) -> dict[str, Any]:
         "open_questions": documents.open_questions(state),
         "config": draft_config(state),
         "config_path": CONFIG,
+        claims.KEY: claims.claims_of(state, info).model_dump(mode="json", exclude_defaults=True),
     }

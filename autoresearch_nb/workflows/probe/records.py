@@ -211,6 +211,8 @@ class CrossCheck(BaseModel):
     duplicates: list[str] = []
     conflicts: list[Conflict] = []
     changes: list[CodeChange] = []
+    agreeing: dict[str, list[Fact]] = {}
+    """The lines that the rules found to bear an atom out, by its id."""
     replaced: list[str] = []
     """The earlier atoms that new ones pin down or withdraw."""
     config: dict[str, str] = {}

@@ -78,6 +78,7 @@ class ProbeState(State[ProbeOptions]):
         self.retired: set[str] = set()
         self.conflicts: dict[str, Conflict] = {}
         self.changes: list[CodeChange] = []
+        self.agreeing: dict[str, list[Fact]] = {}
         self.config: dict[str, str] = {}
         self.clarified = 0
         self.names: dict[str, Evidence | None] = {}
@@ -289,6 +290,7 @@ class ProbeState(State[ProbeOptions]):
                 self.conflicts[conflict.id] = conflict.model_copy(update={"resolution": "moot"})
         self.conflicts |= {conflict.id: conflict for conflict in checked.conflicts}
         self.changes += checked.changes
+        self.agreeing |= checked.agreeing
         self.names |= checked.names
         self.config |= current.extracted.config | checked.config
         self.level = checked.level or self.level
