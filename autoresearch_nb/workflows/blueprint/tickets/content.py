@@ -13,6 +13,7 @@ from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 from autoresearch_nb.workflows.blueprint.tasks import waves
 
 _TITLE = 240  # Jira takes 255 characters, and GitHub 256
+_JIRA_MARKUP = re.compile(r"[{}\[\]|*^~#]|!(?=\S)|\?(?=\?)|(?<![^\W_])[-+_]|[-+_](?![^\W_])")
 _PRIORITIES = {"P0": "High", "P1": "Medium", "P2": "Low"}
 
 
@@ -57,7 +58,7 @@ def _in_markdown(text: str) -> str:
 def _in_jira(text: str) -> str:
     def escaped(part: str) -> str:
         # Two backslashes are a line break there, so one is written as an entity.
-        return re.sub(r"[{}\[\]|*^~#]|!(?=\S)|\?(?=\?)|\B[-+_]|[-+_]\B|\b_|_\b", r"\\\g<0>", part.replace("\\", "\0"))
+        return _JIRA_MARKUP.sub(r"\\\g<0>", part.replace("\\", "\0"))
 
     parts = re.split(r"`([^`]+)`", " ".join(printable(text).split()))
     line = "".join("{{" + escaped(part) + "}}" if at % 2 else escaped(part) for at, part in enumerate(parts))
