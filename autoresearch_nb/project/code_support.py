@@ -11,15 +11,17 @@ from autoresearch_nb.project.parsing import read
 from autoresearch_nb.project.search import Index
 
 _WEIGHTS = load_data("autoresearch_nb.project", "weights.yml")
+# In log-odds, and not fitted. The bar is low since a wrong pick costs nothing until that very line changes.
+_WITH_ITS_NUMBER = -3.5
 
 
 def supporting(checker: CodeChecker, index: Index, statement: str, *, with_models: bool) -> list[Fact]:
-    """For each thing that the statement fixes, the value that is likelier meant than not, if it agrees."""
+    """For each thing that the statement fixes, the value that is most likely meant, if it agrees."""
     weights, found = _WEIGHTS["with models" if with_models else "words alone"], []
     for _, candidates in checker.claims(statement):
         rated = [(sum(weights.get(name, 0) * sign for name, sign in s.items()), v, s) for v, s in candidates]
         odds, value, signs = max(rated, key=lambda each: each[0], default=(0, None, {}))
-        if value and odds > 0 and signs["agrees"]:
+        if value and signs["agrees"] and odds > (0 if signs.get("switch") else _WITH_ITS_NUMBER):
             parsed = read(index.root, value.path)  # which has no value that is a secret
             same = (each for each in parsed.values if (each.line, each.setting) == (value.line, value.setting))
             found += [each.fact(parsed.lines) for each in same][:1]

@@ -19,7 +19,7 @@ from autoresearch_nb.project.values import Value
 
 _STRING = r'"(?:\\.|[^"\\])*"' + r"|'(?:\\.|[^'\\])*'"
 _COMMENTS = {mark: re.compile(rf"({_STRING})|(?<=\S)\s+{mark}.*") for mark in ("# ", "//", "-- ")}
-_LITERAL = re.compile(rf"{_STRING}|(?<!\w)\d[\w.]*|\b(?i:true|false)\b")
+_AMOUNT = re.compile(r"(?<!\w)\d[\w.]*|\b(?i:true|false)\b")
 _WRAPPED = 12  # lines over which a formatter may have spread one
 _LIKE = 0.6
 _MOST_FILES = _MOST_COMMITS = 40
@@ -50,7 +50,9 @@ def _key(text: str) -> str:
 
 
 def _shape(line: str, path: str) -> str:
-    return _key(_bare(_LITERAL.sub("0", line), path))
+    """Without its value. Beside a number, a string is more likely a name."""
+    shape, numbers = _AMOUNT.subn("0", _code(line, path))
+    return _key(_bare(shape if numbers else re.sub(_STRING, "0", shape), path))
 
 
 def places(at: Evidence, lines: Sequence[str]) -> list[int]:
@@ -85,7 +87,9 @@ def _within(fact: Fact, path: str, lines: Sequence[str], values: Sequence[Value]
         return Fate(True, fact.model_copy(update={"at": fact.at.model_copy(update={"path": path, "line": same[0]})}))
     shape = _shape(fact.at.quote, path)
     alike = [at for at, line in enumerate(lines, 1) if at not in foreign and shape and _shape(line, path) == shape]
-    for line in sorted(alike or [value.line for value in own], key=lambda line: abs(line - fact.at.line))[:1]:
+    for line in sorted(
+        alike or [value.line for value in own if len(own) == 1], key=lambda line: abs(line - fact.at.line)
+    )[:1]:
         now = fact_at(path, line, lines, values, fact.name)
         # A constant may gain a type or be spelt anew. In a comparison, more than the number counts.
         is_constant = fact.name.isupper() and now.name == fact.name

@@ -25,6 +25,9 @@ def test_the_tools_come_from_the_registry(agent):
         "resume": "budget chain model run wait",
         "read": "name offset run",
         "read_results": "direction metric noise path plot segment",
+        "check": "accept model only replies run",
+        "compare": "model paths replies",
+        "tickets": "github_repo run to yes",
     }
     assert tools["start"]["workflow"]["enum"] == list(WORKFLOWS)
     for name in WORKFLOWS:

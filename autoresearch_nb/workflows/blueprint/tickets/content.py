@@ -94,7 +94,7 @@ def tickets_of(state: BlueprintState) -> list[Ticket]:
 
 def _title(state: BlueprintState, unit: Unit) -> str:
     """A name that the rules gave, such as that of a file, says little in a list of all the team's tickets."""
-    return unit.name if unit.is_by_model or unit.name == state.title else f"{shorten(state.title, 100)}: {unit.name}"
+    return unit.name if unit.is_by_model or unit.name == state.title else f"{unit.name} ({shorten(state.title, 50)})"
 
 
 def _estimate(tasks: list[Task], most: int) -> tuple[float, str]:
@@ -104,7 +104,7 @@ def _estimate(tasks: list[Task], most: int) -> tuple[float, str]:
     amount = f"{hours:g} hour{'s' * (hours != 1)}"
     if len(known) == len(tasks):
         return hours, f"{amount}, as the model puts it."
-    return hours, f"At most {amount}: up to {most} for each of {counted(len(tasks) - len(known), 'unestimated task')}."
+    return hours, f"At most {amount}, for {counted(len(tasks), 'task')}. One with no estimate counts as {most} hours."
 
 
 def _work(unit: Unit, tasks: list[Task]) -> Iterator[str]:

@@ -32,7 +32,8 @@ def write(state: BlueprintState, folder: Path, to: str) -> Export:
             mark, old = marks[ticket.unit], exported.get(numbers.get(ticket.unit, 0))
             mark.text, mark.batch = identity.short_digest(ticket.title + ticket.markdown()), old.batch if old else batch
             # Jira passes over an id that it has imported before, so no other plan's ticket may have the same.
-            number = numbers.setdefault(ticket.unit, int(identity.short_digest(f"{mark.run}{mark.unit}{batch}"), 16))
+            fresh = 10**9 + int(identity.short_digest(f"{mark.run}{mark.unit}{batch}"), 16) % 10**9
+            number = numbers.setdefault(ticket.unit, fresh)
             action = "new" if old is None else "unchanged" if old.text == mark.text else "changed"
             rows.append(Row(ticket, action, ticket.jira() if to == "jira" else ticket.markdown(), str(number)))
         files = {f"tickets-{to}.csv": tickets}

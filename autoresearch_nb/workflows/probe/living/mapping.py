@@ -34,11 +34,7 @@ def map_of(state: ProbeState, tasks: Sequence[PlannedTask], name: str) -> Map:
         own = Card(atom.id, "statement", atom.text, (f"{state.type_of(atom)} {atom.id}",))
         conflicts = [each for each in state.conflicts.values() if atom.id in (each.atom, each.other)]
         cards = [*_asking(state, atom), *_evidence(state, atom), *(_conflict(state, each) for each in conflicts)]
-        cards += (
-            Card(task.id, "tasks", f"{task.id.rpartition('-')[2]} {task.title}".strip(), (task.criterion,), task.path)
-            for task in tasks
-            if {atom.in_context, atom.text} & {task.criterion, task.part_of}
-        )
+        cards += (_task(task) for task in tasks if {atom.in_context, atom.text} & {task.criterion, task.part_of})
         rows.append((own, cards))
     return Map(digest(name.encode(errors="replace"))[:8], COLUMNS, rows, state.options.repo)
 
@@ -72,6 +68,12 @@ def _evidence(state: ProbeState, atom: Atom) -> Iterator[Card]:
     yield from (card(each.fact.at, _RELATIONS[each.relation], each.fact.sentence) for each in supports)
     asked, cited = state.source_of(atom), [str(each.fact.at) for each in supports]
     yield from (card(at, "was shown") for at in (asked.question.evidence if asked else ()) if str(at) not in cited)
+
+
+def _task(task: PlannedTask) -> Card:
+    plan, _, number = task.id.rpartition("-")
+    criterion = [task.criterion] * (task.criterion.rstrip(".") != task.title)
+    return Card(task.id, "tasks", f"{number} {task.title}".strip(), (*criterion, f"Of plan {plan}."), task.path)
 
 
 def _conflict(state: ProbeState, conflict: Conflict) -> Card:
