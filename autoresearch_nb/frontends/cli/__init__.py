@@ -40,8 +40,9 @@ def _app(arguments: Sequence[str]) -> App:
     for command in (lab, runs, resume, remeasure, stop, apply, undo, show, reproduce, mcp, skill):
         app.command(command)
     app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
-    for command in (check, compare, tickets):
-        app.command(command)
+    app.command(check)
+    app.command(compare)
+    app.command(tickets)
     app.command(map_command, name="map")
     app.command(doctor)
     return app

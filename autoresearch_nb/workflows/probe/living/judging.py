@@ -30,7 +30,7 @@ class Rulings(BaseModel):
 class Pairing(BaseModel):
     first: str = Field(description="An id from the first list.")
     second: str = Field(description="An id from the second list.")
-    reason: str = Field("", max_length=1000, description="The difference, in one sentence.")
+    reason: str = Field(default="", max_length=1000, description="The difference, in one sentence.")
     relation: Literal["same", "changed", "in conflict"]
 
 
