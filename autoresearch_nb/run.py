@@ -194,6 +194,12 @@ class Run:
             raise InputError("The run has no statement yet, and so nothing to check. Answer its first questions.")
         return check(folder, accept=accept, only=only, model=model, replies=replies)
 
+    def map(self) -> pd.DataFrame:
+        """Each statement of a probe with its question, answer, evidence, conflicts and tasks."""
+        from autoresearch_nb.frontends.mapping import table_of
+
+        return table_of(self._current().driver)
+
     def tickets(self, to: str, *, github_repo: str | None = None, yes: bool = False) -> Tickets:
         """Export a blueprint's units: as CSV for "jira" or "linear"; for "github", a preview that `yes` sends."""
         from autoresearch_nb.frontends import ticketing

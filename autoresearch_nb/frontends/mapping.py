@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.disk import read_text
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.chain.handoff_writer import HANDOFF
+from autoresearch_nb.engine.driver import Driver
+from autoresearch_nb.engine.ledgers import Ledger
 from autoresearch_nb.engine.report import Report, Section
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.workflow import RunInfo
@@ -22,7 +25,14 @@ def extend(report: Report, state: State[Any], info: RunInfo) -> Report:
     tasks = _tasks(state.options.repo, state.name or "") if state.settled else []
     links = mapping.map_of(state, tasks, f"{info.folder.name if info.folder else ''}{state.name}")
     sections = [*report.sections, Section("Map", [links], len(links.rows))] if report.sections else []
-    return replace(report, sections=sections, ledgers=report.ledgers | {"map": mapping.as_ledger(links)})
+    return replace(report, sections=sections)
+
+
+def table_of(driver: Driver) -> Ledger:
+    state = driver.history.state
+    if not isinstance(state, ProbeState):
+        raise InputError(f"That is a {driver.workflow.name}, and only a probe has a map. Name the probe.")
+    return mapping.as_ledger(mapping.map_of(state, _tasks(state.options.repo, state.name or ""), ""))
 
 
 def probes_of(repo: Path, topic: str) -> list[Path]:

@@ -27,6 +27,7 @@ def test_the_tools_come_from_the_registry(agent):
         "read_results": "direction metric noise path plot segment",
         "check": "accept model only replies run",
         "compare": "model paths replies",
+        "map": "run",
         "tickets": "github_repo run to yes",
     }
     assert tools["start"]["workflow"]["enum"] == list(WORKFLOWS)

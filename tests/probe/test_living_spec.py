@@ -110,7 +110,7 @@ def test_a_model_finds_what_the_rules_cannot_and_must_quote_it(team, command, tm
     code, printed, _ = command("check", team.run.path, "--model", "caller")
     (request,) = json.loads(printed)["requests"]
     assert (code, ITEMS in request["prompt"]) == (3, True)
-    first, second = team.run.ledgers["map"]["id"]
+    first, second = team.run.map()["id"]
 
     def replies(quote):
         cited = [{"path": "shop/orders.py", "line": 11, "quote": quote}]
@@ -141,7 +141,7 @@ def test_the_panel_checks_and_accepts(team, panels, wait_until):
     panel = team.run.panel()
     panels.press(panel, "Check against the code")
     wait_until(lambda: "Failed." in panels.text(panel))
-    panels.press(panel, f"Accept {team.run.ledgers['map']['id'][0]}")
+    panels.press(panel, f"Accept {team.run.map()['id'][0]}")
     wait_until(lambda: "Passed." in panels.text(panel))
 
 
@@ -189,7 +189,7 @@ def test_probes_are_compared_by_content(two, command):
     assert "1 in conflict, 1 changed, 1 added, 1 dropped, 1 same" in command("compare", *two)[1]
     with pytest.raises(ar.RepliesNeeded) as needed:
         ar.compare(two, model="caller")
-    first, second = (ar.load(path).ledgers["map"]["id"][3] for path in two)
+    first, second = (ar.load(path).map()["id"][3] for path in two)
     pairs = [{"first": first, "second": second, "relation": "changed"}]
     changes = ar.compare(two, model="caller", replies={needed.value.requests[0].id: {"pairs": pairs}}).changes
     assert list(changes.query("change == 'changed'")["second"]) == [ATTEMPTS]
@@ -216,6 +216,6 @@ def test_an_agent_checks_maps_and_compares_but_cannot_accept(two, shop, connect)
         assert ITEMS in agent.check(run=run, model="caller")["requests_for_you"][0]["prompt"]
         with pytest.raises(ar.InputError, match="Only the person"):
             agent.check(run=run, accept=True)
-        assert "shop/orders.py:7 agrees" in agent.text("read", run=run, name="map")
+        assert "shop/orders.py:7 agrees" in agent.map(run=run)["map"][0]["evidence"]
         assert agent.compare(paths=list(map(str, two)))["changes"][0]["change"] == "in conflict"
     assert not (two[0] / "accepted.json").exists()

@@ -10,7 +10,6 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends.cli.common import Folder, Json
@@ -64,10 +63,9 @@ def compare(
 def map_command(run: Folder, /, *, json: Json = False) -> int:
     """List each statement of a probe with its question, answer, evidence, conflicts and tasks."""
     from autoresearch_nb.frontends.launch import open_run
+    from autoresearch_nb.frontends.mapping import table_of
 
-    driver = open_run(run).driver
-    if (table := driver.report().ledgers.get("map")) is None:
-        raise InputError(f"{run} holds a {driver.workflow.name}, and only a probe has a map. Name the probe.")
+    table = table_of(open_run(run).driver)
     rows, lines = table.to_dict("records"), []
     for row in rows:
         lines.append(f"{row['id']}: {row['statement']}")

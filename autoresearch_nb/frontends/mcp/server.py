@@ -65,11 +65,11 @@ def serve(root: Path, *, allow_commands: bool) -> None:
         lifespan=lifespan,
         log_level="WARNING",
     )
-    for tool in (*tools.READING, *tools.ACTING, spec_tools.check, spec_tools.compare, spec_tools.tickets):
+    for tool in (*tools.READING, *tools.ACTING, *spec_tools.READING, *spec_tools.ACTING):
         server.add_tool(
             tool,
             description=" ".join((inspect.getdoc(tool) or "").split()),
-            annotations=ToolAnnotations(read_only_hint=tool in (*tools.READING, spec_tools.compare)),
+            annotations=ToolAnnotations(read_only_hint=tool in (*tools.READING, *spec_tools.READING)),
             structured_output=False,
         )
     server.run("stdio")

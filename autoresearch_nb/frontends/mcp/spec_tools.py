@@ -1,4 +1,4 @@
-"""The tools that check and compare probes, and export a blueprint's tickets."""
+"""The tools that check, map and compare probes, and export a blueprint's tickets."""
 
 import json
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from pydantic import Field
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.markup import printable, well_formed
-from autoresearch_nb.frontends import checking, logs, ticketing
+from autoresearch_nb.frontends import checking, logs, mapping, ticketing
 from autoresearch_nb.frontends.mcp import folder as served
 from autoresearch_nb.frontends.mcp.asking import Agreement, ServerContext, can_ask
 from autoresearch_nb.models.standalone import RepliesNeeded
@@ -75,6 +75,12 @@ def compare(
     return _judged(lambda: logs.as_dict(logs.compare(located, model=model, replies=replies)))
 
 
+def map(run: Annotated[str, Field(description="The probe's folder.")], context: ServerContext) -> str:
+    """Each statement of a probe with its question, answer, evidence, conflicts and tasks."""
+    first = context.request_context.lifespan_context.open(served.located(run, "run")).stages[0]
+    return _judged(lambda: {"map": mapping.table_of(first.driver).to_dict("records")})
+
+
 def _prepare(run: str, to: str, github_repo: str | None, context: ServerContext) -> ticketing.Prepared:
     stages = context.request_context.lifespan_context.open(served.located(run, "run")).stages
     for stage in stages:
@@ -104,3 +110,7 @@ def tickets(
     person can have that sent."""
     _require(agreement)
     return _judged(lambda: (prepared.send() if yes and prepared.tickets.is_preview else prepared.tickets).to_dict())
+
+
+READING = (compare, map)
+ACTING = (check, tickets)
