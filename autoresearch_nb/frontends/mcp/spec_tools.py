@@ -75,7 +75,7 @@ def compare(
     return _judged(lambda: logs.as_dict(logs.compare(located, model=model, replies=replies)))
 
 
-def map(run: Annotated[str, Field(description="The probe's folder.")], context: ServerContext) -> str:
+def map(run: Annotated[str, Field(description="The probe's folder.")], context: ServerContext) -> str:  # noqa: A001
     """Each statement of a probe with its question, answer, evidence, conflicts and tasks."""
     first = context.request_context.lifespan_context.open(served.located(run, "run")).stages[0]
     return _judged(lambda: {"map": mapping.table_of(first.driver).to_dict("records")})
