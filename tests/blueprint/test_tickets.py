@@ -78,6 +78,12 @@ def test_a_changed_plan_has_its_new_units_in_a_file_apart(plan):
         assert {row["Id"] for row in whole} == before | {added[0]["Id"]}
 
 
+def test_a_reworded_criterion_keeps_its_ticket(plan):
+    before = plan(criteria=[*CRITERIA, MORE]).tickets("jira").frame
+    after = plan(criteria=[*CRITERIA, MORE.replace("21", "31")]).tickets("jira").frame
+    assert set(after["ticket"]) == set(before["ticket"])
+
+
 def test_a_users_text_stays_text(plan):
     ticket = Ticket("U1", "t", "Ask @ann about {code} [a|b] *x* C:\\\\d <!-- e -->", [], [], 1, "", "", {}, "")
     assert ticket.markdown().startswith("Ask `@ann` about {code} \\[a\\|b\\] \\*x\\* C:\\\\\\\\d &lt;!-- e -->")

@@ -1,7 +1,7 @@
 """Which ticket a unit already has. A new design may renumber its units, so they are known by their criteria first."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,10 +10,14 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from autoresearch_nb._util.disk import digest, read_text, write_atomically
 from autoresearch_nb._util.disk_space import cache_folder
 from autoresearch_nb._util.errors import InputError, RunError
+from autoresearch_nb.engine.context import Statement
+from autoresearch_nb.offline.words import terms
+from autoresearch_nb.workflows.blueprint.records import Unit
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 
 RECORD = "tickets.json"
 _LOCK_SECONDS = 60
+_MOST_WORDS, _REWORDED = 40, 0.5
 
 
 class Mark(BaseModel):
@@ -25,6 +29,8 @@ class Mark(BaseModel):
     unit: str
     name: str
     criteria: list[str]
+    words: str = ""
+    """Of the criteria, so that a unit is known after they are reworded."""
     text: str = ""
     batch: int = 0
     """For a file: the export that it first came in."""
@@ -48,9 +54,20 @@ def marks_of(state: BlueprintState) -> dict[str, Mark]:
             unit=unit.id,
             name=short_digest(unit.name),
             criteria=sorted({short_digest(text) for c in unit.criteria for text in (c.text, c.part_of) if text}),
+            words=_words(unit),
         )
         for unit in given(state.units)
     }
+
+
+def _words(unit: Unit) -> str:
+    said = " ".join(Statement(kind="success", text=each.text).sentence for each in unit.criteria)
+    return " ".join(sorted({short_digest(term)[:4] for term in terms(said)})[:_MOST_WORDS])
+
+
+def _shared(first: Iterable[str], second: Iterable[str]) -> float:
+    ours, theirs = set(first), set(second)
+    return len(ours & theirs) / max(1, len(ours | theirs))
 
 
 def related(state: BlueprintState, exported: Exported) -> Exported:
@@ -67,9 +84,12 @@ def related(state: BlueprintState, exported: Exported) -> Exported:
 def match(marks: Mapping[str, Mark], exported: Exported) -> dict[str, int]:
     """The number of each unit's ticket, if it has one."""
 
-    def likeness(new: Mark, old: Mark) -> tuple[float, bool, bool]:
-        shared = len({*new.criteria} & {*old.criteria}) / max(1, len({*new.criteria, *old.criteria}))
-        return shared, new.name == old.name, (new.run, new.unit) == (old.run, old.unit)
+    def likeness(new: Mark, old: Mark) -> tuple[float, bool, float, bool]:
+        words, is_in_its_place = (
+            _shared(new.words.split(), old.words.split()),
+            (new.run, new.unit) == (old.run, old.unit),
+        )
+        return _shared(new.criteria, old.criteria), new.name == old.name, words * (words >= _REWORDED), is_in_its_place
 
     pairs = [(likeness(new, old), -number, unit) for unit, new in marks.items() for number, old in exported.items()]
     found: dict[str, int] = {}
