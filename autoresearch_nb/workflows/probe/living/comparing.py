@@ -39,9 +39,13 @@ def substance(state: ProbeState) -> dict[str, int]:
     }
 
 
+def _stands_alone(claim: Claim) -> bool:
+    return not claim.context or is_whole(claim.text)
+
+
 def _sense(claim: Claim) -> Hashable:
     """The same short answer to another question is another statement. A gist alone ignores the order of words."""
-    return tuple(terms(claim.text)), gist(claim.text), "" if is_whole(claim.text) else claim.context
+    return tuple(terms(claim.text)), gist(claim.text), "" if _stands_alone(claim) else claim.context
 
 
 def repeats(first: Sequence[Claim], second: Sequence[Claim]) -> list[Pairing]:
@@ -59,7 +63,7 @@ def repeats(first: Sequence[Claim], second: Sequence[Claim]) -> list[Pairing]:
 def by_rule(first: Sequence[Claim], second: Sequence[Claim], models: Models | None) -> list[Pairing]:
     pairs = repeats(first, second)
     kept = {each.first for each in pairs}, {each.second for each in pairs}
-    old, new = ([c for c in side if is_whole(c.text) and c.type is not AtomType.RISK] for side in (first, second))
+    old, new = ([c for c in side if _stands_alone(c) and c.type is not AtomType.RISK] for side in (first, second))
     texts = [f"Out of scope: {c.text}" if c.type is AtomType.OUT_OF_SCOPE else c.text for c in old + new]
     for found in find_conflicts(texts, models, first_new=len(old)):
         if found.a < len(old):
@@ -87,7 +91,7 @@ def _likenesses(old: list[Claim], new: list[Claim], models: Models | None) -> It
             ours, theirs = set(terms(a.text)), set(terms(b.text))
             shared = 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))
             cosine = 0.0 if vectors is None else float(vectors[i] @ vectors[j])
-            are_whole = is_whole(a.text) and is_whole(b.text)
+            are_whole = _stands_alone(a) and _stands_alone(b)
             if a.context and a.context == b.context and not are_whole:
                 yield shared + cosine, a.id, b.id, "another answer to the same question"
             elif are_whole and (shared > _SHARED_WORDS or cosine >= _COSINE):
