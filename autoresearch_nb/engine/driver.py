@@ -108,6 +108,11 @@ class Driver:
                 self._recorder.record_event(ChainChosen(chain=chain, runs_later_stages=True))
                 self._write_files()
 
+    def rewrite_files(self) -> None:
+        """For when something outside the run that they show has changed."""
+        with self._recorder.holding_lock():
+            self._write_files()
+
     def mark(self, item: str, mark: str) -> None:
         """Does nothing for a doubt that is gone, as after a double click."""
         with self._recorder.holding_lock():
@@ -238,3 +243,5 @@ class Driver:
             self.notices += [notice for notice in notices if notice not in self.notices]
         except OSError as error:
             raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
+        if info.status.finished:
+            self._services.has_ended(self)
