@@ -19,20 +19,42 @@ from autoresearch_nb.engine import amendments
 from autoresearch_nb.engine import journal as journals
 from autoresearch_nb.engine.answer_files import FileAnswer, read_answer_file
 from autoresearch_nb.engine.controller import Controller
-from autoresearch_nb.engine.driver import Driver, Services
+from autoresearch_nb.engine.driver import Driver
 from autoresearch_nb.engine.events import Amended, Corrected, Intervention, OptionsChanged
 from autoresearch_nb.engine.history import History
 from autoresearch_nb.engine.journal import Journal
 from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.options import Options
+from autoresearch_nb.engine.report import Report
+from autoresearch_nb.engine.services import Services
+from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
-from autoresearch_nb.engine.workflow import Workflow
+from autoresearch_nb.engine.workflow import RunInfo, Workflow
 from autoresearch_nb.frontends import run_index
 from autoresearch_nb.frontends.html import static
 from autoresearch_nb.models import caller
 from autoresearch_nb.models.client import client_for
 from autoresearch_nb.project import git
 from autoresearch_nb.workflows import workflow_named
+
+
+def _whole_report(report: Report, workflow: Workflow, state: State[Any], info: RunInfo) -> Report:
+    if workflow.name == "probe":
+        from autoresearch_nb.frontends import mapping
+
+        report = mapping.extend(report, state, info)
+    return handoff_writer.extend(report, workflow, state, info)
+
+
+def _update_maps(driver: Driver) -> None:
+    """A probe's page shows the tasks of the blueprints that follow it."""
+    options = driver.history.options
+    if driver.workflow.name == "blueprint" and "probe" in options.known.stages:
+        from autoresearch_nb.frontends import mapping
+
+        for folder in mapping.probes_of(options.repo, options.known.topic):
+            with contextlib.suppress(AutoresearchError):  # it is busy, and will write the page itself; or is a clone's
+                Driver(workflow_named("probe"), Journal.open(folder), _SERVICES).rewrite_files()
 
 
 def _stale_note(history: History) -> str:
@@ -48,7 +70,8 @@ _SERVICES = Services(
     pose=caller.pose,
     read_reply=caller.read_reply,
     handoff_files=handoff_writer.files,
-    handoff_report=handoff_writer.extend,
+    handoff_report=_whole_report,
+    has_ended=_update_maps,
     stale_note=_stale_note,
     author=git.user_name,
 )
@@ -92,7 +115,7 @@ def new_run(workflow: Workflow, options: Options, out: Path | None) -> Controlle
     """It has no folder until it is advanced."""
     journal = Journal.new(
         workflow=workflow.name,
-        options=options.stored(),
+        options=options.stored() | {"runs_later_stages": True},
         commit=git.head(options.repo),
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
@@ -210,10 +233,22 @@ def _following(driver: Driver) -> Controller | None:
     controller = run_in(out, workflow, options) or new_run(workflow, options, out)
     controller.detach = way.detach
     if not controller.has_begun:
-        controller.driver.consent.inherit(driver.consent, history)
+        controller.driver.consent.inherit(driver.consent, history, way.workflow)
     if is_interactive_kernel():
         remember(controller)
     return controller
+
+
+def handed_off_run(driver: Driver, name: str) -> Controller:
+    """A stage that this run has handed off, as a run beside the chain. Asking twice finds the same one."""
+    workflow, history = workflow_named(name), driver.history
+    assert driver.folder is not None
+    out = history.options.repo / name / f"{driver.folder.name}-{driver.workflow.name}"
+    if journals.is_run_folder(out):
+        return open_run(out)
+    given = earlier_stages.options_from(workflow, earlier_stages.context_after(history))
+    options = checked_options(workflow, given | {"repo": history.options.repo, "model": "none"}, attended=True)
+    return new_run(workflow, options, out)
 
 
 def in_background(controller: Controller, wait: bool | None) -> bool:

@@ -65,7 +65,7 @@ def _flag_later_stages(probe: Controller) -> None:
     for stage in probe.stages()[1:]:
         with contextlib.suppress(AutoresearchError):  # one that is working writes its own
             if stage.status is not Status.RUNNING and links.staleness(stage.driver.history):
-                stage.driver.note()
+                stage.driver.rewrite_files()
                 stage.tell_change()
 
 

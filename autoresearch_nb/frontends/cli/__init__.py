@@ -17,6 +17,7 @@ from autoresearch_nb.frontends.cli.doctor import doctor
 from autoresearch_nb.frontends.cli.lab import lab
 from autoresearch_nb.frontends.cli.runs import apply, remeasure, reproduce, resume, runs, stop, undo, workflow_command
 from autoresearch_nb.frontends.cli.show import show
+from autoresearch_nb.frontends.cli.spec import check, compare, map_command, tickets
 from autoresearch_nb.frontends.cli.team import assign, export_questions, import_answers, revise, update
 from autoresearch_nb.registry import WORKFLOWS
 
@@ -42,6 +43,10 @@ def _app(arguments: Sequence[str]) -> App:
     for change in (revise, assign, export_questions, import_answers, update):
         app.command(change)
     app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
+    app.command(check)
+    app.command(compare)
+    app.command(tickets)
+    app.command(map_command, name="map")
     app.command(doctor)
     return app
 
