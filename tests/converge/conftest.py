@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb.workflows._shared.docs.files import Files
 from autoresearch_nb.workflows.converge import modules
-from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.fixing import Planner
 from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer
 

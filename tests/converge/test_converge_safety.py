@@ -9,15 +9,15 @@ import pytest
 
 import autoresearch_nb as ar
 from autoresearch_nb._util.disk import digest
+from autoresearch_nb.workflows._shared.docs.files import Files
+from autoresearch_nb.workflows._shared.docs.records import Patch
 from autoresearch_nb.workflows._shared.findings import Edit
-from autoresearch_nb.workflows.converge.files import Files
-from autoresearch_nb.workflows.converge.records import Patch
 
 TEXT = "# Café  \n\n| a | b |\n{}| 1\t| 2 |\n\n```\n##Code\n```\n\n##{}Next"
 KILLED = """
 import os, signal, sys
 import autoresearch_nb as ar
-from autoresearch_nb.workflows.converge.files import Files
+from autoresearch_nb.workflows._shared.docs.files import Files
 write = Files._write
 def write_one(*given):
     write(*given)

@@ -7,10 +7,10 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autoresearch_nb.workflows.converge.files import Files
+from autoresearch_nb.workflows._shared.docs.files import Files
+from autoresearch_nb.workflows._shared.docs.records import Module
+from autoresearch_nb.workflows._shared.docs.source import Source
 from autoresearch_nb.workflows.converge.fixing import Planner
-from autoresearch_nb.workflows.converge.markdown.source import Source
-from autoresearch_nb.workflows.converge.records import Module
 from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer
 
 MODULE = Module(name="m", folder=".", profile="general", documents=["a.md"])

@@ -11,17 +11,18 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.effects import ModelRequest, ProjectAccess, Steps, Tick, work
 from autoresearch_nb.models.abilities import prompt_characters
 from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.context import CheckContext
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.files import Files, name_of
 from autoresearch_nb.workflows._shared.findings import Finding
 from autoresearch_nb.workflows._shared.investigate import investigate
 from autoresearch_nb.workflows._shared.templates import Templates
-from autoresearch_nb.workflows.converge import authority, events
-from autoresearch_nb.workflows.converge.checks.context import CheckContext
-from autoresearch_nb.workflows.converge.files import Files, name_of
+from autoresearch_nb.workflows.converge import events
 from autoresearch_nb.workflows.converge.forms import MOST_AT_ONCE
 from autoresearch_nb.workflows.converge.judging.brief import GUESSES, Brief, Part, Revision, changes, split
 from autoresearch_nb.workflows.converge.judging.findings import joined
 from autoresearch_nb.workflows.converge.judging.verdict import Checker, Verdict
-from autoresearch_nb.workflows.converge.markdown.document import Document
 from autoresearch_nb.workflows.converge.module_state import ModuleState
 from autoresearch_nb.workflows.converge.records import Judgement, Review
 from autoresearch_nb.workflows.converge.state import ConvergeState

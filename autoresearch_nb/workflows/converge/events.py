@@ -1,15 +1,8 @@
 """The events of a convergence."""
 
 from autoresearch_nb.engine.events import Event, Opened
-from autoresearch_nb.workflows.converge.records import (
-    Decision,
-    FixPlan,
-    Judgement,
-    Module,
-    Review,
-    Survey,
-    WriteResult,
-)
+from autoresearch_nb.workflows._shared.docs.records import Module, Survey, WriteResult
+from autoresearch_nb.workflows.converge.records import Decision, FixPlan, Judgement, Review
 
 
 class Located(Event, tag="Located"):

@@ -7,15 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import shorten
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.context import Span
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.files import Files
+from autoresearch_nb.workflows._shared.docs.records import Module, Patch
+from autoresearch_nb.workflows._shared.docs.source import diff, in_order, inverse, surroundings
 from autoresearch_nb.workflows._shared.findings import Edit, Finding, Fix, with_ids
-from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import deviations
-from autoresearch_nb.workflows.converge.checks.context import Span
 from autoresearch_nb.workflows.converge.checks.endpoints import ROUTE
-from autoresearch_nb.workflows.converge.files import Files
-from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.markdown.source import diff, in_order, inverse, surroundings
-from autoresearch_nb.workflows.converge.records import AppliedFix, FixPlan, Module, Patch, Review
+from autoresearch_nb.workflows.converge.records import AppliedFix, FixPlan, Review
 
 _OUTSIDE = "This file lies outside it and was not changed."
 

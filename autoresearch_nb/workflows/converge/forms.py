@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.forms import APPLY, FINISH, NOT_APPLICABLE, SKIP, UNDO, Action, Form, Question, Reply
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.links import MARKDOWN
 from autoresearch_nb.workflows._shared.findings import Finding
-from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks.deviations import reason_in
-from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
 from autoresearch_nb.workflows.converge.module_state import ROUNDS_TO_ESCALATE, ModuleState
 from autoresearch_nb.workflows.converge.records import Decision
 from autoresearch_nb.workflows.converge.state import ConvergeState

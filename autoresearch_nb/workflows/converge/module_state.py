@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from autoresearch_nb.workflows._shared.docs.records import Module
 from autoresearch_nb.workflows._shared.findings import Finding, Fix
 from autoresearch_nb.workflows.converge.checks.deviations import justified
-from autoresearch_nb.workflows.converge.records import Decision, FixPlan, Judgement, Module, Review
+from autoresearch_nb.workflows.converge.records import Decision, FixPlan, Judgement, Review
 
 ROUNDS_TO_ESCALATE = 2
 ROUNDS_TO_STALL = 3

@@ -13,11 +13,12 @@ from autoresearch_nb._util.disk import user_path
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb.engine.journal import is_run_folder
 from autoresearch_nb.project import git
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
-from autoresearch_nb.workflows.converge.files import Files, name_of
-from autoresearch_nb.workflows.converge.markdown.inline import words
-from autoresearch_nb.workflows.converge.records import Module
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.files import Files, name_of
+from autoresearch_nb.workflows._shared.docs.inline import words
+from autoresearch_nb.workflows._shared.docs.links import MARKDOWN
+from autoresearch_nb.workflows._shared.docs.records import Module
+from autoresearch_nb.workflows.converge.vocabulary import VOCABULARY
 
 FORMS = {"prd": "docs/prd", "design": "docs/designs"}
 _SKIPPED = ("node_modules", "site-packages", "__pycache__", "vendor", "third_party", "dist", "_build", "target")
@@ -57,7 +58,7 @@ def _profile_of(here: Sequence[Path], files: Files) -> str:
 
 
 def _follows(path: Path, name: str, files: Files) -> bool:
-    convention = authority.vocabulary()["conventions"][name]
+    convention = VOCABULARY["conventions"][name]
     if not fnmatchcase(path.name.lower(), convention["file"]):
         return False
     try:

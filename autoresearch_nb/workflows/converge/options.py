@@ -13,9 +13,9 @@ from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.options import Options
 from autoresearch_nb.experiment.command_safety import has_credential, refuse_if_dangerous
 from autoresearch_nb.project.files import check_repo
+from autoresearch_nb.workflows._shared.docs.records import Module
 from autoresearch_nb.workflows.converge import modules
 from autoresearch_nb.workflows.converge.checks.checklist_rules import Depth
-from autoresearch_nb.workflows.converge.records import Module
 from autoresearch_nb.workflows.converge.reviews.checklist import PROFILES
 from autoresearch_nb.workflows.converge.reviews.command import PLACE
 from autoresearch_nb.workflows.converge.reviews.reviewer import Reviewer

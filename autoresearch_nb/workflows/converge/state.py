@@ -9,13 +9,14 @@ from autoresearch_nb._util.text import counted, join
 from autoresearch_nb.engine.events import Event, Finished, Refused, Reopened
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows._shared.docs.files import Files
+from autoresearch_nb.workflows._shared.docs.records import Module, Patch, Survey, WriteResult
 from autoresearch_nb.workflows._shared.findings import Finding
-from autoresearch_nb.workflows.converge import events, records
-from autoresearch_nb.workflows.converge.files import Files
+from autoresearch_nb.workflows.converge import events
 from autoresearch_nb.workflows.converge.module_state import ROUNDS_TO_STALL, ModuleState
 from autoresearch_nb.workflows.converge.modules import is_form
 from autoresearch_nb.workflows.converge.options import ConvergeOptions
-from autoresearch_nb.workflows.converge.records import AppliedFix, Decision, FixPlan, Module, Patch, Review
+from autoresearch_nb.workflows.converge.records import AppliedFix, Decision, FixPlan, Review
 
 _MOST_LOGGED = 30
 
@@ -64,7 +65,7 @@ class ConvergeState(State[ConvergeOptions]):
         """Why the last review could not be made."""
         self.undo_summary = ""
         self.wants_undo = self.wants_write = self.is_undone = self._is_mid_round = False
-        self._survey = records.Survey()
+        self._survey = Survey()
 
     @property
     def name(self) -> str | None:
@@ -209,7 +210,7 @@ class ConvergeState(State[ConvergeOptions]):
         title = f"Round {entry.number}" if entry.number else "Baseline"
         self.log.append(f"{title}: {entry.fails} FAIL, {entry.warns} WARN; checked {entry.checked} of {entry.total}")
 
-    def _record_writes(self, outcome: records.WriteResult) -> None:
+    def _record_writes(self, outcome: WriteResult) -> None:
         self.diffs = {path: diff for path, diff in (self.diffs | outcome.diffs).items() if diff}
         self.left = {path: why for path, why in self.left.items() if path not in outcome.diffs} | outcome.left
         self.log += [f"{path} was left alone: {why}" for path, why in outcome.left.items()]

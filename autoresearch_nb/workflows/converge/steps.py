@@ -10,13 +10,14 @@ from autoresearch_nb.engine.effects import Progress, Steps, Tick, ask, work
 from autoresearch_nb.engine.events import Event, Finished, Refused, Reopened
 from autoresearch_nb.engine.forms import APPLY, UNDO, Reply
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows._shared.docs.files import Files
+from autoresearch_nb.workflows._shared.docs.records import Survey, WriteResult
 from autoresearch_nb.workflows._shared.reopening import offer_reopening
 from autoresearch_nb.workflows.converge import assisted, events, forms, modules
-from autoresearch_nb.workflows.converge.files import Files
 from autoresearch_nb.workflows.converge.fixing import Planner, is_mended, preview
 from autoresearch_nb.workflows.converge.module_state import ROUNDS_TO_STALL, ModuleState
 from autoresearch_nb.workflows.converge.options import locate
-from autoresearch_nb.workflows.converge.records import FixPlan, Survey, WriteResult
+from autoresearch_nb.workflows.converge.records import FixPlan
 from autoresearch_nb.workflows.converge.reviews.reviewer import PartialReview
 from autoresearch_nb.workflows.converge.state import ConvergeState
 

@@ -2,19 +2,9 @@
 
 from collections.abc import Callable
 
-from autoresearch_nb.workflows.converge.checks import (
-    conflicts,
-    counts,
-    design,
-    ids,
-    links,
-    prd,
-    routes,
-    syntax,
-    tables,
-    tasks,
-)
-from autoresearch_nb.workflows.converge.checks.context import CheckContext
+from autoresearch_nb.workflows._shared.docs import links
+from autoresearch_nb.workflows._shared.docs.context import CheckContext
+from autoresearch_nb.workflows.converge.checks import conflicts, counts, design, ids, prd, routes, syntax, tables, tasks
 
 CHECKS: dict[str, Callable[[CheckContext], None]] = {
     "syntax": syntax.check,

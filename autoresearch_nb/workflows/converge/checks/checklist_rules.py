@@ -9,11 +9,11 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from autoresearch_nb._util.text import join
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, fix, swap
+from autoresearch_nb.workflows._shared.docs.document import Document, Heading, PipeTable
+from autoresearch_nb.workflows._shared.docs.inline import words
+from autoresearch_nb.workflows._shared.docs.typos import is_typo, letters
 from autoresearch_nb.workflows._shared.findings import Fix
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix, swap
-from autoresearch_nb.workflows.converge.checks.typos import is_typo, letters
-from autoresearch_nb.workflows.converge.markdown.document import Document, Heading, PipeTable
-from autoresearch_nb.workflows.converge.markdown.inline import words
 
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Depth = Annotated[Literal["brief", "standard", "comprehensive"], BeforeValidator(lambda value: str(value).lower())]

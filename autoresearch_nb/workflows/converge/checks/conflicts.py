@@ -11,12 +11,11 @@ from dataclasses import dataclass
 
 from autoresearch_nb.offline.conflicts import ConflictPair, find_conflicts
 from autoresearch_nb.offline.quantities import find_quantities
+from autoresearch_nb.workflows._shared.docs import authority, inline
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, Span
+from autoresearch_nb.workflows._shared.docs.document import Document, TextBlock
 from autoresearch_nb.workflows._shared.findings import Fix, Severity
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, Span
 from autoresearch_nb.workflows.converge.checks.id_index import ID
-from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.document import Document, TextBlock
 
 _KEYWORDS = {"MUST", "SHALL"}
 """Those of RFC 2119. Outside a specification they count only in capitals."""

@@ -8,15 +8,15 @@ import re
 from collections import Counter, defaultdict
 
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.workflows._shared.docs import typos
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, Span
+from autoresearch_nb.workflows._shared.docs.document import Document, Heading, TextBlock
 from autoresearch_nb.workflows._shared.findings import Severity
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks import typos
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, Span
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
-from autoresearch_nb.workflows.converge.markdown.document import Document, Heading, TextBlock
+from autoresearch_nb.workflows.converge.vocabulary import VOCABULARY
 
-_WORDS: list[str] = authority.vocabulary()["numbers"].split()
-_COUNTED: dict[str, list[str]] = authority.vocabulary()["counted"]
+_WORDS: list[str] = VOCABULARY["numbers"].split()
+_COUNTED: dict[str, list[str]] = VOCABULARY["counted"]
 _NOUN = "|".join([*_COUNTED, "endpoints"])
 _DIGITS = r"(?<![\w.,/#$~<>=+–-])[1-9]\d{0,3}(?![\w%+/–-]|[.,]\d)"
 _IN_HEADING = re.compile(r"\(([1-9]\d{0,2})(?: total)?\)\s*$")

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autoresearch_nb.workflows._shared.docs.context import CheckContext
+from autoresearch_nb.workflows._shared.docs.document import Document, PipeTable, TableRow
+from autoresearch_nb.workflows._shared.docs.typos import letters, numbers
 from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge.checks import prd
 from autoresearch_nb.workflows.converge.checks.checklist_rules import sections
-from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex, key_of
-from autoresearch_nb.workflows.converge.checks.typos import letters, numbers
-from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable, TableRow
 
 _ORDER = (
     *("Documentation Foundation", "Constraints", "Assumptions", "Key Decisions", "Security & Privacy"),

@@ -4,8 +4,8 @@ import re
 
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb._util.text import shorten
+from autoresearch_nb.workflows._shared.docs.document import Document
 from autoresearch_nb.workflows._shared.findings import Edit, Finding
-from autoresearch_nb.workflows.converge.markdown.document import Document
 
 MARKER = re.compile(r"(?:<!--|\{/\*) ?converge: allow ([\w.-]{1,80})([^<>]{0,1000}?)(?:-->|\*/\})")
 _SHORTEST_REASON = 3

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
+from autoresearch_nb.workflows._shared.docs import inline
+from autoresearch_nb.workflows._shared.docs.context import Span
+from autoresearch_nb.workflows._shared.docs.document import Document, PipeTable
 from autoresearch_nb.workflows._shared.findings import Fix
-from autoresearch_nb.workflows.converge.checks.context import Span
-from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable
 
 ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)[`* |]{1,30}(/[\w/{}:<>.~$-]{0,200}[\w}>])")
 _CODE = re.compile(r"(?<![\w./$#,:-])20[0-6](?![\w%/]|[.,-]\d| (?:m?s|px|[kKMG]B)\b)")

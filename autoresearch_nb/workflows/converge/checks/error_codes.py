@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from http import HTTPStatus
 
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, Span
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, Span
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.typos import letters
 from autoresearch_nb.workflows.converge.checks.endpoints import change_code, status_columns
-from autoresearch_nb.workflows.converge.checks.typos import letters
-from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _CODE = re.compile(rf"\b(?:{'|'.join(str(status.value) for status in HTTPStatus if status >= 400)})\b")
 

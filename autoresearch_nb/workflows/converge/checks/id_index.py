@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, Span
-from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, Span
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows.converge.vocabulary import VOCABULARY
 
-_PREFIXES = "|".join(authority.vocabulary()["id prefixes"].split())
+_PREFIXES = "|".join(VOCABULARY["id prefixes"].split())
 ID = re.compile(
     rf"(?<![\w/.#=])(?<![A-Za-z]-)(?:(?:{_PREFIXES})(?:(?:-[A-Z0-9]{{1,30}}){{1,8}}(?:\.\d{{1,3}}){{0,3}}|\d{{1,4}})|T\d{{3}}"
     r"|(?:User Story|Requirement) \d{1,3}(?!\.?\d))(?:(?<=\d)[a-z])?(?!\w)"

@@ -4,9 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, fix
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.inline import words
+from autoresearch_nb.workflows._shared.docs.links import linked_from
+from autoresearch_nb.workflows._shared.docs.typos import closest, numbers, typo_matches
 from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.converge.checks import task_numbers
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
 from autoresearch_nb.workflows.converge.checks.id_index import (
     IdIndex,
     IdMention,
@@ -15,10 +19,6 @@ from autoresearch_nb.workflows.converge.checks.id_index import (
     key_of,
     parent_of,
 )
-from autoresearch_nb.workflows.converge.checks.links import linked_from
-from autoresearch_nb.workflows.converge.checks.typos import closest, numbers, typo_matches
-from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.markdown.inline import words
 
 _HISTORY = {"history", "changelog", "log"}
 _ELSEWHERE = re.compile(r"://|(?<![\w-])\d{3}-[a-z]{3}|\be\.g\.")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, fix, swap
+from autoresearch_nb.workflows._shared.docs.document import Document, Heading
+from autoresearch_nb.workflows._shared.docs.inline import words
 from autoresearch_nb.workflows.converge.checks.checklist_rules import change_level, sections
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix, swap
-from autoresearch_nb.workflows.converge.markdown.document import Document, Heading
-from autoresearch_nb.workflows.converge.markdown.inline import words
 
 _KINDS = {"FR": ("Functional Requirements", 4), "NFR": ("Non-Functional Requirements", 3)}
 _SERIES = {"G": "Goals", "NG": "Non-Goals", "A": "Assumptions", "C": "Constraints"}

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.context import CheckContext
+from autoresearch_nb.workflows._shared.docs.inline import words
+from autoresearch_nb.workflows._shared.docs.typos import closest, is_typo, numbers
 from autoresearch_nb.workflows._shared.findings import Severity
-from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import error_codes
-from autoresearch_nb.workflows.converge.checks.context import CheckContext
 from autoresearch_nb.workflows.converge.checks.endpoints import Route, change_code, routes
-from autoresearch_nb.workflows.converge.checks.typos import closest, is_typo, numbers
-from autoresearch_nb.workflows.converge.markdown.inline import words
 
 _Declared = dict[tuple[str, tuple[str, ...]], Route]
 

@@ -3,9 +3,9 @@
 import re
 from collections import Counter, defaultdict
 
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, fix
+from autoresearch_nb.workflows._shared.docs.document import Document
 from autoresearch_nb.workflows.converge.checks.checklist_rules import change_level, level_fits
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
-from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _NUMBERED = re.compile(r"((?:[A-Z][a-z]+ ){0,2}(?:\d{1,3}\.){0,4})(\d{1,3})(?!\.?\w)")
 _CAPITAL = r"[^\W\d_a-z]"

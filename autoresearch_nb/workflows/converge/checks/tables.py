@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, fix
+from autoresearch_nb.workflows._shared.docs.document import Document, PipeTable, TableRow, TextBlock
+from autoresearch_nb.workflows._shared.docs.inline import PIPE
 from autoresearch_nb.workflows._shared.findings import Edit, Fix, Severity
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
-from autoresearch_nb.workflows.converge.markdown.document import Document, PipeTable, TableRow, TextBlock
-from autoresearch_nb.workflows.converge.markdown.inline import PIPE
 
 _RULE = re.compile(r":?-+:?")
 _NEARLY_A_RULE = re.compile(r"(?=.*[-=—–])[-=_—–~+:|> \t]+")

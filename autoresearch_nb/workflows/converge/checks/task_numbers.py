@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, Span
-from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, Span
+from autoresearch_nb.workflows._shared.docs.document import Document
 
 _TASK = re.compile(
     r"(?: *[-*+] (?P<box>\[.\]\*? )?|#{1,6} )[*_]{0,2}(?P<word>Task )?"

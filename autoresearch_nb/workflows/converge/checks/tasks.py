@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, swap
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.links import linked_from
 from autoresearch_nb.workflows._shared.findings import Severity
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, swap
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
-from autoresearch_nb.workflows.converge.checks.links import linked_from
-from autoresearch_nb.workflows.converge.markdown.document import Document
 
 _CITATION = re.compile(r"(?i)[\W_]{0,12}(?:Validates\W{1,4}Requirements?|Requirements?[\W_]{0,3}:)")
 _IN_PROSE = re.compile(r"(?i)\b(?:Requirements?|Req\.?) (\d{1,3}\.\d{1,3}(?:(?:, | and |[-–])\d{1,3}\.\d{1,3}){0,50})")

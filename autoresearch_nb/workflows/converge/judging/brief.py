@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 
 from pydantic import BaseModel
 
+from autoresearch_nb.workflows._shared.docs.source import diff
 from autoresearch_nb.workflows._shared.findings import Finding
-from autoresearch_nb.workflows.converge.markdown.source import diff
 from autoresearch_nb.workflows.converge.records import Judgement
 
 GUESSES = ("conflict", "count", "vague", "route", "status-code", "id-undefined")

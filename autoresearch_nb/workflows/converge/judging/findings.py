@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 
 from autoresearch_nb._util.disk import digest
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.records import Module
 from autoresearch_nb.workflows._shared.findings import Edit, Finding, Fix, with_ids
 from autoresearch_nb.workflows.converge.checks import deviations
 from autoresearch_nb.workflows.converge.judging.brief import GUESSES, Revision
-from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Advice, Change, Judgement, Module, Proposal, Review
+from autoresearch_nb.workflows.converge.records import Advice, Change, Judgement, Proposal, Review
 from autoresearch_nb.workflows.converge.reviews.reviewer import within_authority
 
 

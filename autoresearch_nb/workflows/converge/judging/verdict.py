@@ -13,10 +13,11 @@ from autoresearch_nb.engine.effects import ProjectAccess
 from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.models.citations import Citation, verify
 from autoresearch_nb.project.secrets import PLACEHOLDER
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.records import Module
 from autoresearch_nb.workflows._shared.findings import Finding, with_ids
-from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.judging.brief import Brief
-from autoresearch_nb.workflows.converge.records import Advice, Judgement, Module, Proposal
+from autoresearch_nb.workflows.converge.records import Advice, Judgement, Proposal
 
 _MOST_OBJECTIONS = 20
 _UNFOUNDED = "(A quote that the model gave for this was not found.)"

@@ -11,11 +11,11 @@ from autoresearch_nb._util import limits
 from autoresearch_nb._util.disk import read_text
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb._util.safe_load import load_data, load_yaml, yaml_errors
+from autoresearch_nb.workflows._shared.docs.context import CheckContext
 from autoresearch_nb.workflows._shared.findings import Finding
-from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import CHECKS, checklist_rules
 from autoresearch_nb.workflows.converge.checks.checklist_rules import DEPTHS, Names, Rule
-from autoresearch_nb.workflows.converge.checks.context import CheckContext
+from autoresearch_nb.workflows.converge.vocabulary import PACKAGE
 
 PROFILES = ("general", "prd", "design", "spec-kit", "kiro", "adr")
 QUESTIONS = {
@@ -70,7 +70,7 @@ def _resolved(rule: Rule) -> Rule:
 
 @cache
 def profile(name: str) -> Checklist:
-    return Checklist(**load_data(authority.PACKAGE, f"profiles/{name}.yml"))
+    return Checklist(**load_data(PACKAGE, f"profiles/{name}.yml"))
 
 
 def read(path: Path) -> Checklist:

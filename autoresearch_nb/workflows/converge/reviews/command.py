@@ -14,12 +14,12 @@ from autoresearch_nb._util.safe_load import check_depth
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute import processes
 from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, fix
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.files import name_of
+from autoresearch_nb.workflows._shared.docs.links import MARKDOWN
 from autoresearch_nb.workflows._shared.findings import Finding, Fix, Severity
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix
 from autoresearch_nb.workflows.converge.checks.id_index import IdIndex
-from autoresearch_nb.workflows.converge.checks.links import MARKDOWN
-from autoresearch_nb.workflows.converge.files import name_of
-from autoresearch_nb.workflows.converge.markdown.document import Document
 
 PLACE = re.compile(r"(?<!\S)\{\}(?!\S)")
 """Where a command takes the documents' paths."""

@@ -19,12 +19,13 @@ from autoresearch_nb._util.disk import digest, read_text
 from autoresearch_nb._util.errors import Cancelled, InputError, suggest
 from autoresearch_nb._util.safe_load import load_data
 from autoresearch_nb._util.text import shorten
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.context import CheckContext
+from autoresearch_nb.workflows._shared.docs.files import Files
+from autoresearch_nb.workflows._shared.docs.records import Module
 from autoresearch_nb.workflows._shared.findings import Finding, with_ids
-from autoresearch_nb.workflows.converge import authority
 from autoresearch_nb.workflows.converge.checks import checklist_rules, deviations
-from autoresearch_nb.workflows.converge.checks.context import CheckContext
-from autoresearch_nb.workflows.converge.files import Files
-from autoresearch_nb.workflows.converge.records import Module, Review
+from autoresearch_nb.workflows.converge.records import Review
 from autoresearch_nb.workflows.converge.reviews import checklist, command
 
 _AT_ONCE = 8

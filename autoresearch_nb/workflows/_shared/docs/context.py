@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.workflows._shared.docs import authority
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.files import Files, name_of
+from autoresearch_nb.workflows._shared.docs.records import Module
 from autoresearch_nb.workflows._shared.findings import Edit, Finding, Fix, Severity
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.files import Files, name_of
-from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.records import Module
 
 T = TypeVar("T")
 _MOST_SURVEYED = 500

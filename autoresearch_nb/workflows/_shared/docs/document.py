@@ -12,11 +12,10 @@ from autoresearch_nb._util import limits
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.workflows._shared.docs import authority, inline
+from autoresearch_nb.workflows._shared.docs.inline import Cell
+from autoresearch_nb.workflows._shared.docs.source import LINE
 from autoresearch_nb.workflows._shared.findings import Edit
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.inline import Cell
-from autoresearch_nb.workflows.converge.markdown.source import LINE
 
 _LONGEST_HEADING = 500
 _DIAGRAMS = ("mermaid", "plantuml", "puml")

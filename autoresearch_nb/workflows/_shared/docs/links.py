@@ -9,13 +9,12 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from autoresearch_nb._util.text import counted
+from autoresearch_nb.workflows._shared.docs import authority, inline
+from autoresearch_nb.workflows._shared.docs.anchors import Anchors
+from autoresearch_nb.workflows._shared.docs.context import CheckContext, fix, swap
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.typos import closest, is_same_name, letters, typo_matches
 from autoresearch_nb.workflows._shared.findings import Fix, Severity
-from autoresearch_nb.workflows.converge import authority
-from autoresearch_nb.workflows.converge.checks.context import CheckContext, fix, swap
-from autoresearch_nb.workflows.converge.checks.typos import closest, is_same_name, letters, typo_matches
-from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.anchors import Anchors
-from autoresearch_nb.workflows.converge.markdown.document import Document
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 _NOT_A_FILE = re.compile(r"(?i)^(?:[a-z][\w+.-]*:|//|www\.|[@~'\"])|[{}$*<>%]{2}|[{}$*\x1a\x00]|\.\.\.|…|@\w+\.\w")

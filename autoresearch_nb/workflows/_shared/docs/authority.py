@@ -6,12 +6,10 @@ from typing import Any
 
 from autoresearch_nb._util.safe_load import load_data
 
-PACKAGE = "autoresearch_nb.workflows.converge"
-
 
 @cache
 def vocabulary() -> dict[str, Any]:
-    return dict(load_data(PACKAGE, "profiles/vocabulary.yml"))
+    return dict(load_data(__package__, "authority.yml"))
 
 
 @lru_cache(maxsize=20_000)

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 
-from autoresearch_nb.workflows.converge.markdown import inline
-from autoresearch_nb.workflows.converge.markdown.document import Document
+from autoresearch_nb.workflows._shared.docs import inline
+from autoresearch_nb.workflows._shared.docs.document import Document
 
 _NAMED = re.compile(
     r"""(?i)\b(?:id|name)=["']?([^\s"'<>]{1,200})|\{(?::|/\*)? ?#([^\s{}]{1,200})|^\(([^\s()]{1,200})\)=""", re.M

@@ -11,10 +11,10 @@ from autoresearch_nb._util import disk_space, limits
 from autoresearch_nb._util.confinement import check_inside
 from autoresearch_nb._util.disk import write_atomically
 from autoresearch_nb._util.errors import InputError
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.records import Patch, Survey, WriteResult
+from autoresearch_nb.workflows._shared.docs.source import Source, diff, inverse, relocated
 from autoresearch_nb.workflows._shared.findings import Edit
-from autoresearch_nb.workflows.converge.markdown.document import Document
-from autoresearch_nb.workflows.converge.markdown.source import Source, diff, inverse, relocated
-from autoresearch_nb.workflows.converge.records import Patch, Survey, WriteResult
 
 EDITED = "it was edited meanwhile"
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from autoresearch_nb.workflows.converge.markdown.inline import words
+from autoresearch_nb.workflows._shared.docs.inline import words
 
 _SHORTEST_WORD = 5
 _MOST_COMPARED = 500

@@ -1,1 +1,0 @@
-"""Markdown as it was saved: read with positions, and changed in place."""
