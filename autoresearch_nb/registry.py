@@ -10,6 +10,9 @@ WORKFLOWS = {
     "converge": "Review documents against a frozen check, fix what is mechanical, and ask about the rest.",
     "research": "Find out what the project already does about a feature, with evidence and a quality score.",
     "blueprint": "Turn a task into a plan and task files that a team can work from.",
+    "scenario": "List the situations that a feature must cope with, in twelve dimensions, and export them as Gherkin.",
+    "reason": "Attack, rewrite and blindly judge an answer, round after round, until one keeps winning.",
+    "learn": "Check the links, paths, symbols and config keys in the docs against the code, and mend or write docs.",
 }
 """Each is the folder of that name in `workflows`."""
 

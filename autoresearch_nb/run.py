@@ -135,7 +135,7 @@ class Run:
         return self
 
     def undo(self) -> Run:
-        """Take back what `apply` has put into your files, or what a converge run has changed in your documents."""
+        """Take back what `apply` has put into your files, or what converge or learn has changed in your documents."""
         if said := applying.undo(self._current()):
             print(said)
             self._stages()[-1].tell_change()

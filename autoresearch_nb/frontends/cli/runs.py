@@ -128,7 +128,7 @@ def apply(
 
 
 def undo(run: Folder, /, *, json: Json = False) -> int:
-    """Take back what `apply` has put into your files, or what a converge run has changed in your documents."""
+    """Take back what `apply` has put into your files, or what converge or learn has changed in your documents."""
     from autoresearch_nb.frontends import applying
     from autoresearch_nb.frontends.launch import open_run
 

@@ -45,10 +45,10 @@ def trajectory(frame: pd.DataFrame, *, x: str, y: str, ax: Axes) -> Axes:
     return _finish(ax, x, empty=frame.empty)
 
 
-def stacked(frame: pd.DataFrame, *, ax: Axes) -> Axes:
+def stacked(frame: pd.DataFrame, *, ax: Axes, colours: tuple[str, ...] = (BLUE, ORANGE, GREEN, PINK, GREY)) -> Axes:
     """A bar for each row, with a part for each column."""
     starts = frame.cumsum(axis=1) - frame
-    for column, colour in zip(frame.columns, (BLUE, ORANGE, GREEN, PINK, GREY), strict=False):
+    for column, colour in zip(frame.columns, colours, strict=False):
         ax.barh(list(frame.index), frame[column], left=starts[column], color=colour, label=column, height=0.7)
     ax.invert_yaxis()
     ax.set_xlim(0, max([1, *frame.sum(axis=1)]) * 1.05)

@@ -20,14 +20,14 @@ def check_subject(name: str, text: str | None, example: str, *, attended: bool =
         raise InputError(f'{name}: it has no words. Give one such as "{example}".')
 
 
-def brief_text(brief: Any, repo: object = None) -> Any:
+def brief_text(brief: Any, repo: object = None, name: str = "brief") -> Any:
     """From a file, or as given. The text is what is stored, so that a run does not change when the file does."""
     is_one_line = isinstance(brief, str) and "\n" not in brief
     looks_like_a_file = is_one_line and len(brief) < 250 and _LIKE_A_FILE.search(brief)
     if looks_like_a_file or (is_one_line and paths.existing(brief, repo, os.path.isfile)):
         brief = Path(brief)
-    text = read_text(paths.find(brief, "brief", repo), "brief") if isinstance(brief, Path) else brief
+    text = read_text(paths.find(brief, name, repo), name) if isinstance(brief, Path) else brief
     if isinstance(text, str):
-        what = f"The brief {brief}" if isinstance(brief, Path) else "The brief"
+        what = f"The {name} {brief}" if isinstance(brief, Path) else f"The {name}"
         limits.check_length(text, limits.BRIEF_CHARACTERS, what, "Keep the part that bears on the topic.")
     return text

@@ -94,7 +94,9 @@ def _fault(choice: ChoiceOfThree) -> str:
 def judge(state: ReasonState, current: Round, key: str) -> Steps[events.Voted]:
     shape = ChoiceOfThree if len(current.contest.labels) == len(events.LABELS) else ChoiceOfTwo
     requests = [
-        _request(state, f"{key}-{seat + 1}", "judge", shape, _fault, who=persona(state, seat), texts=in_order(current, seat))
+        _request(
+            state, f"{key}-{seat + 1}", "judge", shape, _fault, who=persona(state, seat), texts=in_order(current, seat)
+        )
         for seat in range(len(current.ballots), state.options.judges)
     ]
     choices = yield from consult(f"Round {current.number}: the judges are reading", requests)

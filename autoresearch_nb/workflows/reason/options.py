@@ -30,7 +30,9 @@ class ReasonOptions(Options):
     mode: Annotated[Literal["convergent", "creative", "debate"], ANY_CASE] = Field(
         "convergent", description="convergent (the default); creative, which runs to the cap; or debate, with no merge."
     )
-    judges: int = Field(3, ge=1, le=7, description="How many judge each round: 3 to 7, or for people 1 to 7. Default: 3.")
+    judges: int = Field(
+        3, ge=1, le=7, description="How many judge each round: 3 to 7, or for people 1 to 7. Default: 3."
+    )
     convergence: int = Field(3, ge=2, le=5, description="The wins in a row that end the run: 2 to 5. Default: 3.")
     judge_personas: CommaList = Field([], description="Who the judges are, such as a maintainer,a new user.")
     no_synthesis: bool = Field(False, description="Judge the answer and its rewrite, with no merge of the two.")

@@ -27,7 +27,9 @@ def report(state: ReasonState, info: RunInfo) -> Report:
 
     def page(index: int) -> list[Block]:
         one = state.rounds[index]
-        named = ((f"{_NAMES[name]}, has {one.tally[name]} of the votes.", text) for name, text in one.contest.texts.items())
+        named = (
+            (f"{_NAMES[name]}, has {one.tally[name]} of the votes.", text) for name, text in one.contest.texts.items()
+        )
         return [block for note, text in named for block in (Note(note), Code(text))]
 
     answer, rounds = state.rounds[-1].text, [f"Round {one.number}" for one in state.rounds]

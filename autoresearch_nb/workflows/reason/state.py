@@ -112,7 +112,8 @@ class ReasonState(State[ReasonOptions]):
     @property
     def has_converged(self) -> bool:
         """Not while a candidate of the user's is still to be judged."""
-        return self.options.mode != "creative" and self.streak >= self.options.convergence and not self.waiting
+        is_challenged = bool(self.waiting or self.open_round)
+        return self.options.mode != "creative" and self.streak >= self.options.convergence and not is_challenged
 
     @property
     def is_swinging(self) -> bool:

@@ -107,7 +107,9 @@ def _draft_faults(project: ProjectAccess, own: Sequence[str], reply: Drafts) -> 
 def _situation(project: ProjectAccess, draft: Draft) -> Situation:
     """What is said of the code counts only with a true quote."""
     at = draft.citation and checked_place(project, draft.citation)
-    return Situation(**draft.model_dump(exclude={"citation", "handled"}), at=at, handled=draft.handled if at else "unknown")
+    return Situation(
+        **draft.model_dump(exclude={"citation", "handled"}), at=at, handled=draft.handled if at else "unknown"
+    )
 
 
 def _verdict_faults(fresh: Sequence[Situation], reply: Verdicts) -> str:

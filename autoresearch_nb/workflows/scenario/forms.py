@@ -58,7 +58,9 @@ def leads(state: ScenarioState, tick: Tick) -> Leads:
     statements = {}
     for name in DIMENSIONS:
         closest = sorted(texts, key=lambda text: -fit[text, name])
-        statements[name] = [text for at, text in enumerate(closest) if homes[text] == name or (not at and fit[text, name])]
+        statements[name] = [
+            text for at, text in enumerate(closest) if homes[text] == name or (not at and fit[text, name])
+        ]
     found = passages(index_of(options.repo, options.scope), state.scenario or "", ["source"], models, options.scope)
     return Leads(statements=statements, code=[each.at for each in found[:3]])
 

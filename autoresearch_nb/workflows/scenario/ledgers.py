@@ -9,7 +9,15 @@ from autoresearch_nb.workflows.scenario.state import ScenarioState
 def results(state: ScenarioState) -> Ledger:
     """A row for every situation, kept or not, so that row N is S-N."""
     rows = (
-        (number, one.dimension, one.classification, one.severity, one.title, one.sentence, f"S-{one.parent}" * bool(one.parent))
+        (
+            number,
+            one.dimension,
+            one.classification,
+            one.severity,
+            one.title,
+            one.sentence,
+            f"S-{one.parent}" * bool(one.parent),
+        )
         for number, iteration in enumerate(state.iterations, 1)
         for one in iteration.situations
     )

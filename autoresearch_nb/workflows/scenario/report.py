@@ -34,7 +34,9 @@ def report(state: ScenarioState, info: RunInfo) -> Report:
     plot = Plot(lambda: _figure(state), "The situations by dimension and severity, and their number by iteration")
     results = Table(tables["scenario-results"], filters=("dimension", "classification", "severity"))
     sections = [
-        Section("Situations", [shown.get(style) or Prose(documents.page(state, style))], len(state.kept), expanded=True),
+        Section(
+            "Situations", [shown.get(style) or Prose(documents.page(state, style))], len(state.kept), expanded=True
+        ),
         Section("Coverage", [plot, Table(tables["coverage"])], expanded=True),
         issues.sections(found, ["dimension"], "No situation is severe, or known to be unhandled.")[0],
         Section("Ledger", [results], len(state.situations)),

@@ -75,11 +75,16 @@ class Files:
         self.root = root
         self._applied, self._dry_run = _by_path(applied), dry_run
         self._sources: dict[str, Source] = {}
+        self.new = {path for path, own in self._applied.items() if own[0].is_new}
+        """The files that a patch makes. Until then, each reads as empty."""
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
             self._sources[path] = _patched(self._read(path), self._applied.get(path, ()) if self._dry_run else ())
         return self._sources[path]
+
+    def has_patched(self, path: str) -> bool:
+        return path in self._applied
 
     def document(self, path: str) -> Document:
         return parsed(path, self.source(path).text)
@@ -88,6 +93,8 @@ class Files:
         file, limit = self.root / path, limits.DOCUMENT_BYTES
         check_inside(file)
         try:
+            if path in self.new and not os.path.lexists(file):
+                return Source("", b"", "utf-8")
             if not file.is_file():
                 raise InputError(f"{path} is no longer a file. Put it back, or start a new run.")
             if file.stat().st_size > limit:
@@ -123,6 +130,7 @@ class Files:
         """Safe to repeat after a kill: a file that has its patches already counts as written."""
         outcome = WriteResult()
         for path, own in _by_path(patches).items():
+            self.new.update([path] * own[0].is_new)
             try:
                 now = self.source(path)
                 source = self._replace(path, now, _patched(now, own), own[-1].after)
@@ -155,10 +163,19 @@ class Files:
     def _write(self, path: str, old: Source, new: Source) -> Source:
         if self._dry_run or new == old:
             return new
+        file = self.root / path
         try:
-            if not os.access(self.root / path, os.W_OK):  # replacing it would need only the folder's permission
+            if path in self.new and not os.path.lexists(file):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(file, new.data)
+            elif not os.access(file, os.W_OK):  # replacing it would need only the folder's permission
                 raise InputError("it is read-only")
-            if not write_atomically(self.root / path, new.data, only_over=old.data):
+            elif path in self.new and not new.text:
+                file.unlink()
+                with contextlib.suppress(OSError):  # a folder goes too, unless it holds something else
+                    for folder in Path(path).parents[:-1]:
+                        (self.root / folder).rmdir()
+            elif not write_atomically(file, new.data, only_over=old.data):
                 raise InputError(EDITED)
         except OSError as error:
             if disk_space.is_full(error):  # that passes, so it is no outcome of the fix

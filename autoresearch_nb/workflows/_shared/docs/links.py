@@ -13,6 +13,7 @@ from autoresearch_nb.workflows._shared.docs import authority, inline
 from autoresearch_nb.workflows._shared.docs.anchors import Anchors
 from autoresearch_nb.workflows._shared.docs.context import CheckContext, fix, swap
 from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.files import name_of
 from autoresearch_nb.workflows._shared.docs.typos import closest, is_same_name, letters, typo_matches
 from autoresearch_nb.workflows._shared.findings import Fix, Severity
 
@@ -121,7 +122,8 @@ def _follow(ctx: CheckContext, link: _Link) -> bool:
     target = _target(ctx, link)
     # Site builders let a link leave out the suffix, or name the page that the file becomes.
     pages = (Path(f"{str(target).removesuffix('.html')}{suffix}") for suffix in (*MARKDOWN, ".rst", "/index.md"))
-    found = target if _exists(target) else next(filter(_exists, pages), None)
+    is_there = _exists(target) or name_of(ctx.root, target) in ctx.files.new
+    found = target if is_there else next(filter(_exists, pages), None)
     if found is None:
         return _is_for_a_site(ctx, link, target)
     if link.file:

@@ -25,6 +25,8 @@ class Patch(BaseModel):
     edits: list[Edit]
     surroundings: list[tuple[str, str]] = []
     """The text on either side of each edit, by which it is found again after somebody has edited the file."""
+    is_new: bool = False
+    """It makes the file, so taking it back removes that."""
 
 
 class WriteResult(BaseModel):

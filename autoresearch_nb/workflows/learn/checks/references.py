@@ -1,0 +1,183 @@
+"""Whether a path, a symbol or a config key that a document mentions is still there.
+
+Documents also name other tools' things and the reader's own. So a FAIL needs proof that the thing was this project's:
+git remembers it, a directive documents it, or it is said to be in one of its modules or classes. What is only not
+found is a WARN, and only if it is marked as code and nothing else explains it.
+"""
+
+import builtins
+import posixpath
+import re
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from autoresearch_nb.offline.words import split_words
+from autoresearch_nb.project import git
+from autoresearch_nb.workflows._shared.docs.document import Document
+from autoresearch_nb.workflows._shared.docs.typos import closest
+from autoresearch_nb.workflows._shared.findings import Severity
+from autoresearch_nb.workflows._shared.lookup import is_code
+from autoresearch_nb.workflows.learn.checks.code import DECLARES, Code, squeezed
+from autoresearch_nb.workflows.learn.checks.mentions import Mention
+from autoresearch_nb.workflows.learn.checks.past import Past
+
+_COMPOUND = re.compile(r"[^\W_]_+[^\W_]|^(?!.*\d[a-zA-Z]).*[a-z][A-Z][a-z]|^[A-Z]{2,}[a-z]{3}|^--\w")
+_DASHED = re.compile(r"[a-z]+(?:-[a-z]+)+")
+_NAME = re.compile(r"(?:--)?[^\W\d][\w-]*(?:(?:\.|::)[^\W\d][\w-]*)*(?<!-)")
+_PLACEHOLDERS = frozenset("my your foo bar baz example some xxx".split())
+_FAMILY = 3
+"""So many constants with one prefix make it the project's own."""
+_A_HISTORY = 10
+"""With so many commits, a name that none of them had is unlikely to have been the project's."""
+
+
+@dataclass(frozen=True)
+class Stale:
+    rule: str
+    severity: Severity
+    text: str
+    """The part of the mention that is at fault."""
+    message: str
+    meant: list[str] = field(default_factory=list)
+    is_renamed: bool = False
+
+
+def parts_of(name: str) -> list[str]:
+    return re.split(r"\.|::", name.removeprefix("--"))
+
+
+def _made_by_examples(text: str) -> set[str]:
+    """The reader's own functions, classes and variables."""
+    return {*DECLARES.findall(text), *re.findall(r"(?m)^[ \t]*(?:>>> )?([a-z]\w*) = [\w.]+\(", text)}
+
+
+class Judge:
+    def __init__(self, code: Code, past: Past, found: Mapping[Document, Sequence[Mention]]) -> None:
+        self._code, self._past = code, past
+        self._made = {document: _made_by_examples(document.text) for document in found}
+        self._made_anywhere = set().union(*self._made.values())
+        examples = (each for listed in found.values() for each in listed if each.kind == "example")
+        self._in_examples = {part for each in examples for part in parts_of(each.text)}
+        self._suffixes = {PurePosixPath(path).suffix for path in [*code.files, *past.paths.values()]} - {""}
+        self._languages = {PurePosixPath(path).suffix for path in code.texts if is_code(path)}
+
+    def is_path(self, text: str) -> bool:
+        return "/" in text or PurePosixPath(text).suffix in self._suffixes
+
+    def stale(self, document: Document, mention: Mention) -> Stale | None:
+        text = re.sub(r"(?<=\w)::\w.*$|:\d+(?:-\d+)?$", "", mention.text) if "." in mention.text else mention.text
+        if self.is_path(text):
+            return self._path(document, mention, text)
+        return self._name(document, mention) if _NAME.fullmatch(mention.text) else None
+
+    def _path(self, document: Document, mention: Mention, text: str) -> Stale | None:
+        code, path = self._code, text.removeprefix("./").rstrip("/")
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), path))
+        if path in code.paths or beside in code.paths or not re.fullmatch(r"\.?\w[\w./-]*", path):
+            return None
+        folder, _, name = path.rpartition("/")
+        suffix, is_quoted = PurePosixPath(name).suffix, mention.is_marked
+        # A file that the code names is one that it reads or writes where it is installed.
+        is_used = any(path in code.texts[each] for each in code.texts) if name in code.anywhere else False
+        if (was := self._past.paths.get(path)) and (folder or not is_used) and (is_quoted or (folder and suffix)):
+            now = self._past.successors.get(was, "") if was.endswith(path) else ""
+            meant = [now.removeprefix(was.removesuffix(path))] if now in code.files else []
+            stale = Stale("path", "FAIL", path, f"`{path}` has been moved or deleted.", meant, bool(meant))
+        elif is_used or _PLACEHOLDERS.intersection(split_words(path)):
+            return None
+        else:
+            peers = [each for each in code.files if each.endswith(suffix) and f"/{folder}/" in f"/{each}"]
+            is_beside_its_kind = bool(peers) and (is_quoted or suffix in self._languages)
+            is_in_a_package = is_quoted and suffix in self._languages and path.split("/")[0] in code.paths
+            is_a_module = is_quoted and suffix in self._languages and bool(_COMPOUND.search(name))
+            if not (is_beside_its_kind or is_in_a_package if folder else is_a_module):
+                return None
+            meant = [each for each in code.files if each.endswith(f"/{name}")][:3] or closest(path, peers, 0.8)
+            stale = Stale("path", "WARN", path, f"There is no `{path}` in the project.", meant)
+        is_made = git.query(code.root, "check-ignore", "--no-index", "--", path, f"{path}/")
+        return None if is_made or (code.root / path[:250]).exists() else stale
+
+    def _name(self, document: Document, mention: Mention) -> Stale | None:
+        code, (*owners, last) = self._code, parts_of(mention.text)
+        is_flag, is_loose = mention.text.startswith("--"), not mention.is_marked
+        if owners and owners[0] in sys.stdlib_module_names and owners[0] not in code.modules:
+            return None
+        for part in [*owners, last]:
+            if self._is_gone(document, mention, part):
+                now = self._past.successors.get(part, "")
+                message = f"`{part}` is no longer in the code. It was in {self._past.names[part]}."
+                meant = [now] if now in code.names else self._like(part)
+                return Stale(self._rule(mention.text), "FAIL", part, message, meant, now in code.names)
+        if owners and (stale := self._member(owners, last, is_loose)):
+            return stale
+        if self._is_known(last) or _PLACEHOLDERS.intersection(split_words(mention.text)):
+            return None
+        if mention.kind == "declared":
+            return Stale(
+                self._rule(last), "FAIL", last, f"`{last}` is documented, but not in the code.", self._like(last)
+            )
+        is_ours = self._prefixes[last.partition("_")[0]] >= _FAMILY and last.isupper() and "_" in last
+        is_foreign = bool(owners) and owners[0] not in code.anywhere
+        is_name = _COMPOUND.search(mention.text if is_flag else last) or f"{last}()" in document.lines[mention.line]
+        if is_loose or is_foreign or not (is_name or (_DASHED.fullmatch(last) and self._like(last))):
+            return None
+        is_an_examples = last in self._in_examples and self._past.commits >= _A_HISTORY
+        if not is_ours and (is_an_examples or last in self._made_anywhere):
+            return None
+        return Stale(self._rule(mention.text), "WARN", last, f"`{last}` is nowhere in the code.", self._like(last))
+
+    def _is_gone(self, document: Document, mention: Mention, name: str) -> bool:
+        code = self._code
+        if name not in self._past.names or name in code.names or hasattr(builtins, name):
+            return False
+        if "-" in name and name.replace("-", "_") in code.defined:  # flags are often made from such names
+            return False
+        if mention.is_marked:
+            return mention.kind == "declared" or name not in self._made[document]
+        is_in_quotes = name.islower() and document.lines[mention.line][mention.column - 1 : mention.column] in (
+            "'",
+            '"',
+        )
+        is_telling = mention.text.startswith("--") or bool(_COMPOUND.search(name))
+        return is_telling and not is_in_quotes and name not in self._made_anywhere
+
+    def _member(self, owners: list[str], last: str, is_loose: bool) -> Stale | None:
+        """For Python, in which a dotted name says in which file a thing is."""
+        code, owner = self._code, ".".join(owners)
+        if f"{owner}.{last}" in code.modules or f"{owner}.{last}" in code.anywhere or last.startswith("__"):
+            return None
+        # A package's name alone is also a variable's, a host's or a file's.
+        is_telling = len(owners) > 1 or _COMPOUND.search(last) or (not is_loose and last not in code.anywhere)
+        homes = code.modules.get(owner) if is_telling else None
+        homes = homes or (code.family(owners[-1]) if owners[-1][0].isupper() and not is_loose else None)
+        if homes and not code.has(homes, last):
+            return Stale("symbol", "FAIL", last, f"`{owner}` has no `{last}`.", self._like(last))
+        if len(owners) > 1 and owners[0] in code.modules and owner not in code.modules:
+            return self._member(owners[:-1], owners[-1], is_loose)
+        return None
+
+    def _is_known(self, name: str) -> bool:
+        """Settings are often read by a prefix and a field's name, as APP_MAX_SIZE is for `max_size`."""
+        code, words = self._code, name.split("_")
+        if squeezed(name) in code.spellings or name in code.paths or name.startswith("__") or hasattr(builtins, name):
+            return True
+        cuts = (("_".join(words[:at]), "_".join(words[at:])) for at in range(1, len(words)) if name.isupper())
+        return any(
+            (f"{prefix}_" in code.anywhere or prefix in code.defined) and squeezed(rest) in code.spellings
+            for prefix, rest in cuts
+        )
+
+    @cached_property
+    def _prefixes(self) -> Counter[str]:
+        return Counter(name.partition("_")[0] for name in self._code.defined if name.isupper())
+
+    def _like(self, name: str) -> list[str]:
+        return [each for each in closest(name, self._code.defined, 0.75) if each != name]
+
+    @staticmethod
+    def _rule(name: str) -> str:
+        return "config-key" if name.isupper() or "-" in name else "symbol"
