@@ -22,7 +22,6 @@ from benchmarks.scenarios import git
 
 _UNSEEN = {"mkdocs": "1.6.1", "pelican": "4.10.2"}
 _WORDS = "legacy batch shared default local extra main base full quick".split()
-_CODE = (".py", ".go", ".js", ".ts", ".yml", ".yaml", ".toml", ".cfg", ".html", ".jinja2", ".sh", ".in", ".sample")
 _PATTERNS = {
     "link": r"\]\((?!\w+:|/)([\w./-]+\.md)[#)]|:doc:`(?:[^`<]*<)?([\w/-]+)>?`",
     "anchor": r"\]\((?!\w+:|/)[\w./-]*#([\w-]+)\)|:ref:`(?:[^`<]*<)?([\w-]+)>?`",
@@ -47,7 +46,7 @@ class Project:
     def __init__(self, root: Path, chance: random.Random) -> None:
         self.root, self.chance = root, chance
         paths = sorted(path for path in root.rglob("*") if path.is_file() and ".git" not in path.parts)
-        self.code = [path for path in paths if path.suffix in _CODE or not path.suffix]
+        self.code = [path for path in paths if path.suffix not in (".md", ".rst") and b"\0" not in path.read_bytes()]
         self.files = [path.relative_to(root).as_posix() for path in paths]
         past = re.compile(r"(?i)change|release|history|news|deprecat|upgrad|tests?/|site-packages")
         self.documents = [name for name in self.files if name.endswith((".md", ".rst")) and not past.search(name)]

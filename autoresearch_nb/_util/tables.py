@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from autoresearch_nb._util import limits
 from autoresearch_nb._util.delimited import Layout, column_name, find_header, split_rows
 from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.markup import to_markdown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,6 +24,12 @@ def write_tsv(frame: pd.DataFrame) -> str:
     lines = ["\t".join(map(_cell, frame.columns))]
     lines += ["\t".join(map(_cell, row)) for row in cells.itertuples(index=False)]
     return "\n".join(lines) + "\n"
+
+
+def markdown_table(frame: pd.DataFrame) -> str:
+    head = [str(name).replace("_", " ").capitalize() for name in frame.columns]
+    rows = ([to_markdown(str(value)) for value in row] for row in frame.itertuples(index=False))
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [head, ["---"] * len(head), *rows])
 
 
 def _cell(value: Any) -> str:

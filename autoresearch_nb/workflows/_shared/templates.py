@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb._util.tables import markdown_table
 from autoresearch_nb._util.text import counted, join, shorten
 from autoresearch_nb.offline.grammar import as_sentence
 
@@ -17,6 +18,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "counted": counted,
     "listed": lambda items: join(list(items)),
     "sentence": as_sentence,
+    "table": markdown_table,
 }
 
 

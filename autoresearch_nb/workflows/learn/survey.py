@@ -66,7 +66,7 @@ def health(options: LearnOptions, files: Files, tick: Tick) -> Health:
 
 
 def _last_changes(root: Path, modified: dict[str, float]) -> dict[str, float]:
-    """By the last commit of each file, since a checkout resets a file's own time. That counts if it is not committed."""
+    """By each file's last commit, since a checkout resets its own time. That counts if it is not committed."""
     log = git.query(root, "log", "-3000", "--relative", "--name-only", "-z", "--no-show-signature", "--format=\x01%ct")
     commits = [re.split(r"\0\n?", commit) for commit in log.split("\x01")[1:]]
     committed = {path: float(time) for time, *paths in reversed(commits) for path in paths}

@@ -22,7 +22,7 @@ from autoresearch_nb.workflows.scenario.state import ScenarioState
 
 _HOW = (
     "Write one situation to a line, as `what happens -> what should follow`, or with Given, When and Then. "
-    "Begin with `critical:`, `high:` or `low:` to set its severity. A dimension that you leave empty is not asked again."
+    "Begin with `critical:`, `high:` or `low:` to set its severity. A dimension left empty is not asked again."
 )
 _NOTHING = ("", SKIP, NOT_APPLICABLE, "tbd", "none")
 _MARKS = re.compile(rf"(?i)\s*(?:[-*•] |\d+[.)] )?\s*(?:\[?({'|'.join(SEVERITIES)})(?:\]:?|:)\s*)?")

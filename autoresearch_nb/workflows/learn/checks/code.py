@@ -17,6 +17,7 @@ DECLARES = re.compile(r"\b(?:def|class|func|function|fn|type|struct|enum|interfa
 _SETS = re.compile(r"""(?m)(?:^[ \t]*(?:\w+ |self\.){0,3}|[(,] ?)([\w-]+) ?[:=]|["'](?:--)?([\w-]+)["']""")
 _WORD = re.compile(r"\w+")
 _DASHED, _DOTTED = (re.compile(rf"(?<!\w)\w++(?:[{mark}]\w++)+") for mark in "-.")
+_COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//) .*")
 _OPEN_ENDED = re.compile(r"import \*|export \*|__getattr__|setattr\(|globals\(\)")
 
 
@@ -24,6 +25,14 @@ def is_described(path: str) -> bool:
     """Whether it is among what documents describe. An old name lives on in a changelog and in a migration."""
     is_page = path.lower().endswith(DOCUMENTS) or (path.startswith("doc") and path.endswith((".html", ".txt")))
     return not is_page and role(path) not in ("changelog", "migration")
+
+
+def is_product(path: str) -> bool:
+    return role(path) not in ("test", "example") and not path.startswith(("doc/", "docs/"))
+
+
+def _words(text: str) -> set[str]:
+    return {*_WORD.findall(text), *_DASHED.findall(text), *_DOTTED.findall(text)}
 
 
 def defined_in(text: str) -> set[str]:
@@ -51,12 +60,12 @@ class Code:
         self.paths = {ending for path in self.files for ending in endings(path)}
         self.texts = {path: read_unredacted(root, path) for path in self.index.paths if is_described(path)}
         self.names: set[str] = set()
-        """Every word of the product. Those of its tests and examples are only in `anywhere`."""
+        """Every word of the product. Those of tests, of comments and of the documents' site are only in `anywhere`."""
         self.anywhere: set[str] = set()
         for path, text in self.texts.items():
-            words = {*_WORD.findall(text), *_DASHED.findall(text), *_DOTTED.findall(text)}
-            self.anywhere |= words
-            self.names |= words if role(path) != "test" else set()
+            self.anywhere |= _words(text)
+            if is_product(path):
+                self.names |= _words(_COMMENT.sub("", text) if is_code(path) else text)
         self.spellings = {squeezed(name) for name in self.anywhere}
         self.modules: dict[str, list[str]] = defaultdict(list)
         """The files of each module and package, by its dotted name from the top package on."""
@@ -68,7 +77,7 @@ class Code:
     @cached_property
     def defined(self) -> dict[str, None]:
         """In a fixed order, so that suggestions are."""
-        texts = (text for path, text in self.texts.items() if role(path) != "test")
+        texts = (text for path, text in self.texts.items() if is_product(path))
         return dict.fromkeys(sorted({name for text in texts for name in defined_in(text)}))
 
     def has(self, paths: list[str], name: str) -> bool:

@@ -52,7 +52,12 @@ def parts_of(name: str) -> list[str]:
 
 def _made_by_examples(text: str) -> set[str]:
     """The reader's own functions, classes and variables."""
-    return {*DECLARES.findall(text), *re.findall(r"(?m)^[ \t]*(?:>>> )?([a-z]\w*) = [\w.]+\(", text)}
+    return {*DECLARES.findall(text), *re.findall(r"(?m)^[ \t]*(?:>>> )?([a-z]\w*) = .*\(", text)}
+
+
+def _is_one_word_off(name: str, other: str) -> bool:
+    words, others = split_words(name), split_words(other)
+    return len(words) == len(others) > 1 and sum(map(str.__ne__, words, others)) == 1
 
 
 class Judge:
@@ -61,9 +66,11 @@ class Judge:
         self._made = {document: _made_by_examples(document.text) for document in found}
         self._made_anywhere = set().union(*self._made.values())
         examples = (each for listed in found.values() for each in listed if each.kind == "example")
-        self._in_examples = {part for each in examples for part in parts_of(each.text)}
+        self._in_examples = {part for each in examples for part in (*parts_of(each.text), each.text.rpartition("/")[2])}
+        self._quoted = {each.text for listed in found.values() for each in listed if each.is_marked}
         self._suffixes = {PurePosixPath(path).suffix for path in [*code.files, *past.paths.values()]} - {""}
-        self._languages = {PurePosixPath(path).suffix for path in code.texts if is_code(path)}
+        sources = Counter(PurePosixPath(path).suffix for path in code.texts if is_code(path))
+        self._languages = {suffix for suffix, count in sources.items() if 10 * count >= sources.total()}
 
     def is_path(self, text: str) -> bool:
         return "/" in text or PurePosixPath(text).suffix in self._suffixes
@@ -92,9 +99,12 @@ class Judge:
         else:
             peers = [each for each in code.files if each.endswith(suffix) and f"/{folder}/" in f"/{each}"]
             is_beside_its_kind = bool(peers) and (is_quoted or suffix in self._languages)
-            is_in_a_package = is_quoted and suffix in self._languages and path.split("/")[0] in code.paths
-            is_a_module = is_quoted and suffix in self._languages and bool(_COMPOUND.search(name))
-            if not (is_beside_its_kind or is_in_a_package if folder else is_a_module):
+            kin = (PurePosixPath(each).stem for each in code.files if suffix and each.endswith(suffix))
+            is_like_ours = suffix in self._languages or any(
+                _is_one_word_off(name.removesuffix(suffix), each) for each in kin
+            )
+            is_a_file = is_quoted and is_like_ours and name not in self._in_examples  # as the reader's own are
+            if not (is_beside_its_kind or is_a_file):
                 return None
             meant = [each for each in code.files if each.endswith(f"/{name}")][:3] or closest(path, peers, 0.8)
             stale = Stale("path", "WARN", path, f"There is no `{path}` in the project.", meant)
@@ -103,7 +113,7 @@ class Judge:
 
     def _name(self, document: Document, mention: Mention) -> Stale | None:
         code, (*owners, last) = self._code, parts_of(mention.text)
-        is_flag, is_loose = mention.text.startswith("--"), not mention.is_marked
+        is_loose = not mention.is_marked
         if owners and owners[0] in sys.stdlib_module_names and owners[0] not in code.modules:
             return None
         for part in [*owners, last]:
@@ -122,8 +132,9 @@ class Judge:
             )
         is_ours = self._prefixes[last.partition("_")[0]] >= _FAMILY and last.isupper() and "_" in last
         is_foreign = bool(owners) and owners[0] not in code.anywhere
-        is_name = _COMPOUND.search(mention.text if is_flag else last) or f"{last}()" in document.lines[mention.line]
-        if is_loose or is_foreign or not (is_name or (_DASHED.fullmatch(last) and self._like(last))):
+        is_name = owners or _COMPOUND.search(mention.text) or f"{last}(" in document.lines[mention.line]
+        is_key = _DASHED.fullmatch(last) and not self._key_words.isdisjoint(last.split("-"))
+        if is_loose or is_foreign or not (is_name or is_key):
             return None
         is_an_examples = last in self._in_examples and self._past.commits >= _A_HISTORY
         if not is_ours and (is_an_examples or last in self._made_anywhere):
@@ -134,14 +145,12 @@ class Judge:
         code = self._code
         if name not in self._past.names or name in code.names or hasattr(builtins, name):
             return False
-        if "-" in name and name.replace("-", "_") in code.defined:  # flags are often made from such names
+        is_renamed = squeezed(self._past.successors.get(name, name)) != squeezed(name)
+        if name.replace("-", "_") in code.names and not is_renamed:  # flags are often made from such names
             return False
         if mention.is_marked:
             return mention.kind == "declared" or name not in self._made[document]
-        is_in_quotes = name.islower() and document.lines[mention.line][mention.column - 1 : mention.column] in (
-            "'",
-            '"',
-        )
+        is_in_quotes = name.islower() and document.lines[mention.line][: mention.column].endswith(("'", '"'))
         is_telling = mention.text.startswith("--") or bool(_COMPOUND.search(name))
         return is_telling and not is_in_quotes and name not in self._made_anywhere
 
@@ -165,7 +174,9 @@ class Judge:
         code, words = self._code, name.split("_")
         if squeezed(name) in code.spellings or name in code.paths or name.startswith("__") or hasattr(builtins, name):
             return True
-        cuts = (("_".join(words[:at]), "_".join(words[at:])) for at in range(1, len(words)) if name.isupper())
+        shortest = 2 if self._prefixes[words[0]] >= _FAMILY else 1  # any one word is somewhere in the code
+        ends = range(1, len(words) + 1 - shortest) if name.isupper() else ()
+        cuts = (("_".join(words[:at]), "_".join(words[at:])) for at in ends)
         return any(
             (f"{prefix}_" in code.anywhere or prefix in code.defined) and squeezed(rest) in code.spellings
             for prefix, rest in cuts
@@ -174,6 +185,12 @@ class Judge:
     @cached_property
     def _prefixes(self) -> Counter[str]:
         return Counter(name.partition("_")[0] for name in self._code.defined if name.isupper())
+
+    @cached_property
+    def _key_words(self) -> set[str]:
+        """Those of the dashed keys that both the documents and the code have. Other dashed words are mostly packages."""
+        keys = (name for name in self._quoted if _DASHED.fullmatch(name) and name in self._code.defined)
+        return {word for name in keys for word in name.split("-")}
 
     def _like(self, name: str) -> list[str]:
         return [each for each in closest(name, self._code.defined, 0.75) if each != name]

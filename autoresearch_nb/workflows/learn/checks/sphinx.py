@@ -8,11 +8,13 @@ from pathlib import Path
 from autoresearch_nb._util.disk import text_of
 from autoresearch_nb.workflows._shared.docs.document import Document
 from autoresearch_nb.workflows._shared.docs.typos import closest
+from autoresearch_nb.workflows._shared.findings import Severity
 from autoresearch_nb.workflows.learn.checks.code import DOCUMENTS, Code
 from autoresearch_nb.workflows.learn.checks.mentions import Mention
 from autoresearch_nb.workflows.learn.checks.references import Stale
 
 _LABEL = re.compile(r"(?m)^\s*\.\. _`?([^:`\n]{1,200})`?:\s*$|^\((\S{1,200})\)=|^\s+:name: (.{1,200})")
+_TITLE = re.compile(r"(?m)^(.{1,200})\n[-=~^#*+`'\"]{3,}\s*$|^#+ (.{1,200})")
 _BUILT_IN = ("genindex", "modindex", "search")
 
 
@@ -21,6 +23,7 @@ class Site:
         self._code = code
         texts = [*(each.text for each in documents), *(text for text in code.texts.values() if ".. _" in text)]
         self._labels = {"".join(label).strip().lower() for text in texts for label in _LABEL.findall(text)}
+        self._titles = {"".join(title).strip().lower() for each in documents for title in _TITLE.findall(each.text)}
 
     def stale(self, document: Document, mention: Mention) -> Stale | None:
         root, target = self._code.root, mention.text
@@ -30,7 +33,7 @@ class Site:
         if target in _BUILT_IN or re.search(r"[:*{<|]", target) or not target:
             return None
         if mention.kind == "label":
-            if target.lower() in self._labels or "autosectionlabel" in settings:
+            if target.lower() in self._labels or ("autosectionlabel" in settings and target.lower() in self._titles):
                 return None
             message, meant = f"No document has the label `{target}`.", closest(target.lower(), sorted(self._labels))
             return Stale("anchor", "WARN" if "intersphinx" in settings else "FAIL", target, message, meant)
@@ -42,5 +45,5 @@ class Site:
             return None
         ways = [Path(os.path.relpath(root / path, here)) for path in self._code.files]
         meant = closest(target, [(way.with_suffix("") if mention.kind == "page" else way).as_posix() for way in ways])
-        severity = "FAIL" if os.path.isdir(places[0].parent) else "WARN"  # noqa: PTH112 - a folder may be generated
-        return Stale("link", severity, target, f"The link leads to `{target}`, which does not exist.", meant)  # type: ignore[arg-type]
+        severity: Severity = "FAIL" if os.path.isdir(places[0].parent) else "WARN"  # noqa: PTH112 - a folder may be generated
+        return Stale("link", severity, target, f"The link leads to `{target}`, which does not exist.", meant)
