@@ -1,6 +1,6 @@
 """How many stale references `learn` finds with no model, once they are planted in a real project's documents.
 
-    python -m benchmarks.stale_docs [--seed N] [--no-git] [--alarms] [PROJECT ...]
+    python -m benchmarks.stale_docs [--seed N] [--no-git] [--alarms] PROJECT ...
 
 The references to break are chosen by plain patterns of this file's own, and not by the checker's. Half of the paths,
 symbols and config keys are changed in a document, and half are renamed in the code.
@@ -17,10 +17,8 @@ from pathlib import Path
 
 import autoresearch_nb as ar
 from benchmarks.figures import Figure
-from benchmarks.projects import fetch
 from benchmarks.scenarios import git
 
-_UNSEEN = {"mkdocs": "1.6.1", "pelican": "4.10.2"}
 _WORDS = "legacy batch shared default local extra main base full quick".split()
 _PATTERNS = {
     "link": r"\]\((?!\w+:|/)([\w./-]+\.md)[#)]|:doc:`(?:[^`<]*<)?([\w/-]+)>?`",
@@ -154,18 +152,13 @@ def measure(source: Path, seed: int = 1, *, with_git: bool = True, list_alarms: 
         yield Figure(f"{source.name}: {status} in the untouched docs", len(own), detail=listed)
 
 
-def unseen() -> Iterator[Figure]:
-    for name, version in _UNSEEN.items():
-        yield from measure(fetch(name, version))
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("projects", nargs="*", type=Path, help=f"folders; default: {', '.join(_UNSEEN)} from PyPI")
+    parser.add_argument("projects", nargs="+", type=Path, help="folders, which are copied and left as they are")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-git", action="store_true", help="leave the checker no history to go by")
     parser.add_argument("--alarms", action="store_true", help="list the findings in the untouched documents")
     given = parser.parse_args()
-    for path in given.projects or [fetch(*each) for each in _UNSEEN.items()]:
+    for path in given.projects:
         for figure in measure(path.resolve(), given.seed, with_git=not given.no_git, list_alarms=given.alarms):
             print(figure, flush=True)

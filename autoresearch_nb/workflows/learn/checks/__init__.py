@@ -25,6 +25,11 @@ def is_of_the_past(path: str) -> bool:
     return authority.role(path) in ("history", "record", "adr") or name.startswith(("deprecat", "upgrade"))
 
 
+def _is_a_site_builders(finding: Finding, target: str) -> bool:
+    """A heading in a page that includes others, or a target with a placeholder in it."""
+    return "|" in target or (finding.rule == "anchor" and finding.severity == "WARN" and not finding.recommended)
+
+
 def check(
     files: Files, chosen: Sequence[str], every: Sequence[str], ignore: Sequence[str], check_stop: Callable[[], None]
 ) -> list[Finding]:
@@ -32,6 +37,7 @@ def check(
     others = [path for path in every if not is_rst(path) and path not in chosen]
     ctx = CheckContext(Module(name="", folder="", profile="", documents=markdown, context=others), files, check_stop)
     links.check(ctx)
+    ctx.findings = [(each, key) for each, key in ctx.findings if not _is_a_site_builders(each, key)]
     ctx.own |= {path: files.document(path) for path in chosen}
     code, found = Code(files.root, files.new), {document: mentions(document) for document in ctx.own.values()}
     words = {part for listed in found.values() for mention in listed for part in parts_of(mention.text)}

@@ -93,6 +93,9 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _in_rst(document: Document) -> Iterator[Mention]:
+    for wrapped in re.finditer(r":(ref|doc):`[^`<\n]{0,200}\n[^`<]{0,200}<([^`<>\s]{1,200})>`", document.text):
+        line = document.line_of(wrapped.start(2))
+        yield Mention(line, wrapped.start(2) - document.starts[line], wrapped[2], _KINDS[wrapped[1]])
     block, depth = "", 0
     for line, text in enumerate(document.lines):
         indent, bare = len(text) - len(text.lstrip()), text.strip()

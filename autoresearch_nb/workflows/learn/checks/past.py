@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autoresearch_nb.project import git
 from autoresearch_nb.project.files import role
+from autoresearch_nb.project.manifests import is_manifest
 from autoresearch_nb.workflows.learn.checks.code import defined_in, endings, is_product
 
 _MOST_COMMITS = 2048
@@ -58,7 +59,9 @@ def _removed(diff: str) -> Iterator[tuple[str, str, list[str]]]:
     for change in diff.split("\ndiff --git "):
         head, *hunks = change.split("\n@@ ")
         path = old[1] if (old := re.search(r"(?m)^--- (.*?)\t?$", head)) else ""
-        for hunk in hunks if is_product(path) and role(path) in ("source", "config") else ():
+        # The words of a manifest are its build tool's.
+        is_own = is_product(path) and role(path) in ("source", "config") and not is_manifest(path)
+        for hunk in hunks if is_own else ():
             lines = [line for line in hunk.split("\n")[1:] if len(line) <= _LONGEST_LINE]
             added = [line[1:] for line in lines if line.startswith("+")]
             yield from ((path, line[1:], added) for line in lines if re.match(r"-(?!\s*(?:#|//) )", line))

@@ -17,6 +17,7 @@ from pathlib import PurePosixPath
 
 from autoresearch_nb.offline.words import split_words
 from autoresearch_nb.project import git
+from autoresearch_nb.project.files import role
 from autoresearch_nb.workflows._shared.docs.document import Document
 from autoresearch_nb.workflows._shared.docs.typos import closest
 from autoresearch_nb.workflows._shared.findings import Severity
@@ -25,7 +26,7 @@ from autoresearch_nb.workflows.learn.checks.code import DECLARES, Code, squeezed
 from autoresearch_nb.workflows.learn.checks.mentions import Mention
 from autoresearch_nb.workflows.learn.checks.past import Past
 
-_COMPOUND = re.compile(r"[^\W_]_+[^\W_]|^(?!.*\d[a-zA-Z]).*[a-z][A-Z][a-z]|^[A-Z]{2,}[a-z]{3}|^--\w")
+_COMPOUND = re.compile(r"[a-z\d]_+[a-z\d]|[A-Z\d]_+[A-Z\d]|^(?!.*\d[a-zA-Z]).*[a-z][A-Z][a-z]|^[A-Z]{2,}[a-z]{3}")
 _DASHED = re.compile(r"[a-z]+(?:-[a-z]+)+")
 _NAME = re.compile(r"(?:--)?[^\W\d][\w-]*(?:(?:\.|::)[^\W\d][\w-]*)*(?<!-)")
 _PLACEHOLDERS = frozenset("my your foo bar baz example some xxx".split())
@@ -67,7 +68,7 @@ class Judge:
         self._made_anywhere = set().union(*self._made.values())
         examples = (each for listed in found.values() for each in listed if each.kind == "example")
         self._in_examples = {part for each in examples for part in (*parts_of(each.text), each.text.rpartition("/")[2])}
-        self._quoted = {each.text for listed in found.values() for each in listed if each.is_marked}
+        self._quoted = {each.text.lstrip("-") for listed in found.values() for each in listed if each.is_marked}
         self._suffixes = {PurePosixPath(path).suffix for path in [*code.files, *past.paths.values()]} - {""}
         sources = Counter(PurePosixPath(path).suffix for path in code.texts if is_code(path))
         self._languages = {suffix for suffix, count in sources.items() if 10 * count >= sources.total()}
@@ -93,11 +94,14 @@ class Judge:
         if (was := self._past.paths.get(path)) and (folder or not is_used) and (is_quoted or (folder and suffix)):
             now = self._past.successors.get(was, "") if was.endswith(path) else ""
             meant = [now.removeprefix(was.removesuffix(path))] if now in code.files else []
-            stale = Stale("path", "FAIL", path, f"`{path}` has been moved or deleted.", meant, bool(meant))
+            # Every project has its setup.py or Makefile, so the one that is meant may be the reader's.
+            severity: Severity = "FAIL" if "/" in was or meant else "WARN"
+            stale = Stale("path", severity, path, f"`{path}` has been moved or deleted.", meant, bool(meant))
         elif is_used or _PLACEHOLDERS.intersection(split_words(path)):
             return None
         else:
             peers = [each for each in code.files if each.endswith(suffix) and f"/{folder}/" in f"/{each}"]
+            peers = [each for each in peers if role(each) != "test" or role(path) == "test"]
             is_beside_its_kind = bool(peers) and (is_quoted or suffix in self._languages)
             kin = (PurePosixPath(each).stem for each in code.files if suffix and each.endswith(suffix))
             is_like_ours = suffix in self._languages or any(
@@ -132,8 +136,9 @@ class Judge:
             )
         is_ours = self._prefixes[last.partition("_")[0]] >= _FAMILY and last.isupper() and "_" in last
         is_foreign = bool(owners) and owners[0] not in code.anywhere
-        is_name = owners or _COMPOUND.search(mention.text) or f"{last}(" in document.lines[mention.line]
+        is_name = owners or _COMPOUND.search(last) or f"{last}(" in document.lines[mention.line]
         is_key = _DASHED.fullmatch(last) and not self._key_words.isdisjoint(last.split("-"))
+        is_key = is_key or (mention.text.startswith("--") and self._like(last))
         if is_loose or is_foreign or not (is_name or is_key):
             return None
         is_an_examples = last in self._in_examples and self._past.commits >= _A_HISTORY
@@ -163,7 +168,10 @@ class Judge:
         is_telling = len(owners) > 1 or _COMPOUND.search(last) or (not is_loose and last not in code.anywhere)
         homes = code.modules.get(owner) if is_telling else None
         homes = homes or (code.family(owners[-1]) if owners[-1][0].isupper() and not is_loose else None)
-        if homes and not code.has(homes, last):
+        # Other packages add to one that has no __init__.py.
+        folder = owner.replace(".", "/")
+        is_open = folder in code.paths and owner in code.modules and f"{folder}/__init__.py" not in code.paths
+        if homes and not is_open and not code.has(homes, last):
             return Stale("symbol", "FAIL", last, f"`{owner}` has no `{last}`.", self._like(last))
         if len(owners) > 1 and owners[0] in code.modules and owner not in code.modules:
             return self._member(owners[:-1], owners[-1], is_loose)
@@ -188,7 +196,7 @@ class Judge:
 
     @cached_property
     def _key_words(self) -> set[str]:
-        """Those of the dashed keys that both the documents and the code have. Other dashed words are mostly packages."""
+        """Those of the dashed keys that both the documents and the code have. Other dashed words are mostly other tools'."""
         keys = (name for name in self._quoted if _DASHED.fullmatch(name) and name in self._code.defined)
         return {word for name in keys for word in name.split("-")}
 
