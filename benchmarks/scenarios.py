@@ -100,6 +100,16 @@ SCENARIOS = {
     "converge": Scenario("converge", _DOCUMENTS, {"paths": "docs"}, _ANSWERS),
     "research": Scenario("research", _SHOP, {"request": _TOPIC, "gate": "continue"}, _ANSWERS),
     "blueprint": Scenario("blueprint", _SHOP, {"task": _TOPIC, "mode": "detailed", "tasks": True}, _ANSWERS),
+    "scenario": Scenario(
+        "scenario",
+        _SHOP,
+        {"scenario": _TOPIC, "iterations": 6},
+        {r"r1-(?:happy-path|scale)": "high: a server in Köln is down -> it is tried again\nA server in Köln is down"},
+    ),
+    "reason": Scenario(
+        "reason", _SHOP, {"task": _TOPIC, "candidates": ["At once", "Later", "Never", "Zügig"], "judges": 2}, {r".*-second": ""}
+    ),
+    "learn": Scenario("learn", _DOCUMENTS, {"mode": "update"}, {}),
     "chain": Scenario(
         "probe",
         _SHOP | {"pause.sh": "awk '/^TIMEOUT/ {print $3}' shop/webhooks.py\n"},
@@ -128,13 +138,13 @@ def journals(project: Path) -> list[Path]:
 _TIMES = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:+.-]*|[\d.]+ (?:s|ms|min)\b|seconds\W+[\d.e-]+|Forecast:.*|run: \w{32}"
 )
-_TIME_COLUMNS = ["seconds", "timestamp"]
+_TIME_COLUMNS = ["seconds", "timestamp", "duration_s"]
 _UNCOMPARED = re.compile(r"journal\.jsonl|report\.html|\.views\.json|.*\.png")
 
 
 def _content(path: Path) -> str:
     text = "" if _UNCOMPARED.fullmatch(path.name) else path.read_text("utf-8")
-    if path.name == "results.tsv":
+    if path.name in ("results.tsv", "learn-results.tsv"):
         rows = [line.split("\t") for line in text.splitlines() if not line.startswith("#")]
         kept = [at for at, name in enumerate(rows[0]) if name not in _TIME_COLUMNS]
         text = "\n".join("\t".join(row[at] for at in kept) for row in rows)

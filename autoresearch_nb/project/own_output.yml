@@ -84,4 +84,7 @@ run files:
   blueprint: [answers.yml, answered]
   converge: [report.md, changes.diff, answers.yml, answered]
   plan: [command.txt, checks, answers.yml, answered]
+  scenario: [scenarios.md, use-cases.md, edge-cases.md, summary.md, scenarios.json, scenarios.feature, answers.yml, answered]
+  reason: [answer.md, overview.md, lineage.md, candidates.md, judge-transcripts.md, answers.yml, answered]
+  learn: [summary.md, validation-report.md, scout-context.md, changes.diff, answers.yml, answered]
   loop: [attempts, checks, answers.yml, answered]

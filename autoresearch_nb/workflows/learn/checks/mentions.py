@@ -11,7 +11,7 @@ Kind = Literal["declared", "quoted", "example", "loose", "file", "page", "label"
 """A name that a directive documents or that is marked as code, a word of an example or of prose, or a Sphinx link."""
 
 _WORD = re.compile(r"(?<![\w./:@$%~\\{<*-])(?:\$\{?)?((?:\./|--)?\w(?:[\w./-]{0,200}\w)?/?)(?![\w*<{@-]|\.\w|:/)")
-_SPAN = re.compile(r"(?<!`)(`{1,2})([^`\n]{1,300})\1(?![`_])|(<code>)([^<>]{1,300})</code>")
+_SPAN = re.compile(r"(?<![\w`>])(`{1,2})(?!\s)([^`\n]{1,300})\1(?![`_])|(<code>)([^<>]{1,300})</code>")
 _HEAD = re.compile(r"\s*[@$]?((?:--)?[\w./][\w./:-]*?)(?:\(.*\)?|\s*=.*|:(?: .*)?|(?<=\w) [A-Z<\[][A-Z_<>\[\]]*)?\s*")
 _IMPORT = re.compile(r"\s*(?:>>> )?from (\w[\w.]*) import ([^#]*)")
 _ALONE = re.compile(r"(?:#+|\|) +\**(\w+_\w+)\** *(?:$|\|)")

@@ -173,9 +173,11 @@ class Judge:
         is_open = folder in code.paths and owner in code.modules and f"{folder}/__init__.py" not in code.paths
         if homes and not is_open and not code.has(homes, last):
             return Stale("symbol", "FAIL", last, f"`{owner}` has no `{last}`.", self._like(last))
-        if len(owners) > 1 and owners[0] in code.modules and owner not in code.modules:
-            return self._member(owners[:-1], owners[-1], is_loose)
-        return None
+        if len(owners) < 2 or owners[0] not in code.modules or owner in code.modules:
+            return None
+        if f"{folder}.py" in self._past.paths and owners[-1] not in code.defined:
+            return Stale("symbol", "FAIL", owners[-1], f"The module `{owner}` has been moved or deleted.")
+        return self._member(owners[:-1], owners[-1], is_loose)
 
     def _is_known(self, name: str) -> bool:
         """Settings are often read by a prefix and a field's name, as APP_MAX_SIZE is for `max_size`."""
