@@ -13,6 +13,8 @@ WORKFLOWS = {
     "scenario": "List the situations that a feature must cope with, in twelve dimensions, and export them as Gherkin.",
     "reason": "Attack, rewrite and blindly judge an answer, round after round, until one keeps winning.",
     "learn": "Check the links, paths, symbols and config keys in the docs against the code, and mend or write docs.",
+    "predict": "Have a panel of reviewers look for trouble in code, alone and then in debate, and rank what they find.",
+    "security": "Audit your own code against STRIDE and the OWASP Top 10, with scanners and checked quotes.",
 }
 """Each is the folder of that name in `workflows`."""
 

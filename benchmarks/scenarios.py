@@ -110,6 +110,15 @@ SCENARIOS = {
         "reason", _SHOP, {"task": _TOPIC, "candidates": ["At once", "Later", "Never", "Zügig"], "judges": 2}, {r".*-second": ""}
     ),
     "learn": Scenario("learn", _DOCUMENTS, {"mode": "update"}, {}),
+    "predict": Scenario(
+        "predict",
+        _SHOP,
+        {"depth": "shallow"},
+        {"reliability": "high shop/webhooks.py:1 Three tries are few", "sceptic": "größe.py:2 It counts characters"},
+    ),
+    "security": Scenario(
+        "security", _SHOP | {"shop/prüfung.py": "def check(rule):\n    return eval(rule)\n"}, {"scanners": "ruff"}, {}
+    ),
     "chain": Scenario(
         "probe",
         _SHOP | {"pause.sh": "awk '/^TIMEOUT/ {print $3}' shop/webhooks.py\n"},
