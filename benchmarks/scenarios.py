@@ -107,7 +107,10 @@ SCENARIOS = {
         {r"r1-(?:happy-path|scale)": "high: a server in Köln is down -> it is tried again\nA server in Köln is down"},
     ),
     "reason": Scenario(
-        "reason", _SHOP, {"task": _TOPIC, "candidates": ["At once", "Later", "Never", "Zügig"], "judges": 2}, {r".*-second": ""}
+        "reason",
+        _SHOP,
+        {"task": _TOPIC, "candidates": ["At once", "Later", "Never", "Zügig"], "judges": 2},
+        {r".*-second": ""},
     ),
     "learn": Scenario("learn", _DOCUMENTS, {"mode": "update"}, {}),
     "predict": Scenario(

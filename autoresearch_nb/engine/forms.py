@@ -95,6 +95,7 @@ class Question(BaseModel):
         if self.kind == "text" or wanted in ("", SKIP, NOT_APPLICABLE):
             return text
         matches = [option for option in self.options if re.match(rf"{re.escape(wanted)}\b", option.lower())]
+        matches = [option for option in self.options if option.lower() == wanted] or matches
         if len(matches) == 1:
             return matches[0]
         if self.other or wanted == "tbd":

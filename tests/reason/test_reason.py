@@ -4,6 +4,7 @@ import re
 import pytest
 
 import autoresearch_nb as ar
+from benchmarks import blind_sheet
 
 TASK = "Name the shop's mascot"
 WEAK = [{"grade": grade, "quote": "", "problem": f"a {grade} flaw"} for grade in ("FATAL", "MAJOR", "MINOR")]
@@ -80,6 +81,16 @@ def test_a_false_quote_is_sent_back_and_a_copy_of_the_incumbent_is_no_rival(begi
     run.reply({critic.id: {"weaknesses": [WEAK[0] | {"quote": "own draft"}, *WEAK]}})
     run.reply({run.requests[0].id: {"text": "my own  **draft**"}})
     assert (run.status, run.ledgers["candidates"].candidate.tolist()) == ("BOUNDED", ["A"])
+
+
+def test_the_blind_sheet_is_scored_by_the_texts_that_the_judges_chose(begin):
+    run = begin(iterations=1)
+    play(run, [["B A"] * 3])
+    pairs = [blind_sheet.Pair.of(run.path)]
+    labels = [re.search(r"Answer (\w)\n\n```text\nrewrite", blind_sheet.sheet(pairs, judge))[1] for judge in (1, 2, 3)]
+    assert labels[0] == labels[2] != labels[1]
+    verdicts = [{"judge": judge, "1": labels[0]} for judge in (1, 2, 3)]
+    assert [figure.value for figure in blind_sheet.score(pairs, verdicts)] == [2, 1]
 
 
 def vote(run, favourite):

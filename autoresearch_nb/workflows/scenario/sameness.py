@@ -9,7 +9,7 @@ from autoresearch_nb.offline.local_models import Models, load_models
 from autoresearch_nb.offline.words import terms
 from autoresearch_nb.workflows.scenario.events import Situation
 
-_ALIKE, _SAME, _ENTAILED = 0.6, 0.75, 0.5
+_ALIKE, _SAME, _ENTAILED = 0.7, 0.75, 0.5
 
 
 def likeness(text: str, other: str, models: Models | None) -> float:

@@ -45,13 +45,19 @@ def recall(root: Path, wanted: set[str]) -> Past:
             root, *_DIFF, "-U0", *older, *newer, "--", ".", ":!*.md", ":!*.rst", ":!*.min.*", ":!*[.-]lock*"
         )
         for path, line, added in _removed(diff):
-            if words := wanted.intersection(re.findall(r"[\w-]+", line.replace("--", " "))).difference(past.names):
-                for name in words & defined_in(line):
+            for name in wanted.intersection(re.findall(r"[\w-]+", line.replace("--", " "))):
+                if name not in past.names and name in defined_in(line):
                     past.names[name] = path
-                    shape = re.compile(r"([\w-]+)".join(map(re.escape, line.split(name))))
-                    if len(alike := {same[1] for same in map(shape.fullmatch, added) if same}) == 1:
-                        past.successors[name] = alike.pop()
+                if name not in past.successors and (successor := _successor(name, line, added)):
+                    past.successors[name] = successor
     return past
+
+
+def _successor(name: str, line: str, added: list[str]) -> str:
+    """The word in its place, if just one of the new lines differs from the old in nothing else."""
+    shape = re.compile(r"([\w-]+)".join(map(re.escape, line.split(name, 3))))
+    found = {same[1] for same in map(shape.fullmatch, added) if same} - {name}
+    return found.pop() if len(found) == 1 else ""
 
 
 def _removed(diff: str) -> Iterator[tuple[str, str, list[str]]]:

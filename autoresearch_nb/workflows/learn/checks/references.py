@@ -56,6 +56,10 @@ def _made_by_examples(text: str) -> set[str]:
     return {*DECLARES.findall(text), *re.findall(r"(?m)^[ \t]*(?:>>> )?([a-z]\w*) = .*\(", text)}
 
 
+def _is_a_placeholder(text: str) -> bool:
+    return any(word in _PLACEHOLDERS for part in re.split(r"[/.]", text) for word in split_words(part)[:1])
+
+
 def _is_one_word_off(name: str, other: str) -> bool:
     words, others = split_words(name), split_words(other)
     return len(words) == len(others) > 1 and sum(map(str.__ne__, words, others)) == 1
@@ -97,7 +101,7 @@ class Judge:
             # Every project has its setup.py or Makefile, so the one that is meant may be the reader's.
             severity: Severity = "FAIL" if "/" in was or meant else "WARN"
             stale = Stale("path", severity, path, f"`{path}` has been moved or deleted.", meant, bool(meant))
-        elif is_used or _PLACEHOLDERS.intersection(split_words(path)):
+        elif is_used or _is_a_placeholder(path):
             return None
         else:
             peers = [each for each in code.files if each.endswith(suffix) and f"/{folder}/" in f"/{each}"]
@@ -128,7 +132,7 @@ class Judge:
                 return Stale(self._rule(mention.text), "FAIL", part, message, meant, now in code.names)
         if owners and (stale := self._member(owners, last, is_loose)):
             return stale
-        if self._is_known(last) or _PLACEHOLDERS.intersection(split_words(mention.text)):
+        if self._is_known(last) or _is_a_placeholder(mention.text):
             return None
         if mention.kind == "declared":
             return Stale(
