@@ -106,7 +106,7 @@ def _draft_faults(project: ProjectAccess, own: Sequence[str], reply: Drafts) -> 
 
 def _situation(project: ProjectAccess, draft: Draft) -> Situation:
     """What is said of the code counts only with a true quote."""
-    at = draft.citation and checked_place(project, draft.citation)
+    at = checked_place(project, draft.citation) if draft.citation else None
     return Situation(
         **draft.model_dump(exclude={"citation", "handled"}), at=at, handled=draft.handled if at else "unknown"
     )

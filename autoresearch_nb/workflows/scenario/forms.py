@@ -66,7 +66,8 @@ def leads(state: ScenarioState, tick: Tick) -> Leads:
 
 
 def exploring(state: ScenarioState, key: str, due: Sequence[str], known: Leads) -> Form:
-    questions, turn = [], state.turns[due[0]] + 1
+    turn = state.turns[due[0]] + 1
+    questions: list[Question] = []
     for name in due:
         lines = [f"Known: {text}" for text in known.statements[name]]
         lines += [f"So far: {each.title}" for each in state.kept if each.dimension == name]

@@ -142,7 +142,7 @@ class Judge:
         is_foreign = bool(owners) and owners[0] not in code.anywhere
         is_name = owners or _COMPOUND.search(last) or f"{last}(" in document.lines[mention.line]
         is_key = _DASHED.fullmatch(last) and not self._key_words.isdisjoint(last.split("-"))
-        is_key = is_key or (mention.text.startswith("--") and self._like(last))
+        is_key = is_key or (mention.text.startswith("--") and bool(self._like(last)))
         if is_loose or is_foreign or not (is_name or is_key):
             return None
         is_an_examples = last in self._in_examples and self._past.commits >= _A_HISTORY
@@ -202,7 +202,7 @@ class Judge:
 
     @cached_property
     def _key_words(self) -> set[str]:
-        """Those of the dashed keys that both the documents and the code have. Other dashed words are mostly other tools'."""
+        """Those of the dashed keys that both documents and code have. The rest are mostly other tools'."""
         keys = (name for name in self._quoted if _DASHED.fullmatch(name) and name in self._code.defined)
         return {word for name in keys for word in name.split("-")}
 
