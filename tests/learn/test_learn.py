@@ -50,7 +50,9 @@ def contents(app):
 
 
 def test_true_documents_raise_no_alarm(app):
+    app.write({"docs/size.md": "# Gro\u0308ße\n\n[Here](#größe)\n", "docs/binary.md": "a\0b\0\0\1"})
     run = ar.learn(repo=app.path)
+    assert "docs/binary.md is not text" in repr(run)
     assert (run.status, found(run), run.figures["score"]) == ("COMPLETE", [], 50 + 0.3 * 20 + 20)
 
 

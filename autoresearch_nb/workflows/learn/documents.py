@@ -58,6 +58,7 @@ def notes(state: LearnState) -> list[str]:
         f"The score is {'excellent' if score >= 90 else 'good' if score >= 70 else 'poor'}."
         + lacking * bool(health.missing)
     ]
+    found += health.unread
     if old := sum(page.age != "fresh" for page in health.pages):
         found.append(f"Last changed a week or more before the code: {counted(old, 'document')}.")
     if long := [page.path for page in health.pages if not page.is_within_size]:

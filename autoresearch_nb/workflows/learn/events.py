@@ -36,6 +36,8 @@ class Health(BaseModel):
     findings: list[Finding] = []
     missing: list[str] = []
     """The core documents that the project lacks."""
+    unread: list[str] = []
+    """Why each document that could not be read was not."""
 
 
 class Folder(BaseModel):

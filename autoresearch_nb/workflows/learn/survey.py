@@ -1,6 +1,5 @@
 """Takes stock: the documents and their health, the code's folders, and what is to be written."""
 
-import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -44,11 +43,13 @@ _MOST_MODULES, _MOST_FOLDERS, _DAY = 10, 30, 86_400
 
 def health(options: LearnOptions, files: Files, tick: Tick) -> Health:
     root, listed = options.repo, list_files(options.repo)
-    every = []
+    every, unread = [], []
     for path in sorted({*listed, *files.new, *filter(None, [options.file])}):
         if path.lower().endswith(DOCUMENTS) and (role(path) != "test" or path == options.file):
-            with contextlib.suppress(InputError):  # it is not text, or is not written yet
+            try:
                 every += [path] * bool(files.document(path).text)
+            except InputError as error:
+                unread += [str(error)] * (path in listed)  # any other is still to be written
     named = [options.file] if options.file else in_scope(root, every, options.scope) or every
     chosen = [path for path in every if path in named or path in files.new]
     code = [path for path in in_scope(root, listed, options.scope) if is_code(path)] or list(filter(is_code, listed))
@@ -62,7 +63,9 @@ def health(options: LearnOptions, files: Files, tick: Tick) -> Health:
         pages.append(Page(path=document.path, lines=document.end - 1, digest=source.digest, days_behind=days))
     findings = checks.check(files, chosen, every, options.ignore, lambda: tick(Progress("")))
     stems = {path.rpartition(".")[0].lower() for path in every}
-    return Health(pages=pages, findings=findings, missing=[name for name in CORE if name.lower() not in stems])
+    return Health(
+        pages=pages, findings=findings, unread=unread, missing=[name for name in CORE if name.lower() not in stems]
+    )
 
 
 def _last_changes(root: Path, modified: dict[str, float]) -> dict[str, float]:

@@ -42,10 +42,11 @@ class Anchors:
         self._accepted |= {"".join(groups).lower().replace("\\", "") for groups in _NAMED.findall(document.text)}
         self._accepted |= set(self.titles)
         self._accepted |= {slug(text) for text in re.findall(r"(?i)<h[1-6][^<>]{0,200}>([^<>]{1,200})<", document.text)}
+        self._accepted = {unicodedata.normalize("NFC", name) for name in self._accepted}
         has_directive = any(fence.text.startswith(_DIRECTIVES) for fence in document.fences)
         self.are_generated = has_directive or any(map(_INCLUDE.match, document.prose))
         """Whether a site builder adds parts that the file does not show."""
 
     def __contains__(self, anchor: str) -> bool:
-        name = anchor.lower().removeprefix("user-content-")
+        name = unicodedata.normalize("NFC", anchor).lower().removeprefix("user-content-")
         return name in self._accepted or bool(re.match(r"l\d+(?:$|[-c])|fn[:-]|fnref|[/!]|:~:", name))
