@@ -94,7 +94,9 @@ class Judge:
         folder, _, name = path.rpartition("/")
         suffix, is_quoted = PurePosixPath(name).suffix, mention.is_marked
         # A file that the code names is one that it reads or writes where it is installed.
-        is_used = any(path in code.texts[each] for each in code.texts) if name in code.anywhere else False
+        is_used = code.anywhere.issuperset(re.findall(r"\w+", path)) and any(
+            path in each for each in code.texts.values()
+        )
         if (was := self._past.paths.get(path)) and (folder or not is_used) and (is_quoted or (folder and suffix)):
             now = self._past.successors.get(was, "") if was.endswith(path) else ""
             meant = [now.removeprefix(was.removesuffix(path))] if now in code.files else []
