@@ -38,7 +38,7 @@ class Pair:
         if run.workflow != "reason" or not run.status.finished or not run.figures:
             raise CannotMeasureError(f"{folder} is not a finished run of reason.")
         texts = run.ledgers["candidates"]
-        task = json.loads((folder / "handoff.json").read_text(encoding="utf-8"))["config"]["task"]
+        task = run._driver.history.state.name or ""
         return cls(folder.name, task, texts.text.iloc[0], texts[texts.won].text.iloc[-1])
 
     def labelled(self, judge: int) -> dict[str, str]:
