@@ -35,11 +35,11 @@ _HOMES = {
 __all__ = ["AutoresearchError", "InputError", "Run", "RunError", "Status", "batch", "check_parameters", "compare"]
 __all__ += ["explore_results", "find_conflicts", "load", "read_results", "relevant_files", "runs"]
 __all__ += ["RepliesNeeded"]
-__all__.extend(_registry.WORKFLOWS)
+__all__.extend(_registry.COMMANDS)
 
 
 def __getattr__(name: str) -> Any:
-    if name in _registry.WORKFLOWS:
+    if name in _registry.COMMANDS:
         return import_module(f"{__name__}.api").workflow_function(name)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

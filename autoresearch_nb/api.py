@@ -2,18 +2,18 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.ipython import is_interactive_kernel
+from autoresearch_nb.chain import commands
 from autoresearch_nb.frontends import launch
 from autoresearch_nb.frontends.selection import Call, Selection
-from autoresearch_nb.registry import WORKFLOWS
+from autoresearch_nb.registry import COMMANDS
 from autoresearch_nb.run import Run
-from autoresearch_nb.workflows import workflow_named
 
 _KEYWORDS = {
     "out": "The run's folder. If it holds a run with the same options, that run goes on.",
@@ -31,9 +31,8 @@ def load(path: str | Path) -> Run:
 
 @cache
 def workflow_function(name: str) -> Callable[..., Run]:
-    workflow = workflow_named(name)
-    options, subject = workflow.options, workflow.options.subject
-    own = _KEYWORDS | (_DETACH if workflow.can_detach else {})
+    options = commands.options_of(name)
+    subject, own = options.subject, _KEYWORDS | (_DETACH if commands.can_detach(name) else {})
 
     def function(*first: Any, **given: Any) -> Run:
         if len(first) + (subject in given) > 1:
@@ -50,21 +49,21 @@ def workflow_function(name: str) -> Callable[..., Run]:
         textwrap.fill(f"{key}: {text}", 100, initial_indent=" " * 4, subsequent_indent=" " * 8)
         for key, text in described.items()
     )
-    about = [WORKFLOWS[name], inspect.cleandoc(options.__doc__ or ""), "\n".join(["Args:", *arguments])]
+    about = [COMMANDS[name], inspect.cleandoc(options.__doc__ or ""), "\n".join(["Args:", *arguments])]
     function.__doc__ = "\n\n".join(filter(None, about))
     return function
 
 
 def _start(
     name: str,
-    given: dict[str, Any],
+    given: Mapping[str, Any],
     out: str | Path | None = None,
     answers: str | Path | None = None,
     fresh: bool = False,
     wait: bool | None = None,
     detach: bool | None = None,
 ) -> Run:
-    workflow, attended = workflow_named(name), is_interactive_kernel()
+    (workflow, given), attended = commands.resolve(name, given), is_interactive_kernel()
     if detach and (key := next((key for key, value in given.items() if callable(value)), None)):
         raise InputError(f'{key}: a detached {name} cannot reach a function from here. Name it as "file.py:name".')
     options = launch.checked_options(workflow, given, attended=attended or bool(answers))

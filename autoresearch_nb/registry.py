@@ -10,8 +10,13 @@ WORKFLOWS = {
     "converge": "Review documents against a frozen check, fix what is mechanical, and ask about the rest.",
     "research": "Find out what the project already does about a feature, with evidence and a quality score.",
     "blueprint": "Turn a task into a plan and task files that a team can work from.",
+    "debug": "Find the cause of a bug by experiments in a private copy, and get a reproduction that fails.",
+    "ship": "Run a checklist and a dry run, and then deliver a branch, a release or a package at most once.",
 }
 """Each is the folder of that name in `workflows`."""
+
+COMMANDS = WORKFLOWS | {"fix": "Drive a checker's errors, or the bugs that debug has confirmed, to zero on a branch."}
+"""What can be started by name."""
 
 HANDED_OFF = {
     "predict": "A panel of reviewers looks for trouble before the work starts.",

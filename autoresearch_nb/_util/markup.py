@@ -37,6 +37,12 @@ def to_markdown(text: str) -> str:
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(r"^([#+=>-])", r"\\\1", line))
 
 
+def fenced(text: str, language: str) -> str:
+    """A block of Markdown that no text can close early."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
+
+
 def _escape(text: str) -> str:
     text = re.sub(r"([\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
     # "< 200 ms" and ">=3.9" open no tag, and read better as they are.

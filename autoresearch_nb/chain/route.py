@@ -56,7 +56,8 @@ def after(workflow: Workflow, state: State[Any]) -> NextStage:
     # A loop is only ever launched by a plan, which checks its commands and asks for consent.
     if stage in ("plan", "loop", "fix"):
         return NextStage(handed_off, "plan", {"chain": ["loop"] * (stage != "plan") + rest, "fix": stage == "fix"})
-    return NextStage(handed_off, stage, {"chain": rest})
+    # Nothing leaves the machine just because the stage before has ended.
+    return NextStage(handed_off, stage, {"chain": rest} | ({"dry_run": True} if stage == "ship" else {}))
 
 
 def check(first: str, chain: Sequence[str], options: Options) -> None:

@@ -56,6 +56,10 @@ class ChainContext(BaseModel, frozen=True):
     """The absolute paths of the Markdown that the last stage to write any has written, which can be reviewed."""
     config: dict[str, Any] = {}
     """Keys of a loop's config."""
+    fix_config: dict[str, Any] = {}
+    """Those of a loop that would fix the confirmed bugs. Only `fix` takes them."""
+    branch: str = ""
+    """The one that holds the last loop's gains."""
     baseline: float | None = None
     best: float | None = None
     revised: list[str] = []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from autoresearch_nb._util.errors import Cancelled, InputError, RunError
-from autoresearch_nb.engine import answer_files, consent
+from autoresearch_nb.engine import answer_files, at_most_once, consent
 from autoresearch_nb.engine.effects import Ask, Consult, GetUsage, Progress, Tick, Usage, Work
 from autoresearch_nb.engine.events import Event, Refused
 from autoresearch_nb.engine.forms import FINISH, Reply
@@ -110,6 +110,8 @@ class Performer:
         return reply
 
     def _perform(self, work: Work) -> Any:
+        if work.key not in self.history.results and isinstance(work, at_most_once.AtMostOnce):
+            at_most_once.perform(work, self._recorder, self._tick)
         if work.key not in self.history.results:
             self._recorder.record(type="intent", key=work.key, title=work.title)
             if self._recorder.folder:

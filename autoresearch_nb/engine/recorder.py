@@ -39,7 +39,8 @@ class Recorder:
 
     def record(self, *, is_repeatable: bool = False, **record: Any) -> None:
         with self.fold:
-            self.journal.append(record, is_repeatable=is_repeatable or record["type"] in ("intent", "event"))
+            is_repeatable |= record["type"] in ("intent", "event") and "at_most_once" not in record
+            self.journal.append(record, is_repeatable=is_repeatable)
             self.history.catch_up()
 
     def record_event(self, event: Event) -> None:

@@ -3,6 +3,7 @@
 import itertools
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from autoresearch_nb.project.secrets import is_model_token, redact
 UNREADABLE = "it could not be fully read as a shell command"
 
 _HOME = re.compile(r"^(?:~\w*|\$HOME\b|\$\{HOME(?::?[-?][^}]*)?\})")
+_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\\n])*)\1""")
 _FETCHERS = ("curl", "wget", "fetch")
 _LOCAL = ("localhost", "127.0.0.1", "[::1]", "0.0.0.0")
 _SENDS = re.compile(
@@ -55,6 +57,23 @@ def check_command(command: str, repo: Path, named: str = "") -> SafetyReport:
     return SafetyReport(list(dict.fromkeys(refusals)), list(dict.fromkeys(warnings)))
 
 
+def check_script(name: str, text: str, repo: Path, named: str = "") -> SafetyReport:
+    """A shell script is read whole. In another language, only its strings can be read as commands."""
+    is_shell = name.endswith(".sh")
+    reports = [check_command(each, repo, named) for each in ([text] if is_shell else dict.fromkeys(strings_in(text)))]
+    refusals = (why for report in reports for why in report.refusals)
+    warnings = (why for report in reports for why in report.warnings if is_shell or why != UNREADABLE)
+    return SafetyReport(list(dict.fromkeys(refusals)), list(dict.fromkeys(warnings)))
+
+
+def strings_in(script: str) -> Iterator[str]:
+    """Each by itself, and those of a line together, as in a list of arguments."""
+    for line in script.splitlines():
+        strings = [match[2] for match in _STRING.finditer(line)]
+        yield from strings
+        yield shlex.join(strings)
+
+
 def has_credential(command: str) -> bool:
     literal = re.sub(r"\S+", lambda word: "$X" if re.search(r"\$\{?\w", word[0]) else word[0], command)
     parts = (found[0].partition("=") for found in _CREDENTIAL.finditer(command))
@@ -65,6 +84,13 @@ def has_credential(command: str) -> bool:
 def refuse_if_dangerous(name: str, command: str, repo: Path) -> None:
     if refusals := check_command(command, repo).refusals:
         raise InputError(f"{name}: the command is refused, since {refusals[0]}. Give another.")
+
+
+def refuse_to_keep(name: str, command: str, repo: Path) -> None:
+    """For a user's command that would be stored with a run."""
+    refuse_if_dangerous(name, command, repo)
+    if has_credential(command):
+        raise InputError(f"{name}: the command seems to hold a credential. Use an environment variable.")
 
 
 def _resolved(word: str, folder: str) -> str:

@@ -126,7 +126,9 @@ class Config(Options):
         if not known.stages:
             return {}
         config = {"goal": known.topic} | known.config
-        if given.get("fix") not in (None, bool(config.get("fix"))):  # then the number is another one
+        if given.get("fix") and known.fix_config:
+            config = {name: config[name] for name in ("protect", "link", "agent") if name in config} | known.fix_config
+        elif given.get("fix") not in (None, bool(config.get("fix"))):  # then the number is another one
             kept = {name: config[name] for name in ("scope", "guard", "protect", "link", "agent") if name in config}
             goal = f"Fix the errors in the way of: {known.topic}" if given["fix"] else known.topic
             config = kept | {"goal": goal[:2000]}

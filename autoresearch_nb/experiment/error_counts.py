@@ -9,6 +9,7 @@ from autoresearch_nb.experiment.shell import parse
 
 METRICS = ("build errors", "failing tests", "type errors", "lint errors")
 """In the order in which they are worth fixing."""
+REPRODUCTIONS = "failing reproductions"
 
 # Failed tests, or else lines that name a place. A checker that fails and names none has crashed. Exit code 2 means
 # that pytest or mypy gave up, and the one error that they then report must not pass for progress.
@@ -50,6 +51,13 @@ def counting(command: str) -> str:
     ending = "\n" if "#" in command else ""
     counter = f"awk -v strict={strict} {shlex.quote(_COUNT)}"
     return f'{{ ({command}{ending}) 2>&1; printf "\\nexit code $?\\n"; }} | grep . | {counter}'
+
+
+def counting_failures(commands: Iterable[str]) -> str:
+    """A command that prints how many of these fail, and on stderr how each of those ends."""
+    failed = '{ n=$((n + 1)); echo "$said" | tail -n 40 >&2; }'
+    tries = (f"run() (\n{command}\n)\nsaid=$(run 2>&1) || {failed}" for command in commands)
+    return "\n".join(["n=0", *tries, "echo $n"])
 
 
 def as_given(verify: str) -> str:

@@ -207,7 +207,8 @@ class Preflight:
     def check_verify(self, verify: str, layout: ScopeLayout, known: Measured) -> Steps[tuple[Measured, list[str]]]:
         """Learns its noise, and shows that it reads the scope. Gives the baseline's readings, and notes."""
         measured = yield from self._calibrate(verify, known)
-        if measured.proven:
+        # A reproduction that fails would fail with the scope broken too, so that would show nothing.
+        if measured.proven or self.config.metric == error_counts.REPRODUCTIONS:
             return measured, []
         key, title = f"{self.key}-proof", "Checking that verify reads the scope"
         trouble = yield from self.evaluator.work(key, title, str, lambda: self._why_unproven(verify, layout, measured))

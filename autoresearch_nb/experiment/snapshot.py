@@ -50,18 +50,15 @@ def identity(folder: Path) -> dict[str, str]:
     return {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in ours.items()}
 
 
-def locate(repo: Path) -> tuple[Path, str]:
+def locate(repo: Path, use: str = "the loop keeps its results") -> tuple[Path, str]:
     if shutil.which("git") is None:
-        raise InputError("git is not installed, and the loop keeps its results in git. Install it.")
+        raise InputError(f"git is not installed, and {use} in git. Install it.")
     try:
         found = git.find_repository(repo)
     except RunError as error:
         raise InputError(f"repo: {error}") from None
     if not found or git.query(repo, "check-ignore", "."):
-        raise InputError(
-            f"repo: {repo} is not in git, where the loop keeps its results. Run `git init` there; nothing needs "
-            "committing."
-        )
+        raise InputError(f"repo: {repo} is not in git, where {use}. Run `git init` there; nothing needs committing.")
     return found
 
 

@@ -31,7 +31,7 @@ from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.output_files import OutputFiles
 from autoresearch_nb.frontends.batch_progress import progress_for
 from autoresearch_nb.frontends.html import batch_pages
-from autoresearch_nb.registry import WORKFLOWS
+from autoresearch_nb.registry import COMMANDS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -137,7 +137,7 @@ def _template(notebook: Notebook, settings: BatchOptions) -> Job:
         except PapermillException:
             raise InputError(f"papermill cannot write parameters in {language}. Name another kernel.") from None
     cwd = settings.cwd or (Path.cwd() if notebook.is_ours else notebook.path.parent)
-    workflow = notebook.workflow if notebook.workflow in WORKFLOWS else None
+    workflow = notebook.workflow if notebook.workflow in COMMANDS else None
     if str(cwd) != OWN_FOLDER:
         cwd = paths.locate(cwd, "cwd").resolve()
     if not cwd.is_dir() and (workflow or (settings.scheduler is None and str(cwd) != OWN_FOLDER)):
@@ -186,18 +186,18 @@ def _from(folder: Path, path: str) -> str:
 
 
 def _checked_options(template: Job, row: BatchRow, settings: BatchOptions) -> Any:
-    from autoresearch_nb.chain import route
+    from autoresearch_nb.chain import commands, route
     from autoresearch_nb.frontends import launch
     from autoresearch_nb.models.client import client_for
-    from autoresearch_nb.workflows import workflow_named
 
-    workflow = workflow_named(str(template.workflow))
+    fields = commands.options_of(str(template.workflow)).model_fields
     answers = row.parameters.get("answers")
     if row.parameters.get("detach"):
         raise InputError("detach: nothing that a row starts outlives it. Leave detach out.")
     # The row's paths start where its kernel will.
     with contextlib.chdir(template.cwd) if settings.cwd else contextlib.nullcontext():
-        given = {name: value for name, value in row.parameters.items() if name in workflow.options.model_fields}
+        named = {name: value for name, value in row.parameters.items() if name in fields}
+        workflow, given = commands.resolve(str(template.workflow), named)
         options = workflow.options.parse(given)
         options.check(attended=bool(answers))
         options.load_code()

@@ -107,6 +107,12 @@ def head(root: Path) -> str | None:
     return query(root, "rev-parse", "--verify", "-q", "HEAD") or None
 
 
+def commit_of(root: Path, name: str) -> str:
+    """Empty if there is no such commit, branch or tag."""
+    is_a_name = name and name.isprintable() and not name.startswith("-")
+    return query(root, "rev-parse", "--verify", "-q", f"{name}^{{commit}}") if is_a_name else ""
+
+
 def unignored_files(root: Path) -> list[str]:
     """Tracked and untracked files under `root`, relative to it."""
     return query(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]

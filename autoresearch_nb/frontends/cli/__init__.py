@@ -17,7 +17,7 @@ from autoresearch_nb.frontends.cli.doctor import doctor
 from autoresearch_nb.frontends.cli.lab import lab
 from autoresearch_nb.frontends.cli.runs import apply, remeasure, reproduce, resume, runs, stop, undo, workflow_command
 from autoresearch_nb.frontends.cli.show import show
-from autoresearch_nb.registry import WORKFLOWS
+from autoresearch_nb.registry import COMMANDS
 
 _BAD_INPUT = 2
 _BATCH = "Run a notebook for each row of a table. Running it again does only what is missing, failed or changed."
@@ -34,7 +34,7 @@ def _app(arguments: Sequence[str]) -> App:
         help_format="plaintext",
         result_action="return_value",
     )
-    for name, description in WORKFLOWS.items():
+    for name, description in COMMANDS.items():
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
     for command in (lab, runs, resume, remeasure, stop, apply, undo, show, reproduce, mcp, skill):
         app.command(command)

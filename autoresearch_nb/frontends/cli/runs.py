@@ -165,8 +165,8 @@ def reproduce(run: Folder, /, *, json: Json = False) -> int:
 
 def workflow_command(name: str) -> Callable[..., int]:
     """A command whose flags are the workflow's options. They arrive as text, and the options validate them."""
+    from autoresearch_nb.chain import commands
     from autoresearch_nb.frontends import launch
-    from autoresearch_nb.workflows import workflow_named
 
     def command(
         *words: str, out: Out = None, answers: Answers = None, detach: Detach = False, json: Json = False, **flags: Any
@@ -177,7 +177,8 @@ def workflow_command(name: str) -> Callable[..., int]:
         flags[subject] = (list(words) if is_list else " ".join(words)) or flags.get(subject)
         if brief := flags.get("brief"):
             flags["brief"] = Path(brief)
-        options = launch.checked_options(workflow, flags, attended=_has_user() or bool(answers))
+        workflow, given = commands.resolve(name, flags)
+        options = launch.checked_options(workflow, given, attended=_has_user() or bool(answers))
         folder = launch.out_folder(out, options.repo)
         if controller := launch.run_in(folder, workflow, options):
             launch.adjust(controller, options)
@@ -187,17 +188,17 @@ def workflow_command(name: str) -> Callable[..., int]:
         controller.detach = detach
         return _drive(controller, answers, json=json)
 
-    workflow = workflow_named(name)
-    subject = workflow.options.subject
-    fields = {key: workflow.options.model_fields[key] for key in workflow.options.descriptions()}
+    model = commands.options_of(name)
+    subject, described = model.subject, model.descriptions()
+    fields = {key: model.model_fields[key] for key in described}
     _, *common, _ = inspect.signature(command, eval_str=True).parameters.values()
-    common = [parameter for parameter in common if parameter.name != "detach" or workflow.can_detach]
+    common = [parameter for parameter in common if parameter.name != "detach" or commands.can_detach(name)]
     words = Annotated[str, Parameter(name=subject.upper(), help=fields[subject].description)]
     parameters = [inspect.Parameter("words", inspect.Parameter.VAR_POSITIONAL, annotation=words)]
     for option, field in fields.items():
         is_list = isinstance(field.default, list | dict)
         kind = bool if field.annotation in (bool, bool | None) else list[str] if is_list else str
-        flag = Annotated[kind | None, Parameter(help=field.description, show=option != subject)]  # type: ignore[valid-type]
+        flag = Annotated[kind | None, Parameter(help=described[option], show=option != subject)]  # type: ignore[valid-type]
         parameters.append(inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag))
     command.__signature__ = inspect.Signature([*parameters, *common])  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in [*parameters, *common]}

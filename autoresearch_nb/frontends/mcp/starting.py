@@ -6,15 +6,14 @@ from inspect import cleandoc
 from typing import Any
 
 from autoresearch_nb._util.errors import InputError, suggest
+from autoresearch_nb.chain import commands
 from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.engine.folders import make_run_folder
 from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.options import only_given
-from autoresearch_nb.engine.workflow import Workflow
 from autoresearch_nb.frontends import launch
 from autoresearch_nb.frontends.mcp import folder as served
-from autoresearch_nb.registry import WORKFLOWS
-from autoresearch_nb.workflows import workflow_named
+from autoresearch_nb.registry import COMMANDS
 
 _DIFFERENT_HERE = {
     "repo": "The project's folder. Default: the one that is served.",
@@ -23,39 +22,35 @@ _DIFFERENT_HERE = {
 }
 
 
-def _named(name: str) -> Workflow:
-    if name not in WORKFLOWS:
-        raise InputError(f"There is no workflow {name!r}. {suggest(name, WORKFLOWS)}")
-    return workflow_named(name)
-
-
-def _descriptions(workflow: Workflow) -> dict[str, str]:
-    return workflow.options.descriptions() | _DIFFERENT_HERE
+def _descriptions(name: str) -> dict[str, str]:
+    if name not in COMMANDS:
+        raise InputError(f"There is no workflow {name!r}. {suggest(name, COMMANDS)}")
+    return commands.options_of(name).descriptions() | _DIFFERENT_HERE
 
 
 def describe(name: str) -> dict[str, Any]:
-    workflow = _named(name)
-    fields = workflow.options.model_fields
+    described, options = _descriptions(name), commands.options_of(name)
+    fields = options.model_fields
     return {
-        "about": " ".join([WORKFLOWS[name], *cleandoc(workflow.options.__doc__ or "").split()]),
-        "subject": workflow.options.subject,
+        "about": " ".join([COMMANDS[name], *cleandoc(options.__doc__ or "").split()]),
+        "subject": options.subject,
         "options": {
             key: text + " A list." * (key in fields and isinstance(fields[key].default, list))
-            for key, text in _descriptions(workflow).items()
+            for key, text in described.items()
         },
     }
 
 
 def run_for(name: str, given: Mapping[str, Any]) -> Controller:
     """The run that `out` holds, or a new one. That has its place at once, so that it can be named and polled."""
-    workflow = _named(name)
-    known = _descriptions(workflow)
+    known = _descriptions(name)
     if unknown := [key for key in given if key not in known]:
         raise InputError(f"{name} has no option {unknown[0]!r}. {suggest(unknown[0], known)}")
     values = {"model": CALLER} | only_given(given)
     out = served.located(str(values.pop("out")), "run folder") if "out" in values else None
     served.check_values(values, served.located(str(values.get("repo", ".")), "repo"))
-    options = launch.checked_options(workflow, values, attended=False, by_agent=True)
+    workflow, resolved = commands.resolve(name, values)
+    options = launch.checked_options(workflow, resolved, attended=False, by_agent=True)
     controller = launch.run_in(out, workflow, options)
     if controller:
         served.check_run(controller.driver)
@@ -66,5 +61,5 @@ def run_for(name: str, given: Mapping[str, Any]) -> Controller:
     served.check_run(driver)
     if out is None:
         title = driver.history.state.name or getattr(options, options.subject) or name
-        driver.out = make_run_folder(options.repo / name, str(title), datetime.now())
+        driver.out = make_run_folder(options.repo / workflow.name, str(title), datetime.now())
     return controller

@@ -25,7 +25,7 @@ from autoresearch_nb.frontends.mcp import asking, reading, starting, state
 from autoresearch_nb.frontends.mcp import folder as served
 from autoresearch_nb.frontends.mcp.asking import Agreement, Opened, ServerContext
 from autoresearch_nb.frontends.mcp.jobs import Chain, Jobs, place_of
-from autoresearch_nb.registry import WORKFLOWS
+from autoresearch_nb.registry import COMMANDS
 
 _USUAL_WAIT, _LONGEST_WAIT = 10, 50  # some clients give a call up after a minute
 _MOST_RUNS = 30
@@ -33,8 +33,8 @@ _MOST_RUNS = 30
 WorkflowName = Annotated[
     str,
     Field(
-        description=" ".join(f"{name}: {about}" for name, about in WORKFLOWS.items()),
-        json_schema_extra={"enum": [*WORKFLOWS]},
+        description=" ".join(f"{name}: {about}" for name, about in COMMANDS.items()),
+        json_schema_extra={"enum": [*COMMANDS]},
     ),
 ]
 RunPath = Annotated[str, Field(description="The run's folder. Of a chain, the stage that it has reached is meant.")]

@@ -6,13 +6,14 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb._util.markup import fenced, to_markdown
 from autoresearch_nb._util.text import counted, join, shorten
 from autoresearch_nb.offline.grammar import as_sentence
 
 _FILTERS: dict[str, Callable[..., Any]] = {
     "md": to_markdown,
     "code": lambda text: to_markdown(" ".join(str(text).split()).replace("`", "'").join("``")),
+    "fenced": fenced,
     "short": shorten,
     "counted": counted,
     "listed": lambda items: join(list(items)),

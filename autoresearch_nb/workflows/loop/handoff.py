@@ -16,6 +16,7 @@ def export_context(state: LoopState) -> ChainContext:
         return ChainContext(config=state.options.config_keys())
     gain = ledgers.gain(state)
     measured = ChainContext(config=state.options.config_keys(), baseline=gain.baseline, best=gain.best)
+    measured = measured.model_copy(update={"branch": state.start.branch if len(state.keeps) > 1 else ""})
     return measured.then(assumptions.passed_on(state.revised))
 
 

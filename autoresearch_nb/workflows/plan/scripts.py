@@ -1,35 +1,17 @@
 """A verify script that a model wrote: the screen for it, and its way into the project."""
 
 import os
-import re
-import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from autoresearch_nb._util.disk import write_atomically
-from autoresearch_nb.experiment.command_safety import UNREADABLE, SafetyReport, check_command
+from autoresearch_nb.experiment.command_safety import SafetyReport, check_script
 from autoresearch_nb.experiment.config import Config
 from autoresearch_nb.workflows.plan.records import Script
 
-_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\\n])*)\1""")
-
 
 def screen(script: Script, settings: Config) -> SafetyReport:
-    """A shell script is read whole. In another language, only its strings can be read as commands."""
-    is_shell = script.name.endswith(".sh")
-    commands = [script.text] if is_shell else dict.fromkeys(_strings(script.text))
-    reports = [check_command(command, settings.repo, settings.goal or "") for command in commands]
-    refusals = (why for report in reports for why in report.refusals)
-    warnings = (why for report in reports for why in report.warnings if is_shell or why != UNREADABLE)
-    return SafetyReport(list(dict.fromkeys(refusals)), list(dict.fromkeys(warnings)))
-
-
-def _strings(text: str) -> Iterator[str]:
-    """Each by itself, and those of a line together, as in a list of arguments."""
-    for line in text.splitlines():
-        strings = [match[2] for match in _STRING.finditer(line)]
-        yield from strings
-        yield shlex.join(strings)
+    return check_script(script.name, script.text, settings.repo, settings.goal or "")
 
 
 def is_free(root: Path, script: Script, written: Mapping[str, str]) -> bool:

@@ -1,0 +1,96 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import autoresearch_nb as ar
+from autoresearch_nb.workflows.debug import screen
+from autoresearch_nb.workflows.debug.records import Hypothesis
+
+SYMPTOM = "The mean of 2 and 2 is 4"
+
+
+def test_a_confirmed_bug_is_fixed_and_then_blocks_no_delivery(buggy, hypothesis, propose):
+    run = ar.debug(
+        SYMPTOM, repo=buggy.path, model="caller", guard="sh check.sh", fix=True, chain="ship", fail_on="high"
+    )
+    assert (run.questions[0].is_consent, run.requests, list(run.path.glob("checks/*"))) == (True, [], [])
+    propose(propose(run.answer({"experiments": "yes"}), hypothesis()), None)
+    assert (run.status, run.figures["score"]) == ("COMPLETE", pytest.approx(15 + 3 + 20 + 20 / 7, abs=0.1))
+    (bug,) = json.loads((run.path / "handoff.json").read_text())["findings"]
+    assert (bug["location"], bug["severity"], bug["status"]) == ("stats.py:2", "HIGH", "confirmed")
+    assert buggy.culprit[:10] in bug["history"]
+    assert "Failed: 1 open finding" in repr(run)
+
+    loop = run.next.answer({"launch": "yes"}).next
+
+    def edit(path, old, new):
+        loop.reply({loop.requests[0].id: {"description": path, "edits": [{"path": path, "old": old, "new": new}]}})
+
+    assert "it is not 2" in loop.requests[0].prompt
+    edit("repro.py", "", "pass\n")
+    edit("stats.py", "sum(values) / count", "values[0]")
+    assert "the guard failed" in loop.requests[0].prompt
+    edit("stats.py", "values[0]", "sum(values) / len(values)")
+    assert list(loop.ledgers["results"].status) == ["baseline", "rejected", "keep (reworked)"]
+    assert loop.reason == "No failing reproductions are left."
+
+    ship = loop.next
+    ship.reply({ship.requests[0].id: {"title": "Count every value", "body": "Why."}})
+    assert ship.ledgers["checklist"].set_index("item").result["D-01 is fixed (mean ignores repeated values)"] == "pass"
+    assert ship.reason.startswith("The dry run failed: There is no remote.")
+    assert all(stage.reproduce().identical for stage in (run, loop, ship))
+    assert (buggy.git("status", "--porcelain"), len(buggy.git("worktree", "list").splitlines())) == ("", 1)
+    again = ar.fix(from_debug=True, repo=buggy.path)
+    assert (again.workflow, again.figures["baseline"], again.questions[0].id) == ("loop", 1, "description")
+
+
+def test_only_an_experiment_that_turns_on_the_cause_confirms(buggy, hypothesis, propose):
+    run = ar.debug(SYMPTOM, repo=buggy.path, model="caller", allow=True, timeout=1, iterations=8)
+    elsewhere = {"path": "stats.py", "line": 3, "quote": "return sum(values) / count"}
+    for changes in (
+        {"script": None, "command": "true"},
+        {"script": None, "command": "exit 1"},
+        {"change": []},
+        {"purpose": "observe", "script": None, "command": "echo seen $((6 * 7))"},
+        {"cause": {"path": "stats.py", "line": 2, "quote": "count = 0 or None"}},
+        {"cause": elsewhere, "script": None, "command": "sleep 20"},
+        {"cause": elsewhere, "change": [{"path": "stats.py", "old": "not there", "new": ""}]},
+    ):
+        propose(run, hypothesis(**changes))
+        assert "seen 42" in run.requests[0].prompt or "purpose" not in changes
+    assert "Five experiments in a row" in run.requests[0].prompt
+    propose(run, hypothesis(change=[{"path": "tests/test_stats.py", "old": "a", "new": "b"}]))
+    assert list(run.ledgers["results"].result) == [*["disproven"] * 2, *["new_lead"] * 2, *["inconclusive"] * 4]
+    assert (run.status, run.figures["bugs"], run.ledgers["findings"].empty) == ("BOUNDED", 0, True)
+    assert (run.path / "eliminated.md").read_text().count("\n- ") == 6
+
+
+def test_without_consent_the_model_is_left_out(buggy):
+    run = ar.debug(SYMPTOM, repo=buggy.path, model="caller").answer({"experiments": "no"})
+    assert (run.status, run.requests, run.figures["experiments"]) == ("COMPLETE", [], 0)
+
+
+@pytest.mark.parametrize(
+    ("command", "script", "why"),
+    [
+        ("python -m pytest -q tests | tail; git -C . log -3 2>/dev/null > /tmp/log", None, ""),
+        ("python r.py", "assert parse('~/a ../b git') == {'kill': 1}\n", ""),
+        ("git push origin main", None, "git push"),
+        ("python -m pip install left-pad", None, "installs"),
+        ("sudo true", None, "another user"),
+        ("echo x > ../notes", None, "outside the copy"),
+        ("echo x > .venv/lib/a.pth", None, "outside the copy"),
+        ("cd /projects/shop && true", None, "user's own folder"),
+        ("python r.py", "import subprocess\nsubprocess.run(['git', 'branch', '-D', 'main'])\n", "git branch"),
+        ("python r.py", "END_OF_SCRIPT\ntrue", "END_OF_SCRIPT"),
+        ("true \u202e", None, "invisible"),
+    ],
+)
+def test_the_screen(hypothesis, command, script, why):
+    """On text only: none of these is run."""
+
+    proposed = Hypothesis(**hypothesis(command=command, script=script and {"path": "r.py", "text": script}))
+    refusals = "; ".join(screen.refusals(proposed, Path("/projects/shop")))
+    assert why in refusals
+    assert bool(refusals) == bool(why)
