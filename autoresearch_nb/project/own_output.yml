@@ -84,4 +84,6 @@ run files:
   blueprint: [answers.yml, answered]
   converge: [report.md, changes.diff, answers.yml, answered]
   plan: [command.txt, checks, answers.yml, answered]
+  debug: [findings.md, eliminated.md, summary.md, findings.sarif, checks, answers.yml, answered]
+  ship: [checklist.md, summary.md, findings.sarif, checks, answers.yml, answered]
   loop: [attempts, checks, answers.yml, answered]

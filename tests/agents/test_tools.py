@@ -26,7 +26,7 @@ def test_the_tools_come_from_the_registry(agent):
         "read": "name offset run",
         "read_results": "direction metric noise path plot segment",
     }
-    assert tools["start"]["workflow"]["enum"] == list(WORKFLOWS)
+    assert tools["start"]["workflow"]["enum"] == [*WORKFLOWS, "fix"]
     for name in WORKFLOWS:
         assert list(agent.workflows(workflow=name)["options"]) == [*workflow_named(name).options.descriptions(), "out"]
 

@@ -32,7 +32,7 @@ def test_a_confirmed_bug_is_fixed_and_then_blocks_no_delivery(buggy, hypothesis,
     edit("stats.py", "sum(values) / count", "values[0]")
     assert "the guard failed" in loop.requests[0].prompt
     edit("stats.py", "values[0]", "sum(values) / len(values)")
-    assert list(loop.ledgers["results"].status) == ["baseline", "rejected", "keep (reworked)"]
+    assert list(loop.ledgers["results"].status) == ["baseline", "no-op", "keep (reworked)"]
     assert loop.reason == "No failing reproductions are left."
 
     ship = loop.next

@@ -15,7 +15,7 @@ def commands(state: DebugState) -> dict[str, str]:
         "checks": "the project's build, tests, type checker and linter, in a private copy, also at earlier commits",
         "command": options.command,
         "guard": options.guard,
-        "allow": "commands that the model writes run in that copy, screened but unseen" * options.allow,
+        "allow": "commands that the model writes run in that copy, screened but unseen" * bool(state.is_allowed),
     }
     return {name: text for name, text in named.items() if text}
 

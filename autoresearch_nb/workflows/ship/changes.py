@@ -17,7 +17,8 @@ from autoresearch_nb.workflows.ship.shipment import commits_of, start_of
 _PATCH = ("-U0", "--no-ext-diff", "--no-color", "--no-prefix")
 _NO_SECRET = re.compile(r"allowlist secret|gitleaks:allow")
 _PUBLIC_NAME = re.compile(
-    r"(?:(?:async )?def|class|export (?:async )?(?:function|class|const)|pub (?:fn|struct|enum)|func(?= [A-Z])) ([^\W_]\w*)"
+    r"(?:(?:async )?def|class|export (?:async )?(?:function|class|const)"
+    r"|pub (?:fn|struct|enum)|func(?= [A-Z])) ([^\W_]\w*)"
 )
 _BREAKING = re.compile(r"(?m)^BREAKING|\A\w+(?:\(.*\))?!:")  # as Conventional Commits mark it
 

@@ -22,7 +22,9 @@ def commands(state: ShipState) -> dict[str, str]:
     auto = "it is pushed, published or deployed without another question" + ", in spite of warnings" * options.force
     what = {name: str(value) for name in ("target", "type", "remote") if (value := getattr(options, name))}
     is_automatic = options.auto and not (options.dry_run or options.checklist_only or options.rollback)
-    return {"checks": checks} | what | options.own_commands | ({"auto": auto} if is_automatic else {})
+    # Once it is approved the delivery is listed too, so that consent does not cover one that was written in later.
+    later = {"auto": auto * is_automatic, "delivery": shown(state.delivery.steps) if state.approved else ""}
+    return {"checks": checks} | what | options.own_commands | {name: text for name, text in later.items() if text}
 
 
 def tick(state: ShipState, key: str) -> Steps[list[Item]]:

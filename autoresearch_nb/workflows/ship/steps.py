@@ -59,7 +59,7 @@ def _rehearse(state: ShipState, key: str, description: Description | None) -> ev
     assert state.checked is not None
     if state.checked.undoes:
         return events.Rehearsed(delivery=delivery.reversal(state.options, state.checked.undoes), outcomes=[])
-    built = state.evaluator.folder / "dist"
+    built = state.evaluator.folder / "checks/package"
     shutil.rmtree(built, ignore_errors=True)  # an earlier dry run's files must not be published
     planned = delivery.plan(state.options, state.shipment, description, built)
     outcomes = running.run_all(state, f"{key}-dry-run", planned.rehearsal)
