@@ -12,6 +12,8 @@ WORKFLOWS = {
     "blueprint": "Turn a task into a plan and task files that a team can work from.",
     "debug": "Find the cause of a bug by experiments in a private copy, and get a reproduction that fails.",
     "ship": "Run a checklist and a dry run, and then deliver a branch, a release or a package at most once.",
+    "predict": "Have a panel of reviewers look for trouble in code, alone and then in debate, and rank what they find.",
+    "security": "Audit your own code against STRIDE and the OWASP Top 10, with scanners and checked quotes.",
 }
 """Each is the folder of that name in `workflows`."""
 

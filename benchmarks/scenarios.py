@@ -104,6 +104,15 @@ SCENARIOS = {
     "ship": Scenario(
         "ship", _SHOP, {"type": "code-pr", "guard": "test -s README.md", "deliver": "false", "dry_run": "true"}, {}
     ),
+    "predict": Scenario(
+        "predict",
+        _SHOP,
+        {"depth": "shallow"},
+        {"reliability": "high shop/webhooks.py:1 Three tries are few", "sceptic": "größe.py:2 It counts characters"},
+    ),
+    "security": Scenario(
+        "security", _SHOP | {"shop/prüfung.py": "def check(rule):\n    return eval(rule)\n"}, {"scanners": "ruff"}, {}
+    ),
     "chain": Scenario(
         "probe",
         _SHOP | {"pause.sh": "awk '/^TIMEOUT/ {print $3}' shop/webhooks.py\n"},
