@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb.engine.issues import Issue
 from autoresearch_nb.workflows.debug import screen
 from autoresearch_nb.workflows.debug.records import Hypothesis
 
@@ -64,6 +65,18 @@ def test_only_an_experiment_that_turns_on_the_cause_confirms(buggy, hypothesis, 
     assert list(run.ledgers["results"].result) == [*["disproven"] * 2, *["new_lead"] * 2, *["inconclusive"] * 4]
     assert (run.status, run.figures["bugs"], run.ledgers["findings"].empty) == ("BOUNDED", 0, True)
     assert (run.path / "eliminated.md").read_text().count("\n- ") == 6
+
+
+def test_a_measurement_takes_the_place_of_an_earlier_opinion(buggy, hypothesis, propose):
+    opinions = [Issue(title=title, severity="HIGH", stage="predict") for title in ("It crashes", "It miscounts")]
+    run = ar.debug(repo=buggy.path, model="caller", allow=True, iterations=2, known={"issues": opinions})
+    propose(run, hypothesis(earlier=opinions[0].key, script=None, command="true"))
+    propose(run, hypothesis(earlier=opinions[1].key))
+    passed_on = [Issue(**issue) for issue in json.loads((run.path / "handoff.json").read_text())["known"]["issues"]]
+    assert {(each.title, each.status) for each in passed_on} == {
+        ("It crashes", "disproven"),
+        ("mean ignores repeated values", "confirmed"),
+    }
 
 
 def test_without_consent_the_model_is_left_out(buggy):

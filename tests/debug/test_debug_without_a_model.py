@@ -48,6 +48,7 @@ def test_the_search_steps_over_commits_that_cannot_be_tested(history, found):
     [
         ('File "C:\\Jo Ann\\app\\src\\pkg\\a.py", line 1\nFile "/v/site-packages/pkg/a.py", line 2\nKeyError: 1', [2, 1], "KeyError"),
         ('File "/v/site-packages/other/utils.py", line 1, in f\nos.OSError: no', [], "OSError"),
+        ('Traceback (most recent call last):\n  File "utils.py", line 1\nnet.Gone: bye\nDone', [1], "Gone"),
         ("File ~/app/utils.py:2, in f(x)\n", [2], ""),
         ("TypeError: x\n    at f (/srv/web.js:2:7)\n    at /srv/web.js:1:1\n  at /srv/web.js:99:1", [2, 1], "TypeError"),
         ("E   assert 1 == 2\nutils.py:1: AssertionError\n=== warnings summary ===\n utils.py:2: Old", [1], "AssertionError"),

@@ -11,7 +11,7 @@ import autoresearch_nb as ar
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-RUNS = ("probe", "plan", "loop", "converge", "research", "blueprint", "batch", "__pycache__")
+RUNS = ("debug", "ship", "probe", "plan", "loop", "converge", "research", "blueprint", "batch", "__pycache__")
 
 
 def examples(page):

@@ -111,6 +111,19 @@ def test_a_delivery_that_was_killed_is_never_repeated_unasked(ready, wait_until)
     assert (choose(run, "no").status, ready.calls.read_text()) == ("COMPLETE", "sent\nsent\n")
 
 
+@pytest.mark.slow
+def test_an_agent_can_neither_consent_nor_get_round_that_with_auto(ready, connect):
+    with connect(ready.path) as agent:
+        assert "target" in agent.workflows(workflow="fix")["options"]
+        state = agent.start(workflow="ship", options={"auto": True, "model": "none"})
+        assert "without another question" in json.dumps(state["consent_needed"])
+        run = ar.ship(repo=ready.path, model="caller")
+        (question,) = run.reply({run.requests[0].id: None}).questions
+        with pytest.raises(ar.InputError, match="Only the person"):
+            agent.answer(run=str(run.path), answers={question.id: "yes"})
+    assert FEATURE not in ready.remote()
+
+
 def test_a_failed_step_is_not_repeated_and_monitoring_notices_a_fault(ready):
     given = {"repo": ready.path, "type": "code-pr", "auto": True}
     run = ar.ship(**given, deliver=f'echo sent >> "{ready.calls}"; exit 3')

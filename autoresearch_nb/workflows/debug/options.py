@@ -10,7 +10,6 @@ from pydantic import Field
 from autoresearch_nb._util import paths
 from autoresearch_nb._util.disk import read_text
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.options import ANY_CASE, CommaList
 from autoresearch_nb.experiment import command_safety, snapshot
 from autoresearch_nb.project import git
@@ -43,10 +42,6 @@ class DebugOptions(FailOn):
     timeout: float = Field(30, gt=0, allow_inf_nan=False, description="Seconds for a model's experiment. Default: 30.")
     allow: bool = Field(False, description="Run the model's experiments without asking first.")
     fix: bool = Field(False, description="Go on to fix the bugs, as chain=fix does.")
-
-    @classmethod
-    def following(cls, known: ChainContext) -> dict[str, Any]:
-        return {"symptom": known.topic, "guard": known.config.get("guard")}
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:

@@ -11,7 +11,8 @@ from autoresearch_nb.project.parsing import read
 
 _PLACE = re.compile(r"""File "([^"\n]+)", line (\d+)|(?<![^\s(\[])([^\s()\[\]"]{1,300}\.[A-Za-z]+)[:(](\d+)""")
 _ASIDE = re.compile(r"(?m)^(?:=+ warnings summary|-+ Captured )")  # pytest's, after the traceback
-_ERROR = re.compile(r"(?m)^(?:E +)?((?:[\w.]*(?:Error|Exception)\b|panic: ).*)|^E +(\S.*)")
+_RAISED = re.compile(r"(?m)^Traceback \(most recent call last\):\r?\n(?: .*\n)+(\w.*)")
+_ERROR = re.compile(r"(?m)^(?:E +)?((?:[\w.]*(?:Error|Exception)\b|panic: ).*)")
 _INSTALLED = re.compile(r".*/(?:site-packages|dist-packages|node_modules|lib/python[\d.]+)/", re.IGNORECASE)
 _MOST_FRAMES = 12
 
@@ -41,12 +42,12 @@ def _project_path(name: str, paths: Collection[str]) -> str | None:
 
 def error_in(output: str) -> str:
     """The line that names the error, if there is one."""
-    found = _ERROR.findall(_ASIDE.split(output)[0])
-    named = [line for line, _ in found if line]
-    return str(named[-1] if named else found[0][1] if found else "").strip()
+    text = _ASIDE.split(output)[0]
+    named = _RAISED.findall(text) or _ERROR.findall(text) or re.findall(r"(?m)^E +(\S.*)", text)[:1]
+    return str(named[-1]).strip() if named else ""
 
 
 def kind_of(output: str) -> str:
     """Such as KeyError. It tells one failure from another, whatever the values in its message."""
-    kind = re.match(r"[\w.]*(?:Error|Exception)\b", error_in(output).replace("assert ", "AssertionError ", 1))
+    kind = re.match(r"[\w.]+(?=:|$)", error_in(output).replace("assert ", "AssertionError: ", 1))
     return kind[0].rpartition(".")[2] if kind else ""

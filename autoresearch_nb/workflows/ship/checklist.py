@@ -41,9 +41,9 @@ def check(state: ShipState, key: str) -> Checked:
         outcome = running.run(state, f"{key}-{item.name}", Step(command=item.command, in_copy=bool(shipment.snapshot)))
         return item.settled("" if outcome.passed else f"It gave {outcome.ending}")
 
-    own = enumerate(state.options.checks, 1)
-    items = [
-        *(_of_code(state, shipment) if shipment.snapshot else ()),
+    items = list(_of_code(state, shipment)) if shipment.snapshot else []
+    own = enumerate([each for each in state.options.checks if each not in [item.command for item in items]], 1)
+    items += [
         *(Item(name=f"check-{n}", text=f"`{shorten(c, 60)}` passes", level="BLOCKER", command=c) for n, c in own),
         *_of_earlier_stages(state, shipment),
         *_of_earlier_deliveries(state, shipment),
@@ -63,8 +63,8 @@ def _of_code(state: ShipState, shipment: Shipment) -> Iterator[Item]:
     if shipment.type == "code-pr":
         item = Item(name="description", text="The commits say why", level="INFO", command="git log --format=%B")
         yield item.settled("" if any("\n" in text for text in shipment.messages) else "They have only subjects.")
-        item = Item(name="reviewer", text="It has a reviewer", level="INFO", command="git ls-files")
-        is_owned = any(path.rpartition("/")[2] == "CODEOWNERS" for path in paths)
+        item = Item(name="reviewer", text="It has a reviewer", level="INFO", command="git ls-files '*CODEOWNERS'")
+        is_owned = git.query(workspace.path, "ls-files", "*CODEOWNERS")
         yield item.settled("" if options.reviewer or is_owned else "There is no `reviewer` and no CODEOWNERS.")
         return
     if shipment.type != "deployment":

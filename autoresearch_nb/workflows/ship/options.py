@@ -62,7 +62,7 @@ class ShipOptions(FailOn):
 
     @classmethod
     def following(cls, known: ChainContext) -> dict[str, Any]:
-        return {"target": known.branch, "guard": known.config.get("guard") if "loop" in known.stages else None}
+        return {"target": known.branch, "checks": known.config.get("guard") if "loop" in known.stages else None}
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
