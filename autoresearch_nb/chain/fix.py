@@ -60,7 +60,7 @@ def workflow_and_options(given: Mapping[str, Any]) -> tuple[Workflow, dict[str, 
     target = next(run_folders(own.repo / "debug"), None) if own.from_debug else getattr(targets[0], "path", targets[0])
     if target is None:
         raise InputError(f"from_debug: {own.repo} has no debug run. Run debug first, or name a run's folder.")
-    if (folder := paths.existing(target, given.get("repo"))) and journal.is_run_folder(folder):
+    if (folder := paths.existing(str(target), given.get("repo"))) and journal.is_run_folder(folder):
         return workflow_named("loop"), keys | {"config": Path(folder), "fix": True}
     scope = keys.get("scope") or source_globs(snapshot.project_files(own.repo))
     return workflow_named("loop"), keys | {"verify": str(target), "scope": scope, "fix": True}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -16,7 +17,8 @@ class AtMostOnce(Work):
 
 def at_most_once(key: str, title: str, result: type[T], do: Callable[[Tick], T]) -> Steps[T | None]:
     """None if it was begun and its end was not seen. Only a person can then say what happened, so ask them."""
-    value: T | None = yield AtMostOnce(key, title, do, TypeAdapter(result | None))
+    optional: Any = result | None
+    value: T | None = yield AtMostOnce(key, title, do, TypeAdapter(optional))
     return value
 
 

@@ -95,7 +95,7 @@ def _described(state: DebugState, commit: str) -> str:
 
 def _written_by(commit: str, today: str, root: Path, sources: list[str]) -> list[Evidence]:
     changed = git.query(root, "diff", "--name-only", "--relative", "-z", f"{commit}^", commit).split("\0")
-    found = []
+    found: list[Evidence] = []
     for path in [path for path in changed if path in sources][:_MOST_LINES]:
         blame, lines = git.query(root, "blame", "--porcelain", today, "--", path), read(root, path).lines
         numbers = map(int, re.findall(rf"(?m)^{commit} \d+ (\d+)", blame))
