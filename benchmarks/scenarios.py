@@ -100,7 +100,9 @@ SCENARIOS = {
     "converge": Scenario("converge", _DOCUMENTS, {"paths": "docs"}, _ANSWERS),
     "research": Scenario("research", _SHOP, {"request": _TOPIC, "gate": "continue"}, _ANSWERS),
     "blueprint": Scenario("blueprint", _SHOP, {"task": _TOPIC, "mode": "detailed", "tasks": True}, _ANSWERS),
-    "debug": Scenario("debug", _SHOP, {"command": "grep -H 'ATTEMPTS = 5' shop/webhooks.py"}, {}),
+    "debug": Scenario(
+        "debug", _SHOP, {"command": "grep -H 'ATTEMPTS = 5' shop/webhooks.py", "guard": "test -s README.md"}, {}
+    ),
     "ship": Scenario(
         "ship", _SHOP, {"type": "code-pr", "guard": "test -s README.md", "deliver": "false", "dry_run": "true"}, {}
     ),

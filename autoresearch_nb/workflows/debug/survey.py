@@ -14,6 +14,7 @@ from autoresearch_nb.workflows.debug.tracebacks import frames_in
 
 _FAILED_TEST = re.compile(r"(?m)^(?:FAILED|ERROR) (\S+\.py(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - |$)")
 _LIKELY = 5
+_NO_TESTS = 5  # the exit code of pytest and unittest when they find none
 
 
 def survey(state: DebugState) -> Surveyed:
@@ -36,8 +37,9 @@ def survey(state: DebugState) -> Surveyed:
         tests = list(dict.fromkeys(_FAILED_TEST.findall(output))) if name == "tests" else []
         if name == "tests":
             found.guard = command if outcome.passed else _without(command, tests, output)
+        is_empty = name == "tests" and outcome.code == _NO_TESTS
         # The user's own command says which bug they mean.
-        if not (outcome.passed or outcome.is_missing or options.command):
+        if not (outcome.passed or outcome.is_missing or is_empty or options.command):
             # One test never reaches the coverage that a project asks of all.
             pytest = "python -m pytest -q" + " --no-cov" * (" coverage: " in output)
             alone = [Failure(check=name, command=f"{pytest} {shlex.quote(test)}", test=test) for test in tests]
