@@ -51,7 +51,7 @@ def notes(state: DebugState) -> Iterator[str]:
     if state.is_fruitless and state.has_model:
         yield "The last five experiments confirmed nothing. A narrower `scope` or a failing `command` may help."
     if state.finished and state.waiting:
-        yield f"{counted(len(state.waiting), 'more failure')} of the checks went unexamined."
+        yield f"The checks have {counted(len(state.waiting), 'failure')} that no experiment has looked into."
     if state.finished and not state.has_model:
         if state.bugs:
             yield "With no model, a place is where the failure shows or came in. The cause may lie elsewhere."

@@ -14,7 +14,7 @@ from autoresearch_nb.workflows.debug.records import Bisection, Trial
 from autoresearch_nb.workflows.debug.state import DebugState
 
 _LEADS = 3
-"""The failing checks that are looked into before a model starts."""
+"""The failing checks that are looked into before a model starts to hunt."""
 _BISECTIONS = 5
 
 
@@ -38,7 +38,9 @@ def _next(state: DebugState, key: str) -> Steps[Event]:
         evaluator.use(taken, [])
         return (yield from evaluator.work(key, "Running the checks", events.Surveyed, partial(survey.survey, state)))
     evaluator.use(state.survey.snapshot, [])
-    if state.waiting and state.left > 0 and not (state.has_model and len(state.trials) >= _LEADS):
+    # Bisecting is slow, and with a symptom a failing check may be beside the point. A model can judge that.
+    leads = int(bool(options.command)) if options.symptom else _LEADS
+    if state.waiting and state.left > 0 and not (state.has_model and len(state.trials) >= leads):
         failure = state.waiting[0]
         title, do = f"Running {shorten(failure.command, 80)}", partial(experiments.repeat, state, key, failure)
         trial = yield from evaluator.work(f"{key}-check", title, Trial, do)
