@@ -46,6 +46,8 @@ def notes(state: DebugState) -> Iterator[str]:
         yield from [f"{name}: {first.bisection.sentence}"] if first.bisection else []
     if missing := [f"`{outcome.command}`" for outcome in survey.checks.values() if outcome.is_missing]:
         yield f"Not installed, and so not run: {join(missing)}."
+    if passed := [f"`{outcome.command}`" for outcome in survey.checks.values() if outcome.passed]:
+        yield f"Passing: {join(passed)}."
     if "tests" not in survey.checks:
         yield "No tests were found. `guard` names the command that runs them."
     if state.is_fruitless and state.has_model:

@@ -64,7 +64,8 @@ def items(shipment: Shipment) -> Iterator[Item]:
         "commits", "There is something to ship", "BLOCKER", "log", "--format=%s", *commits_of(shipment)
     )
     if shipment.type == "code-pr":
-        yield item.settled("" if subjects else f"{shipment.target} has no commit that {shipment.base} lacks.")
+        upstream = f"{shipment.remote}/{shipment.base}".lstrip("/")
+        yield item.settled("" if subjects else f"{upstream} has all of {shipment.target} already.")
     if "Snapshot of uncommitted work" in subjects.splitlines():
         item = item.model_copy(update={"name": "snapshot", "text": "Only committed work goes out", "level": "WARNING"})
         yield item.settled("The branch starts from a snapshot of what was uncommitted when the loop began.")
