@@ -42,7 +42,7 @@ def tests_pass(bug: dict[str, Any], clone: Path, project: Path, source: Path, co
     with tempfile.TemporaryDirectory() as copy:
         for archive in (git.run(source, "archive", commit), git.run(clone, "archive", bug["fix"], *bug["tests"])):
             subprocess.run(["tar", "x"], input=archive, cwd=copy, check=True)
-        command = [project / ".venv/bin/python", "-m", "pytest", "-q", *bug["tests"]]
+        command = [f"{project}/.venv/bin/python", "-m", "pytest", "-q", *bug["tests"]]
         environment = os.environ | {"PYTHONPATH": copy}
         return subprocess.run(command, cwd=copy, env=environment, capture_output=True, check=False).returncode == 0
 
