@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.ipython import after_this_cell, is_interactive_kernel
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb.chain import route
@@ -23,6 +24,8 @@ from autoresearch_nb.frontends.summary import as_html, as_text
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+    from autoresearch_nb.frontends.html.results import CheckResult, Tickets
 
 
 class Run:
@@ -89,9 +92,35 @@ class Run:
         """The run's tables, named after their files."""
         return self._current().driver.report().ledgers
 
-    def plot(self) -> Figure:
-        """The run's charts."""
-        return self._current().driver.report().plot()
+    def plot(self, x: str | None = None, y: str | None = None) -> Figure:
+        """The run's charts. For a loop, also `y` (by default the metric) against `x`, or `plot("importance")`."""
+        if x is None and y is None:
+            return self._current().driver.report().plot()
+        from autoresearch_nb.workflows.loop import tradeoffs
+
+        if x == "importance" and y is None:
+            return tradeoffs.importance_plot(self._loop())
+        return tradeoffs.plot(self._loop(), x or "iteration", y)
+
+    def pareto(self, x: str, y: str | None = None) -> pd.DataFrame:
+        """A loop's attempts that no other beats on both numbers. Write "name (higher)" to say which way is better."""
+        from autoresearch_nb.workflows.loop import tradeoffs
+
+        return tradeoffs.pareto(self._loop(), x, y)
+
+    def importance(self) -> pd.DataFrame:
+        """How much each constant that a loop has searched matters to its metric, as shares of 1."""
+        from autoresearch_nb.workflows.loop import tradeoffs
+
+        return tradeoffs.importance(self._loop())
+
+    def _loop(self) -> Any:
+        """The state of this loop, or of the last one in the chain."""
+        self._current()
+        loops = [stage.driver.history.state for stage in self._stages() if stage.driver.workflow.name == "loop"]
+        if not loops:
+            raise InputError(f"Only a loop has numbers to compare, and this is a {self.workflow}.")
+        return loops[-1]
 
     def answer(self, answers: Mapping[str, Any], *, review: bool = False) -> Run:
         """Submit the open questions, by id. Those that are left out count as skipped; "n/a" closes one.
@@ -175,6 +204,34 @@ class Run:
         """Block until work in the background, or in another process, has ended or needs answers."""
         self._controller.wait(timeout)
         return self
+
+    def check(
+        self,
+        *,
+        accept: bool = False,
+        only: Sequence[str] | str = (),
+        model: str | None = None,
+        replies: Mapping[str, Any] | None = None,
+    ) -> CheckResult:
+        """Name each statement of a probe whose evidence has changed, or that the code contradicts. See `ar.check`."""
+        from autoresearch_nb.frontends.checking import check
+
+        if (folder := self._current().driver.folder) is None:
+            raise InputError("The run has no statement yet, and so nothing to check. Answer its first questions.")
+        return check(folder, accept=accept, only=only, model=model, replies=replies)
+
+    def map(self) -> pd.DataFrame:
+        """Each statement of a probe with its question, answer, evidence, conflicts and tasks."""
+        from autoresearch_nb.frontends.mapping import table_of
+
+        return table_of(self._current().driver)
+
+    def tickets(self, to: str, *, github_repo: str | None = None, yes: bool = False) -> Tickets:
+        """Export a blueprint's units: as CSV for "jira" or "linear"; for "github", a preview that `yes` sends."""
+        from autoresearch_nb.frontends import ticketing
+
+        prepared = ticketing.prepare(self._current(), to, github_repo)
+        return prepared.send() if yes else prepared.tickets
 
     def reproduce(self) -> replay.Reproduction:
         """Replay the run from its record, and report the first difference and any input that has changed."""

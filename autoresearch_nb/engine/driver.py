@@ -108,6 +108,11 @@ class Driver:
                 self._recorder.record_event(ChainChosen(chain=chain, runs_later_stages=True))
                 self._write_files()
 
+    def rewrite_files(self) -> None:
+        """For when something outside the run that they show has changed."""
+        with self._recorder.holding_lock():
+            self._write_files()
+
     def mark(self, item: str, mark: str) -> None:
         """Does nothing for a doubt that is gone, as after a double click."""
         with self._recorder.holding_lock():
@@ -223,6 +228,8 @@ class Driver:
             info, form = self.info(), self.history.pending
             made = self.workflow.files(self.history.state, info)
             handoff = self._services.handoff_files(self.workflow, self.history.state, info)
+            wait_until_told = self.workflow.announce(self.history.state, info)
+        wait_until_told()
         files: dict[str, str | bytes | None] = {
             name: content() if callable(content) else content
             for name, content in {**made, **handoff}.items()
@@ -236,3 +243,5 @@ class Driver:
             self.notices += [notice for notice in notices if notice not in self.notices]
         except OSError as error:
             raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
+        if info.status.finished:
+            self._services.has_ended(self)
