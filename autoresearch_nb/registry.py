@@ -13,10 +13,15 @@ WORKFLOWS = {
     "scenario": "List the situations that a feature must cope with, in twelve dimensions, and export them as Gherkin.",
     "reason": "Attack, rewrite and blindly judge an answer, round after round, until one keeps winning.",
     "learn": "Check the links, paths, symbols and config keys in the docs against the code, and mend or write docs.",
+    "debug": "Find the cause of a bug by experiments in a private copy, and get a reproduction that fails.",
+    "ship": "Run a checklist and a dry run, and then deliver a branch, a release or a package at most once.",
     "predict": "Have a panel of reviewers look for trouble in code, alone and then in debate, and rank what they find.",
     "security": "Audit your own code against STRIDE and the OWASP Top 10, with scanners and checked quotes.",
 }
 """Each is the folder of that name in `workflows`."""
+
+COMMANDS = WORKFLOWS | {"fix": "Drive a checker's errors, or the bugs that debug has confirmed, to zero on a branch."}
+"""What can be started by name."""
 
 HANDED_OFF = {
     "predict": "A panel of reviewers looks for trouble before the work starts.",

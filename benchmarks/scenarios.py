@@ -113,6 +113,12 @@ SCENARIOS = {
         {r".*-second": ""},
     ),
     "learn": Scenario("learn", _DOCUMENTS, {"mode": "update"}, {}),
+    "debug": Scenario(
+        "debug", _SHOP, {"command": "grep -H 'ATTEMPTS = 5' shop/webhooks.py", "guard": "test -s README.md"}, {}
+    ),
+    "ship": Scenario(
+        "ship", _SHOP, {"type": "code-pr", "guard": "test -s README.md", "deliver": "false", "dry_run": "true"}, {}
+    ),
     "predict": Scenario(
         "predict",
         _SHOP,

@@ -37,10 +37,10 @@ def to_markdown(text: str) -> str:
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(r"^([#+=>-])", r"\\\1", line))
 
 
-def fenced(text: str) -> str:
-    """Many lines, as a block of Markdown that nothing in them can end."""
+def fenced(text: str, language: str = "text") -> str:
+    """A block of Markdown that no text can close early."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
-    return f"{fence}text\n{printable(text)}\n{fence}"
+    return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
 
 
 def _escape(text: str) -> str:

@@ -87,4 +87,6 @@ run files:
   scenario: [scenarios.md, use-cases.md, edge-cases.md, summary.md, scenarios.json, scenarios.feature, answers.yml, answered]
   reason: [answer.md, overview.md, lineage.md, candidates.md, judge-transcripts.md, answers.yml, answered]
   learn: [summary.md, validation-report.md, scout-context.md, changes.diff, answers.yml, answered]
+  debug: [findings.md, eliminated.md, summary.md, findings.sarif, checks, answers.yml, answered]
+  ship: [checklist.md, summary.md, findings.sarif, checks, answers.yml, answered]
   loop: [attempts, checks, answers.yml, answered]

@@ -35,7 +35,7 @@ def test_the_tools_come_from_the_registry(agent):
         "map": "run",
         "tickets": "github_repo run to yes",
     }
-    assert tools["start"]["workflow"]["enum"] == list(WORKFLOWS)
+    assert tools["start"]["workflow"]["enum"] == [*WORKFLOWS, "fix"]
     for name in WORKFLOWS:
         assert list(agent.workflows(workflow=name)["options"]) == [*workflow_named(name).options.descriptions(), "out"]
 
