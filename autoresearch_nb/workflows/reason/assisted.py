@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from autoresearch_nb._util.markup import fenced
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import M, ModelRequest, ProjectAccess, Steps, consult
 from autoresearch_nb.models.abilities import has_separate_contexts
@@ -17,7 +16,7 @@ from autoresearch_nb.workflows.reason.events import Weakness
 from autoresearch_nb.workflows.reason.panel import CRITERIA, in_order, persona
 from autoresearch_nb.workflows.reason.state import ReasonState, Round
 
-TEMPLATES = Templates("reason", fenced=fenced)
+TEMPLATES = Templates("reason")
 
 
 class Answer(BaseModel):
