@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from autoresearch_nb._util import limits
 from autoresearch_nb._util.delimited import Layout, column_name, find_header, split_rows
 from autoresearch_nb._util.errors import InputError
+from autoresearch_nb._util.markup import to_markdown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,12 +26,22 @@ def write_tsv(frame: pd.DataFrame) -> str:
     return "\n".join(lines) + "\n"
 
 
+def markdown_table(frame: pd.DataFrame) -> str:
+    head = [str(name).replace("_", " ").capitalize() for name in frame.columns]
+    rows = ([to_markdown(str(value)) for value in row] for row in frame.itertuples(index=False))
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [head, ["---"] * len(head), *rows])
+
+
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return str(value)
-    text = f"'{value}" if _FORMULA.match(value) else value
+    text = guard(value)
     # Commas and semicolons are quoted too: an import dialog often splits on them as well as on tabs.
     return '"' + text.replace('"', '""') + '"' if re.search(r'[\t\r\n",;]', text) else text
+
+
+def guard(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def unguard(cell: str) -> str:

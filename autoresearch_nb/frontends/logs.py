@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import glob
+import json
 import math
 import os
-import re
 import warnings
 from collections.abc import Iterable, Mapping
 from numbers import Real
@@ -17,10 +16,19 @@ import pandas as pd
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.ipython import is_interactive_kernel
-from autoresearch_nb._util.paths import default_repo, find
+from autoresearch_nb._util.paths import default_repo
 from autoresearch_nb.engine import journal
 from autoresearch_nb.frontends.html.log_pages import Comparison, Results, StaticLog
-from autoresearch_nb.trajectories import files, finding, stores
+from autoresearch_nb.frontends.log_sources import (
+    expanded,
+    is_pathless,
+    is_plain_folder,
+    label_of,
+    listed,
+    one_log,
+    path_of,
+)
+from autoresearch_nb.trajectories import files, finding
 from autoresearch_nb.trajectories.formatting import short_list
 from autoresearch_nb.trajectories.readers import ray_tune
 from autoresearch_nb.trajectories.readers.raw_log import LogSettings, RawLog
@@ -67,9 +75,17 @@ def compare(
     paths: LogSource | Iterable[LogSource] | Mapping[str, LogSource],
     metric: str | None = None,
     direction: str | None = None,
+    *,
+    model: str | None = None,
+    replies: Mapping[str, Any] | None = None,
 ) -> Comparison:
-    """Several logs or runs: a list, a mapping from names to them, a pattern such as "runs/*.tsv", or a folder."""
-    comparison = _compared(paths, metric, direction)
+    """Several logs or runs: a list, a mapping from names to them, a pattern such as "runs/*.tsv", or a folder.
+
+    Probes are compared by what they say, in `changes`. For them, `model` and `replies` are as for `find_conflicts`.
+    """
+    logs, unread = _opened(paths, metric, direction)
+    comparison = comparison_of(logs, model, replies)
+    comparison.unread = unread
     problems = [f"{name}: {problem}" for name, log in comparison.results.items() for problem in log.problems]
     if problems := [*problems, *comparison.unread]:
         warnings.warn(" ".join(problems), stacklevel=2)
@@ -89,16 +105,16 @@ def explore_results(
     Its `shown` is the log or the comparison in view: at first the newest log, or the named ones compared. With nobody
     at the kernel, that is displayed without the controls.
     """
-    sources = _sources(default_repo() if folder_or_paths is None else folder_or_paths)
+    sources = listed(default_repo() if folder_or_paths is None else folder_or_paths)
     # The picker knows each log by a path, so what has none is given a name to stand for one.
-    given = [Path(_label(each, at)) if _is_pathless(each) else _path(each) for at, each in enumerate(sources, 1)]
-    in_memory = {path: each for path, each in zip(given, sources, strict=True) if _is_pathless(each)}
-    is_search = len(given) == 1 and not in_memory and _is_plain_folder(given[0])
+    given = [Path(label_of(each, at)) if is_pathless(each) else path_of(each) for at, each in enumerate(sources, 1)]
+    in_memory = {path: each for path, each in zip(given, sources, strict=True) if is_pathless(each)}
+    is_search = len(given) == 1 and not in_memory and is_plain_folder(given[0])
 
     def found_logs() -> list[Path]:
         if is_search:
             return _readable_first(finding.find_logs(given[0]))
-        return list(dict.fromkeys(log for path in given for log in ([path] if path in in_memory else _expanded(path))))
+        return list(dict.fromkeys(log for path in given for log in ([path] if path in in_memory else expanded(path))))
 
     def read(path: Path, **choices: Any) -> Results:
         return open_results(in_memory.get(path, path), **choices)
@@ -108,7 +124,8 @@ def explore_results(
         if len(found) > 1 and not is_search:
             if segment is not None:
                 raise InputError("segment: it applies to one log, and several are named. Leave it out, or name one.")
-            return StaticLog(_compared([in_memory.get(path, path) for path in found], metric, direction))
+            logs, _ = _opened([in_memory.get(path, path) for path in found], metric, direction)
+            return StaticLog(comparison_of(logs))
         results = read(found[0], metric=metric, direction=direction, segment=segment)
         if is_search and found[0] == files.EXAMPLE:
             results.name = f"No log was found under {given[0]}, so this is {results.name}"
@@ -142,10 +159,10 @@ def open_results(
     if isinstance(source, Results) and source.path is None:
         source = source.frame
     if files.is_in_memory(source):
-        name = _label(source)
+        name = label_of(source)
         raw, passed_over = files.open_in_memory(source, name), list[str]()
     else:
-        path, passed_over = _one_log(_path(source))
+        path, passed_over = one_log(path_of(source))
         name = finding.short_names([path])[0]
         is_run = journal.is_run_folder(path)
         of_rounds = is_run and not (path / files.LEDGER).is_file()
@@ -160,19 +177,6 @@ def open_results(
         log.notes.append(f"The folder also holds {short_list(passed_over)}.")
     results = Results(log, path, name, noise=noise, of_rounds=of_rounds)
     return results if segment is None else results.segment(segment)
-
-
-def _one_log(path: Path) -> tuple[Path, list[str]]:
-    """What a path stands for, and the names of the other logs there."""
-    if not _is_plain_folder(path):
-        return path, []
-    every = finding.find_logs(path)
-    found = _meant(path, every)
-    own = found[0] if len(found) == 1 else finding.own_log(path)
-    if own is None or (own not in found and any(map(finding.is_of_loop, found))):
-        choices = short_list(finding.short_names(found, path))
-        raise InputError(f"{path} holds several logs: {choices}. Name one, or use compare.")
-    return own, finding.short_names([each for each in every if each != own], path)
 
 
 def _readable_first(found: list[Path]) -> list[Path]:
@@ -204,70 +208,33 @@ def _direction(direction: Any) -> Direction | None:
     return way
 
 
-def _is_pathless(source: Any) -> bool:
-    return files.is_in_memory(source) or (isinstance(source, Results) and source.path is None)
+def comparison_of(
+    logs: Mapping[str, Results], model: str | None = None, replies: Mapping[str, Any] | None = None
+) -> Comparison:
+    folders = [log.path for log in logs.values() if log.path and journal.is_run_folder(log.path)]
+    if len(logs) > 1 and [journal.read_header(each).get("workflow") for each in folders] == ["probe"] * len(logs):
+        from autoresearch_nb.frontends.probe_comparison import ProbeComparison
+        from autoresearch_nb.models.standalone import model_named
+
+        return ProbeComparison(logs, model_named(model, replies), replies or {})
+    if model not in (None, "", "none") or replies is not None:
+        raise InputError("model: it only compares two or more probes. Leave it out.")
+    return Comparison(logs)
 
 
-def _label(source: Any, position: int | None = None) -> str:
-    kind = (
-        "DataFrame"
-        if isinstance(source, pd.DataFrame | pd.Series | Results)
-        else getattr(source, "study_name", "DataFrame")
+def as_dict(comparison: Comparison) -> dict[str, Any]:
+    changes = getattr(comparison, "changes", None)
+    tables = (
+        {"summary": comparison.summary()} if changes is None else {"summary": comparison.table(), "changes": changes}
     )
-    return kind if position in (None, 1) else f"{kind} {position}"
+    return {name: json.loads(table.to_json(orient="records")) for name, table in tables.items()} | {
+        "notes": comparison.notes
+    }
 
 
-def _path(source: Any) -> Path:
-    named = getattr(source, "path", source)
-    if isinstance(named, str):  # as Optuna and MLflow are told where their stores are
-        named = re.sub(r"^(?:sqlite:///|file://(?:/(?=\w:))?|file:(?=\.))", "", named)
-        if re.match(r"[\w+]{2,}://", named):
-            raise InputError(
-                "That is a server's address, and only files are read. Fetch the runs as a DataFrame, and give it."
-            )
-    if named is None and source is not None:
-        raise InputError("The run has no folder yet, and so nothing to read. Answer its first questions.")
-    if not isinstance(named, str | os.PathLike) or not str(named).strip() or "\0" in str(named):
-        problem = f"{named!r} is not a path" if isinstance(named, str) else f"A {type(named).__name__} is not a path"
-        raise InputError(f"{problem}. Give one log, folder or DataFrame; compare takes several.")
-    path = Path(os.path.abspath(find(named, "log")))  # noqa: PTH100 (a link keeps its own name)
-    return path.parent if path.name == journal.NAME and journal.is_run_folder(path.parent) else path
+def _opened(paths: Any, metric: str | None, direction: str | None) -> tuple[dict[str, Results], list[str]]:
+    """The logs by their names, and why others that were found could not be read."""
 
-
-def _is_plain_folder(path: Path) -> bool:
-    return path.is_dir() and not journal.is_run_folder(path) and not stores.is_store(path)
-
-
-def _holds_paths(source: Any) -> bool:
-    return isinstance(source, pd.Series) and source.dtype.kind == "O"
-
-
-def _sources(paths: Any) -> list[Any]:
-    is_one = isinstance(paths, str | bytes | pd.DataFrame) or (files.is_in_memory(paths) and not _holds_paths(paths))
-    sources = list(paths) if isinstance(paths, Iterable) and not is_one else [paths]
-    if not sources:
-        raise InputError("The list of logs is empty. Give at least one log file or run folder.")
-    return sources
-
-
-def _meant(folder: Path, found: list[Path]) -> list[Path]:
-    """Where there are loops, they are what a folder stands for, and not the curves of their attempts."""
-    if not found:
-        raise InputError(f"No log or run was found at {folder}. Give the path of a log, or of a tool's store.")
-    found = list(filter(finding.is_of_loop, found)) or found
-    # version_2 comes before version_10.
-    return sorted(found, key=lambda path: [re.sub(r"\d+", lambda run: run[0].zfill(20), part) for part in path.parts])
-
-
-def _expanded(path: Path) -> list[Path]:
-    """The logs that a folder or a pattern stands for."""
-    if _is_plain_folder(path):
-        return _meant(path, finding.find_logs(path))
-    matches = [path] if os.path.lexists(path) else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    return matches or _meant(path, [])
-
-
-def _compared(paths: Any, metric: str | None, direction: str | None) -> Comparison:
     def opened(source: LogSource) -> Results:
         if not isinstance(source, Results):
             return open_results(source, metric=metric, direction=direction)
@@ -277,21 +244,21 @@ def _compared(paths: Any, metric: str | None, direction: str | None) -> Comparis
         return source
 
     if isinstance(paths, Mapping):
-        return Comparison({str(name): opened(paths[name]) for name in _sources(paths)})
-    sources = _sources(paths)
+        return {str(name): opened(paths[name]) for name in listed(paths)}, []
+    sources = listed(paths)
     logs: list[Results] = []
     unread: list[InputError] = []
     for source in sources:
         if isinstance(source, Results) or files.is_in_memory(source):
             logs.append(opened(source))
             continue
-        path = _path(source)
+        path = path_of(source)
         is_tuning = len(sources) == 1 and path.is_dir() and ray_tune.is_experiment(path)
-        for each in ray_tune.trials_in(path) if is_tuning else _expanded(path):
+        for each in ray_tune.trials_in(path) if is_tuning else expanded(path):
             try:
                 logs.append(opened(each))
             except InputError as error:  # among a tool's many folders, some are of runs that never began
-                if not (is_tuning or _is_plain_folder(path)) or finding.is_of_loop(each):
+                if not (is_tuning or is_plain_folder(path)) or finding.is_of_loop(each):
                     raise
                 unread.append(error)
     if not logs:
@@ -305,4 +272,4 @@ def _compared(paths: Any, metric: str | None, direction: str | None) -> Comparis
         # The rest of its own name is such as ", segment 2".
         name = short[log.path] + log.name.removeprefix(finding.short_names([log.path])[0]) if log.path else log.name
         named[f"{name} ({len(named) + 1})" if name in named else name] = log
-    return Comparison(named, list(map(str, unread)))
+    return named, list(map(str, unread))

@@ -1,5 +1,7 @@
 """Runs git, without the user's hooks and whatever repository the environment points at."""
 
+import contextlib
+import getpass
 import os
 import re
 import subprocess
@@ -107,6 +109,12 @@ def head(root: Path) -> str | None:
     return query(root, "rev-parse", "--verify", "-q", "HEAD") or None
 
 
+def commit_of(root: Path, name: str) -> str:
+    """Empty if there is no such commit, branch or tag."""
+    is_a_name = name and name.isprintable() and not name.startswith("-")
+    return query(root, "rev-parse", "--verify", "-q", f"{name}^{{commit}}") if is_a_name else ""
+
+
 def unignored_files(root: Path) -> list[str]:
     """Tracked and untracked files under `root`, relative to it."""
     return query(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
@@ -117,3 +125,10 @@ def recent_commits(root: Path, path: str) -> list[list[str]]:
     options = ("-200", "--no-merges", "--no-show-signature", "--format=%h%x00%as%x00%s")
     log = query(root, "--literal-pathspecs", "log", *options, "--", path)
     return [line.split("\0", 2) for line in log.split("\n") if line.count("\0") >= 2]
+
+
+def user_name(root: Path) -> str:
+    """Who is at this machine: the name on their commits, or else their login."""
+    with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
+        return query(root, "config", "user.name") or getpass.getuser()
+    return "unknown"

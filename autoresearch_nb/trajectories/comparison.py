@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -24,8 +24,8 @@ _FIGURES = ("baseline", "best", "gain", "gain_percent", "keep_rate")
 class LogComparison:
     """Of a log with several segments, the summary and the plot take the last."""
 
-    def __init__(self, logs: Mapping[str, Log], unread: Sequence[str] = ()) -> None:
-        self.unread = list(unread)
+    def __init__(self, logs: Mapping[str, Log]) -> None:
+        self.unread: list[str] = []
         """Why each log that was found in a folder and is not here could not be read."""
         self.results = dict(logs)
         """Each log by its name."""

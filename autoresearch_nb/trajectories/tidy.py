@@ -64,7 +64,7 @@ def tidy(raw: RawLog, name: str, metric: str | None, direction: Direction | None
     if roles.iteration:
         _note_duplicates(raw, roles.iteration, rows)
 
-    is_main = column is None or column in choices
+    is_main = column is None or column in (*choices, *names)
     segments = [
         _segment(number, span, settings if is_main else LogSettings(title=settings.title), column)
         for number, (span, settings) in enumerate(segment_settings(raw, rows["segment"].to_numpy()))

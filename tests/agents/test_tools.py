@@ -20,13 +20,22 @@ def test_the_tools_come_from_the_registry(agent):
         "runs": "repo",
         "show": "run wait",
         "reply": "replies run wait",
-        "answer": "action answers run wait",
+        "answer": "action answers by run wait",
+        "revise": "by id run text wait",
+        "assign": "by id run to wait",
+        "export_questions": "out run to",
+        "import_answers": "by path run wait",
+        "update": "run wait",
         "stop": "run",
         "resume": "budget chain model run wait",
         "read": "name offset run",
         "read_results": "direction metric noise path plot segment",
+        "check": "accept model only replies run",
+        "compare": "model paths replies",
+        "map": "run",
+        "tickets": "github_repo run to yes",
     }
-    assert tools["start"]["workflow"]["enum"] == list(WORKFLOWS)
+    assert tools["start"]["workflow"]["enum"] == [*WORKFLOWS, "fix"]
     for name in WORKFLOWS:
         assert list(agent.workflows(workflow=name)["options"]) == [*workflow_named(name).options.descriptions(), "out"]
 

@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 Folder = Annotated[Path, Parameter(help="The run's folder.")]
 Json = Annotated[bool, Parameter(help="Print the result as one JSON object.")]
 Answers = Annotated[Path | None, Parameter(help="Answers as YAML by question id, or as a filled-in table.")]
+By = Annotated[str | None, Parameter(help="Whose words these are. Default: the name in git's config.")]
 Out = Annotated[Path | None, Parameter(help="The run's folder. If it holds the same run, that run goes on.")]
 
 
 def print_result(first: Controller, as_json: bool, **more: object) -> None:
     """Of a chain, the stage that it has reached."""
+    from autoresearch_nb.frontends import team
     from autoresearch_nb.frontends.summary import as_text
 
     stages = first.stages()
@@ -27,9 +29,11 @@ def print_result(first: Controller, as_json: bool, **more: object) -> None:
     if not as_json:
         places = (place for stage in stages[:-1] for place in _places(stage))
         earlier = [f"{place['workflow']}: {place['status']}, in {place['path']}" for place in places]
-        print("\n".join([*earlier, as_text([last])]))
+        earlier += (notice for stage in stages[:-1] if stage.driver.workflow.items for notice in stage.driver.notices)
+        failed = [f"{name}: {why}" for name, why in failed_gates(first).items() if name != last.driver.workflow.name]
+        print("\n".join([*earlier, *failed, as_text([last])]))
         return
-    result = {
+    result: dict[str, object] = {
         **_places(last)[0],
         "reason": last.stuck or last.driver.info().reason,
         **last.driver.report().figures,
@@ -37,7 +41,17 @@ def print_result(first: Controller, as_json: bool, **more: object) -> None:
         "requests": [asdict(request) for request in last.requests],
         "stages": [place for stage in stages for place in _places(stage)],
     }
+    if stale := team.staleness(first):
+        result["stale"] = stale
+    if gates := failed_gates(first):
+        result["failed_gates"] = gates
     print(json_module.dumps(result | more))
+
+
+def failed_gates(first: Controller) -> dict[str, str]:
+    """Why each finished stage of a chain fails its `fail_on`, by workflow."""
+    drivers = (stage.driver for stage in first.stages() if stage.status.finished)
+    return {driver.workflow.name: why for driver in drivers if (why := driver.history.state.failed_gate)}
 
 
 def _places(stage: Controller) -> list[dict[str, str | None]]:

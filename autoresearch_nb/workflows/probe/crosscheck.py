@@ -9,11 +9,13 @@ from autoresearch_nb.offline.claims import read_claim
 from autoresearch_nb.offline.conflicts import find_conflicts, gist
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.project.code_conflicts import CodeChecker, places_stating
+from autoresearch_nb.project.code_support import agrees, supporting
 from autoresearch_nb.project.facts import Fact
 from autoresearch_nb.project.files import check_repo
 from autoresearch_nb.project.search import Index, index_of
 from autoresearch_nb.workflows._shared.lookup import look_up
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, CodeChange, Conflict, CrossCheck
+from autoresearch_nb.workflows.probe.rules.disagreement import with_disagreements
 from autoresearch_nb.workflows.probe.state import TOPIC, ProbeState, Round
 
 
@@ -35,11 +37,12 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
         checked.level = "rules and embedded models" if models else f"rules alone: {problem}"
     conflict = partial(Conflict, id="", round=current.number)
     conflicts = []
+    is_opinion = bool(current.serial) and state.team.waiting[0].keeps_others
     tick(Progress("Checking the answers against the project"))
     index = index_of(root)
     topic = state.settings.topic.text
     checker = CodeChecker(index, state.grounding.core, models, tick)
-    opening = [state.atoms[TOPIC]] if current.number == 0 else []
+    opening = [state.atoms[TOPIC]] if current.drafted.kind == "brief" else []
     checked.names = _whereabouts(index, [atom.text for atom in opening + current.atoms], tick)
     for atom in claims(opening + fresh):
         tick(Progress("Checking the answers against the project"))
@@ -53,6 +56,10 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
             checked.changes.append(CodeChange(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
         elif mismatch and not is_decided(state, mismatch.fact, checked.changes):
             conflicts.append(conflict(atom=atom.id, fact=mismatch.fact, reason=mismatch.reason))
+        elif not (mismatch or atom.restates):
+            confirmed = [fact for fact in shown if agrees(atom.text, fact)]
+            if facts := confirmed or supporting(checker, index, atom.text, with_models=bool(models)):
+                checked.agreeing[atom.id] = facts
     earlier = claims([atom for atom in held if atom.stands_alone], with_exclusions=True)
     atoms = earlier + claims([atom for atom in fresh if atom.stands_alone], with_exclusions=True)
     pause = partial(tick, Progress("Checking the answers against each other"))
@@ -61,9 +68,14 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
     for found in find_conflicts(texts, models, first_new=len(earlier), unsure=True, pause=pause):
         other, atom = atoms[found.a], atoms[found.b]
         # The items of one answer's list are put into the same sentence, and only look like edits of each other.
-        is_list = atom.round and other.source == atom.source and found.reason.startswith("two versions")
+        is_one_answer = other.source == atom.source and (other.by == atom.by or not is_opinion)
+        is_list = atom.round and is_one_answer and found.reason.startswith("two versions")
         if not is_list:
             conflicts.append(conflict(atom=atom.id, other=other.id, reason=found.reason, tier=found.tier))
+    if is_opinion and fresh:
+        said = [atom for atom in current.atoms if atom.type.is_settled and atom.source in current.captured.answers]
+        conflicts = with_disagreements(conflicts, held, said, models)
+        conflicts = [each for each in conflicts if each.atom not in checked.duplicates]
     checked.conflicts = with_ids(state, conflicts)
     return checked
 

@@ -6,6 +6,7 @@ from autoresearch_nb.engine.context import CONFIG, ChainContext, Kind, Statement
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.offline.quantities import find_quantities
 from autoresearch_nb.workflows.probe import documents, ledgers
+from autoresearch_nb.workflows.probe.living import claims
 from autoresearch_nb.workflows.probe.records import Atom, AtomType, Part
 from autoresearch_nb.workflows.probe.rules.config import draft_config
 from autoresearch_nb.workflows.probe.rules.outline import outline
@@ -49,6 +50,9 @@ def export_context(state: ProbeState) -> ChainContext:
         for atom, fact in state.code_work
     )
     config = {name: value for name, value in draft_config(state).items() if value and name != "approach"}
+    upheld = {each.atom for each in state.hidden_assumptions if each.resolution in ("dismissed", "change the code")}
+    restored = (line.id for line in state.team.history if line.action == "restored")
+    upheld |= {state.team.successors.get(name, "") for name in restored}
     return ChainContext(
         topic=state.settings.topic.text,
         motivation=" ".join(atom.text for atom in parts[Part.BACKGROUND]),
@@ -58,11 +62,14 @@ def export_context(state: ProbeState) -> ChainContext:
         files=list(dict.fromkeys([*state.grounding.core, *state.grounding.files])),
         documents=["probe-spec.md"],
         config=config,
+        revised=[each.finding for each in state.team.corrections.values()],
+        disproved=[each.assumption for each in state.team.corrections.values()],
+        upheld=[atom.in_context for atom in state.settled if atom.id in upheld and atom.type is AtomType.ASSUMPTION],
     )
 
 
 def handoff_keys(state: ProbeState, info: RunInfo) -> dict[str, Any]:
-    fields = {"id", "round", "persona", "text", "source", "confidence"}
+    fields = {"id", "round", "persona", "text", "source", "confidence", "by"}
     return {
         "score": state.tally().score,
         "judgement": state.level or "rules",
@@ -76,4 +83,5 @@ def handoff_keys(state: ProbeState, info: RunInfo) -> dict[str, Any]:
         "open_questions": documents.open_questions(state),
         "config": draft_config(state),
         "config_path": CONFIG,
+        claims.KEY: claims.claims_of(state, info).model_dump(mode="json", exclude_defaults=True),
     }
