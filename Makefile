@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Makes the "python3" kernel this environment's, even if the user has one of that name.
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: setup lab demo test test-all lint bench
+.PHONY: setup lab demo test test-all lint bench docs screenshots
 
 setup: .venv/.synced
 
@@ -15,7 +15,7 @@ $(UV):
 	.tools/bin/pip install --quiet --disable-pip-version-check uv
 
 .venv/.synced: $(UV) pyproject.toml uv.lock
-	$(UV) sync --frozen --all-extras --compile-bytecode --python .tools/bin/python
+	$(UV) sync --frozen --all-extras --all-groups --compile-bytecode --python .tools/bin/python
 	touch $@
 
 lab: setup
@@ -37,6 +37,14 @@ test: setup
 
 test-all: setup
 	$(PYTEST)
+
+# Any warning fails it, such as one for a dead link or anchor.
+docs: setup
+	$(BIN)/sphinx-build -q -E -W -c docs/_site -d build/doctrees docs build/docs
+	@echo "The manual is build/docs/index.html."
+
+screenshots: setup
+	$(BIN)/pytest tests/browser/screenshots.py
 
 bench: setup
 	$(BIN)/python -m benchmarks $(DATA)

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 
 def relevant_files(topic: str, repo: str | Path = ".", limit: int = 20) -> pd.DataFrame:
-    """The project's files that have most to do with a topic, best first: `path` and `score`."""
+    """The project's files that have most to do with a topic, best first: `path` and `score`.
+
+    `repo` is the project's folder, and `limit` the most files to return.
+    """
     root = paths.locate(repo, "repo").resolve()
     check_repo(root)
     if not isinstance(topic, str) or not isinstance(limit, int) or limit < 1:

@@ -50,10 +50,12 @@ class Run:
 
     @property
     def workflow(self) -> str:
+        """The name of its workflow, such as "probe"."""
         return self._driver.workflow.name
 
     @property
     def status(self) -> Status:
+        """Whether the run is working, needs answers or has ended, and how."""
         return self._current().status
 
     @property
@@ -143,7 +145,7 @@ class Run:
     def answer(self, answers: Mapping[str, Any], *, review: bool = False, by: str | None = None) -> Run:
         """Submit the open questions, by id. Those that are left out count as skipped; "n/a" closes one.
 
-        With `review`, the run then waits at the table of atoms that it took from the answers. "/ask NAME" hands a
+        With `review`, the run then waits at the table of statements that it took from the answers. "/ask NAME" hands a
         question to somebody else. `by` is who answers: by default, the name in git's config.
         """
         with self._signed(by):
@@ -249,7 +251,10 @@ class Run:
         return self.wait() if wait else self
 
     def wait(self, timeout: float | None = None) -> Run:
-        """Block until work in the background, or in another process, has ended or needs answers."""
+        """Block until work in the background, or in another process, has ended or needs answers.
+
+        `timeout` is the most seconds to wait.
+        """
         self._controller.wait(timeout)
         return self
 

@@ -61,19 +61,29 @@ class Question(BaseModel):
     """
 
     id: str
+    """The key for its answer, such as r1q2."""
     text: str
+    """The question itself."""
     asked_by: str = ""
+    """The persona that asks, if any."""
     why: str = ""
+    """Why it is asked."""
     kind: Literal["text", "choice", "table"] = "text"
+    """How it is answered: "text", "choice" or "table"."""
     options: list[str] = []
+    """The suggested answers, or the choices."""
     default: str = ""
+    """The answer that is offered at first."""
     other: str = ""
     """For a choice: the prompt for an answer in the user's own words. Empty if only the options will do."""
     other_adds: bool = False
     """Whether those words go with a chosen option, as "OPTION; WORDS", and do not replace it."""
     evidence: list[Evidence] = []
+    """The lines of the project that it quotes."""
     columns: list[Column] = []
+    """For a table: its columns."""
     rows: Rows = []
+    """For a table: its rows."""
     new_row: dict[str, str] = {}
     """If rows can be added to the table: what a new one starts as. It comes back with an empty first column."""
     diffs: dict[str, str] = {}

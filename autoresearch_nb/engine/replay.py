@@ -17,11 +17,15 @@ class Reproduction:
     """Whether today's rules lead from a run's recorded answers to its recorded events."""
 
     events: int
+    """How many events the run has recorded."""
     difference: str | None
+    """The first difference in words, or None."""
     changed_inputs: list[str]
+    """The files that have changed since the run read them."""
 
     @property
     def identical(self) -> bool:
+        """Whether the replay found no difference."""
         return self.difference is None
 
     def __str__(self) -> str:

@@ -10,13 +10,21 @@ class Status(StrEnum):
     """A run's status. Members compare equal to their names."""
 
     RUNNING = "RUNNING"
+    """It is working, here or in another process."""
     NEEDS_ANSWERS = "NEEDS_ANSWERS"
+    """It waits for answers, or for the caller's replies."""
     COMPLETE = "COMPLETE"
+    """It has ended, with its work done."""
     SATURATED = "SATURATED"
+    """It has ended, because the last rounds or attempts added too little."""
     BOUNDED = "BOUNDED"
+    """It has ended at a limit, such as the number of rounds, or on request."""
     SCOPE_LOCKED = "SCOPE_LOCKED"
+    """A probe has ended, because two rounds in a row gave only what is out of scope."""
     USER_INTERRUPT = "USER_INTERRUPT"
+    """It was stopped, and can be resumed."""
     ERROR = "ERROR"
+    """It could not go on. `run.reason` says why."""
 
     @property
     def finished(self) -> bool:

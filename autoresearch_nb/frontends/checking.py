@@ -37,7 +37,8 @@ def check(
     """Name each statement of a probe whose evidence has changed, or that the code now contradicts.
 
     `run` is the probe's folder, also in a clone. `accept` records the code as it is now, so that the check passes;
-    `only` limits both to some statements' ids. `model` and `replies` are as for `find_conflicts`.
+    `only` limits both to some statements' ids. `repo` is the project's folder, by default the probe's own.
+    `model` and `replies` are as for `find_conflicts`.
     """
     model, folder = model_named(model, replies), paths.find(getattr(run, "path", run), "run").resolve()
     folder = folder.parent if folder.is_file() else folder

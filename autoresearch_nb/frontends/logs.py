@@ -64,6 +64,7 @@ def read_results(
 
     `metric` names the column, and `direction` is "higher" or "lower". Without them both are taken from the log, and
     a warning tells of anything ambiguous or skipped. `noise` is the standard deviation of one reading, if you know it.
+    `segment` picks one part of the log, such as a study, by its number or its name.
     """
     results = open_results(path, metric=metric, direction=direction, segment=segment, noise=noise)
     if results.problems:
@@ -79,7 +80,10 @@ def compare(
     model: str | None = None,
     replies: Mapping[str, Any] | None = None,
 ) -> Comparison:
-    """Several logs or runs: a list, a mapping from names to them, a pattern such as "runs/*.tsv", or a folder.
+    """Several logs or runs side by side, with a summary and one chart.
+
+    `paths` is a list, a mapping from names to logs, a pattern such as "runs/*.tsv", or a folder. `metric` and
+    `direction` are as for `read_results`.
 
     Probes are compared by what they say, in `changes`. For them, `model` and `replies` are as for `find_conflicts`.
     """
@@ -104,6 +108,8 @@ def explore_results(
 
     Its `shown` is the log or the comparison in view: at first the newest log, or the named ones compared. With nobody
     at the kernel, that is displayed without the controls.
+
+    `follow` draws again whenever the log grows. `metric`, `direction` and `segment` are as for `read_results`.
     """
     sources = listed(default_repo() if folder_or_paths is None else folder_or_paths)
     # The picker knows each log by a path, so what has none is given a name to stand for one.

@@ -22,7 +22,7 @@ _FIGURES = ("baseline", "best", "gain", "gain_percent", "keep_rate")
 
 
 class LogComparison:
-    """Of a log with several segments, the summary and the plot take the last."""
+    """Several logs, as `compare` returns them. Of a log's segments, the summary and the plot take the last."""
 
     def __init__(self, logs: Mapping[str, Log]) -> None:
         self.unread: list[str] = []
@@ -40,6 +40,7 @@ class LogComparison:
 
     @property
     def notes(self) -> list[str]:
+        """What was ambiguous or left out, and why the logs may not be comparable."""
         notes = [f"{name}: {problem}" for name, log in self.results.items() for problem in log.problems]
         notes += [f"Left out: {reason}" for reason in self.unread]
         if segmented := [name for name, log in self.results.items() if log.frame["segment"].nunique() > 1]:

@@ -30,7 +30,7 @@ _MOST_PANELS = 4
 
 
 class Log:
-    """The attempts in a log. If it has several segments, `baseline`, `best` and `summary()` are the last one's."""
+    """A log, as `read_results` returns it. Of several segments, `baseline`, `best` and `summary()` take the last."""
 
     def __init__(
         self, tidy: TidyLog, path: Path | None, name: str, *, noise: float | None = None, of_rounds: bool = False
@@ -76,10 +76,12 @@ class Log:
 
     @property
     def direction_inferred(self) -> bool:
+        """Whether the direction is a guess, from the keeps or from the metric's name."""
         return any(each.inferred_from for each in self._tidy.segments)
 
     @property
     def baseline(self) -> float | None:
+        """The value of the row called so, or else of the first keep, finished trial or step."""
         return self.trajectory.baseline
 
     @property
@@ -89,11 +91,12 @@ class Log:
 
     @property
     def runs(self) -> int:
+        """How many rows the log has."""
         return len(self.frame)
 
     @property
     def kept(self) -> int:
-        """The rows that are logged as keeps. Some tools log the baseline as one."""
+        """How many rows are logged as keeps. Some tools log the baseline as one."""
         return int((self.frame["status"] == "keep").sum())
 
     @property

@@ -10,7 +10,7 @@ import pytest
 import autoresearch_nb as ar
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 RUNS = ("debug", "ship", "probe", "plan", "loop", "converge", "research", "blueprint", "batch", "__pycache__")
 
 
@@ -20,15 +20,24 @@ def examples(page):
     return [(language, code) for language, code in blocks if not code.startswith("make ")]
 
 
+def name_of(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_the_examples_run(page, project, rules_only, monkeypatch):
-    for folder in ("examples", "notebooks"):
-        shutil.copytree(ROOT / folder, project.path / folder, ignore=shutil.ignore_patterns(*RUNS))
-    shutil.copytree(ROOT / "examples/recorded", project.path / "examples/recorded", dirs_exist_ok=True)
-    project.write({}, commit=True)
-    monkeypatch.chdir(project.path)
-    names = {"ar": ar}
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name_of)
+def test_the_examples_run(page, project, rules_only, monkeypatch, tmp_path):
+    if page.parent.name == "tutorials":  # they promise to work in an empty folder
+        (tmp_path / "empty").mkdir()
+        monkeypatch.chdir(tmp_path / "empty")
+        names = {}
+    else:
+        for folder in ("examples", "notebooks"):
+            shutil.copytree(ROOT / folder, project.path / folder, ignore=shutil.ignore_patterns(*RUNS))
+        shutil.copytree(ROOT / "examples/recorded", project.path / "examples/recorded", dirs_exist_ok=True)
+        project.write({}, commit=True)
+        monkeypatch.chdir(project.path)
+        names = {"ar": ar}
     for language, code in examples(page):
         if language == "python":
             exec(code, names)
@@ -39,7 +48,7 @@ def test_the_examples_run(page, project, rules_only, monkeypatch):
     assert [name for name, run in names.items() if isinstance(run, ar.Run) and run.status == "ERROR"] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):

@@ -20,8 +20,11 @@ class Attempt:
     """What a proposer is given. It also serves as the path of the files to edit: `attempt / "train.py"`."""
 
     path: Path
+    """The folder of the private copy, whose files are to be edited."""
     iteration: int
+    """The attempt's number, from 1."""
     best: float
+    """The metric of the best code so far."""
     feedback: str
     """For a rework: what the guard said against the last try, and its diff. Those edits are still in the files."""
     _history: Callable[[], "pd.DataFrame"]
@@ -29,6 +32,7 @@ class Attempt:
 
     @property
     def history(self) -> "pd.DataFrame":
+        """The earlier attempts, a row for each."""
         return self._history()
 
     @property
