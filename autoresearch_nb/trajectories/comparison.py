@@ -40,7 +40,7 @@ class LogComparison:
 
     @property
     def notes(self) -> list[str]:
-        """What was ambiguous or left out, and why the logs may not be comparable."""
+        """What was ambiguous or left out in reading the logs."""
         notes = [f"{name}: {problem}" for name, log in self.results.items() for problem in log.problems]
         notes += [f"Left out: {reason}" for reason in self.unread]
         if segmented := [name for name, log in self.results.items() if log.frame["segment"].nunique() > 1]:

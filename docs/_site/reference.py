@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,8 @@ def function(title: str, call: str, target: Any, defaults: dict[str, Any] | None
     shown = f"({next(iter(given))}, **options)" if defaults else str(signature)
     returns = inspect.signature(target).return_annotation
     returns = "" if returns in (None, "None", Any, "Any") else f" -> {getattr(returns, '__name__', returns)}"
-    yield from (f"### {title}", f"```python\n{call}{shown}{returns}\n```", prose(about, call))
+    line = textwrap.fill(f"{call}{shown}{returns}", 80, subsequent_indent="    ", break_on_hyphens=False)
+    yield from (f"### {title}", f"```python\n{line}\n```", prose(about, call))
     described = dict(re.findall(r"(?ms)^    (\w+): (.+?)(?=^    \w|\Z)", arguments))
     values = {name: each.default for name, each in given.items()} | (defaults or {})
     rows = (option(f"`{name}`", " ".join(described.get(name, "").split()), values[name]) for name in given if described)
@@ -112,10 +114,11 @@ def api() -> Iterator[str]:
 
 def commands() -> Iterator[str]:
     for name in sorted(name for name in cli._app([]) if not name.startswith("-")):
-        command = cli._app([name])[name]
+        app = cli._app([name])
+        command = app[name]
         defaults = defaults_of(name) if name in COMMANDS else {}
         usage, rows = [f"autoresearch-nb {name}"], []
-        for each in command.assemble_argument_collection(parse_docstring=True):
+        for each in command.assemble_argument_collection(default_parameter=app.default_parameter):
             if not each.show:
                 continue
             field, words = each.field_info, list(each.names)
@@ -124,9 +127,8 @@ def commands() -> Iterator[str]:
                 words = [word, *(flag for flag in words if flag.startswith("--") and not each.is_positional_only())]
                 usage.append(word if each.required else f"[{word}]")
             default = defaults.get(field.name, field.default)
-            default = field.empty if each.required else None if default is field.empty else default
-            if each.is_flag():  # it is off until it is given
-                default = None
+            if isinstance(default, bool) or (default is field.empty and not each.required):
+                default = None  # a switch has no value, nor has a list that may be empty
             rows.append(option(", ".join(f"`{word}`" for word in words), each.parameter.help, default))
         usage += ["[FLAGS]"] * (len(rows) >= len(usage))
         yield from (f"## {name}", f"```\n{' '.join(usage)}\n```", prose(command.help, name))

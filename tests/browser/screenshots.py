@@ -65,12 +65,12 @@ class Reader:
 
 def test_take_the_screenshots(lab, shop):
     reader = Reader(lab, shop)
-    shoot, submit = reader.shoot, lab.panel.get_by_role("button", name="Submit answers")
+    shoot = reader.shoot
 
     output = reader.run_to("ar.probe(")
     lab.box("r1q1").fill("Merchants get every order, even after a restart. Each attempt times out after 5 seconds.")
     lab.box("r1q3").fill("Email alerts are out of scope.")
-    shoot("probe-questions", output, bottom=submit)
+    shoot("probe-questions", output, bottom=lab.box("r1q4"))
     lab.press("Submit answers")
     lab.press("Continue")
     lab.panel.get_by_label("Change the code").check()
@@ -79,7 +79,7 @@ def test_take_the_screenshots(lab, shop):
     lab.shows("Round 3 of")
     shoot("probe-statements", reader.run_to("run.finish()"))
     (spec,) = shop.glob("shop/probe/*/probe-spec.md")
-    assert "the code is to change" in spec.read_text(encoding="utf-8")
+    assert "Today: `TIMEOUT_SECONDS` is 30 seconds" in spec.read_text(encoding="utf-8")
 
     output = reader.run_to("ar.read_results(")
     shoot("trajectories-log", output, bottom=output.get_by_role("img").first)
@@ -96,9 +96,3 @@ def test_take_the_screenshots(lab, shop):
     output = reader.run_to("ar.read_results(")
     shoot("readme-trajectory", output, bottom=output.get_by_role("img").first)
     shoot("readme-batch", reader.run_to("ar.batch("))
-
-    (page,) = shop.glob("batch/smooth/pages/alpha-0.3_noise-3*.html")
-    lab.command("docmanager:open", path=page.relative_to(shop).as_posix())
-    body = lab.page.frame_locator(".jp-HTMLViewer iframe").locator("body")
-    expect(body.locator("img")).to_be_visible()
-    shoot("batch-page", body)

@@ -65,3 +65,14 @@ def test_the_source_files_that_it_names_exist():
     named = re.findall(rf"`(?:autoresearch_nb/|(?=(?:{layers})/))([\w/]+\.\w+)`", text)
     assert "engine/driver.py" in named
     assert [name for name in named if not (ROOT / "autoresearch_nb" / name).exists()] == []
+
+
+def test_the_answers_of_the_probe_tutorial_lead_to_its_clash(tmp_path, rules_only, monkeypatch):
+    page, names = ROOT / "docs/tutorials/probe.md", {}
+    monkeypatch.chdir(tmp_path)
+    for _, code in examples(page)[:-1]:
+        exec(code, names)
+    typed = dict(re.findall(r"(?m)^\| (First|Third) \| (.+) \|$", page.read_text(encoding="utf-8")))
+    clash = names["run"].answer({"r1q1": typed["First"], "r1q3": typed["Third"]}).questions[0]
+    assert "`TIMEOUT_SECONDS` is 30" in clash.text
+    assert "Change the code" in clash.options

@@ -26,7 +26,7 @@ _SPELLINGS: dict[str, dict[str, Any]] = {
 
 
 def batch(
-    notebook: Annotated[str, Parameter(help="A notebook with a `parameters` cell, or one of ours by name: probe.")],
+    notebook: Annotated[str, Parameter(help="An .ipynb file, or one of ours by name, such as probe.")],
     table: Annotated[Path, Parameter(help="A TSV or CSV file with a row for each run, or YAML rows or a grid.")],
     /,
     *,
