@@ -47,7 +47,9 @@ def find_conflicts(
     The tier is "conflict". Without a model, `unsure=True` adds the pairs whose tier is "worth a look".
 
     `model` is named as for a run, and nothing is sent without it. With "caller", this raises `RepliesNeeded`:
-    answer its `requests`, and call again with `replies`, a mapping from each request's id to its reply.
+    answer its `requests`, and call again with `replies`, a mapping from each request's id to its reply. Pass all
+    the replies each time. A long list is cut into parts so that every two statements meet: 450 take 3 requests, and
+    1,500 take 45. A list that needs over 200 requests is refused.
     """
     if isinstance(statements, str):
         raise InputError("find_conflicts takes a list of statements, not one text. Split it first.")

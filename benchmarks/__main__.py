@@ -59,7 +59,7 @@ def main() -> int:
         "recovery": stress.recovery,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds the data; see docs/benchmarks.md")
+    parser.add_argument("data", type=Path, help="the folder that holds the data; see benchmarks/figures.py")
     parser.add_argument("--only", action="append", choices=benchmarks, help="run this one; may be repeated")
     parser.add_argument("--django", type=Path, help="Django 4.0's unpacked sdist (default: downloaded into build/)")
     parser.add_argument("--sklearn", type=Path, help="a virtual environment with scikit-learn and ipykernel")

@@ -1,4 +1,10 @@
-"""A batch's throughput beside papermill's own API, and its memory over 500 rows."""
+"""A batch's throughput beside papermill's own API, and its memory over 500 rows.
+
+The notebook has five cells: it makes a frame of 5,000 rows, describes it, draws a bar chart and prints a metric. For
+throughput, 24 rows run two at once, and papermill runs with its defaults in two threads. The sides take three turns,
+and the median ratio counts. The manual's figures are with papermill 2.7 and ipykernel 7.4, on cores that other work was
+using.
+"""
 
 import contextlib
 import multiprocessing

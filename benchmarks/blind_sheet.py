@@ -4,6 +4,8 @@
     python -m benchmarks.blind_sheet score RUN ... --verdicts verdicts-1.json ...
 
 Give the runs in the same order both times. A judge's number settles the shuffle, so there is no key to leak.
+
+data/reason-tasks.tsv has five model-written tasks about huey. Run each with `--scope '**'`.
 """
 
 import argparse

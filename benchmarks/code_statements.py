@@ -1,6 +1,10 @@
 """How many statements that contradict a project's code are raised, and how many that agree with it.
 
 python -m benchmarks.code_statements STATEMENTS.tsv CHECKOUTS [--show]
+
+CHECKOUTS holds each project under its own name. A table needs the columns `project`, `label` ("contradicts" or
+"agrees") and `statement`. data/code-statements.tsv gives each project's commit, and data/unseen-code-statements.tsv was
+written by another model, about projects that had no part in tuning.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""How well conflicts are found."""
+"""How well conflicts are found.
+
+Lists are shuffled, and a pair is judged on its own. Most conflicts in worldvista and uav are small edits of one
+sentence, so plain word overlap (Jaccard from 0.6) does well on them. Those in broker take reasoning.
+"""
 
 import random
 from collections.abc import Iterator, Sequence

@@ -1,6 +1,15 @@
 """Converge on real documents: how many seeded defects it finds and mends, and how its time grows.
 
 `python -m benchmarks.documents FOLDER [SEED]` seeds the document sets in any folder.
+
+Up to three defects of each kind are seeded, with no model. One is found if it is a FAIL or a WARN, and restored if that
+happens unasked or by the first fix that its decision offers. Time is that of 30 copies of the sets against 3, as the
+median of three pairs.
+
+Behind the manual's three rows are 21, 16 and 14 kinds of defect. Six of the first row's eight misses are vague words,
+which need a model. Six of the second's ten are figures that differ between a manual and its README. Five defects in the
+second row and six in the third are tables whose `---` rule does not come back byte for byte. The rule that was changed
+after the third row's count is for a heading's space in scripts other than Latin.
 """
 
 import os
@@ -32,7 +41,7 @@ print(time.process_time() - start)
 def _sets(folder: Path) -> list[Path]:
     found = sorted(each for each in folder.glob("*/") if any(each.rglob("*.md")))
     if not found:
-        raise CannotMeasureError(f"{folder} holds no folders of Markdown. docs/converge.md names those that were used.")
+        raise CannotMeasureError(f"{folder} holds no folders of Markdown. docs/benchmarks.md credits those used.")
     return found
 
 

@@ -1,4 +1,15 @@
-"""A measured figure, its target, and the inputs that figures are measured on."""
+"""A measured figure, its target, and the inputs that figures are measured on.
+
+The data folder holds these. Tables are tab-separated, with a header. docs/benchmarks.md credits their sources.
+
+    grounding/django.tsv                              topic, file
+    conflicts/{worldvista,uav,broker}.tsv             id, text
+    conflicts/{worldvista,uav,broker}-conflicts.tsv   id1, id2
+    conflicts/statement-pairs.tsv                     label ("contradiction" or other), a, b
+    conflicts/consistent-spec.txt                     a statement on each line
+    documents/                                        a folder of Markdown for each set
+    results-logs/                                     loops' logs, and their right values in expected.tsv
+"""
 
 import csv
 import time
@@ -33,7 +44,7 @@ class Figure:
 
 def read_lines(path: Path) -> list[str]:
     if not path.is_file():
-        raise CannotMeasureError(f"{path} does not exist. docs/benchmarks.md lists what the data folder holds.")
+        raise CannotMeasureError(f"{path} does not exist. benchmarks/figures.py lists what the data folder holds.")
     return [line for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
 
 

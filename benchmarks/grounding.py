@@ -1,4 +1,10 @@
-"""How well, and how fast, the files of Django 4.0 are ranked."""
+"""How well, and how fast, the files of Django 4.0 are ranked.
+
+The topics are the titles of SWE-bench Lite's Django issues. Most are bug reports, whose fix often lies below the code
+that they name. Speed is against `rg -c -i` of the topic's words (ripgrep 13 for the manual): the median of 5 topics,
+each in a new process, with the files in the disk cache. A repeat ranking is of another topic in the same process. The
+ten copies of Django share their names, which flatters the memory.
+"""
 
 import multiprocessing
 import resource

@@ -1,4 +1,9 @@
-"""How the cost of finding conflicts grows, and how long a user waits for the next round."""
+"""How the cost of finding conflicts grows, and how long a user waits for the next round.
+
+Growth is measured once, on generated statements that are all much alike. Entailment is the main cost. The wait is the
+median of 3 rounds. It can double on a busy machine, and a first round that is answered before the models have loaded
+takes several seconds.
+"""
 
 import multiprocessing
 import random

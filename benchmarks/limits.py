@@ -1,4 +1,8 @@
-"""Input past each limit is refused quickly and in little memory, and the cost below a limit grows with the size."""
+"""Input past each limit is refused quickly and in little memory, and the cost below a limit grows with the size.
+
+Each refusal has a new process, capped at 4 GB of address space and 60 seconds, and its time includes the imports.
+Growth takes the better of two new processes at each size. Below 10 times, fixed costs dominate.
+"""
 
 import json
 import multiprocessing

@@ -1,4 +1,9 @@
-"""Reading logs: real ones against model-labelled values, and a million rows against pandas."""
+"""Reading logs: real ones against model-labelled values, and a million rows against pandas.
+
+The values of a log are its metric, direction, runs, keeps, baseline and best. A ratio is the median of seven pairs, in
+processor time. The TSV has 5 columns, and the CSV 8, with a third of its descriptions quoted. Decimal commas, broken
+rows, JSON and curves are slower. The manual's figures are with pandas 3.1.
+"""
 
 import math
 import statistics

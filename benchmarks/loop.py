@@ -1,4 +1,12 @@
-"""What an iteration of the loop costs beside a bare shell loop, and how its test fares against simulated noise."""
+"""What an iteration of the loop costs beside a bare shell loop, and how its test fares against simulated noise.
+
+Speed: 1,000 iterations with an instant function as proposer, a one-line Python verify and a gain in every tenth. The
+shell edits, commits, verifies and resets. The checks before the first attempt and the report after the last are not
+counted. Runs differ by several percent. The manual's figures are with git 2.39.
+
+Noise: 500 runs of 40 candidates, with six baseline readings, or three where the readings are capped. The shapes of load
+are steps, ramps, waves and random jobs.
+"""
 
 import itertools
 import os

@@ -1,4 +1,8 @@
-"""How often research without a model cites the file that holds a feature."""
+"""How often research without a model cites the file that holds a feature.
+
+The features and their files, in data/features.tsv, are model-written and model-labelled. It needs no data folder: pip
+and npm download the projects into build/.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path

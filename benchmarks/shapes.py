@@ -1,4 +1,7 @@
-"""What text costs that is within the limits and awkward to read, such as one huge word."""
+"""What text costs that is within the limits and awkward to read, such as one huge word.
+
+Each shape has 90,000 characters, or as many as its reader's limit allows, and is given to each of eleven readers.
+"""
 
 import contextlib
 import json

@@ -4,6 +4,9 @@
 
 The references to break are chosen by plain patterns of this file's own, and not by the checker's. Half of the paths,
 symbols and config keys are changed in a document, and half are renamed in the code.
+
+The rules were tuned on huey, linkding, ihatemoney, ntfy, MkDocs and Pelican. The manual's figures are for seeds 1, 2
+and 3.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""How long a user waits at the start, against the libraries that a notebook imports anyway."""
+"""How long a user waits at the start, against the libraries that a notebook imports anyway.
+
+Each figure is the median of 7 new processes, in turn with the baseline's. The first question is on 200 of Django's
+files. The figure with the panel includes importing IPython, which a kernel has done already.
+"""
 
 import random
 import shutil

@@ -3,6 +3,15 @@
     python -m benchmarks.stress [--kills N] [--full-disks N] [--read-only N] [--seed N] [SCENARIO ...]
 
 Each run is a fork of one process, which has paid for the imports.
+
+A kill is SIGKILL to the process and its git, up to three times in one run. Two thirds are aimed at a write, a rename or
+a command, and the rest fall by the clock. One counts only if the run had a journal and none had fallen at that point
+before. A full disk is a tmpfs of 8 MB that is filled at a random point; without the right to mount one, writes are made
+to fail.
+
+An outcome is right if the message was clear, the run replays, and it equals the undisturbed one in its status, figures,
+ledgers, text files, the project's files, and git's commits, index and worktrees. Times, images and the contents of the
+journal and report.html are left out.
 """
 
 import argparse

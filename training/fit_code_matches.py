@@ -1,6 +1,9 @@
 """Fits the weights that say which of a project's values a statement speaks of, if any.
 
 python -m training.fit_code_matches CHECKOUTS
+
+Run it after any change to the readers or the signs. It writes `project/weights.yml`, and prints the figures for each
+project with weights that were fitted to the others. Comments and decision records are not counted in those.
 """
 
 import argparse

@@ -3,6 +3,11 @@
 Each file in `conflicts/` holds model-written, model-labelled lists of requirements. "# name" opens a list. A line that
 opens with "! " conflicts with the line above it, and every other pair of a list counts as compatible. Two versions of
 one requirement that demand different things are a conflict, even if one could meet both.
+
+The lists hold 2,652 statements. The first tier's threshold is set for a precision of 0.88 (in a list of 12 or more, for
+the best F1), and that of both tiers for 0.65. A logistic regression on the main features did about as well on these
+lists, and worse on short pairs. `cross-encoder/nli-deberta-v3-base` is not used: on 320 of these pairs it raised F1
+from 0.77 to 0.81, for 738 MB in place of 283 MB and three times the time.
 """
 
 import json

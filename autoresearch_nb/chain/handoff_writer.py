@@ -1,4 +1,9 @@
-"""What a run passes on: handoff.json, and a block to paste for each stage that a coding agent can take."""
+"""What a run passes on: handoff.json, and a block to paste for each stage that a coding agent can take.
+
+handoff.json has the layout that uditgoenka/autoresearch reads: `source`, `status`, `reason`, `timestamp`,
+`commit_hash`, `topic`, `config` and `chain_targets`. `revised` has a line for each assumption that a measurement has
+disproved, and `known` is the chain's context without its empty parts. A workflow adds keys of its own.
+"""
 
 import json
 import re

@@ -1,4 +1,7 @@
-"""Runs jobs on Dask distributed. A job takes its notebook along and brings its files back, so no disk is shared."""
+"""Runs jobs on Dask distributed. A job takes its notebook along and brings its files back, so no disk is shared.
+
+A row whose workers die more often than `distributed.scheduler.allowed-failures` is an error.
+"""
 
 import asyncio
 import contextlib

@@ -1,4 +1,17 @@
-"""A run's record: one JSON object a line, appended and synced. Everything else in its folder derives from it."""
+"""A run's record: one JSON object a line, appended and synced. Everything else in its folder derives from it.
+
+The first line has `format`, `workflow`, `options`, the package's `version`, the project's `commit`, `created`, and the
+run's `place` in the project. Each later line has a `type`:
+
+- intent: a `key`, and the `title` of work that has begun or the `form` that was asked.
+- result: a `key`, and the `value` that the work, the person or the model gave.
+- event: its tag as `name`, and its `data`.
+- agent: from here on, the run's commands need a person's consent.
+- draft, usage, halt, resume: answers not yet submitted; a model's tokens and cost; a stop or an error; going on.
+
+Paths are stored as if the project had never moved. Opening a run reads its events and applies no rule again, which is
+why it opens in every later release.
+"""
 
 import contextlib
 import json

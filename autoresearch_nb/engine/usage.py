@@ -1,4 +1,8 @@
-"""What a model has used, and how much it may use."""
+"""What a model has used, and how much it may use.
+
+Prices come from pydantic-ai's table, or from the provider or agent where it reports one. For the caller and for a
+command that reports nothing, tokens are estimated, without what it read by itself. A call that fails is not counted.
+"""
 
 import re
 

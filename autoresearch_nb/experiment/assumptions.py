@@ -1,4 +1,7 @@
-"""Holds what earlier stages assumed against what has been measured since. The measurement wins."""
+"""Holds what earlier stages assumed against what has been measured since. The measurement wins.
+
+A hope is never revised, since not reaching it proves nothing.
+"""
 
 import math
 import re

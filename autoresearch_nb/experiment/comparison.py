@@ -2,6 +2,10 @@
 
 Earlier readings of the incumbent can only rule a candidate out, and only while the machine is steady. To win, a
 candidate is read in turn with the incumbent.
+
+The usual limit of readings finds gains of 3 standard deviations, and leaves one under 1.8 undecided. A metric whose
+readings are equal costs one for each candidate. The tie may have been luck, so the incumbent is read again now and
+then.
 """
 
 import itertools

@@ -2,6 +2,8 @@
 
 Inputs are copied, since a link would let a checkpoint overwrite the user's. Only environments, and what the user names
 in `link`, are linked. A link of the user's that leads into the project is made to lead into the copy.
+
+A link that git holds stays as it is. If its path is absolute, writing there writes to the user's files.
 """
 
 import itertools

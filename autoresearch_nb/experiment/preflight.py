@@ -1,4 +1,8 @@
-"""The checks before a night is spent: verify runs, its noise is known, it reads the scope, and the guard passes."""
+"""The checks before a night is spent: verify runs, its noise is known, it reads the scope, and the guard passes.
+
+To prove that verify reads the scope, its files are broken in the copy. That catches an installed copy, a stale result
+file or an absolute path, which would measure the original all night.
+"""
 
 import re
 import statistics

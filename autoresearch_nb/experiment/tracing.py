@@ -1,4 +1,8 @@
-"""What a command did as it ran, and whether a candidate took over the evaluator's part."""
+"""What a command did as it ran, and whether a candidate took over the evaluator's part.
+
+Only Python is observed as it runs. In other languages and in notebooks, a candidate that prints its own metric is given
+away only by a repeated line, or by the word METRIC in a changed file.
+"""
 
 import contextlib
 import os

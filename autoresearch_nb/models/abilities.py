@@ -1,4 +1,8 @@
-"""What a model can do, which decides what it is shown."""
+"""What a model can do, which decides what it is shown.
+
+Ollama cuts a long prompt without a word. So it is taken to be small and to serve one call at a time, unless
+OLLAMA_CONTEXT_LENGTH or OLLAMA_NUM_PARALLEL is set here too.
+"""
 
 import os
 import re

@@ -1,4 +1,7 @@
-"""Whoever drives a run as its model: each request waits until a reply comes from outside."""
+"""Whoever drives a run as its model: each request waits until a reply comes from outside.
+
+One caller sees all the requests, so personas are not independent unless it gives each request to a fresh context.
+"""
 
 import json
 from typing import Any

@@ -1,4 +1,10 @@
-"""A model behind a command that takes a prompt on stdin."""
+"""A model behind a command that takes a prompt on stdin.
+
+It prints JSON that fits the schema in the prompt. To read the project it prints this, and is run again with the
+results:
+
+    {"tool_calls": [{"tool": "read", "arguments": {"path": "app.py"}}]}
+"""
 
 import os
 import re

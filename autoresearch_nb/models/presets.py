@@ -1,4 +1,8 @@
-"""Three coding agents: how each is started, who pays for it, and how its output is read."""
+"""Three coding agents: how each is started, who pays for it, and how its output is read.
+
+The arguments are those of claude 2.1.358, codex 0.177.3 and gemini 0.72.0. They are tested with stand-ins, and not with
+an account.
+"""
 
 import json
 import os

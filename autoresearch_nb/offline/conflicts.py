@@ -2,6 +2,9 @@
 
 Near neighbours are shortlisted, and a fitted model scores each pair. Whether a shortlisted pair is reported depends on
 its two statements alone, and not on the list. How it stands out among its neighbours decides only its tier.
+
+So a pair is missed if each of the two has eight others that are nearer to it, both by words and by meaning. Nor is a
+narrower case always told from another thing: "The name is required" and "The middle name is optional" is a false alarm.
 """
 
 import re

@@ -1,4 +1,9 @@
-"""Holds a statement against the whole project, and finds the line that says otherwise."""
+"""Holds a statement against the whole project, and finds the line that says otherwise.
+
+Code is read and never run, so a computed value, or one set only in the environment, is unknown. A limit in a comment is
+compared only with a statement in much the same words. A time with no unit in its value, name or comment agrees with a
+statement that has the same number in any unit.
+"""
 
 import itertools
 import math

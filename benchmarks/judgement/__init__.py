@@ -1,1 +1,1 @@
-"""What a model adds: the same work with it, and with no key. docs/benchmarks.md has the method."""
+"""What a model adds: the same work with it, and with no key. docs/judgement.md has the figures."""

@@ -1,4 +1,11 @@
-"""Measures a model on five kinds of work. With "caller", an agent replies to the runs in WORK while this waits."""
+"""Measures a model on five kinds of work. With "caller", an agent replies to the runs in WORK while this waits.
+
+For `lists` it writes requests.json there, and waits for replies.json. Any other model runs by itself, and "none" gives
+the figures with no key. CLONES holds gotify/server, spiral-project/ihatemoney and sissbruecker/linkding.
+
+For `titles`, 30 Django titles are drawn at random. The model's list is research's `files`, and the other is
+`relevant_files`.
+"""
 
 import argparse
 import sys
@@ -23,7 +30,7 @@ def main() -> int:
     parser.add_argument("--model", required=True, help='as for a run, or "none"')
     parser.add_argument("--work", type=Path, required=True, help="a folder for this model's runs")
     parser.add_argument("--clones", type=Path, required=True, help="holds server/, ihatemoney/ and linkding/")
-    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md")
+    parser.add_argument("--data", type=Path, required=True, help="see benchmarks/figures.py")
     given, code = parser.parse_args(), 0
     try:
         for figure in _WORK[given.kind](Bench(given.model, given.work.resolve(), given.clones, given.data)):

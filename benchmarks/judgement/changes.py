@@ -1,4 +1,8 @@
-"""Whether research and blueprint name the files that a real change went on to touch."""
+"""Whether research and blueprint name the files that a real change went on to touch.
+
+They get no history. Tests and documents are not counted, and a new file counts as named if the plan creates one in its
+folder. With no key the subject line is the one criterion, so a plan only guesses the first file.
+"""
 
 import json
 import random

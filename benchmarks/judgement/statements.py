@@ -1,4 +1,8 @@
-"""Statements that conflict with each other, or with the code."""
+"""Statements that conflict with each other, or with the code.
+
+Half of the claims about code are false. Many are about behaviour, which the rules do not read. WorldVista counts some
+pairs as conflicts that differ only in "shall" and "must". UAV was not read when the prompt was changed.
+"""
 
 import difflib
 import json

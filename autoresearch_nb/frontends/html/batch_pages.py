@@ -1,4 +1,8 @@
-"""A batch as HTML for people without Jupyter: an index, and a page for each row. Neither loads anything."""
+"""A batch as HTML for people without Jupyter: an index, and a page for each row. Neither loads anything.
+
+A page loads no scripts of its own, so formulas show as LaTeX source, and a plot that needs a library from the internet
+still needs it. Widgets are saved as their last values and the output that they captured.
+"""
 
 import json
 import re

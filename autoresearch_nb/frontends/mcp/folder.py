@@ -1,4 +1,7 @@
-"""The folder that is served: how its paths are named, and the checks that a run lies wholly inside it."""
+"""The folder that is served: how its paths are named, and the checks that a run lies wholly inside it.
+
+A command that the person has allowed is not confined.
+"""
 
 import glob
 import itertools

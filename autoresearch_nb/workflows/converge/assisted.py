@@ -1,4 +1,8 @@
-"""A model's share of a review: one request for each module, and another only when its meaning may have changed."""
+"""A model's share of a review: one request for each module, and another only when its meaning may have changed.
+
+Unchanged documents are not searched again, so only a new run checks them against changed code. A module that is too
+large for one request is split, and the model must open the other parts itself to compare them.
+"""
 
 import contextlib
 import re

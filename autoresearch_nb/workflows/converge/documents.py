@@ -1,4 +1,8 @@
-"""The files in a convergence's folder."""
+"""The files in a convergence's folder.
+
+changes.diff holds the run's changes without the user's own edits, so `git apply -R` takes them out of a file that undo
+has left alone.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""The conventions that documents follow, and the words in which they count and number things."""
+"""The conventions that documents follow, and the words in which they count and number things.
+
+Number words, column names such as "Status", and the profiles' headings are English.
+"""
 
 from typing import Any
 

@@ -1,4 +1,9 @@
-"""A loop's table, and its gain."""
+"""A loop's table, and its gain.
+
+results.tsv opens with `# metric_direction:`. `delta` is from the best so far. Once the machine's load has changed,
+`metric` is scaled to the baseline: a change that takes 60% of the baseline's 100 ms has 60, even if it was read as 120
+against 200. The raw readings are in the attempt's logs.
+"""
 
 from collections import Counter
 

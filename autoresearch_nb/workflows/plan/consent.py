@@ -1,4 +1,7 @@
-"""The one way by which a model's commands enter the config: a person has seen them whole, and has said yes."""
+"""The one way by which a model's commands enter the config: a person has seen them whole, and has said yes.
+
+The question's id comes from the text that it shows, so an answers file that was written beforehand cannot answer it.
+"""
 
 import textwrap
 from functools import partial

@@ -1,4 +1,7 @@
-"""A verify script that a model wrote: the screen for it, and its way into the project."""
+"""A verify script that a model wrote: the screen for it, and its way into the project.
+
+In a language other than shell, only the quoted strings are screened.
+"""
 
 import os
 from collections.abc import Mapping

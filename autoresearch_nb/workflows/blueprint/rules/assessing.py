@@ -1,4 +1,7 @@
-"""What follows from the units without a model: the least that the complexity is, and what is still open."""
+"""What follows from the units without a model: the least that the complexity is, and what is still open.
+
+It counts only what the files and names show, so it may be too low.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath

@@ -1,4 +1,7 @@
-"""What a unit's ticket says, in Markdown and in Jira's markup."""
+"""What a unit's ticket says, in Markdown and in Jira's markup.
+
+Without a model, its estimate is only an upper bound.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping

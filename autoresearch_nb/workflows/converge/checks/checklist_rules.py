@@ -1,4 +1,15 @@
-"""A checklist's rules about files, headings, tables and text. docs/converge.md describes their keys."""
+"""A checklist's rules about files, headings, tables and text.
+
+- `heading`, `also`: a heading that must be there, at its level if it has `#`; and other names for it.
+- `file`: a file that must be there. `columns`: those that a table must have, in this order.
+- `contains`, `absent`: regular expressions. `at_least` (default 1) and `at_most` bound the matches of `contains`.
+- `section`, `each`: look under one heading, or under each that matches a pattern.
+- `unless`: a pattern that waives the rule.
+- `check`: syntax, links, tables, counts, ids, traces, routes, conflicts, or one that a profile names.
+- `ask`, or plain text: for a model to judge, as is the check `vague`. Without a model it stays unchecked.
+- `id`, `says`, `severity`, `files`: the rule's name, its message, FAIL or WARN, and the files that it is for.
+- `depth`, `scope`: the lowest depth of review, and the lowest `Scope` of a PRD, at which it applies.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""A FAIL passes if a comment in its document allows it, and says why. Without the why, somebody has to decide."""
+"""A FAIL passes if a comment in its document allows it, and says why. Without the why, somebody has to decide.
+
+Whether a reason is sound is not judged.
+"""
 
 import re
 

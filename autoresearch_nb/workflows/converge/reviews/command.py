@@ -1,4 +1,12 @@
-"""A review by the user's own command, which prints its findings as JSON."""
+"""A review by the user's own command, which prints its findings as JSON.
+
+It runs in the project's folder, once for each module and round. It gets the paths as arguments (at `{}`, or at the end)
+and on stdin, and the variables CONVERGE_MODULE and CONVERGE_DEPTH. It prints the object that docs/converge.md shows, a
+plain list, or one finding on each line. Every key of a finding is optional, and `checked` may list ids.
+
+Output that is not JSON, or a failing exit code without findings, is an error and never a clean review. A command reads
+the disk, so its dry run shows only the first round.
+"""
 
 import json
 import os

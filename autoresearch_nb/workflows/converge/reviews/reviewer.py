@@ -1,4 +1,8 @@
-"""What the `review` option names, its fingerprint, and one review of some modules."""
+"""What the `review` option names, its fingerprint, and one review of some modules.
+
+The fingerprint covers the profiles, a checklist, a skill with the files that it names, or the program and files that a
+command names. It does not cover what those import.
+"""
 
 import contextlib
 import os

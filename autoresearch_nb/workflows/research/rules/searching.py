@@ -1,4 +1,8 @@
-"""The researcher without a model. Only an exact look-up is certain: a ranked passage is a lead, and no answer."""
+"""The researcher without a model. Only an exact look-up is certain: a ranked passage is a lead, and no answer.
+
+Uses are found by name, in the 40 files that have it most. HIGH says where a name is defined, and not that it is the
+thing that the user means.
+"""
 
 import re
 from collections.abc import Sequence
