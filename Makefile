@@ -38,11 +38,12 @@ test: setup
 test-all: setup
 	$(PYTEST)
 
-# Any warning fails it, such as one for a dead link or anchor.
+# It fails on a dead link or anchor, a public name with no description, or a page that the README does not list.
 docs: setup
 	$(BIN)/sphinx-build -q -E -W -c docs/_site -d build/doctrees docs build/docs
 	@echo "The manual is build/docs/index.html."
 
+# Takes the pictures in docs/images again. It needs Chromium.
 screenshots: setup
 	$(BIN)/pytest tests/browser/screenshots.py
 

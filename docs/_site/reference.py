@@ -129,7 +129,7 @@ def commands() -> Iterator[str]:
             default = defaults.get(field.name, field.default)
             if isinstance(default, bool) or (default is field.empty and not each.required):
                 default = None  # a switch has no value, nor has a list that may be empty
-            rows.append(option(", ".join(f"`{word}`" for word in words), each.parameter.help, default))
+            rows.append(option("<br>".join(f"`{word}`" for word in words), each.parameter.help, default))
         usage += ["[FLAGS]"] * (len(rows) >= len(usage))
         yield from (f"## {name}", f"```\n{' '.join(usage)}\n```", prose(command.help, name))
         yield table(["Argument or flag", "Meaning", "Default"], rows)
