@@ -134,6 +134,25 @@ class Run:
         self._current().loop_to_remeasure().remeasure(iteration, background=is_interactive_kernel())
         return self
 
+    def steer(
+        self,
+        hint: str | None = None,
+        *,
+        idea: str | None = None,
+        iterations: int | None = None,
+        hours: float | None = None,
+        budget: int | str | None = None,
+    ) -> Run:
+        """Give a loop, wherever it runs, a hint for all later prompts, an idea to try next, or more to spend.
+
+        Given more, a loop that has finished goes on.
+        """
+        stage = self._current().loop_to_steer()
+        stage.driver.steer({"hint": hint, "idea": idea, "iterations": iterations, "hours": hours, "budget": budget})
+        if (iterations or hours or budget) and stage.status.finished:
+            stage.advance(attended=False, background=is_interactive_kernel())
+        return self
+
     def undo(self) -> Run:
         """Take back what `apply` has put into your files, or what a converge run has changed in your documents."""
         if said := applying.undo(self._current()):

@@ -14,7 +14,6 @@ import zipfile
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -30,7 +29,7 @@ _CONNECT_SECONDS = 10
 _STOP_SECONDS = 15
 _SLOW_FETCH_SECONDS = 5
 # A row sees the caller's values of these. Dask would set the thread counts to 1 and fix the hash seed.
-_FORWARDED = (
+FORWARDED = (
     *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"),
     *("AUTORESEARCH_MODEL", "AUTORESEARCH_REPO", "AUTORESEARCH_RULES_ONLY"),
 )
@@ -60,37 +59,54 @@ class _Fetch:
         return seconds is not None and time.monotonic() - self._began > seconds
 
 
-class ClusterPool:
-    def __init__(self, scheduler: Any, jobs: int | None, *, needs_cwd: bool) -> None:
-        try:
-            import distributed
-        except ImportError:
-            command = f"{sys.executable} -m pip install distributed"
-            raise InputError(f"A scheduler needs Dask, which is not installed. Install it with: {command}") from None
-        self._dask: Any = distributed
-        self._owns_client = not isinstance(scheduler, distributed.Client)
+def connect(scheduler: Any) -> Any:
+    """A client of a cluster whose workers have this package. If one is given, it is the same."""
+    try:
+        import distributed
+    except ImportError:
+        command = f"{sys.executable} -m pip install distributed"
+        raise InputError(f"A scheduler needs Dask, which is not installed. Install it with: {command}") from None
+    dask: Any = distributed
+    with contextlib.ExitStack() as unless_it_works:
         try:
             if isinstance(scheduler, str):
-                self._dask.comm.resolve_address(scheduler)  # given a malformed one, a Client cannot even be closed
-            connect = partial(self._dask.Client, timeout=_CONNECT_SECONDS, set_as_default=False)
-            self._client = connect(scheduler) if self._owns_client else scheduler
-            # A function of the standard library, which a worker can run whatever it lacks.
-            versions = self._client.run(metadata.version, _PACKAGE, on_error="return")
+                dask.comm.resolve_address(scheduler)  # given a malformed one, a Client cannot even be closed
+            client = scheduler
+            if not isinstance(scheduler, dask.Client):
+                client = dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+                unless_it_works.callback(client.close)
+            check_versions(client)
+        except InputError:
+            raise
         except (OSError, ValueError, TypeError, RuntimeError):
             raise InputError(
                 f"No Dask scheduler answers at {scheduler}. Give the address that `dask scheduler` prints, such as "
                 "tcp://127.0.0.1:8786."
             ) from None
+        unless_it_works.pop_all()
+    return client
+
+
+def check_versions(client: Any, workers: list[str] | None = None) -> None:
+    # A function of the standard library, which a worker can run whatever it lacks.
+    versions = client.run(metadata.version, _PACKAGE, workers=workers, on_error="return")
+    own = metadata.version(_PACKAGE)
+    # A worker that has just died is not one that lacks it.
+    if lacking := [worker for worker, found in versions.items() if found != own and not isinstance(found, OSError)]:
+        raise InputError(f"The worker {lacking[0]} does not have {_PACKAGE} {own}. Install it on every worker.")
+
+
+class ClusterPool:
+    def __init__(self, scheduler: Any, jobs: int | None, *, needs_cwd: bool) -> None:
+        self._client = connect(scheduler)
+        self._dask: Any = sys.modules["distributed"]
+        self._owns_client = self._client is not scheduler
         self._batch = f"batch-{uuid.uuid4().hex}"
         self._jobs, self._needs_cwd = jobs, needs_cwd
         self._running: dict[Any, Job] = {}
         self._fetch: _Fetch | None = None
         self._deadline: float | None = None
         self._threads, self._counted = 0, -1.0
-        own = metadata.version(_PACKAGE)
-        if mismatched := [worker for worker, version in versions.items() if version != own]:
-            self.close()
-            raise InputError(f"The worker {mismatched[0]} does not have {_PACKAGE} {own}. Install it on every worker.")
 
     @property
     def capacity(self) -> int:
@@ -104,7 +120,7 @@ class ClusterPool:
         return "" if self._threads or self._counted < 0 else "Waiting for a Dask worker to join."
 
     def submit(self, job: Job) -> None:
-        job = replace(job, environment={name: os.environ.get(name) for name in _FORWARDED})
+        job = replace(job, environment={name: os.environ.get(name) for name in FORWARDED})
         payload = _Payload(job, self._batch, self._needs_cwd, _pack(Path(job.output_dir)))
         with self._connection():
             self._running[self._client.submit(_work, payload, key=f"row-{uuid.uuid4().hex}", retries=0)] = job

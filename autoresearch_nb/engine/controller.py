@@ -207,6 +207,11 @@ class Controller:
             return loops[-1]
         raise InputError(f"Only a loop has attempts to measure again, and this is a {self.driver.workflow.name}.")
 
+    def loop_to_steer(self) -> "Controller":
+        """If no stage can be steered, the last, which says so."""
+        stages = self.stages()
+        return next((stage for stage in reversed(stages) if stage.driver.workflow.steering), stages[-1])
+
     def remeasure(self, iteration: int | None, *, background: bool = False) -> None:
         """Measure one attempt of a finished loop again, or else all that are undecided."""
         if not self.status.finished:

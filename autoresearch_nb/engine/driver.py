@@ -14,9 +14,9 @@ from typing import Any, Literal
 
 from autoresearch_nb._util.errors import Cancelled, InputError, RunError, explain
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine import answer_files, relocation
+from autoresearch_nb.engine import answer_files, consent, inbox, relocation
 from autoresearch_nb.engine.effects import Tick
-from autoresearch_nb.engine.events import ChainChosen, Marked, ModelChosen
+from autoresearch_nb.engine.events import ChainChosen, Marked, ModelChosen, SchedulerChosen
 from autoresearch_nb.engine.forms import Reply
 from autoresearch_nb.engine.history import History
 from autoresearch_nb.engine.journal import Journal
@@ -108,6 +108,23 @@ class Driver:
                 self._recorder.record_event(ChainChosen(chain=chain))
                 self._write_files()
 
+    def choose_scheduler(self, scheduler: str) -> None:
+        with self._recorder.holding_lock():
+            self._recorder.note_agent()
+            self._recorder.record_event(SchedulerChosen(scheduler=scheduler))
+
+    def steer(self, given: Mapping[str, Any]) -> str:
+        """It needs no lock, so it reaches a run that is working anywhere. Says what will come of it."""
+        if self.workflow.steering is None:
+            raise InputError(f"Only a loop can be steered, and this is a {self.workflow.name}.")
+        if self.folder is None:
+            raise InputError("The run has not started. Steer it once it has.")
+        with self._recorder.fold:
+            message, said = self.workflow.steering(self.history.state, given)
+        by_agent = consent.policy.serves_agent and not consent.policy.allows_commands
+        inbox.post(self.folder, message.model_copy(update={"by_agent": by_agent}))
+        return said
+
     def mark(self, item: str, mark: str) -> None:
         """Does nothing for a doubt that is gone, as after a double click."""
         with self._recorder.holding_lock():
@@ -141,7 +158,7 @@ class Driver:
             performer = Performer(self._recorder, self._services, lambda progress: self.tick(progress), self.notices)
             pacer = Pacer(partial(self._write_files, "tables"), partial(self._write_files, "charts"))
             try:
-                with contextlib.closing(pacer):
+                with contextlib.closing(pacer), contextlib.closing(performer):
                     is_paused = performer.advance(reply[1] if reply else None, attended, entries, brought, pacer, pause)
             except InputError:
                 raise

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -52,6 +53,8 @@ class Work:
     title: str
     do: Callable[[Tick], Any]
     result: TypeAdapter[Any]
+    overlaps: bool = False
+    """As a job: whether it may go on while other work needs to be alone."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,41 @@ class Consult:
 
     title: str
     requests: Sequence[ModelRequest[Any]]
+    overlaps = True
+
+    @property
+    def key(self) -> str:
+        return self.requests[0].key
+
+
+@dataclass(frozen=True)
+class Barrier:
+    """A job that holds back those that do not overlap, and is done once none of them is running."""
+
+    key: str
+    title: str
+    overlaps = False
+
+
+Job: TypeAlias = Work | Consult | Barrier
+"""As a job, a `Consult` has one request."""
+
+
+@dataclass(frozen=True)
+class Submit:
+    """Queues a job. Jobs start only during an `AwaitAny`, so after a `Barrier` the steps' own work is alone."""
+
+    job: Job
+
+
+@dataclass(frozen=True)
+class AwaitAny:
+    """Gives the one of these submitted jobs whose result is first in the journal, and that result.
+
+    So a resumed or replayed run meets its jobs in the order in which they ended.
+    """
+
+    jobs: Sequence[Job]
 
 
 class Usage(BaseModel):
@@ -105,7 +143,7 @@ class GetUsage:
     key: str
 
 
-Effect: TypeAlias = Ask | Work | Consult | GetUsage
+Effect: TypeAlias = Ask | Work | Consult | GetUsage | Submit | AwaitAny
 Steps: TypeAlias = Generator[Effect | Event, Any, T]
 
 
@@ -124,6 +162,9 @@ def get_usage(key: str) -> Steps[Usage]:
     return usage
 
 
-def work(key: str, title: str, result: type[T], do: Callable[[Tick], T]) -> Steps[T]:
-    value: T = yield Work(key, title, do, TypeAdapter(result))
+def work(key: str, title: str, result: type[T], do: Callable[[Tick], T], *, overlaps: bool = False) -> Steps[T]:
+    value: T = yield Work(key, title, do, _adapter(result), overlaps)
     return value
+
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -49,6 +49,28 @@ class ChainChosen(OptionsChanged, tag="ChainChosen"):
     chain: list[str]
 
 
+class SchedulerChosen(OptionsChanged, tag="SchedulerChosen"):
+    scheduler: str
+
+
+class Steered(Event, tag="Steered"):
+    """Advice or more budget for a run that is under way. It comes from outside the steps, which restart after it."""
+
+    hint: str = ""
+    idea: str = ""
+    iterations: int = 0
+    hours: float = 0.0
+    budget: str = ""
+    id: str = ""
+    by_agent: bool = False
+    is_late: bool = False
+    """The step in hand had recorded some of its work by then."""
+
+    @property
+    def adds_budget(self) -> bool:
+        return bool(self.iterations or self.hours or self.budget)
+
+
 class Marked(Event, tag="Marked"):
     """The user's verdict on a `Doubt` of the report. It comes from outside the steps, and answers no form."""
 
@@ -56,4 +78,7 @@ class Marked(Event, tag="Marked"):
     mark: str
 
 
-LIFECYCLE: tuple[type[Event], ...] = (Opened, Finished, Reopened, Refused, ModelChosen, ChainChosen, Marked)
+LIFECYCLE: tuple[type[Event], ...] = (
+    *(Opened, Finished, Reopened, Refused),
+    *(ModelChosen, ChainChosen, SchedulerChosen, Steered, Marked),
+)

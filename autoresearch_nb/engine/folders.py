@@ -12,7 +12,7 @@ from autoresearch_nb.engine.journal import NAME, is_run_folder
 
 _IGNORE_HEADING = "# The working records of an autoresearch-nb run. Delete this file to commit the run whole."
 _WORKING_RECORDS = (
-    *(NAME, ".gitignore", ".lock", ".stop", ".views.json", ".detached", "detached.log"),
+    *(NAME, ".gitignore", ".lock", ".stop", ".steering/", ".views.json", ".detached", "detached.log"),
     *("answers.yml", "answered/", "report.html", "attempts/", "checks/", "final/", "applied/"),
 )
 

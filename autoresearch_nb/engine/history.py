@@ -4,8 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 from autoresearch_nb._util.errors import RunError
-from autoresearch_nb.engine.effects import USAGE_KEY, Consult, Effect, GetUsage, Usage, Work
-from autoresearch_nb.engine.events import ChainChosen, Event, Marked, ModelChosen
+from autoresearch_nb.engine.effects import (
+    USAGE_KEY,
+    AwaitAny,
+    Barrier,
+    Consult,
+    Effect,
+    GetUsage,
+    Job,
+    Submit,
+    Usage,
+    Work,
+)
+from autoresearch_nb.engine.events import ChainChosen, Event, Marked, ModelChosen, OptionsChanged, Steered
 from autoresearch_nb.engine.forms import Form, Reply
 from autoresearch_nb.engine.journal import Journal, Record
 from autoresearch_nb.engine.model_calls import CALLER
@@ -30,6 +41,13 @@ class History:
         self.state = workflow.state(self.first_options)
         self.events: list[Event] = []
         self.results: dict[str, Any] = {}
+        self._places: dict[str, int] = {}
+        """The line of each result."""
+        self.is_mid_step = False
+        """Whether anything has been recorded that the next event will rest on."""
+        self.steering: set[str] = set()
+        """The ids of the messages that were taken in."""
+        self._job_requests: set[str] = set()
         self.forms: dict[str, Form] = {}
         self.pending: Form | None = None
         self.drafts: dict[str, str] = {}
@@ -55,15 +73,35 @@ class History:
         options: Options = self.state.options
         return options
 
-    def is_due(self, effect: Effect) -> bool:
+    def is_due(self, effect: Effect | Job) -> bool:
         """Whether it is work or a model's turn that has not been done yet."""
+        if isinstance(effect, AwaitAny):
+            return self.first_done(effect) is None and any(map(self.is_due, effect.jobs))
         if isinstance(effect, Consult):
             is_open = any(request.key not in self.results for request in effect.requests)
             return is_open and self.options.model != CALLER
         return isinstance(effect, Work) and effect.key not in self.results
 
-    def result_of(self, effect: Effect) -> Any:
+    def first_done(self, waiting: AwaitAny) -> Job | None:
+        done = (job for job in waiting.jobs if job.key in self._places)
+        return min(done, key=lambda job: self._places[job.key], default=None)
+
+    def missing(self, effect: Effect) -> list[str]:
+        """The keys whose results it still needs."""
+        if isinstance(effect, Submit):
+            return []
+        if isinstance(effect, AwaitAny):
+            return [] if self.first_done(effect) else [job.key for job in effect.jobs]
+        keys = [request.key for request in effect.requests] if isinstance(effect, Consult) else [effect.key]
+        return [key for key in keys if key not in self.results]
+
+    def result_of(self, effect: Effect | Job) -> Any:
         """Even a fresh result is read back from its record, so a resumed run sees exactly what the first one did."""
+        if isinstance(effect, Submit | Barrier):
+            return None
+        if isinstance(effect, AwaitAny):
+            job = self.first_done(effect)
+            return job and (job, self.result_of(job))
         if isinstance(effect, Consult):
             return [request.reply.model_validate(self.results[request.key]) for request in effect.requests]
         value = self.results[effect.key]
@@ -91,8 +129,14 @@ class History:
                 f"{event.tag} ({type(error).__name__}: {error}). Keep the run's folder as it is, and report this."
             ) from error
         self.events.append(event)
-        if not isinstance(event, ChainChosen | Marked):
-            self.requests = {}
+        self.is_mid_step &= isinstance(event, OptionsChanged | Marked | Steered)
+        if isinstance(event, Steered):
+            self.steering.add(event.id)
+            if self.pending and self.pending.need == "offer" and not self.state.ending:
+                self.pending = None
+        elif not isinstance(event, ChainChosen | Marked):
+            lasting = () if isinstance(event, ModelChosen) else self._job_requests
+            self.requests = {key: each for key, each in self.requests.items() if key in lasting}
         if isinstance(event, ModelChosen):
             self.spent = ModelUsage()
 
@@ -109,6 +153,8 @@ class History:
                     self.pending = self.forms[record["key"]] = Form.model_validate(record["form"])
             case "result":
                 self.results[record["key"]] = record["value"]
+                self._places[record["key"]] = self._folded
+                self.is_mid_step |= not record["key"].startswith(USAGE_KEY)
                 self.requests = {key: each for key, each in self.requests.items() if key != record["key"]}
                 if record["key"].startswith(USAGE_KEY):
                     self.seconds = record["value"]["seconds"]
@@ -117,6 +163,8 @@ class History:
             case "request":
                 request = Request(record["key"], record["title"], record["prompt"], record["schema"])
                 self.requests = self.requests | {request.id: request}
+                if record.get("is_job"):
+                    self._job_requests.add(request.id)
             case "refusal":
                 self.requests[record["key"]] = replace(self.requests[record["key"]], problem=record["problem"])
                 self.doubted |= {record["key"]} if record["is_doubted"] else set()

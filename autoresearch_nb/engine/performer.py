@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from autoresearch_nb._util.errors import Cancelled, InputError, RunError
-from autoresearch_nb.engine import answer_files, consent
-from autoresearch_nb.engine.effects import Ask, Consult, GetUsage, Progress, Tick, Usage, Work
+from autoresearch_nb.engine import answer_files, consent, inbox
+from autoresearch_nb.engine.effects import Ask, AwaitAny, Consult, GetUsage, Job, Progress, Submit, Tick, Usage, Work
 from autoresearch_nb.engine.events import Event, Refused
 from autoresearch_nb.engine.forms import FINISH, Reply
 from autoresearch_nb.engine.history import History
-from autoresearch_nb.engine.model_calls import CALLER, call_all
+from autoresearch_nb.engine.jobs import JobPool
+from autoresearch_nb.engine.model_calls import CALLER, ModelClient, call_all
 from autoresearch_nb.engine.pacing import Pacer
 from autoresearch_nb.engine.recorder import Recorder
 from autoresearch_nb.engine.requests import Replies
@@ -22,6 +23,10 @@ from autoresearch_nb.engine.usage import ModelUsage, overspent
 class Performer:
     def __init__(self, recorder: Recorder, services: Services, show: Tick, notices: list[str]) -> None:
         self._recorder, self._services, self._show, self._notices = recorder, services, show, notices
+        self._jobs = JobPool(recorder, self._client)
+
+    def close(self) -> None:
+        self._jobs.close()
 
     @property
     def history(self) -> History:
@@ -39,6 +44,8 @@ class Performer:
         if self.history.halt:
             self._recorder.record(type="resume")
         reply = self._take_consent(reply)
+        if reply is None:
+            self._take_steering()
         steps = self._recorder.workflow.steps(self.history.state)
         value: Any = None
         began = time.monotonic() - self.history.seconds
@@ -61,12 +68,20 @@ class Performer:
                     raise RunError(step.reason)
                 if self._recorder.workflow.is_long:
                     pacer.changed()
+                if self._take_steering():
+                    steps = self._recorder.workflow.steps(self.history.state)
             elif self.history.is_due(step) and not self._recorder.consent.is_given(self.history):
                 self._ask_consent()
                 break
             elif pause and not unused and reply is None and self.history.is_due(step):
                 self._recorder.save()
                 return True
+            elif isinstance(step, Submit):
+                value = None
+                self._submit(step.job, replies)
+            elif isinstance(step, AwaitAny):
+                if (value := self._await(step)) is None:
+                    break
             elif isinstance(step, Work):
                 value = self._perform(step)
             elif isinstance(step, Consult) and self.history.options.model == CALLER:
@@ -87,6 +102,43 @@ class Performer:
         self._note_unused(entries)
         self._recorder.save()
         return False
+
+    def _take_steering(self) -> bool:
+        """Whether there was any."""
+        folder, messages = self._recorder.folder, inbox.waiting(self._recorder.folder)
+        for message in messages:
+            if message.id not in self.history.steering:  # or else a kill came between its record and its removal
+                if message.by_agent and not self.history.has_agent:
+                    self._recorder.record(type="agent")
+                self._recorder.record_event(message.model_copy(update={"is_late": self.history.is_mid_step}))
+                if message.adds_budget or message.by_agent:  # a person allowed only the limits that it had
+                    self._recorder.consent.recall(self.history)
+                    self._recorder.consent.keep(self.history)
+            assert folder is not None
+            inbox.remove(folder, message)
+        return bool(messages)
+
+    def _submit(self, job: Job, replies: Replies) -> None:
+        if isinstance(job, Consult) and self.history.options.model == CALLER:
+            self._ask_caller(job, replies, is_job=True)
+        else:
+            self._jobs.submit(job)
+
+    def _await(self, waiting: AwaitAny) -> Any:
+        """None if only the caller's replies are missing."""
+        if self._recorder.folder:
+            self.history.state.enter(self._recorder.folder)
+        while not self.history.first_done(waiting) and not self._jobs.is_idle:
+            self._jobs.start()
+            self._tick(Progress(""), wait=0.1)
+        return self.history.result_of(waiting)
+
+    def _client(self) -> ModelClient:
+        assert self.history.options.model is not None
+        try:
+            return self._services.client_for(self.history.options.model)
+        except InputError as error:
+            raise RunError(f"{error} Then resume.") from None  # the answers that led here are recorded
 
     def _ask_consent(self) -> None:
         form = consent.form_for(self.history)
@@ -120,15 +172,11 @@ class Performer:
         return self.history.result_of(work)
 
     def _consult(self, consult: Consult) -> Any:
-        history, model = self.history, self.history.options.model
+        history = self.history
         if requests := [request for request in consult.requests if request.key not in history.results]:
-            assert model is not None
             self._recorder.record(type="intent", key=requests[0].key, title=consult.title)
             self._tick(Progress(consult.title))
-            try:
-                client = self._services.client_for(model)
-            except InputError as error:
-                raise RunError(f"{error} Then resume.") from None  # the answers that led here are recorded
+            client = self._client()
             self._recorder.save()  # replies cost money, so a crash must not lose them
 
             warning = ""
@@ -150,17 +198,16 @@ class Performer:
                         self._recorder.record(type="result", key=item[0], value=item[1].model_dump(mode="json"))
         return history.result_of(consult)
 
-    def _ask_caller(self, consult: Consult, replies: Replies) -> Any:
+    def _ask_caller(self, consult: Consult, replies: Replies, *, is_job: bool = False) -> Any:
         """None while any of the requests waits."""
         history = self.history
         due = [request for request in consult.requests if request.key not in history.results]
         if new := [request for request in due if request.key not in history.requests]:
-            if spent := overspent(history.options.budget, history.spent):
+            if not is_job and (spent := overspent(history.options.budget, history.spent)):
                 raise RunError(spent)
             for request, (prompt, schema) in [(request, self._services.pose(request)) for request in new]:
-                self._recorder.record(
-                    type="request", key=request.key, title=consult.title, prompt=prompt, schema=schema
-                )
+                posed = {"title": consult.title, "prompt": prompt, "schema": schema}
+                self._recorder.record(type="request", key=request.key, **posed, **({"is_job": True} if is_job else {}))
         for request in due:
             for record in replies.records(
                 request, history.requests[request.key], is_doubted=request.key in history.doubted
@@ -210,10 +257,12 @@ class Performer:
         names = "; ".join(entry.id or entry.where for entry in unused[:8])
         self._notices.append(f"Answers not used, since the run has not asked their questions ({len(unused)}): {names}.")
 
-    def _tick(self, progress: Progress) -> None:
+    def _tick(self, progress: Progress, wait: float = 0) -> None:
         if progress.usage:
             self._recorder.record(type="usage", usage=progress.usage.model_dump(exclude_defaults=True))
+        news = self._jobs.collect(wait)
         if self._recorder.stop_requested():
             raise Cancelled
-        if progress.text:
-            self._show(progress)
+        for each in (*news, progress):
+            if each.text:
+                self._show(each)

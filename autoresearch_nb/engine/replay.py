@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.disk import digest
-from autoresearch_nb.engine.effects import Consult
-from autoresearch_nb.engine.events import Event, Marked, OptionsChanged, Refused
+from autoresearch_nb.engine.events import Event, Marked, OptionsChanged, Refused, Steered
 from autoresearch_nb.engine.history import History
 from autoresearch_nb.engine.journal import own_version
 from autoresearch_nb.engine.workflow import Workflow
@@ -56,7 +55,7 @@ def _first_difference(workflow: Workflow, history: History) -> str | None:
     state = workflow.state(history.first_options)
     steps = workflow.steps(state)
     for number, recorded in enumerate(history.events, 1):
-        if isinstance(recorded, OptionsChanged | Marked):
+        if isinstance(recorded, OptionsChanged | Marked | Steered):
             state.fold(recorded)
             steps = workflow.steps(state)
             continue
@@ -64,8 +63,7 @@ def _first_difference(workflow: Workflow, history: History) -> str | None:
         # Steps that have returned start again when the run is resumed.
         step = next(steps, None) or next(steps := workflow.steps(state), None)
         while step is not None and not isinstance(step, Event):
-            keys = [request.key for request in step.requests] if isinstance(step, Consult) else [step.key]
-            if missing := [key for key in keys if key not in history.results]:
+            if missing := history.missing(step):
                 return f"{where} differs: the rules now need {missing[0]!r}, which the run did not record."
             step = steps.send(history.result_of(step))
         if step is None or type(step) is not type(recorded):

@@ -48,6 +48,12 @@ def parse_budget(budget: str) -> tuple[float, bool]:
     raise ValueError(f"{budget!r} is not an amount. Give tokens, such as 200k, or dollars, such as 2usd.")
 
 
+def budget_with(budget: str, more: str) -> str:
+    """Both are in the same unit."""
+    (amount, in_dollars), (added, _) = parse_budget(budget), parse_budget(more)
+    return f"{amount + added:.6f}".rstrip("0").rstrip(".") + "usd" * in_dollars
+
+
 def remaining(budget: str, spent: ModelUsage) -> float:
     """In the budget's own unit."""
     amount, in_dollars = parse_budget(budget)

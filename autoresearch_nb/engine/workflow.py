@@ -8,7 +8,7 @@ from typing import Any
 
 from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.effects import Steps, Tick
-from autoresearch_nb.engine.events import LIFECYCLE, Event
+from autoresearch_nb.engine.events import LIFECYCLE, Event, Steered
 from autoresearch_nb.engine.options import Options
 from autoresearch_nb.engine.report import Report
 from autoresearch_nb.engine.state import State
@@ -74,6 +74,8 @@ class Workflow:
     """Whether its function and its command can start it in a process of its own."""
     commands: Callable[[Any], dict[str, str]] = lambda state: {}
     """The commands and the user's code that it may run, by name, as a person is to see them before an agent's run."""
+    steering: Callable[[Any, Mapping[str, Any]], tuple[Steered, str]] | None = None
+    """If it can be steered: checks what a user gives, and says what will come of it."""
     differences: Callable[[Any, Any], list[str]] = lambda state, options: []
     """The options of a call that the run does not follow, because of what was chosen in its forms."""
     improved_code: Callable[[Any, Path], ImprovedCode | None] = lambda state, folder: None

@@ -1,10 +1,26 @@
 """The branch that holds a loop's gains. It only ever moves forward, and only from where the loop left it."""
 
+import tempfile
 from pathlib import Path
 
 from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.errors import RunError
+from autoresearch_nb.experiment.snapshot import OUR_IDENTITY
 from autoresearch_nb.project import git
+
+
+def loose_commit(top: Path, parent: str, patch: bytes) -> str:
+    """A commit that no branch leads to, for code that was not kept and is to be built on."""
+    with tempfile.TemporaryDirectory() as folder:
+        own = {"GIT_INDEX_FILE": f"{folder}/index"}
+        git.run(top, "read-tree", parent, env=own)
+        git.run(top, "apply", "--cached", "--whitespace=nowarn", "-", stdin=patch, env=own)
+        tree = git.text(top, "write-tree", "--missing-ok", env=own)
+    return git.text(top, "commit-tree", tree, "-p", parent, "--no-gpg-sign", "-m", "A candidate", env=OUR_IDENTITY)
+
+
+def diff(top: Path, old: str, new: str, *options: str) -> bytes:
+    return git.run(top, "diff-tree", "--patch", "--no-renames", *options, old, new)
 
 
 def tip(top: Path, branch: str) -> tuple[str, str, str]:

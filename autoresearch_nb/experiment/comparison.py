@@ -18,6 +18,8 @@ Side = Literal["candidate", "incumbent"]
 Outcome = Literal["better", "undecided", "same", "worse"]
 
 STALE_SECONDS = 10
+CONFIRMING = 2
+"""The effort for a job's gain, which has to win a second time and must seldom be lost by that."""
 
 _SOUGHT = 3.0  # standard deviations: the gain that the usual number of readings is sure to find
 _SOUGHT_SHARE = 0.18  # where that is more than this share of the metric, more readings are allowed
@@ -34,6 +36,7 @@ _REMEMBERED = 100  # readings
 class Sample(NamedTuple):
     value: float
     time: float = 0.0
+    place: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,13 @@ def _groups(noise: Noise) -> list[tuple[float, ...]]:
     return [*noise.groups, noise.current + noise.current[: len(noise.current) > 2]]
 
 
+def latest_groups(repeats: Sequence[Sequence[float]]) -> tuple[tuple[float, ...], ...]:
+    groups = [tuple(group) for group in repeats if len(group) > 1]
+    while sum(map(len, groups[1:])) >= _REMEMBERED:
+        del groups[0]
+    return tuple(groups)
+
+
 def scale_of(noise: Noise, series: Series = ()) -> Scale:
     return Scale.fit([*_groups(noise), *zip(noise.recent)], sides(series), has_drifted=noise.has_drifted)
 
@@ -102,6 +112,9 @@ def compare(noise: Noise, rules: Rules) -> Comparison:
         gain = first.value - noise.level
         outcome: Outcome = "better" if gain > rules.min_delta else "worse" if gain < 0 else "same"
         return Verdict(outcome, first.value, gain, noise, ())
+    if not noise.recent or first.place != noise.place:  # what was read elsewhere says nothing of the level here
+        seen = yield "incumbent"
+        noise = replace(noise, recent=(seen.value,), age=0, read_at=seen.time, place=seen.place)
     test = _Test(noise, rules, first)
     found = (yield from test.screen()) or (yield from test.alternate())
     return test.verdict(*found)
@@ -233,11 +246,9 @@ class _Test:
         repeats = new[1:] if len(new) > 2 else new
         # A candidate that never varies says nothing of how much the incumbent does.
         learnt = [repeats if len(set(new)) > 1 else [], old if has_moved or noise.wary else [*noise.recent[-1:], *old]]
-        groups = [tuple(group) for group in (*_groups(noise), *learnt) if len(group) > 1]
-        while sum(map(len, groups[1:])) >= _REMEMBERED:
-            del groups[0]
         noise = Noise(
-            groups=tuple(groups),
+            groups=latest_groups([*_groups(noise), *learnt]),
+            place=noise.place,
             recent=tuple(old if has_moved else [*noise.recent, *old])[-WINDOW:],
             age=0 if old else noise.age + 1,
             read_at=self.time if old else noise.read_at,

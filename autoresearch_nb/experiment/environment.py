@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from autoresearch_nb._util.disk import digest, text_of, write_atomically
@@ -26,11 +27,13 @@ def is_environment(path: Path) -> bool:
     return path.name == "node_modules" or is_python_environment(path)
 
 
-def users_environment(repo: Path, copy: Path, venv: Path | None = None) -> dict[str, str]:
+def users_environment(
+    repo: Path, copy: Path, venv: Path | None = None, variables: Mapping[str, str | None] = {}
+) -> dict[str, str]:
     """`venv` is for a notebook that has another environment than the project's."""
-    environment = git.clean_environment()
-    environment = {name: value for name, value in environment.items() if not name.startswith(_FROM_A_KERNEL)}
-    path = os.get_exec_path()
+    given = {**git.clean_environment(), **variables}.items()
+    environment = {name: value for name, value in given if value is not None and not name.startswith(_FROM_A_KERNEL)}
+    path = os.get_exec_path(environment)
     if (repo / "node_modules").is_dir():
         path.insert(0, str(copy / "node_modules/.bin"))
     if venv := venv or project_environment(repo):

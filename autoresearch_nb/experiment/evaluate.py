@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from autoresearch_nb._util.text import shorten
+from autoresearch_nb.compute.devices import Device
 from autoresearch_nb.compute.notebook_metrics import read_numbers
 from autoresearch_nb.compute.printed import Printed
 from autoresearch_nb.engine.effects import Progress, Steps, T, Tick, work
@@ -60,16 +61,22 @@ def as_command(verify: str) -> str:
 class Evaluator:
     """It opens its workspace when it is first needed, so that replaying a run touches nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, slot: int | None = None, device: Device | None = None) -> None:
+        self.slot, self.device = slot, device or Device()
+        self.place = self.device.name
+        """Where the last reading was taken. Readings from two places are not compared."""
+        self.variables: dict[str, str | None] = {}
         self._folder: Path | None = None
+        self._home: Path | None = None
         self._workspace: Workspace | None = None
         self._linked: list[str] = []
         self._snapshot: Snapshot | None = None
         self.tick: Tick = lambda progress: None
         """That of the work in hand."""
 
-    def keep_files_in(self, folder: Path) -> None:
-        self._folder = folder
+    def keep_files_in(self, folder: Path, home: Path | None = None) -> None:
+        if folder != self._folder:
+            self._folder, self._home = folder, home or home_of(folder, self.slot)
 
     def use(self, snapshot: Snapshot, linked: list[str]) -> None:
         if self._snapshot != snapshot:
@@ -85,24 +92,27 @@ class Evaluator:
     def workspace(self) -> Workspace:
         assert self._snapshot is not None
         if self._workspace is None:
-            self._workspace = Workspace(self._snapshot, self.folder, self._linked, lambda: self.tick(Progress("")))
+            variables = self.variables | self.device.variables
+            self._workspace = Workspace(
+                self._snapshot, self.folder, self._linked, lambda: self.tick(Progress("")), self._home, variables
+            )
         return self._workspace
 
     def close(self, repo: Path) -> None:
         """Also removes the copy of a killed process, which this one may have had no need to open."""
         self._workspace = None
-        if self._folder and repo.is_dir():
+        if self._home and repo.is_dir():
             with contextlib.suppress(OSError):  # the run has its result, and the next resume tries again
-                remove(repo, home_of(self._folder))
+                remove(repo, self._home)
 
-    def work(self, key: str, title: str, result: type[T], do: Callable[[], T]) -> Steps[T]:
+    def work(self, key: str, title: str, result: type[T], do: Callable[[], T], *, overlaps: bool = False) -> Steps[T]:
         """Whatever uses the workspace is done through this, so that a stop reaches it."""
 
         def listening(tick: Tick) -> T:
             self.tick = tick
             return do()
 
-        return work(key, title, result, listening)
+        return work(key, title, result, listening, overlaps=overlaps)
 
     def prepare(self, version: Version | None = None) -> Workspace:
         """The workspace with this code in it, or else with the untouched project."""
@@ -118,9 +128,10 @@ class Evaluator:
         self, name: str, command: str, metric: str | None, timeout: float, serial: int = 0, *, keep_output: bool = False
     ) -> Reading:
         """Run a command on the files as they are, with its log under `name`. Without `metric`, it only has to pass."""
-        outcome, notebook = notebook_runs.run(
-            self.workspace, command, timeout, lambda: self.tick(Progress("")), AUTORESEARCH_READING=str(serial)
-        )
+        with self.device.pinned():
+            outcome, notebook = notebook_runs.run(
+                self.workspace, command, timeout, lambda: self.tick(Progress("")), AUTORESEARCH_READING=str(serial)
+            )
         stdout, numbers = outcome.stdout, read_numbers(notebook) if notebook else None
         ending = f"timed out after {timeout:g} seconds" if outcome.code is None else f"exit code {outcome.code}"
         both = "\n".join(filter(None, [outcome.stderr.rstrip(), stdout.rstrip()]))

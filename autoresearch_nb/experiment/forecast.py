@@ -15,11 +15,13 @@ def _rough(value: float) -> str:
     return f"{float(f'{value:.2g}'):g}"
 
 
-def forecast(config: Config, measured: Measured, *, test: Test = compare) -> list[str]:
+def forecast(config: Config, measured: Measured, *, test: Test = compare, jobs: int = 1) -> list[str]:
     sigma = Noise.of(measured.readings).sigma
     cap, rates = expect(measured.readings, Rules(config.readings, seconds=measured.seconds), test)
     readings = rates.readings + _GAINS * (min(cap, 6) - 1) if rates else 1
     each = readings * measured.seconds + _OVERHEAD
+    if jobs > 1:  # gains are confirmed alone
+        each = each / jobs + _GAINS * (min(cap, 6) if rates else 1) * measured.seconds
     hours = config.hours or _NIGHT
     if config.iterations and (not config.hours or config.iterations * each < hours * 3600):
         span = f"{config.iterations} candidates, about {duration(config.iterations * each)}"

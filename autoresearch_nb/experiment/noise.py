@@ -34,6 +34,8 @@ class Noise:
     wary: int = 0
     """For how many more candidates an earlier reading is no guide, since the level has lately moved."""
     has_drifted: bool = False
+    place: str = ""
+    """The worker and the device of the incumbent's latest readings."""
 
     @classmethod
     def of(cls, baseline: Sequence[float]) -> "Noise":

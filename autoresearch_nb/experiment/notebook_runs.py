@@ -69,7 +69,8 @@ def _run_notebook(
         check_ipykernel(venv)
     else:
         venv = kernels.environment_of(kernels.find_spec(kernel.name))
-    environment = users_environment(project, workspace.path, venv) | variables | {"PWD": str(notebook.path.parent)}
+    environment = users_environment(project, workspace.path, venv, workspace.variables)
+    environment |= variables | {"PWD": str(notebook.path.parent)}
     with tempfile.TemporaryDirectory(prefix="ar-") as scratch, contextlib.closing(LocalPool(1)) as pool:
         job = Job(
             notebook=notebook.content,

@@ -199,7 +199,7 @@ class Preflight:
             reading = self.evaluator.read(f"checks/{key}", command, metric_name, limit, serial, keep_output=not serial)
             if reading.status == "crash" and (large := workspace.inputs.left_out):
                 reading.problem += f" ({join(large)} is too large to copy; if verify only reads it, name it in `link`)"
-            reading.outputs = workspace.outputs()
+            reading.outputs = reading.outputs or workspace.outputs()
             return reading
 
         return self.evaluator.work(key, title, Reading, do)

@@ -20,6 +20,9 @@ from autoresearch_nb.project import git
 MAX_UNTRACKED_BYTES = 10_000_000
 """A larger untracked file is data. It is copied for verify, and not stored in git."""
 
+_US = {"NAME": "autoresearch", "EMAIL": "autoresearch@localhost"}
+OUR_IDENTITY = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in _US.items()}
+
 _SECRET = re.compile(r"(?:^|/)(?:\.env(?:\.(?!example|sample)[^/]*)?|[^/]*\.(?:pem|key))$")
 _CACHES = re.compile(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.ipynb_checkpoints|\.tox|\.nox|\.hypothesis|\.coverage)(?:/|$)|\.pyc$"
@@ -44,10 +47,7 @@ class Snapshot(BaseModel):
 
 def identity(folder: Path) -> dict[str, str]:
     """A name for commits, where the user has set none."""
-    if git.query(folder, "var", "GIT_COMMITTER_IDENT"):
-        return {}
-    ours = {"NAME": "autoresearch", "EMAIL": "autoresearch@localhost"}
-    return {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in ours.items()}
+    return {} if git.query(folder, "var", "GIT_COMMITTER_IDENT") else OUR_IDENTITY
 
 
 def locate(repo: Path) -> tuple[Path, str]:

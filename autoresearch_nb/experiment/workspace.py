@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from autoresearch_nb.compute import processes
 from autoresearch_nb.experiment import worktrees
 from autoresearch_nb.experiment.environment import users_environment
 from autoresearch_nb.experiment.inputs import Inputs
+from autoresearch_nb.experiment.merging import ConflictError, merge
 from autoresearch_nb.experiment.snapshot import Snapshot, identity, is_empty, lineage
 from autoresearch_nb.project import git
 
@@ -43,22 +44,32 @@ class Changed:
 
 
 class Workspace:
-    def __init__(self, snapshot: Snapshot, run: Path, linked: Collection[str], check_stop: Callable[[], None]) -> None:
-        self.snapshot, self._check_stop = snapshot, check_stop
-        self.top = worktrees.add(snapshot, run)
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        run: Path,
+        linked: Collection[str],
+        check_stop: Callable[[], None],
+        home: Path | None = None,
+        variables: Mapping[str, str | None] = {},
+    ) -> None:
+        """`variables` replace those of this process, and None takes one away."""
+        self.snapshot, self._check_stop, self.variables = snapshot, check_stop, variables
+        self.top = worktrees.add(snapshot, run, home or worktrees.home_of(run))
         self.path = self.top / snapshot.prefix
         self._home, self._head = self.top.parent, worktrees.git_dir(self.top) / "HEAD"
         # On a mount that shows another owner for every file, the copy of a project that the user trusts has one too.
         trusted = "safe.directory", str(self.top.resolve())
         self._trusting = "-c", "=".join(trusted)
-        self.environment = _with_setting(users_environment(snapshot.top / snapshot.prefix, self.path), *trusted)
+        users = users_environment(snapshot.top / snapshot.prefix, self.path, variables=variables)
+        self.environment = _with_setting(users, *trusted)
         self._holds: Version | None = None
         self._commit, self._files = "", frozenset[str]()
         self._added = frozenset[str]()
         self._originals: dict[str, bytes] = {}
         self._identity = identity(snapshot.top)
-        links = [posixpath.normpath(snapshot.prefix + path) for path in linked]
-        self.inputs = Inputs(snapshot.top, self.top, snapshot.inputs, links)
+        self.linked = [posixpath.normpath(snapshot.prefix + path) for path in linked]
+        self.inputs = Inputs(snapshot.top, self.top, snapshot.inputs, self.linked)
         (self._home / ".ignore").write_bytes(os.fsencode("\n".join(_ignore_patterns(snapshot))))
         self._ignoring = "-c", f"core.excludesFile={self._home / '.ignore'}"
         self._absent = self._leave_out(frozenset(snapshot.absent)) if snapshot.absent else frozenset[str]()
@@ -124,6 +135,37 @@ class Workspace:
             changes.append(Changed(self._relative(path), old, new, is_regular=mode[:2] in ("10", "00")))
         self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files
         return patch, changes
+
+    def carry_over(self, change: Version, onto: Version) -> str:
+        """Leaves the files of `onto` with the change's patch merged in. If a file clashes, gives that instead."""
+        self.prepare(change)
+        _, changes = self.capture(change.commit)
+        paths = [self.path / each.path for each in changes]
+        wanted = [(path.read_bytes(), path.stat().st_mode) if path.is_file() else None for path in paths]
+        self._holds = None
+        self.prepare(onto)
+        for each, path, new in zip(changes, paths, wanted, strict=True):
+            old = self.content(each.old_blob, each.path) if each.old_blob else None
+            now, content = path.read_bytes() if path.is_file() else None, new and new[0]
+            try:
+                if now not in (old, content):
+                    if now is None or old is None or content is None:
+                        raise ConflictError
+                    content = merge(now, old, content, each.path)
+                path.unlink(missing_ok=True)
+                if new and content is not None:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(content)
+                    path.chmod(new[1])
+            except (ConflictError, IsADirectoryError, NotADirectoryError, FileExistsError):
+                self.prepare(onto)
+                return each.path
+        return ""
+
+    def touched(self) -> list[str]:
+        """The paths, from the top, at which the files may differ from the snapshot's. Links never do."""
+        listing = ("diff-index", "--name-only", "--no-renames", "--ignore-submodules", "-z", self.snapshot.commit)
+        return [path for path in self._names(*listing) if not (self.top / path).is_symlink()]
 
     def outputs(self) -> list[str]:
         """The files and new folders that a command has left, which git would take for changes."""

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import stat
+import threading
 from pathlib import Path
 
 from autoresearch_nb._util import disk_space
@@ -20,6 +21,7 @@ _GITS_OWN = re.compile(
     r"|gitdir|hooks|info|locked|logs|modules|objects|packed-refs|refs|reftable|rr-cache|sequencer|shallow|worktrees"
 )
 _MAX_KEY_BYTES = 100_000
+_adding = threading.Lock()  # git fails on meeting a worktree that is half made
 
 
 def _homes() -> Path:
@@ -27,18 +29,19 @@ def _homes() -> Path:
     return disk_space.cache_folder() / "worktrees"
 
 
-def home_of(run: Path) -> Path:
-    return _homes() / digest(os.fsencode(run))
+def home_of(run: Path, slot: int | None = None) -> Path:
+    """Of the run's own copy, or of a job's."""
+    return _homes() / (digest(os.fsencode(run)) + ("" if slot is None else f"-{slot}"))
 
 
-def add(snapshot: Snapshot, run: Path) -> Path:
+def add(snapshot: Snapshot, run: Path, home: Path) -> Path:
     """A worktree with no files yet, in place of any that a killed process left."""
-    home = home_of(run)
     top = home / snapshot.top.name
-    remove(snapshot.top, home)
-    home.mkdir(parents=True)
-    (home / _OWNER).write_bytes(os.fsencode(run))
-    git.run(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", top, snapshot.commit)
+    with _adding:
+        remove(snapshot.top, home)
+        home.mkdir(parents=True)
+        (home / _OWNER).write_bytes(os.fsencode(run))
+        git.run(snapshot.top, "worktree", "add", "--force", "--no-checkout", "--detach", top, snapshot.commit)
     if git.query(snapshot.top, "config", "--get-regexp", r"^filter\."):
         _copy_keys(snapshot.top / git.text(snapshot.top, "rev-parse", "--git-dir"), git_dir(top))
     return top

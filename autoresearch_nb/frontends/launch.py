@@ -119,13 +119,16 @@ def differences(controller: Controller, options: Options) -> list[str]:
 
 
 def adjustments(controller: Controller, options: Options) -> dict[str, Any]:
-    """What a call changes in the run that it means: the model, the budget or the chain."""
+    """What a call changes in the run that it means: the model, the budget, the chain or the scheduler."""
     history = controller.driver.history
     # A chain that the call never had was chosen with a button, or by the stage before.
     has_chain = "chain" in options.model_fields_set or (
         history.first_options.chain and not history.options.known.stages
     )
     wanted = options.model_dump(include={"model", "budget", *(["chain"] if has_chain else [])})
+    # A cluster that is started again has another address.
+    if (scheduler := getattr(options, "scheduler", None)) and not history.state.ending:
+        wanted["scheduler"] = scheduler
     return {name: value for name, value in wanted.items() if getattr(history.options, name) != value}
 
 
@@ -134,6 +137,8 @@ def adjust(controller: Controller, options: Options) -> None:
     controller.driver.choose_model(options.model, options.budget)
     if "chain" in changed:
         controller.driver.choose_chain(options.chain)
+    if "scheduler" in changed:
+        controller.driver.choose_scheduler(changed["scheduler"])
 
 
 def _announce(driver: Driver) -> None:

@@ -15,7 +15,17 @@ from autoresearch_nb.frontends.cli import streams
 from autoresearch_nb.frontends.cli.agents import mcp, skill
 from autoresearch_nb.frontends.cli.doctor import doctor
 from autoresearch_nb.frontends.cli.lab import lab
-from autoresearch_nb.frontends.cli.runs import apply, remeasure, reproduce, resume, runs, stop, undo, workflow_command
+from autoresearch_nb.frontends.cli.runs import (
+    apply,
+    remeasure,
+    reproduce,
+    resume,
+    runs,
+    steer,
+    stop,
+    undo,
+    workflow_command,
+)
 from autoresearch_nb.frontends.cli.show import show
 from autoresearch_nb.registry import WORKFLOWS
 
@@ -36,7 +46,7 @@ def _app(arguments: Sequence[str]) -> App:
     )
     for name, description in WORKFLOWS.items():
         app.command(workflow_command(name) if name in arguments[:1] else lambda: 0, name=name, help=description)
-    for command in (lab, runs, resume, remeasure, stop, apply, undo, show, reproduce, mcp, skill):
+    for command in (lab, runs, resume, remeasure, steer, stop, apply, undo, show, reproduce, mcp, skill):
         app.command(command)
     app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
     app.command(doctor)

@@ -89,6 +89,26 @@ def remeasure(
     return controller.status.exit_code
 
 
+def steer(
+    run: Folder,
+    /,
+    hint: Annotated[str | None, Parameter(help="Advice for every later prompt.")] = None,
+    *,
+    idea: Annotated[str | None, Parameter(help="One change to try next. For Optuna: NAME=value.")] = None,
+    iterations: Annotated[str | None, Parameter(help="Allow this many more attempts.")] = None,
+    hours: Annotated[str | None, Parameter(help="Allow this many more hours.")] = None,
+    budget: Annotated[str | None, Parameter(help="Allow the model this much more: 200k (tokens) or 2usd.")] = None,
+    json: Json = False,
+) -> int:
+    """Steer a loop, wherever it is running."""
+    from autoresearch_nb.frontends.launch import open_run
+
+    stage = open_run(run).loop_to_steer()
+    said = stage.driver.steer({"hint": hint, "idea": idea, "iterations": iterations, "hours": hours, "budget": budget})
+    print_result(stage, json, message=said) if json else print(said)
+    return 0
+
+
 def stop(run: Folder, /, *, json: Json = False) -> int:
     """Stop a run, wherever it is running. It can be resumed."""
     from autoresearch_nb.frontends.launch import open_run

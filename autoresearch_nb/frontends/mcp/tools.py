@@ -126,6 +126,23 @@ async def answer(
     return await _work(context, stage, partial(stage.submit, form, typed | answers, action, attended=False), wait)
 
 
+def steer(
+    run: RunPath,
+    context: ServerContext,
+    hint: Annotated[str | None, Field(description="Advice for every later prompt.")] = None,
+    idea: Annotated[str | None, Field(description="One change to try next. For Optuna: NAME=value.")] = None,
+    iterations: Annotated[int | None, Field(description="Allow this many more attempts.")] = None,
+    hours: Annotated[float | None, Field(description="Allow this many more hours.")] = None,
+    budget: Annotated[str | None, Field(description="Allow the model this much more: 200k or 2usd.")] = None,
+) -> str:
+    """Steer a loop, wherever it is working. Higher limits wait for the person's consent."""
+    chain = _jobs(context).open(served.located(run, "run"))
+    driver = chain.stages[0].loop_to_steer().driver if chain.job is None else chain.last.driver
+    served.check_run(driver)
+    said = driver.steer({"hint": hint, "idea": idea, "iterations": iterations, "hours": hours, "budget": budget})
+    return _json(state.describe(chain) | {"notices": [said]})
+
+
 def stop(run: RunPath, context: ServerContext) -> str:
     """Stop a run, wherever it is working. What it has recorded is kept, and `resume` goes on from there."""
     chain = _jobs(context).open(served.located(run, "run"))
@@ -191,7 +208,7 @@ def read_results(
 
 
 READING = (workflows, runs, show, read, read_results)
-ACTING = (start, reply, answer, stop, resume)
+ACTING = (start, reply, answer, steer, stop, resume)
 
 
 def _json(value: object) -> str:

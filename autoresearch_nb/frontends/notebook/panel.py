@@ -18,6 +18,7 @@ from autoresearch_nb.frontends import launch
 from autoresearch_nb.frontends.html import static
 from autoresearch_nb.frontends.notebook.fields import Field, TableField, button, close, replace_children, side_by_side
 from autoresearch_nb.frontends.notebook.model_box import ModelBox
+from autoresearch_nb.frontends.notebook.steer_box import SteerBox
 from autoresearch_nb.frontends.notebook.tabs import Tabs
 
 _FOCUS_DELAY = 0.4  # seconds for the browser to draw a form before it can take the focus
@@ -39,7 +40,8 @@ class Panel:
         self._buttons = side_by_side()
         self._tabs = Tabs(lambda item, mark: self._guarded(partial(controller.mark, item, mark)))
         form = [self._heading, self._questions, self._message, self._buttons]
-        top = [self._header, self._place, self._model.widget]
+        self._steering = [SteerBox(controller)] if controller.driver.workflow.steering else []
+        top = [self._header, self._place, self._model.widget, *(box.widget for box in self._steering)]
         parts = [*top, *form, side_by_side(self._bar, self._step), self._tabs.widget, self._footer]
         self.widget: Any = widgets.VBox(parts).add_class("ar")
         self.widget.panel = self  # the controller holds listeners weakly, so the widget keeps its panel alive
@@ -94,7 +96,8 @@ class Panel:
     def _draw(self) -> None:
         controller, driver = self._controller, self._controller.driver
         self._draw_place()
-        self._model.update()
+        for box in (self._model, *self._steering):
+            box.update()
         if controller.status is Status.RUNNING:
             self._show_buttons(Status.RUNNING)
             self._message.value = ""

@@ -1,7 +1,7 @@
 """The loop: try a change, measure it, and keep it only if it is really better."""
 
 from autoresearch_nb.engine.workflow import Workflow
-from autoresearch_nb.workflows.loop import commands, documents, events, handoff, options, report, state, steps
+from autoresearch_nb.workflows.loop import commands, documents, events, handoff, options, report, state, steering, steps
 
 WORKFLOW = Workflow(
     name="loop",
@@ -15,6 +15,7 @@ WORKFLOW = Workflow(
     is_long=True,
     can_detach=True,
     commands=commands.commands,
+    steering=steering.steering,
     improved_code=handoff.improved_code,
     export_context=handoff.export_context,
     handoff_keys=handoff.handoff_keys,

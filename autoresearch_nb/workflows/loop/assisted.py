@@ -11,8 +11,8 @@ from autoresearch_nb.project.secrets import PLACEHOLDER, Verbatim
 
 HOW = (
     "In each edit, `old` is text that stands in the file exactly once, copied exactly (or empty, for a new file), and "
-    "`new` is what replaces it. `description` says in one line what you changed, with the values: it is all that "
-    "later attempts will know of this one."
+    "`new` is what replaces it. `description` says in one line what you changed, with the values. `notes` may "
+    "hold, in a sentence or two, what you have learnt that later attempts should know."
 )
 
 
@@ -25,6 +25,7 @@ class Replacement(BaseModel):
 class Change(BaseModel):
     edits: list[Replacement] = Field(max_length=20)
     description: str = Field(max_length=200)
+    notes: str = ""
 
 
 class _EditError(Exception):

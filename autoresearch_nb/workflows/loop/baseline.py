@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from autoresearch_nb._util.disk import digest
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.effects import Steps, ask, work
 from autoresearch_nb.engine.folders import slug
@@ -52,6 +53,11 @@ def start(state: LoopState) -> Steps[Started]:
     if proposer == "optuna" and not constants:
         problem = "No constant in the scope is marked. Put `# tune` after one, or name it in `tune`."
         raise PreflightError("tune", problem)
+    if proposer == "manual":
+        try:
+            options.refuse_by_hand()
+        except InputError as error:
+            raise PreflightError("jobs", str(error)) from None
     verify, measured, notes = yield from _first_reading(checks, taken)
     measured, verify_notes = yield from checks.check_verify(verify, layout, measured)
     baselines, guard_notes = yield from checks.check_guards(layout)
@@ -60,7 +66,9 @@ def start(state: LoopState) -> Steps[Started]:
         f"{key}-branch", "Naming the branch", _Launch, lambda tick: _Launch(_branch_name(state, taken), now(), _EDITION)
     )
     if edition == _EDITION:
-        outlook = [] if proposer == "manual" else forecast(options, measured)  # a person sets their own pace
+        outlook = (
+            [] if proposer == "manual" else forecast(options, measured, jobs=options.slots)
+        )  # a person sets their own pace
         outlook += steadying_advice(measured.readings)
     else:
         capped = options.model_copy(update={"readings": min(options.readings or READINGS, READINGS)})

@@ -10,8 +10,10 @@ from autoresearch_nb._util.text import join
 from autoresearch_nb.experiment import error_counts, protection, rebinding
 from autoresearch_nb.experiment.constants import SEED
 from autoresearch_nb.experiment.preflight import count_lines
+from autoresearch_nb.experiment.strategies.sketches import sketch_of
 from autoresearch_nb.experiment.workspace import Changed, Workspace
 from autoresearch_nb.project.secrets import PLACEHOLDER, adds_placeholder
+from autoresearch_nb.workflows.loop.readings import version_of
 from autoresearch_nb.workflows.loop.records import Proposal, TrialStatus
 from autoresearch_nb.workflows.loop.state import LoopState
 
@@ -19,7 +21,7 @@ _NUMBER = re.compile(r"(?<![\w.])\d+")
 
 
 def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
-    workspace, commit = state.evaluator.workspace, state.best.commit
+    workspace, commit = state.evaluator.workspace, version_of(state, state.parent).commit
     if excess := _excess(state):
         proposal.description = proposal.description or "a very large change"
         if proposal.status is None:
@@ -32,6 +34,7 @@ def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
     if patch:
         state.evaluator.save(f"{stem}change.patch", patch)
         proposal.patch = digest(patch)
+        proposal.sketch = sketch_of(patch) if state.is_population else ""
     proposal.result = digest(repr([(change.path, change.new_blob) for change in changes]).encode())
     if not proposal.description:
         proposal.description = f"changed {join([change.path for change in changes[:3]])}" if changes else "nothing"
@@ -122,8 +125,12 @@ def _verdict(
         return "discard", "it only changes a seed, so any gain would be noise"
     earlier = state.tried.get(proposal.result)
     # A search never repeats itself, though a part of its change may.
-    if earlier and not proposal.values and not proposal.description.lower().startswith("retry:"):
+    if proposal.values or proposal.description.lower().startswith("retry:"):
+        return None
+    if earlier:
         return "duplicate", f"the same change as attempt {earlier.iteration} ({earlier.status})"
+    if state.is_job and (other := state.board.claim(state.number, proposal)):
+        return "duplicate", f"the same change as candidate {other}, which another job has"
     return None
 
 

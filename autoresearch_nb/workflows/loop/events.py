@@ -9,7 +9,8 @@ from autoresearch_nb.experiment.constants import Constant
 from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.experiment.preflight import ScopeLayout
 from autoresearch_nb.experiment.snapshot import Snapshot
-from autoresearch_nb.workflows.loop.records import Proposer, Trial
+from autoresearch_nb.experiment.strategies import Choice
+from autoresearch_nb.workflows.loop.records import Proposal, Proposer, Trial
 
 
 class Started(Event, tag="Started"):
@@ -34,6 +35,34 @@ class Attempted(Event, tag="Attempted"):
     """The incumbent's readings, taken beside the candidate's."""
     checks: int = 0
     """For a metric without noise: how often the incumbent was read to see that this still holds."""
+    places: list[str] = []
+    """The workers and devices on which that was."""
+
+
+class Launched(Event, tag="Launched"):
+    """With jobs or a population: an attempt has begun, with what the strategy chose for it."""
+
+    number: int
+    slot: int
+    choice: Choice
+
+
+class Screened(Event, tag="Screened"):
+    """A job has ended. Its attempt has no row yet, and a gain is yet to be confirmed."""
+
+    number: int
+    best: int
+    """The attempt that it was compared with."""
+    row: Trial
+    noise: Noise
+    checks: int = 0
+    places: list[str] = []
+    proposal: Proposal | None = None
+    """That of a gain, or the proposer's last word."""
+
+    @property
+    def is_gain(self) -> bool:
+        return self.row.is_kept
 
 
 class Finished(lifecycle.Finished, tag="Finished"):

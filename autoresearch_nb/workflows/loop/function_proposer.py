@@ -2,6 +2,7 @@
 
 import pkgutil
 import runpy
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _known: dict[str, Callable[["Attempt"], Any]] = {}
+_loading = threading.RLock()  # runpy borrows sys.modules and sys.argv
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Attempt:
     best: float
     feedback: str
     """For a rework: what the guard said against the last try, and its diff. Those edits are still in the files."""
+    parent: int
+    """The attempt whose code the files hold."""
+    hints: tuple[str, ...]
+    idea: str
+    """With `hints`, from whoever steers the run. An idea is for this attempt only."""
     _history: Callable[[], "pd.DataFrame"]
     _prompt: Callable[[], str]
 
@@ -55,7 +62,8 @@ def find(name: str) -> Callable[[Attempt], Any]:
         return _known[name]
     source, _, attribute = name.rpartition(":")
     try:
-        function = runpy.run_path(source)[attribute] if source.endswith(".py") else pkgutil.resolve_name(name)
+        with _loading:
+            function = runpy.run_path(source)[attribute] if source.endswith(".py") else pkgutil.resolve_name(name)
     except Exception as error:  # importing runs the user's code
         raise InputError(
             f"proposer: {name} cannot be loaded here ({type(error).__name__}: {error}). Use optuna, manual, model or "

@@ -3,12 +3,29 @@
 from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.experiment.comparison import is_exact
 from autoresearch_nb.experiment.gain import Gain
+from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
+
+REBASED = "rebased-"
 
 
 def stem_of(iteration: int, rework: int = 0) -> str:
     """How the names of one try's files begin, in the run's folder."""
     return f"attempts/{iteration:04d}/" + (f"rework-{rework}-" if rework else "")
+
+
+def job_stem_of(number: int, rework: int = 0) -> str:
+    """The same while a job works on it."""
+    return stem_of(number, rework).replace("/", "/job-", 1)
+
+
+def stem_in(state: LoopState, rework: int = 0) -> str:
+    """Of the attempt in hand."""
+    return (job_stem_of if state.is_job else stem_of)(state.number, rework)
+
+
+def patch_of(row: Trial) -> str:
+    return f"{stem_of(row.iteration, row.tries - 1)}{REBASED * (row.rebased_from is not None)}change.patch"
 
 
 def rounded(value: float) -> float:
@@ -21,15 +38,20 @@ def results(state: LoopState) -> Ledger:
         (
             *(row.iteration, row.time, row.commit[:7], row.metric, row.delta, row.guard, row.guard_metric, row.status),
             *(row.description, row.reason, row.readings, float(f"{row.sigma:.3g}"), round(row.seconds, 3), row.holdout),
-            f"{stem_of(row.iteration, row.tries - 1)}change.patch" if row.has_patch else "",
+            patch_of(row) if row.has_patch else "",
         )
         for row in state.rows
     )
-    return ledger(
+    table = ledger(
         "iteration:int timestamp commit metric:float delta:float guard guard-metric:float status "
         "description reason readings:int noise:float seconds:float holdout:float patch",
         rows,
     )
+    if state.is_launching:
+        table["parent"] = ledger("parent:int", ((row.parent,) for row in state.rows)).parent
+    if state.options.slots > 1:
+        table["candidate"] = ledger("candidate:int", ((row.candidate,) for row in state.rows)).candidate
+    return table
 
 
 def gain(state: LoopState) -> Gain:

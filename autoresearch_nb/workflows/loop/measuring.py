@@ -5,7 +5,7 @@ from dataclasses import replace
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.effects import Steps
 from autoresearch_nb.experiment import legacy_comparison
-from autoresearch_nb.experiment.comparison import STALE_SECONDS, Rules, Sample, Verdict, compare, is_exact
+from autoresearch_nb.experiment.comparison import CONFIRMING, STALE_SECONDS, Rules, Sample, Verdict, compare, is_exact
 from autoresearch_nb.experiment.metric import timed
 from autoresearch_nb.experiment.noise import READINGS, SLOW, plain
 from autoresearch_nb.workflows.loop.events import Attempted
@@ -23,7 +23,9 @@ def rules_of(state: LoopState, effort: int = 1) -> Rules:
     return Rules(readings, options.min_delta, state.start.measured.seconds, timed(verify) != verify, effort)
 
 
-def measure(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[Verdict | None]:
+def measure(
+    state: LoopState, candidate: Candidate, event: Attempted, *, is_confirmation: bool = False
+) -> Steps[Verdict | None]:
     """Fills in the row, and gives the verdict if the candidate wins. A failed reading leaves it with no metric."""
     row, sign, is_legacy = event.row, state.options.sign, state.is_legacy and not state.again
     sample = yield from _read_candidate(state, candidate, event)
@@ -31,7 +33,7 @@ def measure(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[V
         return None
     if not is_legacy and is_exact(event.noise) and _is_check_due(state, event, sample):
         yield from _check(state, candidate, event)
-    rules = rules_of(state, _effort(state, candidate))
+    rules = rules_of(state, max(_effort(state, candidate), CONFIRMING if is_confirmation else 1))
     test = legacy_comparison.compare(event.noise, rules) if is_legacy else compare(event.noise, rules)
     next(test)
     while sample:
@@ -74,7 +76,7 @@ def _read_candidate(state: LoopState, candidate: Candidate, event: Attempted) ->
         row.status = "crash" if reading.status == "crash" else "metric-error"
         row.reason, row.tail = reading.problem, reading.tail
         return None
-    return Sample(state.options.sign * reading.value, reading.ended)
+    return Sample(state.options.sign * reading.value, reading.ended, reading.place)
 
 
 def _read_best(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[Sample | None]:
@@ -83,7 +85,7 @@ def _read_best(state: LoopState, candidate: Candidate, event: Attempted) -> Step
     value, reading = yield from read_kept(state, f"{candidate.stem}best-{row.readings}", state.best, title, serial)
     event.incumbent.append(value)
     row.seconds += reading.seconds
-    return Sample(state.options.sign * value, reading.ended)
+    return Sample(state.options.sign * value, reading.ended, reading.place)
 
 
 def _is_check_due(state: LoopState, event: Attempted, sample: Sample) -> bool:
@@ -91,17 +93,20 @@ def _is_check_due(state: LoopState, event: Attempted, sample: Sample) -> bool:
     rules = rules_of(state)
     if event.checks or sample.value == event.noise.level:
         return False
-    if rules.is_timed or state.again:
+    if rules.is_timed or state.again or sample.place not in state.checked_places:
         return True
+    if not state.is_checker:
+        return False
     age = sample.time - event.noise.read_at if event.noise.read_at else sample.time - state.started_at
     is_early = rules.seconds <= SLOW and state.unchecked + 1 >= 2**state.checks // 2
     return is_early or age > max(STALE_SECONDS, rules.seconds / _CHECK_SHARE)
 
 
 def _check(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[None]:
-    title, serial = f"Attempt {event.row.iteration}: checking the best so far", state.readings + event.row.readings + 99
+    title, serial = f"{state.label}: checking the best so far", state.readings + event.row.readings + 99
     value, reading = yield from read_kept(state, f"{candidate.stem}best-check", state.best, title, serial)
     event.checks += 1
+    event.places += [reading.place] if reading.place else []
     if rounded(state.options.sign * value) == rounded(event.noise.level):
         event.noise = replace(event.noise, read_at=reading.ended)
     else:

@@ -3,21 +3,24 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
 from autoresearch_nb._util import paths
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join
+from autoresearch_nb.compute import cluster
+from autoresearch_nb.compute.devices import parse_devices
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.folders import run_folders
+from autoresearch_nb.engine.options import ANY_CASE, CommaList
 from autoresearch_nb.experiment import preflight
 from autoresearch_nb.experiment.config import Config
 from autoresearch_nb.workflows.loop import function_proposer
 
 BUILT_IN: tuple[Literal["optuna", "manual", "model"], ...] = ("optuna", "manual", "model")
-_PATIENCE = 15
+_PATIENCE = {"greedy": 15, "population": 60}
 
 
 class LoopOptions(Config):
@@ -29,12 +32,21 @@ class LoopOptions(Config):
 
     subject = "config"
     # The loop that a plan launched is the loop of that plan's config, however it is named.
-    incidental = Config.incidental | {"known", "measured"}
+    incidental = Config.incidental | {"known", "measured", "scheduler"}
 
     config: str | None = Field(
         None, description="A config file, or the folder of a plan or a probe. Default: the project's newest."
     )
     proposer: str | None = Field(None, description="optuna, manual, model, or a function as file.py:name.")
+
+    jobs: int | None = Field(
+        None, ge=1, le=256, description="How many attempts are under way at once. Default: 1, or one for each device."
+    )
+    devices: CommaList = Field([], description="One for each job: GPUs as 0,1, or cores as cpu:0-3,cpu:4-7 or cpu.")
+    scheduler: str | None = Field(None, description="The address of a Dask scheduler, whose workers take the readings.")
+    strategy: Annotated[Literal["greedy", "population"], ANY_CASE] = Field(
+        "greedy", description="greedy builds on the best code, and population on many programs. Default: greedy."
+    )
 
     origin: str = Field("", exclude=True)
     """The config that was taken though none was named."""
@@ -53,6 +65,9 @@ class LoopOptions(Config):
         values = dict(given)
         if callable(values.get("proposer")):
             values["proposer"] = function_proposer.register(values["proposer"])
+        if not isinstance(scheduler := values.get("scheduler"), str | None):  # a cluster, or a client
+            address = getattr(scheduler, "scheduler_address", None) or getattr(scheduler, "scheduler", None)
+            values["scheduler"] = getattr(address, "address", address) or repr(scheduler)
         options = super().parse(values)
         if options.verify is None and len(options.scope) == 1 and options.scope[0].endswith(".ipynb"):
             options = options.model_copy(update={"verify": options.scope[0]})
@@ -81,7 +96,22 @@ class LoopOptions(Config):
 
     @property
     def plateau(self) -> int | None:
-        return self.patience or (None if self.iterations or self.hours else _PATIENCE)
+        return self.patience or (None if self.iterations or self.hours else _PATIENCE[self.strategy])
+
+    @property
+    def slots(self) -> int:
+        return self.jobs or len(self.devices) or 1
+
+    def config_keys(self) -> dict[str, Any]:
+        """Without the scheduler, whose address does not last."""
+        return super().config_keys() | self.model_dump(include={"jobs", "devices", "strategy"}, exclude_defaults=True)
+
+    def refuse_by_hand(self) -> None:
+        if self.slots > 1 or self.strategy == "population":
+            raise InputError(
+                f"{'jobs' if self.slots > 1 else 'strategy'}: changes that you make by hand come one at a time, from "
+                "your own files. Give an `agent`, a `model` or a `proposer`, or mark a constant with `# tune`."
+            )
 
     def check(self, *, attended: bool) -> None:
         if missing := self.missing:
@@ -95,10 +125,17 @@ class LoopOptions(Config):
         if self.proposer == "model" and not self.model:
             raise InputError("proposer: it is the model, and there is none. Give `model`.")
         preflight.refuse_credentials(self)
+        for device in parse_devices(self.devices, self.slots):
+            if not self.scheduler:
+                device.cores_here()
+        if self.proposer == "manual":
+            self.refuse_by_hand()
 
     def load_code(self) -> None:
         if self.proposer and self.proposer not in BUILT_IN:
             function_proposer.find(self.proposer)
+        if self.scheduler:
+            cluster.connect(self.scheduler).close()
 
 
 def _newest_config(repo: Path) -> Path | None:

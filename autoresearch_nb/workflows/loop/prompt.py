@@ -1,11 +1,12 @@
 """What an agent or a model is told. Its size is bounded, however long the run. The holdout is never in it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from autoresearch_nb._util import notebooks
 from autoresearch_nb._util.disk import text_of
-from autoresearch_nb._util.text import shorten
+from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import error_counts
 from autoresearch_nb.experiment.noise import plain
@@ -15,7 +16,8 @@ from autoresearch_nb.workflows.loop.ledgers import gain
 from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
-_RECENT, _KEPT, _STUCK = 12, 8, 5
+_RECENT, _KEPT, _STUCK, _NOTED = 12, 8, 5, 200
+_FAULTS = ("crash", "metric-error", "rejected", "hook-blocked")
 _REALLY_FIX = (
     "Fix the cause of one error. Silencing a checker, skipping or deleting a test, an any type, or a change to a "
     "checker's settings is rejected."
@@ -28,14 +30,56 @@ def _line(row: Trial) -> str:
     return f"- {row.status}{value}: {shorten(row.description, 140)}{why}"
 
 
-def task(state: LoopState, feedback: str, is_rework: bool) -> str:
+def _digest(rows: Sequence[Trial]) -> str:
+    """Of the attempts that are too old to list: how they ended, and the faults that came up more than once."""
+    if not rows:
+        return ""
+    ends = ", ".join(f"{count} {status}" for status, count in Counter(row.status for row in rows).most_common())
+    faults = Counter(row.reason for row in rows if row.status in _FAULTS or row.guard == "fail").most_common(3)
+    often = (f"- {count} times: {shorten(reason, 140)}" for reason, count in faults if count > 1)
+    return "\n".join([f"The first {counted(len(rows), 'attempt')}: {ends}.", *often])
+
+
+def _latest(texts: Sequence[str], size: int) -> str:
+    lines: list[str] = []
+    for text in dict.fromkeys(reversed(texts)):
+        if (size := size - len(text) - 3) < 0:
+            break
+        lines.insert(0, f"- {text}")
+    return "\n".join(lines)
+
+
+def _standing(state: LoopState) -> str:
+    parent = state.parent
+    if parent is state.best or parent.metric is None:
+        return ""
+    code = f"attempt {parent.iteration}" if parent.iteration else "the project as it was"
+    return f"The files do not hold the best code, but {code}, at {figure_text(parent.metric)}. Build on that."
+
+
+def _request(state: LoopState) -> str:
+    if state.idea:
+        return f"Make this change, which the user asks for: {state.idea}"
+    if state.choice and state.choice.is_restart:
+        return f"The search is stuck. Take another approach, even if it is worse at first, toward: {state.options.goal}"
+    request = f"Make one new change, the one that you expect to gain most, toward: {state.options.goal}"
+    # Jobs with the same files and the same history would all make the same change.
+    if rank := state.is_job and state.siblings:
+        request += (
+            f"\n{counted(rank, 'other job')} began on these files before you, and will take the likeliest ideas. "
+            f"List {rank + 1} different ideas, the best first, and make the last."
+        )
+    return request
+
+
+def task(state: LoopState, feedback: str, is_rework: bool, context: str) -> str:
     options, editable = state.options, state.start.layout.editable
     rows = state.rows[1:][-_RECENT:]
     earlier = [row for row in state.keeps[1:][-_KEPT:] if row.iteration < rows[0].iteration]
     more = f" and {len(editable) - 30} more" if len(editable) > 30 else ""
     disproved = [event.assumption for event in state.revised]
     approach = [text for text in options.approach if text not in disproved]
-    left = (options.iterations or 0) + state.at_reopening[0] + 1 - len(state.rows)
+    notes = _latest([row.notes for row in state.rows[-_NOTED:] if row.notes], 2000)
     parts = [
         f"Goal: {options.goal}",
         f"Metric: {options.metric}, where {options.direction} is better. It is now {figure_text(gain(state).best)}.",
@@ -48,12 +92,17 @@ def task(state: LoopState, feedback: str, is_rework: bool) -> str:
         shorten("Constraints: " + " ".join(approach), 3000) if approach else "",
         shorten(" ".join([*options.known.revised, *(event.line for event in state.revised)]), 800),
         _REALLY_FIX if options.fix else "",
+        _digest(state.rows[1:-_RECENT]),
         "\n".join(["Tried so far:", *map(_line, earlier + rows)]) if rows else "",
+        context.strip(),
+        f"Notes from earlier attempts:\n{notes}" if notes else "",
+        _standing(state),
         f"The end of the last attempt's output:\n{rows[-1].tail}" if rows and rows[-1].tail and not feedback else "",
         "Several attempts in a row gained nothing. Try something of another kind." if state.since_gain > _STUCK else "",
+        f"Hints from the user, the newest last:\n{_latest(state.hints, 4000)}" if state.hints else "",
         feedback,
-        f"Attempts left, with this one: {left}." if options.iterations and not is_rework else "",
-        "" if is_rework else f"Make one new change, the one that you expect to gain most, toward: {options.goal}",
+        f"Attempts left, with this one: {state.left}." if options.iterations and not is_rework else "",
+        "" if is_rework else _request(state),
     ]
     return redact("\n".join(filter(None, parts)))
 

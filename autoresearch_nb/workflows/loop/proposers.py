@@ -2,6 +2,7 @@
 
 import contextlib
 import filecmp
+import re
 import shlex
 import shutil
 from collections.abc import Callable, Iterator
@@ -22,7 +23,6 @@ from autoresearch_nb.engine.usage import ModelUsage
 from autoresearch_nb.experiment import protection, snapshot
 from autoresearch_nb.experiment.constants import write_values
 from autoresearch_nb.experiment.preflight import time_limit
-from autoresearch_nb.experiment.workspace import Version
 from autoresearch_nb.models import command
 from autoresearch_nb.models.abilities import prompt_characters
 from autoresearch_nb.models.backoff import with_backoff
@@ -31,17 +31,23 @@ from autoresearch_nb.models.presets import preset_for
 from autoresearch_nb.project.secrets import redact, redact_diff
 from autoresearch_nb.workflows.loop import assisted, forms, function_proposer, ledgers, optuna_proposer, prompt
 from autoresearch_nb.workflows.loop.baseline import now
+from autoresearch_nb.workflows.loop.context import CHARACTERS, context
 from autoresearch_nb.workflows.loop.diff_checks import inspect_change
 from autoresearch_nb.workflows.loop.readings import Candidate, version_of
 from autoresearch_nb.workflows.loop.records import Proposal, Trial
 from autoresearch_nb.workflows.loop.state import LoopState
+from autoresearch_nb.workflows.loop.steering import values_in
 
 AGENT_SECONDS = 3600
 _DIFF_CHARACTERS, _NAMED = 6000, 5
 _RAISED = "the proposer failed: "
 _SLIPS = 2  # exceptions in a row that count as a function's bad ideas, and not as its own failure
 _AGAIN = " (measured again)"
-_FOR_AN_AGENT = "Edit the files here. Do not commit or ask anything. End with one line that describes the change."
+_NOTE = re.compile(r"(?m)^NOTE: *(.*)\n?")
+_FOR_AN_AGENT = (
+    "Edit the files here. Do not commit or ask anything. If you learnt something that later attempts should know, say "
+    "it on a line that starts with `NOTE:`. End with one line that describes the change."
+)
 _FOR_A_MODEL = "You propose changes to a project. Each is measured, and kept only if it gains. The files as they stand:"
 _FOR_A_CALLER = (
     "Do not edit, run or commit anything yourself: the loop applies your edits in its own copy, and measures them. "
@@ -64,10 +70,11 @@ class Rework:
 def propose(state: LoopState, stem: str, rework: Rework | None) -> Steps[Proposal]:
     """`stem` names the try: its files in the run's folder start with it."""
     make: Maker
-    errors, start = "", rework.candidate if rework else state.best
+    errors, start = "", rework.candidate if rework else state.parent
     if state.options.fix:
-        key, title = f"errors-{state.best.iteration}", f"Attempt {len(state.rows)}: listing the errors"
-        listed = yield from state.evaluator.work(key, title, str, partial(_list_errors, state))
+        key = f"{ledgers.stem_in(state)}errors" if state.is_job else f"errors-{state.parent.iteration}"
+        title = f"{state.label}: listing the errors"
+        listed = yield from state.evaluator.work(key, title, str, partial(_list_errors, state, key))
         errors = f"The errors{' before your change' if rework else ' now'}:\n{listed}" if listed else ""
     feedback = "\n".join(filter(None, [errors, _failure(rework) if rework else ""]))
     seconds = yield from _seconds_left(state)
@@ -89,10 +96,10 @@ def propose(state: LoopState, stem: str, rework: Rework | None) -> Steps[Proposa
 
 def _seconds_left(state: LoopState) -> Steps[float | None]:
     """As this attempt began. None if the loop has no limit of time."""
-    if not state.options.hours:
+    if not state.hours:
         return None
     used = yield from get_usage(state.usage_key)
-    return state.options.hours * 3600 - (used.seconds - state.at_reopening[1].seconds)
+    return state.hours * 3600 - (used.seconds - state.at_reopening[1].seconds)
 
 
 def _failure(rework: Rework) -> str:
@@ -117,29 +124,40 @@ def propose_again(state: LoopState, stem: str) -> Steps[Proposal]:
         if row.values:
             _set_values(state, row.values, root, proposal)
             return
-        patch = state.evaluator.folder / f"{ledgers.stem_of(row.iteration, row.tries - 1)}change.patch"
+        patch = state.evaluator.folder / ledgers.patch_of(row)
         if not patch.is_file():
             raise RunError(f"{patch} is missing. Restore it, then resume.")
         workspace = state.evaluator.workspace
         applying = shlex.join(["git", "-C", str(workspace.top), "apply", "--3way", "--whitespace=nowarn", str(patch)])
         if workspace.run(applying, None).code != 0:
-            state.evaluator.prepare(Version(state.best.commit))
+            state.evaluator.prepare(version_of(state, state.parent))
             proposal.status, proposal.reason = "rejected", f"attempt {row.iteration} clashes with a later gain"
 
-    proposal = yield from _make(state, stem, f"the change of attempt {row.iteration} again", make, state.best)
+    proposal = yield from _make(state, stem, f"the change of attempt {row.iteration} again", make, state.parent)
     # Values are described by how they differ from the best, which may have moved since.
     described = proposal.description if row.values else row.description.removesuffix(_AGAIN)
     return proposal.model_copy(update={"description": described + _AGAIN})
 
 
 def propose_values(state: LoopState, stem: str, values: dict[str, str]) -> Steps[Proposal]:
-    return _make(state, stem, "a smaller change", partial(_set_values, state, values), state.best)
+    return _make(state, stem, "a smaller change", partial(_set_values, state, values), state.parent)
 
 
-def _list_errors(state: LoopState) -> str:
+def propose_rebased(state: LoopState, candidate: Candidate) -> Steps[Proposal]:
+    """A change that was made on an older parent, carried over to the best code."""
+
+    def make(root: Path, proposal: Proposal) -> None:
+        proposal.description, versions = candidate.proposal.description, (candidate, state.best)
+        if path := state.evaluator.workspace.carry_over(*(version_of(state, each) for each in versions)):
+            proposal.status, proposal.reason = "rejected", f"both change the same lines of {path}"
+
+    return _make(state, candidate.stem + ledgers.REBASED, "the change on top of the latest gain", make, state.best)
+
+
+def _list_errors(state: LoopState, key: str) -> str:
     """A command that counts errors prints them on stderr."""
-    state.evaluator.prepare(Version(state.best.commit))
-    name = f"checks/errors-{state.best.iteration}"
+    state.evaluator.prepare(version_of(state, state.parent))
+    name = key if state.is_job else f"checks/{key}"
     limit = state.options.timeout or time_limit(state.start.measured.seconds)
     return state.evaluator.read(name, state.start.verify, None, limit, keep_output=True).stderr[-3000:].strip()
 
@@ -148,7 +166,7 @@ def _make(
     state: LoopState, stem: str, what: str, make: Maker, start: Trial | Candidate, seconds: float | None = None
 ) -> Steps[Proposal]:
     """A proposer's own failure is no attempt. It is waited out for `seconds`, and then ends the run."""
-    title, who = f"Attempt {len(state.rows)}: making {what}", f"The {'agent' if state.options.agent else 'proposer'}"
+    title, who = f"{state.label}: making {what}", f"The {'agent' if state.options.agent else 'proposer'}"
 
     def tell(warning: str) -> None:
         state.evaluator.tick(Progress(warning or title, is_warning=bool(warning)))
@@ -166,13 +184,14 @@ def _make(
         except ModelError as error:
             raise RunError(redact(f"{who} {error}")) from None
         proposal.description = shorten(redact(proposal.description), 300)
+        proposal.notes = shorten(redact(proposal.notes), 500)
         if not proposal.is_last:
             proposal = inspect_change(state, stem, proposal)
             if state.start.proposer == "manual" and not state.again:
                 _note_left_out(state, proposal)
         return proposal
 
-    return state.evaluator.work(f"{stem}-propose{state.turn}", title, Proposal, do)
+    return state.evaluator.work(f"{stem}-propose{state.turn}", title, Proposal, do, overlaps=True)
 
 
 @contextlib.contextmanager
@@ -199,7 +218,16 @@ def _holdout_hidden(state: LoopState, root: Path) -> Iterator[None]:
 
 
 def _search(state: LoopState, root: Path, proposal: Proposal) -> None:
-    values = optuna_proposer.next_values(state.start.constants, state.rows, state.options.sign, seed=len(state.rows))
+    constants, board, values = state.start.constants, state.board, None
+    with contextlib.suppress(InputError):  # an idea that came before the constants were known
+        values = state.held | values_in(state.idea, constants) if state.idea else None
+    # Values that another job is measuring count as bad for now, which keeps the jobs apart.
+    with board.lock:
+        values = values or optuna_proposer.next_values(
+            constants, board.tried(state.number), state.options.sign, seed=state.number
+        )
+        if values and state.is_job:
+            board.post(state.number, Proposal(time=proposal.time, values=values))
     if values is None:
         proposal.is_last, proposal.reason = True, "Every combination of the constants has been tried."
     else:
@@ -223,9 +251,13 @@ def _call(state: LoopState, feedback: str, start: Trial | Candidate, root: Path,
         return ledgers.results(state).drop(columns="holdout", errors="ignore")
 
     feedback, best = feedback + _diff(state, start), ledgers.gain(state).best
-    task = partial(prompt.task, state, feedback, start is not state.best)
+    given = (root, state.number, best, feedback, state.parent.iteration, tuple(state.hints), state.idea)
+
+    def task() -> str:
+        return prompt.task(state, feedback, start is not state.parent, context(state))
+
     try:
-        said = function(function_proposer.Attempt(root, len(state.rows), best, feedback, history, task))
+        said = function(function_proposer.Attempt(*given, history, task))
     except StopIteration:
         proposal.is_last, proposal.reason = True, "The proposer has nothing more to try."
     except Exception as error:  # the user's code
@@ -237,20 +269,27 @@ def _call(state: LoopState, feedback: str, start: Trial | Candidate, root: Path,
             raise ModelError(f"keeps failing ({cause})", ". Mend that, then resume", may_pass=True) from None
         proposal.status, proposal.reason = "crash", redact(f"{_RAISED}{cause}")
     else:
-        proposal.description = said if isinstance(said, str) else ""
+        proposal.description, proposal.notes = _without_notes(said if isinstance(said, str) else "")
+
+
+def _without_notes(said: str) -> tuple[str, str]:
+    return _NOTE.sub("", said).strip(), " ".join(_NOTE.findall(said))
 
 
 def _run_agent(
     state: LoopState, stem: str, feedback: str, start: Trial | Candidate, root: Path, proposal: Proposal
 ) -> None:
     agent = state.options.agent or ""
-    task = f"{prompt.task(state, feedback + _diff(state, start), start is not state.best)}\n{_FOR_AN_AGENT}\n"
-    outcome = command.run_editing(lambda line: state.evaluator.workspace.run(line, AGENT_SECONDS, task), agent)
+    task = prompt.task(state, feedback + _diff(state, start), start is not state.parent, context(state))
+    task += f"\n{_FOR_AN_AGENT}\n"
+    with contextlib.nullcontext() if state.options.scheduler else state.evaluator.device.pinned():
+        outcome = command.run_editing(lambda line: state.evaluator.workspace.run(line, AGENT_SECONDS, task), agent)
     state.evaluator.save(f"{stem}agent.log", f"{task}\n$ {agent}\n{outcome.stderr}{_ends(outcome.stdout)}")
     if outcome.code is None:
         raise ModelError(f"was ended after {AGENT_SECONDS} seconds", ". Resume to try again", may_pass=True)
     said = command.read_outcome(preset_for(agent), outcome)
-    proposal.description = said.text.strip().rpartition("\n")[2]
+    text, proposal.notes = _without_notes(said.text)
+    proposal.description = text.rpartition("\n")[2]
     state.evaluator.tick(Progress("", usage=ModelUsage.of_call(said.tokens, said.cost, task + said.text)))
 
 
@@ -268,25 +307,28 @@ def _ask_model(
         workspace = state.evaluator.prepare(version_of(state, start))
         paths = [path for path in workspace.files() if not state.start.layout.rules.objection(path)]
         size = prompt_characters(model)
-        scope = prompt.files(workspace.path, paths, state.options.goal or "", len(state.rows) - 1, size)
+        scope = prompt.files(workspace.path, paths, state.options.goal or "", state.number - 1, size)
         scripts = protection.files_run_by(state.start.verify, workspace.files()).difference(paths)
-        return scope + prompt.read_only(workspace.path, sorted(scripts), size - len(scope)) + _diff(state, start)
+        shown = scope + prompt.read_only(workspace.path, sorted(scripts), size - len(scope)) + _diff(state, start)
+        return f"{shown}\0{context(state, min(CHARACTERS, size // 4))}"
 
     # What is shown is sized to the model, so another model needs another reading.
     key = f"{stem}-files" + ("" if state.is_legacy else f"-{digest(model.encode())[:6]}")
-    shown = yield from state.evaluator.work(key, "Reading the scope", str, read)
+    found = yield from state.evaluator.work(key, "Reading the scope", str, read, overlaps=True)
+    shown, _, earlier = found.rpartition("\0") if "\0" in found else (found, "", "")
     nothing = assisted.Change(description="the model gave no usable reply", edits=[])
-    asking = f"{_FOR_A_MODEL}{shown}\n\n{prompt.task(state, feedback, start is not state.best)}\n{assisted.HOW}"
+    task = prompt.task(state, feedback, start is not state.parent, earlier)
+    asking = f"{_FOR_A_MODEL}{shown}\n\n{task}\n{assisted.HOW}"
     if model == CALLER:  # it is not invited to where a holdout is
         asking += f"\n{_FOR_A_CALLER}" + f" You may read the rest of {state.options.repo}." * (
             not state.options.holdout
         )
     check = partial(assisted.fault, shown)
     request = ModelRequest(f"{stem}-edit", asking, assisted.Change, check, nothing, retry_seconds=seconds or 0)
-    (change,) = yield from consult(f"Attempt {len(state.rows)}: proposing a change", [request])
+    (change,) = yield from consult(f"{state.label}: proposing a change", [request])
 
     def make(root: Path, proposal: Proposal) -> None:
-        proposal.description = change.description
+        proposal.description, proposal.notes = change.description, change.notes
         faults = assisted.apply(root, change, state.start.layout.editable)
         if faults and len(faults) == len(change.edits):
             proposal.status, proposal.reason = "rejected", faults[0]

@@ -36,6 +36,10 @@ class Proposal(BaseModel):
     lines: int = 0
     left_out: list[str] = []
     """For the user's own change: files that were edited outside the scope."""
+    notes: str = ""
+    """What the proposer wants later attempts to know."""
+    sketch: str = ""
+    """For a population: of the patch, to tell how far apart two programs are."""
 
 
 class Trial(BaseModel):
@@ -61,6 +65,14 @@ class Trial(BaseModel):
     is_undecided: bool = False
     """A discard that looked better, though the readings could not tell."""
     left_out: list[str] = []
+    notes: str = ""
+    sketch: str = ""
+    parent: int | None = None
+    """With jobs or a population: the attempt whose code the patch changes. Otherwise that is the last keep."""
+    rebased_from: int | None = None
+    """The parent that it was proposed for, if it was carried over to another."""
+    candidate: int | None = None
+    """With jobs: its number in the order in which they began."""
 
     @property
     def is_kept(self) -> bool:

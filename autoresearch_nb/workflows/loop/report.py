@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SHOWN_ROWS, _SHOWN_CHARACTERS, _SAME = 500, 12_000, 5
+_FAMILY = "Each attempt, joined to the one that it was built on"
 _REPEATS = ("*best-*", "verify-[2-9].log", "verify-??*.log")  # logs that differ from the first only in their number
 
 
@@ -64,6 +65,13 @@ def _findings(state: LoopState) -> Iterator[str]:
     if (same := state.same_value) >= _SAME:
         yield f"{same} different changes in a row gave exactly the same number. Check that verify depends on them."
     yield from (event.line for event in state.revised)
+
+
+def _steering_notes(state: LoopState) -> Iterator[str]:
+    if state.hints:
+        yield f"Hints: {join([f'“{shorten(hint, 120)}”' for hint in state.hints[-5:]])}."
+    if state.idea:
+        yield f"To try next: “{shorten(state.idea, 120)}”."
 
 
 def _went(before: float, after: float) -> str:
@@ -109,12 +117,14 @@ def report(state: LoopState, info: RunInfo) -> Report:
         notes = ["The output of the checks is in checks/ in the run's folder."] if info.status is Status.ERROR else []
         return Report(title, notes=notes, ledgers={"results": table})
     rows, notes = list(state.rows), list(_findings(state))
+    notes += _steering_notes(state)
     if len(state.keeps) > 1 and info.status is not Status.RUNNING:
         notes.append(_taking(state, info.folder))
     elif not info.status.finished:
         notes += state.start.notes
     columns = "iteration status metric delta description reason readings".split()
     columns += ["holdout"] if state.options.holdout else []
+    columns += ["parent"] if state.is_launching else []
     labels = [f"{row.iteration} · {row.status} · {shorten(row.description, 90)}" for row in rows[1:]]
     latest_keeps = [row.iteration - 1 for row in state.keeps[1:][-20:]]
     pages = Pages(labels, lambda at: _page(info.folder, rows[at + 1]), latest_keeps)
@@ -122,6 +132,7 @@ def report(state: LoopState, info: RunInfo) -> Report:
     plot = Plot(partial(trajectory, state, table), f"{state.options.metric} by attempt")
     sections = [
         Section("Trajectory", [plot], expanded=True),
+        *([Section("Family tree", [Plot(partial(_family, state, table), _FAMILY)])] if state.is_launching else []),
         Section("Attempts", [Table(table[columns][::-1][:_SHOWN_ROWS], filters=("status",))], len(rows) - 1),
         Section("Diffs and logs", [pages]),
         Section("Setup", [*setup, Code(state.options.as_yaml())]),
@@ -144,6 +155,15 @@ def _page(folder: Path | None, row: Trial) -> list[Block]:
             text = f"{text[:_SHOWN_CHARACTERS]}\n…" if is_patch else f"…\n{text[-_SHOWN_CHARACTERS:]}"
         blocks += [Note(f"`{path.name}`"), Code(text.rstrip(), is_diff=is_patch)]
     return blocks
+
+
+def _family(state: LoopState, table: Ledger) -> Figure:
+    from autoresearch_nb.trajectories.plots.family import family_tree
+    from autoresearch_nb.trajectories.plots.figure import new_figure
+
+    figure, best = new_figure(10, 4.4), max(row.iteration for row in state.keeps if row.iteration < len(table))
+    family_tree(table, best, state.options.metric or "", figure.subplots())
+    return figure
 
 
 def trajectory(state: LoopState, table: Ledger) -> Figure:

@@ -5,7 +5,7 @@ from functools import partial
 
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.effects import Steps, ask, get_usage
-from autoresearch_nb.engine.events import Opened, Refused
+from autoresearch_nb.engine.events import Event, Opened, Refused
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.usage import overspent
@@ -15,16 +15,16 @@ from autoresearch_nb.experiment.comparison import is_exact
 from autoresearch_nb.experiment.gain import pairs_wanted, turns
 from autoresearch_nb.experiment.noise import Noise, plain
 from autoresearch_nb.experiment.preflight import PreflightError, duration
+from autoresearch_nb.experiment.strategies import Choice
 from autoresearch_nb.workflows.loop import events, forms
 from autoresearch_nb.workflows.loop.attempt import attempt
 from autoresearch_nb.workflows.loop.baseline import start
-from autoresearch_nb.workflows.loop.ledgers import stem_of
+from autoresearch_nb.workflows.loop.jobs import InFlight
 from autoresearch_nb.workflows.loop.measuring import rules_of
 from autoresearch_nb.workflows.loop.readings import read_kept
 from autoresearch_nb.workflows.loop.state import LoopState
 
 _UNMEASURED = 45
-_FAILURES = 3  # in a row, after which verify itself is suspected
 
 
 def steps(state: LoopState) -> Steps[None]:
@@ -33,9 +33,10 @@ def steps(state: LoopState) -> Steps[None]:
     try:
         if state.begun is None:
             yield (yield from start(state))
-        state.evaluator.use(state.start.snapshot, state.options.link)
+        state.copies.use(state.start.snapshot, state.options.link)
+        jobs = InFlight(state)
         while True:
-            yield (yield from _reopen(state) if state.ending else _next(state))
+            yield (yield from _reopen(state) if state.ending else _next(state, jobs))
     except PreflightError as error:
         yield Refused(reason=str(error))
 
@@ -56,15 +57,19 @@ def _revisions(state: LoopState) -> Iterator[Revised]:
         yield assumptions.revised("plan", assumed, "loop", f"readings of the same code vary by {shown}")
 
 
-def _next(state: LoopState) -> Steps[events.Attempted | Revised | events.Finished]:
+def _next(state: LoopState, jobs: InFlight) -> Steps[Event]:
     for revised in _revisions(state):
         if revised.assumption not in [event.assumption for event in state.revised]:
             return revised
+    # While a gain waits to be confirmed, a new job would begin on code that is about to be outdated.
+    if state.screened or len(state.in_flight) == state.options.slots:
+        return (yield from jobs.next())
     ending = yield from _limit(state)
+    if ending is None and state.is_launching and not (state.choice or state.again):
+        return _launch(state)
+    if state.in_flight:
+        return (yield from jobs.next())
     if ending is None:
-        if state.failed_readings and state.failed_readings % _FAILURES == 0 and state.rows[-1].readings:
-            name = f"{stem_of(len(state.rows) - 1)}recheck"
-            yield from read_kept(state, name, state.best, "Checking verify itself", 0)
         outcome = yield from attempt(state)
         if isinstance(outcome, events.Attempted):
             return outcome
@@ -73,18 +78,30 @@ def _next(state: LoopState) -> Steps[events.Attempted | Revised | events.Finishe
     return ending
 
 
+def _launch(state: LoopState) -> events.Launched:
+    number = max(state.launched + 1, len(state.rows))
+    slot = min(set(range(state.options.slots)) - {view.evaluator.slot for view in state.in_flight.values()})
+    # The user's idea is for the code that they know, which is the best.
+    choice = Choice(parent=state.best.iteration) if state.idea else state.strategy.ask(number, state.left)
+    return events.Launched(number=number, slot=slot, choice=choice)
+
+
 def _limit(state: LoopState) -> Steps[events.Finished | None]:
-    options, (first, before), reason = state.options, state.at_reopening, None
+    options, (_, before), reason = state.options, state.at_reopening, None
+    if state.again:
+        return None
     if state.paused:
-        return None if state.again else events.Finished(status=state.paused.status, reason=state.paused.reason)
+        return events.Finished(status=state.paused.status, reason=state.paused.reason)
+    if state.last_word:
+        return events.Finished(status=Status.COMPLETE, reason=state.last_word)
     if options.fix and state.level <= 0:
         return events.Finished(status=Status.COMPLETE, reason=f"No {options.metric} are left.")
-    if options.iterations and len(state.rows) - 1 - first >= options.iterations:
-        reason = f"The limit of {counted(options.iterations, 'attempt')} was reached."
+    if state.iterations and (state.left or 0) <= 0:
+        reason = f"The limit of {counted(state.iterations, 'attempt')} was reached."
     elif options.hours or options.budget:
         used = yield from get_usage(state.usage_key)
-        if options.hours and used.seconds - before.seconds >= options.hours * 3600:
-            reason = f"The limit of {duration(options.hours * 3600)} was reached."
+        if state.hours and used.seconds - before.seconds >= state.hours * 3600:
+            reason = f"The limit of {duration(state.hours * 3600)} was reached."
         elif spent := overspent(options.budget, used.usage - before.usage):
             reason = spent.partition(" Resume ")[0]
     if reason is None and not options.iterations and state.unmeasured >= _UNMEASURED:
