@@ -20,7 +20,7 @@ def recording(seen, on_first=lambda: None):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_the_command_reaches_a_run_that_holds_its_lock(project, tmp_path, command, jobs):
     seen, out, sent = {}, tmp_path / "run", threading.Event()
-    run = project.loop(proposer=recording(seen, sent.wait), iterations=2, jobs=jobs, out=out, wait=False)
+    run = project.loop(proposer=recording(seen, lambda: sent.wait(60)), iterations=2, jobs=jobs, out=out, wait=False)
     while not (out / "results.tsv").exists() and run.wait(0.05).status == "RUNNING":
         pass
     assert command("steer", out, "go small", "--idea", "halve it", "--iterations", 3)[0] == 0

@@ -47,10 +47,9 @@ def results(state: LoopState) -> Ledger:
         "description reason readings:int noise:float seconds:float holdout:float patch",
         rows,
     )
-    if state.is_launching:
-        table["parent"] = ledger("parent:int", ((row.parent,) for row in state.rows)).parent
-    if state.options.slots > 1:
-        table["candidate"] = ledger("candidate:int", ((row.candidate,) for row in state.rows)).candidate
+    for name in ["parent"] * state.is_launching + ["candidate"] * (state.options.slots > 1):
+        numbers = ledger(f"{name}:float", ((getattr(row, name),) for row in state.rows))
+        table[name] = numbers[name].astype("Int64")  # the baseline has none
     return table
 
 
