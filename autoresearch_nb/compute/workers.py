@@ -72,6 +72,13 @@ class Workers:
         finally:
             future.release()  # which is how a task that is running learns of a stop
 
+    def peek(self, worker: str, function: Callable[..., T], *arguments: Any) -> T | None:
+        """A quick call, which needs none of the worker's threads. None if it fails."""
+        with contextlib.suppress(Exception):
+            result: T = self._client.run(function, *arguments, workers=[worker], callback_timeout=5)[worker]
+            return result
+        return None
+
     def close(self, function: Callable[..., Any], *arguments: Any) -> None:
         """After calling the function on every worker that was used."""
         with contextlib.suppress(Exception):  # a cluster that is gone has nothing left to clear

@@ -4,15 +4,17 @@ A worker is sent the project's files once, and makes a repository of them. Each 
 """
 
 import asyncio
+import contextlib
 import io
 import os
 import shutil
 import sys
 import tarfile
 import threading
+import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,14 +24,16 @@ from autoresearch_nb._util.errors import Cancelled, RunError
 from autoresearch_nb.compute.cluster import FORWARDED
 from autoresearch_nb.compute.devices import Device
 from autoresearch_nb.compute.workers import WorkerLostError, Workers
-from autoresearch_nb.engine.effects import Progress
+from autoresearch_nb.engine.effects import Progress, Tick
+from autoresearch_nb.experiment.curves import LIVE
 from autoresearch_nb.experiment.environment import is_environment
-from autoresearch_nb.experiment.evaluate import Evaluator, Reading
+from autoresearch_nb.experiment.evaluate import Evaluator, Reading, Watch
 from autoresearch_nb.experiment.snapshot import Snapshot, identity
 from autoresearch_nb.experiment.workspace import Workspace
 from autoresearch_nb.project import git
 
 MAX_PROJECT_BYTES = 1_000_000_000
+_CURVE_SECONDS = 2
 _LOSSES = 2  # of workers, after which the candidate itself is taken to kill them
 
 Files = dict[str, tuple[bytes, int] | None]
@@ -75,8 +79,9 @@ class Cluster:
         for _ in range(_LOSSES):
             worker = self._workers.assign(slot, local.tick, may_move=may_move)
             try:
-                while (answer := self._workers.call(worker, local.tick, _read, order)) is None:
-                    self._send(worker, local)
+                with self._relaying(worker, local, keywords.get("watch")) as tick:
+                    while (answer := self._workers.call(worker, tick, _read, order)) is None:
+                        self._send(worker, local)
             except WorkerLostError:
                 local.tick(Progress(f"The worker {worker} was lost, so its reading is taken again", is_warning=True))
                 continue
@@ -84,6 +89,26 @@ class Cluster:
                 local.save(log, text)
             return answer[0], worker
         return Reading(status="crash", problem=f"{_LOSSES} workers died while they ran it"), ""
+
+    @contextlib.contextmanager
+    def _relaying(self, worker: str, local: Evaluator, watch: Watch | None) -> Iterator[Tick]:
+        """Gives a tick that also fetches the reading's curve, for the panel to draw."""
+        fetched, names = time.monotonic(), set[str]()
+
+        def tick(progress: Progress) -> None:
+            nonlocal fetched
+            local.tick(progress)
+            if watch and watch.series and time.monotonic() > fetched + _CURVE_SECONDS:
+                for name, text in (self._workers.peek(worker, _curves, self._token, local.slot) or {}).items():
+                    local.save(name, text)
+                    names.add(name)
+                fetched = time.monotonic()
+
+        try:
+            yield tick
+        finally:
+            for name in names:
+                (local.folder / name).unlink(missing_ok=True)
 
     def _send(self, worker: str, local: Evaluator) -> None:
         with self._sending[worker]:
@@ -152,6 +177,11 @@ _installed: dict[str, _Installed] = {}
 
 def _has(token: str) -> bool:
     return token in _installed
+
+
+def _curves(token: str, slot: int | None) -> dict[str, str]:
+    folder = _installed[token].evaluators[slot].folder / LIVE
+    return {f"{LIVE}/{path.name}": path.read_text() for path in folder.glob("*")}
 
 
 def _install(project: _Project, data: bytes) -> None:

@@ -6,7 +6,7 @@ from autoresearch_nb._util.errors import RunError
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Steps
 from autoresearch_nb.engine.report import figure_text
-from autoresearch_nb.experiment import branch
+from autoresearch_nb.experiment import branch, requirements
 from autoresearch_nb.experiment.comparison import Verdict
 from autoresearch_nb.experiment.preflight import SLOW
 from autoresearch_nb.experiment.workspace import SUBJECT, Version
@@ -153,7 +153,9 @@ def _is_as_good(state: LoopState, stem: str, values: dict[str, str], row: Trial,
 
 def check_guard(state: LoopState, candidate: Candidate, row: Trial) -> Steps[None]:
     options, lines, stem, fault = state.options, candidate.proposal.lines, candidate.stem, ""
-    if options.max_lines and lines > options.max_lines:
+    if broken := requirements.broken(options.require, row.metrics):
+        fault = broken
+    elif options.max_lines and lines > options.max_lines:
         fault = f"the scope grows to {lines} lines, and may have {options.max_lines}"
     elif options.guard:
         reading = yield from read(state, f"{stem}guard", candidate, f"{state.label}: the guard", part="guard")
@@ -167,7 +169,7 @@ def check_guard(state: LoopState, candidate: Candidate, row: Trial) -> Steps[Non
                 base = base if again.value is None else again.value
             if _is_too_bad(state, base, reading.value):
                 fault = f"the guard's number went from {figure_text(base)} to {figure_text(reading.value)}"
-    if options.guard or options.max_lines:
+    if options.guard or options.max_lines or options.require:
         row.guard, row.reason = "fail" if fault else "pass", fault
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autoresearch_nb.engine.effects import Steps, work
+from autoresearch_nb.experiment import requirements
 from autoresearch_nb.experiment.comparison import is_exact
 from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.workflows.loop.attempt import check_guard, keep
@@ -71,7 +72,7 @@ def _confirm(state: LoopState, found: Screened, event: Attempted) -> Steps[None]
             first.reason = f"it beat attempt {found.best}, but on top of attempt {best}: {rebased.proposal.reason}"
     for candidate, row in _rows(event, tries, own):
         win = yield from measure(state, candidate, event, is_confirmation=True)
-        if win and candidate is not own:
+        if win and (candidate is not own or requirements.broken(state.options.require, row.metrics)):
             yield from check_guard(state, candidate, row)
         if win and row.guard != "fail":
             yield from keep(state, candidate, event, win)

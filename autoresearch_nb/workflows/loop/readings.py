@@ -13,6 +13,7 @@ from autoresearch_nb.experiment.workspace import Version
 from autoresearch_nb.workflows.loop.ledgers import patch_of
 from autoresearch_nb.workflows.loop.records import Proposal, Trial
 from autoresearch_nb.workflows.loop.state import LoopState
+from autoresearch_nb.workflows.loop.watching import watch_of
 
 
 class DatedReading(Reading):
@@ -55,7 +56,14 @@ def _loose_commit(state: LoopState, row: Trial) -> str:
 
 
 def read(
-    state: LoopState, name: str, code: Trial | Candidate, title: str, *, part: str = "verify", serial: int = 0
+    state: LoopState,
+    name: str,
+    code: Trial | Candidate,
+    title: str,
+    *,
+    part: str = "verify",
+    serial: int = 0,
+    may_prune: bool = False,
 ) -> Steps[DatedReading]:
     options, start = state.options, state.start
 
@@ -64,7 +72,8 @@ def read(
         usual = time_limit(start.baselines.get(f"{part}_seconds", start.measured.seconds))
         timeout = options.timeout if options.timeout and part == "verify" else usual
         state.evaluator.prepare(version_of(state, code))
-        reading = state.evaluator.read(name, command, metric_of(options, part), timeout, serial)
+        watch = watch_of(state, part, is_candidate=isinstance(code, Candidate), may_prune=may_prune)
+        reading = state.evaluator.read(name, command, metric_of(options, part), timeout, serial, watch=watch)
         return DatedReading(**dict(reading), ended=round(time.time(), 1), place=state.evaluator.place)
 
     return state.evaluator.work(f"{name}-{state.refusals}", title, DatedReading, do)

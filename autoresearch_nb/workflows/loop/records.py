@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+
+from autoresearch_nb.experiment.curves import Curve
 
 TrialStatus = Literal[
     "baseline",
@@ -15,6 +17,7 @@ TrialStatus = Literal[
     "hook-blocked",
     "rejected",
     "duplicate",
+    "pruned",
 ]
 Proposer = Literal["optuna", "manual", "model", "agent", "function"]
 
@@ -73,6 +76,11 @@ class Trial(BaseModel):
     """The parent that it was proposed for, if it was carried over to another."""
     candidate: int | None = None
     """With jobs: its number in the order in which they began."""
+    metrics: dict[str, float] = {}
+    """Every METRIC line of verify."""
+    samples: dict[str, list[float]] = Field({}, exclude=True)
+    """The readings behind those, while the attempt is in hand."""
+    curve: Curve = []
 
     @property
     def is_kept(self) -> bool:
