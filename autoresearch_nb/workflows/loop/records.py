@@ -78,7 +78,7 @@ class Trial(BaseModel):
     """With jobs: its number in the order in which they began."""
     metrics: dict[str, float] = {}
     """Every METRIC line of verify."""
-    samples: dict[str, list[float]] = Field({}, exclude=True)
+    samples: dict[str, list[float]] = Field(default={}, exclude=True)
     """The readings behind those, while the attempt is in hand."""
     curve: Curve = []
 
