@@ -42,6 +42,7 @@ def run(
     environment: Mapping[str, str] | None = None,
     check_stop: Callable[[], None] = lambda: None,
     on_output: OnOutput | None = None,
+    guard: watchdog.Watchdog | None = None,
 ) -> CommandResult:
     """A string runs in bash if there is one. `check_stop` is called often, and what it raises ends the command."""
     gate, gate_opener = os.pipe()
@@ -73,7 +74,7 @@ def run(
         # With a time limit, Popen.wait polls, and can notice the end up to 50 ms late.
         waiter = threading.Thread(target=child.wait, daemon=True)
         pass_on = _relay({"stdout": out, "stderr": err}, on_output)
-        with watchdog.guarding(child.pid):
+        with (guard or watchdog).guarding(child.pid):
             try:
                 opener.write(b"\n")
                 waiter.start()

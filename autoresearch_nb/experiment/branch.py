@@ -36,7 +36,7 @@ def tip(top: Path, branch: str) -> tuple[str, str, str]:
 def advance(top: Path, branch: str, old: str, new: str) -> None:
     """With `old` empty, the branch is made. git compares and moves in one step, so no commit can slip in between."""
     ref = f"refs/heads/{branch}"
-    store = top / git.text(top, "rev-parse", "--git-common-dir")
+    store = top / ".git" if (top / ".git/objects").is_dir() else top / git.text(top, "rev-parse", "--git-common-dir")
     # While a branch is being rebased, git does not list it as checked out.
     rebased = [text_of(path).strip() for at in ("", "worktrees/*/") for path in store.glob(f"{at}rebase-*/head-name")]
     if ref in rebased or git.text(top, "for-each-ref", "--format=%(worktreepath)", ref):

@@ -150,7 +150,7 @@ class _Test:
         return math.inf if self.scale.is_ratio and level * wanted <= 0 else self.scale.gap(level, wanted)
 
     def read(self, side: Side) -> Generator[Side, Sample, None]:
-        value, self.time = yield side
+        value, self.time, _ = yield side
         self.series.append((side == "candidate", value))
         self.scale = scale_of(self.noise, self.series)
 

@@ -107,7 +107,7 @@ class Evaluator:
 
     def use(self, snapshot: Snapshot, linked: list[str]) -> None:
         if self._snapshot != snapshot:
-            self._workspace = None  # the next one takes its place
+            self._drop_workspace()  # the next one takes its place
         self._snapshot, self._linked = snapshot, linked
 
     @property
@@ -128,10 +128,15 @@ class Evaluator:
     def close(self, repo: Path) -> None:
         """Also removes the copy of a killed process, which this one may have had no need to open."""
         self._runner.close()
-        self._workspace = None
+        self._drop_workspace()
         if self._home and repo.is_dir():
             with contextlib.suppress(OSError):  # the run has its result, and the next resume tries again
                 remove(repo, self._home)
+
+    def _drop_workspace(self) -> None:
+        if self._workspace:
+            self._workspace.watchdog.close()
+        self._workspace = None
 
     def work(self, key: str, title: str, result: type[T], do: Callable[[], T], *, overlaps: bool = False) -> Steps[T]:
         """Whatever uses the workspace is done through this, so that a stop reaches it."""

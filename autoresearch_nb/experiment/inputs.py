@@ -110,6 +110,20 @@ class Inputs:
                 shutil.copy2(source, target)
             self._stamps[path] = _stamp(target.lstat())
 
+    def has_strays(self, tracked: Collection[str], folder: str = "") -> bool:
+        """Whether the copy has a file that is neither tracked nor an input."""
+        try:
+            with os.scandir(f"{self._copy}/{folder}") as scan:
+                entries = [(folder + entry.name, entry.is_dir(follow_symlinks=False)) for entry in scan]
+        except OSError:
+            return True
+        return any(
+            self.has_strays(tracked, f"{path}/")
+            if is_folder
+            else not (path in tracked or path in self._stamps or path == ".git")
+            for path, is_folder in entries
+        )
+
     def _sweep(self, folder: str, tracked: Collection[str], intact: set[str]) -> bool:
         """Whether anything is left in the folder."""
         is_used = False

@@ -7,7 +7,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from autoresearch_nb.experiment.comparison import Comparison, Rules, Sample, Side, Verdict, compare, scale_of
+from autoresearch_nb.experiment.comparison import (
+    CONFIRMING,
+    Comparison,
+    Rules,
+    Sample,
+    Side,
+    Verdict,
+    compare,
+    scale_of,
+)
+from autoresearch_nb.experiment.job_noise import JobNoise
 from autoresearch_nb.experiment.noise import READINGS, Noise
 
 Test = Callable[[Noise, Rules], Comparison]
@@ -43,20 +53,45 @@ def simulate(
     strays: float = 0.0,
     side: int = 0,
     test: Test = compare,
+    jobs: int = 1,
 ) -> Rates:
-    """Gaussian noise of 1, read once a second. Stray readings are 10 off, toward `side` or else either way."""
+    """Gaussian noise of 1, read once a second. Stray readings are 10 off, toward `side` or else either way.
+
+    With `jobs`, each reads at a level of its own, up to 3 off, and a gain is confirmed as the loop does it.
+    """
     chance, clock = random.Random(0), 0
 
     def reading(truth: float) -> Sample:
         nonlocal clock
         clock += 1
         stray = 10 * (side or chance.choice((-1, 1))) if chance.random() < strays else 0
-        return Sample(truth + chance.gauss() + drift * clock + stray, clock)
+        return Sample(truth + chance.gauss() + drift * clock + stray, clock / jobs)
 
-    def attempt(noise: Noise, truth: float, effect: float) -> Verdict:
-        return decide(test(noise, Rules(cap)), lambda wanted: reading(truth + effect * (wanted == "candidate")))
+    def attempt(noise: Noise, truth: float, effect: float, effort: int = 1) -> Verdict:
+        return decide(
+            test(noise, Rules(cap, effort=effort)), lambda wanted: reading(truth + effect * (wanted == "candidate"))
+        )
+
+    def play_in_jobs(effects: Sequence[float]) -> tuple[list[bool], int]:
+        alone, truth, best = Noise.of([reading(0).value for _ in range(baseline)]), 0.0, 0
+        shared, kept, began = JobNoise(), list[bool](), clock
+        levels = [chance.uniform(-3, 3) for _ in range(jobs)]
+        for first in range(0, len(effects), jobs):
+            views = [(shared.of(slot, best, alone), best, truth) for slot in range(jobs)]
+            for slot, effect in enumerate(effects[first : first + jobs]):
+                noise, parent, was = views[slot]
+                verdict = attempt(noise, was + levels[slot], effect)
+                shared.learn(slot, parent, noise, verdict.noise)
+                if verdict.is_better:
+                    verdict = attempt(alone, truth, effect, CONFIRMING)
+                    alone = verdict.promoted() if verdict.is_better else verdict.noise
+                truth, best = truth + effect * verdict.is_better, best + verdict.is_better
+                kept.append(verdict.is_better)
+        return kept, clock - began
 
     def play(effects: Sequence[float]) -> tuple[list[bool], int]:
+        if jobs > 1:
+            return play_in_jobs(effects)
         noise, truth, kept = Noise.of([reading(0).value for _ in range(baseline)]), 0.0, []
         began = clock
         for effect in effects:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from autoresearch_nb._util import disk_space, limits
 from autoresearch_nb.compute import processes
+from autoresearch_nb.compute.watchdog import Watchdog
 from autoresearch_nb.experiment import worktrees
 from autoresearch_nb.experiment.environment import users_environment
 from autoresearch_nb.experiment.inputs import Inputs
@@ -19,7 +20,8 @@ from autoresearch_nb.project import git
 
 SUBJECT = "experiment: "
 
-_DIFF = ("diff-index", "--cached", "--no-renames", "--binary", "--full-index", "--raw", "--patch", "-z")
+_DIFF = ("diff-index", "--no-renames", "--binary", "--full-index", "--raw", "--patch", "-z")
+_BLOBS = re.compile(rb"(?m)^index (\w+)\.\.(\w+) 100\d+$")
 _COMMIT = "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --no-gpg-sign --cleanup=whitespace --file -"
 _HOOK_SECONDS = 600
 _MAX_WRITTEN = 50
@@ -63,6 +65,7 @@ class Workspace:
         self._trusting = "-c", "=".join(trusted)
         users = users_environment(snapshot.top / snapshot.prefix, self.path, variables=variables)
         self.environment = _with_setting(users, *trusted)
+        self.watchdog = Watchdog()
         self._holds: Version | None = None
         self._commit, self._files = "", frozenset[str]()
         self._added = frozenset[str]()
@@ -103,7 +106,7 @@ class Workspace:
             if version.patch:
                 self.inputs.sweep(self._files, self._check_stop)
                 self._git("apply", "--index", "--whitespace=nowarn", "-", stdin=version.patch)
-                self._added = self._tracked()
+                self._added = self._tracked() if b"\nnew file mode " in version.patch else frozenset()
         self.inputs.sweep(self._files | self._added if self._added else self._files, self._check_stop)
         self.path.mkdir(parents=True, exist_ok=True)
         self._holds = None  # whoever asked is about to run or change something
@@ -125,9 +128,10 @@ class Workspace:
 
     def capture(self, commit: str) -> tuple[bytes, list[Changed]]:
         """The real difference between the commit and the files as they now are."""
-        self._git(*self._ignoring, "add", "--all")
-        listing, _, patch = self._git(*_DIFF, commit).partition(b"\0\0")
-        fields = os.fsdecode(listing).split("\0") if listing else []
+        if not (found := self._edits(commit)):
+            self._git(*self._ignoring, "add", "--all")
+            found = self._diff("--cached", commit)
+        fields, patch = found
         changes, paths = [], fields[1::2]
         for entry, path in zip(fields[::2], paths, strict=True):
             _, mode, old, new, _ = entry.split()
@@ -135,6 +139,24 @@ class Workspace:
             changes.append(Changed(self._relative(path), old, new, is_regular=mode[:2] in ("10", "00")))
         self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files
         return patch, changes
+
+    def _diff(self, *arguments: str) -> tuple[list[str], bytes]:
+        """For each file git's entry and its path, and the patch."""
+        listing, _, patch = self._git(*_DIFF, *arguments).partition(b"\0\0")
+        return os.fsdecode(listing).split("\0") if listing else [], patch
+
+    def _edits(self, commit: str) -> tuple[list[str], bytes] | None:
+        """The same without `git add`, which is a tenth of a quick iteration. None unless files were only edited."""
+        if self.inputs.has_strays(self._files):
+            return None
+        fields, patch = self._diff(commit)
+        entries, blobs = [entry.split() for entry in fields[::2]], _BLOBS.findall(patch)
+        if [(entry[2], entry[4]) for entry in entries] != [(old.decode(), "M") for old, _ in blobs]:
+            return None
+        fields[::2] = [
+            " ".join([*entry[:3], new.decode(), "M"]) for entry, (_, new) in zip(entries, blobs, strict=True)
+        ]
+        return fields, patch
 
     def carry_over(self, change: Version, onto: Version) -> str:
         """Leaves the files of `onto` with the change's patch merged in. If a file clashes, gives that instead."""
@@ -209,6 +231,7 @@ class Workspace:
             environment=self.environment | variables,
             check_stop=self._check_stop,
             on_output=on_output,
+            guard=self.watchdog,
         )
         if outcome.code != 0:
             disk_space.check_writable(self._home)
@@ -226,6 +249,7 @@ class Workspace:
         return refusing
 
     def tree_of(self, version: Version) -> str:
+        self._holds = None  # the index may lack what the files have
         self.prepare(version)
         return self._git("write-tree").decode().strip()
 
@@ -241,6 +265,8 @@ class Workspace:
         commit, committed = self._git("rev-parse", "HEAD", "HEAD^{tree}").decode().split()
         if committed != tree:
             return "", "it changed the files after they were measured"
+        if not self._added and b"\ndeleted file mode " not in version.patch:
+            self._commit = commit  # it has the same files
         return commit, ""
 
 

@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from autoresearch_nb._util import disk_space
 from autoresearch_nb._util.errors import RunError
@@ -35,9 +37,23 @@ def _call(
 ) -> subprocess.CompletedProcess[bytes]:
     # Passing an environment on costs a measurable part of a quick iteration, so it is inherited where it can be.
     environment = {**clean_environment(), **env} if env or any(name in os.environ for name in _STATE) else None
+    given: dict[str, Any] = {"input": stdin} if stdin else {"stdin": subprocess.DEVNULL}
     return subprocess.run(
-        [*_GIT, *arguments], cwd=folder, input=stdin, capture_output=True, env=environment, timeout=timeout, check=False
+        [*_GIT, *arguments],
+        executable=_program(os.environ.get("PATH")),
+        cwd=folder,
+        capture_output=True,
+        env=environment,
+        timeout=timeout,
+        check=False,
+        **given,
     )
+
+
+@cache
+def _program(path: str | None) -> str | None:
+    found = shutil.which("git", path=path)
+    return found and str(Path(found).absolute())
 
 
 def run(folder: Path, *arguments: str | Path, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
