@@ -11,11 +11,13 @@ from benchmarks import (
     conflicts,
     documents,
     grounding,
+    jobs,
     latency,
     limits,
     logs,
     loop,
     notebook_pace,
+    population,
     research,
     shapes,
     startup,
@@ -45,6 +47,9 @@ def main() -> int:
         "turnaround": lambda: latency.turnaround(django()),
         "startup": lambda: startup.waits(django()),
         "loop-noise": loop.noise,
+        "loop-noise-jobs": lambda: loop.noise(jobs=4),
+        "loop-jobs": jobs.throughput,
+        "loop-population": lambda: population.against_others(given.openevolve),
         "loop-speed": loop.iteration_cost,
         "notebook-pace": lambda: notebook_pace.against_optuna(given.sklearn),
         "defects": lambda: documents.seeded(given.data / "documents"),
@@ -63,6 +68,7 @@ def main() -> int:
     parser.add_argument("--only", action="append", choices=benchmarks, help="run this one; may be repeated")
     parser.add_argument("--django", type=Path, help="Django 4.0's unpacked sdist (default: downloaded into build/)")
     parser.add_argument("--sklearn", type=Path, help="a virtual environment with scikit-learn and ipykernel")
+    parser.add_argument("--openevolve", type=Path, help="the Python of a venv that has OpenEvolve")
     given = parser.parse_args()
     code = 0
     for name in given.only or benchmarks:

@@ -4,10 +4,11 @@ import math
 import random
 import statistics
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autoresearch_nb.experiment.comparison import Rules, Sample, compare
 from autoresearch_nb.experiment.gain import measured_gain, pairs_wanted, turns
+from autoresearch_nb.experiment.job_noise import JobNoise
 from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.experiment.simulation import Test, decide
 
@@ -56,7 +57,10 @@ def jobs(chance: random.Random) -> Load:
 class Machine:
     """A reading takes as long as it says, from half a second to five at first. A proposal takes 1 s to 5 minutes."""
 
-    def __init__(self, chance: random.Random, shape: Callable[[random.Random], Load], jitter: float) -> None:
+    def __init__(
+        self, chance: random.Random, shape: Callable[[random.Random], Load], jitter: float, jobs: int = 1
+    ) -> None:
+        self.jobs, self.job_noise, self.attempts = jobs, JobNoise(), 0
         self.chance, self.load, self.jitter = chance, shape(chance), jitter
         self.now, self.readings = 0.0, 0
         self.work = self.first_work = 0.5 * 10 ** chance.random()
@@ -71,10 +75,25 @@ class Machine:
 
     def is_kept(self, share: float, test: Test) -> bool:
         """For a change that takes this share of the incumbent's time."""
-        self.now += self.pace * self.chance.uniform(1, 2)
-        verdict = decide(test(self.noise, self.rules), lambda side: self.read(share if side == "candidate" else 1))
+        self.now += self.pace * self.chance.uniform(1, 2) / self.jobs
+        if self.jobs > 1 and not self.wins_in_a_job(share):
+            return False
+        rules = replace(self.rules, is_confirmation=self.jobs > 1)
+        verdict = decide(test(self.noise, rules), lambda side: self.read(share if side == "candidate" else 1))
         self.noise = verdict.promoted() if verdict.is_better else verdict.noise
         self.work *= share if verdict.is_better else 1
+        return verdict.is_better
+
+    def wins_in_a_job(self, share: float) -> bool:
+        """The other jobs slow a reading by a quarter to a half, each job by its own amount."""
+        self.attempts += 1
+        slot, best, began = self.attempts % self.jobs, hash(self.work), self.now
+        noise, slower = self.job_noise.of(slot, best, self.noise), 1.25 + 0.25 * slot / self.jobs
+        verdict = decide(
+            compare(noise, self.rules), lambda side: self.read(slower * (share if side == "candidate" else 1))
+        )
+        self.job_noise.learn(slot, best, noise, verdict.noise)
+        self.now = began + (self.now - began) / self.jobs
         return verdict.is_better
 
     def has_true_interval(self) -> bool:
@@ -99,12 +118,12 @@ class LoadRates:
 
 
 def under_load(
-    shape: Callable[[random.Random], Load], jitter: float, runs: int, seed: int, test: Test = compare
+    shape: Callable[[random.Random], Load], jitter: float, runs: int, seed: int, test: Test = compare, jobs: int = 1
 ) -> LoadRates:
     chance = random.Random(seed)
     false_keeps, found, readings, covered = [], [], [], []
     for _ in range(runs):
-        idle, mixed = Machine(chance, shape, jitter), Machine(chance, shape, jitter)
+        idle, mixed = Machine(chance, shape, jitter, jobs), Machine(chance, shape, jitter, jobs)
         false_keeps.append(sum(idle.is_kept(1, test) for _ in range(40)))
         readings.append((idle.readings - len(idle.baseline)) / 40)
         found += [mixed.is_kept(share, test) for share in [1, 1, 1, 0.8] * 5][3::4]

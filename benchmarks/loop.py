@@ -36,7 +36,7 @@ def _value(iteration: int) -> int:
     return -iteration if iteration % _KEEP_EVERY == 0 else iteration
 
 
-def _repository(folder: Path) -> Path:
+def repository(folder: Path) -> Path:
     folder.mkdir()
     (folder / "value.txt").write_text("0\n")
     commands = "git init -q; git config user.name Bench; git config user.email bench@localhost; git add -A"
@@ -50,7 +50,7 @@ def iteration_cost() -> Iterator[Figure]:
     ours: list[float] = []
     last = 0.0
     with tempfile.TemporaryDirectory() as folder:
-        bare, repo = _repository(Path(folder, "bare")), _repository(Path(folder, "ours"))
+        bare, repo = repository(Path(folder, "bare")), repository(Path(folder, "ours"))
 
         def propose(attempt: Any) -> str:
             nonlocal last
@@ -72,7 +72,7 @@ def iteration_cost() -> Iterator[Figure]:
     yield Figure(
         "An iteration, against a shell loop",
         statistics.mean(ours) / statistics.mean(shell[:-1]),
-        at_most=1.3,
+        at_most=1.2,
         detail=detail,
     )
     early, late = (
@@ -84,7 +84,7 @@ def iteration_cost() -> Iterator[Figure]:
     )
 
 
-def noise() -> Iterator[Figure]:
+def noise(jobs: int = 1) -> Iterator[Figure]:
     cases: dict[str, dict[str, Any]] = {
         "Gaussian": {},
         "drift up": {"drift": 0.02},
@@ -93,17 +93,19 @@ def noise() -> Iterator[Figure]:
         "strays up": {"strays": 0.05, "side": 1},
         "strays down": {"strays": 0.05, "side": -1},
     }
-    for name, trouble in cases.items():
-        rates = simulate(READINGS, 6, runs=500, **trouble)
+    suffix = f", {jobs} jobs" * (jobs > 1)
+    for case, trouble in cases.items():
+        name, rates = case + suffix, simulate(READINGS, 6, runs=500, jobs=jobs, **trouble)
         yield Figure(f"{name}: false keeps of 40", rates.false_keeps, at_most=1 if trouble else 0.5)
         yield Figure(f"{name}: gains found", rates.found, at_least=0.85 if trouble else 0.9)
         yield Figure(f"{name}: readings", rates.readings, at_most=3.5 if trouble else 2.5)
     for cap in (1, 3, 5):
-        rates = simulate(cap, 3, runs=500)
+        rates = simulate(cap, 3, runs=500, jobs=jobs)
         detail = f"{rates.false_keeps:.2f} false keeps, {rates.readings:.2f} readings"
-        yield Figure(f"readings={cap}: gains found", rates.found, detail=detail)
+        yield Figure(f"readings={cap}{suffix}: gains found", rates.found, detail=detail)
     for seed, (shape, jitter) in enumerate(itertools.product(_SHAPES, (0.03, 0.08, 0.15)), 100):
-        name, loaded = f"{shape.__name__}, jitter {jitter:.0%}", load.under_load(shape, jitter, 100, seed)
+        name = f"{shape.__name__}, jitter {jitter:.0%}{suffix}"
+        loaded = load.under_load(shape, jitter, 100, seed, jobs=jobs)
         yield Figure(f"{name}: false keeps of 40", loaded.false_keeps, at_most=0.5)
         detail = f"{loaded.readings:.1f} readings; {loaded.covered:.0%} of final intervals hold"
         yield Figure(f"{name}: 20% gains found", loaded.found, at_least=0.9, detail=detail)

@@ -18,8 +18,6 @@ Side = Literal["candidate", "incumbent"]
 Outcome = Literal["better", "undecided", "same", "worse"]
 
 STALE_SECONDS = 10
-CONFIRMING = 2
-"""The effort for a job's gain, which has to win a second time and must seldom be lost by that."""
 
 _SOUGHT = 3.0  # standard deviations: the gain that the usual number of readings is sure to find
 _SOUGHT_SHARE = 0.18  # where that is more than this share of the metric, more readings are allowed
@@ -50,12 +48,17 @@ class Rules:
     """The command is known to time something."""
     effort: int = 1
     """Multiplies the limit, for a change that is measured again."""
+    is_confirmation: bool = False
+    """It has won in a job already. A second win must seldom be lost by chance, so it may have more readings."""
 
     def limit(self, scale: Scale) -> int:
         """The most readings for one candidate. Half the gain takes four times as many."""
         needed = READINGS * (_SOUGHT * scale.sigma / _SOUGHT_SHARE) ** 2 if scale.is_ratio else 0
         affordable = min(_MOST_READINGS, _MOST_SECONDS / max(self.seconds, 1))
-        return self.effort * (self.readings or max(READINGS, int(min(needed, affordable))))
+        limit = self.effort * (self.readings or max(READINGS, int(min(needed, affordable))))
+        if self.is_confirmation:
+            return min(2 * limit, WINDOW) if limit <= WINDOW else 2 * limit
+        return limit
 
 
 @dataclass(frozen=True)
@@ -173,7 +176,9 @@ class _Test:
     def screen(self) -> Generator[Side, Sample, tuple[Outcome, Estimate] | None]:
         """Most changes do nothing, and on a steady machine a reading or two shows that."""
         noise, rules = self.noise, self.rules
-        if self.left and (noise.wary or rules.is_timed or rules.effort > 1 or self.limit > READINGS):
+        if self.left and (
+            noise.wary or rules.is_timed or rules.effort > 1 or rules.is_confirmation or self.limit > READINGS
+        ):
             return None
         is_stale = self.time - noise.read_at > max(STALE_SECONDS, 2 * (noise.age + 2) * rules.seconds)
         is_stale |= noise.age >= _REFRESH or len(noise.recent) < 3
@@ -211,7 +216,7 @@ class _Test:
         if found.gap <= self.least:
             return False
         if self.limit <= WINDOW:  # the user has traded certainty for time
-            return not self.left and found.gap > _LIKELY * found.error
+            return not self.left and found.gap > (1 if self.rules.is_confirmation else _LIKELY) * found.error
         # An early look is one of many, so it must be surer. With three readings of each, a stray one cannot win.
         confidence = (_SURE_IF_SCREENED if self.is_screened else _SURE) * (self.limit / len(self.series)) ** 0.1
         # A few readings that happen to agree must not pass off a sliver as a gain. More readings lower this bar.
@@ -231,7 +236,7 @@ class _Test:
         """Whether the gain is surely less than the readings that are allowed could show."""
         if not self.scale.freedom:
             return False
-        confidence = _HOPELESS_IF_SCREENED if self.is_screened else _HOPELESS
+        confidence = _HOPELESS_IF_SCREENED if self.is_screened or self.rules.is_confirmation else _HOPELESS
         return found.gap + confidence * found.error <= self.least + self.sought
 
     def loss(self, found: Estimate) -> Outcome:

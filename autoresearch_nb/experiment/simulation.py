@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache
 
 from autoresearch_nb.experiment.comparison import (
-    CONFIRMING,
     Comparison,
     Rules,
     Sample,
@@ -67,9 +66,10 @@ def simulate(
         stray = 10 * (side or chance.choice((-1, 1))) if chance.random() < strays else 0
         return Sample(truth + chance.gauss() + drift * clock + stray, clock / jobs)
 
-    def attempt(noise: Noise, truth: float, effect: float, effort: int = 1) -> Verdict:
+    def attempt(noise: Noise, truth: float, effect: float, *, is_confirmation: bool = False) -> Verdict:
         return decide(
-            test(noise, Rules(cap, effort=effort)), lambda wanted: reading(truth + effect * (wanted == "candidate"))
+            test(noise, Rules(cap, is_confirmation=is_confirmation)),
+            lambda wanted: reading(truth + effect * (wanted == "candidate")),
         )
 
     def play_in_jobs(effects: Sequence[float]) -> tuple[list[bool], int]:
@@ -83,7 +83,7 @@ def simulate(
                 verdict = attempt(noise, was + levels[slot], effect)
                 shared.learn(slot, parent, noise, verdict.noise)
                 if verdict.is_better:
-                    verdict = attempt(alone, truth, effect, CONFIRMING)
+                    verdict = attempt(alone, truth, effect, is_confirmation=True)
                     alone = verdict.promoted() if verdict.is_better else verdict.noise
                 truth, best = truth + effect * verdict.is_better, best + verdict.is_better
                 kept.append(verdict.is_better)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.effects import Steps
 from autoresearch_nb.experiment import legacy_comparison
-from autoresearch_nb.experiment.comparison import CONFIRMING, STALE_SECONDS, Rules, Sample, Verdict, compare, is_exact
+from autoresearch_nb.experiment.comparison import STALE_SECONDS, Rules, Sample, Verdict, compare, is_exact
 from autoresearch_nb.experiment.metric import timed
 from autoresearch_nb.experiment.noise import READINGS, SLOW, plain
 from autoresearch_nb.workflows.loop.events import Attempted
@@ -35,7 +35,7 @@ def measure(
         return None
     if not is_legacy and is_exact(event.noise) and _is_check_due(state, event, sample):
         yield from _check(state, candidate, event)
-    rules = rules_of(state, max(_effort(state, candidate), CONFIRMING if is_confirmation else 1))
+    rules = replace(rules_of(state, _effort(state, candidate)), is_confirmation=is_confirmation)
     test = legacy_comparison.compare(event.noise, rules) if is_legacy else compare(event.noise, rules)
     next(test)
     while sample:
