@@ -94,7 +94,7 @@ class Machine:
         )
         self.job_noise.learn(slot, best, noise, verdict.noise)
         self.now = began + (self.now - began) / self.jobs
-        return verdict.is_better
+        return verdict.is_promising
 
     def has_true_interval(self) -> bool:
         """Whether the interval of the final gain holds the gain that was really made."""

@@ -26,6 +26,7 @@ _MOST_READINGS, _MOST_SECONDS = 100, 1800  # for one candidate, unless the user 
 _SURE, _SURE_IF_SCREENED, _LIKELY = 3.0, 2.0, 2.0  # standard errors, to keep
 _HOPELESS, _HOPELESS_IF_SCREENED = 2.5, 3.0  # standard errors below the gain that is sought, to give up
 _PROMISING = (0.3, 0.55)  # standard deviations, after one reading and after two
+_PROMISING_IN_A_JOB = 2.5  # standard errors
 _SURPRISE = 3.0  # standard deviations
 _REFRESH = 7  # candidates
 _REMEMBERED = 100  # readings
@@ -77,6 +78,12 @@ class Verdict:
     @property
     def is_better(self) -> bool:
         return self.outcome == "better"
+
+    @property
+    def is_promising(self) -> bool:
+        """Enough for a job, whose gain has to win again."""
+        found = self.estimate if self.outcome == "undecided" else None
+        return self.is_better or bool(found and found.pairs > 3 and found.gap > _PROMISING_IN_A_JOB * found.error)
 
     def promoted(self) -> Noise:
         """The noise once the candidate has become the incumbent."""
@@ -206,7 +213,7 @@ class _Test:
             if self.is_ahead(found):
                 return "better", found
             # One stray reading, or a change of load between two, can make two pairs look like a loss.
-            needed = max(3 if found.is_loss else 1, (len(self.series) - 1) // 2)
+            needed = max(7 if self.rules.is_confirmation else 3 if found.is_loss else 1, (len(self.series) - 1) // 2)
             if self.is_screened and not self.has_moved():
                 found, needed = found if not self.left else self.against_earlier(), len(self.series) // 3 + 1
             if not self.left or (found.pairs >= needed and self.is_hopeless(found)):

@@ -82,7 +82,7 @@ def simulate(
                 noise, parent, was = views[slot]
                 verdict = attempt(noise, was + levels[slot], effect)
                 shared.learn(slot, parent, noise, verdict.noise)
-                if verdict.is_better:
+                if verdict.is_promising:
                     verdict = attempt(alone, truth, effect, is_confirmation=True)
                     alone = verdict.promoted() if verdict.is_better else verdict.noise
                 truth, best = truth + effect * verdict.is_better, best + verdict.is_better

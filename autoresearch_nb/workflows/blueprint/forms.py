@@ -21,7 +21,7 @@ from autoresearch_nb.workflows.blueprint.units import find_tests
 T = TypeVar("T")
 Need = Literal["required", "optional"]
 
-QUESTION_IDS = "task|mode|existing|problem|behaviour|criteria|scope|research|design|plan|edit|request|place|risks|approach|units|tier|tasks"
+QUESTION_IDS = "task|mode|existing|problem|behaviour|criteria|scope|research|design|plan|edit|request|place|risks|approach|units|tier|tasks"  # noqa: E501
 EDIT, SKIP_TASKS, ABORT = "Edit & Retry", "Skip Tasks", "Abort"
 _PARTS: dict[Part, str] = {
     "scope": "Request: the problem, the behaviour and the criteria",

@@ -56,7 +56,8 @@ def measure(
         is_comparable = not verdict.noise.has_drifted and abs(value - best - gain) <= min(2 * row.sigma, abs(gain) / 2)
         value, gain = (value, value - best) if is_comparable else (best + gain, gain)
     row.metric, row.delta = rounded(sign * value), rounded(sign * gain)
-    if verdict.is_better:
+    if verdict.is_promising if state.is_job else verdict.is_better:
+        row.is_undecided = False
         return verdict
     row.reason = _legacy_reason(verdict) if is_legacy else _reason(state, verdict, gain, row.readings)
     return None
