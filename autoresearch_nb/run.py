@@ -176,7 +176,8 @@ class Run:
         """
         stage = self._current().loop_to_steer()
         stage.driver.steer({"hint": hint, "idea": idea, "iterations": iterations, "hours": hours, "budget": budget})
-        if (iterations or hours or budget) and stage.status.finished:
+        if (iterations or hours or budget) and stage.driver.history.state.ending:
+            stage.wait()  # its process may still be writing its files
             stage.advance(attended=False, background=is_interactive_kernel())
         return self
 

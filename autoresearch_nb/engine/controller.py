@@ -209,6 +209,8 @@ class Controller:
 
     def loop_to_steer(self) -> "Controller":
         """If no stage can be steered, the last, which says so."""
+        while self.busy and self.driver.folder is None:  # it has only just been started
+            time.sleep(0.01)
         stages = self.stages()
         return next((stage for stage in reversed(stages) if stage.driver.workflow.steering), stages[-1])
 

@@ -106,6 +106,8 @@ class Performer:
     def _take_steering(self) -> bool:
         """Whether there was any."""
         folder, messages = self._recorder.folder, inbox.waiting(self._recorder.folder)
+        if self.history.state.ending and not any(message.adds_budget for message in messages):
+            return False  # it keeps until the run is reopened
         for message in messages:
             if message.id not in self.history.steering:  # or else a kill came between its record and its removal
                 if message.by_agent and not self.history.has_agent:
@@ -206,8 +208,8 @@ class Performer:
             if not is_job and (spent := overspent(history.options.budget, history.spent)):
                 raise RunError(spent)
             for request, (prompt, schema) in [(request, self._services.pose(request)) for request in new]:
-                posed = {"title": consult.title, "prompt": prompt, "schema": schema}
-                self._recorder.record(type="request", key=request.key, **posed, **({"is_job": True} if is_job else {}))
+                posed: dict[str, Any] = {"title": consult.title, "prompt": prompt, "schema": schema}
+                self._recorder.record(type="request", key=request.key, **posed | ({"is_job": True} if is_job else {}))
         for request in due:
             for record in replies.records(
                 request, history.requests[request.key], is_doubted=request.key in history.doubted

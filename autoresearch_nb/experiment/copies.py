@@ -1,14 +1,18 @@
 """A loop's copies of the project: its own and one for each job, each with its device, and measured here or on Dask."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autoresearch_nb.compute.devices import Device
 from autoresearch_nb.experiment.evaluate import Evaluator, Reading
-from autoresearch_nb.experiment.remote import Cluster
 from autoresearch_nb.experiment.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from autoresearch_nb.experiment.remote import Cluster
 
 
 class Copies:
@@ -37,6 +41,8 @@ class Copies:
     def _connect(self) -> Cluster | None:
         with self._connecting:
             if self._cluster is None and (scheduler := self._scheduler()):
+                from autoresearch_nb.experiment.remote import Cluster
+
                 self._cluster = Cluster(scheduler)
             return self._cluster
 

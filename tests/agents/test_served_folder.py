@@ -74,7 +74,7 @@ def test_no_argument_leads_outside(agent, project, outside, start):
         ("read_results", {"path": str(project.path / name)}) for name in ("link/log.tsv", "handoff.json", "l*/*.tsv")
     ]
     calls += [("runs", {"repo": str(outside)}), ("show", {"run": str(project.path / "copy")})]
-    calls += [(tool, {"run": str(theirs)}) for tool in ("show", "read", "stop", "resume", "answer")]
+    calls += [(tool, {"run": str(theirs)}) for tool in ("show", "read", "steer", "stop", "resume", "answer")]
     for tool, arguments in calls:
         with pytest.raises(ar.InputError, match=OUTSIDE if "*" not in str(arguments) else "Cannot read|" + OUTSIDE):
             agent.call(tool, **arguments)

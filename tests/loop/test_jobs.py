@@ -104,6 +104,15 @@ def test_a_gain_that_only_a_job_sees_is_not_kept(project):
     assert run.ledgers["results"].reason.str.contains("measured again alone").sum() == 1
 
 
+def test_under_noise_a_gain_is_kept_and_changes_that_do_nothing_are_not(project):
+    verify = (
+        "RANDOM=$((AUTORESEARCH_READING * 7919 + $(tail -1 value.txt))); echo $(( $(head -1 value.txt) + RANDOM % 9 ))"
+    )
+    changes = [{"value.txt": f"{value}\n{salt}\n"} for salt, value in enumerate((100, 60, 100, 100), 1)]
+    run = together(project.write({"value.txt": "100\n0\n"}), *changes, verify=verify)
+    assert (run.figures["kept"], on_branch(project, "value.txt"), run.reproduce().identical) == (1, "60\n2", True)
+
+
 def test_a_slower_device_hides_no_gain(project):
     verify = "echo $(( $(cat value.txt) + 50 * CUDA_VISIBLE_DEVICES ))"
     run = together(project, {"value.txt": "12\n"}, {"value.txt": "7\n"}, verify=verify, devices=[0, 1])

@@ -82,7 +82,7 @@ class Population:
 
     def tell(self, choice: Choice | None, member: Member | None) -> None:
         self._told += 1
-        program = member and self._admit(member)
+        program = self._admit(member) if member else None
         if choice and (family := self._family_of(choice)):
             family.under_way -= 1
             self._advance(family, program, is_heads_child=choice.parent == family.head.id)

@@ -135,7 +135,8 @@ def steer(
     hours: Annotated[float | None, Field(description="Allow this many more hours.")] = None,
     budget: Annotated[str | None, Field(description="Allow the model this much more: 200k or 2usd.")] = None,
 ) -> str:
-    """Steer a loop, wherever it is working. Higher limits wait for the person's consent."""
+    """Steer a loop, wherever it is working. It then waits for the person's consent if they have not yet let an
+    agent drive it, or if a limit was raised."""
     chain = _jobs(context).open(served.located(run, "run"))
     driver = chain.stages[0].loop_to_steer().driver if chain.job is None else chain.last.driver
     served.check_run(driver)

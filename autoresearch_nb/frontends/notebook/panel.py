@@ -98,7 +98,8 @@ class Panel:
     def _draw(self) -> None:
         controller, driver = self._controller, self._controller.driver
         self._draw_place()
-        for box in (self._model, *self._steering):
+        self._model.update()
+        for box in self._steering:
             box.update()
         if controller.status is Status.RUNNING:
             self._show_buttons(Status.RUNNING)

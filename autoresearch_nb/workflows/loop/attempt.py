@@ -43,13 +43,13 @@ def in_job(state: LoopState) -> Steps[Screened]:
 def _blank(state: LoopState) -> Attempted:
     row = Trial(iteration=state.number, time="", status="no-op", description="")
     row.parent = state.parent.iteration if state.is_launching else None
-    return Attempted(row=row, noise=state.noise_in_job or state.noise)
+    return Attempted(row=row, noise=state.job.noise if state.job else state.noise)
 
 
 def _attempt(state: LoopState, event: Attempted) -> Steps[Proposal]:
     """Fills in the event, and gives the proposal that its row is about."""
     if state.failed_readings and state.failed_readings % _FAILURES == 0 and state.rows[-1].readings:
-        name = f"{stem_in(state) if state.is_job else stem_of(len(state.rows) - 1)}recheck"
+        name = f"{stem_in(state) if state.job else stem_of(len(state.rows) - 1)}recheck"
         yield from read_kept(state, name, state.best, "Checking verify itself", 0)
     rework_of = None
     reworks = REWORKS if state.start.proposer in ("agent", "function", "model") and not state.again else 0
@@ -60,7 +60,7 @@ def _attempt(state: LoopState, event: Attempted) -> Steps[Proposal]:
             break  # the guard's failure stands
         if proposal.is_last:
             return proposal
-        if state.is_job and proposal.status is None:
+        if state.job and proposal.status is None:
             state.board.post(state.number, proposal)  # again, after a restart
         spent = event.row.model_dump(include={"iteration", "parent", "readings", "seconds", "results"})
         proposed = proposal.model_dump(include=_PROPOSED)
@@ -84,7 +84,7 @@ def _try(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[Cand
     if candidate.proposal.values:
         candidate, win = (yield from _trim(state, event, win)) or (candidate, win)
     yield from check_guard(state, candidate, event.row)
-    if event.row.guard != "fail" and state.is_job:
+    if event.row.guard != "fail" and state.job:
         event.row.status = "keep"  # once it is confirmed
     elif event.row.guard != "fail":
         yield from keep(state, candidate, event, win)

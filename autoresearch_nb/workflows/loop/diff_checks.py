@@ -35,7 +35,9 @@ def inspect_change(state: LoopState, stem: str, proposal: Proposal) -> Proposal:
         state.evaluator.save(f"{stem}change.patch", patch)
         proposal.patch = digest(patch)
         proposal.sketch = sketch_of(patch) if state.is_population else ""
-    proposal.result = digest(repr([(change.path, change.new_blob) for change in changes]).encode())
+    # In a population, the same edit of one file makes another program if the parent's other files differ.
+    around = str(state.parent.iteration) * (state.is_population and len(state.start.layout.editable) > 1)
+    proposal.result = digest(f"{around}{[(change.path, change.new_blob) for change in changes]!r}".encode())
     if not proposal.description:
         proposal.description = f"changed {join([change.path for change in changes[:3]])}" if changes else "nothing"
     if proposal.status is None and (verdict := _verdict(state, proposal, patch, changes)):
@@ -134,7 +136,7 @@ def _verdict(
         return None
     if earlier:
         return "duplicate", f"the same change as attempt {earlier.iteration} ({earlier.status})"
-    if state.is_job and (other := state.board.claim(state.number, proposal)):
+    if state.job and (other := state.board.claim(state.number, proposal)):
         return "duplicate", f"the same change as candidate {other}, which another job has"
     return None
 

@@ -19,12 +19,16 @@ class InFlight:
 
     def next(self) -> Steps[Screened | Attempted]:
         state = self._state
-        if lost := [found for found in state.screened if not found.is_gain]:
+        if lost := [found for found in state.launches.screened if not found.is_gain]:
             return (yield from land(state, lost[0]))
-        for number in [number for number in state.in_flight if number not in self._paused]:
-            if ended := (yield from self._go_on(number, in_job(state.in_flight[number]), None)):
+        for number in [number for number in state.launches.in_flight if number not in self._paused]:
+            if ended := (yield from self._go_on(number, in_job(state.launches.in_flight[number]), None)):
                 return ended
-        quiet = [Barrier(f"alone-{state.confirmations}", "Waiting to confirm a gain alone")] if state.screened else []
+        quiet = (
+            [Barrier(f"alone-{state.launches.confirmations}", "Waiting to confirm a gain alone")]
+            if state.launches.screened
+            else []
+        )
         if quiet:
             yield Submit(quiet[0])
         while True:
@@ -32,7 +36,7 @@ class InFlight:
             job, result = yield AwaitAny([*quiet, *(job for _, job in self._paused.values())])
             if isinstance(job, Barrier):
                 # The largest first: the others may then be overtaken, and need no reading.
-                found = max(state.screened, key=lambda found: state.options.sign * (found.row.metric or 0))
+                found = max(state.launches.screened, key=lambda found: state.options.sign * (found.row.metric or 0))
                 return (yield from land(state, found))
             number = numbers[job.key]
             if ended := (yield from self._go_on(number, self._paused.pop(number)[0], result)):

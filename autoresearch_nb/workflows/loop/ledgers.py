@@ -29,7 +29,7 @@ def job_stem_of(number: int, rework: int = 0) -> str:
 
 def stem_in(state: LoopState, rework: int = 0) -> str:
     """Of the attempt in hand."""
-    return (job_stem_of if state.is_job else stem_of)(state.number, rework)
+    return (job_stem_of if state.job else stem_of)(state.number, rework)
 
 
 def patch_of(row: Trial) -> str:

@@ -56,7 +56,7 @@ def measure(
         is_comparable = not verdict.noise.has_drifted and abs(value - best - gain) <= min(2 * row.sigma, abs(gain) / 2)
         value, gain = (value, value - best) if is_comparable else (best + gain, gain)
     row.metric, row.delta = rounded(sign * value), rounded(sign * gain)
-    if verdict.is_promising if state.is_job else verdict.is_better:
+    if verdict.is_promising if state.job else verdict.is_better:
         row.is_undecided = False
         return verdict
     row.reason = _legacy_reason(verdict) if is_legacy else _reason(state, verdict, gain, row.readings)
@@ -98,7 +98,7 @@ def _is_check_due(state: LoopState, event: Attempted, sample: Sample) -> bool:
         return False
     if rules.is_timed or state.again or sample.place not in state.checked_places:
         return True
-    if not state.is_checker:
+    if state.job and not state.job.is_checker:
         return False
     age = sample.time - event.noise.read_at if event.noise.read_at else sample.time - state.started_at
     is_early = rules.seconds <= SLOW and state.unchecked + 1 >= 2**state.checks // 2

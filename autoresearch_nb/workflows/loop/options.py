@@ -10,7 +10,6 @@ from pydantic import Field
 from autoresearch_nb._util import paths
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join
-from autoresearch_nb.compute import cluster
 from autoresearch_nb.compute.devices import parse_devices
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.folders import run_folders
@@ -138,7 +137,9 @@ class LoopOptions(Config):
         if self.proposer and self.proposer not in BUILT_IN:
             function_proposer.find(self.proposer)
         if self.scheduler:
-            cluster.connect(self.scheduler).close()
+            from autoresearch_nb.compute.cluster import connect
+
+            connect(self.scheduler).close()
 
 
 def _newest_config(repo: Path) -> Path | None:

@@ -58,13 +58,13 @@ def _standing(state: LoopState) -> str:
 
 
 def _request(state: LoopState) -> str:
-    if state.idea:
-        return f"Make this change, which the user asks for: {state.idea}"
+    if state.guidance.idea:
+        return f"Make this change, which the user asks for: {state.guidance.idea}"
     if state.choice and state.choice.is_restart:
         return f"The search is stuck. Take another approach, even if it is worse at first, toward: {state.options.goal}"
     request = f"Make one new change, the one that you expect to gain most, toward: {state.options.goal}"
     # Jobs with the same files and the same history would all make the same change.
-    if rank := state.is_job and state.siblings:
+    if rank := state.job and state.job.siblings:
         request += (
             f"\n{counted(rank, 'other job')} began on these files before you, and will take the likeliest ideas. "
             f"List {rank + 1} different ideas, the best first, and make the last."
@@ -102,7 +102,7 @@ def task(state: LoopState, feedback: str, is_rework: bool, context: str) -> str:
         _standing(state),
         f"The end of the last attempt's output:\n{rows[-1].tail}" if rows and rows[-1].tail and not feedback else "",
         "Several attempts in a row gained nothing. Try something of another kind." if state.since_gain > _STUCK else "",
-        f"Hints from the user, the newest last:\n{_latest(state.hints, 4000)}" if state.hints else "",
+        f"Hints from the user, the newest last:\n{_latest(state.guidance.hints, 4000)}" if state.guidance.hints else "",
         feedback,
         f"Attempts left, with this one: {state.left}." if options.iterations and not is_rework else "",
         "" if is_rework else _request(state),

@@ -1,11 +1,9 @@
 """Gets one change from whoever proposes. Whatever they say that they did, only the real diff counts."""
 
 import contextlib
-import filecmp
 import re
 import shlex
-import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,14 +11,14 @@ from pathlib import Path
 from autoresearch_nb._util import disk_space
 from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.errors import InputError, RunError
-from autoresearch_nb._util.text import join, shorten
+from autoresearch_nb._util.text import shorten
 from autoresearch_nb.compute.processes import MAX_OUTPUT_BYTES
 from autoresearch_nb.engine.effects import ModelRequest, Progress, Steps, ask, consult, get_usage
 from autoresearch_nb.engine.forms import FINISH
 from autoresearch_nb.engine.ledgers import Ledger
 from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.usage import ModelUsage
-from autoresearch_nb.experiment import protection, snapshot
+from autoresearch_nb.experiment import protection
 from autoresearch_nb.experiment.constants import write_values
 from autoresearch_nb.experiment.preflight import time_limit
 from autoresearch_nb.models import command
@@ -31,15 +29,17 @@ from autoresearch_nb.models.presets import preset_for
 from autoresearch_nb.project.secrets import redact, redact_diff
 from autoresearch_nb.workflows.loop import assisted, forms, function_proposer, ledgers, optuna_proposer, prompt
 from autoresearch_nb.workflows.loop.baseline import now
+from autoresearch_nb.workflows.loop.by_hand import copy_users_files, note_left_out
 from autoresearch_nb.workflows.loop.context import CHARACTERS, context
 from autoresearch_nb.workflows.loop.diff_checks import inspect_change
+from autoresearch_nb.workflows.loop.holdout import holdout_hidden
 from autoresearch_nb.workflows.loop.readings import Candidate, version_of
 from autoresearch_nb.workflows.loop.records import Proposal, Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 from autoresearch_nb.workflows.loop.steering import values_in
 
 AGENT_SECONDS = 3600
-_DIFF_CHARACTERS, _NAMED = 6000, 5
+_DIFF_CHARACTERS = 6000
 _RAISED = "the proposer failed: "
 _SLIPS = 2  # exceptions in a row that count as a function's bad ideas, and not as its own failure
 _AGAIN = " (measured again)"
@@ -72,7 +72,7 @@ def propose(state: LoopState, stem: str, rework: Rework | None) -> Steps[Proposa
     make: Maker
     errors, start = "", rework.candidate if rework else state.parent
     if state.options.fix:
-        key = f"{ledgers.stem_in(state)}errors" if state.is_job else f"errors-{state.parent.iteration}"
+        key = f"{ledgers.stem_in(state)}errors" if state.job else f"errors-{state.parent.iteration}"
         title = f"{state.label}: listing the errors"
         listed = yield from state.evaluator.work(key, title, str, partial(_list_errors, state, key))
         errors = f"The errors{' before your change' if rework else ' now'}:\n{listed}" if listed else ""
@@ -90,16 +90,16 @@ def propose(state: LoopState, stem: str, rework: Rework | None) -> Steps[Proposa
             make = yield from _ask_model(state, stem, feedback, start, seconds)
         case _:
             reply = yield from ask(forms.manual(state, stem))
-            make = partial(_copy_users_files, state, reply.text("description"), reply.action == FINISH)
+            make = partial(copy_users_files, state, reply.text("description"), reply.action == FINISH)
     return (yield from _make(state, stem, "a change", make, start, seconds))
 
 
 def _seconds_left(state: LoopState) -> Steps[float | None]:
     """As this attempt began. None if the loop has no limit of time."""
-    if not state.hours:
+    if not state.guidance.hours:
         return None
     used = yield from get_usage(state.usage_key)
-    return state.hours * 3600 - (used.seconds - state.at_reopening[1].seconds)
+    return state.guidance.hours * 3600 - (used.seconds - state.at_reopening[1].seconds)
 
 
 def _failure(rework: Rework) -> str:
@@ -157,7 +157,7 @@ def propose_rebased(state: LoopState, candidate: Candidate) -> Steps[Proposal]:
 def _list_errors(state: LoopState, key: str) -> str:
     """A command that counts errors prints them on stderr."""
     state.evaluator.prepare(version_of(state, state.parent))
-    name = key if state.is_job else f"checks/{key}"
+    name = key if state.job else f"checks/{key}"
     limit = state.options.timeout or time_limit(state.start.measured.seconds)
     return state.evaluator.read(name, state.start.verify, None, limit, keep_output=True).stderr[-3000:].strip()
 
@@ -174,7 +174,7 @@ def _make(
     def once() -> Proposal:
         root = state.evaluator.prepare(version_of(state, start)).path
         proposal = Proposal(time=now())
-        with _holdout_hidden(state, root):
+        with holdout_hidden(state, root):
             make(root, proposal)
         return proposal
 
@@ -188,45 +188,22 @@ def _make(
         if not proposal.is_last:
             proposal = inspect_change(state, stem, proposal)
             if state.start.proposer == "manual" and not state.again:
-                _note_left_out(state, proposal)
+                note_left_out(state, proposal)
         return proposal
 
     return state.evaluator.work(f"{stem}-propose{state.turn}", title, Proposal, do, overlaps=True)
 
 
-@contextlib.contextmanager
-def _holdout_hidden(state: LoopState, root: Path) -> Iterator[None]:
-    """Takes away the files that only the holdout's command names."""
-    options, hidden = state.options, {}
-    if options.holdout and state.start.proposer in ("agent", "function"):
-        shared = f"{options.verify} {options.guard}"
-        named = protection.files_run_by(options.holdout, state.evaluator.workspace.files())
-        named |= {word.rpartition("=")[2] for word in options.holdout.split()}
-        for name in (name.strip("\"'") for name in named):
-            path = root / name
-            is_ours = path.resolve().is_relative_to(root.resolve()) and name not in state.start.layout.editable
-            if name not in shared and is_ours and path.is_file() and not path.is_symlink():
-                hidden[path] = path.read_bytes(), path.stat().st_mode
-                path.unlink()
-    try:
-        yield
-    finally:
-        for path, (content, mode) in hidden.items():
-            if not path.exists() and path.parent.is_dir():
-                path.write_bytes(content)
-                path.chmod(mode)
-
-
 def _search(state: LoopState, root: Path, proposal: Proposal) -> None:
     constants, board, values = state.start.constants, state.board, None
     with contextlib.suppress(InputError):  # an idea that came before the constants were known
-        values = state.held | values_in(state.idea, constants) if state.idea else None
+        values = state.held | values_in(state.guidance.idea, constants) if state.guidance.idea else None
     # Values that another job is measuring count as bad for now, which keeps the jobs apart.
     with board.lock:
         values = values or optuna_proposer.next_values(
             constants, board.tried(state.number), state.options.sign, seed=state.number
         )
-        if values and state.is_job:
+        if values and state.job:
             board.post(state.number, Proposal(time=proposal.time, values=values))
     if values is None:
         proposal.is_last, proposal.reason = True, "Every combination of the constants has been tried."
@@ -251,7 +228,15 @@ def _call(state: LoopState, feedback: str, start: Trial | Candidate, root: Path,
         return ledgers.results(state).drop(columns="holdout", errors="ignore")
 
     feedback, best = feedback + _diff(state, start), ledgers.gain(state).best
-    given = (root, state.number, best, feedback, state.parent.iteration, tuple(state.hints), state.idea)
+    given = (
+        root,
+        state.number,
+        best,
+        feedback,
+        state.parent.iteration,
+        tuple(state.guidance.hints),
+        state.guidance.idea,
+    )
 
     def task() -> str:
         return prompt.task(state, feedback, start is not state.parent, context(state))
@@ -336,33 +321,3 @@ def _ask_model(
             proposal.description += f" ({len(faults)} of {len(change.edits)} edits did not fit)"
 
     return make
-
-
-def _copy_users_files(state: LoopState, description: str, is_last: bool, root: Path, proposal: Proposal) -> None:
-    repo = state.options.repo
-    proposal.description, proposal.is_last = description, is_last
-    proposal.reason = "Finished at the user's request." if is_last else ""
-    paths = {*snapshot.project_files(repo), *state.evaluator.workspace.files()}
-    for path in protection.matching(paths, state.options.scope):
-        (root / path).unlink(missing_ok=True)
-        if (repo / path).is_file():
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(repo / path, root / path, follow_symlinks=False)
-
-
-def _note_left_out(state: LoopState, proposal: Proposal) -> None:
-    """Only the scope is taken from the user's files, so an edit elsewhere would otherwise vanish without a word."""
-    repo, root = state.options.repo, state.evaluator.workspace.path
-    paths = set(snapshot.project_files(repo))
-    written = tuple(f"{output.rstrip('/')}/" for output in state.start.measured.outputs)
-    for path in sorted(paths.difference(protection.matching(paths, state.options.scope))):
-        ours, theirs = root / path, repo / path
-        is_touched = theirs.stat().st_mtime >= state.started_at and not f"{path}/".startswith(written)
-        if is_touched and not (ours.is_file() and filecmp.cmp(ours, theirs, shallow=False)):
-            proposal.left_out = [*proposal.left_out, path][:_NAMED]
-    if proposal.left_out and proposal.status in ("no-op", "duplicate"):
-        outside = f"{join(proposal.left_out)} {'is' if len(proposal.left_out) == 1 else 'are'} outside the scope"
-        if proposal.status == "no-op":
-            proposal.status, proposal.reason = "rejected", f"{outside}, and nothing in the scope changed"
-        else:
-            proposal.reason += f", since {outside}"

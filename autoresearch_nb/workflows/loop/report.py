@@ -69,10 +69,10 @@ def _findings(state: LoopState) -> Iterator[str]:
 
 
 def _steering_notes(state: LoopState) -> Iterator[str]:
-    if state.hints:
-        yield f"Hints: {join([f'“{shorten(hint, 120)}”' for hint in state.hints[-5:]])}."
-    if state.idea:
-        yield f"To try next: “{shorten(state.idea, 120)}”."
+    if state.guidance.hints:
+        yield f"Hints: {join([f'“{shorten(hint, 120)}”' for hint in state.guidance.hints[-5:]])}."
+    if state.guidance.idea:
+        yield f"To try next: “{shorten(state.guidance.idea, 120)}”."
 
 
 def _went(before: float, after: float) -> str:

@@ -1,10 +1,8 @@
 """A loop as the fold of its events. Each event costs the same however many came before."""
 
-import copy
 from datetime import datetime
 from pathlib import Path
 
-from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.compute.devices import parse_devices
 from autoresearch_nb.engine.effects import Usage
 from autoresearch_nb.engine.events import Event, Finished, Steered
@@ -17,12 +15,13 @@ from autoresearch_nb.experiment.constants import Constant
 from autoresearch_nb.experiment.copies import Copies
 from autoresearch_nb.experiment.evaluate import Evaluator
 from autoresearch_nb.experiment.gain import Gain, measured_gain
-from autoresearch_nb.experiment.job_noise import JobNoise
 from autoresearch_nb.experiment.noise import Noise
 from autoresearch_nb.experiment.strategies import Choice, Greedy, Member, Strategy
 from autoresearch_nb.experiment.strategies.population import Population
 from autoresearch_nb.workflows.loop import events
 from autoresearch_nb.workflows.loop.board import Board
+from autoresearch_nb.workflows.loop.guidance import Guidance
+from autoresearch_nb.workflows.loop.launches import Launch, Launches
 from autoresearch_nb.workflows.loop.options import LoopOptions
 from autoresearch_nb.workflows.loop.records import Trial
 
@@ -61,28 +60,14 @@ class LoopState(State[LoopOptions]):
         """Each counts attempts in a row."""
         self.at_reopening: tuple[int, Usage] = 0, Usage()
         """The iteration and the usage from which the limits count."""
-        self.iterations, self.hours = options.iterations, options.hours
-        """The limits, with what steering has added."""
-        self.hints: list[str] = []
-        self.idea = ""
-        """For the attempt in hand, or with jobs for the next to begin."""
-        self._ideas: list[str] = []
+        self.guidance = Guidance(options.iterations, options.hours)
         self.strategy: Strategy = Greedy()
         self.choice: Choice | None = None
         """The strategy's, for the attempt in hand."""
-        self.in_flight: dict[int, LoopState] = {}
-        """By its number, each job's view: the state as it was when the job began."""
-        self.screened: list[events.Screened] = []
-        self.launched = self.confirmations = 0
-        self.last_word = ""
-        """Why the proposer has told a job that it has no more."""
-        self.board = Board(self)
-        self.is_job, self.is_checker = False, True
-        """Whether this is a job's view, and whether it is that job's turn to check a metric without noise."""
-        self.siblings = 0
-        self.noise_in_job: Noise | None = None
+        self.launches, self.board = Launches(), Board(self)
+        self.job: Launch | None = None
+        """Set if this is a job's view of the state."""
         self.checked_places = frozenset(("",))
-        self._job_noise, self._choices = JobNoise(), dict[int, Choice]()
 
     @property
     def name(self) -> str | None:
@@ -113,11 +98,11 @@ class LoopState(State[LoopOptions]):
     @property
     def number(self) -> int:
         """Of the attempt in hand."""
-        return self.launched if self.is_job else len(self.rows)
+        return self.job.number if self.job else len(self.rows)
 
     @property
     def label(self) -> str:
-        return f"{'Candidate' if self.is_job else 'Attempt'} {self.number}"
+        return f"{'Candidate' if self.job else 'Attempt'} {self.number}"
 
     @property
     def is_population(self) -> bool:
@@ -131,8 +116,8 @@ class LoopState(State[LoopOptions]):
     @property
     def left(self) -> int | None:
         """How many more attempts may begin, counting the one in hand."""
-        begun = len(self.rows) - 1 + len(self.in_flight) + len(self.screened) - self.at_reopening[0]
-        return self.iterations and self.iterations - begun
+        begun, limit = len(self.rows) - 1 + len(self.launches) - self.at_reopening[0], self.guidance.iterations
+        return self.job.left if self.job else limit and limit - begun
 
     @property
     def started_at(self) -> float:
@@ -151,8 +136,8 @@ class LoopState(State[LoopOptions]):
     @property
     def usage_key(self) -> str:
         """Of the record of what had been used when the attempt in hand began."""
-        key = f"{len(self.rows)}-{self.reopenings}"
-        return f"{key}-{self.launched - self.is_job}" if self.options.slots > 1 else key
+        key = f"{len(self.rows)}-{self.reopenings}" + f"-{self.launches.latest}" * (self.options.slots > 1)
+        return self.job.usage_key if self.job else key
 
     @property
     def level(self) -> float:
@@ -189,10 +174,16 @@ class LoopState(State[LoopOptions]):
                 self._begin(event)
             case events.Attempted():
                 self._add(event)
+            case events.Launched() if self.options.slots == 1:
+                self.strategy.begin(event.choice)
+                self.choice = event.choice
             case events.Launched():
-                self._launch(event)
+                self.strategy.begin(event.choice)
+                self.launches.begin(self, event)
+                self.guidance.next_idea(is_used=True)
             case events.Screened():
-                self._screen(event)
+                if unused := self.launches.end(event):
+                    self.strategy.tell(unused, None)
             case Steered():
                 self._steer(event)
             case Revised():
@@ -200,8 +191,8 @@ class LoopState(State[LoopOptions]):
                 self.log.append(event.line)
             case events.Finished():
                 self.pairs, self.paused, self._last_ending = event.pairs, None, event
-                self.choice, self.last_word = None, ""
-                self._next_idea(self.idea)
+                self.choice, self.launches.last_word = None, ""
+                self.guidance.next_idea(is_used=False)
                 if event.pairs and not self.confirmed:
                     first = self.start.measured.readings
                     self.confirmed = measured_gain(self.noise, first, event.pairs, self.options.sign)
@@ -209,55 +200,19 @@ class LoopState(State[LoopOptions]):
                 self.again, self.paused = list(event.again), self._last_ending
             case events.Reopened():
                 self.at_reopening = len(self.rows) - 1, event.stock
-                self.iterations, self.hours = self.options.iterations, self.options.hours
+                self.guidance.iterations, self.guidance.hours = self.options.iterations, self.options.hours
                 self.since_gain = self.unmeasured = 0
 
     def _steer(self, event: Steered) -> None:
-        self.hints += [event.hint] if event.hint else []  # in place, so that jobs that have not asked yet see it
-        self._ideas += [event.idea] if event.idea else []
+        self.log += self.guidance.take(event)
         if self.options.slots > 1 or not event.is_late:
-            self._next_idea(self.idea)
-        self.iterations = self.iterations and self.iterations + event.iterations
-        self.hours = self.hours and self.hours + event.hours
+            self.guidance.next_idea(is_used=False)
         if event.budget and self.options.budget:
             self.options = self.options.model_copy(update={"budget": budget_with(self.options.budget, event.budget)})
         if event.adds_budget:
             self.since_gain = self.unmeasured = 0
             self.reopenings += bool(self.finished or self.paused)
             self.finished = self.paused = None
-        more = [event.iterations and counted(event.iterations, "attempt"), event.hours and f"{event.hours:g} h"]
-        said = {"Hint": event.hint, "Idea": event.idea, "More": ", ".join(filter(None, [*more, event.budget]))}
-        self.log += (f"{what}: {shorten(text, 200)}" for what, text in said.items() if text)
-
-    def _next_idea(self, unused: str = "") -> None:
-        self.idea = unused or (self._ideas.pop(0) if self._ideas else "")
-
-    def _launch(self, event: events.Launched) -> None:
-        self.strategy.begin(event.choice)
-        if self.options.slots == 1:
-            self.choice = event.choice
-            return
-        self.launched, self._choices[event.number] = event.number, event.choice
-        view = copy.copy(self)
-        view.is_job, view.choice, view.evaluator = True, event.choice, self.copies.jobs[event.slot]
-        view.rows, view.keeps, view.undecided = list(self.rows), list(self.keeps), dict(self.undecided)
-        view.in_flight, view.screened = dict.fromkeys(self.in_flight, self), list(self.screened)
-        view.siblings = sum(other.choice == event.choice for other in self.in_flight.values())
-        view.noise_in_job = self._job_noise.of(event.slot, self.best.iteration, self.noise)
-        view.is_checker = event.slot == self.checks % self.options.slots
-        self.in_flight[event.number] = view
-        self._next_idea()
-
-    def _screen(self, event: events.Screened) -> None:
-        view = self.in_flight.pop(event.number)
-        if event.proposal and event.proposal.is_last:
-            self.last_word = event.proposal.reason
-            self.strategy.tell(self._choices.pop(event.number), None)
-            return
-        assert view.evaluator.slot is not None
-        assert view.noise_in_job is not None
-        self._job_noise.learn(view.evaluator.slot, event.best, view.noise_in_job, event.noise)
-        self.screened.append(event)
 
     def _begin(self, event: events.Started) -> None:
         self.begun = event
@@ -297,7 +252,7 @@ class LoopState(State[LoopOptions]):
         if self.again:
             self._settle(self.rows[self.again.pop(0)], row)
         elif self.options.slots == 1:
-            self._next_idea()
+            self.guidance.next_idea(is_used=True)
         self.readings += row.readings
         self._remember(row)
         self.fresh += event.incumbent
@@ -317,12 +272,7 @@ class LoopState(State[LoopOptions]):
     def _tell(self, row: Trial) -> None:
         choice, self.choice = self.choice, None
         if row.candidate is not None:
-            choice, found = (
-                self._choices.pop(row.candidate),
-                next(e for e in self.screened if e.number == row.candidate),
-            )
-            self.screened.remove(found)
-            self.confirmations += found.is_gain
+            choice = self.launches.land(row.candidate)
             self.board.drop(row.candidate)
         # Code that the guard or a hook has refused is nothing to build on.
         is_sound = row.is_kept or (row.status == "discard" and row.guard != "fail")

@@ -33,7 +33,7 @@ def steering(state: LoopState, values: Mapping[str, Any]) -> tuple[Steered, str]
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{first['loc'][0]}: {first['msg'].replace('Input should', 'it should')}.") from None
-    message = Steered(**wanted.model_dump() | {"hint": redact(wanted.hint), "idea": redact(wanted.idea)})
+    message = Steered.model_validate(dict(wanted) | {"hint": redact(wanted.hint), "idea": redact(wanted.idea)})
     if not (message.hint or message.idea or message.adds_budget):
         raise InputError("There is nothing to steer with. Give a hint, an idea, or more iterations, hours or budget.")
     for name in _Given.LIMITS:

@@ -62,12 +62,12 @@ def _next(state: LoopState, jobs: InFlight) -> Steps[Event]:
         if revised.assumption not in [event.assumption for event in state.revised]:
             return revised
     # While a gain waits to be confirmed, a new job would begin on code that is about to be outdated.
-    if state.screened or len(state.in_flight) == state.options.slots:
+    if state.launches.screened or len(state.launches.in_flight) == state.options.slots:
         return (yield from jobs.next())
     ending = yield from _limit(state)
     if ending is None and state.is_launching and not (state.choice or state.again):
         return _launch(state)
-    if state.in_flight:
+    if state.launches.in_flight:
         return (yield from jobs.next())
     if ending is None:
         outcome = yield from attempt(state)
@@ -79,10 +79,10 @@ def _next(state: LoopState, jobs: InFlight) -> Steps[Event]:
 
 
 def _launch(state: LoopState) -> events.Launched:
-    number = max(state.launched + 1, len(state.rows))
-    slot = min(set(range(state.options.slots)) - {view.evaluator.slot for view in state.in_flight.values()})
+    number = max(state.launches.latest + 1, len(state.rows))
+    slot = state.launches.free_slot(state.options.slots)
     # The user's idea is for the code that they know, which is the best.
-    choice = Choice(parent=state.best.iteration) if state.idea else state.strategy.ask(number, state.left)
+    choice = Choice(parent=state.best.iteration) if state.guidance.idea else state.strategy.ask(number, state.left)
     return events.Launched(number=number, slot=slot, choice=choice)
 
 
@@ -92,16 +92,16 @@ def _limit(state: LoopState) -> Steps[events.Finished | None]:
         return None
     if state.paused:
         return events.Finished(status=state.paused.status, reason=state.paused.reason)
-    if state.last_word:
-        return events.Finished(status=Status.COMPLETE, reason=state.last_word)
+    if state.launches.last_word:
+        return events.Finished(status=Status.COMPLETE, reason=state.launches.last_word)
     if options.fix and state.level <= 0:
         return events.Finished(status=Status.COMPLETE, reason=f"No {options.metric} are left.")
-    if state.iterations and (state.left or 0) <= 0:
-        reason = f"The limit of {counted(state.iterations, 'attempt')} was reached."
+    if state.guidance.iterations and (state.left or 0) <= 0:
+        reason = f"The limit of {counted(state.guidance.iterations, 'attempt')} was reached."
     elif options.hours or options.budget:
         used = yield from get_usage(state.usage_key)
-        if state.hours and used.seconds - before.seconds >= state.hours * 3600:
-            reason = f"The limit of {duration(state.hours * 3600)} was reached."
+        if state.guidance.hours and used.seconds - before.seconds >= state.guidance.hours * 3600:
+            reason = f"The limit of {duration(state.guidance.hours * 3600)} was reached."
         elif spent := overspent(options.budget, used.usage - before.usage):
             reason = spent.partition(" Resume ")[0]
     if reason is None and not options.iterations and state.unmeasured >= _UNMEASURED:
