@@ -10,6 +10,8 @@ WORKFLOWS = {
     "converge": "Review documents against a frozen check, fix what is mechanical, and ask about the rest.",
     "research": "Find out what the project already does about a feature, with evidence and a quality score.",
     "blueprint": "Turn a task into a plan and task files that a team can work from.",
+    "predict": "Have a panel of reviewers look for trouble in code, alone and then in debate, and rank what they find.",
+    "security": "Audit your own code against STRIDE and the OWASP Top 10, with scanners and checked quotes.",
 }
 """Each is the folder of that name in `workflows`."""
 
@@ -22,7 +24,10 @@ HANDED_OFF = {
     "learn": "The documentation is brought up to date with what was decided.",
     "ship": "The result is checked, rehearsed and delivered.",
 }
-"""Stages that a chain leaves to a coding agent, with a block from chain/handoff_blocks.yml to paste."""
+"""Stages that a chain with no model leaves to a coding agent, with a block from chain/handoff_blocks.yml to paste.
 
-STAGES = (*WORKFLOWS, "fix", *HANDED_OFF)
+With a model it runs those that are also in `WORKFLOWS`.
+"""
+
+STAGES = tuple(dict.fromkeys((*WORKFLOWS, "fix", *HANDED_OFF)))
 """What a chain can name. `fix` is a plan and a loop that drive a checker's errors to zero."""

@@ -105,7 +105,7 @@ class Driver:
         if chain != self.history.options.chain:
             with self._recorder.holding_lock():
                 self._recorder.note_agent()
-                self._recorder.record_event(ChainChosen(chain=chain))
+                self._recorder.record_event(ChainChosen(chain=chain, runs_later_stages=True))
                 self._write_files()
 
     def choose_scheduler(self, scheduler: str) -> None:
@@ -124,6 +124,11 @@ class Driver:
         by_agent = consent.policy.serves_agent and not consent.policy.allows_commands
         inbox.post(self.folder, message.model_copy(update={"by_agent": by_agent}))
         return said
+
+    def rewrite_files(self) -> None:
+        """For when something outside the run that they show has changed."""
+        with self._recorder.holding_lock():
+            self._write_files()
 
     def mark(self, item: str, mark: str) -> None:
         """Does nothing for a doubt that is gone, as after a double click."""
@@ -255,3 +260,5 @@ class Driver:
             self.notices += [notice for notice in notices if notice not in self.notices]
         except OSError as error:
             raise RunError(f"Cannot write to {self.folder}: {error.strerror}. Mend that, then resume.") from None
+        if info.status.finished:
+            self._services.has_ended(self)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
@@ -12,6 +12,9 @@ from autoresearch_nb.engine.model_calls import ModelClient
 from autoresearch_nb.engine.report import Report
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.workflow import RunInfo, Workflow
+
+if TYPE_CHECKING:
+    from autoresearch_nb.engine.driver import Driver
 
 
 @dataclass(frozen=True)
@@ -24,3 +27,5 @@ class Services:
     read_reply: Callable[[ModelRequest[Any], Any], BaseModel]
     handoff_files: Callable[[Workflow, State[Any], RunInfo], dict[str, str]]
     handoff_report: Callable[[Report, Workflow, State[Any], RunInfo], Report]
+    has_ended: Callable[["Driver"], None] = lambda driver: None
+    """Hears that a finished run's files are written."""

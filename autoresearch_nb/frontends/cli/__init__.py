@@ -27,6 +27,7 @@ from autoresearch_nb.frontends.cli.runs import (
     workflow_command,
 )
 from autoresearch_nb.frontends.cli.show import show
+from autoresearch_nb.frontends.cli.spec import check, compare, map_command, tickets
 from autoresearch_nb.registry import WORKFLOWS
 
 _BAD_INPUT = 2
@@ -49,6 +50,10 @@ def _app(arguments: Sequence[str]) -> App:
     for command in (lab, runs, resume, remeasure, steer, stop, apply, undo, show, reproduce, mcp, skill):
         app.command(command)
     app.command("autoresearch_nb.frontends.cli.batch:batch", name="batch", help=_BATCH)  # imported only when named
+    app.command(check)
+    app.command(compare)
+    app.command(tickets)
+    app.command(map_command, name="map")
     app.command(doctor)
     return app
 
