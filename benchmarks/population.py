@@ -1,6 +1,6 @@
 """A population against greedy and OpenEvolve, with one scripted proposer, on problems with local optima.
 
-The strategy was developed on other problems and seeds.
+The strategy was tuned on other problems and seeds. It is the second that was measured on these.
 """
 
 import ast

@@ -13,7 +13,7 @@ def climb(strategy, seed):
     """The start is the top of a low hill, and a step is too short to reach the high one."""
     chance, places, best = random.Random(seed), {0: 0.0}, 1.0
     for number in range(1, 151):
-        strategy.begin(choice := strategy.ask(number, 151 - number))
+        strategy.begin(choice := strategy.ask(151 - number))
         place = places[number] = places[choice.parent] + chance.uniform(-1, 1)
         score = max(1 - abs(place), 3 - abs(abs(place) - 4))
         strategy.tell(choice, Member(number, choice.parent, score, sketch_of(b"+%f" % place), score > best))
@@ -38,10 +38,10 @@ def test_a_gain_beyond_a_valley_ends_on_one_clean_branch(project, jobs, charts):
     def proposer(attempt):
         value = int((attempt / "value.txt").read_text())
         (attempt / "value.txt").write_text(f"{value + 1}\n")
-        prompts.append(attempt.prompt)
-        return f"to {value + 1}"
+        prompts.append(attempt.prompt if value == 12 else "")
+        return f"{'retry: ' * (jobs > 1)}to {value + 1}"  # or quick duplicates would use up the attempts
 
-    run = project.loop(proposer=proposer, strategy="population", verify=VALLEY, iterations=30, jobs=jobs)
+    run = project.loop(proposer=proposer, strategy="population", verify=VALLEY, iterations=15 * jobs, jobs=jobs)
     table, branch = run.ledgers["results"], project.git("branch", "--list", "autoresearch/*")
     first = table[table.status == "keep"].iloc[0]
     assert (first.metric, table.status[first.parent]) == (9, "discard")

@@ -11,8 +11,10 @@ class Choice:
     parent: int
     others: tuple[int, ...] = ()
     """Good programs to show the proposer."""
-    family: int | None = None
+    is_leap: bool = False
+    """Its result is built on, however bad it is."""
     is_restart: bool = False
+    """It is the first of some leaps."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Member:
 
 
 class Strategy(Protocol):
-    def ask(self, number: int, left: int | None) -> Choice:
-        """For the attempt with this number, with so many left. Asked again, it gives the same."""
+    def ask(self, left: int | None) -> Choice:
+        """For the next attempt, with so many left. Asked again, it gives the same."""
 
     def begin(self, choice: Choice) -> None:
         """An attempt with this choice is under way."""
@@ -42,7 +44,7 @@ class Greedy:
     def __init__(self) -> None:
         self._best = 0
 
-    def ask(self, number: int, left: int | None) -> Choice:
+    def ask(self, left: int | None) -> Choice:
         return Choice(self._best)
 
     def begin(self, choice: Choice) -> None:

@@ -191,6 +191,8 @@ class LoopState(State[LoopOptions]):
                 self.log.append(event.line)
             case events.Finished():
                 self.pairs, self.paused, self._last_ending = event.pairs, None, event
+                if self.choice:  # the proposer had nothing for it
+                    self.strategy.tell(self.choice, None)
                 self.choice, self.launches.last_word = None, ""
                 self.guidance.next_idea(is_used=False)
                 if event.pairs and not self.confirmed:

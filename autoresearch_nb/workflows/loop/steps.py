@@ -82,7 +82,7 @@ def _launch(state: LoopState) -> events.Launched:
     number = max(state.launches.latest + 1, len(state.rows))
     slot = state.launches.free_slot(state.options.slots)
     # The user's idea is for the code that they know, which is the best.
-    choice = Choice(parent=state.best.iteration) if state.guidance.idea else state.strategy.ask(number, state.left)
+    choice = Choice(parent=state.best.iteration) if state.guidance.idea else state.strategy.ask(state.left)
     return events.Launched(number=number, slot=slot, choice=choice)
 
 
