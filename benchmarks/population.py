@@ -68,9 +68,8 @@ PROBLEMS = {
     "sine hills": Problem(
         "10 - math.sin(x[0]) * math.cos(x[1]) - math.sin(x[0] * x[1]) - (x[0] ** 2 + x[1] ** 2) / 20", 2, 0.4
     ),
-    "spin glass": Problem(
-        "50 + sum(math.sin(i * i + 7 * j**3) * x[i] * x[j] for i in range(14) for j in range(i))", 14, 0
-    ),
+    # The merit factor of a binary sequence with low autocorrelation.
+    "LABS": Problem("128 / sum(sum(a * b for a, b in zip(x, x[k:])) ** 2 for k in range(1, 16))", 16, 0),
 }
 
 

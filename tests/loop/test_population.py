@@ -41,7 +41,7 @@ def test_a_gain_beyond_a_valley_ends_on_one_clean_branch(project, jobs, charts):
         prompts.append(attempt.prompt if value == 12 else "")
         return f"{'retry: ' * (jobs > 1)}to {value + 1}"  # or quick duplicates would use up the attempts
 
-    run = project.loop(proposer=proposer, strategy="population", verify=VALLEY, iterations=15 * jobs, jobs=jobs)
+    run = project.loop(proposer=proposer, strategy="population", verify=VALLEY, iterations=45, jobs=jobs)
     table, branch = run.ledgers["results"], project.git("branch", "--list", "autoresearch/*")
     first = table[table.status == "keep"].iloc[0]
     assert (first.metric, table.status[first.parent]) == (9, "discard")
