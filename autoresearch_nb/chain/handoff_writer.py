@@ -27,7 +27,7 @@ def known_after(workflow: Workflow, state: State[Any], folder: Path | None) -> C
     own: dict[str, Any] = {"stages": [workflow.name], "documents": documents, "topic": topic, "statements": statements}
     own["issues"] = [issue.model_copy(update={"stage": issue.stage or workflow.name}) for issue in added.issues]
     known: ChainContext = earlier.then(added.model_copy(update=own))
-    return known
+    return known.model_copy(update={"source": ""})
 
 
 def files(workflow: Workflow, state: State[Any], info: RunInfo) -> dict[str, str]:

@@ -56,12 +56,20 @@ class ChainContext(BaseModel, frozen=True):
     """The absolute paths of the Markdown that the last stage to write any has written, which can be reviewed."""
     config: dict[str, Any] = {}
     """Keys of a loop's config."""
+    fix_config: dict[str, Any] = {}
+    """Those of a loop that would fix the confirmed bugs. Only `fix` takes them."""
+    branch: str = ""
+    """The one that holds the last loop's gains."""
     baseline: float | None = None
     best: float | None = None
     revised: list[str] = []
     """A line for each assumption that a measurement has disproved."""
     disproved: list[str] = []
     """Those assumptions, which are no longer among the statements."""
+    upheld: list[str] = []
+    """The assumptions that a person has stood by against the code, so that no stage raises them again."""
+    source: str = ""
+    """The folder of the run that it was read from, relative to the project if it is in there."""
     issues: list[Issue] = []
     """What reviews, audits and experiments have found. A later measurement takes the place of an earlier opinion."""
 
@@ -89,7 +97,7 @@ class ChainContext(BaseModel, frozen=True):
         merged = dict(self) | {name: value for name, value in later if value or value == 0}
         merged["stages"] = self.stages + later.stages
         merged["config"] = later.config if "verify" in later.config else self.config | later.config
-        for name in ("open_questions", "findings", "revised", "disproved"):
+        for name in ("open_questions", "findings", "revised", "disproved", "upheld"):
             merged[name] = list(dict.fromkeys(getattr(self, name) + getattr(later, name)))
         merged["issues"], reversals = issue_records.merged(self.issues, later.issues)
         merged["revised"] += reversals

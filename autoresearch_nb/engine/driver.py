@@ -12,11 +12,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
+from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.errors import Cancelled, InputError, RunError, explain
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine import answer_files, consent, inbox, relocation
+from autoresearch_nb.engine import amendments, answer_files, consent, inbox, relocation
 from autoresearch_nb.engine.effects import Tick
-from autoresearch_nb.engine.events import ChainChosen, Marked, ModelChosen, SchedulerChosen
+from autoresearch_nb.engine.events import Amended, ChainChosen, Event, Marked, ModelChosen, SchedulerChosen
 from autoresearch_nb.engine.forms import Reply
 from autoresearch_nb.engine.history import History
 from autoresearch_nb.engine.journal import Journal
@@ -39,6 +40,8 @@ class Driver:
         self._recorder = Recorder(workflow, journal, out)
         self.consent, self.cancel = self._recorder.consent, self._recorder.cancel
         self.notices: list[str] = []
+        self.by = ""
+        """Who is answering, if they have said."""
         self.tick: Tick = lambda progress: None
         # A client remembers what its server does not support.
         self._services = replace(services, client_for=cache(services.client_for))
@@ -59,6 +62,23 @@ class Driver:
     @out.setter
     def out(self, folder: Path) -> None:
         self._recorder.out = folder
+
+    @property
+    def author(self) -> str:
+        return self.by or self._services.author(self.history.options.repo)
+
+    @property
+    def mark_of_run(self) -> str:
+        """Tells a form that was sent out for this run from another run's."""
+        return digest(f"{self.journal.header['created']}{self.history.state.name}".encode(errors="replace"))[:8]
+
+    @property
+    def stale_note(self) -> str:
+        return self._services.stale_note(self.history)
+
+    def items(self) -> Sequence[amendments.Item]:
+        with self._recorder.fold:
+            return self.workflow.items(self.history.state) if self.workflow.items else []
 
     def refresh(self) -> None:
         self._recorder.refresh()
@@ -87,6 +107,8 @@ class Driver:
         with self._recorder.fold:
             state, info, usage = self.history.state, self.info(), self.history.usage
             report = self._services.handoff_report(self.workflow.report(state, info), self.workflow, state, info)
+            if stale := self.stale_note:
+                report = replace(report, notes=[stale, *report.notes])
         if not usage.calls:
             return report
         used = {"tokens": usage.tokens} | ({"cost_usd": round(usage.cost, 4)} if usage.unpriced < usage.calls else {})
@@ -138,6 +160,12 @@ class Driver:
                 self._recorder.record_event(Marked(item=item, mark=mark))
                 self._write_files()
 
+    def note(self, event: Event) -> None:
+        """Records what needs no work now, and brings the files up to date."""
+        with self._recorder.holding_lock():
+            self._recorder.record_event(event)
+            self._write_files()
+
     def advance(
         self,
         reply: tuple[str, Reply] | None = None,
@@ -146,10 +174,12 @@ class Driver:
         entries: Sequence[answer_files.FileAnswer] = (),
         replies: Mapping[str, Any] = {},
         pause: bool = False,
+        events: Sequence[Event] = (),
     ) -> bool:
         """Go on until the run ends or needs answers. `reply` names the form that it was written for.
 
         With `pause` it only takes in the answers, and returns True if work is next, for another process to do.
+        `events` come from outside the steps, and are recorded first.
         """
         with self._recorder.holding_lock():
             if reply and (self.history.pending is None or self.history.pending.key != reply[0]):
@@ -157,10 +187,14 @@ class Driver:
                     "Those questions were answered already, so nothing was recorded. Look at the run again."
                 )
             brought = Replies(replies, self.history.requests, self._services.read_reply)
-            if self.folder and not self.history.state.ending:
+            changes, entries = self._changes_in(entries)
+            if self.folder and (events or changes or not self.history.state.ending):
                 relocation.check_project(self.journal.header, self.history.options.repo)
+            for event in [*events, *changes]:
+                self._recorder.record_event(event)
             self._advancing, is_paused = True, False
-            performer = Performer(self._recorder, self._services, lambda progress: self.tick(progress), self.notices)
+            services = replace(self._services, author=lambda repo: self.author)
+            performer = Performer(self._recorder, services, lambda progress: self.tick(progress), self.notices)
             pacer = Pacer(partial(self._write_files, "tables"), partial(self._write_files, "charts"))
             try:
                 with contextlib.closing(pacer), contextlib.closing(performer):
@@ -217,6 +251,20 @@ class Driver:
             for name in names
             for entry in answer_files.read_answer_file(self.folder / name, self.workflow.question_ids)
         ]
+
+    def _changes_in(
+        self, entries: Sequence[answer_files.FileAnswer]
+    ) -> tuple[list[Amended], Sequence[answer_files.FileAnswer]]:
+        """Those for earlier questions are changes. The rest are for the forms."""
+        if not (entries and self.workflow.items):
+            return [], entries
+        if other := next((entry for entry in entries if entry.run not in ("", self.mark_of_run)), None):
+            raise InputError(f"{other.where}: this form was made for another run. Import it into that one.")
+        changes, left, notices = amendments.from_file(self.items(), self.history.pending, entries, self.author)
+        self.notices += notices
+        if changes:
+            self.notices.append(f"Taken from the file: {', '.join(f'{each.item} ({each.by})' for each in changes)}.")
+        return changes, left
 
     def _stop(self) -> None:
         history = self.history

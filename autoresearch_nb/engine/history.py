@@ -16,7 +16,18 @@ from autoresearch_nb.engine.effects import (
     Usage,
     Work,
 )
-from autoresearch_nb.engine.events import ChainChosen, Event, Marked, ModelChosen, OptionsChanged, Steered
+from autoresearch_nb.engine.events import (
+    Amended,
+    ChainChosen,
+    ContextUpdated,
+    Corrected,
+    Event,
+    Intervention,
+    Marked,
+    ModelChosen,
+    OptionsChanged,
+    Steered,
+)
 from autoresearch_nb.engine.forms import Form, Reply
 from autoresearch_nb.engine.journal import Journal, Record
 from autoresearch_nb.engine.model_calls import CALLER
@@ -58,6 +69,8 @@ class History:
         """The requests that have had a reply of the right shape refused."""
         self.has_agent = False
         """Whether an agent has moved the run, which from then on needs a person's consent to its commands."""
+        self.source = ""
+        """The folder of the run before it, for a stage that was made before stages stored that."""
         self.halt: tuple[Status, str] | None = None
         self.step = ""
         """The title of the last piece of work that was begun."""
@@ -129,14 +142,16 @@ class History:
                 f"{event.tag} ({type(error).__name__}: {error}). Keep the run's folder as it is, and report this."
             ) from error
         self.events.append(event)
-        self.is_mid_step &= isinstance(event, OptionsChanged | Marked | Steered)
+        self.is_mid_step &= isinstance(event, OptionsChanged | Intervention)
         if isinstance(event, Steered):
             self.steering.add(event.id)
             if self.pending and self.pending.need == "offer" and not self.state.ending:
                 self.pending = None
-        elif not isinstance(event, ChainChosen | Marked):
+        elif not isinstance(event, ChainChosen | Marked | Corrected):
             lasting = () if isinstance(event, ModelChosen) else self._job_requests
             self.requests = {key: each for key, each in self.requests.items() if key in lasting}
+        if isinstance(event, Amended | ContextUpdated):  # work comes first; the form then comes back with its drafts
+            self.pending = None
         if isinstance(event, ModelChosen):
             self.spent = ModelUsage()
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from autoresearch_nb._util.errors import Cancelled, InputError, RunError
-from autoresearch_nb.engine import answer_files, consent, inbox
+from autoresearch_nb.engine import answer_files, at_most_once, consent, inbox
 from autoresearch_nb.engine.effects import Ask, AwaitAny, Consult, GetUsage, Job, Progress, Submit, Tick, Usage, Work
 from autoresearch_nb.engine.events import Event, Refused
 from autoresearch_nb.engine.forms import FINISH, Reply
@@ -164,6 +164,8 @@ class Performer:
         return reply
 
     def _perform(self, work: Work) -> Any:
+        if work.key not in self.history.results and isinstance(work, at_most_once.AtMostOnce):
+            at_most_once.perform(work, self._recorder, self._tick)
         if work.key not in self.history.results:
             self._recorder.record(type="intent", key=work.key, title=work.title)
             if self._recorder.folder:
@@ -237,7 +239,12 @@ class Performer:
         if reply is not None:
             if ask.check:
                 ask.check(reply)
-            self._recorder.record(type="result", key=form.key, value=reply.model_dump(mode="json"))
+            if self._recorder.workflow.items and form.round is not None:
+                signed = {q.id: e.by for e in entries for q in form.questions if q.id in answers and e.answers(q, form)}
+                author = self._services.author(self.history.options.repo)
+                reply.authors = {name: signed.get(name) or author for name in reply.answers}
+            unsigned = set() if reply.authors else {"authors"}
+            self._recorder.record(type="result", key=form.key, value=reply.model_dump(mode="json", exclude=unsigned))
         return reply
 
     def _unasked(self, entries: Sequence[answer_files.FileAnswer]) -> list[answer_files.FileAnswer]:

@@ -122,6 +122,8 @@ class Report:
     """What plain text shows in place of the sections."""
     stamp: Callable[[], object] = field(default=lambda: None, compare=False)
     """Changes when its charts have more to show, though the run has no new event."""
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Those that have a property of `Run` to themselves, and are not among its ledgers."""
 
     def plot(self) -> Figure:
         """The first chart, or a blank figure: "Run All" asks for it before the setup is answered."""

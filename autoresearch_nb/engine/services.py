@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
 from autoresearch_nb.engine.effects import ModelRequest
 from autoresearch_nb.engine.forms import Form
+from autoresearch_nb.engine.history import History
 from autoresearch_nb.engine.model_calls import ModelClient
 from autoresearch_nb.engine.report import Report
 from autoresearch_nb.engine.state import State
@@ -29,3 +31,6 @@ class Services:
     handoff_report: Callable[[Report, Workflow, State[Any], RunInfo], Report]
     has_ended: Callable[["Driver"], None] = lambda driver: None
     """Hears that a finished run's files are written."""
+    stale_note: Callable[[History], str] = lambda history: ""
+    author: Callable[[Path], str] = lambda repo: ""
+    """Who is answering, if they have not said."""

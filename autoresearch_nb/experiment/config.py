@@ -126,6 +126,13 @@ class Config(Options):
         pairs = (part.partition("=") for part in parts)
         return {name.strip(): space.strip() for name, _, space in pairs if name.strip()}
 
+    def with_context(self, known: ChainContext) -> Self:
+        """`approach` follows the earlier stages, and keeps what the user has put into it."""
+        was, now = ([*each.limits, *each.texts("assumption")] for each in (self.known, known))
+        gone = {*was, *self.known.config.get("approach", [])} - {*now, *known.config.get("approach", [])}
+        approach = [text for text in self.approach if text not in gone] + [text for text in now if text not in was]
+        return self.model_copy(update={"known": known, "approach": list(dict.fromkeys(approach))})
+
     @classmethod
     def following(cls, known: ChainContext) -> dict[str, Any]:
         return {}  # `inherited` merges a config, which has rules of its own
@@ -153,7 +160,9 @@ class Config(Options):
         if not known.stages:
             return {}
         config = {"goal": known.topic} | known.config
-        if given.get("fix") not in (None, bool(config.get("fix"))):  # then the number is another one
+        if given.get("fix") and known.fix_config:
+            config = {name: config[name] for name in ("protect", "link", "agent") if name in config} | known.fix_config
+        elif given.get("fix") not in (None, bool(config.get("fix"))):  # then the number is another one
             kept = {name: config[name] for name in ("scope", "guard", "protect", "link", "agent") if name in config}
             goal = f"Fix the errors in the way of: {known.topic}" if given["fix"] else known.topic
             config = kept | {"goal": goal[:2000]}

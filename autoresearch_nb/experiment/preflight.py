@@ -259,7 +259,8 @@ class Preflight:
         """Learns its noise, and shows that it reads the scope. Gives the baseline's readings, and notes."""
         measured = yield from self._calibrate(verify, known, watch_for(self.config, layout, is_baseline=True))
         notes = self._check_limits(measured)
-        if measured.proven:
+        # A reproduction that fails would fail with the scope broken too, so that would show nothing.
+        if measured.proven or self.config.metric == error_counts.REPRODUCTIONS:
             return measured, notes
         key, title = f"{self.key}-proof", "Checking that verify reads the scope"
         trouble = yield from self.evaluator.work(key, title, str, lambda: self._why_unproven(verify, layout, measured))

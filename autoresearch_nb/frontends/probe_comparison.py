@@ -26,7 +26,7 @@ class ProbeComparison(Comparison):
 
     def __init__(self, logs: Mapping[str, Results], model: str | None, replies: Mapping[str, Any]) -> None:
         super().__init__(logs)
-        drivers = {name: open_run(log.path).driver for name, log in logs.items()}
+        drivers = {name: open_run(log.path).driver for name, log in logs.items() if log.path}
         states = {name: s for name, each in drivers.items() if isinstance(s := each.history.state, ProbeState)}
         self._substance = {name: comparing.substance(state) for name, state in states.items()}
         said = {name: claims_of(state, drivers[name].info()).statements for name, state in states.items()}

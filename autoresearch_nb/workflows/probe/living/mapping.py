@@ -53,7 +53,7 @@ def _asking(state: ProbeState, atom: Atom) -> Iterator[Card]:
             shown = (f"It showed {at}: `{at.quote}`" for at in asked.question.evidence)
             about = f"{asked.id}, asked by the {asked.persona} in round {entry.number}."
             yield Card(f"q-{asked.id}", "question", asked.question.text, (about, *shown))
-            answer = entry.captured.answers.get(asked.id) or atom.said or atom.text
+            answer = " / ".join(state.team.answers_to(entry, asked).values()) or atom.said or atom.text
             yield Card(f"a-{asked.id}", "answer", answer, (f"The answer to {asked.id}.",))
             return
     yield Card(f"a-{atom.id}", "answer", atom.said or atom.text, (f"From the {atom.source}. {atom.under}".strip(),))
