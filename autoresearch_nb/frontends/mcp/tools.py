@@ -145,7 +145,7 @@ def steer(
     driver = chain.stages[0].loop_to_steer().driver if chain.job is None else chain.last.driver
     served.check_run(driver)
     said = driver.steer({"hint": hint, "idea": idea, "iterations": iterations, "hours": hours, "budget": budget})
-    return _json(state.describe(chain) | {"notices": [said]})
+    return as_json(state.describe(chain) | {"notices": [said]})
 
 
 def stop(run: RunPath, context: ServerContext) -> str:
