@@ -30,6 +30,7 @@ _MOST_READINGS, _MOST_SECONDS = 100, 1800  # for one candidate, unless the user 
 _SURE, _SURE_IF_SCREENED, _LIKELY = 3.0, 2.0, 2.0  # standard errors, to keep
 _HOPELESS, _HOPELESS_IF_SCREENED = 2.5, 3.0  # standard errors below the gain that is sought, to give up
 _PROMISING = (0.3, 0.55)  # standard deviations, after one reading and after two
+_PROMISING_IN_A_JOB = 2.5  # standard errors
 _SURPRISE = 3.0  # standard deviations
 _REFRESH = 7  # candidates
 _REMEMBERED = 100  # readings
@@ -38,6 +39,7 @@ _REMEMBERED = 100  # readings
 class Sample(NamedTuple):
     value: float
     time: float = 0.0
+    place: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,17 @@ class Rules:
     """The command is known to time something."""
     effort: int = 1
     """Multiplies the limit, for a change that is measured again."""
+    is_confirmation: bool = False
+    """It has won in a job already. A second win must seldom be lost by chance, so it may have more readings."""
 
     def limit(self, scale: Scale) -> int:
         """The most readings for one candidate. Half the gain takes four times as many."""
         needed = READINGS * (_SOUGHT * scale.sigma / _SOUGHT_SHARE) ** 2 if scale.is_ratio else 0
         affordable = min(_MOST_READINGS, _MOST_SECONDS / max(self.seconds, 1))
-        return self.effort * (self.readings or max(READINGS, int(min(needed, affordable))))
+        limit = self.effort * (self.readings or max(READINGS, int(min(needed, affordable))))
+        if self.is_confirmation:
+            return min(2 * limit, WINDOW) if limit <= WINDOW else 2 * limit
+        return limit
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,12 @@ class Verdict:
     def is_better(self) -> bool:
         return self.outcome == "better"
 
+    @property
+    def is_promising(self) -> bool:
+        """Enough for a job, whose gain has to win again."""
+        found = self.estimate if self.outcome == "undecided" else None
+        return self.is_better or bool(found and found.pairs > 3 and found.gap > _PROMISING_IN_A_JOB * found.error)
+
     def promoted(self) -> Noise:
         """The noise once the candidate has become the incumbent."""
         noise = self.noise.with_repeats(self.noise.current)
@@ -89,6 +102,13 @@ Comparison: TypeAlias = Generator[Side, Sample, Verdict]
 def _groups(noise: Noise) -> list[tuple[float, ...]]:
     """The baseline's readings are few, so the last is held against the first too."""
     return [*noise.groups, noise.current + noise.current[: len(noise.current) > 2]]
+
+
+def latest_groups(repeats: Sequence[Sequence[float]]) -> tuple[tuple[float, ...], ...]:
+    groups = [tuple(group) for group in repeats if len(group) > 1]
+    while sum(map(len, groups[1:])) >= _REMEMBERED:
+        del groups[0]
+    return tuple(groups)
 
 
 def scale_of(noise: Noise, series: Series = ()) -> Scale:
@@ -106,6 +126,9 @@ def compare(noise: Noise, rules: Rules) -> Comparison:
         gain = first.value - noise.level
         outcome: Outcome = "better" if gain > rules.min_delta else "worse" if gain < 0 else "same"
         return Verdict(outcome, first.value, gain, noise, ())
+    if not noise.recent or first.place != noise.place:  # what was read elsewhere says nothing of the level here
+        seen = yield "incumbent"
+        noise = replace(noise, recent=(seen.value,), age=0, read_at=seen.time, place=seen.place)
     test = _Test(noise, rules, first)
     found = (yield from test.screen()) or (yield from test.alternate())
     return test.verdict(*found)
@@ -141,7 +164,7 @@ class _Test:
         return math.inf if self.scale.is_ratio and level * wanted <= 0 else self.scale.gap(level, wanted)
 
     def read(self, side: Side) -> Generator[Side, Sample, None]:
-        value, self.time = yield side
+        value, self.time, _ = yield side
         self.series.append((side == "candidate", value))
         self.scale = scale_of(self.noise, self.series)
 
@@ -164,7 +187,9 @@ class _Test:
     def screen(self) -> Generator[Side, Sample, tuple[Outcome, Estimate] | None]:
         """Most changes do nothing, and on a steady machine a reading or two shows that."""
         noise, rules = self.noise, self.rules
-        if self.left and (noise.wary or rules.is_timed or rules.effort > 1 or self.limit > READINGS):
+        if self.left and (
+            noise.wary or rules.is_timed or rules.effort > 1 or rules.is_confirmation or self.limit > READINGS
+        ):
             return None
         is_stale = self.time - noise.read_at > max(STALE_SECONDS, 2 * (noise.age + 2) * rules.seconds)
         is_stale |= noise.age >= _REFRESH or len(noise.recent) < 3
@@ -192,7 +217,7 @@ class _Test:
             if self.is_ahead(found):
                 return "better", found
             # One stray reading, or a change of load between two, can make two pairs look like a loss.
-            needed = max(3 if found.is_loss else 1, (len(self.series) - 1) // 2)
+            needed = max(7 if self.rules.is_confirmation else 3 if found.is_loss else 1, (len(self.series) - 1) // 2)
             if self.is_screened and not self.has_moved():
                 found, needed = found if not self.left else self.against_earlier(), len(self.series) // 3 + 1
             if not self.left or (found.pairs >= needed and self.is_hopeless(found)):
@@ -202,7 +227,7 @@ class _Test:
         if found.gap <= self.least:
             return False
         if self.limit <= WINDOW:  # the user has traded certainty for time
-            return not self.left and found.gap > _LIKELY * found.error
+            return not self.left and found.gap > (1 if self.rules.is_confirmation else _LIKELY) * found.error
         # An early look is one of many, so it must be surer. With three readings of each, a stray one cannot win.
         confidence = (_SURE_IF_SCREENED if self.is_screened else _SURE) * (self.limit / len(self.series)) ** 0.1
         # A few readings that happen to agree must not pass off a sliver as a gain. More readings lower this bar.
@@ -222,7 +247,7 @@ class _Test:
         """Whether the gain is surely less than the readings that are allowed could show."""
         if not self.scale.freedom:
             return False
-        confidence = _HOPELESS_IF_SCREENED if self.is_screened else _HOPELESS
+        confidence = _HOPELESS_IF_SCREENED if self.is_screened or self.rules.is_confirmation else _HOPELESS
         return found.gap + confidence * found.error <= self.least + self.sought
 
     def loss(self, found: Estimate) -> Outcome:
@@ -237,11 +262,9 @@ class _Test:
         repeats = new[1:] if len(new) > 2 else new
         # A candidate that never varies says nothing of how much the incumbent does.
         learnt = [repeats if len(set(new)) > 1 else [], old if has_moved or noise.wary else [*noise.recent[-1:], *old]]
-        groups = [tuple(group) for group in (*_groups(noise), *learnt) if len(group) > 1]
-        while sum(map(len, groups[1:])) >= _REMEMBERED:
-            del groups[0]
         noise = Noise(
-            groups=tuple(groups),
+            groups=latest_groups([*_groups(noise), *learnt]),
+            place=noise.place,
             recent=tuple(old if has_moved else [*noise.recent, *old])[-WINDOW:],
             age=0 if old else noise.age + 1,
             read_at=self.time if old else noise.read_at,

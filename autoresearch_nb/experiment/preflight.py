@@ -254,7 +254,7 @@ class Preflight:
             )
             if reading.status == "crash" and (large := workspace.inputs.left_out):
                 reading.problem += f" ({join(large)} is too large to copy; if verify only reads it, name it in `link`)"
-            reading.outputs = workspace.outputs()
+            reading.outputs = reading.outputs or workspace.outputs()
             return reading
 
         return self.evaluator.work(key, title, Reading, do)
