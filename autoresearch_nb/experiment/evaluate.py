@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from autoresearch_nb._util.notebooks import Notebook
 from autoresearch_nb._util.text import shorten
+from autoresearch_nb.compute.devices import Device
 from autoresearch_nb.compute.notebook_metrics import metric_lines, read_numbers
 from autoresearch_nb.compute.printed import Printed, Rank
 from autoresearch_nb.compute.processes import CommandResult
@@ -86,8 +87,13 @@ def as_command(verify: str) -> str:
 class Evaluator:
     """It opens its workspace when it is first needed, so that replaying a run touches nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, slot: int | None = None, device: Device | None = None) -> None:
+        self.slot, self.device = slot, device or Device()
+        self.place = self.device.name
+        """Where the last reading was taken. Readings from two places are not compared."""
+        self.variables: dict[str, str | None] = {}
         self._folder: Path | None = None
+        self._home: Path | None = None
         self._workspace: Workspace | None = None
         self._linked: list[str] = []
         self._snapshot: Snapshot | None = None
@@ -95,12 +101,13 @@ class Evaluator:
         self.tick: Tick = lambda progress: None
         """That of the work in hand."""
 
-    def keep_files_in(self, folder: Path) -> None:
-        self._folder = folder
+    def keep_files_in(self, folder: Path, home: Path | None = None) -> None:
+        if folder != self._folder:
+            self._folder, self._home = folder, home or home_of(folder, self.slot)
 
     def use(self, snapshot: Snapshot, linked: list[str]) -> None:
         if self._snapshot != snapshot:
-            self._workspace = None  # the next one takes its place
+            self._drop_workspace()  # the next one takes its place
         self._snapshot, self._linked = snapshot, linked
 
     @property
@@ -112,25 +119,33 @@ class Evaluator:
     def workspace(self) -> Workspace:
         assert self._snapshot is not None
         if self._workspace is None:
-            self._workspace = Workspace(self._snapshot, self.folder, self._linked, lambda: self.tick(Progress("")))
+            variables = self.variables | self.device.variables
+            self._workspace = Workspace(
+                self._snapshot, self.folder, self._linked, lambda: self.tick(Progress("")), self._home, variables
+            )
         return self._workspace
 
     def close(self, repo: Path) -> None:
         """Also removes the copy of a killed process, which this one may have had no need to open."""
         self._runner.close()
-        self._workspace = None
-        if self._folder and repo.is_dir():
+        self._drop_workspace()
+        if self._home and repo.is_dir():
             with contextlib.suppress(OSError):  # the run has its result, and the next resume tries again
-                remove(repo, home_of(self._folder))
+                remove(repo, self._home)
 
-    def work(self, key: str, title: str, result: type[T], do: Callable[[], T]) -> Steps[T]:
+    def _drop_workspace(self) -> None:
+        if self._workspace:
+            self._workspace.watchdog.close()
+        self._workspace = None
+
+    def work(self, key: str, title: str, result: type[T], do: Callable[[], T], *, overlaps: bool = False) -> Steps[T]:
         """Whatever uses the workspace is done through this, so that a stop reaches it."""
 
         def listening(tick: Tick) -> T:
             self.tick = tick
             return do()
 
-        return work(key, title, result, listening)
+        return work(key, title, result, listening, overlaps=overlaps)
 
     def prepare(self, version: Version | None = None) -> Workspace:
         """The workspace with this code in it, or else with the untouched project."""
@@ -158,7 +173,8 @@ class Evaluator:
         if metric is not None and (watch.series or watch.is_baseline):
             live = self.folder / curves.LIVE / f"{name.replace('/', '-')}.jsonl" if watch.series else None
             follower = curves.Follower(metric, watch.series, live, watch.pruning)
-        outcome, notebook, notes = self._run(command, timeout, serial, watch, follower)
+        with self.device.pinned():
+            outcome, notebook, notes = self._run(command, timeout, serial, watch, follower)
         stdout, numbers = outcome.stdout, read_numbers(notebook) if notebook else None
         pruned_at = follower.pruned_at if follower and outcome.code is None else 0
         ending = f"timed out after {timeout:g} seconds" if outcome.code is None else f"exit code {outcome.code}"

@@ -95,7 +95,7 @@ class Runner:
             else:
                 venv = kernels.environment_of(kernels.find_spec(kernel.name))
             places = {"PWD": str(notebook.path.parent), "AUTORESEARCH_COPY": str(workspace.top.resolve())}
-            self._kernels[key] = kernel, users_environment(project, workspace.path, venv) | places
+            self._kernels[key] = kernel, users_environment(project, workspace.path, venv, workspace.variables) | places
         return self._kernels[key]
 
     def _warm_server(

@@ -12,8 +12,10 @@ from autoresearch_nb.experiment.comparison import is_exact
 from autoresearch_nb.experiment.constants import Constant
 from autoresearch_nb.experiment.gain import Gain
 from autoresearch_nb.experiment.metric import named, number
+from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
+REBASED = "rebased-"
 _COLUMNS = (
     "iteration:int timestamp commit metric:float delta:float guard guard-metric:float status "
     "description reason readings:int noise:float seconds:float holdout:float patch"
@@ -23,6 +25,20 @@ _COLUMNS = (
 def stem_of(iteration: int, rework: int = 0) -> str:
     """How the names of one try's files begin, in the run's folder."""
     return f"attempts/{iteration:04d}/" + (f"rework-{rework}-" if rework else "")
+
+
+def job_stem_of(number: int, rework: int = 0) -> str:
+    """The same while a job works on it."""
+    return stem_of(number, rework).replace("/", "/job-", 1)
+
+
+def stem_in(state: LoopState, rework: int = 0) -> str:
+    """Of the attempt in hand."""
+    return (job_stem_of if state.job else stem_of)(state.number, rework)
+
+
+def patch_of(row: Trial) -> str:
+    return f"{stem_of(row.iteration, row.tries - 1)}{REBASED * (row.rebased_from is not None)}change.patch"
 
 
 def rounded(value: float) -> float:
@@ -35,11 +51,14 @@ def results(state: LoopState) -> Ledger:
         (
             *(row.iteration, row.time, row.commit[:7], row.metric, row.delta, row.guard, row.guard_metric, row.status),
             *(row.description, row.reason, row.readings, float(f"{row.sigma:.3g}"), round(row.seconds, 3), row.holdout),
-            f"{stem_of(row.iteration, row.tries - 1)}change.patch" if row.has_patch else "",
+            patch_of(row) if row.has_patch else "",
         )
         for row in state.rows
     )
     table = ledger(_COLUMNS, rows)
+    for name in ["parent"] * state.is_launching + ["candidate"] * (state.options.slots > 1):
+        numbers = ledger(f"{name}:float", ((getattr(row, name),) for row in state.rows))
+        table[name] = numbers[name].astype("Int64")  # the baseline has none
     columns = metric_columns(state)
     for column, name in columns.items():
         values = ledger("value:float", ([row.metrics.get(name)] for row in state.rows)).value
@@ -55,7 +74,7 @@ def results(state: LoopState) -> Ledger:
 
 def _is_taken(name: str) -> bool:
     """By one of ours, or by a column that a reader of logs gives a meaning."""
-    others = ("guard_metric", "segment", "session", "direction", "metric_name", "doubt")
+    others = ("guard_metric", "segment", "session", "direction", "metric_name", "doubt", "parent", "candidate")
     return name.lower() in (*others, *(column.partition(":")[0] for column in _COLUMNS.split()))
 
 

@@ -24,7 +24,9 @@ def rules_of(state: LoopState, effort: int = 1) -> Rules:
     return Rules(readings, options.min_delta, state.start.measured.seconds, timed(verify) != verify, effort)
 
 
-def measure(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[Verdict | None]:
+def measure(
+    state: LoopState, candidate: Candidate, event: Attempted, *, is_confirmation: bool = False
+) -> Steps[Verdict | None]:
     """Fills in the row, and gives the verdict if the candidate wins. A failed reading leaves it with no metric."""
     row, sign, is_legacy = event.row, state.options.sign, state.is_legacy and not state.again
     row.samples, row.curve = {}, []
@@ -33,7 +35,7 @@ def measure(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[V
         return None
     if not is_legacy and is_exact(event.noise) and _is_check_due(state, event, sample):
         yield from _check(state, candidate, event)
-    rules = rules_of(state, _effort(state, candidate))
+    rules = replace(rules_of(state, _effort(state, candidate)), is_confirmation=is_confirmation)
     test = legacy_comparison.compare(event.noise, rules) if is_legacy else compare(event.noise, rules)
     next(test)
     while sample:
@@ -54,7 +56,8 @@ def measure(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[V
         is_comparable = not verdict.noise.has_drifted and abs(value - best - gain) <= min(2 * row.sigma, abs(gain) / 2)
         value, gain = (value, value - best) if is_comparable else (best + gain, gain)
     row.metric, row.delta = rounded(sign * value), rounded(sign * gain)
-    if verdict.is_better:
+    if verdict.is_promising if state.job else verdict.is_better:
+        row.is_undecided = False
         return verdict
     row.reason = _legacy_reason(verdict) if is_legacy else _reason(state, verdict, gain, row.readings)
     return None
@@ -76,7 +79,7 @@ def _read_candidate(state: LoopState, candidate: Candidate, event: Attempted) ->
     take_in(row, reading)
     if reading.value is None:
         return None
-    return Sample(state.options.sign * reading.value, reading.ended)
+    return Sample(state.options.sign * reading.value, reading.ended, reading.place)
 
 
 def _read_best(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[Sample | None]:
@@ -85,7 +88,7 @@ def _read_best(state: LoopState, candidate: Candidate, event: Attempted) -> Step
     value, reading = yield from read_kept(state, f"{candidate.stem}best-{row.readings}", state.best, title, serial)
     event.incumbent.append(value)
     row.seconds += reading.seconds
-    return Sample(state.options.sign * value, reading.ended)
+    return Sample(state.options.sign * value, reading.ended, reading.place)
 
 
 def _is_check_due(state: LoopState, event: Attempted, sample: Sample) -> bool:
@@ -93,17 +96,20 @@ def _is_check_due(state: LoopState, event: Attempted, sample: Sample) -> bool:
     rules = rules_of(state)
     if event.checks or sample.value == event.noise.level:
         return False
-    if rules.is_timed or state.again:
+    if rules.is_timed or state.again or sample.place not in state.checked_places:
         return True
+    if state.job and not state.job.is_checker:
+        return False
     age = sample.time - event.noise.read_at if event.noise.read_at else sample.time - state.started_at
     is_early = rules.seconds <= SLOW and state.unchecked + 1 >= 2**state.checks // 2
     return is_early or age > max(STALE_SECONDS, rules.seconds / _CHECK_SHARE)
 
 
 def _check(state: LoopState, candidate: Candidate, event: Attempted) -> Steps[None]:
-    title, serial = f"Attempt {event.row.iteration}: checking the best so far", state.readings + event.row.readings + 99
+    title, serial = f"{state.label}: checking the best so far", state.readings + event.row.readings + 99
     value, reading = yield from read_kept(state, f"{candidate.stem}best-check", state.best, title, serial)
     event.checks += 1
+    event.places += [reading.place] if reading.place else []
     if rounded(state.options.sign * value) == rounded(event.noise.level):
         event.noise = replace(event.noise, read_at=reading.ended)
     else:

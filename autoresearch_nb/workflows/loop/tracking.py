@@ -119,7 +119,7 @@ class _Store:
         self.log(
             self.parent, [(name, row.metric, row.iteration), ("best", best.metric, row.iteration)], {}, {}, row.time
         )
-        patch = self.folder / f"{ledgers.stem_of(row.iteration, row.tries - 1)}change.patch"
+        patch = self.folder / ledgers.patch_of(row)
         if row.has_patch:
             try:
                 self.client.log_text(run_id, redact_diff(text_of(patch)), patch.name)
