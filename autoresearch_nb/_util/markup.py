@@ -37,6 +37,19 @@ def to_markdown(text: str) -> str:
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(r"^([#+=>-])", r"\\\1", line))
 
 
+def to_prose(text: str) -> str:
+    """As `to_markdown`, for text about code: a word such as src/** or _put is a code span, and not full of escapes."""
+    return to_markdown(re.sub(r"(?:`[^`\n]+`|\S)+", _as_code, text))
+
+
+def _as_code(match: re.Match[str]) -> str:
+    word = match[0].rstrip(".,;:")
+    if len(word) < 2 or not re.search(r"\*|(?<![^\W_])_|_(?![^\W_])", word) or re.search(r"[`<|\\]", word):
+        return match[0]
+    span = f"(`{word[1:-1]}`)" if re.fullmatch(r"\([^()]+\)", word) else f"`{word}`"
+    return span + match[0][len(word) :]
+
+
 def fenced(text: str, language: str = "text") -> str:
     """A block of Markdown that no text can close early."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])

@@ -13,6 +13,7 @@ from autoresearch_nb._util.markup import printable, well_formed
 
 SKIP = "skip"
 NOT_APPLICABLE = "n/a"
+PASSES = ("", SKIP, NOT_APPLICABLE, "tbd")
 ASK = "/ask"
 """With a name after it, the answer that hands a question to somebody else."""
 FINISH = "finish"
@@ -169,6 +170,11 @@ class Reply(BaseModel):
     def text(self, question_id: str) -> str:
         answer = self.answers.get(question_id, "")
         return answer if isinstance(answer, str) else ""
+
+    def given(self, question_id: str) -> str:
+        """The text, or nothing if the question was passed over."""
+        text = self.text(question_id).strip()
+        return "" if text.lower() in PASSES else text
 
 
 class Form(BaseModel):

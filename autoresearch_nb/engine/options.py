@@ -103,7 +103,7 @@ class Options(BaseModel):
         """Options from a user."""
         for name in given:
             if name not in cls.model_fields:
-                raise InputError(f"There is no option {name!r}. {suggest(name, cls.model_fields)}")
+                raise InputError(f"There is no option {name!r}. {suggest(name, cls.descriptions())}")
         values = only_given(given)
         for name, value in values.items():
             if isinstance(value, str):

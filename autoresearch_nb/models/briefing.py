@@ -6,17 +6,20 @@ from autoresearch_nb.engine.effects import ProjectAccess
 from autoresearch_nb.models.project_view import ProjectView, fitted, numbered, size_of, tree
 from autoresearch_nb.offline.words import terms
 
-_LEADS = 30
+_LEADS, _FEWEST_LEADS = 30, 3
 _PASSAGE_LINES = 20
 _LEAST_OF_A_FILE = 1500  # bytes; less than that shows too little to be of use
 
 
 def directions(project: ProjectAccess) -> str:
     """For a model that opens files by itself."""
-    leads = list(dict.fromkeys([*project.files, *_leads(ProjectView(project))]))[:_LEADS]
+    view = ProjectView(project)
+    leads = list(dict.fromkeys([*project.files, *_leads(view)]))[:_LEADS]
+    if 2 * len(leads) > len(view.paths):  # a list of most of the files points nowhere
+        leads = leads[: max(_FEWEST_LEADS, len(view.paths) // 3)]
     lines = [f"The project is in {project.root}. Read what you need there, but no file of secrets, and change nothing."]
     lines += [f"Only these of its files are in scope: {', '.join(project.scope)}."] * bool(project.scope)
-    lines += [f"A word search suggests these files, which may be wrong: {', '.join(leads)}."] * bool(leads)
+    lines += [f"Likely files to start with, which may be wrong: {', '.join(leads)}."] * bool(leads)
     return "\n".join(lines)
 
 

@@ -145,6 +145,8 @@ def test_a_wiki_never_replaces_a_persons_page(app):
         ({"file": "app/store.py"}, "not Markdown"),
         ({"file": "../x.md", "model": "caller"}, "not a path inside"),
         ({"modules": ".."}, "not a folder"),
+        ({"modules": "./"}, "not a folder"),
+        ({"scope": "!app/**"}, "leaves no file"),
     ],
 )
 def test_bad_options(app, options, error):

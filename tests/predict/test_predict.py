@@ -124,7 +124,7 @@ def test_an_incremental_review_keeps_the_findings_in_unchanged_files(repo, proje
 def test_the_map_has_churn_size_and_imports(repo, project):
     web = {"web/a.ts": "import {b} from './lib'\n", "web/lib/index.ts": "export const b = 1\n"}
     project.write({"app/store.py": "from . import api\n" + FILES["app/store.py"], **web}, commit=True)
-    files = map_code(PredictOptions.parse({"repo": repo}), "predict", compare=False).files
+    files = map_code(PredictOptions.parse({"repo": repo}), compare=False).files
     assert [(file.path, file.lines, file.commits, file.imports) for file in files[:3]] == [
         ("app/store.py", 6, 2, ["app/api.py"]),
         ("app/api.py", 5, 1, ["app/store.py"]),
@@ -132,7 +132,7 @@ def test_the_map_has_churn_size_and_imports(repo, project):
     ]
     assert "tests/test_api.py" not in [file.path for file in files]
     project.write({"news/views.py": "x = 1\n", "news/notes.md": "Notes\n"})
-    named = map_code(PredictOptions.parse({"repo": repo, "scope": "news,tests"}), "predict", compare=False).files
+    named = map_code(PredictOptions.parse({"repo": repo, "scope": "news,tests"}), compare=False).files
     assert {file.path for file in named} == {"news/views.py", "tests/test_api.py"}
 
 
@@ -150,3 +150,40 @@ def test_a_scope_that_would_cost_too_much_waits_for_a_budget(project):
     project.write({"big.py": "x = 1\n" * 11_000})
     run = ar.predict(repo=project.path, model="false")
     assert (run.status, "resume with a budget" in run.reason) == ("ERROR", True)
+
+
+def test_copies_are_one_finding_with_no_model_and_none_scores_before_its_vote(repo):
+    run = ar.predict("app/**", repo=repo).answer(
+        {"reliability": "low store.py:5 _put leaks", "security": "high store.py:5 _PUT  leaks.\napi.py:5 _put leaks"}
+    )
+    assert run.ledgers["findings"][["severity", "raised_by"]].values.tolist() == [
+        ["HIGH", "reliability, security"],
+        ["MEDIUM", "security"],
+    ]
+    overview = (run.path / "overview.md").read_text()
+    assert (overview.splitlines()[0], "\\" in overview) == ("# Predict: Review of `app/**`", False)
+
+    run = ar.predict(repo=repo, model="caller", depth="shallow")
+    seats(run, lambda seat: {"findings": [finding("Unbounded cache")]})
+    assert (run.requests[0].title, run.figures["confirmed"]) == ("Debate, round 1", 0)
+    assert "findings" not in run.requests[0].schema["properties"]
+    seats(run, lambda seat: {"votes": [vote("F1")]})
+    assert run.figures["score"] == 15 + 35
+
+
+def test_the_room_for_new_findings_is_the_same_for_all_and_those_are_merged_too(repo):
+    run = ar.predict(repo=repo, model="caller", personas=3, max_findings=8)
+    seats(run, lambda seat: {"findings": [finding("Unbounded")] * (seat == "sceptic")})
+    assert all("has room for 2 more" in request.prompt for request in run.requests)
+    late = {"reliability": [finding("It only grows"), finding("Unbounded")], "sceptic": [finding("Kept whole", API)]}
+    seats(run, lambda seat: {"votes": [vote("F1")], "findings": late.get(seat, [])})
+    run.reply({run.requests[0].id: {"groups": [["F2", "F1"]]}})
+    seats(run, lambda seat: {"votes": [vote("F3")]})
+    assert run.ledgers["findings"][["title", "votes"]].values.tolist() == [["Unbounded", "3/3"], ["Kept whole", "3/3"]]
+    assert run.reproduce().identical
+
+
+def test_a_model_is_not_pointed_at_the_whole_scope(project):
+    project.write({f"part{n}.py": "x = 1\n" for n in range(12)})
+    prompt = ar.predict(repo=project.path, model="caller").requests[0].prompt
+    assert prompt.partition("Likely files")[2].count(".py") == 4

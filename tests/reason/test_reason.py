@@ -123,3 +123,18 @@ def test_people_judge_every_candidate_blind(begin, tmp_path):
 def test_bad_options(begin, options, error):
     with pytest.raises(ar.InputError, match=error):
         begin(**options)
+
+
+def test_the_flaws_that_stand_against_the_answer_are_its_findings(begin):
+    run = begin(iterations=1, fail_on="critical")
+    play(run, [["A B"] * 3, ["B A"] * 3])
+    assert list(run.ledgers["findings"].severity) == ["CRITICAL", "MEDIUM", "LOW"]
+    assert "Failed: 1 open finding" in repr(run)
+    play(run.reopen(), [["B A"] * 3])
+    assert (len(run.ledgers["findings"]), "Failed" in repr(run)) == (0, False)
+
+
+def test_a_candidate_that_only_looks_like_a_file_is_a_text(begin):
+    texts = ["Node.js", "TCP/IP", "Say so in README.md"]
+    preview = begin(model="none", candidates=texts).questions[0].preview
+    assert all(text in preview for text in texts)

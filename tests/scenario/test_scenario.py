@@ -75,6 +75,8 @@ def test_only_a_true_quote_says_what_the_code_does_and_no_pair_drops_itself(shop
     assert found == [["S-3", "possible", ""], ["S-2", "probable", "shop/channels.py:7"]]
     assert len(json.loads(text(run, "findings.sarif"))["runs"][0]["results"]) == 1
     assert "Failed: 1 open finding" in repr(run)
+    assert "(NOT handled: shop/channels.py:7)" in repr(run)
+    assert "No situation covers edge case.\nIt ended before the turn of abuse/misuse" in repr(run)
     assert [each["kind"] for each in json.loads(text(run, "handoff.json"))["known"]["statements"]] == ["risk"] * 2
 
 
@@ -103,6 +105,7 @@ def test_a_person_is_asked_by_dimension_from_the_probes_constraints(start):
         ("- [critical] it is down → retry", [("CRITICAL", "", "it is down", "retry")]),
         ("Given a cart, when I pay, then it ships when paid", [("MEDIUM", "a cart", "I pay", "it ships when paid")]),
         ("Given a\r\nWhen b\r\nThen c\r\nAnd d\r\nWhen e", [("MEDIUM", "a", "b", "c And d"), ("MEDIUM", "", "e", "")]),
+        ("None.\nempty", [("MEDIUM", "", "empty", "")]),
         ("1. it fails when full\n\nn/a\n->", [("MEDIUM", "", "it fails when full", "")]),
     ],
 )

@@ -1,9 +1,12 @@
 import json
 import os
+import re
 
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb.project.facts import cite
+from autoresearch_nb.workflows.security.masking import masked
 
 APP = """\
 import os
@@ -88,7 +91,7 @@ def verdict(name, word, citation, **more):
 
 
 def traced(repo, findings, **options):
-    run = ar.security(repo=repo, model="caller", scanners="ruff", iterations=1, **options)
+    run = ar.security(repo=repo, model="caller", iterations=1, **{"scanners": "ruff"} | options)
     vector = {"title": "Read another's order", "owasp": "A01", "stride": "elevation", "files": ["app.py"]}
     run.reply({run.requests[0].id: {"assets": ["Orders"], "boundaries": [], "entry_points": [], "vectors": [vector]}})
     said = {"vector": 1, "conclusion": "Open.", "citation": ORDER, "findings": findings}
@@ -132,7 +135,7 @@ def test_dependencies_are_looked_up_and_a_failure_is_no_clean_result(repo, proje
         ("package-lock.json:2", "MEDIUM", "confirmed"),
         ("requirements.txt:1", "HIGH", "confirmed"),
     ]
-    assert run.figures["owasp_tested"] == 1
+    assert run.reason.endswith("OWASP 0/10, STRIDE 0/6. Not audited: 1 dependency.")
     for gap in ("1 dependency in requirements.txt had no exact version", "not know our-own", "takes ruff or bandit"):
         assert gap in repr(run)
 
@@ -261,3 +264,46 @@ def test_an_agent_can_be_the_model_but_scanners_wait_for_consent(repo, connect):
         for workflow, options in [("security", {"scanners": "none", "iterations": 1}), ("predict", {"personas": 3})]:
             state = agent.reply_to_all(agent.start(workflow=workflow, options=options)["run"])
             assert ar.load(repo / state["run"]).status.finished
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("SECRET_KEY = ''  # was hunter2", "SECRET_KEY = ''"),
+        ('connect(user="", password="hunter2")', 'connect(user="", password="[redacted]")'),
+        ('USER="" PASS=hunter2', "USER=[redacted]"),
+        (r'key = "a\"hunter2', 'key = "[redacted]"'),
+    ],
+)
+def test_masking_shows_only_that_a_value_is_empty(line, shown):
+    assert masked(cite("app.py", 1, line)).quote == shown
+
+
+def test_a_model_is_shown_the_code_around_a_match_but_no_text_in_it(repo, project):
+    project.write({"keys.py": 'SALT = """one\nswordfish"""  # or marlin\nSECRET_KEY = ""\n'})
+    run, replies = traced(repo, [], scanners="bandit")
+    run.reply(replies)
+    prompt = run.requests[0].prompt
+    assert 'rule B105) A password or key is empty\nAt keys.py:3: SECRET_KEY = ""' in prompt
+    assert '6: def ping(host):\n7:     return os.system("…" + host)' in prompt
+    assert not re.search("swordfish|marlin|hunter2", (run.path / "journal.jsonl").read_text())
+
+
+def test_a_dependency_with_no_exact_version_anywhere_leaves_its_category_uncovered(repo, project, stand_in):
+    project.write({"pyproject.toml": '[project]\ndependencies = [\n  "Jinja2>=2",\n]\n'})
+    run = ar.security(repo=repo, model="caller", scanners="none", iterations=1)
+    vector = {"title": "Old parts", "owasp": "A06", "stride": "tampering"}
+    run.reply({run.requests[0].id: {"assets": [], "boundaries": [], "entry_points": [], "vectors": [vector]}})
+    run.reply({run.requests[0].id: {"vectors": [{"vector": 1, "conclusion": "Fine.", "citation": PING}]}})
+    assert "OWASP 0/10, STRIDE 1/6. Not audited: 1 dependency." in run.reason
+
+    project.write({"requirements.txt": "jinja2==2.10\n"})
+    stand_in("pip-audit", PIP_AUDIT)
+    assert ar.security(repo=repo, scanners="pip-audit").reason.endswith("OWASP 1/10, STRIDE 0/6.")
+
+
+def test_code_that_cannot_be_read_is_no_clean_result(repo):
+    (repo / "blob.py").write_bytes(bytes(range(256)))
+    assert "1 file, such as blob.py" in repr(ar.security(repo=repo, scanners="none"))
+    with pytest.raises(ar.InputError, match="no file to review"):
+        ar.security("blob.py", repo=repo, scanners="none")

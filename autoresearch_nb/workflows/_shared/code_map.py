@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -14,13 +14,12 @@ from autoresearch_nb._util import paths
 from autoresearch_nb._util.disk import digest, read_bytes
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import counted
-from autoresearch_nb.engine.context import ChainContext
-from autoresearch_nb.engine.effects import ProjectAccess
 from autoresearch_nb.engine.issues import Issue
 from autoresearch_nb.engine.options import CommaList
 from autoresearch_nb.project import git
-from autoresearch_nb.project.files import check_repo, check_scope, in_scope, list_files, read_unredacted, role
+from autoresearch_nb.project.files import in_scope, list_files, read_unredacted, role
 from autoresearch_nb.project.trees import GRAMMARS, suffix_of
+from autoresearch_nb.workflows._shared.inputs import check_project
 from autoresearch_nb.workflows._shared.issues import FailOn
 
 _IMPORT = re.compile(
@@ -30,6 +29,8 @@ _IMPORT = re.compile(
 
 
 class ReviewOptions(FailOn):
+    workflow: ClassVar[str]
+
     scope: CommaList = Field([], description="Globs for the files to review. Default: all code but tests and examples.")
     since: Path | None = Field(
         None, description="An earlier run, or its handoff.json, to compare with. Default: the project's last one."
@@ -37,29 +38,26 @@ class ReviewOptions(FailOn):
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
-        """A path in place of the subject is the scope."""
+        """A path or a glob in place of the subject is the scope."""
         values, repo = dict(given), given.get("repo")
-        subject = values.get(cls.subject)
-        if isinstance(subject, str | Path) and subject and not values.get("scope") and paths.existing(subject, repo):
-            values["scope"] = str(values.pop(cls.subject))
+        if isinstance(subject := values.get(cls.subject), str | Path):
+            subject = values[cls.subject] = str(subject).strip()
+            if not values.get("scope") and (paths.existing(subject, repo) or re.fullmatch(r"\S*\*\S*", subject)):
+                values["scope"] = values.pop(cls.subject)
         if values.get("since"):
             values["since"] = paths.find(getattr(values["since"], "path", values["since"]), "since", repo).resolve()
         return super().parse(values)
 
     def check(self, *, attended: bool) -> None:
-        check_repo(self.repo)
-        check_scope(self.repo, self.scope)
-        if not in_scope(self.repo, list_files(self.repo, self.scope), self.scope):
-            raise InputError(f"repo: {self.repo} has no file to review{' in that scope' * bool(self.scope)}.")
-
-    def passed_on(self, issues: list[Issue]) -> ChainContext:
-        is_new = self.scope and "scope" not in self.known.config
-        return ChainContext(
-            issues=[issue for issue in issues if issue.is_open], config={"scope": self.scope} if is_new else {}
-        )
-
-    def title(self, kind: str) -> str:
-        return getattr(self, self.subject) or f"{kind} of {', '.join(self.scope) or self.repo.name}"
+        check_project(self.repo, self.scope)
+        listed = in_scope(self.repo, list_files(self.repo, self.scope), self.scope)
+        if not any(read_unredacted(self.repo, path) for path in listed):
+            where = " in that scope" * bool(self.scope)
+            raise InputError(
+                f"repo: {self.repo} has no file to review{where}. Binary and generated files do not count."
+            )
+        if self.since:
+            baseline_of(self)
 
 
 class SourceFile(BaseModel):
@@ -90,17 +88,13 @@ class CodeMap(BaseModel):
     files: list[SourceFile]
     """Large files that change often come first."""
     baseline: Baseline | None = None
+    unread: list[str] = []
+    """Code in the scope that is binary, generated or minified."""
 
     def changed(self, methods: Sequence[str]) -> list[SourceFile]:
         """Those to look at. An earlier review stands for a file only if it looked in all of these ways."""
         known = self.baseline.digests if self.baseline and set(methods) <= set(self.baseline.methods) else {}
         return [file for file in self.files if known.get(file.path) != file.digest]
-
-    def access(self, root: Path, files: Sequence[str], about: str | None) -> ProjectAccess:
-        return ProjectAccess(root, self.scope, about=[about] if about else [], files=files[:30])
-
-    def inputs(self, root: Path) -> dict[str, str]:
-        return {str(root / file.path): file.digest for file in self.files}
 
 
 class _Handoff(BaseModel):
@@ -109,7 +103,7 @@ class _Handoff(BaseModel):
     baseline_review: Baseline
 
 
-def map_code(options: ReviewOptions, workflow: str, *, compare: bool) -> CodeMap:
+def map_code(options: ReviewOptions, *, compare: bool) -> CodeMap:
     """It reads the project, so it belongs inside `work`."""
     root, known = options.repo, options.known
     listed = list_files(root, options.scope)
@@ -134,7 +128,9 @@ def map_code(options: ReviewOptions, workflow: str, *, compare: bool) -> CodeMap
         for path, text in texts.items()
     ]
     files.sort(key=lambda file: (role(file.path) != "source", -file.lines * max(file.commits, 1)))
-    return CodeMap(scope=scope, files=files, baseline=baseline_of(options, workflow) if compare else None)
+    unread = sorted(path for path in wanted - texts.keys() if suffix_of(path) in GRAMMARS)
+    baseline = baseline_of(options) if compare or options.since else None
+    return CodeMap(scope=scope, files=files, baseline=baseline, unread=unread)
 
 
 def _is_code(path: str) -> bool:
@@ -144,8 +140,8 @@ def _is_code(path: str) -> bool:
     return role(path) not in ("test", "example")
 
 
-def baseline_of(options: ReviewOptions, workflow: str) -> Baseline | None:
-    since = options.since
+def baseline_of(options: ReviewOptions) -> Baseline | None:
+    since, workflow = options.since, options.workflow
     named = [since / "handoff.json" if since.is_dir() else since] if since else []
     found = []
     for path in named or (options.repo / workflow).glob("*/handoff.json"):

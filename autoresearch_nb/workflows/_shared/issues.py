@@ -12,15 +12,13 @@ A workflow keeps `Issue` records (engine/issues.py) in its events, and then:
   of a finished run then says so, and the command exits with 5.
 """
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb._util.markup import to_prose
 from autoresearch_nb._util.tables import write_tsv
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.effects import ProjectAccess
@@ -28,12 +26,9 @@ from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.engine.issues import SEVERITIES, STATUSES, Issue, Severity
 from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.engine.options import ANY_CASE, Options
-from autoresearch_nb.engine.report import Pages, Plot, Prose, Section, Table
+from autoresearch_nb.engine.report import Pages, Prose, Section, Table
 from autoresearch_nb.models.citations import Citation, verify
 from autoresearch_nb.workflows._shared.sarif import as_sarif
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 AnySeverity = Annotated[Severity, BeforeValidator(lambda word: word.strip().upper() if isinstance(word, str) else word)]
 """For a field of a model's reply, which may be in any case."""
@@ -77,21 +72,12 @@ def issue_ledger(issues: Iterable[Issue], tags: Sequence[str] = ()) -> Ledger:
 
 
 def sections(issues: Sequence[Issue], tags: Sequence[str] = (), empty: str = "No findings.") -> list[Section]:
-    """The tabs Findings and Severity. `run.plot()` is a report's first plot, so put a better one before these."""
+    """The tab Findings."""
     shown = issue_ledger(issues, tags).drop(columns=["quote", "description", "recommendation", "measured"])
     table = Table(shown, empty, filters=("severity", "status"))
-    plot = Plot(lambda: severity_plot(issues), "The findings by severity and status")
     labels, first = [shorten(f"{issue.id} {issue.title}", 80) for issue in issues], list(range(len(issues)))[:10]
     details = [Pages(labels, lambda at: [Prose("##" + as_markdown([issues[at]]))], first)] if issues else []
-    return [Section("Findings", [table, *details], len(issues), expanded=True), Section("Severity", [plot])]
-
-
-def severity_plot(issues: Sequence[Issue]) -> Figure:
-    from autoresearch_nb.trajectories.plots.figure import new_figure
-
-    figure = new_figure(6.4, 2.4)
-    draw_severities(figure.subplots(), issues)
-    return figure
+    return [Section("Findings", [table, *details], len(issues), expanded=True)]
 
 
 def draw_severities(axes: Any, issues: Sequence[Issue]) -> None:
@@ -119,8 +105,8 @@ def as_markdown(issues: Iterable[Issue]) -> str:
         facts = {"Severity": issue.severity, "Status": issue.status, "Location": issue.location, "Quote": quote}
         facts |= {name.replace("_", " ").capitalize(): value for name, value in issue.tags.items()}
         facts |= {"Why": issue.description, "Reproduction": issue.reproduction, "Remedy": issue.recommendation}
-        lines = (f"- **{name}:** {to_markdown(text)}" for name, text in facts.items() if text)
-        parts.append("\n".join([f"## {to_markdown(f'{issue.id} {issue.title}')}", "", *lines]))
+        lines = (f"- **{name}:** {to_prose(text)}" for name, text in facts.items() if text)
+        parts.append("\n".join([f"## {to_prose(f'{issue.id} {issue.title}')}", "", *lines]))
     return "\n\n".join(parts) or "No findings."
 
 
@@ -132,6 +118,10 @@ def listing(issues: Sequence[Issue], most: int = 15) -> str:
 
 def files(workflow: str, issues: Sequence[Issue], tags: Sequence[str] = ()) -> dict[str, str]:
     return {"findings.tsv": write_tsv(issue_ledger(issues, tags)), "findings.sarif": as_sarif(workflow, issues)}
+
+
+def tsv_files(tables: Mapping[str, Ledger]) -> dict[str, str]:
+    return {f"{name}.tsv": write_tsv(table) for name, table in tables.items()}
 
 
 def handoff_rows(issues: Iterable[Issue]) -> list[dict[str, Any]]:

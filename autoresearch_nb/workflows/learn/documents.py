@@ -9,6 +9,7 @@ from autoresearch_nb.project.secrets import redact_diff
 from autoresearch_nb.workflows._shared import issues
 from autoresearch_nb.workflows.learn import ledgers
 from autoresearch_nb.workflows.learn.assisted import TEMPLATES
+from autoresearch_nb.workflows.learn.events import line_limit
 from autoresearch_nb.workflows.learn.state import LearnState
 
 RESULTS = "learn-results.tsv"
@@ -61,7 +62,7 @@ def notes(state: LearnState) -> list[str]:
     found += health.unread
     if old := sum(page.age != "fresh" for page in health.pages):
         found.append(f"Last changed a week or more before the code: {counted(old, 'document')}.")
-    if long := [page.path for page in health.pages if not page.is_within_size]:
+    if long := [f"{p.path} ({p.lines} of {line_limit(p.path)})" for p in health.pages if not p.is_within_size]:
         found.append(f"Over the limit of lines: {join(long[:10])}.")
     if state.mode == "summarize" and not state.options.model:
         found.append("With no model, the summary is the map of the code in `scout-context.md`.")

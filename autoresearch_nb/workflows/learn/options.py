@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, field_validator
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.options import ANY_CASE, CommaList
-from autoresearch_nb.project.files import check_repo, check_scope
 from autoresearch_nb.workflows._shared.file_changes import ProjectPath, action_fault
+from autoresearch_nb.workflows._shared.inputs import check_project
 from autoresearch_nb.workflows._shared.issues import FailOn
 from autoresearch_nb.workflows.learn.checks.code import DOCUMENTS
 
@@ -49,15 +49,14 @@ class LearnOptions(FailOn):
     @field_validator("modules")
     @classmethod
     def _folders(cls, modules: list[str]) -> list[str]:
-        return list(dict.fromkeys(name.removeprefix("./").rstrip("/") for name in modules))
+        return list(dict.fromkeys(name.removeprefix("./").rstrip("/") or "." for name in modules))
 
     @classmethod
     def following(cls, known: ChainContext) -> dict[str, Any]:
         return {}
 
     def check(self, *, attended: bool) -> None:
-        check_repo(self.repo)
-        check_scope(self.repo, self.scope)
+        check_project(self.repo, self.scope)
         if self.mode in ("init", "wiki") and not self.model:
             raise InputError(f"mode: {self.mode} needs a model to write. Give one, or use check, update or summarize.")
         if self.file:
@@ -68,5 +67,10 @@ class LearnOptions(FailOn):
                 raise InputError(f"file: {fault}")
         for name in self.modules:
             folder = self.repo / name[:250]
-            if not (folder.is_dir() and folder.resolve().is_relative_to(self.repo)) or ".." in name or name[0] == "/":
-                raise InputError(f"modules: {name} is not a folder of the project. Give its path from {self.repo}.")
+            if (
+                not (folder.is_dir() and folder.resolve().is_relative_to(self.repo))
+                or name == "."
+                or ".." in name
+                or name[0] == "/"
+            ):
+                raise InputError(f"modules: {name} is not a folder inside the project. Give its path from {self.repo}.")

@@ -27,7 +27,7 @@ def report(state: LearnState, info: RunInfo) -> Report:
         return Report(title, ledgers=tables)
     plot = Plot(lambda: _figure(state), "The references by document, and the score after each pass")
     sections = [
-        issues.sections(found, ["kind"], "Nothing that the documents refer to is missing.")[0],
+        *issues.sections(found, ["kind"], "Nothing that the documents refer to is missing."),
         *[Section("Changes", [Code(documents.diff(state), is_diff=True)], len(state.diffs), True)] * bool(state.diffs),
         Section("Health", [plot, Table(tables["learn-results"])]),
         Section("Documents", [Table(tables["documents"], "There are none.", ("age",))], len(state.health.pages)),

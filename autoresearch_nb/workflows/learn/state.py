@@ -59,13 +59,15 @@ class LearnState(State[LearnOptions]):
                 self.passes += 1
                 self.patches += event.patches
                 self.dismissed |= event.dismissed
-                self.notes = event.notes | self.notes
+                for path, note in event.notes.items():
+                    self.notes[path] = "; ".join(filter(None, [self.notes.get(path, "").rstrip("."), note]))
                 self._written(event.outcome)
                 self._read(event.health, event.seconds)
                 self.has_gained = self.passes == 1 or len(self.faults) < before
             case events.Undone():
                 self.patches = [patch for patch in self.patches if patch.path in event.outcome.left]
                 self.left, self.finished, self.last_action = {}, None, "Undone."
+                self.notes = {path: note for path, note in self.notes.items() if path in event.outcome.left}
                 self._written(event.outcome)
                 self._read(event.health, 0)
             case events.Applied():

@@ -111,10 +111,9 @@ def _folders(root: Path, code: Sequence[str]) -> list[Folder]:
         sizes[str(PurePosixPath(path).parent)][path] = read_unredacted(root, path).count("\n")
     for rank, (folder, own) in enumerate(sorted(sizes.items(), key=lambda pair: -sum(pair[1].values()))):
         largest = sorted(own, key=lambda path: -own[path])[:3] if rank < _MOST_MODULES else []
-        names = [
-            each.name for path in largest for each in outline(index, path) if not each.owner and each.name[0] != "_"
-        ]
-        folders.append(Folder(path=folder, files=len(own), lines=sum(own.values()), names=names[:10]))
+        names = dict.fromkeys(each.name for path in largest for each in outline(index, path) if not each.owner)
+        public = sorted((name for name in names if name[0] != "_"), key=str.isupper)  # constants say least
+        folders.append(Folder(path=folder, files=len(own), lines=sum(own.values()), names=public[:10]))
     return folders
 
 

@@ -46,13 +46,18 @@ class Position(BaseModel):
 
 class Positions(BaseModel):
     votes: list[Position]
+
+
+class PositionsAndFindings(Positions):
     findings: list[Finding] = []
 
 
+def _added(reply: Positions) -> list[Finding]:
+    return reply.findings if isinstance(reply, PositionsAndFindings) else []
+
+
 def _project(state: PredictState) -> ProjectAccess:
-    cited = [claim.at.path for claim in state.contested]
-    files = list(dict.fromkeys([*cited, *(file.path for file in state.files)]))
-    return state.code.access(state.options.repo, files, state.options.goal)
+    return state.project([claim.at.path for claim in state.contested])
 
 
 def _prompt(name: str, state: PredictState, persona: str, **more: object) -> str:
@@ -70,31 +75,27 @@ def review(state: PredictState, key: str) -> Steps[Raised]:
     found = {seat: reply.findings for seat, reply in zip(panel, replies, strict=True)}
 
     def checked(tick: object) -> Raised:
-        claims, dropped = _claims(state, found)
+        claims, dropped = _claims(state, found, state.options.allowance)
         return Raised(claims=claims, dropped=dropped, active=panel)
 
     return (yield from work(f"{key}-quotes", "Checking the quotes", Raised, checked))
 
 
-def _left(state: PredictState, persona: str) -> int:
-    return state.options.allowance - sum(claim.authors[0] == persona for claim in state.claims.values())
-
-
-def _claims(state: PredictState, found: Mapping[str, list[Finding]]) -> tuple[list[Claim], list[str]]:
+def _claims(state: PredictState, found: Mapping[str, list[Finding]], most: int) -> tuple[list[Claim], list[str]]:
     project, reviewed = _project(state), {file.path for file in state.files}
     claims: list[Claim] = []
     dropped = []
     for persona, findings in found.items():
-        left = _left(state, persona)
+        left = most
         for finding in findings:
             at = checked_place(project, finding.citation)
             if at and at.path in reviewed and left > 0:
                 said, left = finding.model_dump(exclude={"citation"}), left - 1
-                claims.append(Claim(id=f"F{state.numbered + len(claims) + 1}", authors=[persona], at=at, **said))
+                claims.append(Claim(authors=[persona], at=at, **said))
             else:
                 why = "its quote is not there" if not at else "over the limit" if left <= 0 else "outside the review"
                 dropped.append(f"{finding.title} ({persona}): {why}")
-    return claims, dropped
+    return state.distinct(claims), dropped
 
 
 def merge(state: PredictState, key: str) -> Steps[Merged]:
@@ -107,29 +108,18 @@ def merge(state: PredictState, key: str) -> Steps[Merged]:
         f"{key}-same", TEMPLATES.text("merge", state=state), Duplicates, check, Duplicates(groups=[])
     )
     (reply,) = yield from consult("Merging findings that are the same", [request])
-    free = dict(state.claims)
+    free, voted = dict(state.claims), {ballot.claim for debate in state.debates for ballot in debate.ballots}
     groups = [[name for name in group if free.pop(name, None)] for group in reply.groups]
+    # One that has been voted on keeps its votes: it takes in new ones, and is never taken in.
+    groups = [[n for n in group if n in voted][:1] + [n for n in group if n not in voted] for group in groups]
     return Merged(groups=[group for group in groups if len(group) > 1])
 
 
 def debate(state: PredictState, key: str) -> Steps[Debated]:
     project, panel, claims = _project(state), state.options.panel, state.contested
-    is_last = len(state.debates) + 1 == state.options.planned_rounds
-    requests = [
-        ModelRequest(
-            f"{key}-{seat}",
-            _prompt(
-                "debate",
-                state,
-                seat,
-                claims=shuffled(claims, f"{key}{seat}"),
-                left=0 if is_last else _left(state, seat),
-            ),
-            Positions,
-            partial(_fault, state, seat),
-        )
-        for seat in panel
-    ]
+    shape: type[Positions] = PositionsAndFindings if state.room else Positions
+    prompts = {seat: _prompt("debate", state, seat, claims=shuffled(claims, f"{key}{seat}")) for seat in panel}
+    requests = [ModelRequest(f"{key}-{seat}", prompts[seat], shape, partial(_fault, state, seat)) for seat in panel]
     title = f"Debate, round {len(state.debates) + 1}"
     replies = dict(zip(panel, (yield from investigate(title, project, requests)), strict=True))
 
@@ -140,7 +130,7 @@ def debate(state: PredictState, key: str) -> Steps[Debated]:
             for claim in claims
             if (position := next((each for each in reply.votes if each.id == claim.id), None))
         ]
-        new, dropped = _claims(state, {} if is_last else {seat: reply.findings for seat, reply in replies.items()})
+        new, dropped = _claims(state, {seat: _added(reply) for seat, reply in replies.items()}, state.room)
         return Debated(ballots=ballots, claims=new, dropped=dropped)
 
     return (yield from work(f"{key}-quotes", "Checking the quotes", Debated, checked))
@@ -155,7 +145,7 @@ def _fault(state: PredictState, persona: str, reply: Positions) -> str:
     doubts = sum(position.vote == "dispute" or bool(position.objection) for position in reply.votes)
     if persona == SCEPTIC and not state.debates and 2 * doubts < len(wanted):
         return "dispute, or give an objection to, at least half of the findings"
-    cited = [*(each.citation for each in reply.votes), *(each.citation for each in reply.findings)]
+    cited = [*(each.citation for each in reply.votes), *(each.citation for each in _added(reply))]
     return fault_in(_project(state), filter(None, cited))
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.forms import Evidence
-from autoresearch_nb.engine.issues import Severity
+from autoresearch_nb.engine.issues import SEVERITIES, Severity
 from autoresearch_nb.workflows._shared.code_map import CodeMap
 from autoresearch_nb.workflows._shared.voting import Vote
 
@@ -24,6 +24,16 @@ class Claim(BaseModel):
     at: Evidence
     description: str = ""
     recommendation: str = ""
+
+    @property
+    def wording(self) -> tuple[str, str]:
+        """Equal for two that are plainly one: they have one line and one title, but for case and spacing."""
+        return str(self.at), " ".join(self.title.casefold().split()).rstrip(".")
+
+    def joined(self, other: "Claim") -> "Claim":
+        authors = list(dict.fromkeys([*self.authors, *other.authors]))
+        severity = min(self.severity, other.severity, key=SEVERITIES.index)
+        return self.model_copy(update={"authors": authors, "severity": severity})
 
 
 class Ballot(BaseModel):

@@ -11,6 +11,7 @@ from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, SKIP, Action, C
 from autoresearch_nb.project import parsing
 from autoresearch_nb.project.facts import cite
 from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows._shared.inputs import says_nothing
 from autoresearch_nb.workflows._shared.voting import Vote
 from autoresearch_nb.workflows.predict.events import Ballot, Claim, Debated, Raised
 from autoresearch_nb.workflows.predict.personas import PERSONAS
@@ -19,7 +20,6 @@ from autoresearch_nb.workflows.predict.state import PredictState
 _LINE = re.compile(
     r"(?i)(?:[-*] )?(?:\[?(critical|high|medium|low)\]?[:,]? +)?`?(.+?):(\d+)(?:-\d+)?`?[\s:,–—-]+(\S.*)"
 )
-_NOTHING = ("", SKIP, NOT_APPLICABLE, "tbd", "none", "nothing", "no")
 _FINISH = Action(name=FINISH, label="Finish")
 
 
@@ -33,10 +33,8 @@ def review(state: PredictState, key: str) -> Steps[Raised]:
     form = Form(key=f"{key}-seats", title="The panel", intro=intro, questions=questions, actions=[_FINISH])
     reply = yield from ask(form, lambda reply: list(_claims(state, reply)))
     claims = yield from work(f"{key}-lines", "Quoting the lines", list[Claim], lambda _: list(_claims(state, reply)))
-    numbered = [claim.model_copy(update={"id": f"F{number}"}) for number, claim in enumerate(claims, 1)]
-    return Raised(
-        claims=numbered, active=[seat for seat in panel if reply.text(seat).strip().lower() not in ("", SKIP)]
-    )
+    active = [seat for seat in panel if reply.text(seat).strip().lower() not in ("", SKIP)]
+    return Raised(claims=state.distinct(claims), active=active)
 
 
 def _example(state: PredictState) -> str:
@@ -47,10 +45,11 @@ def _claims(state: PredictState, reply: Reply) -> Iterator[Claim]:
     known = [file.path for file in state.files]
     for persona in state.options.panel:
         for line in map(str.strip, reply.text(persona).splitlines()):
-            if line.lower().rstrip(".") in _NOTHING:
+            if says_nothing(line):
                 continue
             if not (match := _LINE.fullmatch(line)):
-                raise InputError(f"{persona}: {shorten(line, 60)!r} has no place. Write it as `{_example(state)}`.")
+                how = f"Write it as `{_example(state)}`, or {NOT_APPLICABLE} if there is no finding."
+                raise InputError(f"{persona}: {shorten(line, 60)!r} has no place. {how}")
             given, number = match[2].replace("\\", "/").removeprefix("./"), int(match[3])
             paths = [given] if given in known else [path for path in known if path.endswith(f"/{given}")]
             if len(paths) != 1:

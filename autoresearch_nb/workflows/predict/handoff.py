@@ -2,19 +2,13 @@
 
 from typing import Any
 
-from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.workflow import RunInfo
-from autoresearch_nb.workflows._shared.code_map import Baseline
 from autoresearch_nb.workflows._shared.issues import handoff_rows
 from autoresearch_nb.workflows.predict.state import PredictState
 
 
-def export_context(state: PredictState) -> ChainContext:
-    return state.options.passed_on(state.issues)
-
-
 def handoff_keys(state: PredictState, info: RunInfo) -> dict[str, Any]:
-    options, found = state.options, [issue for issue in state.issues if issue.is_open]
+    options, found = state.options, state.open_issues
     summary = {"personas": len(options.panel), "rounds": len(state.debates)}
     summary |= {f"findings_{status}": count for status, count in state.counts.items()}
     rows = handoff_rows(found)
@@ -31,6 +25,5 @@ def handoff_keys(state: PredictState, info: RunInfo) -> dict[str, Any]:
         ],
     }
     if state.finished and state.raised and (state.raised.active or not state.files):
-        digests = {file.path: file.digest for file in state.code.files}
-        keys["baseline_review"] = Baseline(digests=digests, methods=state.methods, issues=state.issues).model_dump()
+        keys["baseline_review"] = state.baseline(state.methods)
     return keys

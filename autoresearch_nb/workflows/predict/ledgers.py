@@ -31,7 +31,7 @@ def _results(state: PredictState) -> Ledger:
     rows, panel = [], state.options.panel
     held = {(author, claim.id): "confirm" for claim in state.claims.values() for author in claim.authors}
     if raised := state.raised:
-        made = Counter(claim.authors[0] for claim in raised.claims)
+        made = Counter(author for claim in raised.claims for author in claim.authors)
         rows += [(0, seat, made[seat], 0, 0, 0, "independent" if seat in raised.active else "absent") for seat in panel]
     for number, debate in enumerate(state.debates, 1):
         for seat in panel:

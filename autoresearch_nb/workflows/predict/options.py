@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from autoresearch_nb.engine.options import ANY_CASE
-from autoresearch_nb.workflows._shared.code_map import ReviewOptions, baseline_of
+from autoresearch_nb.workflows._shared.code_map import ReviewOptions
 from autoresearch_nb.workflows.predict.personas import panel
 
 _DEPTHS = {"shallow": (3, 1), "standard": (5, 2), "deep": (8, 3)}
 
 
 class PredictOptions(ReviewOptions):
+    workflow = "predict"
     subject = "goal"
 
     goal: str | None = Field(None, description="What to look for, or a planned change. Default: any trouble.")
@@ -39,8 +40,3 @@ class PredictOptions(ReviewOptions):
     def allowance(self) -> int:
         """Of findings, for each reviewer."""
         return -(-self.max_findings // len(self.panel))
-
-    def check(self, *, attended: bool) -> None:
-        super().check(attended=attended)
-        if self.since:
-            baseline_of(self, "predict")

@@ -33,7 +33,7 @@ def notes(state: PredictState) -> list[str]:
         said.append("The scope is too large for each reviewer to read whole. A narrower one gets a closer look.")
     if state.dropped:
         said.append(f"{counted(len(state.dropped), 'finding')} did not reach the vote. `overview.md` says why.")
-    return said
+    return [*said, *state.unread_notes]
 
 
 def report(state: PredictState, info: RunInfo) -> Report:

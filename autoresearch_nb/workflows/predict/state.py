@@ -1,12 +1,12 @@
 """Where a review stands, and all that is counted from its votes."""
 
+from collections.abc import Iterable
 from statistics import mean, median_high
 
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.events import Event
-from autoresearch_nb.engine.issues import SEVERITIES, Issue
-from autoresearch_nb.engine.state import State
-from autoresearch_nb.workflows._shared.code_map import CodeMap, SourceFile
+from autoresearch_nb.engine.issues import SEVERITIES, Issue, IssueStatus
+from autoresearch_nb.workflows._shared.review import ReviewState
 from autoresearch_nb.workflows._shared.voting import Tally, Vote, entropy
 from autoresearch_nb.workflows.predict.events import Ballot, Claim, Debated, Mapped, Merged, Raised
 from autoresearch_nb.workflows.predict.options import PredictOptions
@@ -17,16 +17,13 @@ _HERD_FLIPS, _HERD_ENTROPY = 0.8, 0.3
 _TOKENS_A_LINE = 12
 
 
-class PredictState(State[PredictOptions]):
+class PredictState(ReviewState[PredictOptions]):
     def __init__(self, options: PredictOptions) -> None:
         super().__init__(options)
-        self.code = CodeMap(scope=options.scope, files=[])
         self.is_mapped = self.is_merged = False
         self.raised: Raised | None = None
         self.claims: dict[str, Claim] = {}
         self.debates: list[Debated] = []
-        self.dropped: list[str] = []
-        self.methods: list[str] = []
         self.numbered = 0
 
     def apply(self, event: Event) -> None:
@@ -40,13 +37,12 @@ class PredictState(State[PredictOptions]):
                 self.log.append(f"Working alone, the reviewers raised {counted(len(event.claims), 'finding')}.")
             case Merged():
                 self.is_merged = True
-                for group in event.groups:
-                    same = [self.claims[group[0]], *(self.claims.pop(other) for other in group[1:])]
-                    authors = list(dict.fromkeys(author for claim in same for author in claim.authors))
-                    severity = min((claim.severity for claim in same), key=SEVERITIES.index)
-                    self.claims[group[0]] = same[0].model_copy(update={"authors": authors, "severity": severity})
+                for first, *others in event.groups:
+                    for other in others:
+                        self.claims[first] = self.claims[first].joined(self.claims.pop(other))
             case Debated():
                 self.debates.append(event)
+                self.is_merged = not event.claims
                 self._take(event)
                 self.log.append(f"Round {len(self.debates)}: {len(self.contested)} of {len(self.claims)} contested.")
 
@@ -55,22 +51,19 @@ class PredictState(State[PredictOptions]):
         self.numbered += len(event.claims)
         self.dropped += event.dropped
 
-    @property
-    def name(self) -> str:
-        return self.options.title("Review")
+    def distinct(self, claims: Iterable[Claim]) -> list[Claim]:
+        """Numbered, with copies made one. A copy of what is already before the panel is left to the vote."""
+        known = {claim.wording for claim in self.claims.values()}
+        found: dict[tuple[str, str], Claim] = {}
+        for claim in (claim for claim in claims if claim.wording not in known):
+            found[claim.wording] = found.get(claim.wording, claim).joined(claim)
+        return [claim.model_copy(update={"id": f"F{n}"}) for n, claim in enumerate(found.values(), self.numbered + 1)]
 
     @property
-    def inputs(self) -> dict[str, str]:
-        return self.code.inputs(self.options.repo)
-
-    @property
-    def failed_gate(self) -> str:
-        return self.options.gate(self.issues)
-
-    @property
-    def files(self) -> list[SourceFile]:
-        """Those that this run reviews."""
-        return self.code.changed(self.methods)
+    def room(self) -> int:
+        """For new findings from each reviewer in the next round. After the last, nobody could vote on them."""
+        options, is_last = self.options, len(self.debates) + 1 >= self.options.planned_rounds
+        return 0 if is_last else max(0, options.max_findings - len(self.claims)) // len(options.panel)
 
     @property
     def estimated_tokens(self) -> int:
@@ -141,9 +134,9 @@ class PredictState(State[PredictOptions]):
             "debated_as": claim.id,
         }
         texts = claim.model_dump(include={"title", "description", "recommendation"})
-        return Issue(
-            **texts, severity=SEVERITIES[grade], status=tally.verdict, at=claim.at, rule=claim.authors[0], tags=tags
-        )
+        awaits_vote = not last and len(self.debates) < self.options.planned_rounds
+        status: IssueStatus = "possible" if awaits_vote else tally.verdict
+        return Issue(**texts, severity=SEVERITIES[grade], status=status, at=claim.at, rule=claim.authors[0], tags=tags)
 
     @property
     def counts(self) -> dict[str, int]:

@@ -21,9 +21,8 @@ def steps(state: PredictState) -> Steps[None]:
 def _next(state: PredictState, key: str) -> Steps[Event]:
     options = state.options
     if not state.is_mapped:
-        compare = options.incremental or bool(options.since)
         code = yield from work(
-            key, "Mapping the code", CodeMap, lambda _: map_code(options, "predict", compare=compare)
+            key, "Mapping the code", CodeMap, lambda _: map_code(options, compare=options.incremental)
         )
         return Mapped(code=code)
     if state.raised is None:

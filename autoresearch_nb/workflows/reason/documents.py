@@ -7,6 +7,7 @@ from autoresearch_nb._util.tables import write_tsv
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.workflows._shared import issues
 from autoresearch_nb.workflows.reason import ledgers
 from autoresearch_nb.workflows.reason.assisted import TEMPLATES
 from autoresearch_nb.workflows.reason.state import CHANGES, RECENT, ReasonState
@@ -23,6 +24,7 @@ def files(state: ReasonState, info: RunInfo) -> dict[str, str]:
         pages[f"{name}.md"] = f"# {name.replace('-', ' ').capitalize()}: {title}\n\n{body}\n"
     return pages | {
         "answer.md": f"{state.rounds[-1].text}\n",
+        "findings.tsv": write_tsv(issues.issue_ledger(state.issues)),
         RESULTS: write_tsv(ledgers.results(state)),
         LINEAGE: "".join(json.dumps(ledgers.lineage(state, one)) + "\n" for one in state.rounds),
     }

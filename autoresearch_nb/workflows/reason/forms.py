@@ -3,29 +3,12 @@
 from collections.abc import Sequence
 
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, SKIP, Action, Form, Question, Reply
-from autoresearch_nb.workflows._shared.inputs import check_subject
+from autoresearch_nb.engine.forms import FINISH, Action, Form, Question, Reply
 from autoresearch_nb.workflows.reason import events
-from autoresearch_nb.workflows.reason.options import EXAMPLE
 from autoresearch_nb.workflows.reason.panel import CRITERIA, in_order, persona
 from autoresearch_nb.workflows.reason.state import ReasonState, Round
 
 _FINISH = [Action(name=FINISH, label="Finish")]
-
-
-def _given(reply: Reply, name: str) -> str:
-    text = reply.text(name).strip()
-    return "" if text.lower() in (SKIP, NOT_APPLICABLE, "tbd") else text
-
-
-def subject(key: str) -> Form:
-    question = Question(id="task", text="What is to be worked out?", why=f"For example: {EXAMPLE}")
-    return Form(key=key, title="The task", questions=[question])
-
-
-def stated(reply: Reply) -> events.Stated:
-    check_subject("task", _given(reply, "task"), EXAMPLE)
-    return events.Stated(task=_given(reply, "task"))
 
 
 def supplying(state: ReasonState, key: str, field: Sequence[str]) -> Form:
@@ -37,7 +20,7 @@ def supplying(state: ReasonState, key: str, field: Sequence[str]) -> Form:
 
 
 def supplied(field: Sequence[str], reply: Reply) -> events.Supplied:
-    texts = [text for text in dict.fromkeys(_given(reply, name) for name in sorted(reply.answers)) if text]
+    texts = [text for text in dict.fromkeys(reply.given(name) for name in sorted(reply.answers)) if text]
     texts = [text for text in texts if text not in field]
     if reply.action == FINISH and not texts:
         return events.Supplied(texts=[])
@@ -70,10 +53,10 @@ def judging(state: ReasonState, current: Round, key: str) -> Form:
 
 def voted(current: Round, reply: Reply) -> events.Voted:
     name, is_last = _name(current), reply.action == FINISH
-    best, second = _given(reply, name), _given(reply, f"{name}-second")
+    best, second = reply.given(name), reply.given(f"{name}-second")
     if not best and not is_last:
         raise InputError(f"Choose the best of {', '.join(current.contest.labels)} for {name}.")
     if best and best == second:
         raise InputError(f"{best} cannot come both first and second.")
-    ballot = events.Ballot(ranking=[best, *filter(None, [second])], reasoning=_given(reply, f"{name}-why"))
+    ballot = events.Ballot(ranking=[best, *filter(None, [second])], reasoning=reply.given(f"{name}-why"))
     return events.Voted(ballots=[ballot] * bool(best), is_last=is_last)

@@ -1,24 +1,39 @@
 """The options of a run of reason."""
 
+import os
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
+from autoresearch_nb._util import limits, paths
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.markup import well_formed
 from autoresearch_nb.engine.context import ChainContext
-from autoresearch_nb.engine.options import ANY_CASE, CommaList, Options
-from autoresearch_nb.project.files import check_repo, check_scope
-from autoresearch_nb.workflows._shared.inputs import brief_text, check_subject
+from autoresearch_nb.engine.options import ANY_CASE, CommaList
+from autoresearch_nb.workflows._shared.inputs import brief_text, check_project, check_subject
+from autoresearch_nb.workflows._shared.issues import FailOn
 
 EXAMPLE = "Should webhook deliveries be queued, and how?"
 _FEWEST_MODEL_JUDGES = 3
+_DOCUMENT = re.compile(r"(?i)\S+\.(md|markdown|txt|rst|docx?|pdf)")
 
 Domain = Literal["software", "product", "business", "security", "research", "content"]
 
 
-class ReasonOptions(Options):
+def _candidate(given: object, repo: object) -> str:
+    """Node.js and TCP/IP are answers, so a text names a file only if that exists, or it is the name of a document."""
+    text = str(given)
+    is_named = "\n" not in text and (paths.existing(text, repo, os.path.isfile) or _DOCUMENT.fullmatch(text))
+    if isinstance(given, Path) or is_named:
+        return str(brief_text(Path(text), repo, "candidate"))
+    limits.check_length(text, limits.BRIEF_CHARACTERS, "A candidate", "Shorten it.")
+    return text
+
+
+class ReasonOptions(FailOn):
     """With model=caller, give each request to a fresh context, such as a new subagent."""
 
     subject = "task"
@@ -52,7 +67,7 @@ class ReasonOptions(Options):
     def parse(cls, given: Mapping[str, Any]) -> Self:
         named = given.get("candidates") or []
         items = named if isinstance(named, list | tuple) else [named]
-        texts = [well_formed(str(brief_text(each, given.get("repo"), "candidate"))) for each in items]
+        texts = [well_formed(_candidate(each, given.get("repo"))) for each in items]
         return super().parse({**given, "candidates": [text.replace("\r\n", "\n").strip() for text in texts] or None})
 
     @property
@@ -64,8 +79,7 @@ class ReasonOptions(Options):
         return bool(self.scope) or self.domain in ("software", "security")
 
     def check(self, *, attended: bool) -> None:
-        check_repo(self.repo)
-        check_scope(self.repo, self.scope)
+        check_project(self.repo, self.scope)
         check_subject("task", self.task, EXAMPLE, attended=attended)
         if self.model and self.judges < _FEWEST_MODEL_JUDGES:
             raise InputError(f"judges: a model's panel has {_FEWEST_MODEL_JUDGES} to 7. Only people may be fewer.")

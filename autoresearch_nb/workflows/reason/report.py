@@ -8,6 +8,7 @@ from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.ledgers import ledger
 from autoresearch_nb.engine.report import Block, Code, Note, Pages, Plot, Prose, Report, Section, Table
 from autoresearch_nb.engine.workflow import RunInfo
+from autoresearch_nb.workflows._shared import issues
 from autoresearch_nb.workflows.reason import documents, ledgers
 from autoresearch_nb.workflows.reason.assisted import TEMPLATES
 from autoresearch_nb.workflows.reason.state import ReasonState
@@ -21,6 +22,7 @@ _NAMES = {"A": "A, the incumbent", "B": "B, the challenger", "AB": "AB, their me
 def report(state: ReasonState, info: RunInfo) -> Report:
     title = shorten(state.name or "New task", 200)
     tables = {"reason-results": ledgers.results(state), "candidates": ledgers.candidates(state)}
+    tables["findings"] = issues.issue_ledger(found := state.issues)
     # Beside a ballot, the last winner would tell a person which candidate is the incumbent.
     if not state.rounds or (state.open_round and not state.finished and not state.options.model):
         return Report(title, ledgers=tables)
@@ -37,6 +39,7 @@ def report(state: ReasonState, info: RunInfo) -> Report:
     sections = [
         Section("Answer", [Code(answer)], expanded=True),
         Section("Rounds", [plot, Table(tables["reason-results"])], len(rounds), expanded=True),
+        *(issues.sections(found) if found else []),
         Section("Lineage", [Prose(TEMPLATES.text("lineage.md", state=state))]),
         Section("Candidates", [Pages(rounds, page, [len(rounds) - 1])]),
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.events import Event, Reopened
+from autoresearch_nb.engine.issues import Issue, Severity
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.workflows._shared import voting
 from autoresearch_nb.workflows.reason import events
@@ -12,6 +13,7 @@ from autoresearch_nb.workflows.reason.options import ReasonOptions
 
 CHANGES, RECENT = 5, 8
 """So many changes of winner are oscillation: in a row, or within the recent rounds."""
+_SEVERITIES: dict[str, Severity] = {"FATAL": "CRITICAL", "MAJOR": "MEDIUM", "MINOR": "LOW"}
 _TIE_ORDER = ("A", "AB", "B", "C")
 
 
@@ -149,6 +151,25 @@ class ReasonState(State[ReasonOptions]):
             "fatal_flaws_resolved": self.fatals_resolved,
             "words": words(last.text),
         }
+
+    @property
+    def issues(self) -> list[Issue]:
+        """What the last critic holds against the answer. One that has only just won has had no critic."""
+        standing = [each for one in self.rounds[-1:] if one.winner == "A" for each in one.contest.weaknesses]
+        return [
+            Issue(
+                id=f"W-{number}",
+                title=each.problem,
+                severity=_SEVERITIES[each.grade],
+                status="possible",
+                description=f'The answer says: "{each.quote}"' * bool(each.quote),
+            )
+            for number, each in enumerate(standing, 1)
+        ]
+
+    @property
+    def failed_gate(self) -> str:
+        return self.options.gate(self.issues)
 
     @property
     def can_chain(self) -> bool:

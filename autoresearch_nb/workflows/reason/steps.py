@@ -7,9 +7,11 @@ from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.effects import Steps, ask, work
 from autoresearch_nb.engine.events import Event, Finished, Reopened
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows._shared.inputs import ask_subject
 from autoresearch_nb.workflows._shared.reopening import offer_reopening
 from autoresearch_nb.workflows._shared.voting import shuffled
 from autoresearch_nb.workflows.reason import assisted, events, forms
+from autoresearch_nb.workflows.reason.options import EXAMPLE
 from autoresearch_nb.workflows.reason.state import CHANGES, ReasonState
 
 
@@ -21,7 +23,7 @@ def steps(state: ReasonState) -> Steps[None]:
 def _next(state: ReasonState, key: str) -> Steps[Event]:
     has_model = bool(state.options.model)
     if state.task is None:
-        return forms.stated((yield from ask(forms.subject(key), forms.stated)))
+        return events.Stated(task=(yield from ask_subject(key, "task", "What is to be worked out?", EXAMPLE)))
     if state.finished:
         yield from offer_reopening(key, "Run more rounds" if has_model else "Add a challenger")
         return Reopened()

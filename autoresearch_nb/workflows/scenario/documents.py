@@ -2,8 +2,7 @@
 
 import json
 
-from autoresearch_nb._util.markup import printable, to_markdown
-from autoresearch_nb._util.tables import write_tsv
+from autoresearch_nb._util.markup import printable, to_prose
 from autoresearch_nb._util.text import join, shorten
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows._shared import issues
@@ -19,9 +18,9 @@ _MIXED = {HAPPY: "user-stories", "abuse/misuse": "threat-scenarios", "permission
 def files(state: ScenarioState, info: RunInfo) -> dict[str, str]:
     if not state.iterations:
         return {}
-    coverage, title = ledgers.coverage(state), to_markdown(shorten(state.name or "", 200))
+    coverage, title = ledgers.coverage(state), to_prose(shorten(state.name or "", 200))
     edge_cases = (
-        f"- **{each.severity}** S-{each.id} ({each.dimension}): {to_markdown(each.sentence)}"
+        f"- **{each.severity}** S-{each.id} ({each.dimension}): {to_prose(each.sentence + each.handling)}"
         for each in state.ranked
         if each.dimension != HAPPY
     )
@@ -33,16 +32,17 @@ def files(state: ScenarioState, info: RunInfo) -> dict[str, str]:
         "summary.md": f"# Scenario summary: {title}\n\n{summary}\n",
         "scenarios.feature": gherkin(state),
         "scenarios.json": as_json(state),
-        "scenario-results.tsv": write_tsv(ledgers.results(state)),
-        "coverage.tsv": write_tsv(coverage),
+        **issues.tsv_files({"scenario-results": ledgers.results(state), "coverage": coverage}),
         **issues.files("scenario", state.issues, ["dimension"]),
     }
 
 
 def notes(state: ScenarioState) -> list[str]:
     found, last = [], state.iterations[-_FRUITLESS:]
-    if state.finished and state.uncovered:
-        found.append(f"No situation covers {join(state.uncovered, 'or')}.")
+    if state.finished and (barren := [name for name in state.uncovered if state.turns[name]]):
+        found.append(f"No situation covers {join(barren, 'or')}.")
+    if state.finished and (waiting := [name for name in DIMENSIONS if not state.turns[name]]):
+        found.append(f"It ended before the turn of {join(waiting)}. Reopen it to go on.")
     if len(last) == _FRUITLESS and not any(each.is_fruitful for each in last):
         found.append(f"The last {_FRUITLESS} iterations found nothing new.")
     return found

@@ -35,6 +35,11 @@ class Situation(BaseModel):
         return self.classification in ("new", "variant")
 
     @property
+    def handling(self) -> str:
+        """To follow it in a list, if the code is known to get it right or wrong."""
+        return {"yes": " (handled)", "no": f" (NOT handled: {self.at})", "unknown": ""}[self.handled]
+
+    @property
     def sentence(self) -> str:
         parts = {"Given": self.precondition, "When": self.trigger, "Then": self.expected}
         return " ".join(f"{word} {text.rstrip('.')}." for word, text in parts.items() if text)

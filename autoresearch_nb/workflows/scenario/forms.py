@@ -7,16 +7,14 @@ from pydantic import BaseModel
 
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Tick
-from autoresearch_nb.engine.forms import FINISH, NOT_APPLICABLE, SKIP, Action, Evidence, Form, Question, Reply
+from autoresearch_nb.engine.forms import FINISH, Action, Evidence, Form, Question
 from autoresearch_nb.engine.issues import SEVERITIES
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.project.search import index_of
-from autoresearch_nb.workflows._shared.inputs import check_subject
+from autoresearch_nb.workflows._shared.inputs import says_nothing
 from autoresearch_nb.workflows._shared.passages import passages
-from autoresearch_nb.workflows.scenario import events
 from autoresearch_nb.workflows.scenario.dimensions import DIMENSIONS, slug
 from autoresearch_nb.workflows.scenario.events import Situation
-from autoresearch_nb.workflows.scenario.options import EXAMPLE
 from autoresearch_nb.workflows.scenario.sameness import likeness
 from autoresearch_nb.workflows.scenario.state import ScenarioState
 
@@ -24,7 +22,6 @@ _HOW = (
     "Write one situation to a line, as `what happens -> what should follow`, or with Given, When and Then. "
     "Begin with `critical:`, `high:` or `low:` to set its severity. A dimension left empty is not asked again."
 )
-_NOTHING = ("", SKIP, NOT_APPLICABLE, "tbd", "none")
 _MARKS = re.compile(rf"(?i)\s*(?:[-*•] |\d+[.)] )?\s*(?:\[?({'|'.join(SEVERITIES)})(?:\]:?|:)\s*)?")
 _STEP = re.compile(r"(?i)(?:^|(?<=\W))(given|when|then)\s")
 _ARROW = re.compile(r"--?>|=>|→")
@@ -34,17 +31,6 @@ class Leads(BaseModel):
     statements: dict[str, list[str]]
     """What earlier stages have established, by the dimension that it bears on."""
     code: list[Evidence]
-
-
-def subject(key: str) -> Form:
-    question = Question(id="scenario", text="Which feature or flow is to be explored?", why=f"For example: {EXAMPLE}.")
-    return Form(key=key, title="The scenario", questions=[question])
-
-
-def stated(reply: Reply) -> events.Stated:
-    text = reply.text("scenario").strip()
-    check_subject("scenario", "" if text.lower() in _NOTHING else text, EXAMPLE)
-    return events.Stated(scenario=text)
 
 
 def leads(state: ScenarioState, tick: Tick) -> Leads:
@@ -92,7 +78,7 @@ def situations(dimension: str, answer: str) -> list[Situation]:
         goes_on = word in ("and", "but") or (word in ("when", "then") and before and not {word, "then"} & before)
         if lines and (goes_on or _ARROW.match(line)):
             lines[-1] += f" {line}"
-        elif line.lower().rstrip(".") not in _NOTHING:
+        elif not says_nothing(line):
             lines.append(line)
     return [found for line in lines if (found := _situation(dimension, line))]
 

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from autoresearch_nb.engine.options import ANY_CASE, CommaList
-from autoresearch_nb.project.files import check_repo, check_scope
-from autoresearch_nb.workflows._shared.inputs import check_subject
+from autoresearch_nb.workflows._shared.inputs import check_project, check_subject
 from autoresearch_nb.workflows._shared.issues import FailOn
 
 EXAMPLE = "A customer places an order, and the merchant is told by webhook"
@@ -45,6 +44,5 @@ class ScenarioOptions(FailOn):
         return self.iterations or _ITERATIONS[self.depth]
 
     def check(self, *, attended: bool) -> None:
-        check_repo(self.repo)
-        check_scope(self.repo, self.scope)
+        check_project(self.repo, self.scope)
         check_subject("scenario", self.scenario, EXAMPLE, attended=attended)

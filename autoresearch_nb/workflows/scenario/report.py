@@ -38,11 +38,14 @@ def report(state: ScenarioState, info: RunInfo) -> Report:
             "Situations", [shown.get(style) or Prose(documents.page(state, style))], len(state.kept), expanded=True
         ),
         Section("Coverage", [plot, Table(tables["coverage"])], expanded=True),
-        issues.sections(found, ["dimension"], "No situation is severe, or known to be unhandled.")[0],
+        *issues.sections(found, ["dimension"], "No situation is severe, or known to be unhandled."),
         Section("Ledger", [results], len(state.situations)),
         *[Section("Gherkin", [feature])] * (style != "gherkin"),
     ]
-    lines = [f"  S-{each.id} {each.severity}, {each.dimension}: {each.title}" for each in state.ranked[:_LISTED]]
+    lines = [
+        f"  S-{each.id} {each.severity}, {each.dimension}: {each.title}{each.handling}"
+        for each in state.ranked[:_LISTED]
+    ]
     lines += [f"  and {len(state.kept) - _LISTED} more"] * (len(state.kept) > _LISTED)
     return Report(title, state.figures, documents.notes(state), sections, tables, "\n".join(lines))
 

@@ -6,11 +6,14 @@ from autoresearch_nb.engine.effects import Steps, ask, work
 from autoresearch_nb.engine.events import Event, Finished, Reopened
 from autoresearch_nb.engine.forms import FINISH
 from autoresearch_nb.engine.status import Status
+from autoresearch_nb.workflows._shared.inputs import ask_subject
 from autoresearch_nb.workflows._shared.reopening import offer_reopening
 from autoresearch_nb.workflows.scenario import assisted, events, forms, sameness
 from autoresearch_nb.workflows.scenario.dimensions import DIMENSIONS
+from autoresearch_nb.workflows.scenario.options import EXAMPLE
 from autoresearch_nb.workflows.scenario.state import ScenarioState
 
+_QUESTION = "Which feature or flow is to be explored?"
 _ASKED_AT_ONCE = 4
 
 
@@ -21,7 +24,7 @@ def steps(state: ScenarioState) -> Steps[None]:
 
 def _next(state: ScenarioState, key: str) -> Steps[Event]:
     if state.scenario is None:
-        return forms.stated((yield from ask(forms.subject(key), forms.stated)))
+        return events.Stated(scenario=(yield from ask_subject(key, "scenario", _QUESTION, EXAMPLE)))
     if state.finished:
         yield from offer_reopening(key, "Explore further")
         return Reopened()

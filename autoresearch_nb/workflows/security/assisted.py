@@ -19,7 +19,7 @@ from autoresearch_nb.workflows.security import events
 from autoresearch_nb.workflows.security.baseline import tagged
 from autoresearch_nb.workflows.security.categories import OWASP, STRIDE, Owasp, Stride
 from autoresearch_nb.workflows.security.events import Vector
-from autoresearch_nb.workflows.security.scanners import masked
+from autoresearch_nb.workflows.security.masking import masked
 from autoresearch_nb.workflows.security.state import SecurityState
 
 TEMPLATES = Templates("security")
@@ -76,14 +76,8 @@ class Verdicts(BaseModel):
     verdicts: list[Verdict]
 
 
-def project_of(state: SecurityState, first: Sequence[str] = ()) -> ProjectAccess:
-    paths = [file.path for file in state.files]
-    files = list(dict.fromkeys([*in_scope(state.options.repo, first, state.code.scope), *paths]))
-    return state.code.access(state.options.repo, files, state.options.focus)
-
-
 def model_threats(state: SecurityState, key: str) -> Steps[events.Modelled]:
-    project, prompt = project_of(state), TEMPLATES.text("threats", state=state, owasp=OWASP)
+    project, prompt = state.project(), TEMPLATES.text("threats", state=state, owasp=OWASP)
 
     def check(reply: ThreatModel) -> str:
         return fault_in(project, [entry.citation for entry in reply.entry_points])
@@ -134,7 +128,7 @@ def _shares(state: SecurityState, groups: Sequence[Sequence[Vector]]) -> list[li
 def trace(state: SecurityState, key: str) -> Steps[events.Traced]:
     vectors = state.untraced[: min(state.options.cap - len(state.traces), _VECTORS_A_REQUEST * _REQUESTS_AT_ONCE)]
     groups = [vectors[at : at + _VECTORS_A_REQUEST] for at in range(0, len(vectors), _VECTORS_A_REQUEST)]
-    project, shares = project_of(state), _shares(state, groups)
+    project, shares = state.project(), _shares(state, groups)
 
     def check(count: int, reply: Conclusions) -> str:
         if sorted(each.vector for each in reply.vectors) != list(range(1, count + 1)):
@@ -148,7 +142,7 @@ def trace(state: SecurityState, key: str) -> Steps[events.Traced]:
             TEMPLATES.text("trace", state=state, vectors=group, share=share),
             Conclusions,
             partial(check, len(group)),
-            project=project_of(state, share),
+            project=state.project(share),
         )
         for number, (group, share) in enumerate(zip(groups, shares, strict=True), 1)
     ]
@@ -165,7 +159,7 @@ def trace(state: SecurityState, key: str) -> Steps[events.Traced]:
 
 
 def _take(state: SecurityState, traced: events.Traced, vector: Vector, said: Sequence[Conclusion]) -> None:
-    project, start = project_of(state), len(traced.issues)
+    project, start = state.project(), len(traced.issues)
     for finding in (finding for each in said for finding in each.findings):
         at = checked_place(project, finding.citation)
         if at and in_scope(project.root, [at.path], state.code.scope):
@@ -200,7 +194,7 @@ def review(state: SecurityState, key: str) -> Steps[events.Reviewed]:
     due = sorted(due, key=lambda issue: issue.tags["source"] != "model")[:_MOST_REVIEWED]
     due.sort(key=lambda issue: (issue.at.path, issue.at.line) if issue.at else ("", 0))
     groups = [due[at : at + _FINDINGS_A_REQUEST] for at in range(0, len(due), _FINDINGS_A_REQUEST)]
-    project = project_of(state, [issue.at.path for issue in due if issue.at])
+    project = state.project([issue.at.path for issue in due if issue.at])
 
     def check(group: Sequence[Issue], reply: Verdicts) -> str:
         if sorted(each.id for each in reply.verdicts) != sorted(issue.id for issue in group):

@@ -9,7 +9,7 @@ from autoresearch_nb.project.facts import cite
 from autoresearch_nb.project.files import in_scope
 from autoresearch_nb.workflows._shared.code_map import CodeMap
 from autoresearch_nb.workflows.security.events import Scanned
-from autoresearch_nb.workflows.security.scanners import masked
+from autoresearch_nb.workflows.security.masking import masked
 
 
 def tagged(issue: Issue, **tags: str) -> Issue:

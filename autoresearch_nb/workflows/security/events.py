@@ -60,6 +60,10 @@ class Scanned(Event, tag="Scanned"):
     """The files whose dependencies were looked up."""
     gaps: list[str] = []
     """What the scanners did not cover."""
+    unaudited: list[str] = []
+    """The dependencies that were looked up in no version."""
+    excerpts: dict[str, str] = {}
+    """For a model: the code around each match of a scanner, by its place."""
 
 
 class Modelled(Event, tag="Modelled"):

@@ -11,7 +11,7 @@ from autoresearch_nb.engine.effects import ModelRequest, Steps, work
 from autoresearch_nb.experiment.error_counts import evasion
 from autoresearch_nb.project.secrets import PLACEHOLDER, redact
 from autoresearch_nb.workflows._shared.investigate import investigate
-from autoresearch_nb.workflows.security.assisted import TEMPLATES, project_of
+from autoresearch_nb.workflows.security.assisted import TEMPLATES
 from autoresearch_nb.workflows.security.events import Attempt, Edit, Patched
 from autoresearch_nb.workflows.security.state import SecurityState
 
@@ -38,7 +38,7 @@ class Judgements(BaseModel):
 def patch(state: SecurityState, key: str) -> Steps[Patched]:
     """One attempt at each finding that is left. Somebody who did not write the edits judges them."""
     issues, kept = state.to_fix, [edit for attempt in state.attempts if not attempt.problem for edit in attempt.edits]
-    project = project_of(state, [issue.at.path for issue in issues if issue.at])
+    project = state.project([issue.at.path for issue in issues if issue.at])
     request = ModelRequest(f"{key}-mend", TEMPLATES.text("mend", state=state, issues=issues), Mends)
     (reply,) = yield from investigate("Writing a patch", project, [request])
     proposed = [Attempt(finding=i.id, edits=[e for m in reply.mends if m.id == i.id for e in m.edits]) for i in issues]

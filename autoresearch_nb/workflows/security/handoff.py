@@ -2,16 +2,10 @@
 
 from typing import Any
 
-from autoresearch_nb.engine.context import ChainContext
 from autoresearch_nb.engine.workflow import RunInfo
-from autoresearch_nb.workflows._shared.code_map import Baseline
 from autoresearch_nb.workflows._shared.issues import handoff_rows
 from autoresearch_nb.workflows.security.report import gaps
 from autoresearch_nb.workflows.security.state import SecurityState
-
-
-def export_context(state: SecurityState) -> ChainContext:
-    return state.options.passed_on(state.issues)
 
 
 def handoff_keys(state: SecurityState, info: RunInfo) -> dict[str, Any]:
@@ -27,6 +21,5 @@ def handoff_keys(state: SecurityState, info: RunInfo) -> dict[str, Any]:
         is_scanned = bool({"ruff", "bandit"}.intersection(state.scan.ran))
         methods = [method for method in state.methods if method == "model" or is_scanned]
         unread = {file.path for file in state.files} - state.assigned if "model" in methods else set()
-        digests = {file.path: file.digest for file in state.code.files if file.path not in unread}
-        keys["baseline_review"] = Baseline(digests=digests, methods=methods, issues=state.issues).model_dump()
+        keys["baseline_review"] = state.baseline(methods, unread)
     return keys

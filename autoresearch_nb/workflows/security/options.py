@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb.engine.options import ANY_CASE, CommaList
-from autoresearch_nb.workflows._shared.code_map import ReviewOptions, baseline_of
+from autoresearch_nb.workflows._shared.code_map import ReviewOptions
 from autoresearch_nb.workflows.security.scanners import COMMANDS
 
 _DEPTHS = {"shallow": 5, "quick": 5, "standard": 15, "deep": 30}
@@ -15,6 +15,7 @@ _DEPTHS = {"shallow": 5, "quick": 5, "standard": 15, "deep": 30}
 class SecurityOptions(ReviewOptions):
     """It reads the code, and sends nothing at any running service. pip-audit and npm ask their advisory databases."""
 
+    workflow = "security"
     subject = "focus"
 
     focus: str | None = Field(None, description="What to look at most, such as authentication. Default: everything.")
@@ -46,5 +47,3 @@ class SecurityOptions(ReviewOptions):
         super().check(attended=attended)
         if self.fix and not self.model:
             raise InputError("fix: it takes a model to write the changes. Give `model`, or leave `fix` out.")
-        if self.since:
-            baseline_of(self, "security")

@@ -25,7 +25,7 @@ def changes(state: SecurityState) -> dict[str, int]:
 
 def gaps(state: SecurityState) -> list[str]:
     """What the audit has not covered."""
-    said = list(state.scan.gaps) if state.scan else []
+    said = [*(state.scan.gaps if state.scan else []), *state.unread_notes]
     if not state.finished or not state.files:
         return said
     if not state.traces:
@@ -61,7 +61,7 @@ def report(state: SecurityState, info: RunInfo) -> Report:
     tables, found = ledgers(state), state.issues
     plot = Plot(lambda: _draw(state, tables["coverage"]), "Findings by category, what was tested, and severities")
     sections = [
-        issues.sections(found, tags(state))[0],
+        *issues.sections(found, tags(state)),
         Section("Coverage", [plot, Table(tables["coverage"])]),
         Section("Vectors", [Table(tables["security-audit-results"], filters=("owasp", "stride"))], len(state.traces)),
         *[Section("Patch", [Note("It has not been applied."), Code(state.diff, is_diff=True)])] * bool(state.diff),

@@ -25,6 +25,7 @@ from autoresearch_nb.project.secrets import PLACEHOLDER, redact
 from autoresearch_nb.project.trees import GRAMMARS, suffix_of
 from autoresearch_nb.workflows.security.categories import OWASP, Owasp, of_rule
 from autoresearch_nb.workflows.security.events import Scanned
+from autoresearch_nb.workflows.security.masking import masked
 
 COMMANDS = {
     "bandit": "bandit --recursive --quiet --format json .",
@@ -43,6 +44,7 @@ _SECRET_FILE = re.compile(
     r"(^|/)(\.env(\.(local|prod\w*))?|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.pgpass|[^/]+\.(key|p12|pfx))$"
 )
 _NPM_SEVERITIES: dict[str, Severity] = {"critical": "CRITICAL", "high": "HIGH", "moderate": "MEDIUM", "low": "LOW"}
+_REQUIRE = "Refuse to run until it has been set."
 _ROTATE = "If it is real, replace it with a new one, and keep that outside the repository."
 
 
@@ -56,10 +58,8 @@ def installed(allowed: Sequence[str]) -> list[str]:
     return [name for name in found if name != "ruff" or "bandit" not in found]
 
 
-def masked(at: Evidence) -> Evidence:
-    """For a line that is known to hold a secret, in whatever form."""
-    quote, count = re.subn(r"""(["'])(?:\\.|(?!\1).)+(?:\1|$)""", rf"\1{PLACEHOLDER}\1", at.quote)
-    return at.model_copy(update={"quote": quote if count else re.sub(r"([=:]\s*|\s)\S.*", rf"\1{PLACEHOLDER}", quote)})
+def _package(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 class Scan:
@@ -123,7 +123,9 @@ class Scan:
                 at = cite(path, line, redact(text).split("\n")[line - 1])
                 at = masked(at) if (file, line) in secret else at
                 if number in _SECRET_RULES:  # bandit's message quotes it
-                    yield _issue("A password may be written in the code", code, name, at, *of_rule(number), _ROTATE)
+                    is_empty = PLACEHOLDER not in at.quote
+                    title = "A password or key is empty" if is_empty else "A password may be written in the code"
+                    yield _issue(title, code, name, at, *of_rule(number), _REQUIRE if is_empty else _ROTATE)
                 else:
                     yield _issue(shorten(redact(message), 160), code, name, at, *of_rule(number))
 
@@ -143,31 +145,40 @@ class Scan:
     def _dependencies(self) -> None:
         """Those of the whole project, since any scope runs on them."""
         audits: dict[str, tuple[str, Callable[[str, Any], Iterator[Issue]]]] = {}
-        listed = list_files(self._root)
-        for path in (path for path in listed if is_manifest(path) or re.fullmatch(r"requirements/[^/]+\.txt", path)):
-            place = Path(path)
-            is_python = re.search(r"requirements.*\.txt$|pyproject\.toml$|setup\.(py|cfg)$", path)
+        declared: set[str] = set()
+        locked: dict[str, set[str]] = {}
+        for path in list_files(self._root):
+            if not (is_manifest(path) or re.fullmatch(r"requirements/[^/]+\.txt", path)):
+                continue
+            place, names = Path(path), self._declared(path)
+            declared |= names
             locks = {"package.json": ("package-lock.json",), "pyproject.toml": _PYTHON_LOCKS}.get(place.name, ())
             lock = next((str(file) for name in locks if self._is_plain(file := place.with_name(name))), None)
-            if is_python:
+            locked |= {lock: names} if lock else {}
+            if re.search(r"requirements.*\.txt$|pyproject\.toml$|setup\.(py|cfg)$", path):
                 audits[lock or path] = "pip-audit", self._pip
             elif lock:
                 audits[lock] = "npm", self._npm
-            elif place.name == "package.json" or any(
-                fact.shape == "dependency" for fact in read(self._root, path).facts
-            ):
-                self._result.gaps.append(
-                    f"The dependencies in {path} were not audited: no scanner here reads it alone."
-                )
+            elif place.name == "package.json" or names:
+                self._unaudited(path, "no scanner here reads it alone")
         for path, (name, audit) in audits.items():
-            if name == "pip-audit" and not self._pins(path):
-                has_any = any(fact.shape == "dependency" for fact in read(self._root, path).facts)
-                self._result.gaps += [f"The dependencies in {path} were not audited: none is pinned."] * has_any
+            pinned = {package for package, _ in self._pins(path)} if name == "pip-audit" else set()
+            if name == "pip-audit" and not pinned:
+                if self._declared(path):
+                    self._unaudited(path, "none is pinned. Add a lock file, or a requirements file with exact versions")
             elif name not in self._names:
-                self._result.gaps.append(f"The dependencies in {path} were not audited: that takes {name}.")
+                self._unaudited(path, f"that takes {name}")
             elif self._try(name, audit, path):
                 self._result.audited.append(path)
                 self._result.ran += [name] * (name not in self._result.ran)
+                declared -= pinned | locked.get(path, set())
+        self._result.unaudited = sorted(declared)
+
+    def _unaudited(self, path: str, why: str) -> None:
+        self._result.gaps.append(f"The dependencies in {path} were not audited: {why}.")
+
+    def _declared(self, path: str) -> set[str]:
+        return {_package(fact.name) for fact in read(self._root, path).facts if fact.shape == "dependency"}
 
     def _is_plain(self, path: Path) -> bool:
         return (self._root / path).is_file() and not (self._root / path).is_symlink()
@@ -178,15 +189,14 @@ class Scan:
         for pin in (_LOCKED if path.endswith(_PYTHON_LOCKS) else _PIN).finditer(text):
             line = text.count("\n", 0, pin.start(1)) + 1
             if not lines[line - 1].lstrip().startswith("#"):
-                pins[re.sub(r"[-_.]+", "-", pin[1]).lower(), pin[2]] = cite(path, line, redact(lines[line - 1]))
+                pins[_package(pin[1]), pin[2]] = cite(path, line, redact(lines[line - 1]))
         return pins
 
     def _pip(self, name: str, path: str) -> Iterator[Issue]:
         """Only exact versions are looked up. To resolve the others, pip would build packages, which runs their code."""
         pins = self._pins(path)
-        declared = sum(fact.shape == "dependency" for fact in read(self._root, path).facts)
-        if declared > len(pins):
-            loose = counted(declared - len(pins), "dependency", "dependencies")
+        if ranged := self._declared(path) - {package for package, _ in pins}:
+            loose = counted(len(ranged), "dependency", "dependencies")
             self._result.gaps.append(f"{loose} in {path} had no exact version, and went unaudited.")
         while pins:  # pip-audit takes one version of a package at a time
             batch = dict(pins.keys())

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.issues import Issue
-from autoresearch_nb.engine.state import State
-from autoresearch_nb.workflows._shared.code_map import CodeMap, SourceFile
 from autoresearch_nb.workflows._shared.issues import worst_first
+from autoresearch_nb.workflows._shared.review import ReviewState
 from autoresearch_nb.workflows.security import events
 from autoresearch_nb.workflows.security.baseline import tagged
 from autoresearch_nb.workflows.security.categories import OWASP, STRIDE
@@ -16,17 +15,16 @@ from autoresearch_nb.workflows.security.options import SecurityOptions
 _ATTEMPTS = 3
 
 
-class SecurityState(State[SecurityOptions]):
+class SecurityState(ReviewState[SecurityOptions]):
+    kind = "Audit"
+
     def __init__(self, options: SecurityOptions) -> None:
         super().__init__(options)
         self.survey: events.Surveyed | None = None
-        self.code = CodeMap(scope=options.scope, files=[])
-        self.methods: list[str] = []
         self.scan: events.Scanned | None = None
         self.threats: events.Modelled | None = None
         self.traces: list[events.Trace] = []
         self.assigned: set[str] = set()
-        self.dropped: list[str] = []
         self.found: dict[str, Issue] = {}
         self.duplicates: dict[str, str] = {}
         self.is_reviewed = False
@@ -62,23 +60,6 @@ class SecurityState(State[SecurityOptions]):
                 self.attempts += event.attempts
                 self.diff = event.diff
 
-    @property
-    def name(self) -> str:
-        return self.options.title("Audit")
-
-    @property
-    def inputs(self) -> dict[str, str]:
-        return self.code.inputs(self.options.repo)
-
-    @property
-    def failed_gate(self) -> str:
-        return self.options.gate(self.issues)
-
-    @property
-    def files(self) -> list[SourceFile]:
-        """Those that this run audits."""
-        return self.code.changed(self.methods)
-
     def numbered(self, issues: Sequence[Issue]) -> list[Issue]:
         return [each.model_copy(update={"id": f"S-{n:02}"}) for n, each in enumerate(issues, len(self.found) + 1)]
 
@@ -87,19 +68,16 @@ class SecurityState(State[SecurityOptions]):
         return worst_first(issue for issue in self.found.values() if issue.id not in self.duplicates)
 
     @property
-    def open_issues(self) -> list[Issue]:
-        return [issue for issue in self.issues if issue.is_open]
-
-    @property
     def untraced(self) -> list[events.Vector]:
         return self.threats.vectors[len(self.traces) :] if self.threats else []
 
     @property
     def tested(self) -> set[str]:
-        """Of OWASP and STRIDE. A scanner's patterns test no category, but a look-up of the dependencies does."""
-        vectors = [trace.vector for trace in self.traces if trace.at]
-        audited = ["A06"] if self.scan and self.scan.audited else []
-        return {*audited, *(vector.owasp for vector in vectors), *(vector.stride for vector in vectors)}
+        """Of OWASP and STRIDE. A scanner's patterns test no category, but a look-up of all the dependencies does."""
+        tags: set[str] = {tag for each in self.traces if each.at for tag in (each.vector.owasp, each.vector.stride)}
+        if self.scan and self.scan.unaudited:  # no reading of the code tells which versions have advisories
+            return tags - {"A06"}
+        return tags | {"A06"} if self.scan and self.scan.audited else tags
 
     @property
     def owasp_tested(self) -> int:

@@ -10,7 +10,7 @@ from autoresearch_nb.project import parsing
 from autoresearch_nb.project.stack import detect_stack
 from autoresearch_nb.workflows._shared.code_map import map_code
 from autoresearch_nb.workflows._shared.issues import worst_first
-from autoresearch_nb.workflows.security import assisted, baseline, fixing, scanners
+from autoresearch_nb.workflows.security import assisted, baseline, fixing, masking, scanners
 from autoresearch_nb.workflows.security.events import EntryPoint, Scanned, Surveyed
 from autoresearch_nb.workflows.security.state import SecurityState
 
@@ -38,6 +38,8 @@ def _next(state: SecurityState, key: str) -> Steps[Event]:
     if options.model and options.fix and state.to_fix:
         return (yield from fixing.patch(state, key))
     found = f"{counted(len(state.open_issues), 'open finding')}. Covered: {state.coverage}."
+    if unaudited := state.scan.unaudited:
+        found += f" Not audited: {counted(len(unaudited), 'dependency', 'dependencies')}."
     if state.untraced:
         return Finished(
             status=Status.BOUNDED, reason=f"{found} {counted(len(state.untraced), 'vector')} went untraced."
@@ -47,7 +49,7 @@ def _next(state: SecurityState, key: str) -> Steps[Event]:
 
 def _survey(state: SecurityState, tick: Tick) -> Surveyed:
     options = state.options
-    code = map_code(options, "security", compare=options.diff or bool(options.since))
+    code = map_code(options, compare=options.diff)
     facts = (fact for file in code.files[:_PARSED_FILES] for fact in parsing.read(options.repo, file.path).facts)
     return Surveyed(
         code=code,
@@ -63,5 +65,6 @@ def _scan(state: SecurityState, tick: Tick) -> Scanned:
     # The journal says only which of the allowed ones are there, since consent was given for those.
     names = [name for name in state.options.allowed_scanners if name in state.survey.installed]
     scan = scanners.Scan(root, names, tick).run(paths, state.code.scope)
-    issues = baseline.compared(root, state.code, paths, scan) if state.code.baseline else scan.issues
-    return scan.model_copy(update={"issues": state.numbered(worst_first(issues))})
+    issues = worst_first(baseline.compared(root, state.code, paths, scan) if state.code.baseline else scan.issues)
+    excerpts = masking.excerpts(root, issues) if state.options.model else {}
+    return scan.model_copy(update={"issues": state.numbered(issues), "excerpts": excerpts})
