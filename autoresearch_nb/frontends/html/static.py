@@ -151,7 +151,7 @@ def block(content: Block) -> str:
 
 
 def section(content: Section, *, expand: bool = False) -> str:
-    return details(escape(content.label), "".join(map(block, content.blocks)), is_open=expand or content.expanded)
+    return details(to_html(content.label), "".join(map(block, content.blocks)), is_open=expand or content.expanded)
 
 
 def run(report: Report, info: RunInfo, form: Form | None, notices: Sequence[str] = (), *, expand: bool = False) -> str:

@@ -75,8 +75,9 @@ def sections(issues: Sequence[Issue], tags: Sequence[str] = (), empty: str = "No
     """The tab Findings."""
     shown = issue_ledger(issues, tags).drop(columns=["quote", "description", "recommendation", "measured"])
     table = Table(shown, empty, filters=("severity", "status"))
-    labels, first = [shorten(f"{issue.id} {issue.title}", 80) for issue in issues], list(range(len(issues)))[:10]
-    details = [Pages(labels, lambda at: [Prose("##" + as_markdown([issues[at]]))], first)] if issues else []
+    last_first = issues[::-1]  # a panel lists pages from the last one
+    labels, featured = [shorten(f"{one.id} {one.title}", 80) for one in last_first], list(range(len(issues)))[::-1][:10]
+    details = [Pages(labels, lambda at: [Prose("##" + as_markdown([last_first[at]]))], featured)] if issues else []
     return [Section("Findings", [table, *details], len(issues), expanded=True)]
 
 

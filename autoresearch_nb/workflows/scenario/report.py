@@ -33,12 +33,13 @@ def report(state: ScenarioState, info: RunInfo) -> Report:
     shown: dict[str, Block] = {"gherkin": feature, "json": Code(documents.as_json(state))}
     plot = Plot(lambda: _figure(state), "The situations by dimension and severity, and their number by iteration")
     results = Table(tables["scenario-results"], filters=("dimension", "classification", "severity"))
+    findings = issues.sections(found, ["dimension"])
     sections = [
+        *(findings if found else []),
         Section(
             "Situations", [shown.get(style) or Prose(documents.page(state, style))], len(state.kept), expanded=True
         ),
         Section("Coverage", [plot, Table(tables["coverage"])], expanded=True),
-        *issues.sections(found, ["dimension"], "No situation is severe, or known to be unhandled."),
         Section("Ledger", [results], len(state.situations)),
         *[Section("Gherkin", [feature])] * (style != "gherkin"),
     ]
