@@ -33,16 +33,20 @@ def report(state: ScenarioState, info: RunInfo) -> Report:
     shown: dict[str, Block] = {"gherkin": feature, "json": Code(documents.as_json(state))}
     plot = Plot(lambda: _figure(state), "The situations by dimension and severity, and their number by iteration")
     results = Table(tables["scenario-results"], filters=("dimension", "classification", "severity"))
+    findings = issues.sections(found, ["dimension"])
     sections = [
+        *(findings if found else []),
         Section(
             "Situations", [shown.get(style) or Prose(documents.page(state, style))], len(state.kept), expanded=True
         ),
         Section("Coverage", [plot, Table(tables["coverage"])], expanded=True),
-        issues.sections(found, ["dimension"], "No situation is severe, or known to be unhandled.")[0],
         Section("Ledger", [results], len(state.situations)),
         *[Section("Gherkin", [feature])] * (style != "gherkin"),
     ]
-    lines = [f"  S-{each.id} {each.severity}, {each.dimension}: {each.title}" for each in state.ranked[:_LISTED]]
+    lines = [
+        f"  S-{each.id} {each.severity}, {each.dimension}: {each.title}{each.handling}"
+        for each in state.ranked[:_LISTED]
+    ]
     lines += [f"  and {len(state.kept) - _LISTED} more"] * (len(state.kept) > _LISTED)
     return Report(title, state.figures, documents.notes(state), sections, tables, "\n".join(lines))
 
