@@ -20,10 +20,11 @@ STEPS = 1500
 
 def fit(inputs: NDArray[np.float64], labels: NDArray[np.int64]) -> NDArray[np.float64]:
     """Logistic regression, by gradient descent with momentum."""
-    weights, speed = np.zeros((2, inputs.shape[1], len(KINDS)))
+    classes = labels.max() + 1
+    weights, speed = np.zeros((2, inputs.shape[1], classes))
     for _ in range(STEPS):
         odds = np.exp(inputs @ weights)
-        errors = odds / odds.sum(axis=1, keepdims=True) - np.eye(len(KINDS))[labels]
+        errors = odds / odds.sum(axis=1, keepdims=True) - np.eye(classes)[labels]
         speed = 0.95 * speed - 0.3 * (inputs.T @ errors + DECAY * weights) / len(labels)
         weights = weights + speed
     return np.asarray(weights)

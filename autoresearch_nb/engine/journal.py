@@ -62,7 +62,10 @@ class Journal:
     @classmethod
     def open(cls, folder: Path) -> "Journal":
         if not (folder / NAME).is_file():
-            raise InputError(f"{folder} is not a run: it has no {NAME}. Give the folder that the run reported.")
+            advice = "Give the folder that the run reported."
+            if (folder / "handoff.json").is_file():
+                advice = "git leaves that file out, so do this where the run was made."
+            raise InputError(f"{folder} is not a run: it has no {NAME}. {advice}")
         header = read_header(folder)
         version = header.get("format")
         if not isinstance(version, int):

@@ -21,6 +21,8 @@ class State(Generic[OptionsT]):
         """The number of events so far, which makes a key for the next effect."""
         self.finished: Finished | None = None
         self.refusals = self.reopenings = 0
+        self.predates_update = False
+        """Whether it had ended when it took in the changes of an earlier stage, and has not been reopened since."""
 
     def fold(self, event: Event) -> None:
         match event:
@@ -28,13 +30,14 @@ class State(Generic[OptionsT]):
                 self.options = self.options.model_copy(update=event.model_dump())
                 return
             case ContextUpdated():  # no step, so that what a loop has in hand keeps its keys
+                self.predates_update |= self.ending is not None
                 self.options = self.options.with_context(event.known)
                 self.apply(event)
                 return
             case Finished():
                 self.finished = event
             case Reopened():
-                self.finished, self.reopenings = None, self.reopenings + 1
+                self.finished, self.reopenings, self.predates_update = None, self.reopenings + 1, False
             case Refused():
                 self.refusals += 1
         self.step += 1

@@ -93,7 +93,7 @@ class Workflow:
     items: Callable[[Any], Sequence[Item]] | None = None
     """What can be changed later. A workflow that has this takes `Amended` and `Corrected`, and records authors."""
     after_update: str = ""
-    """What is left for the user to do once it has taken in the changes of an earlier stage."""
+    """For one that an update does not run again: what is then still stale, and what the user can do."""
 
     def event_types(self) -> dict[str, type[Event]]:
         """By tag. A workflow's own event takes the place of the lifecycle event that it extends."""

@@ -59,7 +59,9 @@ def _update_maps(driver: Driver) -> None:
 
 def _stale_note(history: History) -> str:
     if not (lines := links.staleness(history)):
-        return ""
+        name, advice = history.workflow.name, history.workflow.after_update
+        is_behind = advice and history.state.predates_update
+        return f"This {name} has the changed statements, but was not run again. {advice}" if is_behind else ""
     command = f"autoresearch-nb update {shlex.quote(str(history.journal.folder))}"
     return f"{links.note(history.workflow.name, lines)} `run.update()` or `{command}` takes that in."
 

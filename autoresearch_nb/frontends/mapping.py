@@ -16,6 +16,7 @@ from autoresearch_nb.engine.report import Report, Section
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.frontends import run_index
+from autoresearch_nb.workflows.blueprint.store import is_in_force
 from autoresearch_nb.workflows.probe.living import mapping
 from autoresearch_nb.workflows.probe.state import ProbeState
 
@@ -44,8 +45,8 @@ def _tasks(repo: Path, topic: str) -> list[mapping.PlannedTask]:
     for _, handoff in _handoffs(repo, "blueprint"):
         with contextlib.suppress(LookupError, TypeError, AttributeError):  # it has no plan yet
             plan = handoff["plan"]
-            # A plan that was archived or deleted has no say.
-            if plan.get("follows", handoff["topic"]) == topic and (repo / plan["path"]).is_file():
+            # A plan that was superseded, archived or deleted has no say.
+            if plan.get("follows", handoff["topic"]) == topic and is_in_force(repo, plan["path"]):
                 found += [
                     mapping.PlannedTask(
                         each["id"],

@@ -67,8 +67,11 @@ class ProbeComparison(Comparison):
         return ledger(" ".join(["run", *(f"{name}:int" for name in ["rank", *self._substance[self._first]])]), rows)
 
     def summary(self) -> Ledger:
-        """A row for each probe: the columns of any log, which are about its score, and then its rank and counts."""
-        return super().summary().join(self.table().drop(columns="run"))
+        """A row for each probe, with the columns of any log. The metric is its specific statements, not its score."""
+        scores, table = super().summary(), self.table().drop(columns="run")
+        unknown = dict.fromkeys(["baseline", "gain", "gain_percent"], float("nan"))
+        summary = scores.assign(metric="specific", best=table["specific"].astype(float), **unknown)
+        return summary.join(table).assign(score=scores["best"])
 
     def plot(self, relative: bool | None = None) -> Figure:
         """Each probe's statements. With `relative`, either way, its score by round."""

@@ -173,7 +173,8 @@ def update(controller: Controller) -> Controller:
             driver.note(event)
         else:
             stage.intervene([event])
-        driver.notices.append(f"The {name} has taken in the changes. {driver.workflow.after_update}".strip())
+        if not driver.stale_note:
+            driver.notices.append(f"The {name} has taken in the changes.")
         stage.tell_change()
         if not stage.status.finished:
             return stage

@@ -8,6 +8,7 @@ from autoresearch_nb.engine.controller import Controller
 from autoresearch_nb.frontends.html.results import Tickets
 from autoresearch_nb.workflows.blueprint.state import BlueprintState
 from autoresearch_nb.workflows.blueprint.tickets import files
+from autoresearch_nb.workflows.blueprint.tickets.export import Export
 from autoresearch_nb.workflows.blueprint.tickets.github import GitHub
 
 TRACKERS = ("jira", "linear", "github")
@@ -32,9 +33,13 @@ def prepare(first: Controller, to: str, github_repo: str | None = None) -> Prepa
             break
     else:
         raise InputError(f"Tickets come from a blueprint, and this {first.driver.workflow.name} has led to none.")
+
+    def shown(export: Export) -> Tickets:
+        return Tickets(**vars(export) | {"notes": [*filter(None, [stage.driver.stale_note]), *export.notes]})
+
     if to != "github":
-        written = Tickets(**vars(files.write(state, folder, to)))
+        written = shown(files.write(state, folder, to))
         return Prepared(written, lambda: written)
     github = GitHub(state, folder, github_repo)
     preview = github.preview()
-    return Prepared(Tickets(**vars(preview)), lambda: Tickets(**vars(github.send(preview))))
+    return Prepared(shown(preview), lambda: shown(github.send(preview)))

@@ -5,7 +5,7 @@ import re
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.folders import slug
 from autoresearch_nb.offline.grammar import as_sentence
-from autoresearch_nb.offline.words import word_list
+from autoresearch_nb.offline.words import terms, word_list
 from autoresearch_nb.workflows.blueprint.statements import sentences
 
 
@@ -21,3 +21,13 @@ def file_stem(title: str) -> str:
 def title_of(text: str, limit: int = 100) -> str:
     first = next(iter(sentences(text)), text)
     return shorten(as_sentence(first).removesuffix("."), limit)
+
+
+def unit_name(text: str) -> str:
+    return title_of(text, 70)
+
+
+def telling(criterion: str) -> str:
+    """Without the question that a probe has put after it, unless it says too little alone, as "5 attempts" does."""
+    said, _, asked = criterion.partition(" (Asked: ")
+    return said if not asked or len(terms(said)) >= 3 else f"{said.removesuffix('.')} ({title_of(asked.removesuffix(')'))})"

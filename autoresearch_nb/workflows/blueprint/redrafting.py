@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from autoresearch_nb.engine.context import Statement
-from autoresearch_nb.workflows.blueprint import thresholds
+from autoresearch_nb.workflows.blueprint import naming, thresholds
 from autoresearch_nb.workflows.blueprint.records import STAGES, Criterion, Request, Unit, UnitEdits
 from autoresearch_nb.workflows.blueprint.statements import overlap
 from autoresearch_nb.workflows.blueprint.units import structure_faults
@@ -99,6 +99,8 @@ class Redraft:
                     self._take(unit, old, twin, new)
             units.append(unit)
         added = self._place(unplaced, units, homes)
+        for was, unit in zip(self.earlier, units, strict=False):
+            _rename(unit, was)
         units = _without_empty(units)
         for twin in drafted:
             _link(twin, homes, units, added)
@@ -140,6 +142,13 @@ class Redraft:
             unit.criteria.append(new.model_copy(update={"test_file": test_file}))
             _add_files(unit, twin, [place.path for place in new.places])
         return added
+
+
+def _rename(unit: Unit, was: Unit) -> None:
+    """A name that was taken from a criterion must not outlive it."""
+    old, new = ([naming.unit_name(each.text) for each in side.criteria] for side in (was, unit))
+    if new and unit.name in old and unit.name not in new and not (unit.edits and unit.edits.is_renamed):
+        unit.name = new[0]
 
 
 def _add_files(unit: Unit, twin: Unit, paths: Sequence[str]) -> None:

@@ -24,6 +24,7 @@ PLANS, TASKS, ARCHIVE = "docs/plans", "docs/tasks", "docs/archives/plans"
 INDEX = f"{PLANS}/index.md"
 
 _LOCK_SECONDS = 60
+_STATUS = re.compile(r"\A(---\n(?:(?!---\n).*\n)*?status: *)(.*)")
 _TICKED = re.compile(r"(?m)^(\s*[-*] )\[[xX]\]")
 
 
@@ -131,6 +132,12 @@ def is_done(root: Path, task: str) -> bool:
     return TaskState.of(read(root, task)).is_done
 
 
+def is_in_force(root: Path, plan: str) -> bool:
+    """Whether a plan is where it was saved, and no later one has taken its place."""
+    status = _STATUS.match(read(root, plan))
+    return (root / plan).is_file() and not (status and status[2].strip() == "superseded")
+
+
 def _digest(text: str) -> str:
     return digest(text.encode(errors="replace"))
 
@@ -194,6 +201,8 @@ def retire(root: Path, plan: EarlierPlan, fate: str) -> list[str]:
         path.unlink(missing_ok=True)
         if (root / TASKS / plan.id).is_dir():
             warnings.append(f"`{plan.path}` was deleted. Its tasks are still in `{TASKS}/{plan.id}/`.")
+    elif fate == "resume" and path.is_file() and not path.is_symlink():
+        warnings += update_index(root, plan.path, lambda text: _STATUS.sub(r"\1superseded", text))
     elif fate == "archive" and path.exists():
         file = TextFile.of(path.read_bytes())
         data = file.encode(links.moved(file.text, PLANS, ARCHIVE)) if file else path.read_bytes()

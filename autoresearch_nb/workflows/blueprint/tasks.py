@@ -26,7 +26,7 @@ def slice_tasks(units: Sequence[Unit], areas: Sequence[Area], saved: Mapping[str
     for unit in (unit for wave in waves(units) for unit in wave):
         after = [task.number for task in tasks if task.unit.number in unit.after]
         for at, criterion in enumerate(unit.criteria):
-            was, title = saved.get(criterion.text), criterion.title or naming.title_of(criterion.text)
+            was, title = saved.get(criterion.text), criterion.title or naming.title_of(naming.telling(criterion.text))
             number = was.number if was else (highest := highest + 1)
             letters = string.ascii_lowercase[at % 26] * (1 + at // 26) if len(unit.criteria) > 1 else ""
             mitigates = criterion.concern == "release" and any(area.is_critical for area in areas)

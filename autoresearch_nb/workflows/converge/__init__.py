@@ -15,7 +15,7 @@ WORKFLOW = Workflow(
     differences=state.differences,
     is_lower_better=True,
     commands=lambda state: {"review": state.options.review} if state.options.reviewer.kind == "command" else {},
-    after_update="Reopen it to review the documents as they are now.",
+    after_update="Its verdict is on the earlier documents. Reopen it to review them as they are now.",
     export_context=handoff.export_context,
     handoff_keys=handoff.handoff_keys,
 )

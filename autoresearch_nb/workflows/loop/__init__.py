@@ -14,6 +14,7 @@ WORKFLOW = Workflow(
     files=documents.files,
     announce=announce,
     question_ids="accept|description",
+    after_update="Its attempts may break them. Read its diff before you apply it, or reopen it for more attempts.",
     is_long=True,
     can_detach=True,
     commands=commands.commands,

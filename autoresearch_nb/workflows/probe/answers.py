@@ -65,7 +65,7 @@ def extract(state: ProbeState, current: Round, tick: Tick) -> AtomsExtracted:
     if current.drafted.kind == "brief":
         take(read_brief(state.options.brief or "", judge), "Brief", "brief")
         for name, post in state.options.thread.named_posts().items() if state.options.thread else ():
-            take(read_post(post.text, judge, is_comment=name != "issue"), "Issue", name, post.by)
+            take(read_post(post.text, judge, load_models(tick)[0], is_comment=name != "issue"), "Issue", name, post.by)
     for asked in current.drafted.asked:
         answer = current.captured.answers.get(asked.id, "")
         to, answer, referrals = _without_referral(asked, answer, tick)

@@ -74,10 +74,16 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
             conflicts.append(conflict(atom=atom.id, other=other.id, reason=found.reason, tier=found.tier))
     if is_opinion and fresh:
         said = [atom for atom in current.atoms if atom.type.is_settled and atom.source in current.captured.answers]
-        conflicts = with_disagreements(conflicts, held, said, models)
+        conflicts = with_disagreements(conflicts, _spelt_out(state, held), _spelt_out(state, said), models)
         conflicts = [each for each in conflicts if each.atom not in checked.duplicates]
     checked.conflicts = with_ids(state, conflicts)
     return checked
+
+
+def _spelt_out(state: ProbeState, atoms: Sequence[Atom]) -> list[Atom]:
+    """With "Keep it as it is" as the value that it keeps."""
+    kept = {atom.id: asked.shown[-1] for atom in atoms if atom.restates and (asked := state.source_of(atom)) and asked.shown}
+    return [atom.model_copy(update={"text": kept[atom.id].sentence}) if atom.id in kept else atom for atom in atoms]
 
 
 def _whereabouts(index: Index, texts: Iterable[str], tick: Tick) -> dict[str, Evidence | None]:

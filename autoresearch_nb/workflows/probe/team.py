@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from autoresearch_nb.engine.events import Amended, Corrected, Finished
-from autoresearch_nb.engine.forms import assignee_in
+from autoresearch_nb.engine.forms import SKIP, assignee_in
 from autoresearch_nb.offline.conflicts import gist
 from autoresearch_nb.workflows.probe.records import Asked, Atom
 
 if TYPE_CHECKING:
     from autoresearch_nb.workflows.probe.state import ProbeState, Round
+
+UNCLEAR = "not understood"
 
 
 @dataclass(frozen=True)
@@ -164,7 +166,9 @@ class Team:
             )
         else:
             self.disputes.pop(asked.conflict, None)
-        if was or is_answered:
+        if not is_answered and said.text.strip().lower() not in ("", SKIP):
+            self.history.append(Line(said.time, said.by, asked.id, UNCLEAR, was, said.text))
+        elif was or is_answered:
             action = "withdrawn" if not is_answered else "revised" if was else "answered"
             self.history.append(Line(said.time, said.by, asked.id, action, was, said.text * is_answered))
 
@@ -179,7 +183,8 @@ class Team:
             self.successors[name] = change.atoms[0].id
         was = change.begun.restated.text * bool(change.begun.replaces)
         action = "withdrawn" if not text else "confirmed" if text == was else "revised" if was else "restored"
-        self.history.append(Line(said.time, said.by, name, action, was, text))
+        if was or text:
+            self.history.append(Line(said.time, said.by, name, action, was, text))
 
     def _keep_order(self, change: Round) -> None:
         """New words stand where the old ones stood."""

@@ -14,6 +14,7 @@ WORKFLOW = Workflow(
     files=documents.files,
     question_ids="request|size|motivation|essence|strategy|categories|gate|questions",
     writes_documents=True,
+    after_update="Its findings are the earlier ones. If the change bears on them, start a new research.",
     offers={"Write a plan for the team": "blueprint"},
     warm_up=load_models,
     export_context=handoff.export_context,

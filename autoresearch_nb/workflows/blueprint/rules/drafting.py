@@ -52,7 +52,7 @@ def draft(
             stage, name = _KINDS[kind]
             is_main = group[0] is criteria[0] and not name
             name = name if group[0] is criteria[0] else ""
-            name = name or naming.title_of(request.task if is_main else group[0].text, 70)
+            name = name or naming.unit_name(request.task if is_main else group[0].text)
             places = [] if kind in ("unchanged", "limits") else [place for each in group for place in each.places]
             units.append(_unit(len(units) + 1, name, stage, group, places, units))
     for unit in units:  # the stages are all that is known of the order

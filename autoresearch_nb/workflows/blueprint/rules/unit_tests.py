@@ -69,7 +69,7 @@ def _tests_for(index: Index, place: Place) -> str:
 
 def _test_name(index: Index, path: str, criterion: str, taken: set[tuple[str, str]]) -> str:
     """In the manner of the file's language, and unlike its tests and those in `taken`, to which it is added."""
-    suffix, words = PurePosixPath(path).suffix, naming.file_stem(criterion).split("-")
+    suffix, words = PurePosixPath(path).suffix, naming.file_stem(naming.telling(criterion)).split("-")
     present = {each.name for each in outline(index, path)}
     for parts in (words, [*words, str(len(taken) + 1)]):
         if suffix in (*_SCRIPTS, ".rb"):

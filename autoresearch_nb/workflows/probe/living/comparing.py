@@ -84,6 +84,12 @@ def by_rule(first: Sequence[Claim], second: Sequence[Claim], models: Models | No
     return pairs
 
 
+def _answer_one_question(first: Claim, second: Claim) -> bool:
+    """A whole sentence is shown with only the end of its question."""
+    short, long = sorted((each.context.removeprefix("Asked: ") for each in (first, second)), key=len)
+    return bool(short) and long.endswith(short)
+
+
 def _likenesses(old: list[Claim], new: list[Claim], models: Models | None) -> Iterator[tuple[float, str, str, str]]:
     vectors = models.embed([each.text for each in old + new]) if models and old and new else None
     for i, a in enumerate(old):
@@ -92,7 +98,7 @@ def _likenesses(old: list[Claim], new: list[Claim], models: Models | None) -> It
             shared = 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))
             cosine = 0.0 if vectors is None else float(vectors[i] @ vectors[j])
             are_whole = _stands_alone(a) and _stands_alone(b)
-            if a.context and a.context == b.context and not are_whole:
+            if _answer_one_question(a, b) and not are_whole:
                 yield shared + cosine, a.id, b.id, "another answer to the same question"
             elif are_whole and (shared > _SHARED_WORDS or cosine >= _COSINE):
                 yield shared + cosine, a.id, b.id, "worded differently"

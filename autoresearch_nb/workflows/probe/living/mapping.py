@@ -53,10 +53,16 @@ def _asking(state: ProbeState, atom: Atom) -> Iterator[Card]:
             shown = (f"It showed {at}: `{at.quote}`" for at in asked.question.evidence)
             about = f"{asked.id}, asked by the {asked.persona} in round {entry.number}."
             yield Card(f"q-{asked.id}", "question", asked.question.text, (about, *shown))
-            answer = " / ".join(state.team.answers_to(entry, asked).values()) or atom.said or atom.text
+            given = state.team.answers_to(entry, asked).items()
+            answer = " / ".join(_signed(state, by, text) for by, text in given) or atom.said or atom.text
             yield Card(f"a-{asked.id}", "answer", answer, (f"The answer to {asked.id}.",))
             return
-    yield Card(f"a-{atom.id}", "answer", atom.said or atom.text, (f"From the {atom.source}. {atom.under}".strip(),))
+    said = _signed(state, atom.by, atom.said or atom.text)
+    yield Card(f"a-{atom.id}", "answer", said, (f"From the {atom.source}. {atom.under}".strip(),))
+
+
+def _signed(state: ProbeState, by: str, text: str) -> str:
+    return f"{by}: {text}" if by and state.has_several_authors else text
 
 
 def _evidence(state: ProbeState, atom: Atom) -> Iterator[Card]:

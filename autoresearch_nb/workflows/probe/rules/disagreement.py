@@ -6,9 +6,9 @@ from itertools import product
 from autoresearch_nb.offline.claims import read_claim
 from autoresearch_nb.offline.local_models import Models
 from autoresearch_nb.offline.words import split_words, terms
-from autoresearch_nb.workflows.probe.records import Atom, Conflict
+from autoresearch_nb.workflows.probe.records import Atom, Conflict, is_whole
 
-_ENTAILED = 0.6
+_ENTAILED, _CONTRADICTED = 0.6, 0.7
 _MOST_PAIRS = 16
 
 
@@ -24,7 +24,10 @@ def with_disagreements(
 
 
 def _disagreements(held: Sequence[Atom], new: Sequence[Atom], models: Models | None) -> Iterator[Conflict]:
-    """One for each other person, unless all that is new says what they have said. `new` includes plain repeats."""
+    """One for each other person, unless all that is new says what they have said. `new` includes plain repeats.
+
+    Answers that differ may merely add up, so without a sign that they exclude each other they are only worth a look.
+    """
     for name in dict.fromkeys(atom.by for atom in held if new and atom.source == new[0].source):
         if name.casefold() == new[0].by.casefold():
             continue
@@ -34,9 +37,16 @@ def _disagreements(held: Sequence[Atom], new: Sequence[Atom], models: Models | N
         matched = {atom.id for pair in agreed for atom in pair}
         # If only one of them has a sentence left over, they have merely said more.
         if left := [pair for pair in pairs if matched.isdisjoint(atom.id for atom in pair)]:
-            first, second = left[0]
-            reason = "they answered the same question differently"
-            yield Conflict(id="", round=second.round, atom=second.id, other=first.id, reason=reason)
+            rivals = next((pair for pair in left[:_MOST_PAIRS] if _exclude(pair[0].text, pair[1].text, models)), None)
+            first, second = rivals or left[0]
+            yield Conflict(
+                id="",
+                round=second.round,
+                atom=second.id,
+                other=first.id,
+                reason="they answered the same question differently",
+                tier="conflict" if rivals else "worth a look",
+            )
 
 
 def _amounts(text: str) -> set[object]:
@@ -56,3 +66,16 @@ def _agree(first: str, second: str, models: Models | None) -> bool:
     if is_alike and all(words) and (words[0] <= words[1] or words[1] <= words[0]):
         return True
     return models is not None and max(row[1] for row in models.entail([(first, second), (second, first)])) >= _ENTAILED
+
+
+def _exclude(first: str, second: str, models: Models | None) -> bool:
+    """An answer that is no whole sentence fills the gap that the question leaves, and there is room for one."""
+    are_short = [not is_whole(text) for text in (first, second)]
+    if _amounts(first) and _amounts(second) and any(are_short):
+        a, b = ({each.dimension for each in read_claim(text).quantities} for text in (first, second))
+        if not (a and b) or a & b:
+            return True
+    if models is None:
+        return all(are_short)
+    # Read one way only, unrelated sentences often pass for a contradiction.
+    return bool(min(row[0] for row in models.entail([(first, second), (second, first)])) >= _CONTRADICTED)

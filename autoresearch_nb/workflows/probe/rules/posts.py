@@ -1,20 +1,42 @@
-"""An issue's description and comments as statements, without a model. Much of a thread is talk, which is set aside."""
+"""An issue's description and comments as statements, without a model. Much of a thread is talk, which is set aside.
 
+A small fitted model tells what each heading and sentence is for. `training/fit_posts.py` writes its weights.
+"""
+
+import json
 import re
 from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from typing import Literal, get_args
 
-from autoresearch_nb.offline.claims import read_claim
-from autoresearch_nb.offline.sentence_kinds import EMPTY
+from autoresearch_nb.offline.local_models import Models
+from autoresearch_nb.offline.sentence_kinds import features
 from autoresearch_nb.offline.words import split_words, word_list
 from autoresearch_nb.workflows.probe.records import AtomType, Part
 from autoresearch_nb.workflows.probe.rules.briefs import Passage, passages
 from autoresearch_nb.workflows.probe.rules.config import values_in
-from autoresearch_nb.workflows.probe.rules.extraction import ORDERS, Judge, Reading, fields_of, is_fragment
+from autoresearch_nb.workflows.probe.rules.extraction import Judge, Reading, fields_of, is_fragment
 
-# A template's headings are whole prompts, so one word of a heading has to tell what stands under it.
-_TODAY = frozenset("problem motivation background current actual reproduce bug".split())
-_NOT_WANTED = frozenset("alternative alternatives workaround workarounds environment version versions logs".split())
-_PROMPT_WORDS = 4
+Role = Literal["wanted", "today", "aside"]
+ROLES: tuple[Role, ...] = get_args(Role)
+_SURE = 0.7
+"""Below this, what the issue's author wrote is taken as wanted, so that it is not lost on a guess."""
+_PROMPT_WORDS = 4  # a longer heading is a template's prompt, and says nothing of its own
+
+
+@cache
+def _weights() -> dict[str, dict[str, list[float]]]:
+    return dict(json.loads(files(__package__).joinpath("posts.json").read_bytes()))
+
+
+def role_of(text: str, unit: Literal["heading", "sentence"], models: Models | None, sure: float = _SURE) -> Role:
+    import numpy as np
+
+    weights = _weights()[f"{unit} {'meaning' if models else 'words'}"]
+    known = ((name, value) for name, value in features(text, models).items() if name in weights)
+    odds = np.exp(sum(value * np.array(weights[name]) for name, value in known))
+    return ROLES[odds.argmax()] if odds.max() >= sure * odds.sum() else "wanted"
 
 
 def _joined(text: str) -> str:
@@ -23,24 +45,29 @@ def _joined(text: str) -> str:
     return re.sub(rf"(?m)^(?!#)(.*\b(?:{open_ends})) *\n\n(?=\w)|\n\n(?=(?:{open_ends}) *$)", r"\1 ", text)
 
 
-def read_post(text: str, judge: Judge, *, is_comment: bool) -> Reading:
+def _role(passage: Passage, models: Models | None, *, is_comment: bool, is_item: bool) -> Role:
+    """What a sentence stands under counts before its own words."""
+    is_headed = bool(passage.under) and not passage.under.endswith(":")
+    if is_headed and (role := role_of(passage.under, "heading", models)) != "wanted":
+        return role
+    if is_comment:  # how things are today is for the description to say
+        return "wanted" if role_of(passage.text, "sentence", models, sure=0) == "wanted" else "aside"
+    return "wanted" if is_item else role_of(passage.text, "sentence", models)
+
+
+def read_post(text: str, judge: Judge, models: Models | None, *, is_comment: bool) -> Reading:
     """Anybody can write in an issue, so it sets no command."""
     reading = Reading()
     for passage in passages(_joined(text)):
-        heading = [] if passage.meaning or passage.under.endswith(":") else split_words(passage.under)
-        if _TODAY.intersection(heading):
+        is_item = f"- {passage.text}" in text
+        role = "wanted" if passage.meaning else _role(passage, models, is_comment=is_comment, is_item=is_item)
+        if role == "today":
             passage = Passage(passage.text, meaning=(AtomType.ASSUMPTION, Part.BACKGROUND))
-        elif len(heading) >= _PROMPT_WORDS:
+        elif len(split_words(passage.under)) >= _PROMPT_WORDS and not passage.under.endswith(":"):
             passage = replace(passage, under="")
-        kind, words = judge(passage.text), split_words(passage.text)
-        is_firm = kind in ("demand", "excluded", "risk", "assumption") or not ORDERS.isdisjoint(words)
-        is_plain = kind not in EMPTY or f"- {passage.text}" in text or read_claim(passage.text).quantities
-        is_whole = not (is_fragment(passage.text) or (len(words) < 2 and passage.text.isascii()))
+        is_whole = not (is_fragment(passage.text) or (len(split_words(passage.text)) < 2 and passage.text.isascii()))
         is_open = passage.meaning and passage.meaning[0] is AtomType.AMBIGUITY
-        is_wanted = _NOT_WANTED.isdisjoint(heading) and not values_in(passage.text)
-        is_statement = is_open or (
-            is_whole and is_wanted and (passage.meaning or is_firm or (is_plain and not is_comment))
-        )
-        fields = fields_of(passage, kind, AtomType.REQUIREMENT, "", "") | {"is_hedge": False}
+        is_statement = is_open or (is_whole and role != "aside" and not values_in(passage.text))
+        fields = fields_of(passage, judge(passage.text), AtomType.REQUIREMENT, "", "") | {"is_hedge": False}
         (reading.statements if is_statement else reading.asides).append(fields)
     return reading
