@@ -27,6 +27,8 @@ class Item:
     is_open: bool = False
     """Whether it is a decision that is still needed."""
     assignee: str = ""
+    retold: str = ""
+    """The question's text with a name in place of "you said"."""
     is_listed: bool = True
     """False for an id that only stands for another, or for what was dropped."""
 

@@ -194,9 +194,21 @@ def earlier_runs(controller: Controller) -> list[Controller]:
     return found[1:]
 
 
+def _flag_later_stages(probe: Driver) -> None:
+    """So that their report.html says that they are stale, however the change came and whenever it is through."""
+    is_changed = any(isinstance(event, Amended) for event in probe.history.events)
+    for stage in Controller(probe, _following).stages()[1:] if is_changed else ():
+        with contextlib.suppress(AutoresearchError):  # one that is working writes its own
+            if stage.status is not Status.RUNNING and links.staleness(stage.driver.history):
+                stage.driver.rewrite_files()
+                stage.tell_change()
+
+
 def _report_back(driver: Driver) -> None:
     """An assumption that this stage has found false goes back to the probe that made it."""
     history = driver.history
+    if driver.workflow.items:
+        _flag_later_stages(driver)
     if driver.workflow.items or not history.options.known.stages:
         return
     found = driver.workflow.export_context(history.state)

@@ -1,6 +1,5 @@
 """A probe as a team's spec, for every front: changes, questions for others, and the stages that have to follow."""
 
-import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from autoresearch_nb._util import paths
 from autoresearch_nb._util.disk import user_path, write_atomically
-from autoresearch_nb._util.errors import AutoresearchError, InputError
+from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join
 from autoresearch_nb.chain import links
 from autoresearch_nb.chain.earlier_stages import context_after
@@ -52,21 +51,11 @@ def revise(
     probe = _ready(controller)
     event = amendments.amended(probe.driver.items(), name, text, person(by or "") or probe.driver.author)
     probe.intervene([event], attended=attended)
-    _flag_later_stages(probe)
     return probe
 
 
 def assign(controller: Controller, name: str, to: str, by: str | None = None, *, attended: bool = False) -> Controller:
     return revise(controller, name, f"{ASK} {person(to or '')}", by, attended=attended)
-
-
-def _flag_later_stages(probe: Controller) -> None:
-    """So that their report.html says that they are stale."""
-    for stage in probe.stages()[1:]:
-        with contextlib.suppress(AutoresearchError):  # one that is working writes its own
-            if stage.status is not Status.RUNNING and links.staleness(stage.driver.history):
-                stage.driver.rewrite_files()
-                stage.tell_change()
 
 
 def _same_person(name: str) -> str:
@@ -90,7 +79,9 @@ def open_questions(probe: Controller, to: str) -> list[Item]:
 def export_questions(controller: Controller, to: str | None = None, out: str | Path | None = None) -> Path:
     """`out` may also be just a format, "html" or "md", for a file in the run's folder."""
     driver, to = _ready(controller).driver, person(to or "")
-    questions = [item.question for item in open_questions(probe_of(controller), to)]
+    items = open_questions(probe_of(controller), to)
+    to = to and items[0].assignee  # as the probe spells it
+    questions = [item.question.model_copy(update={"text": item.retold or item.question.text}) for item in items]
     if f".{out or 'html'}" in _FORMATS:
         stem = "-".join(["questions", *_same_person(to).split()])[:100]
         path = (driver.folder or Path()) / f"{stem}.{out or 'html'}"
@@ -130,7 +121,6 @@ def import_answers(
     probe.intervene(entries=entries, attended=attended)
     if before == len(probe.driver.history.events):
         probe.driver.notices.append("The file has nothing that the probe did not have already.")
-    _flag_later_stages(probe)
     return probe
 
 

@@ -155,6 +155,7 @@ def test_a_related_plan_meets_its_fate_only_when_the_new_one_is_saved(plan, say,
     assert (len(docs.plans), docs.fields()["plan-id"][-3:]) == (plans, "002")
     assert re.findall(r"-001\].* (\w+) \|\n", docs.index.read_text()) == [row] * bool(row)
     assert ("attempted 6 times" in docs.text) == (fate == "resume")
+    assert sum("\nstatus: superseded\n" in path.read_text() for path in docs.plans) == (fate == "resume")
     assert set(run.ledgers["tasks"].criterion) <= {
         *(
             "Each attempt times out after 5 seconds.",

@@ -1,6 +1,7 @@
 """A change to a probe reaches the stages after it, and what they find false comes back."""
 
 import json
+import re
 
 import pytest
 
@@ -36,6 +37,7 @@ def test_stages_say_that_they_are_stale_and_an_update_keeps_edits_and_ticks(star
     assert ar.load(blueprint.path).stale == probe.stale == [f"No longer: {DAY}", f"Now: {TWO_DAYS}"]
     assert "This blueprint is stale" in (blueprint.path / "report.html").read_text()
     assert DAY in plan.read_text()
+    assert "This blueprint is stale" in probe.tickets("jira").notes[0]
     code, out, _ = command("update", blueprint.path, "--json")
     assert (code, json.loads(out)["path"], "stale" in json.loads(out)) == (0, str(blueprint.path), False)
     assert [text in plan.read_text() for text in (TWO_DAYS, "24 hours", "Our own note.")] == [True, False, True]
@@ -48,10 +50,11 @@ def test_stages_say_that_they_are_stale_and_an_update_keeps_edits_and_ticks(star
 
 def test_an_answers_file_reaches_the_probe_behind_a_chain_and_the_panel_offers_the_update(start, tmp_path, panels):
     probe = start().finish(ANSWERS).resume(chain="blueprint")
-    through(probe)
+    blueprint = through(probe)
     (file := tmp_path / "answers.yml").write_text(f"r1q1: {TWO_DAYS}\n")
     panel = probe.resume(file).panel()
     assert "This blueprint is stale" in panels.text(panel)
+    assert "This blueprint is stale" in (blueprint.path / "report.html").read_text()
     panels.press(panel, "Update")
     panel.stages._team.worker.join()
     assert (probe.stale, "is stale" in panels.text(panel)) == ([], False)
@@ -65,6 +68,24 @@ def test_a_plan_passes_the_change_on_in_its_config(probed):
     assert plan.stale == ["No longer: No new dependencies.", "Now: No new services."]
     config = " ".join(json.loads((plan.update().path / "handoff.json").read_text())["config"]["approach"])
     assert (plan.stale, "No new services." in config, "dependencies" in config) == ([], True, False)
+
+
+def test_a_stage_that_an_update_does_not_run_again_goes_on_saying_so(start):
+    probe = start().finish(ANSWERS).resume(chain="research")
+    research = through(probe)
+    probe.revise("r1q1", TWO_DAYS).update()
+    assert "was not run again. Its findings are the earlier ones" in repr(ar.load(research.path))
+
+
+def test_names_follow_a_changed_criterion_and_say_what_a_short_answer_is_about(start):
+    answers = {"r1q1": DAY, "r1q2": "`place_order` refuses a cart of 21 items.", "r1q4": "Keep it as it is"}
+    probe = start().finish(answers).resume(chain="blueprint")
+    blueprint = through(probe)
+    assert "21 items" in " ".join(probe.tickets("jira").frame.title)
+    probe.revise("r1q2", "`place_order` refuses a cart of 31 items.").update()
+    assert "31 items" in " ".join(probe.tickets("jira").frame.title)
+    assert "Keep it as it is (`MAX_ATTEMPTS` is 3)" in probe.map().tasks[2]
+    assert not re.search(r"test_\w*asked", blueprint.ledgers["tasks"].to_string())
 
 
 def test_research_sends_a_false_assumption_back_unless_a_person_stands_by_it(start, shop):

@@ -189,6 +189,21 @@ def test_criteria_in_a_checklist_are_kept(probe, tmp_path):
     assert "I agree to the rules" in (run.path / "summary.md").read_text()
 
 
+def test_a_heading_says_what_stands_under_it_and_talk_is_no_requirement(probe, tmp_path):
+    body = (
+        "### Is your feature request related to a problem?\nMerchants lose orders.\n\n"
+        f"### Describe the solution\n{WANTED}\n\n### Describe alternatives you have considered\nPolling would do.\n"
+    )
+    talk = "Thanks for the report, we would be happy to review a pull request. Test deliveries should not be retried."
+    issue = {"title": TITLE, "body": body, "comments": [{"body": talk}]}
+    (file := tmp_path / "issue.json").write_text(json.dumps(issue))
+    assert probe(file).ledgers["constraints"][["atom", "type"]].values.tolist() == [
+        ["Merchants lose orders.", "Assumption"],
+        [WANTED, "Requirement"],
+        ["Test deliveries should not be retried.", "Constraint"],
+    ]
+
+
 def test_a_model_reads_each_post_under_its_author(probe, tmp_path):
     (file := tmp_path / "issue.json").write_text(json.dumps(GITHUB))
     run = give(probe(file, model="caller"), SURVEY)

@@ -195,13 +195,18 @@ def test_probes_are_compared_by_content(two, command):
     assert list(changes.query("change == 'changed'")["second"]) == [ATTEMPTS]
 
 
+def test_another_answer_to_one_question_is_a_change_however_short(start):
+    runs = [start(fresh=True).finish({"r1q4": text}) for text in ("5", "Each delivery gets seven attempts.")]
+    assert list(ar.compare(runs).changes["change"]) == ["changed"]
+
+
 def test_a_probe_that_only_ran_dry_ranks_below_one_that_says_something(two, start, reply):
     useless = start()
     while not useless.status.finished:
         reply(useless, rest="none")
     comparison = ar.compare({"useless": useless, "good": two[0]})
     summary = comparison.summary()
-    assert summary["best"][0] > summary["best"][1]
+    assert (summary["best"].idxmax(), summary["score"].idxmax()) == (1, 0)
     assert list(summary["rank"]) == [2, 1]
     assert "best" not in repr(comparison)
     assert comparison.plot().axes

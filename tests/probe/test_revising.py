@@ -1,6 +1,7 @@
 """Changing what a probe was told, and asking somebody else."""
 
 import json
+import re
 from datetime import datetime
 
 import ipywidgets as widgets
@@ -157,6 +158,10 @@ def test_the_form_needs_nothing_else_and_keeps_text_as_text(start):
         ("Drop it", "Email the merchant", True),
         ("5", "At most five attempts", False),
         (DAY, DAY, False),
+        ("Keep it as it is", "5", True),
+        ("Keep it as it is", "3", False),
+        ("Each attempt is written to the log.", "The README must document the option.", False),
+        ("5 attempts", "Over 10 minutes", False),
     ],
 )
 def test_two_answers_to_one_question_are_a_conflict_with_both_names(start, tmp_path, first, second, is_conflict):
@@ -165,6 +170,43 @@ def test_two_answers_to_one_question_are_a_conflict_with_both_names(start, tmp_p
     found = run.import_answers(file).ledgers["contradictions"].query("tier == 'conflict'")
     assert found[["first_by", "second_by"]].values.tolist() == [["Ann", "Bob"]] * is_conflict
     assert list(run.ledgers["questions-asked"].query("id == 'r1q4'").by) == ["Ann", "Bob"]
+
+
+def test_answers_that_add_up_both_stay_in_the_spec_and_are_listed_with_both_names(start, tmp_path):
+    other, file = "The README must document the option.", tmp_path / "bob.json"
+    file.write_text(json.dumps({"by": "Bob", "r1q1": other}))
+    run = start().finish({"r1q1": DAY}, by="Ann").import_answers(file)
+    assert (f"{DAY} (Ann)" in page(run), f"{other} (Bob)" in page(run), "c1" in needed(run)) == (True, True, False)
+    assert run.ledgers["contradictions"][["tier", "first_by", "second_by"]].values.tolist() == [
+        ["worth a look", "Ann", "Bob"]
+    ]
+    assert run.map().answer[0].startswith(f"Ann: {DAY} / Bob: {other}")
+
+
+def test_words_that_come_to_nothing_are_not_lost_in_silence(start):
+    run = start().finish({"r1q1": DAY, "r1q2": TWO_DAYS}).revise("c1", "Keep the first").revise("c1", "banana")
+    assert history(run)[-1][2:] == ["not understood", "Keep the first", "banana"]
+    assert 'c1 is open, since "banana" does not settle it' in repr(run)
+    name = re.search(r"Revise (a\d) to make it one", repr(run.revise("r1q2", "Could it be logged?")))[1]
+    assert "It is logged." in atoms(run.revise(name, "It is logged."))
+    assert [line[2] for line in history(run.revise("a1", "").revise("a1", ""))].count("withdrawn") == 1
+
+
+def test_a_question_that_quotes_a_whole_answer_names_its_author_and_goes_with_any_sentence_of_it(start):
+    run = start().answer({"r1q1": "Merchants see each attempt. Support can resend one."}, by="Ann")
+    name = next(each.id for each in run.questions if "Support can resend one" in each.text and "Merchants" in each.text)
+    sheet = run.export_questions(out="md").read_text()
+    assert ('Ann said "Merchants' in sheet, "ou said" in sheet) == (True, False)
+    assert name not in needed(run.revise("a2", ""))
+
+
+def test_what_followed_from_a_statement_is_asked_about_with_a_model_too(start):
+    run = give(give(start(model="caller"), SURVEY), FIVE).answer({"r1q1": DAY})
+    give(give(run, reading(r1q1=[said("n1", DAY)])), agenda("What happens then?", "Who is told?", rests_on=["a1"]))
+    give(run.answer({"r2q1": "It is deleted."}), reading(r2q1=[said("n1", "It is deleted.")]))
+    assert "r2q2" in needed(give(run, agenda("What of F?")))
+    assert "r2q2" not in needed(run.revise("a1", ""))
+    assert "followed from" in needed(run)["a2"]
 
 
 def test_a_conflict_that_two_people_settle_differently_stays_open(start, tmp_path):

@@ -30,4 +30,6 @@ def unit_name(text: str) -> str:
 def telling(criterion: str) -> str:
     """Without the question that a probe has put after it, unless it says too little alone, as "5 attempts" does."""
     said, _, asked = criterion.partition(" (Asked: ")
-    return said if not asked or len(terms(said)) >= 3 else f"{said.removesuffix('.')} ({title_of(asked.removesuffix(')'))})"
+    if not asked or len(terms(said)) >= 3:
+        return said
+    return f"{said.removesuffix('.')} ({title_of(asked.removesuffix(')'))})"

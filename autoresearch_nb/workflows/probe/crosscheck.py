@@ -82,7 +82,9 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
 
 def _spelt_out(state: ProbeState, atoms: Sequence[Atom]) -> list[Atom]:
     """With "Keep it as it is" as the value that it keeps."""
-    kept = {atom.id: asked.shown[-1] for atom in atoms if atom.restates and (asked := state.source_of(atom)) and asked.shown}
+    kept = {
+        atom.id: asked.shown[-1] for atom in atoms if atom.restates and (asked := state.source_of(atom)) and asked.shown
+    }
     return [atom.model_copy(update={"text": kept[atom.id].sentence}) if atom.id in kept else atom for atom in atoms]
 
 

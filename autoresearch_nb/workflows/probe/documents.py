@@ -48,7 +48,8 @@ def _decisions(state: ProbeState) -> tuple[list[str], int]:
     for asked in needed:
         to = state.team.assignee(asked)
         if to or asked.id in state.atoms or asked.conflict or (spare := spare - 1) >= 0:
-            text = to_markdown(shorten(_impersonal(asked.original), 600))
+            text = revising.retold(state, asked, asked.original) if state.has_several_authors else asked.original
+            text = to_markdown(shorten(_impersonal(text), 600))
             lines.append(f"**{asked.id}{f', for {to_markdown(to)}' if to else ''}.** {text}")
     return lines, len(needed) - len(lines)
 

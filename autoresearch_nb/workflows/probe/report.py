@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from autoresearch_nb._util.text import counted
+from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.engine.report import Block, Doubt, Note, Plot, Prose, Report, Section, Table
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.workflows.probe import documents, forms, ledgers
 from autoresearch_nb.workflows.probe.state import CONFIRM, DISMISS, WINDOW, ProbeState
+from autoresearch_nb.workflows.probe.team import UNCLEAR
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,9 +44,20 @@ def report(state: ProbeState, info: RunInfo) -> Report:
         notes.append("The personas shared one context, so their questions were not drafted independently.")
     if handed := [f"{name} for {to}" for name, _, to in team["decisions"].to_numpy() if to]:
         notes.append(f"Waiting for others: {', '.join(handed)}.")
+    notes += _not_taken(state, set(team["decisions"]["id"]))
     if state.set_aside:
         notes.append(f"{counted(len(state.set_aside), 'thing')} that the model gave failed a check: see summary.md.")
     return Report(state.settings.topic.text, figures, notes, _sections(state, info, tables | team), tables, tables=team)
+
+
+def _not_taken(state: ProbeState, needed: set[str]) -> Iterator[str]:
+    """A change has no review, so this is where its author learns that their words came to nothing."""
+    for line in {line.id: line for line in state.team.history}.values():
+        if line.action == UNCLEAR and line.id in needed:
+            yield f'{line.id} is open, since "{shorten(line.now, 80)}" does not settle it.'
+    for change in state.team.changes[-1:]:
+        for atom in change.extracted.asides if not change.extracted.assigned else ():
+            yield f'"{shorten(atom.said, 80)}" was taken for no statement. Revise {atom.id} to make it one.'
 
 
 def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> list[Section]:
@@ -61,7 +74,7 @@ def _sections(state: ProbeState, info: RunInfo, tables: dict[str, Ledger]) -> li
         Table(pairs[[*sides, "reason", "resolution"]], "None found."),
     ]
     for pair in state.worth_a_look:
-        first, second = (state.atoms[name].in_context for name in (pair.other, pair.atom))
+        first, second = (state.signed(a.by, a.in_context) for a in (state.atoms[pair.other], state.atoms[pair.atom]))
         text = f"Worth a look: {pair.reason}."
         conflicts.append(Doubt(pair.id, [text, first, second], [DISMISS] if state.ending else [DISMISS, CONFIRM]))
     shown = len(pairs) + len(state.hidden_assumptions) + len(state.worth_a_look)

@@ -1,5 +1,6 @@
 """What an id stands for once a probe is under way, what a change to it replaces, and which decisions are needed."""
 
+import re
 from collections.abc import Iterator
 
 from autoresearch_nb._util.text import shorten
@@ -21,7 +22,7 @@ def _named(asked: Asked, name: str) -> Asked:
 
 def _statements(state: ProbeState) -> dict[str, Atom]:
     """With those that were dropped or set aside, which can be brought back."""
-    asides = {atom.id: atom for entry in state.completed for atom in entry.extracted.asides}
+    asides = {atom.id: atom for entry in [*state.completed, *state.team.changes] for atom in entry.extracted.asides}
     return {name: atom for name, atom in (state.atoms | asides | state.atoms).items() if name != TOPIC}
 
 
@@ -38,6 +39,13 @@ def still_holds(state: ProbeState, atom: Atom) -> Asked:
         text = f'{quoted} {how} "{shorten(basis.rstrip("."), 240)}", which has changed since. Does it hold now?'
     question = Question(id=atom.id, text=text, kind="choice", options=[HOLDS, DROP], other="Or reword it")
     return Asked(question=question, intent=check_of(atom.id), original=text)
+
+
+def retold(state: ProbeState, asked: Asked, text: str) -> str:
+    """A question's text for a reader who is not the one that it quotes."""
+    name = state.conflicts[asked.conflict].atom if asked.conflict else asked.clarifies or next(iter(asked.follows), "")
+    by = state.atoms[name].by if name in state.atoms else ""
+    return re.sub(r'\b(?:[Ii]n round \d+ y|[Yy])ou (?=said "|named `)', lambda _: f"{by} ", text) if by else text
 
 
 def decisions(state: ProbeState) -> list[Asked]:
@@ -149,6 +157,7 @@ def _questions(state: ProbeState, needed: dict[str, Asked]) -> Iterator[Item]:
             round=None if is_conflict else askings[name][0].number,
             is_open=name in needed,
             assignee=state.team.assignee(meant),
+            retold=retold(state, own, own.question.text),
             is_listed=name in needed or (bool(answers) and meant.id == name),
         )
 
@@ -170,5 +179,6 @@ def _claims(state: ProbeState, needed: dict[str, Asked]) -> Iterator[Item]:
             round=-1,  # a table's rows never mean a statement
             is_open=asked is not None,
             assignee=state.team.assignee(asked) if asked else "",
+            retold=retold(state, asked, asked.question.text) if asked else "",
             is_listed=name in active or asked is not None,
         )

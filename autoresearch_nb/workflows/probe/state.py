@@ -124,6 +124,9 @@ class ProbeState(State[ProbeOptions]):
         names = {atom.by for atom in self.atoms.values()} | {each.by for each in self.team.waiting}
         return len(names - {""}) > 1 or self.options.thread is not None
 
+    def signed(self, by: str, text: str) -> str:
+        return f"{by}: {text}" if by and self.has_several_authors else text
+
     @property
     def inputs(self) -> dict[str, str]:
         return {str(self.options.repo / path): digest for path, digest in self.grounding.files.items()}

@@ -64,7 +64,14 @@ class Team:
     def is_live(self, asked: Asked) -> bool:
         """Whether what prompted the question still stands."""
         is_settled = asked.conflict and self._state.conflicts[asked.conflict].resolution != "open"
-        return not is_settled and self.withdrawn.isdisjoint([asked.clarifies, *asked.follows])
+        return not is_settled and self.withdrawn.isdisjoint(self._basis(asked))
+
+    def _basis(self, asked: Asked) -> list[str]:
+        """What prompted it. A question that quotes a whole answer names only the first sentence of that."""
+        atoms = self._state.atoms
+        sources = {atoms[name].source for name in asked.follows if name in atoms}
+        quoted = (a.id for a in atoms.values() if a.source in sources and a.text.removesuffix(".") in asked.original)
+        return [asked.clarifies, *asked.follows, *(quoted if sources else ())]
 
     def answers_to(self, entry: Round, asked: Asked) -> dict[str, str]:
         text = entry.captured.answers.get(asked.id, "")
@@ -111,7 +118,7 @@ class Team:
                     state.conflicts[conflict.id] = conflict.model_copy(update={"resolution": "moot"})
         for atom in state.settled:
             asked = state.source_of(atom)
-            if asked and (basis := names.intersection([asked.clarifies, *asked.follows])):
+            if asked and (basis := names.intersection(self._basis(asked))):
                 self.rechecks[atom.id] = state.atoms[min(basis)].text
         for atom in atoms:
             self.rechecks.pop(atom.id, None)

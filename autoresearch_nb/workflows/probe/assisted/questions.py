@@ -31,6 +31,7 @@ class Draft(BaseModel):
     )
     evidence: list[Citation] = Field([], max_length=4, description="For what the question says about the code.")
     follows_up: str = Field("", description="The id of the vague statement or unanswered question that it takes up.")
+    rests_on: list[str] = Field([], description="The ids of the statements that it takes as given, if any.")
 
 
 class Drafts(BaseModel):
@@ -138,6 +139,7 @@ def _as_asked(state: ProbeState, chosen: Chosen, cited: Cited, name: str) -> Ask
         evidence=cited.evidence,
     )
     asked = Asked(question=question, intent=name, original=text, by_model=True)
+    asked.follows = [atom.id for atom in state.settled if atom.id in chosen.rests_on]
     for earlier in state.unanswered():
         if earlier.id == chosen.follows_up and not earlier.conflict:
             asked.intent, asked.clarifies, asked.times = earlier.intent, earlier.clarifies, earlier.times + 1

@@ -54,15 +54,11 @@ def _asking(state: ProbeState, atom: Atom) -> Iterator[Card]:
             about = f"{asked.id}, asked by the {asked.persona} in round {entry.number}."
             yield Card(f"q-{asked.id}", "question", asked.question.text, (about, *shown))
             given = state.team.answers_to(entry, asked).items()
-            answer = " / ".join(_signed(state, by, text) for by, text in given) or atom.said or atom.text
+            answer = " / ".join(state.signed(by, text) for by, text in given) or atom.said or atom.text
             yield Card(f"a-{asked.id}", "answer", answer, (f"The answer to {asked.id}.",))
             return
-    said = _signed(state, atom.by, atom.said or atom.text)
+    said = state.signed(atom.by, atom.said or atom.text)
     yield Card(f"a-{atom.id}", "answer", said, (f"From the {atom.source}. {atom.under}".strip(),))
-
-
-def _signed(state: ProbeState, by: str, text: str) -> str:
-    return f"{by}: {text}" if by and state.has_several_authors else text
 
 
 def _evidence(state: ProbeState, atom: Atom) -> Iterator[Card]:

@@ -8,7 +8,8 @@ from autoresearch_nb.offline.local_models import Models
 from autoresearch_nb.offline.words import split_words, terms
 from autoresearch_nb.workflows.probe.records import Atom, Conflict, is_whole
 
-_ENTAILED, _CONTRADICTED = 0.6, 0.7
+_ENTAILED = _CONTRADICTED = 0.6
+_RELATED, _ALIKE = 0.3, 0.7  # cosines
 _MOST_PAIRS = 16
 
 
@@ -77,5 +78,7 @@ def _exclude(first: str, second: str, models: Models | None) -> bool:
             return True
     if models is None:
         return all(are_short)
-    # Read one way only, unrelated sentences often pass for a contradiction.
-    return bool(min(row[0] for row in models.entail([(first, second), (second, first)])) >= _CONTRADICTED)
+    # Unrelated sentences often pass for a contradiction. Two that are much alike and do not agree are rivals.
+    ours, theirs = models.embed([first, second])
+    is_denied = models.entail([(first, second), (second, first)])[:, 0].min() >= _CONTRADICTED
+    return bool(ours @ theirs >= _ALIKE or (is_denied and (all(are_short) or ours @ theirs >= _RELATED)))

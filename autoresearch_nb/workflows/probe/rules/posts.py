@@ -10,8 +10,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal, get_args
 
+from autoresearch_nb.offline.claims import read_claim
 from autoresearch_nb.offline.local_models import Models
-from autoresearch_nb.offline.sentence_kinds import features
+from autoresearch_nb.offline.sentence_kinds import Kind, features
 from autoresearch_nb.offline.words import split_words, word_list
 from autoresearch_nb.workflows.probe.records import AtomType, Part
 from autoresearch_nb.workflows.probe.rules.briefs import Passage, passages
@@ -20,7 +21,7 @@ from autoresearch_nb.workflows.probe.rules.extraction import Judge, Reading, fie
 
 Role = Literal["wanted", "today", "aside"]
 ROLES: tuple[Role, ...] = get_args(Role)
-_SURE = 0.7
+_SURE, _SURE_OF_A_HEADING = 0.85, 0.7
 """Below this, what the issue's author wrote is taken as wanted, so that it is not lost on a guess."""
 _PROMPT_WORDS = 4  # a longer heading is a template's prompt, and says nothing of its own
 
@@ -45,12 +46,14 @@ def _joined(text: str) -> str:
     return re.sub(rf"(?m)^(?!#)(.*\b(?:{open_ends})) *\n\n(?=\w)|\n\n(?=(?:{open_ends}) *$)", r"\1 ", text)
 
 
-def _role(passage: Passage, models: Models | None, *, is_comment: bool, is_item: bool) -> Role:
+def _role(passage: Passage, kind: Kind, models: Models | None, *, is_comment: bool, is_item: bool) -> Role:
     """What a sentence stands under counts before its own words."""
     is_headed = bool(passage.under) and not passage.under.endswith(":")
-    if is_headed and (role := role_of(passage.under, "heading", models)) != "wanted":
+    sure = _SURE_OF_A_HEADING if models else _SURE  # words alone often mistake a heading
+    if is_headed and (role := role_of(passage.under, "heading", models, sure)) != "wanted":
         return role
-    if is_comment:  # how things are today is for the description to say
+    is_firm = kind in ("excluded", "risk", "assumption") or read_claim(passage.text).quantities
+    if is_comment and not is_firm:  # it gets no benefit of the doubt
         return "wanted" if role_of(passage.text, "sentence", models, sure=0) == "wanted" else "aside"
     return "wanted" if is_item else role_of(passage.text, "sentence", models)
 
@@ -59,8 +62,8 @@ def read_post(text: str, judge: Judge, models: Models | None, *, is_comment: boo
     """Anybody can write in an issue, so it sets no command."""
     reading = Reading()
     for passage in passages(_joined(text)):
-        is_item = f"- {passage.text}" in text
-        role = "wanted" if passage.meaning else _role(passage, models, is_comment=is_comment, is_item=is_item)
+        kind, is_item = judge(passage.text), f"- {passage.text}" in text
+        role = "wanted" if passage.meaning else _role(passage, kind, models, is_comment=is_comment, is_item=is_item)
         if role == "today":
             passage = Passage(passage.text, meaning=(AtomType.ASSUMPTION, Part.BACKGROUND))
         elif len(split_words(passage.under)) >= _PROMPT_WORDS and not passage.under.endswith(":"):
@@ -68,6 +71,6 @@ def read_post(text: str, judge: Judge, models: Models | None, *, is_comment: boo
         is_whole = not (is_fragment(passage.text) or (len(split_words(passage.text)) < 2 and passage.text.isascii()))
         is_open = passage.meaning and passage.meaning[0] is AtomType.AMBIGUITY
         is_statement = is_open or (is_whole and role != "aside" and not values_in(passage.text))
-        fields = fields_of(passage, judge(passage.text), AtomType.REQUIREMENT, "", "") | {"is_hedge": False}
+        fields = fields_of(passage, kind, AtomType.REQUIREMENT, "", "") | {"is_hedge": False}
         (reading.statements if is_statement else reading.asides).append(fields)
     return reading
