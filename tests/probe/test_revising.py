@@ -193,8 +193,8 @@ def test_words_that_come_to_nothing_are_not_lost_in_silence(start):
 
 
 def test_a_question_that_quotes_a_whole_answer_names_its_author_and_goes_with_any_sentence_of_it(start):
-    run = start().answer({"r1q1": "Merchants see each attempt. Support can resend one."}, by="Ann")
-    name = next(each.id for each in run.questions if "Support can resend one" in each.text and "Merchants" in each.text)
+    run = start().answer({"r1q1": "Merchants see attempts. Support resends one."}, by="Ann")
+    name = next(each.id for each in run.questions if "attempts. Support resends" in each.text)
     sheet = run.export_questions(out="md").read_text()
     assert ('Ann said "Merchants' in sheet, "ou said" in sheet) == (True, False)
     assert name not in needed(run.revise("a2", ""))

@@ -8,6 +8,7 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.markup import printable, to_markdown
 from autoresearch_nb._util.text import counted, join, shorten
 from autoresearch_nb.project.secrets import redact
+from autoresearch_nb.workflows.blueprint.naming import unit_name
 from autoresearch_nb.workflows.blueprint.records import Task, Unit
 from autoresearch_nb.workflows.blueprint.state import BlueprintState, given
 from autoresearch_nb.workflows.blueprint.tasks import waves
@@ -94,7 +95,9 @@ def tickets_of(state: BlueprintState) -> list[Ticket]:
 
 def _title(state: BlueprintState, unit: Unit) -> str:
     """A name that the rules gave, such as that of a file, says little in a list of all the team's tickets."""
-    return unit.name if unit.is_by_model or unit.name == state.title else f"{unit.name} ({shorten(state.title, 50)})"
+    is_taken = any(other.name == unit.name and other.number < unit.number for other in given(state.units))
+    name = unit_name(unit.criteria[0].text) if is_taken and unit.criteria else unit.name
+    return name if unit.is_by_model or name == state.title else f"{name} ({shorten(state.title, 50)})"
 
 
 def _estimate(tasks: list[Task], most: int) -> tuple[float, str]:

@@ -74,8 +74,7 @@ def _exclude(first: str, second: str, models: Models | None) -> bool:
     are_short = [not is_whole(text) for text in (first, second)]
     if _amounts(first) and _amounts(second) and any(are_short):
         a, b = ({each.dimension for each in read_claim(text).quantities} for text in (first, second))
-        if not (a and b) or a & b:
-            return True
+        return not (a and b) or bool(a & b)  # "5 attempts" and "over 10 minutes" add up
     if models is None:
         return all(are_short)
     # Unrelated sentences often pass for a contradiction. Two that are much alike and do not agree are rivals.
