@@ -36,7 +36,7 @@ def main() -> None:
         raise SystemExit(problem)
     text = Path(__file__).with_name("posts.txt").read_text(encoding="utf-8")
     groups = {name: texts for name, *texts in map(str.splitlines, text.removeprefix("# ").split("\n\n# "))}
-    weights = {}
+    weights: dict[str, object] = {}
     for unit in ("heading", "sentence"):
         print(unit)
         examples = [(at, text) for at, role in enumerate(posts.ROLES) for text in groups[f"{unit} {role}"]]

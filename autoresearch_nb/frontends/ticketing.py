@@ -1,7 +1,7 @@
 """Finds the blueprint in a run or the stages after it, and exports its tickets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb.engine.controller import Controller
@@ -35,7 +35,7 @@ def prepare(first: Controller, to: str, github_repo: str | None = None) -> Prepa
         raise InputError(f"Tickets come from a blueprint, and this {first.driver.workflow.name} has led to none.")
 
     def shown(export: Export) -> Tickets:
-        return Tickets(**vars(export) | {"notes": [*filter(None, [stage.driver.stale_note]), *export.notes]})
+        return Tickets(**vars(replace(export, notes=[*filter(None, [stage.driver.stale_note]), *export.notes])))
 
     if to != "github":
         written = shown(files.write(state, folder, to))
