@@ -50,10 +50,12 @@ class Run:
 
     @property
     def workflow(self) -> str:
+        """The name of its workflow, such as "probe"."""
         return self._driver.workflow.name
 
     @property
     def status(self) -> Status:
+        """Whether the run is working, needs answers or has ended, and how."""
         return self._current().status
 
     @property
@@ -143,7 +145,7 @@ class Run:
     def answer(self, answers: Mapping[str, Any], *, review: bool = False, by: str | None = None) -> Run:
         """Submit the open questions, by id. Those that are left out count as skipped; "n/a" closes one.
 
-        With `review`, the run then waits at the table of atoms that it took from the answers. "/ask NAME" hands a
+        With `review`, the run then waits at the table of statements that it took from the answers. "/ask NAME" hands a
         question to somebody else. `by` is who answers: by default, the name in git's config.
         """
         with self._signed(by):
@@ -208,6 +210,26 @@ class Run:
         self._current().loop_to_remeasure().remeasure(iteration, background=is_interactive_kernel())
         return self
 
+    def steer(
+        self,
+        hint: str | None = None,
+        *,
+        idea: str | None = None,
+        iterations: int | None = None,
+        hours: float | None = None,
+        budget: int | str | None = None,
+    ) -> Run:
+        """Give a loop, wherever it runs, a hint for all later prompts, an idea to try next, or more to spend.
+
+        Given more, a loop that has finished goes on.
+        """
+        stage = self._current().loop_to_steer()
+        stage.driver.steer({"hint": hint, "idea": idea, "iterations": iterations, "hours": hours, "budget": budget})
+        if (iterations or hours or budget) and stage.driver.history.state.ending:
+            stage.wait()  # its process may still be writing its files
+            stage.advance(attended=False, background=is_interactive_kernel())
+        return self
+
     def undo(self) -> Run:
         """Take back what `apply` has put into your files, or what converge or learn has changed in your documents."""
         if said := applying.undo(self._current()):
@@ -249,7 +271,10 @@ class Run:
         return self.wait() if wait else self
 
     def wait(self, timeout: float | None = None) -> Run:
-        """Block until work in the background, or in another process, has ended or needs answers."""
+        """Block until work in the background, or in another process, has ended or needs answers.
+
+        `timeout` is the most seconds to wait.
+        """
         self._controller.wait(timeout)
         return self
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.disk import digest
-from autoresearch_nb.engine.effects import Consult
 from autoresearch_nb.engine.events import Event, Intervention, OptionsChanged, Refused
 from autoresearch_nb.engine.history import History
 from autoresearch_nb.engine.journal import own_version
@@ -17,11 +16,15 @@ class Reproduction:
     """Whether today's rules lead from a run's recorded answers to its recorded events."""
 
     events: int
+    """How many events the run has recorded."""
     difference: str | None
+    """The first difference in words, or None."""
     changed_inputs: list[str]
+    """The files that have changed since the run read them."""
 
     @property
     def identical(self) -> bool:
+        """Whether the replay found no difference."""
         return self.difference is None
 
     def __str__(self) -> str:
@@ -64,8 +67,7 @@ def _first_difference(workflow: Workflow, history: History) -> str | None:
         # Steps that have returned start again when the run is resumed.
         step = next(steps, None) or next(steps := workflow.steps(state), None)
         while step is not None and not isinstance(step, Event):
-            keys = [request.key for request in step.requests] if isinstance(step, Consult) else [step.key]
-            if missing := [key for key in keys if key not in history.results]:
+            if missing := history.missing(step):
                 return f"{where} differs: the rules now need {missing[0]!r}, which the run did not record."
             step = steps.send(history.result_of(step))
         if step is None or type(step) is not type(recorded):

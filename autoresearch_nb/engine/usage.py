@@ -1,4 +1,8 @@
-"""What a model has used, and how much it may use."""
+"""What a model has used, and how much it may use.
+
+Prices come from pydantic-ai's table, or from the provider or agent where it reports one. For the caller and for a
+command that reports nothing, tokens are estimated, without what it read by itself. A call that fails is not counted.
+"""
 
 import re
 
@@ -46,6 +50,12 @@ def parse_budget(budget: str) -> tuple[float, bool]:
         if tokens >= 1 and round(tokens, 6).is_integer():
             return tokens, False
     raise ValueError(f"{budget!r} is not an amount. Give tokens, such as 200k, or dollars, such as 2usd.")
+
+
+def budget_with(budget: str, more: str) -> str:
+    """Both are in the same unit."""
+    (amount, in_dollars), (added, _) = parse_budget(budget), parse_budget(more)
+    return f"{amount + added:.6f}".rstrip("0").rstrip(".") + "usd" * in_dollars
 
 
 def remaining(budget: str, spent: ModelUsage) -> float:

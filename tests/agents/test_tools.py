@@ -26,6 +26,7 @@ def test_the_tools_come_from_the_registry(agent):
         "export_questions": "out run to",
         "import_answers": "by path run wait",
         "update": "run wait",
+        "steer": "budget hint hours idea iterations run",
         "stop": "run",
         "resume": "budget chain model run wait",
         "read": "name offset run",

@@ -3,27 +3,36 @@
 from datetime import datetime
 from pathlib import Path
 
+from autoresearch_nb.compute.devices import parse_devices
 from autoresearch_nb.engine.effects import Usage
-from autoresearch_nb.engine.events import Event, Finished
+from autoresearch_nb.engine.events import Event, Finished, Steered
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.engine.state import State
+from autoresearch_nb.engine.usage import budget_with
 from autoresearch_nb.experiment.assumptions import Revised
 from autoresearch_nb.experiment.comparison import is_exact, scale_of
 from autoresearch_nb.experiment.constants import Constant
+from autoresearch_nb.experiment.copies import Copies
 from autoresearch_nb.experiment.evaluate import Evaluator
 from autoresearch_nb.experiment.gain import Gain, measured_gain
 from autoresearch_nb.experiment.noise import Noise
+from autoresearch_nb.experiment.strategies import Choice, Greedy, Member, Strategy
+from autoresearch_nb.experiment.strategies.population import Population
 from autoresearch_nb.workflows.loop import events
+from autoresearch_nb.workflows.loop.board import Board
+from autoresearch_nb.workflows.loop.guidance import Guidance
+from autoresearch_nb.workflows.loop.launches import Launch, Launches
 from autoresearch_nb.workflows.loop.options import LoopOptions
 from autoresearch_nb.workflows.loop.records import Trial
 
-_UNCHECKED = "undecided: it was read once, before the same code was found to give other numbers"
+UNCHECKED = "undecided: it was read once, before the same code was found to give other numbers"
 
 
 class LoopState(State[LoopOptions]):
     def __init__(self, options: LoopOptions) -> None:
         super().__init__(options)
-        self.evaluator = Evaluator()
+        self.copies = Copies(parse_devices(options.devices, options.slots), lambda: self.options.scheduler)
+        self.evaluator: Evaluator = self.copies.own
         self.begun: events.Started | None = None
         self.rows: list[Trial] = []
         self.keeps: list[Trial] = []
@@ -51,16 +60,24 @@ class LoopState(State[LoopOptions]):
         """Each counts attempts in a row."""
         self.at_reopening: tuple[int, Usage] = 0, Usage()
         """The iteration and the usage from which the limits count."""
+        self.guidance = Guidance(options.iterations, options.hours)
+        self.strategy: Strategy = Greedy()
+        self.choice: Choice | None = None
+        """The strategy's, for the attempt in hand."""
+        self.launches, self.board = Launches(), Board(self)
+        self.job: Launch | None = None
+        """Set if this is a job's view of the state."""
+        self.checked_places = frozenset(("",))
 
     @property
     def name(self) -> str | None:
         return self.options.goal
 
     def enter(self, folder: Path) -> None:
-        self.evaluator.keep_files_in(folder)
+        self.copies.keep_files_in(folder)
 
     def leave(self) -> None:
-        self.evaluator.close(self.options.repo)
+        self.copies.close(self.options.repo)
 
     @property
     def start(self) -> events.Started:
@@ -70,6 +87,37 @@ class LoopState(State[LoopOptions]):
     @property
     def best(self) -> Trial:
         return self.keeps[-1]
+
+    @property
+    def parent(self) -> Trial:
+        """The code that the attempt in hand changes."""
+        if self.again and self.is_population:
+            return self.rows[self.rows[self.again[0]].parent or 0]
+        return self.rows[self.choice.parent] if self.choice else self.best
+
+    @property
+    def number(self) -> int:
+        """Of the attempt in hand."""
+        return self.job.number if self.job else len(self.rows)
+
+    @property
+    def label(self) -> str:
+        return f"{'Candidate' if self.job else 'Attempt'} {self.number}"
+
+    @property
+    def is_population(self) -> bool:
+        return self.options.strategy == "population"
+
+    @property
+    def is_launching(self) -> bool:
+        """Whether each attempt begins with an event."""
+        return self.is_population or self.options.slots > 1
+
+    @property
+    def left(self) -> int | None:
+        """How many more attempts may begin, counting the one in hand."""
+        begun, limit = len(self.rows) - 1 + len(self.launches) - self.at_reopening[0], self.guidance.iterations
+        return self.job.left if self.job else limit and limit - begun
 
     @property
     def started_at(self) -> float:
@@ -88,7 +136,8 @@ class LoopState(State[LoopOptions]):
     @property
     def usage_key(self) -> str:
         """Of the record of what had been used when the attempt in hand began."""
-        return f"{len(self.rows)}-{self.reopenings}"
+        key = f"{len(self.rows)}-{self.reopenings}" + f"-{self.launches.latest}" * (self.options.slots > 1)
+        return self.job.usage_key if self.job else key
 
     @property
     def level(self) -> float:
@@ -112,8 +161,8 @@ class LoopState(State[LoopOptions]):
 
     @property
     def held(self) -> dict[str, str]:
-        """The constants' values in the best code."""
-        return self.best.values or {constant.key: constant.text for constant in self.start.constants}
+        """The constants' values in the code that is to be changed."""
+        return self.parent.values or {constant.key: constant.text for constant in self.start.constants}
 
     def changed_by(self, values: dict[str, str]) -> list[Constant]:
         held = self.held
@@ -125,11 +174,27 @@ class LoopState(State[LoopOptions]):
                 self._begin(event)
             case events.Attempted():
                 self._add(event)
+            case events.Launched() if self.options.slots == 1:
+                self.strategy.begin(event.choice)
+                self.choice = event.choice
+            case events.Launched():
+                self.strategy.begin(event.choice)
+                self.launches.begin(self, event)
+                self.guidance.next_idea(is_used=True)
+            case events.Screened():
+                if unused := self.launches.end(event):
+                    self.strategy.tell(unused, None)
+            case Steered():
+                self._steer(event)
             case Revised():
                 self.revised.append(event)
                 self.log.append(event.line)
             case events.Finished():
                 self.pairs, self.paused, self._last_ending = event.pairs, None, event
+                if self.choice:  # the proposer had nothing for it
+                    self.strategy.tell(self.choice, None)
+                self.choice, self.launches.last_word = None, ""
+                self.guidance.next_idea(is_used=False)
                 if event.pairs and not self.confirmed:
                     first = self.start.measured.readings
                     self.confirmed = measured_gain(self.noise, first, event.pairs, self.options.sign)
@@ -137,7 +202,19 @@ class LoopState(State[LoopOptions]):
                 self.again, self.paused = list(event.again), self._last_ending
             case events.Reopened():
                 self.at_reopening = len(self.rows) - 1, event.stock
+                self.guidance.iterations, self.guidance.hours = self.options.iterations, self.options.hours
                 self.since_gain = self.unmeasured = 0
+
+    def _steer(self, event: Steered) -> None:
+        self.log += self.guidance.take(event)
+        if self.options.slots > 1 or not event.is_late:
+            self.guidance.next_idea(is_used=False)
+        if event.budget and self.options.budget:
+            self.options = self.options.model_copy(update={"budget": budget_with(self.options.budget, event.budget)})
+        if event.adds_budget:
+            self.since_gain = self.unmeasured = 0
+            self.reopenings += bool(self.finished or self.paused)
+            self.finished = self.paused = None
 
     def _begin(self, event: events.Started) -> None:
         self.begun = event
@@ -161,6 +238,8 @@ class LoopState(State[LoopOptions]):
             curve=event.measured.curve,
         )
         self.rows, self.keeps, self.readings = [row], [row], len(readings)
+        if self.is_population and event.proposer != "optuna":  # which is a strategy of its own
+            self.strategy = Population(self.options.sign * (row.metric or 0))
         self.log += [f"Baseline: {self.options.metric} is {figure_text(self.level)}", *event.notes]
 
     def _add(self, event: events.Attempted) -> None:
@@ -170,9 +249,12 @@ class LoopState(State[LoopOptions]):
         self.checks += event.checks
         self.unchecked = 0 if event.checks else self.unchecked + (row.metric is not None)
         self.rows.append(row)
-        self.noise = event.noise
+        self.noise, self.checked_places = event.noise, self.checked_places.union(event.places)
+        self._tell(row)
         if self.again:
             self._settle(self.rows[self.again.pop(0)], row)
+        elif self.options.slots == 1:
+            self.guidance.next_idea(is_used=True)
         self.readings += row.readings
         self._remember(row)
         self.fresh += event.incumbent
@@ -188,6 +270,16 @@ class LoopState(State[LoopOptions]):
         value = "" if row.metric is None else f" {figure_text(row.metric)}"
         why = f" ({row.reason})" if row.reason else ""
         self.log.append(f"{row.iteration} {row.status}{value}: {row.description}{why}")
+
+    def _tell(self, row: Trial) -> None:
+        choice, self.choice = self.choice, None
+        if row.candidate is not None:
+            choice = self.launches.land(row.candidate)
+            self.board.drop(row.candidate)
+        # Code that the guard or a hook has refused is nothing to build on.
+        is_sound = row.is_kept or (row.status == "discard" and row.guard != "fail")
+        score = None if row.metric is None or not is_sound else self.options.sign * row.metric
+        self.strategy.tell(choice, Member(row.iteration, row.parent or 0, score, row.sketch, row.is_kept))
 
     def _remember(self, row: Trial) -> None:
         self.tried |= dict.fromkeys(row.results, row)
@@ -207,6 +299,6 @@ class LoopState(State[LoopOptions]):
         measured = [row for row in self.rows[1:] if row.metric is not None]
         for row in measured[len(measured) - self.unchecked :]:
             if row.status == "discard" and row.guard != "fail" and row.delta:
-                row = row.model_copy(update={"is_undecided": True, "reason": _UNCHECKED})
+                row = row.model_copy(update={"is_undecided": True, "reason": UNCHECKED})
                 self.rows[row.iteration] = row
                 self._remember(row)
