@@ -14,10 +14,11 @@ from autoresearch_nb.offline.conflicts import find_conflicts
 from autoresearch_nb.offline.local_models import Models
 from autoresearch_nb.offline.quantities import NUMBER_WORDS, Quantity, find_period, find_quantities, setting_quantity
 from autoresearch_nb.offline.words import measure_words, measures, split_words, terms
+from autoresearch_nb.project.choice_conflicts import Rivals
 from autoresearch_nb.project.facts import Fact, cite
 from autoresearch_nb.project.files import role
 from autoresearch_nb.project.matching import Catalogue, Signs, is_denied
-from autoresearch_nb.project.parsing import read
+from autoresearch_nb.project.parsing import read, values_in
 from autoresearch_nb.project.search import Index
 from autoresearch_nb.project.stack_conflicts import stack_conflicts
 from autoresearch_nb.project.values import TABLES, WORDS, Value, unit_in, words_of
@@ -28,6 +29,7 @@ _SURE, _LEAD = 0.0, 1.0
 _CORE = 2.0  # the topic's own code needs fewer signs to be meant; this one is not fitted
 _TOLERANCE = {"size": 0.1, "time": 0.02}  # a megabyte or a month has more than one length
 _FILES_WITH_NOTES = 8
+_SHARING = frozenset(TABLES["sharing"].split())
 # Comments are many and terse, so one counts only if the statement takes up most of it.
 _COVERAGE = {"note": 0.66, "decision": 0.3}
 # What a bare number may be in, when only its name says that it is a time or a size.
@@ -55,6 +57,10 @@ class CodeChecker:
     def _catalogue(self) -> Catalogue:
         return Catalogue(self._index, self._models, self._tick)
 
+    @cached_property
+    def _rivals(self) -> Rivals:
+        return Rivals(self._catalogue.values)
+
     def check(self, statement: str, *, against_notes: bool = True) -> Mismatch | None:
         """A topic asks for a change, so without `against_notes` only its numbers and its stack are checked."""
         mismatches = itertools.chain(
@@ -75,6 +81,8 @@ class CodeChecker:
                 yield f'"{amount.text}"', self._candidates(statement, implied, compare)
         if with_switches and not amounts:
             yield "the opposite", self._candidates(statement, (), partial(_compare_switch, statement))
+        if with_switches:
+            yield "something else", self._candidates(statement, (), partial(self._rivals.compare, statement))
 
     def _candidates(self, statement: str, implied: Iterable[str], compare: Comparison) -> Candidates:
         compared = {at: signs for at, value in enumerate(self._catalogue.values) if (signs := compare(value))}
@@ -93,7 +101,8 @@ class CodeChecker:
             if value := contradicted(candidates, weights, self._core):
                 # The catalogue is read with its secrets in. Of a redacted value, only a limit on its length is told.
                 parsed = read(self._index.root, value.path)
-                same = (each for each in parsed.values if (each.line, each.setting) == (value.line, value.setting))
+                redacted = values_in(value.path, "\n".join(parsed.lines), with_choices=True)
+                same = (each for each in redacted if (each.line, each.setting) == (value.line, value.setting))
                 if told := next(same, value if value.is_length and value.is_listed else None):
                     yield Mismatch(told.fact(parsed.lines), f"it says {said}")
 
@@ -137,6 +146,8 @@ def _amounts(statement: str) -> list[Quantity]:
     # A number that counts nothing, such as a port, may be a setting all the same.
     bare = (Quantity(int(word), int(word), "count", word) for word in statement.rstrip(".").split() if word.isdecimal())
     for amount in find_quantities(statement) or list(filter(None, [find_period(statement)])) or bare:
+        if amount.value == 2 and amount.dimension == "count" and _SHARING.intersection(split_words(statement)):
+            continue  # two that have the same name are no limit
         if statement[: amount.span[0]].endswith("half "):
             amounts.append(replace(amount, low=amount.low / 2, high=amount.high / 2, text=f"half {amount.text}"))
         else:
@@ -145,7 +156,7 @@ def _amounts(statement: str) -> list[Quantity]:
 
 
 def _compare_switch(statement: str, value: Value) -> Signs | None:
-    if type(value.setting) is float:
+    if isinstance(value.setting, float | tuple):
         return None
     # A denial counts only in the clause that speaks of the value.
     clauses = [*statement.replace(";", ",").split(","), statement]
@@ -158,7 +169,7 @@ def _compare_switch(statement: str, value: Value) -> Signs | None:
     demand = next((name for name, cues in TABLES["demanding"].items() if words.intersection(cues.split())), "")
     if not demand or (demand == "unique") != (value.setting == "unique"):
         return None
-    return {"switch": 1, "agrees": (value.setting == demand) == is_on}
+    return {"switch": 1, "agrees": (value.setting == demand) == (is_on == words.isdisjoint(_SHARING) if demand == "unique" else is_on)}
 
 
 def _compare_number(amount: Quantity, statement: str, value: Value, *, needs_bound: bool) -> Signs | None:
@@ -167,6 +178,8 @@ def _compare_number(amount: Quantity, statement: str, value: Value, *, needs_bou
     is_strict = amount.open_low or amount.open_high
     other_side = "min" if amount.low == -math.inf else "max" if amount.high == math.inf else None
     number = value.setting
+    if isinstance(number, tuple) and number[1:] and amount.low == amount.high and amount.noun in terms(value.name):
+        return {"list": 1, "agrees": len(number) == amount.value}
     if type(number) is not float or (value.bound == other_side and not is_strict) or (needs_bound and not value.bound):
         return None
     if number < 0 or (number == 0 and not value.name.isupper()):

@@ -43,6 +43,10 @@ nodes:
   binary: binary_operator binary_expression binary comparison_operator boolean_operator
   wrapper: parenthesized_expression parenthesized_statements unary_operator unary_expression unary prefix_unary_expression
   list: list tuple set array array_expression
+  # These hold the members of a list too, or else named entries.
+  members: >-
+    literal_value array_creation_expression array_initializer initializer_expression collection_expression union_type
+    string_array symbol_array
   choice: conditional_expression ternary_expression conditional
   range: range range_expression
   condition: if_statement if if_modifier if_expression elif_clause elsif
@@ -76,10 +80,14 @@ words:
   # In a path: pages, scripts and made-up data, whose numbers seldom rule the product.
   aside: jsx tsx vue svelte static assets scripts sh fake dummy sample seed seeds testing
   size: size bytes memory quota length upload body storage limit
+  # A text whose name ends in one of these is never read.
+  secret: password passwd pwd pass passphrase secret token key keys salt pepper credential credentials pin
+  # In a statement: it speaks of what holds until somebody chooses.
+  default: default defaults unless otherwise initially initial fresh new newly box start starts
   # How a value gets to its name. They say nothing of what it is.
   plumbing: >-
-    a add after ago and args as at attribute before bool boolean by cfg class column config configuration const ctx
-    date datetime db def default defaults delta dev else env environ err false fetch field fields float for from get
+    a add after ago and args as at attribute before bool boolean by cfg choices class column config configuration const ctx
+    date datetime db def default defaults delta dev else enum env environ err false fetch field fields float for from get
     getenv go has i in index init int integer is it js left literal long main map mapped math mb models must non now
     nonzero zero num number of ok opt option options opts or os param params parse parsed process prop property props ptr py
     raw req rule rules s self set setting settings some span src string str t the this timedelta timespan to true type
@@ -96,9 +104,9 @@ units:
   month: month months
   year: year years
   byte: byte bytes
-  kb: kb kib kilobyte kilobytes
-  mb: mb mib megabyte megabytes
-  gb: gb gib gigabyte gigabytes
+  kb: kb kib kibi kilo kilobyte kilobytes
+  mb: mb mib mebi mega megabyte megabytes
+  gb: gb gib gibi giga gigabyte gigabytes
 
 # What a word in a field's definition demands of it, unless `false` follows.
 demands:
@@ -127,8 +135,30 @@ alike:
   - worker thread concurrency parallel
   - delete remove purge
 
+# Well-known options, of which a setting holds one. A slash joins the names of the same option.
+rivals:
+  - public private unlisted protected internal
+  - light dark auto/automatic/system
+  - trace debug/verbose info/information warn/warning error fatal/critical
+  - admin/administrator owner editor moderator member viewer/reader guest user
+  - ascending/asc descending/desc
+  - list grid table gallery cards
+  - postgres/postgresql/pgsql/pg mysql/mariadb sqlite mongodb/mongo oracle mssql
+  - redis memcached memory file/filesystem/disk/local database cookie
+  - smtp sendmail sendgrid mailgun postmark ses
+  - elasticsearch meilisearch solr bleve typesense lucene
+  - bcrypt argon scrypt pbkdf sha md
+  - png jpeg/jpg gif webp svg avif heic tiff bmp pdf
+  - json xml csv yaml html markdown
+  - usd/dollar eur/euro gbp/pound/sterling jpy/yen chf/franc inr/rupee cny/yuan
+  - english/en german/de french/fr spanish/es italian portuguese/pt dutch/nl russian/ru chinese/zh japanese/ja
+  - utc/gmt europe/european/berlin/paris/london/cet america/eastern/pacific asia/tokyo
+  - metric/celsius imperial/fahrenheit
+  - monday saturday sunday
+  - red orange yellow green blue purple grey/gray black white
+
 # Files with one of these in their path, and no grammar, hold numbers that are not settings.
-not_settings: lang locale locales i18n translations messages tsconfig eslintrc openapi swagger hbs cshtml erb twig less
+not_settings: lang locale locales i18n translations messages tsconfig eslintrc openapi swagger hbs cshtml erb twig less proto resx
 
 # In a statement: words that turn it round.
 denials: >-
@@ -137,7 +167,9 @@ denials: >-
 binding: always only must default once least most
 # Words that put a demand on a field. "Optional" is "required", denied.
 demanding:
-  unique: unique
+  unique: unique same duplicate duplicates
   required: required require requires mandatory need needs optional must
+# "The same" is "unique", denied.
+sharing: same duplicate duplicates
 # In a name, these make a number a count even beside a word for a time: `retries_before_backoff`.
 counts: count retries attempts tries factor

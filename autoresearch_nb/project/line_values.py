@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from autoresearch_nb.project.facts import is_tunable
-from autoresearch_nb.project.values import Value, bound_in, evaluate, remarks_at, unit_in, words_of, written
+from autoresearch_nb.project.values import Value, bound_in, evaluate, is_choice, remarks_at, unit_in, words_of, written
 
 _SETTING = re.compile(
     r"""\s*+(?:(?:#define|[\w<>\[\]-]+)\s+){0,4}?["'$@<]?([A-Za-z_][\w.-]*+)["']?"""
@@ -19,6 +19,7 @@ _COLUMN = re.compile(
 )
 _UNIQUE = re.compile(r"""(?i)\bunique(?:\s+(?:key|index)\s+\S+)?\s*\(["`\[]?(\w+)["`\]]?(?:\(\d+\))?\)""")
 _LENGTH = re.compile(r"(?:char|varying) ?\( ?(\d+)")
+_MEMBERS = re.compile(r"(?i)\b(?:in|enum) ?\(('[^)]*')\)")
 _DEFAULT = re.compile(r"default '?(\w+)")
 
 
@@ -45,6 +46,8 @@ def config_values(path: str, source: str) -> Iterator[Value]:
                 is_listed = (is_tunable(name) or key.isupper()) and (not is_switch or len(words_of(name)) > 1)
                 remarks = remarks_at(lines, number)
                 yield Value(path, number, (name,), found[0], unit, bound_in(key), remarks=remarks, is_listed=is_listed)
+            elif is_choice(members := tuple(each.strip("\"' ") for each in match[2].strip("[]").split(",")), [key]):
+                yield Value(path, number, (name,), members, remarks=remarks_at(lines, number), is_listed=False)
 
 
 def column_values(path: str, source: str) -> Iterator[Value]:
@@ -57,7 +60,7 @@ def column_values(path: str, source: str) -> Iterator[Value]:
                 break
             if unique := _UNIQUE.search(line):
                 yield Value(path, number, (unique[1],), "unique", owner=table[1])
-            for column in filter(None, map(_COLUMN.match, line.partition("--")[0].lstrip("( \t").split(","))):
+            for column in filter(None, map(_COLUMN.match, line.partition("--")[0].lstrip("( \t").replace("', '", "' '").replace("','", "' '").split(","))):
                 name, rules, owner = column[1], " ".join(column[2].lower().split()), table[1]
                 for words, demand in (("not null", "required"), ("unique", "unique")):
                     if words in rules:
@@ -68,6 +71,10 @@ def column_values(path: str, source: str) -> Iterator[Value]:
                 if found and (isinstance(found[0], bool) or found[0] > 1 or found[1]):
                     unit, wording = found[1] or unit_in(name), f"`{owner}.{name}` defaults to {{}}"
                     yield Value(path, number, (name,), found[0], unit, owner=owner, wording=wording)
+                chosen = [default[1]] if default and not found and "'" in default[0] else []
+                for members in (chosen, listed[1][1:-1].split("' '") if (listed := _MEMBERS.search(rules)) else []):
+                    if is_choice(members, [name]):
+                        yield Value(path, number, (name,), tuple(members), owner=owner, is_listed=False)
 
 
 def openapi_paths(source: str) -> Iterator[tuple[int, str]]:

@@ -14,7 +14,7 @@ from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.offline.local_models import Models
 from autoresearch_nb.offline.quantities import NUMBER_WORDS
 from autoresearch_nb.offline.words import split_words, stem, stem_list, word_list
-from autoresearch_nb.project.files import Stamp, read_unredacted, role
+from autoresearch_nb.project.files import Stamp, is_borrowed, read_unredacted, role
 from autoresearch_nb.project.parsing import values_in
 from autoresearch_nb.project.search import Index
 from autoresearch_nb.project.trees import GRAMMARS, suffix_of
@@ -61,11 +61,12 @@ def _entries(root: Path, path: str, stamp: Stamp) -> list[_Entry]:
     folder, _, file = path.rpartition("/")
     source = read_unredacted(root, path)
     lines, entries = source.split("\n"), []
-    for value in values_in(path, source):
+    for value in values_in(path, source, with_choices=_NOT_SETTINGS.isdisjoint(words_of(path))):
         name = _telling(" ".join(reversed(value.labels[:6])))
         place = _telling(f"{file.partition('.')[0]} {value.owner}")
         remarks = _telling(f"{folder.rpartition('/')[2]} {value.remarks} {lines[value.line - 1][:200]}")
-        weights = dict.fromkeys(map(stem, remarks), _REMARK)
+        members = _telling(" ".join(value.setting)) if isinstance(value.setting, tuple) else ()
+        weights = dict.fromkeys(map(stem, remarks + members), _REMARK)
         weights |= dict.fromkeys(map(stem, place), _PLACE) | dict.fromkeys(map(stem, name), _NAME)
         text = " ".join([*(word for word in place[-3:] if word not in name), *name])
         own = tuple(map(stem, _telling(value.name) or name))
@@ -86,11 +87,14 @@ class Catalogue:
         self._index = index
         self._models = models
         self._entries: list[_Entry] = []
-        for path in filter(_holds_settings, index.paths):
+        for path in (each for each in index.paths if _holds_settings(each) and not is_borrowed(index.root, each)):
             tick(Progress(""))
             self._entries += _entries(index.root, path, index.stamp(path))
         self.values = [entry.value for entry in self._entries]
         self._holders: dict[str, list[int]] = defaultdict(list)
+        # Texts are many and mostly no settings, so they do not make a word common.
+        self._counts = Counter(t for e in self._entries if type(e.value.setting) is not tuple for t in e.weights)
+        self._total = sum(type(value.setting) is not tuple for value in self.values) + 300
         for at, entry in enumerate(self._entries):
             for term in entry.weights:
                 self._holders[term].append(at)
@@ -103,8 +107,7 @@ class Catalogue:
 
     def _rarity(self, term: str) -> float:
         # From 0 to 1, and as if the project had a few hundred values more, so that in a small one no word is common.
-        total = len(self._entries) + 300
-        return math.log(total / (len(self._holders.get(term, ())) + 10), total / 10)
+        return math.log(self._total / (self._counts[term] + 10), self._total / 10)
 
     def _kin(self, word: str) -> dict[str, float]:
         """The project's stems that may stand for a word, and how surely."""
@@ -135,6 +138,8 @@ class Catalogue:
 
     def match(self, text: str, implied: Iterable[str], among: Sequence[int]) -> list[tuple[Value, Signs]]:
         """The likeliest of some values. "30 days" implies words such as `duration`, which a name may have unsaid."""
+        if not among:
+            return []
         said, generic = self._said(text), set(map(stem, implied))
         meant = {term: max(kin.get(term, 0) for kin in said.values()) for kin in said.values() for term in kin}
         weights = {word: self._rarity(stem(word)) * (0.4 if stem(word) in stem_list("light") else 1) for word in said}

@@ -29,11 +29,12 @@ def read(root: Path, path: str) -> ParsedFile:
     return _parse(path, read_unredacted(root, path))
 
 
-def values_in(path: str, source: str) -> list[Value]:
+def values_in(path: str, source: str, *, with_choices: bool = False) -> list[Value]:
+    """Reading a program's choices doubles the time, and only a check of statements needs them."""
     suffix = suffix_of(path)
     columns = list(line_values.column_values(path, source)) if "table" in source.lower() else []
     if suffix in GRAMMARS:
-        return tree_values(path, source) + columns
+        return tree_values(path, source, with_choices=with_choices) + columns
     return columns if suffix == "sql" else [*line_values.config_values(path, source), *columns]
 
 

@@ -9,7 +9,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from autoresearch_nb.offline.quantities import find_quantities
 from autoresearch_nb.offline.words import split_words, terms
 from autoresearch_nb.project.facts import Fact, cite
-from autoresearch_nb.project.files import role
+from autoresearch_nb.project.files import is_borrowed, role
 from autoresearch_nb.project.manifests import CATALOGUE, is_manifest
 from autoresearch_nb.project.matching import is_denied
 from autoresearch_nb.project.parsing import read
@@ -23,7 +23,7 @@ _USING = frozenset(terms("use add need depend require dependency"))
 
 
 def stack_conflicts(index: Index, statement: str) -> Iterator[tuple[Fact, str]]:
-    manifests = list(filter(is_manifest, index.paths))
+    manifests = [path for path in index.paths if is_manifest(path) and not is_borrowed(index.root, path)]
     declared = [fact for path in manifests for fact in read(index.root, path).facts]
     packages = [fact for fact in declared if fact.shape == "dependency"]
     words = split_words(statement)
@@ -93,8 +93,8 @@ def _short_name(fact: Fact) -> str:
 
 def _admits(bound: str, version: str) -> bool:
     """Whether a range in the notation of pip, Poetry or npm has room for a version such as 3.8 or 18."""
-    for choice in bound.split("||"):
-        choice = re.sub(r"\^(\d+)([\d.]*)", lambda m: f">={m[1]}{m[2]},<{int(m[1]) + 1}", choice.strip())
+    for choice in filter(None, bound.split("|")):
+        choice = re.sub(r"\^v?(\d+)([\d.]*)", lambda m: f">={m[1]}{m[2]},<{int(m[1]) + 1}", choice.strip())
         choice = re.sub(r"^(?:==|~|v)?(\d+(?:\.\d+)?)(?:\.[\dx*]+)*$", r"==\1.*", choice.replace("~> ", "~="))
         try:
             allowed = SpecifierSet(re.sub(r"(?<=\d) +(?=[<>])", ",", choice))

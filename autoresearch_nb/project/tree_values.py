@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.project.facts import is_tunable
+from autoresearch_nb.project.tree_choices import choices_in
 from autoresearch_nb.project.trees import callee, defined_name, is_stub, kind_of, last_name, parse, part, text
 from autoresearch_nb.project.values import (
     DEMANDS,
@@ -17,6 +18,7 @@ from autoresearch_nb.project.values import (
     Value,
     bound_in,
     evaluate,
+    is_choice,
     is_telling,
     remarks_at,
     unit_in,
@@ -27,10 +29,10 @@ from autoresearch_nb.project.values import (
 # Looking for literals in the text is many times faster than visiting every node.
 _LITERAL = re.compile(
     rf"(?i)\b(?:(?<![\w.]\.)\d\w*|(?<=\.\.)\d+|true|false|time\.(?:second|minute|hour)|{'|'.join(DEMANDS)}"
-    rf"|(?<=[\"'@])(?:hour|day|daily|week|month|year)(?:ly)?(?=[\"']))\b".encode()
+    rf"|(?<=[\"'@])(?:hour|day|daily|week|month|year)(?:ly)?(?=[\"'])|(?<=>)(?:hour|dai|week|month)ly(?=\())\b".encode()
 )
 _OPTION = re.compile(r"""(?i)([A-Za-z][\w-]*)[=:(]"?(\d+[A-Za-z]{0,3}|true|false)\b(?![.:])""")
-_NAME = re.compile(r"""(?:[("'\[]|=> ?\w+\.)["':]?([A-Za-z_][\w.-]*)(?:["']|\)\s*\.)""")
+_NAME = re.compile(r"""(?:[("'\[]|=> ?\w+\.)["':]?([A-Za-z_][\w.:-]*)(?:["']|\)\s*\.)""")
 _REFUSAL = re.compile(r"(?i)raise|throw|err|fail|invalid|abort|reject|must|bad_?request|too.?(?:long|short|many|large)")
 _COMPARISONS: dict[str, Bound] = {">": "max", ">=": "max", "<": "min", "<=": "min"}
 _FALLBACKS = ("??", "||", "or", "?:")
@@ -64,7 +66,7 @@ class _Trail:
             self.labels.insert(1 if is_ahead and is_telling(name) else len(kinds), (name, kind))
 
 
-def tree_values(path: str, source: str) -> list[Value]:
+def tree_values(path: str, source: str, *, with_choices: bool = False) -> list[Value]:
     data = source.encode(errors="replace")
     root, lines = parse(path, data), source.split("\n")
     constants: dict[str, tuple[float, str]] = {}
@@ -84,6 +86,16 @@ def tree_values(path: str, source: str) -> list[Value]:
                 found.append(value)
                 if type(setting) is float and len(trail.labels) == 1 and not trail.in_function:
                     constants[value.name] = setting, unit
+    for start, members in choices_in(root, data) if with_choices else ():
+        trail = _Trail(start.start_byte)
+        if is_choice(members, ()) and _climb(start, trail) and not trail.is_one_case:
+            names = [name for name, kind in trail.labels if kind != "call"]
+            names = names if any(map(is_telling, names)) or not members[1:] else trail.scopes[:1]
+            if any(map(is_telling, names)) and is_choice(members, names):
+                line, owner = start.start_point[0] + 1, ".".join(reversed(trail.scopes[:2]))
+                remarks = remarks_at(lines, trail.line or line)
+                owner = "" if owner == names[0] else owner
+                found.append(Value(path, line, tuple(names), members, owner=owner, remarks=remarks, is_listed=False))
     return found
 
 
@@ -112,8 +124,8 @@ def _settings(
             demand = {"required": "optional", "optional": "required"}.get(demand, "")
         if demand and is_rule and (literal != "null" or following[:1] in b":=") and literal != "Optional":
             yield node, "", demand, ""
-    elif literal.lower() in ("true", "false"):
-        yield node, "", literal.lower() == "true", ""
+    elif kind != "number" and (word := written(literal)):  # `true`, or the `daily` of `job->daily()`
+        yield node, "", word[0], word[1]
     elif kind == "number" or literal.startswith("time."):
         amount = evaluate(literal, constants)
         while (above := node.parent) and kind_of(above) in ("binary", "wrapper"):
@@ -175,7 +187,7 @@ def _step(node: Node, above: Node, kind: str, trail: _Trail) -> bool:
     elif kind in ("assignment", "parameter", "entry", "argument"):
         key = part(part(above, "declarator") or above, "name", "left", "key", "pattern", "property", "field")
         key = key or (above.named_child(0) if above.named_child_count > 1 else None)
-        if key and key != node:
+        if key and key != node and not key.type.endswith(("modifier", "modifiers")):
             name = text(key).strip("\"'")
             trail.add(name if kind_of(key) == "string" else last_name(name), kind.replace("argument", "entry"), key)
     elif kind == "choice" and is_bare:
@@ -213,10 +225,12 @@ def _called(node: Node, call: Node, trail: _Trail) -> None:
     if node.start_byte == call.start_byte and trail.labels:
         return  # a later link of a chain
     arguments = node.named_children if node.start_byte > call.start_byte else []
-    if not trail.labels and sum(text(each).isdigit() for each in arguments) > 2:
+    arguments = [each.named_children[-1] if kind_of(each) == "argument" else each for each in arguments]
+    are_numbers = [text(each).lstrip("-").isdigit() for each in arguments]
+    if not trail.labels and sum(are_numbers) > 2:
         trail.is_data = True  # a date, a colour or a version
-    if not trail.labels and [text(each).isdigit() for each in arguments] == [True, True]:  # Length(3, 64)
-        trail.bound = "min" if trail.start == arguments[0].start_byte else "max"
+    if not trail.labels and are_numbers[-2:] == [True, True]:  # Length(3, 64)
+        trail.bound = "min" if trail.start == arguments[-2].start_byte else "max"
     if last_name(name).lower() in ("min", "max") and len(arguments) > 1:  # min(size, 100) is a ceiling
         trail.bound = "max" if last_name(name).lower() == "min" else "min"
         return

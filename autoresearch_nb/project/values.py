@@ -1,4 +1,4 @@
-"""A number, a switch or a field's demand that a project sets, with the words that say what it is for."""
+"""A number, a switch, a choice or a field's demand that a project sets, with the words that say what it is for."""
 
 import ast
 import operator
@@ -20,6 +20,8 @@ DEMANDS = {word: demand for demand, words in TABLES["demands"].items() for word 
 GENERIC = WORDS["plumbing"].union(["new"], WORDS["max"], WORDS["min"], WORDS["length"], UNITS, DEMANDS)
 
 Bound = Literal["", "max", "min"]
+Setting = float | bool | str | tuple[str, ...]
+CHOICE = r"[A-Za-z][\w ./+-]{1,34}"
 
 _TOKEN = re.compile(r"(\d[\d_]*(?:\.\d+)?(?:e\d)?)(?:[uif]\d+|usize|[LlFfDd]\b)?|([A-Za-z_][\w.:]*)")
 _WRITTEN = re.compile(r"(?i)[-+]?(\d{1,15}(?:\.\d+)?) ?([a-z]*)")
@@ -42,8 +44,8 @@ class Value:
     line: int
     labels: tuple[str, ...]
     """The names that lead to it, the nearest first: `max_length`, `title`."""
-    setting: float | bool | str
-    """A number, a switch, or one of the demands."""
+    setting: Setting
+    """A number, a switch, one of the demands, or texts: one that is chosen, or several to choose from."""
     unit: str = ""
     bound: Bound = ""
     owner: str = ""
@@ -73,6 +75,9 @@ class Value:
         shape: Shape = "field"
         if isinstance(setting, str):
             sentence = f"{field} is {setting}"
+        elif isinstance(setting, tuple):
+            shape, value = "flag", ", ".join(setting)
+            sentence = f"{field} {'lists' if setting[1:] else 'is'} `{'`, `'.join(setting)}`"
         elif self.is_length and self.is_listed:
             sentence = f"{field} {'holds at most' if self.bound == 'max' else 'needs at least'} {value} characters"
         else:
@@ -93,6 +98,14 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def is_telling(label: str) -> bool:
     return len(label) > 2 and label != "Size" and not GENERIC.issuperset(words_of(label))
+
+
+def is_choice(members: Sequence[str], labels: Sequence[str]) -> bool:
+    """Whether these are a few plain words. What may be a credential is never kept, nor a constant's own name."""
+    is_secret = any(WORDS["secret"].intersection(words_of(label)[-1:]) for label in labels)
+    is_own_name = len(members) == 1 and any(set(words_of(members[0])) <= set(words_of(each)) for each in labels)
+    are_words = all(re.fullmatch(CHOICE, each) and each.count(" ") < min(3, len(members)) for each in members)
+    return 0 < len(members) <= 60 and are_words and not is_secret and not is_own_name
 
 
 def unit_in(*names: str) -> str:
@@ -149,6 +162,10 @@ def evaluate(expression: str, constants: Mapping[str, tuple[float, str]]) -> tup
             return token[1]
         name = token[2].replace(":", ".").rpartition(".")[2]
         is_unit = name.lower() in UNITS and not (name.islower() and name.endswith("s"))  # `gap.days` is a variable
+        # Another file's `ONE_DAY`, `MS_PER_HOUR` or `MebiByte` says what it is.
+        spelt = [UNITS.get(word) for word in words_of(name) if word not in ("one", "per", "in")]
+        if name not in constants and len(words_of(name)) > 1 and spelt and all(spelt):
+            name, is_unit = max(map(str, spelt), key=list(UNITS).index), True
         number, unit = (1.0, UNITS[name.lower()]) if is_unit else constants[name]
         units.append(unit)
         return repr(number)
@@ -169,12 +186,12 @@ def _computed(node: ast.expr) -> float:
 def remarks_at(lines: Sequence[str], line: int) -> str:
     """The comment above a line or at its end, and a docstring under it."""
     above: list[str] = []
-    for text in map(str.strip, reversed(lines[max(0, line - 9) : line - 1])):
-        if text.startswith(("@", "#[", "[")):
+    for text in map(str.strip, reversed(lines[max(0, line - 13) : line - 1])):
+        if text.startswith(("@", "#[", "[")) or (not text and not above and lines[line - 3].endswith("*/")):
             continue
-        if not text.startswith(("#", "//", "/*", "*", "--", ";")):
+        if not text.startswith(("#", "//", "/*", "*", "--", ";", "|")):
             break
-        above.insert(0, text)
+        above.insert(0, text.strip("|-*/ "))
     own = lines[line - 1]
     below = " ".join(lines[line : line + 2]).strip()
     docstring = below.strip('" ').partition('"')[0] if below.startswith('"') and not own.endswith(",") else ""
