@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from autoresearch_nb.offline.words import split_words, stem, terms
-from autoresearch_nb.project.matching import Signs, is_denied
-from autoresearch_nb.project.values import TABLES, WORDS, Value, words_of
+from autoresearch_nb.project.matching import Signs, clauses_of, is_denied
+from autoresearch_nb.project.values import RIVALS, WORDS, Value, words_of
 
 Meaning = frozenset[str]
 
-_FAMILIES = [[[stem(name) for name in option.split("/")] for option in row.split()] for row in TABLES["rivals"]]
-_OPTIONS = {name: option[0] for family in _FAMILIES for option in family for name in option}
+_OPTIONS = {name: option[0] for family in RIVALS.values() for option in family for name in option}
 _SERIES = re.compile(r"(?i)[,:;.]|\b(?:or|and)\b")
 
 
@@ -34,7 +33,7 @@ class Rivals:
     def __init__(self, values: Iterable[Value]) -> None:
         self._known: dict[Meaning, set[Meaning]] = defaultdict(set)
         self._listed: dict[Meaning, set[Meaning]] = defaultdict(set)
-        for options in ({frozenset(option[:1]) for option in family} for family in _FAMILIES):
+        for options in ({frozenset(option[:1]) for option in family} for family in RIVALS.values()):
             for option in options:
                 self._known[option] |= options
         for members in ({*filter(None, map(_meaning, v.setting))} for v in values if isinstance(v.setting, tuple)):
@@ -54,7 +53,7 @@ class Rivals:
         if not (named or rivals):
             return None
         # What is denied of one option says nothing of the others.
-        clauses = [each for each in statement.split(",") if any(m <= _said(each) for m in named or rivals)]
+        clauses = [each for each in clauses_of(statement) if any(m <= _said(each) for m in named or rivals)]
         if any(map(is_denied, clauses)) or WORDS["denial"].intersection(words_of(value.name)):
             return None
         if len(value.setting) == 1:

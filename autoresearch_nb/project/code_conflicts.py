@@ -17,7 +17,7 @@ from autoresearch_nb.offline.words import measure_words, measures, split_words, 
 from autoresearch_nb.project.choice_conflicts import Rivals
 from autoresearch_nb.project.facts import Fact, cite
 from autoresearch_nb.project.files import role
-from autoresearch_nb.project.matching import Catalogue, Signs, is_denied
+from autoresearch_nb.project.matching import Catalogue, Signs, clauses_of, is_denied
 from autoresearch_nb.project.parsing import read, values_in
 from autoresearch_nb.project.search import Index
 from autoresearch_nb.project.stack_conflicts import stack_conflicts
@@ -29,6 +29,7 @@ _SURE, _LEAD = 0.0, 1.0
 _CORE = 2.0  # the topic's own code needs fewer signs to be meant; this one is not fitted
 _TOLERANCE = {"size": 0.1, "time": 0.02}  # a megabyte or a month has more than one length
 _FILES_WITH_NOTES = 8
+_PARTS = {"half ": 2, "quarter of ": 4}
 _SHARING = frozenset(TABLES["sharing"].split())
 # Comments are many and terse, so one counts only if the statement takes up most of it.
 _COVERAGE = {"note": 0.66, "decision": 0.3}
@@ -148,10 +149,9 @@ def _amounts(statement: str) -> list[Quantity]:
     for amount in find_quantities(statement) or list(filter(None, [find_period(statement)])) or bare:
         if amount.value == 2 and amount.dimension == "count" and _SHARING.intersection(split_words(statement)):
             continue  # two that have the same name are no limit
-        if statement[: amount.span[0]].endswith("half "):
-            amounts.append(replace(amount, low=amount.low / 2, high=amount.high / 2, text=f"half {amount.text}"))
-        else:
-            amounts.append(amount)
+        part = next((each for each in _PARTS if statement[: amount.span[0]].endswith(each)), "")
+        by = _PARTS.get(part, 1)
+        amounts.append(replace(amount, low=amount.low / by, high=amount.high / by, text=part + amount.text))
     return amounts
 
 
@@ -159,7 +159,7 @@ def _compare_switch(statement: str, value: Value) -> Signs | None:
     if isinstance(value.setting, float | tuple):
         return None
     # A denial counts only in the clause that speaks of the value.
-    clauses = [*statement.replace(";", ",").split(","), statement]
+    clauses = [*clauses_of(statement), statement]
     clause = max(clauses, key=lambda clause: len(set(terms(clause)).intersection(terms(value.name))))
     words, is_on = set(split_words(clause)), not is_denied(clause)
     # `is_staff` is the state of one thing, and no choice for the product.

@@ -29,7 +29,7 @@ nodes:
   assignment: >-
     assignment variable_declarator assignment_expression public_field_definition field_definition const_spec var_spec
     short_var_declaration assignment_statement const_item static_item let_declaration operator_assignment const_element
-    property_element property_declaration field_declaration
+    property_element property_declaration field_declaration type_alias_declaration
   parameter: >-
     default_parameter typed_default_parameter assignment_pattern object_assignment_pattern required_parameter
     optional_parameter keyword_parameter parameter formal_parameter simple_parameter
@@ -46,7 +46,7 @@ nodes:
   # These hold the members of a list too, or else named entries.
   members: >-
     literal_value array_creation_expression array_initializer initializer_expression collection_expression union_type
-    string_array symbol_array
+    string_array symbol_array type_parameter
   choice: conditional_expression ternary_expression conditional
   range: range range_expression
   condition: if_statement if if_modifier if_expression elif_clause elsif
@@ -78,10 +78,11 @@ words:
   count: count limit size capacity attempts retries amount total threshold rate throttle
   layout: height width padding margin radius opacity font cols color offset px status
   # In a path: pages, scripts and made-up data, whose numbers seldom rule the product.
-  aside: jsx tsx vue svelte static assets scripts sh fake dummy sample seed seeds testing
+  aside: jsx tsx vue svelte static assets scripts sh fake dummy sample seed seeds testing bundle
   size: size bytes memory quota length upload body storage limit
+  period: interval frequency every cron schedule scheduled refresh poll period rate run job
   # A text whose name ends in one of these is never read.
-  secret: password passwd pwd pass passphrase secret token key keys salt pepper credential credentials pin
+  secret: password passwords passwd pwd pass passphrase secret secrets token tokens key keys apikey salt pepper credential credentials pin
   # In a statement: it speaks of what holds until somebody chooses.
   default: default defaults unless otherwise initially initial fresh new newly box start starts
   # How a value gets to its name. They say nothing of what it is.
@@ -134,28 +135,32 @@ alike:
   - size big large bytes
   - worker thread concurrency parallel
   - delete remove purge
+  - session login signin sign logout
+  - language locale lang
+  - feed rss atom
+  - failure fail wrong
 
-# Well-known options, of which a setting holds one. A slash joins the names of the same option.
+# What is often chosen, and its well-known options. A slash joins the names of the same option.
 rivals:
-  - public private unlisted protected internal
-  - light dark auto/automatic/system
-  - trace debug/verbose info/information warn/warning error fatal/critical
-  - admin/administrator owner editor moderator member viewer/reader guest user
-  - ascending/asc descending/desc
-  - list grid table gallery cards
-  - postgres/postgresql/pgsql/pg mysql/mariadb sqlite mongodb/mongo oracle mssql
-  - redis memcached memory file/filesystem/disk/local database cookie
-  - smtp sendmail sendgrid mailgun postmark ses
-  - elasticsearch meilisearch solr bleve typesense lucene
-  - bcrypt argon scrypt pbkdf sha md
-  - png jpeg/jpg gif webp svg avif heic tiff bmp pdf
-  - json xml csv yaml html markdown
-  - usd/dollar eur/euro gbp/pound/sterling jpy/yen chf/franc inr/rupee cny/yuan
-  - english/en german/de french/fr spanish/es italian portuguese/pt dutch/nl russian/ru chinese/zh japanese/ja
-  - utc/gmt europe/european/berlin/paris/london/cet america/eastern/pacific asia/tokyo
-  - metric/celsius imperial/fahrenheit
-  - monday saturday sunday
-  - red orange yellow green blue purple grey/gray black white
+  visibility: public private unlisted protected internal
+  theme: light dark auto/automatic/system
+  log level: trace debug/verbose info/information warn/warning error fatal/critical
+  role: admin/administrator owner editor moderator member viewer/reader guest user
+  sort order: ascending/asc descending/desc
+  view: list grid table gallery cards
+  database: postgres/postgresql/pgsql/pg mysql/mariadb sqlite mongodb/mongo oracle mssql
+  store: redis memcached memory file/filesystem/disk/local database cookie
+  mail: smtp sendmail sendgrid mailgun postmark ses
+  search: elasticsearch meilisearch solr bleve typesense lucene
+  hash: bcrypt argon scrypt pbkdf sha md
+  image type: png jpeg/jpg gif webp svg avif heic tiff bmp pdf
+  format: json xml csv yaml html markdown
+  currency: usd/dollar eur/euro gbp/pound/sterling jpy/yen chf/franc inr/rupee cny/yuan
+  language: english/en german/de french/fr spanish/es italian portuguese/pt dutch/nl russian/ru chinese/zh japanese/ja
+  time zone: utc/gmt europe/european/berlin/paris/london/cet america/eastern/pacific asia/tokyo
+  units: metric/celsius imperial/fahrenheit
+  week: monday saturday sunday
+  color colour: red orange yellow green blue purple grey/gray black white
 
 # Files with one of these in their path, and no grammar, hold numbers that are not settings.
 not_settings: lang locale locales i18n translations messages tsconfig eslintrc openapi swagger hbs cshtml erb twig less proto resx
@@ -169,6 +174,8 @@ binding: always only must default once least most
 demanding:
   unique: unique same duplicate duplicates
   required: required require requires mandatory need needs optional must
+# Words that open a clause.
+conjunctions: unless if when until although but
 # "The same" is "unique", denied.
 sharing: same duplicate duplicates
 # In a name, these make a number a count even beside a word for a time: `retries_before_backoff`.

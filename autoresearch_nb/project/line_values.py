@@ -46,7 +46,7 @@ def config_values(path: str, source: str) -> Iterator[Value]:
                 is_listed = (is_tunable(name) or key.isupper()) and (not is_switch or len(words_of(name)) > 1)
                 remarks = remarks_at(lines, number)
                 yield Value(path, number, (name,), found[0], unit, bound_in(key), remarks=remarks, is_listed=is_listed)
-            elif is_choice(members := tuple(each.strip("\"' ") for each in match[2].strip("[]").split(",")), [key]):
+            elif is_choice(members := tuple(each.strip("\"' ") for each in match[2].strip("[]").split(",")), [*outer[-1:], key]):
                 yield Value(path, number, (name,), members, remarks=remarks_at(lines, number), is_listed=False)
 
 

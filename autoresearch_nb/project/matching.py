@@ -1,11 +1,12 @@
 """The signs that a statement speaks of one of the values that a project sets, anywhere in it."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from autoresearch_nb.project.files import Stamp, is_borrowed, read_unredacted, r
 from autoresearch_nb.project.parsing import values_in
 from autoresearch_nb.project.search import Index
 from autoresearch_nb.project.trees import GRAMMARS, suffix_of
-from autoresearch_nb.project.values import DEMANDS, TABLES, UNITS, WORDS, Value, words_of
+from autoresearch_nb.project.values import DEMANDS, RIVALS, TABLES, UNITS, WORDS, Value, words_of
 
 _ALIKE = [frozenset(map(stem, row.split())) for row in TABLES["alike"]]
 _DENIALS = frozenset(TABLES["denials"].split())
@@ -26,12 +27,21 @@ _SILENT = WORDS["plumbing"].union(
     WORDS["length"], WORDS["max"], WORDS["min"], WORDS["switch"], WORDS["denial"], UNITS, DEMANDS
 )
 _NOT_SETTINGS = frozenset(TABLES["not_settings"].split())
+_CLAUSE_BREAK = re.compile(rf"(?i)[,;]|\b(?:{'|'.join(TABLES['conjunctions'].split())})\b")
+# A text stands for its family: `bcrypt` is a hash, and has to do with Argon.
+_FAMILY = {
+    name: (*topic.split(), *chain(*options)) for topic, options in RIVALS.items() for name in chain(*options)
+}
 _VOCABULARY = 2000  # words to embed; the rarer ones of a larger project match by their spelling
 _SHORTLIST = 16
 # What a word counts for in a value's name, in its class or file, and on its line or in the comments beside it.
 _NAME, _PLACE, _REMARK = 1.0, 0.8, 0.65
 
 Signs = dict[str, float]
+
+
+def clauses_of(statement: str) -> list[str]:
+    return _CLAUSE_BREAK.split(statement)
 
 
 def is_denied(statement: str) -> bool:
@@ -66,7 +76,8 @@ def _entries(root: Path, path: str, stamp: Stamp) -> list[_Entry]:
         place = _telling(f"{file.partition('.')[0]} {value.owner}")
         remarks = _telling(f"{folder.rpartition('/')[2]} {value.remarks} {lines[value.line - 1][:200]}")
         members = _telling(" ".join(value.setting)) if isinstance(value.setting, tuple) else ()
-        weights = dict.fromkeys(map(stem, remarks + members), _REMARK)
+        family = next((_FAMILY[term] for term in map(stem, members) if term in _FAMILY), ())
+        weights = dict.fromkeys([*map(stem, remarks + members), *family], _REMARK)
         weights |= dict.fromkeys(map(stem, place), _PLACE) | dict.fromkeys(map(stem, name), _NAME)
         text = " ".join([*(word for word in place[-3:] if word not in name), *name])
         own = tuple(map(stem, _telling(value.name) or name))
@@ -100,6 +111,7 @@ class Catalogue:
                 self._holders[term].append(at)
         spelt = Counter(pair for entry in self._entries for pair in entry.spelt.items())
         self._vocabulary = dict(pair for pair, _ in reversed(spelt.most_common(_VOCABULARY)))
+        self._said = lru_cache(maxsize=4)(self._words_in)
         self._vectors = []
         for word in self._vocabulary.values() if models else ():
             tick(Progress(""))
@@ -119,14 +131,15 @@ class Catalogue:
             kin = {other: min(0.85, 2.5 * (cosine - 0.4)) for other, cosine in near if cosine > 0.5}
         kin |= {other: 0.8 for row in _ALIKE if term in row for other in row}
         for other in self._holders:  # "edit" and `editable`, "lock" and `lockout`
-            if min(len(term), len(other)) > 3 and (other.startswith(term) or term.startswith(other)):
+            if min(len(term), len(other)) > 3 and (term in other or term.startswith(other)):
                 kin[other] = max(0.8, kin.get(other, 0))
         return kin | {term: 1.0}
 
-    def _said(self, text: str) -> dict[str, dict[str, float]]:
+    def _words_in(self, text: str) -> dict[str, dict[str, float]]:
         """Each telling word of a statement, with its kin."""
         words = [word for word in split_words(text) if not word.isdigit()]
         silent = word_list("stop").union(_DENIALS, WORDS["max"], WORDS["min"], WORDS["length"], UNITS, DEMANDS)
+        silent |= WORDS["default"]
         said = {word: self._kin(word) for word in words if word not in silent and word not in NUMBER_WORDS}
         for pair in pairwise(words):  # "signs up" and `signup`
             forms = (first + pair[1] for first in (pair[0], pair[0].rstrip("sd"), stem(pair[0])))
@@ -147,6 +160,9 @@ class Catalogue:
         hits = self._index.rank(" ".join(said), 100)
         files = {hit.path: hit.score / hits[0].score for hit in hits}
 
+        clauses = [[word in split_words(clause) for word in said] for clause in clauses_of(text)]
+        shares = [(each, sum(compress(weights.values(), each))) for each in clauses if sum(each) > 1]
+
         def by_words(entry: _Entry) -> Signs:
             held = entry.weights
             best = (max((kin[term] * held[term] for term in kin.keys() & held), default=0) for kin in said.values())
@@ -157,6 +173,7 @@ class Catalogue:
                 "words shared": math.sqrt(sum(found)),
                 "second word": sorted([0, *found])[-2],
                 "statement explained": sum(found) / sum(weights.values()),
+                "clause explained": max((sum(compress(found, each)) / whole for each, whole in shares), default=0),
                 "name said": named / sum(subject.values()) if subject else 0.5,
                 "file found": files.get(entry.value.path, 0) / 2,
             }

@@ -8,9 +8,12 @@ from tree_sitter import Node
 from autoresearch_nb.project.trees import kind_of, part, text
 from autoresearch_nb.project.values import CHOICE
 
-_TEXT = re.compile(rf"""(?:[=:>|?,\[{{]|\bor|(?:efault|[ (]t)\()\s*+["']({CHOICE})["']|\b(enum|Enum|TextChoices)\b|(%[wi]\[)""".encode())
+_TEXT = re.compile(
+    rf"""(?:[=:>|?,\[{{]\s*+\(?|\bor|(?:efault|\bt|\.of)\()\s*+["']({CHOICE})["']"""
+    r"|\b(enum|Enum|StrEnum|TextChoices)\b|(%[wi]\[)|\[(:[a-z])".encode()
+)
 _KEY = re.compile(rb"\s*(?::|=>|\])")
-_QUOTED = re.compile(r"""["']([^"']*)["']""")
+_QUOTED = re.compile(r"""(?:["']|^:)([^"']*)["']?""")
 _WORD = re.compile(r"[A-Za-z]\w*")
 _ONE_OF = re.compile(rb"(?:oneof=|[|\"']in:)([\w ,]+)")
 
@@ -33,7 +36,7 @@ def choices_in(root: Node, data: bytes) -> Iterator[tuple[Node, tuple[str, ...]]
                 firsts = (_QUOTED.search(text(each)) for each in whole.named_children if kind_of(each) != "comment")
                 members = text(whole)[3:-1].split() if match[3] else [each[1] if each else "" for each in firsts]
                 yield whole, tuple(_QUOTED.findall(text(whole)) if whole.type == "union_type" else members)
-            elif kind_of(node) == "string" and not match[3] and not _KEY.match(data, match.end()):
+            elif match[1] and kind_of(node) == "string" and not _KEY.match(data, match.end()):
                 yield node, (match[1].decode(),)
     for match in _ONE_OF.finditer(data):  # among a field's rules
         if node := root.named_descendant_for_byte_range(*match.span(1)):
@@ -44,7 +47,8 @@ def _list_around(node: Node) -> Node | None:
     """The outermost list that a text is a member of, alone or as the first of a pair. A table of settings is none."""
     found, above = None, node
     for _ in range(6):
-        if kind_of(above) in ("list", "members") and above.named_child_count > 1:
+        is_built = above.type == "argument_list" and text(above.parent, "name") == "of"  # List.of("a", "b")
+        if (kind_of(above) in ("list", "members") or is_built) and above.named_child_count > 1:
             cells = [each for each in above.named_children[:4] if kind_of(each) != "comment"]
             keys = [each for each in cells if kind_of(each) == "entry" and each.named_child_count > 1]
             if any(text(each)[0] in "\"'" and not text(each).endswith("true") for each in keys) or (

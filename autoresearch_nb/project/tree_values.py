@@ -91,8 +91,8 @@ def tree_values(path: str, source: str, *, with_choices: bool = False) -> list[V
         if is_choice(members, ()) and _climb(start, trail) and not trail.is_one_case:
             names = [name for name, kind in trail.labels if kind != "call"]
             names = names if any(map(is_telling, names)) or not members[1:] else trail.scopes[:1]
-            if any(map(is_telling, names)) and is_choice(members, names):
-                line, owner = start.start_point[0] + 1, ".".join(reversed(trail.scopes[:2]))
+            line, owner = start.start_point[0] + 1, ".".join(reversed(trail.scopes[:2]))
+            if any(map(is_telling, names)) and names[0] != "env" and is_choice(members, names, lines[line - 1]):
                 remarks = remarks_at(lines, trail.line or line)
                 owner = "" if owner == names[0] else owner
                 found.append(Value(path, line, tuple(names), members, owner=owner, remarks=remarks, is_listed=False))
@@ -190,7 +190,7 @@ def _step(node: Node, above: Node, kind: str, trail: _Trail) -> bool:
         if key and key != node and not key.type.endswith(("modifier", "modifiers")):
             name = text(key).strip("\"'")
             trail.add(name if kind_of(key) == "string" else last_name(name), kind.replace("argument", "entry"), key)
-    elif kind == "choice" and is_bare:
+    elif kind == "choice" and is_bare and above.named_child_count > 2:  # and not `given ?: 5`
         trail.is_one_case = True
     elif kind == "range" and is_bare:
         trail.bound = "min" if node == above.named_child(0) else "max"
@@ -261,7 +261,7 @@ def _value(
         if kind != "call" or not has_own or not is_telling(name) or (not at and is_argument) or is_tunable(name)
     ]
     first = next((at for at, (name, _) in enumerate(labels) if is_telling(name)), len(labels) - 1)
-    if not labels or (isinstance(setting, bool) and any(name.lower() in DEMANDS for name in names)):
+    if not labels or "choices" in names or (isinstance(setting, bool) and any(name.lower() in DEMANDS for name in names)):
         return None
     name, kind = labels[first]
     is_named = kind in ("assignment", "parameter", "entry", "subject")
@@ -272,7 +272,8 @@ def _value(
         if not is_chosen:
             return None
     elif isinstance(setting, bool):
-        if not is_named or (not is_constant and (len(words_of(name)) < 2 or (kind != "entry" and not name.isupper()))):
+        is_vague = len(words_of(name)) < 2 and (trail.in_function or "call" in dict(labels).values())
+        if not is_named or (not is_constant and (is_vague or (kind != "entry" and not name.isupper()))):
             return None
     elif kind_of(start) == "string" and text(start)[1:-1].isalpha():  # "month" is mostly a key or a case
         if not (is_chosen or (is_named and trail.is_fallback)):

@@ -10,13 +10,17 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from autoresearch_nb._util.safe_load import load_data
-from autoresearch_nb.offline.words import split_words
+from autoresearch_nb.offline.words import split_words, stem
 from autoresearch_nb.project.facts import Fact, Shape, cite, quantity_of
 
 TABLES = load_data("autoresearch_nb.project", "languages.yml")
 WORDS = {name: frozenset(words.split()) for name, words in TABLES["words"].items()}
 UNITS: dict[str, str] = {word: unit for unit, words in TABLES["units"].items() for word in words.split()}
 DEMANDS = {word: demand for demand, words in TABLES["demands"].items() for word in words.split()}
+RIVALS: dict[str, list[list[str]]] = {
+    topic: [[stem(name) for name in option.split("/")] for option in options.split()]
+    for topic, options in TABLES["rivals"].items()
+}
 GENERIC = WORDS["plumbing"].union(["new"], WORDS["max"], WORDS["min"], WORDS["length"], UNITS, DEMANDS)
 
 Bound = Literal["", "max", "min"]
@@ -100,9 +104,10 @@ def is_telling(label: str) -> bool:
     return len(label) > 2 and label != "Size" and not GENERIC.issuperset(words_of(label))
 
 
-def is_choice(members: Sequence[str], labels: Sequence[str]) -> bool:
+def is_choice(members: Sequence[str], labels: Sequence[str], line: str = "") -> bool:
     """Whether these are a few plain words. What may be a credential is never kept, nor a constant's own name."""
-    is_secret = any(WORDS["secret"].intersection(words_of(label)[-1:]) for label in labels)
+    names = [*labels, *re.findall(r"[\w-]+", line[:300])]
+    is_secret = any(WORDS["secret"].intersection(words_of(name)[-1:]) for name in names)
     is_own_name = len(members) == 1 and any(set(words_of(members[0])) <= set(words_of(each)) for each in labels)
     are_words = all(re.fullmatch(CHOICE, each) and each.count(" ") < min(3, len(members)) for each in members)
     return 0 < len(members) <= 60 and are_words and not is_secret and not is_own_name
@@ -156,6 +161,9 @@ def _period(text: str) -> tuple[float, str] | None:
 def evaluate(expression: str, constants: Mapping[str, tuple[float, str]]) -> tuple[float, str] | None:
     """Arithmetic on numbers, units and known constants, such as `5 * time.Minute`, and its unit."""
     units = ["byte"] if "1024" in expression.replace("1024", "", 1) or "<<" in expression else []
+    factors = expression.replace(" ", "").strip("()").split("*")
+    if factors.count("60") + ("1000" in factors) > 1 or (factors[1:] and "3600" in factors):
+        units.append("ms" if "1000" in factors else "sec")
 
     def as_number(token: re.Match[str]) -> str:
         if token[1]:
