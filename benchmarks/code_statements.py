@@ -26,7 +26,8 @@ def accuracy(statements: Path, checkouts: Path, *, show: bool = False) -> Iterat
     cited: list[bool] = []
     for row in rows:
         if (project := row["project"]) not in checkers:
-            root = checkouts / project if (checkouts / project).is_dir() else checkouts / project.rpartition("/")[2]
+            root = checkouts / project.rpartition("/")[2]  # first, since `a/a` may also be a package inside `a`
+            root = root if root.is_dir() else checkouts / project
             if not root.is_dir():
                 raise CannotMeasureError(f"{root} does not exist. Check {project} out there.")
             checkers[project] = CodeChecker(index_of(root.resolve()), [], models, lambda progress: None)

@@ -18,13 +18,14 @@ _SERIES = re.compile(r"(?i)[,:;.]|\b(?:or|and)\b")
 @lru_cache(maxsize=50_000)
 def _meaning(member: str) -> Meaning:
     """`en_US` is English, and `image/gif` is a GIF."""
-    known = [_OPTIONS[word] for word in map(stem, words_of(member)) if word in _OPTIONS]
+    known = [_OPTIONS[word] for word in map(stem, words_of(f"{member.lower()} {member}")) if word in _OPTIONS]
     return frozenset(known[:1] or terms(member))
 
 
 @lru_cache(maxsize=1000)
 def _said(text: str) -> Meaning:
-    return frozenset(_OPTIONS.get(stem(word), stem(word)) for word in split_words(text) if len(word) > 2)
+    stems = (stem(word) for word in split_words(f"{text} {text.lower()}") if len(word) > 2)  # MySQL is one word
+    return frozenset(_OPTIONS.get(each, each) for each in stems)
 
 
 class Rivals:
@@ -65,4 +66,4 @@ class Rivals:
         others = [i for at, i in enumerate(items) if not is_in[at] and any(is_in[:at]) and len(i.split()) <= 3]
         is_series = sum(is_in) > 1
         agrees = not others if is_series else bool(named)
-        return {"list": 1, "agrees": agrees, "series": is_series, "members named": len(named) / len(members)}
+        return {"list": 1, "agrees": agrees, "series": is_series}

@@ -25,12 +25,12 @@ from autoresearch_nb.project.values import TABLES, WORDS, Value, unit_in, words_
 
 _WEIGHTS = load_data("autoresearch_nb.project", "weights.yml")
 # In log-odds: how far a value must lead "none is meant", and a value that agrees. A false alarm costs more than a miss.
-_SURE, _LEAD = 0.0, 1.0
+_SURE, _LEAD = -0.5, 1.5
 _CORE = 2.0  # the topic's own code needs fewer signs to be meant; this one is not fitted
 _TOLERANCE = {"size": 0.1, "time": 0.02}  # a megabyte or a month has more than one length
 _FILES_WITH_NOTES = 8
 _PARTS = {"half ": 2, "quarter of ": 4}
-_SHARING = frozenset(TABLES["sharing"].split())
+_SHARING = frozenset(TABLES["demanding"]["unique"].split())
 # Comments are many and terse, so one counts only if the statement takes up most of it.
 _COVERAGE = {"note": 0.66, "decision": 0.3}
 # What a bare number may be in, when only its name says that it is a time or a size.
@@ -80,18 +80,23 @@ class CodeChecker:
             for end in (replace(amount, high=math.inf), replace(amount, low=-math.inf)) if is_range else (amount,):
                 compare = partial(_compare_number, end, statement, needs_bound=is_range)
                 yield f'"{amount.text}"', self._candidates(statement, implied, compare)
-        if with_switches and not amounts:
-            yield "the opposite", self._candidates(statement, (), partial(_compare_switch, statement))
         if with_switches:
-            yield "something else", self._candidates(statement, (), partial(self._rivals.compare, statement))
+            switches = [] if amounts else self._candidates(statement, (), partial(_compare_switch, statement))
+            yield "otherwise", switches + self._candidates(statement, (), partial(self._rivals.compare, statement))
 
     def _candidates(self, statement: str, implied: Iterable[str], compare: Comparison) -> Candidates:
         compared = {at: signs for at, value in enumerate(self._catalogue.values) if (signs := compare(value))}
         agreeing = [at for at in compared if compared[at]["agrees"]]
-        # That a value agrees says little if many do, and much if it is the only one of hundreds.
-        surprise = math.log10((len(compared) + 1) / (len(agreeing) + 1))
+        # That a value agrees says little if many do, and much if it is the only one of hundreds, or of very few.
+        surprise = math.log10((len(compared) + 20) / (len(agreeing) + 1))
         return [
-            (value, signs | (compare(value) or {}) | _standing(value) | {"few agree": surprise * (among is agreeing)})
+            (
+                value,
+                signs
+                | (compare(value) or {})
+                | _standing(value, statement)
+                | {"few agree": surprise * (among is agreeing)},
+            )
             for among in ([at for at in compared if not compared[at]["agrees"]], agreeing)
             for value, signs in self._catalogue.match(statement, implied, among)
         ]
@@ -130,9 +135,15 @@ def contradicted(candidates: Candidates, weights: Signs, core: Sequence[str] = (
     return next((each[0] for each in sorted(candidates, key=lambda each: -odds(*each)) if odds(*each) > bar), None)
 
 
-def _standing(value: Value) -> Signs:
-    """Signs that a value is, or is not, something that anybody would make a statement about."""
+def _standing(value: Value, statement: str) -> Signs:
+    """Signs that a value is, or is not, something that anybody would make such a statement about."""
+    words = set(words_of(" ".join([*value.labels, value.path])))
+    is_default = "default" in words or "defaults" in value.wording
     return {
+        "config": role(value.path) == "config" or bool(words & WORDS["config"]),
+        "constant": value.name.isupper(),
+        "both defaults": is_default and not WORDS["default"].isdisjoint(words_of(statement)),
+        "no period": type(value.setting) is float and not words & WORDS["period"] and bool(find_period(statement)),
         "any": 1,
         "listed": value.is_listed,
         "bound": bool(value.bound),
@@ -169,7 +180,8 @@ def _compare_switch(statement: str, value: Value) -> Signs | None:
     demand = next((name for name, cues in TABLES["demanding"].items() if words.intersection(cues.split())), "")
     if not demand or (demand == "unique") != (value.setting == "unique"):
         return None
-    return {"switch": 1, "agrees": (value.setting == demand) == (is_on == words.isdisjoint(_SHARING) if demand == "unique" else is_on)}
+    is_on ^= demand == "unique" and demand not in words  # "the same" is "unique", denied
+    return {"switch": 1, "agrees": (value.setting == demand) == is_on}
 
 
 def _compare_number(amount: Quantity, statement: str, value: Value, *, needs_bound: bool) -> Signs | None:

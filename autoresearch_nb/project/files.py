@@ -68,13 +68,8 @@ def role(path: str) -> Role:
 
 def is_borrowed(root: Path, path: str) -> bool:
     """Whether a file is in a folder of libraries that came with a licence of their own."""
-    match = re.match(r"(.*?\b(?:libs/|(?:lib|deps|external|extern)/[^/]+/))", path)
-    return bool(match and _has_licence(root / match[1]))
-
-
-@lru_cache(maxsize=1000)
-def _has_licence(folder: Path) -> bool:
-    return any(folder.glob("*/LICEN[CS]E*" if folder.name == "libs" else "LICEN[CS]E*"))
+    match = re.match(r"((?:.*?/)??(?:libs/|(?:lib|deps|external|extern)/[^/]+/))", path)
+    return bool(match and any((root / match[1]).glob("*/" * match[1].endswith("libs/") + "LICEN[CS]E*")))
 
 
 def check_repo(root: Path) -> None:

@@ -80,6 +80,9 @@ words:
   # In a path: pages, scripts and made-up data, whose numbers seldom rule the product.
   aside: jsx tsx vue svelte static assets scripts sh fake dummy sample seed seeds testing bundle
   size: size bytes memory quota length upload body storage limit
+  # In a name or a path: it is there to be set.
+  config: config settings constants env args
+  # In a name or a path: it is about how often something happens.
   period: interval frequency every cron schedule scheduled refresh poll period rate run job
   # A text whose name ends in one of these is never read.
   secret: password passwords passwd pwd pass passphrase secret secrets token tokens key keys apikey salt pepper credential credentials pin
@@ -176,7 +179,5 @@ demanding:
   required: required require requires mandatory need needs optional must
 # Words that open a clause.
 conjunctions: unless if when until although but
-# "The same" is "unique", denied.
-sharing: same duplicate duplicates
 # In a name, these make a number a count even beside a word for a time: `retries_before_backoff`.
 counts: count retries attempts tries factor

@@ -46,7 +46,9 @@ def config_values(path: str, source: str) -> Iterator[Value]:
                 is_listed = (is_tunable(name) or key.isupper()) and (not is_switch or len(words_of(name)) > 1)
                 remarks = remarks_at(lines, number)
                 yield Value(path, number, (name,), found[0], unit, bound_in(key), remarks=remarks, is_listed=is_listed)
-            elif is_choice(members := tuple(each.strip("\"' ") for each in match[2].strip("[]").split(",")), [*outer[-1:], key]):
+            elif is_choice(
+                members := tuple(each.strip("\"' ") for each in match[2].strip("[]").split(",")), [*outer[-1:], key]
+            ):
                 yield Value(path, number, (name,), members, remarks=remarks_at(lines, number), is_listed=False)
 
 
@@ -60,7 +62,13 @@ def column_values(path: str, source: str) -> Iterator[Value]:
                 break
             if unique := _UNIQUE.search(line):
                 yield Value(path, number, (unique[1],), "unique", owner=table[1])
-            for column in filter(None, map(_COLUMN.match, line.partition("--")[0].lstrip("( \t").replace("', '", "' '").replace("','", "' '").split(","))):
+            for column in filter(
+                None,
+                map(
+                    _COLUMN.match,
+                    line.partition("--")[0].lstrip("( \t").replace("', '", "' '").replace("','", "' '").split(","),
+                ),
+            ):
                 name, rules, owner = column[1], " ".join(column[2].lower().split()), table[1]
                 for words, demand in (("not null", "required"), ("unique", "unique")):
                     if words in rules:

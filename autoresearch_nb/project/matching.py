@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, compress, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,7 @@ _NOT_SETTINGS = frozenset(TABLES["not_settings"].split())
 _CLAUSE_BREAK = re.compile(rf"(?i)[,;]|\b(?:{'|'.join(TABLES['conjunctions'].split())})\b")
 # A text stands for its family: `bcrypt` is a hash, and has to do with Argon.
 _FAMILY = {
-    name: (*topic.split(), *chain(*options)) for topic, options in RIVALS.items() for name in chain(*options)
+    name: (*map(stem, topic.split()), *chain(*options)) for topic, options in RIVALS.items() for name in chain(*options)
 }
 _VOCABULARY = 2000  # words to embed; the rarer ones of a larger project match by their spelling
 _SHORTLIST = 16
@@ -160,9 +160,6 @@ class Catalogue:
         hits = self._index.rank(" ".join(said), 100)
         files = {hit.path: hit.score / hits[0].score for hit in hits}
 
-        clauses = [[word in split_words(clause) for word in said] for clause in clauses_of(text)]
-        shares = [(each, sum(compress(weights.values(), each))) for each in clauses if sum(each) > 1]
-
         def by_words(entry: _Entry) -> Signs:
             held = entry.weights
             best = (max((kin[term] * held[term] for term in kin.keys() & held), default=0) for kin in said.values())
@@ -171,9 +168,7 @@ class Catalogue:
             named = sum(rarity * meant.get(term, 0) for term, rarity in subject.items())
             return {
                 "words shared": math.sqrt(sum(found)),
-                "second word": sorted([0, *found])[-2],
                 "statement explained": sum(found) / sum(weights.values()),
-                "clause explained": max((sum(compress(found, each)) / whole for each, whole in shares), default=0),
                 "name said": named / sum(subject.values()) if subject else 0.5,
                 "file found": files.get(entry.value.path, 0) / 2,
             }

@@ -261,7 +261,11 @@ def _value(
         if kind != "call" or not has_own or not is_telling(name) or (not at and is_argument) or is_tunable(name)
     ]
     first = next((at for at, (name, _) in enumerate(labels) if is_telling(name)), len(labels) - 1)
-    if not labels or "choices" in names or (isinstance(setting, bool) and any(name.lower() in DEMANDS for name in names)):
+    if (
+        not labels
+        or "choices" in names
+        or (isinstance(setting, bool) and any(name.lower() in DEMANDS for name in names))
+    ):
         return None
     name, kind = labels[first]
     is_named = kind in ("assignment", "parameter", "entry", "subject")

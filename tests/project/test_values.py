@@ -2,7 +2,7 @@ import pytest
 
 from autoresearch_nb.offline.local_models import load_models
 from autoresearch_nb.project.code_conflicts import CodeChecker
-from autoresearch_nb.project.parsing import read
+from autoresearch_nb.project.parsing import read, values_in
 from autoresearch_nb.project.search import index_of
 
 
@@ -50,6 +50,21 @@ LIMITS = [
     ("package.json", '{"dependencies": {\n"next": "16.2.6"}}', "It is built on version {} of Next.js.", "16", "14"),
     ("requirements.txt", "Django==5.1.4", "We stay on Django {}.", "5.1", "4.2"),
     ("Gemfile", "gem 'rails', '~> 7.1'", "We use Rails {}.", "7", "6"),
+    ("a.php", "<?php define('PLUGIN_INSTALLER', false);", "The plugin installer is {}.", "off", "on"),
+    ("a.php", "<?php new MinLength('nickname', t('Short'), 6);", "A nickname has at least {} characters.", "6", "9"),
+    ("a.php", "<?php $schedule->command('backup:run')->daily();", "A backup is run every {}.", "day", "week"),
+    ("a.go", "package a\nconst maxAudioSize = 25 * MebiByte", "Audio can be up to {}.", "25 MB", "10 MB"),
+    ("a.py", "LOCKOUT_MINUTES = 15", "A lockout lasts {}.", "a quarter of an hour", "half an hour"),
+    ("composer.json", '{"require": {\n"php": "^8.1 | ^8.2"}}', "It runs on PHP {}.", "8.2", "7.4"),
+    ("a.sql", "CREATE TABLE pets (\nchip TEXT UNIQUE\n);", "{} have the same chip.", "No two pets", "Two pets may"),
+    ("settings.py", 'DEFAULT_CURRENCY = "USD"', "The default currency is the {}.", "dollar", "euro"),
+    ("app.yml", "log:\n  level: warn", "The log level is {} by default.", "warning", "debug"),
+    ("config.php", "<?php define('DB_DRIVER', getenv('D') ?: 'sqlite');", "The default database driver is {}.", "SQLite", "MySQL"),
+    ("config.py", 'SIZES = ["small", "large"]\nDEFAULT_CUP = "small"', "The default cup is {}.", "small", "large"),
+    ("a.sql", "CREATE TABLE notes (\nvisibility TEXT DEFAULT 'PRIVATE'\n);", "A note's visibility is {} by default.", "private", "public"),
+    ("a.sql", "CREATE TABLE pets (\nspecies TEXT CHECK (species IN ('cat', 'dog'))\n);", "A pet's species is {}.", "cat or dog", "cat, dog or fish"),
+    ("A.java", "enum TicketStatus { OPEN, SOLVED }", "A ticket's status is {}.", "open or solved", "open, solved or parked"),
+    ("a.ts", 'type TicketStatus = "open" | "held" | "solved";', "A ticket's status is {}.", "open, held or solved", "open, held or parked"),
     ("a.rb", "puts 1", "The server is written in {}.", "Ruby", "Go"),
 ]  # fmt: skip
 
@@ -137,3 +152,33 @@ def test_a_denial_counts_only_in_its_own_clause(write_project):
     root = write_project({"a.py": "ENABLE_GUEST_CHECKOUT = True"})
     assert check(root, "If nobody objects, guest checkout is enabled.") is None
     assert check(root, "If nobody objects, guest checkout is disabled.")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["Public notes appear in the feed.", "By default a note's visibility is not public.", "Notes can be printed."],
+)
+def test_to_mention_another_option_is_no_mismatch(write_project, statement):
+    root = write_project({"a.sql": "CREATE TABLE notes (\nvisibility TEXT DEFAULT 'private'\n);"})
+    assert check(root, statement) is None
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("settings.py", 'DEFAULT_THEME_PASS = "dark-horse"'),
+        ("settings.py", 'THEME_KEYS = ["dark-horse", "light-horse"]'),
+        ("app.yml", "theme:\n  salt: dark-horse"),
+        ("a.rs", 'struct A {\n#[clap(env = "ADMIN_PASSWORD", default_value = "dark-horse")]\ntheme: S }'),
+    ],
+)
+def test_a_text_that_may_be_a_secret_is_not_read(path, source):
+    assert "horse" not in str([each.setting for each in values_in(path, source, with_choices=True)])
+    harmless = source.replace("PASS", "").replace("KEYS", "NAMES").replace("salt", "name")
+    assert "horse" in str([each.setting for each in values_in(path, harmless, with_choices=True)])
+
+
+def test_a_copied_library_and_the_numbers_of_a_protocol_are_not_the_project_s(write_project):
+    files = {"libs/seats/a.py": "MAX_SEATS = 4", "api.proto": "int32 max_seats = 7;"}
+    assert check(write_project(files), "At most 10 seats.").fact.at.path == "libs/seats/a.py"
+    assert not check(write_project({"libs/seats/LICENSE": "MIT"}), "At most 10 seats.")
