@@ -4,6 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from autoresearch_nb.engine import issues as issue_records
+from autoresearch_nb.engine.issues import Issue
+
 CONFIG = "autoresearch-config.yml"
 """The file in which a run keeps the keys of a loop's config."""
 
@@ -53,12 +56,32 @@ class ChainContext(BaseModel, frozen=True):
     """The absolute paths of the Markdown that the last stage to write any has written, which can be reviewed."""
     config: dict[str, Any] = {}
     """Keys of a loop's config."""
+    fix_config: dict[str, Any] = {}
+    """Those of a loop that would fix the confirmed bugs. Only `fix` takes them."""
+    branch: str = ""
+    """The one that holds the last loop's gains."""
     baseline: float | None = None
     best: float | None = None
     revised: list[str] = []
     """A line for each assumption that a measurement has disproved."""
     disproved: list[str] = []
     """Those assumptions, which are no longer among the statements."""
+    upheld: list[str] = []
+    """The assumptions that a person has stood by against the code, so that no stage raises them again."""
+    source: str = ""
+    """The folder of the run that it was read from, relative to the project if it is in there."""
+    issues: list[Issue] = []
+    """What reviews, audits and experiments have found. A later measurement takes the place of an earlier opinion."""
+
+    @property
+    def open_issues(self) -> list[Issue]:
+        return [issue for issue in self.issues if issue.is_open]
+
+    @property
+    def found_risks(self) -> list[Statement]:
+        """The confirmed issues, for a stage that works from statements."""
+        confirmed = (issue for issue in self.issues if issue.status == "confirmed")
+        return [Statement(kind="risk", text=i.title, evidence=i.location, stage=i.stage) for i in confirmed]
 
     def texts(self, *kinds: Kind) -> list[str]:
         return [statement.text for statement in self.statements if not kinds or statement.kind in kinds]
@@ -74,8 +97,10 @@ class ChainContext(BaseModel, frozen=True):
         merged = dict(self) | {name: value for name, value in later if value or value == 0}
         merged["stages"] = self.stages + later.stages
         merged["config"] = later.config if "verify" in later.config else self.config | later.config
-        for name in ("open_questions", "findings", "revised", "disproved"):
+        for name in ("open_questions", "findings", "revised", "disproved", "upheld"):
             merged[name] = list(dict.fromkeys(getattr(self, name) + getattr(later, name)))
+        merged["issues"], reversals = issue_records.merged(self.issues, later.issues)
+        merged["revised"] += reversals
         first = {statement.text: statement for statement in reversed(self.statements + later.statements)}
         texts = dict.fromkeys(self.texts() + later.texts())
         merged["statements"] = [first[text] for text in texts if text not in merged["disproved"]]

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from autoresearch_nb._util.errors import InputError
-from autoresearch_nb.engine.status import Status
-from autoresearch_nb.frontends.cli.common import Answers, Folder, Json, Out, print_result
+from autoresearch_nb.engine.status import FAILED_GATE, Status
+from autoresearch_nb.frontends.cli.common import Answers, By, Folder, Json, Out, failed_gates, print_result
 
 if TYPE_CHECKING:
     from autoresearch_nb.engine.controller import Controller
@@ -29,6 +29,7 @@ def resume(
     /,
     *,
     answers: Answers = None,
+    by: By = None,
     replies: Annotated[Path | None, Parameter(help="With --model caller: JSON from request id to reply.")] = None,
     finish: Annotated[bool, Parameter(help="Ask nothing more, and write the run up.")] = False,
     reopen: Annotated[bool, Parameter(help="Give a finished run more rounds.")] = False,
@@ -40,9 +41,11 @@ def resume(
 ) -> int:
     """Go on with a run or its chain, from the answers in its folder, in a file, or at the prompt."""
     from autoresearch_nb.chain import route
+    from autoresearch_nb.engine.forms import person
     from autoresearch_nb.frontends import launch
 
     controller = launch.open_run(run)
+    controller.driver.by = person(by or "")
     stage = controller if reopen else controller.stages()[-1]
     if detach and stage.status is Status.RUNNING:
         stage.move_out(attended=False)
@@ -128,7 +131,7 @@ def apply(
 
 
 def undo(run: Folder, /, *, json: Json = False) -> int:
-    """Take back what `apply` has put into your files, or what a converge run has changed in your documents."""
+    """Take back what `apply` has put into your files, or what converge or learn has changed in your documents."""
     from autoresearch_nb.frontends import applying
     from autoresearch_nb.frontends.launch import open_run
 
@@ -165,8 +168,8 @@ def reproduce(run: Folder, /, *, json: Json = False) -> int:
 
 def workflow_command(name: str) -> Callable[..., int]:
     """A command whose flags are the workflow's options. They arrive as text, and the options validate them."""
+    from autoresearch_nb.chain import commands
     from autoresearch_nb.frontends import launch
-    from autoresearch_nb.workflows import workflow_named
 
     def command(
         *words: str, out: Out = None, answers: Answers = None, detach: Detach = False, json: Json = False, **flags: Any
@@ -177,7 +180,8 @@ def workflow_command(name: str) -> Callable[..., int]:
         flags[subject] = (list(words) if is_list else " ".join(words)) or flags.get(subject)
         if brief := flags.get("brief"):
             flags["brief"] = Path(brief)
-        options = launch.checked_options(workflow, flags, attended=has_user() or bool(answers))
+        workflow, given = commands.resolve(name, flags)
+        options = launch.checked_options(workflow, given, attended=has_user() or bool(answers))
         folder = launch.out_folder(out, options.repo)
         if controller := launch.run_in(folder, workflow, options):
             launch.adjust(controller, options)
@@ -187,17 +191,17 @@ def workflow_command(name: str) -> Callable[..., int]:
         controller.detach = detach
         return _drive(controller, answers, json=json)
 
-    workflow = workflow_named(name)
-    subject = workflow.options.subject
-    fields = {key: workflow.options.model_fields[key] for key in workflow.options.descriptions()}
+    model = commands.options_of(name)
+    subject, described = model.subject, model.descriptions()
+    fields = {key: model.model_fields[key] for key in described}
     _, *common, _ = inspect.signature(command, eval_str=True).parameters.values()
-    common = [parameter for parameter in common if parameter.name != "detach" or workflow.can_detach]
+    common = [parameter for parameter in common if parameter.name != "detach" or commands.can_detach(name)]
     words = Annotated[str, Parameter(name=subject.upper(), help=fields[subject].description)]
     parameters = [inspect.Parameter("words", inspect.Parameter.VAR_POSITIONAL, annotation=words)]
     for option, field in fields.items():
         is_list = isinstance(field.default, list | dict)
         kind = bool if field.annotation in (bool, bool | None) else list[str] if is_list else str
-        flag = Annotated[kind | None, Parameter(help=field.description, show=option != subject)]  # type: ignore[valid-type]
+        flag = Annotated[kind | None, Parameter(help=described[option], show=option != subject)]  # type: ignore[valid-type]
         parameters.append(inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag))
     command.__signature__ = inspect.Signature([*parameters, *common])  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in [*parameters, *common]}
@@ -222,13 +226,15 @@ def has_user() -> bool:
 
 def _drive(first: Controller, answers: Path | None, *, json: bool, finish: bool = False, reopen: bool = False) -> int:
     from autoresearch_nb.engine.forms import FINISH, REOPEN
+    from autoresearch_nb.frontends import team
     from autoresearch_nb.frontends.launch import read_answers
     from autoresearch_nb.frontends.summary import summary
     from autoresearch_nb.frontends.terminal.prompts import Printer, Prompts
 
     attended = has_user() and answers is None and not finish
-    entries = read_answers(first, answers)
+    entries = [replace(entry, by=first.driver.by or entry.by) for entry in read_answers(first, answers)]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    team.change_earlier_stages(first, entries)
     stage = first if reopen else first.stages()[-1]
     while True:
         printer, stage.auto_advance = Printer(stage), False
@@ -253,4 +259,6 @@ def _drive(first: Controller, answers: Path | None, *, json: bool, finish: bool 
         printer.say(f"{summary(stage.driver)}\n")
         stage, entries, finish, reopen = following, [entry for entry in entries if entry.id], False, False
     print_result(first, json)
-    return Status.ERROR.exit_code if stage.stuck else stage.status.exit_code
+    if stage.stuck:
+        return Status.ERROR.exit_code
+    return stage.status.exit_code or (FAILED_GATE if failed_gates(first) else 0)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from autoresearch_nb.engine.events import Event
+from autoresearch_nb.engine.events import ContextUpdated, Event
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.experiment.assumptions import Revised
@@ -120,6 +120,11 @@ class PlanState(State[PlanOptions]):
                 self.log += ["Verify prints a number and reads the scope", *event.notes]
             case events.GuardsChecked():
                 self.baselines, self.doubts = event.baselines, event.notes
+                assert self.checked is not None
+                layout = self.checked.layout
+                if closed := [path for path in event.scoring.files if path in layout.editable]:
+                    self.decided["protect"] = [*self.settings.protect, *closed]
+                    self.checked = self.checked.model_copy(update={"layout": event.scoring.applied_to(layout)})
                 self.log += event.notes
             case events.Rejected():
                 self.problem, self.refused = event.reason, getattr(self.settings, event.part) or ""
@@ -133,6 +138,9 @@ class PlanState(State[PlanOptions]):
                 self.revised.append(event)
                 self.decided["approach"] = [text for text in self.settings.approach if text != event.assumption]
                 self.log.append(event.line)
+            case ContextUpdated() if "approach" in self.decided:
+                disproved = {each.assumption for each in self.revised}
+                self.decided["approach"] = [text for text in self.options.approach if text not in disproved]
             case events.Finished():
                 self.launch = event.launch
                 self.decided |= event.limits
