@@ -94,7 +94,7 @@ class CodeChecker:
                 value,
                 signs
                 | (compare(value) or {})
-                | _standing(value, statement)
+                | _standing(value, statement, signs)
                 | {"few agree": surprise * (among is agreeing)},
             )
             for among in ([at for at in compared if not compared[at]["agrees"]], agreeing)
@@ -131,17 +131,19 @@ def contradicted(candidates: Candidates, weights: Signs, core: Sequence[str] = (
     def odds(value: Value, signs: Signs) -> float:
         return sum(weights.get(name, 0) * sign for name, sign in signs.items()) + _CORE * (value.path in core)
 
+    # Where two files set one name and either agrees, nothing shows which is in force.
+    twins = {value.labels for value, signs in candidates if signs["agrees"] and signs.get("config")}
+    candidates = [each for each in candidates if each[1]["agrees"] or each[0].labels not in twins]
     bar = max([_SURE, *(odds(value, signs) + _LEAD for value, signs in candidates if signs["agrees"])])
     return next((each[0] for each in sorted(candidates, key=lambda each: -odds(*each)) if odds(*each) > bar), None)
 
 
-def _standing(value: Value, statement: str) -> Signs:
+def _standing(value: Value, statement: str, signs: Signs) -> Signs:
     """Signs that a value is, or is not, something that anybody would make such a statement about."""
     words = set(words_of(" ".join([*value.labels, value.path])))
     is_default = "default" in words or "defaults" in value.wording
     return {
-        "config": role(value.path) == "config" or bool(words & WORDS["config"]),
-        "constant": value.name.isupper(),
+        "config": (role(value.path) == "config" or bool(words & WORDS["config"])) * (1 - signs["name unsaid"]),
         "both defaults": is_default and not WORDS["default"].isdisjoint(words_of(statement)),
         "no period": type(value.setting) is float and not words & WORDS["period"] and bool(find_period(statement)),
         "any": 1,
@@ -206,6 +208,8 @@ def _compare_number(amount: Quantity, statement: str, value: Value, *, needs_bou
     stated = amount.value * (amount.per or 1)
     agrees = any(math.isclose(stated, reading, rel_tol=_TOLERANCE.get(dimension, 0)) for reading in readings)
     kind = "measure" if dimension in _BARE else "length" if amount.noun in measure_words("length") else "count"
+    if dimension == "time" and not value.unit and value.path.endswith((".py", ".rb", ".php")) and not agrees:
+        readings = readings[1:]  # these languages seldom count in milliseconds
     gap = min(3, *(abs(math.log10((abs(stated) + 0.1) / (abs(reading) + 0.1))) for reading in readings))
     # Any number might be a time or a size. That is enough to agree, and too little to disagree.
     if agrees or is_of_kind or kind != "measure":

@@ -141,6 +141,7 @@ alike:
   - session login signin sign logout
   - language locale lang
   - feed rss atom
+  - upload attachment payload content
   - failure fail wrong
 
 # What is often chosen, and its well-known options. A slash joins the names of the same option.
@@ -170,7 +171,8 @@ not_settings: lang locale locales i18n translations messages tsconfig eslintrc o
 
 # In a statement: words that turn it round.
 denials: >-
-  no not never cannot t nobody nothing none off disabled closed forbidden blocked optional drop dropped stop
+  no not never cannot t nobody nothing none off disabled closed forbidden blocked optional drop dropped stop refused
+  rejected
 # In a comment or a document: words that mark a rule, beside a denial or a number.
 binding: always only must default once least most
 # Words that put a demand on a field. "Optional" is "required", denied.

@@ -23,10 +23,17 @@ _MEMBERS = re.compile(r"(?i)\b(?:in|enum) ?\(('[^)]*')\)")
 _DEFAULT = re.compile(r"default '?(\w+)")
 
 
+def _unfolded(line: str) -> list[str]:
+    """`a = { b = 1, c = 2 }` as a line for each."""
+    head, _, rest = line.partition(" { ")
+    is_table = head.endswith(("=", ":")) and rest.rstrip().endswith("}")
+    return [head, *(" " * len(head) + each.strip() for each in rest.split(","))] if is_table else [line]
+
+
 def config_values(path: str, source: str) -> Iterator[Value]:
     lines = source.split("\n")
     parents: list[tuple[int, str]] = []
-    for number, line in enumerate(lines, 1):
+    for number, line in ((at, each) for at, whole in enumerate(lines, 1) for each in _unfolded(whole)):
         if len(line) > 300 or not line.strip():
             continue
         indent = len(line) - len(line.lstrip())

@@ -69,7 +69,7 @@ class _Entry:
 @lru_cache(maxsize=20_000)
 def _entries(root: Path, path: str, stamp: Stamp) -> list[_Entry]:
     folder, _, file = path.rpartition("/")
-    source = read_unredacted(root, path)
+    source = read_unredacted(root, path).partition("#[cfg(test)]\nmod ")[0]  # Rust keeps its tests at a file's end
     lines, entries = source.split("\n"), []
     for value in values_in(path, source, with_choices=_NOT_SETTINGS.isdisjoint(words_of(path))):
         name = _telling(" ".join(reversed(value.labels[:6])))

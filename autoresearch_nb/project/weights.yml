@@ -1,66 +1,63 @@
-# What each sign adds to the log-odds that a value is meant. Written by training/fit_code_matches.py.
 with models:
-  agrees: -3.45
-  any: -8.57
-  aside: -2.31
-  both defaults: 1.97
-  bound: 0.73
-  config: 1.35
-  constant: 1.13
-  count: 0.47
-  default said: 3.11
-  far apart: -2.18
-  few agree: 2.74
-  file found: 0.75
-  labels alike: 3.53
-  length: 1.2
-  line alike: 1.41
-  list: -3.35
-  listed: 0.25
-  measure: -0.55
-  migration: -2.95
-  name alike: 4.88
-  name said: 0.81
-  name unsaid: -2.36
-  no period: -2.61
-  same count: 0.01
-  same length: 0.77
-  same measure: 1.5
-  series: 2.32
-  statement explained: 2.72
-  switch: -2.45
-  text: -3.9
-  unit: 2.23
-  words shared: 2.14
-  zero or one: -1.18
+  agrees: -3.27
+  any: -8.74
+  aside: -2.24
+  both defaults: 1.62
+  bound: 0.57
+  config: 1.54
+  count: 0.5
+  default said: 2.99
+  far apart: -2.22
+  few agree: 2.84
+  file found: 1.04
+  labels alike: 3.1
+  length: 1.44
+  line alike: 1.38
+  list: -3.2
+  listed: 0.6
+  measure: -0.78
+  migration: -2.56
+  name alike: 5.52
+  name said: 1.37
+  name unsaid: -1.58
+  no period: -2.86
+  same count: 0.09
+  same length: 0.59
+  same measure: 1.72
+  series: 2.21
+  statement explained: 2.36
+  switch: -2.57
+  text: -4.13
+  unit: 2.29
+  words shared: 1.89
+  zero or one: -1.42
 words alone:
-  agrees: -2.85
-  any: -7.92
-  aside: -2.36
-  both defaults: 1.85
-  bound: 0.75
-  config: 1.16
-  constant: 0.98
-  count: 0.76
-  default said: 3.42
-  far apart: -2.11
-  few agree: 2.49
-  file found: 2.06
-  length: 0.34
-  list: -3.18
-  listed: 0.72
-  measure: -0.28
-  migration: -3.11
-  name said: 1.77
-  name unsaid: -2.02
-  no period: -2.47
-  same count: 0.38
-  same length: 1.84
-  same measure: 1.35
-  series: 2.05
-  statement explained: 4.41
-  switch: -1.66
-  text: -3.9
-  unit: 2.41
-  words shared: 3.36
-  zero or one: -0.92
+  agrees: -2.51
+  any: -8.53
+  aside: -2.29
+  both defaults: 1.56
+  bound: 0.68
+  config: 1.56
+  count: 0.66
+  default said: 3.27
+  far apart: -2.18
+  few agree: 2.33
+  file found: 2.45
+  length: 0.8
+  list: -3.11
+  listed: 0.9
+  measure: -0.52
+  migration: -1.97
+  name said: 2.57
+  name unsaid: -1.67
+  no period: -2.57
+  same count: 0.57
+  same length: 1.49
+  same measure: 1.37
+  series: 1.85
+  statement explained: 5.05
+  switch: -2.08
+  text: -4.29
+  unit: 2.61
+  words shared: 2.88
+  zero or one: -1.1

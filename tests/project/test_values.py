@@ -65,6 +65,8 @@ LIMITS = [
     ("a.sql", "CREATE TABLE pets (\nspecies TEXT CHECK (species IN ('cat', 'dog'))\n);", "A pet's species is {}.", "cat or dog", "cat, dog or fish"),
     ("A.java", "enum TicketStatus { OPEN, SOLVED }", "A ticket's status is {}.", "open or solved", "open, solved or parked"),
     ("a.ts", 'type TicketStatus = "open" | "held" | "solved";', "A ticket's status is {}.", "open, held or solved", "open, held or parked"),
+    ("app.toml", 'cleanup = { enabled = true, interval = "1h" }', "The cleanup runs every {}.", "hour", "day"),
+    ("a.rs", "const MAX_SEATS: u8 = 4;\n#[cfg(test)]\nmod t { const MAX_SEATS: u8 = 9; }", "At most {} seats.", "4", "9"),
     ("a.rb", "puts 1", "The server is written in {}.", "Ruby", "Go"),
 ]  # fmt: skip
 
@@ -98,6 +100,11 @@ def test_a_secret_that_is_a_number_is_never_told(write_project):
 def test_a_number_beside_a_package_is_not_always_its_version(write_project, statement):
     root = write_project({"requirements.txt": "next==16.2\nredis==5.0.1\nrequests==2.32"})
     assert check(root, statement) is None
+
+
+def test_a_setting_that_another_file_overrides_is_not_raised(write_project):
+    assert check(write_project({"dev.ini": "[signup]\nenabled = true"}), "Signup is off by default.")
+    assert not check(write_project({"app.ini": "[signup]\nenabled = false"}), "Signup is off by default.")
 
 
 def test_a_changed_file_is_read_again(write_project):
