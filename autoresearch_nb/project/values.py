@@ -1,4 +1,4 @@
-"""A number, a switch or a field's demand that a project sets, with the words that say what it is for."""
+"""A number, a switch, a choice or a field's demand that a project sets, with the words that say what it is for."""
 
 import ast
 import operator
@@ -10,16 +10,22 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from autoresearch_nb._util.safe_load import load_data
-from autoresearch_nb.offline.words import split_words
+from autoresearch_nb.offline.words import split_words, stem
 from autoresearch_nb.project.facts import Fact, Shape, cite, quantity_of
 
 TABLES = load_data("autoresearch_nb.project", "languages.yml")
 WORDS = {name: frozenset(words.split()) for name, words in TABLES["words"].items()}
 UNITS: dict[str, str] = {word: unit for unit, words in TABLES["units"].items() for word in words.split()}
 DEMANDS = {word: demand for demand, words in TABLES["demands"].items() for word in words.split()}
+RIVALS: dict[str, list[list[str]]] = {
+    topic: [[stem(name) for name in option.split("/")] for option in options.split()]
+    for topic, options in TABLES["rivals"].items()
+}
 GENERIC = WORDS["plumbing"].union(["new"], WORDS["max"], WORDS["min"], WORDS["length"], UNITS, DEMANDS)
 
 Bound = Literal["", "max", "min"]
+Setting = float | bool | str | tuple[str, ...]
+CHOICE = r"[A-Za-z][\w ./+-]{1,34}"
 
 _TOKEN = re.compile(r"(\d[\d_]*(?:\.\d+)?(?:e\d)?)(?:[uif]\d+|usize|[LlFfDd]\b)?|([A-Za-z_][\w.:]*)")
 _WRITTEN = re.compile(r"(?i)[-+]?(\d{1,15}(?:\.\d+)?) ?([a-z]*)")
@@ -42,8 +48,8 @@ class Value:
     line: int
     labels: tuple[str, ...]
     """The names that lead to it, the nearest first: `max_length`, `title`."""
-    setting: float | bool | str
-    """A number, a switch, or one of the demands."""
+    setting: Setting
+    """A number, a switch, one of the demands, or texts: one that is chosen, or several to choose from."""
     unit: str = ""
     bound: Bound = ""
     owner: str = ""
@@ -73,6 +79,9 @@ class Value:
         shape: Shape = "field"
         if isinstance(setting, str):
             sentence = f"{field} is {setting}"
+        elif isinstance(setting, tuple):
+            shape, value = "flag", ", ".join(setting)
+            sentence = f"{field} {'lists' if setting[1:] else 'is'} `{'`, `'.join(setting)}`"
         elif self.is_length and self.is_listed:
             sentence = f"{field} {'holds at most' if self.bound == 'max' else 'needs at least'} {value} characters"
         else:
@@ -93,6 +102,15 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def is_telling(label: str) -> bool:
     return len(label) > 2 and label != "Size" and not GENERIC.issuperset(words_of(label))
+
+
+def is_choice(members: Sequence[str], labels: Sequence[str], line: str = "") -> bool:
+    """Whether these are a few plain words. What may be a credential is never kept, nor a constant's own name."""
+    names = [*labels, *re.findall(r"[\w-]+", line[:300])]
+    is_secret = any(WORDS["secret"].intersection(words_of(name)[-1:]) for name in names)
+    is_own_name = len(members) == 1 and any(set(words_of(members[0])) <= set(words_of(each)) for each in labels)
+    are_words = all(re.fullmatch(CHOICE, each) and each.count(" ") < min(3, len(members)) for each in members)
+    return 0 < len(members) <= 60 and are_words and not is_secret and not is_own_name
 
 
 def unit_in(*names: str) -> str:
@@ -143,12 +161,19 @@ def _period(text: str) -> tuple[float, str] | None:
 def evaluate(expression: str, constants: Mapping[str, tuple[float, str]]) -> tuple[float, str] | None:
     """Arithmetic on numbers, units and known constants, such as `5 * time.Minute`, and its unit."""
     units = ["byte"] if "1024" in expression.replace("1024", "", 1) or "<<" in expression else []
+    factors = expression.replace(" ", "").strip("()").split("*")
+    if factors.count("60") + ("1000" in factors) > 1 or (factors[1:] and "3600" in factors):
+        units.append("ms" if "1000" in factors else "sec")
 
     def as_number(token: re.Match[str]) -> str:
         if token[1]:
             return token[1]
         name = token[2].replace(":", ".").rpartition(".")[2]
         is_unit = name.lower() in UNITS and not (name.islower() and name.endswith("s"))  # `gap.days` is a variable
+        # Another file's `ONE_DAY`, `MS_PER_HOUR` or `MebiByte` says what it is.
+        spelt = [UNITS.get(word) for word in words_of(name) if word not in ("one", "per", "in")]
+        if name not in constants and len(words_of(name)) > 1 and spelt and all(spelt):
+            name, is_unit = max(map(str, spelt), key=list(UNITS).index), True
         number, unit = (1.0, UNITS[name.lower()]) if is_unit else constants[name]
         units.append(unit)
         return repr(number)
@@ -169,12 +194,12 @@ def _computed(node: ast.expr) -> float:
 def remarks_at(lines: Sequence[str], line: int) -> str:
     """The comment above a line or at its end, and a docstring under it."""
     above: list[str] = []
-    for text in map(str.strip, reversed(lines[max(0, line - 9) : line - 1])):
-        if text.startswith(("@", "#[", "[")):
+    for text in map(str.strip, reversed(lines[max(0, line - 13) : line - 1])):
+        if text.startswith(("@", "#[", "[")) or (not text and not above and lines[line - 3].endswith("*/")):
             continue
-        if not text.startswith(("#", "//", "/*", "*", "--", ";")):
+        if not text.startswith(("#", "//", "/*", "*", "--", ";", "|")):
             break
-        above.insert(0, text)
+        above.insert(0, text.strip("|-*/ "))
     own = lines[line - 1]
     below = " ".join(lines[line : line + 2]).strip()
     docstring = below.strip('" ').partition('"')[0] if below.startswith('"') and not own.endswith(",") else ""
