@@ -67,11 +67,8 @@ class ProbeComparison(Comparison):
         return ledger(" ".join(["run", *(f"{name}:int" for name in ["rank", *self._substance[self._first]])]), rows)
 
     def summary(self) -> Ledger:
-        """A row for each probe, with the columns of any log. The metric is its specific statements, not its score."""
-        scores, table = super().summary(), self.table().drop(columns="run")
-        unknown = dict.fromkeys(["baseline", "gain", "gain_percent"], float("nan"))
-        summary = scores.assign(metric="specific", best=table["specific"].astype(float), **unknown)
-        return summary.join(table).assign(score=scores["best"])
+        """A row for each probe. `rank` goes by content; `best` is the probe's score, as for any log."""
+        return super().summary().join(self.table().drop(columns="run"))
 
     def plot(self, relative: bool | None = None) -> Figure:
         """Each probe's statements. With `relative`, either way, its score by round."""

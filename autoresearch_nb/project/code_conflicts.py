@@ -108,8 +108,12 @@ class CodeChecker:
 
     def _values(self, statement: str, *, with_switches: bool) -> Iterator[Mismatch]:
         weights = _WEIGHTS["with models" if self._models else "words alone"]
-        for said, candidates in self.claims(statement, with_switches=with_switches):
-            if value := contradicted(candidates, weights, self._core):
+        claims = list(self.claims(statement, with_switches=with_switches))
+        # In "1, 7 or 30 days", the 30 that agrees with one part says nothing against another.
+        stated = {value for _, candidates in claims for value, signs in candidates if signs["agrees"]}
+        for said, candidates in claims:
+            others = [(value, signs) for value, signs in candidates if signs["agrees"] or value not in stated]
+            if value := contradicted(others, weights, self._core):
                 # The catalogue is read with its secrets in. Of a redacted value, only a limit on its length is told.
                 parsed = read(self._index.root, value.path)
                 redacted = values_in(value.path, "\n".join(parsed.lines), with_choices=True)
@@ -212,6 +216,7 @@ def _compare_number(amount: Quantity, statement: str, value: Value, *, needs_bou
         readings += [number + 1, number - 1] if dimension == "count" else []
     stated = amount.value * (amount.per or 1)
     agrees = any(math.isclose(stated, reading, rel_tol=_TOLERANCE.get(dimension, 0)) for reading in readings)
+    agrees |= not value.unit and f"{number:.12g}" in statement.rstrip(".").split()  # in whatever unit the statement has
     kind = "measure" if dimension in _BARE else "length" if amount.noun in measure_words("length") else "count"
     if dimension == "time" and not value.unit and value.path.endswith((".py", ".rb", ".php")) and not agrees:
         readings = readings[1:]  # these languages seldom count in milliseconds

@@ -206,7 +206,7 @@ def test_a_probe_that_only_ran_dry_ranks_below_one_that_says_something(two, star
         reply(useless, rest="none")
     comparison = ar.compare({"useless": useless, "good": two[0]})
     summary = comparison.summary()
-    assert (summary["best"].idxmax(), summary["score"].idxmax()) == (1, 0)
+    assert (summary["rank"].idxmin(), summary["best"].idxmax()) == (1, 0)
     assert list(summary["rank"]) == [2, 1]
     assert "best" not in repr(comparison)
     assert comparison.plot().axes

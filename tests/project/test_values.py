@@ -107,6 +107,21 @@ def test_a_setting_that_another_file_overrides_is_not_raised(write_project):
     assert not check(write_project({"app.ini": "[signup]\nenabled = false"}), "Signup is off by default.")
 
 
+@pytest.mark.parametrize(
+    ("source", "statement"),
+    [
+        ("READING_SPEED = 500", "The reading speed is 500 characters a minute."),
+        ("SHORT_LINK_DAYS = 7\nLONG_LINK_DAYS = 30", "A link lasts 7 days or 30 days."),
+        (
+            "THEMES = {'dark_theme': ['css/dark.css', 'css/a.css'], 'b': ['css/light.css', 'css/dark.css']}",
+            "The theme is light or dark.",
+        ),
+    ],
+)
+def test_a_value_that_the_statement_itself_gives_is_not_held_against_it(write_project, source, statement):
+    assert check(write_project({"a.py": source}), statement) is None
+
+
 def test_a_changed_file_is_read_again(write_project):
     assert check(write_project({"a.py": "MAX_SEATS = 4"}), "At most 10 seats.")
     assert not check(write_project({"a.py": "MAX_SEATS = 10"}), "At most 10 seats.")
