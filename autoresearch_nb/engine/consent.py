@@ -57,16 +57,19 @@ def is_own(form: Form) -> bool:
     return form.key.startswith(_KEY)
 
 
+def listed(commands: Commands) -> str:
+    """Indented, so that a line of a command cannot pass for another entry."""
+    return "\n".join(f"{name}: {textwrap.indent(printable(text), '    ').lstrip()}" for name, text in commands.items())
+
+
 def form_for(history: History) -> Form:
     commands = commands_of(history)
-    # Indented, so that a line of a command cannot pass for another entry.
-    lines = (f"{name}: {textwrap.indent(printable(text), '    ').lstrip()}" for name, text in commands.items())
     question = Question(
         id=QUESTION,
         text=f"May this {history.workflow.name} use the following, in {history.options.repo}?",
         kind="choice",
         options=[ALLOW, REFUSE],
-        preview="\n".join(lines),
+        preview=listed(commands),
         is_consent=True,
     )
     intro = "An agent is driving this run. Commands run with your rights, outside its sandbox, on files it can edit."

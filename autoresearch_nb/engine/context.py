@@ -92,6 +92,12 @@ class ChainContext(BaseModel, frozen=True):
         named = [text if "scope" in text.lower() else f"Out of scope: {text}" for text in self.texts("out-of-scope")]
         return [*self.texts("constraint"), *self.texts("requirement"), *named]
 
+    @property
+    def advice(self) -> list[str]:
+        """What a loop's proposer is told."""
+        cases = (each.text for each in self.statements if (each.kind, each.stage) == ("risk", "scenario"))
+        return [*self.limits, *self.texts("assumption"), *(f"A case to keep in mind: {text}" for text in cases)]
+
     def then(self, later: Self) -> Self:
         """With what a later stage adds. Where both have a say, the later one wins."""
         merged = dict(self) | {name: value for name, value in later if value or value == 0}

@@ -34,6 +34,10 @@ class Issue(BaseModel, frozen=True):
     recommendation: str = ""
     reproduction: str = ""
     """A command that fails for as long as the issue is there."""
+    edits: list[dict[str, str]] = []
+    """With which the reproduction has passed, each as a file's `path`, an `old` text and a `new` one."""
+    test_patch: str = ""
+    """Adds the reproduction's script to the project."""
     tags: dict[str, str] = {}
     """What only one workflow knows, such as {"owasp": "A03"}. Each can be a column of the ledger."""
     is_measured: bool = False

@@ -147,5 +147,9 @@ class Options(BaseModel):
     def load_code(self) -> None:
         """The checks that run the user's code, which `check` must not. An agent's run goes without them."""
 
+    def for_agent(self) -> Self:
+        """An agent's run waits for consent to all of its commands, so it can leave out a question of its own."""
+        return self
+
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)

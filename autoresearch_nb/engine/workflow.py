@@ -46,6 +46,7 @@ class ImprovedCode:
     commits: list[str]
     users_patches: list[Path]
     """The attempts that the user made in their own files, which may still hold one that lost."""
+    branch: str = ""
 
 
 @dataclass(frozen=True)

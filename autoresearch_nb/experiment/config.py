@@ -128,7 +128,7 @@ class Config(Options):
 
     def with_context(self, known: ChainContext) -> Self:
         """`approach` follows the earlier stages, and keeps what the user has put into it."""
-        was, now = ([*each.limits, *each.texts("assumption")] for each in (self.known, known))
+        was, now = self.known.advice, known.advice
         gone = {*was, *self.known.config.get("approach", [])} - {*now, *known.config.get("approach", [])}
         approach = [text for text in self.approach if text not in gone] + [text for text in now if text not in was]
         return self.model_copy(update={"known": known, "approach": list(dict.fromkeys(approach))})
@@ -166,8 +166,10 @@ class Config(Options):
             kept = {name: config[name] for name in ("scope", "guard", "protect", "link", "agent") if name in config}
             goal = f"Fix the errors in the way of: {known.topic}" if given["fix"] else known.topic
             config = kept | {"goal": goal[:2000]}
-        approach = [*config.get("approach", []), *known.limits, *known.texts("assumption")]
-        approach += (f"Found earlier: {issue.sentence}" for issue in known.open_issues if issue.status == "confirmed")
+        approach = [*config.get("approach", []), *known.advice]
+        targets = error_counts.reproductions_in(config.get("verify") or "")  # of which it has been told already
+        found = (each for each in known.open_issues if each.status == "confirmed" and each.reproduction not in targets)
+        approach += (f"Found earlier: {issue.sentence}" for issue in found)
         return config | {"approach": [text for text in dict.fromkeys(approach) if text not in known.disproved]}
 
     @classmethod

@@ -54,10 +54,15 @@ def counting(command: str) -> str:
 
 
 def counting_failures(commands: Iterable[str]) -> str:
-    """A command that prints how many of these fail, and on stderr how each of those ends."""
-    failed = '{ n=$((n + 1)); echo "$said" | tail -n 40 >&2; }'
+    """A command that prints how many of these fail, and on stderr what each of those says."""
+    failed = '{ n=$((n + 1)); printf "%s\\n" "$said" >&2; }'
     tries = (f"run() (\n{command}\n)\nsaid=$(run 2>&1) || {failed}" for command in commands)
     return "\n".join(["n=0", *tries, "echo $n"])
+
+
+def reproductions_in(verify: str) -> list[str]:
+    """The commands inside one that `counting_failures` has made."""
+    return re.findall(r"(?ms)^run\(\) \(\n(.*?)\n\)\nsaid=\$\(run ", verify)
 
 
 def as_given(verify: str) -> str:

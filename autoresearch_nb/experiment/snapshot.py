@@ -22,6 +22,7 @@ from autoresearch_nb.project.files import list_files
 
 MAX_UNTRACKED_BYTES = 10_000_000
 """A larger untracked file is data. It is copied for verify, and not stored in git."""
+SNAPSHOT_SUBJECT = "Snapshot of uncommitted work"
 
 _SECRET = re.compile(r"(?:^|/)(?:\.env(?:\.(?!example|sample)[^/]*)?|[^/]*\.(?:pem|key))$")
 _CACHES = re.compile(
@@ -157,7 +158,7 @@ def take(repo: Path) -> Snapshot:
     is_dirty = not head or tree != git.text(top, "rev-parse", f"{head}^{{tree}}")
     commit = head
     if is_dirty:
-        parents, message = ["-p", head] if head else [], "Snapshot of uncommitted work"
+        parents, message = ["-p", head] if head else [], SNAPSHOT_SUBJECT
         commit = git.text(top, "commit-tree", tree, *parents, "--no-gpg-sign", "-m", message, env=identity(top))
     return Snapshot(
         top=top,

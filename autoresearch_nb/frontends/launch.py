@@ -92,10 +92,24 @@ def open_run(path: str | Path) -> Controller:
     return Controller(driver, _following, _announce, _report_back)
 
 
+def stages_before(stage: Controller) -> list[Controller]:
+    """Those of its chain, in order. A run that it was only started from is none."""
+    found = [stage]
+    with contextlib.suppress(AutoresearchError, OSError):  # a stage works without the run before it
+        while (folder := links.source_of(found[0].driver.history)) and all(folder != s.driver.folder for s in found):
+            earlier = open_run(folder)
+            if earlier.next is None or earlier.next.driver.folder != found[0].driver.folder:
+                break
+            found.insert(0, earlier)
+    return found[:-1]
+
+
 def checked_options(workflow: Workflow, given: Mapping[str, Any], *, attended: bool, by_agent: bool = False) -> Options:
     options = workflow.options.parse(earlier_stages.with_earlier_stages(workflow, given))
     options.check(attended=attended)
-    if not by_agent:
+    if by_agent:
+        options = options.for_agent()
+    else:
         options.load_code()
     route.check(workflow.name, options.chain, options)
     if options.model and options.model != CALLER:

@@ -13,6 +13,7 @@ from autoresearch_nb.engine.output_files import OutputFiles
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends import team
 from autoresearch_nb.frontends.applying import applier_of
+from autoresearch_nb.frontends.launch import stages_before
 from autoresearch_nb.frontends.mcp.folder import name_of
 from autoresearch_nb.frontends.mcp.jobs import Chain, place_of
 
@@ -25,7 +26,7 @@ _REQUEST_CHARACTERS = 40_000
 def describe(chain: Chain) -> dict[str, Any]:
     last, status = chain.last, chain.status
     driver, is_working = last.driver, status is Status.RUNNING
-    report = driver.report()
+    report, earlier = driver.report(), [*stages_before(chain.stages[0]), *chain.stages[:-1]]
     state = {
         "run": name_of(place_of(last) or Path()),
         "workflow": driver.workflow.name,
@@ -33,7 +34,7 @@ def describe(chain: Chain) -> dict[str, Any]:
         "status": status,
         "reason": driver.history.step if is_working else last.stuck or driver.info().reason,
         "next": _next(chain, status),
-        "earlier_stages": [name_of(place_of(stage) or Path()) for stage in chain.stages[:-1]],
+        "earlier_stages": [name_of(place_of(stage) or Path()) for stage in earlier],
         "stages_to_come": [] if status.finished else driver.history.options.chain,
         "figures": report.figures,
         "recent": [shorten(line, _LINE) for line in driver.history.state.log[-_RECENT:]],

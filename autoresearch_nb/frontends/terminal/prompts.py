@@ -80,8 +80,9 @@ class Printer:
             self._bar.stop()
             self._bar = None
         log = self._controller.driver.history.state.log
+        mark = "·" if self._controller.driver.workflow.is_long else "✓"  # what those tell of may have failed
         for line in log[self._printed :] if self._phases else ():
-            self.say(f"✓ {line}", "dim")
+            self.say(f"{mark} {line}", "dim")
         self._printed = len(log)
         if self._phases:
             self._tell_of_model()

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from autoresearch_nb._util.markup import printable
-from autoresearch_nb._util.text import shorten
+from autoresearch_nb._util.text import both_ends, shorten
 from autoresearch_nb.compute.processes import CommandResult
 from autoresearch_nb.experiment.environment import site_packages
 from autoresearch_nb.experiment.evaluate import Evaluator
@@ -18,7 +18,7 @@ from autoresearch_nb.project.secrets import redact
 
 CHECK_SECONDS = 3600
 
-_TAIL = 3000
+_KEPT = 3000
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # The check, its command, and the files that show that a project uses it, each with a text that it must hold.
 _TOOLS = (
@@ -44,7 +44,7 @@ class Outcome(BaseModel):
     """None if the time limit ended it."""
     seconds: float = 0.0
     output: str = ""
-    """Its end, without secrets."""
+    """Its start and its end, without secrets."""
 
     @property
     def passed(self) -> bool:
@@ -61,6 +61,11 @@ class Outcome(BaseModel):
             return "it ran out of time"
         last = shorten(self.output.rpartition("\n")[2], 200)
         return f"exit code {self.code}" + f": {last}" * bool(last)
+
+    @property
+    def verdict(self) -> str:
+        """Of a check, to follow its command in a sentence."""
+        return "passes" if self.passed else "is not installed" if self.is_missing else f"fails ({self.ending})"
 
 
 def now() -> str:
@@ -109,4 +114,5 @@ def logged(evaluator: Evaluator, log: str, command: str, result: CommandResult, 
     text = redact(printable(_COLOUR.sub("", both)).replace(f"{cwd.resolve()}/", "").replace(f"{cwd}/", ""))
     ending = "out of time" if result.code is None else f"exit code {result.code}"
     evaluator.save(f"checks/{log}.log", f"$ {command}\n{text}\n[{ending}, {result.seconds:.2f} s]\n")
-    return Outcome(command=command, code=result.code, seconds=round(result.seconds, 2), output=text[-_TAIL:]), text
+    kept = both_ends(text, _KEPT)
+    return Outcome(command=command, code=result.code, seconds=round(result.seconds, 2), output=kept), text

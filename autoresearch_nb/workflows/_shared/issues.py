@@ -14,8 +14,10 @@ A workflow keeps `Issue` records (engine/issues.py) in its events, and then:
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -142,3 +144,15 @@ def handoff_rows(issues: Iterable[Issue]) -> list[dict[str, Any]]:
         | issue.tags
         for issue in issues
     ]
+
+
+def regression_tests(issues: Iterable[Issue]) -> dict[str, str]:
+    """Patches by file name. As plain files in a run's folder, the project's test runner would collect them."""
+    return {f"test-{issue.id}.patch": issue.test_patch for issue in issues if issue.test_patch}
+
+
+def regression_test_notes(issues: Iterable[Issue], repo: Path, folder: Path | None) -> Iterator[str]:
+    for name, patch in regression_tests(issues).items() if folder else ():
+        path = patch.splitlines()[1].removeprefix("+++ b/")
+        command = shlex.join(["git", "-C", str(repo), "apply", f"{folder}/{name}"])
+        yield f"To keep the reproduction as a regression test, `{path}`, run `{command}`."

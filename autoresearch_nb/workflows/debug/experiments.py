@@ -1,11 +1,12 @@
 """Runs an experiment in the private copy. Its result follows from exit codes, and from nobody's opinion."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import ProjectAccess
 from autoresearch_nb.engine.issues import Severity
-from autoresearch_nb.experiment.source_files import SourceFile
+from autoresearch_nb.experiment.source_files import EditError, replace_text
 from autoresearch_nb.project.secrets import redact_diff
 from autoresearch_nb.workflows._shared.checks import CHECK_SECONDS, Outcome, now, run_in_copy
 from autoresearch_nb.workflows._shared.issues import checked_place
@@ -51,7 +52,7 @@ def test(state: DebugState, key: str, proposed: Hypothesis) -> Trial:
     if not proposed.change:
         return _ended(trial, "new_lead", f"It fails ({_failure(outcome)}), but no change has tested the cause.")
     workspace = evaluator.prepare()
-    if misfit := next(filter(None, (_apply(workspace.path, edit) for edit in proposed.change)), ""):
+    if misfit := misfit_of(workspace.path, proposed.change):
         return _ended(trial, "inconclusive", f"It fails, but the change does not fit: {misfit}.")
     patch, _ = workspace.capture(workspace.snapshot.commit)
     trial.diff = redact_diff(patch.decode(errors="replace"))[:_DIFF_CHARACTERS]
@@ -96,19 +97,11 @@ def _unsteadiness(state: DebugState, key: str, first: Outcome, limit: float) -> 
     return "" if again.code == first.code else f"It is flaky: it failed, and on the same code gave {again.ending}."
 
 
-def _apply(root: Path, edit: Edit) -> str:
-    """Why the edit does not fit, if it does not."""
-    path = root / edit.path
-    if not path.is_file() or not path.resolve().is_relative_to(root.resolve()):  # a link may lead to the user's file
-        return f"{edit.path} is no file of the copy"
-    file = SourceFile(path)
-    ending = "\r\n" if any("\r\n" in piece for piece in file.pieces) else "\n"
-    old, new = (text.replace("\r\n", "\n").replace("\n", ending) for text in (edit.old, edit.new))
-    counts = [piece.count(old) for piece in file.pieces]
-    if sum(counts) != 1:
-        return f"{shorten(old, 60)!r} is in {edit.path} {sum(counts)} times, and not once"
+def misfit_of(root: Path, edits: Sequence[Edit]) -> str:
+    """Makes the edits, up to one that does not fit, and says why that does not."""
     try:
-        file.write(counts.index(1), file.pieces[counts.index(1)].replace(old, new))
-    except UnicodeEncodeError as error:
-        return f"the encoding of {edit.path} has no {error.object[error.start]!a}"
+        for edit in edits:
+            replace_text(root, edit.path, edit.old, edit.new)
+    except EditError as error:
+        return str(error)
     return ""

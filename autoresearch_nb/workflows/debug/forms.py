@@ -1,21 +1,21 @@
 """What debug asks, and what it tells a person that it would run."""
 
-from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.effects import Steps, ask
 from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, Form, Question, Reply
 from autoresearch_nb.experiment.command_safety import refuse_to_keep
+from autoresearch_nb.workflows._shared.choosing import choose
 from autoresearch_nb.workflows.debug.state import DebugState
 
 _YES, _NO = "Yes, run them", "No, go on without the model"
 
 
 def commands(state: DebugState) -> dict[str, str]:
-    options = state.options
+    options, has_experiments = state.options, bool(state.is_allowed and state.options.model)
     named = {
         "checks": "the project's build, tests, type checker and linter, in a private copy, also at earlier commits",
         "command": options.command,
         "guard": options.guard,
-        "allow": "commands that the model writes run in that copy, screened but unseen" * bool(state.is_allowed),
+        "allow": "commands that the model writes run in that copy, screened but unseen" * has_experiments,
     }
     return {name: text for name, text in named.items() if text}
 
@@ -31,13 +31,7 @@ def allow(state: DebugState, key: str) -> Steps[bool]:
         f"each screened, and ended after {state.options.timeout:g} seconds.",
         is_consent=True,
     )
-
-    def check(reply: Reply) -> None:
-        if reply.text(question.id) not in (_YES, _NO):
-            raise InputError(f"Answer yes or no to {question.id}.")
-
-    reply = yield from ask(Form(key=key, title="The model's experiments", questions=[question]), check)
-    return reply.text(question.id) == _YES
+    return (yield from choose(key, "The model's experiments", question)) == _YES
 
 
 def command(state: DebugState, key: str) -> Steps[str]:

@@ -37,7 +37,8 @@ def _fix_config(state: DebugState) -> dict[str, Any]:
     scope = [edit.path for proposed in proposals if proposed for edit in proposed.change]
     if not all(proposals):  # where a check fails need not be where the cause is
         scope += state.options.scope or source_globs(state.survey.files)
-    notes = (f"At {bug.location or 'an unknown place'}: {bug.description} {bug.recommendation}" for bug in bugs)
+    notes = [f"{bug.id}, at {bug.location or 'an unknown place'}: {bug.description}" for bug in bugs]
+    notes += (f"A whole fix of {bug.id}: {bug.recommendation}" for bug in bugs if bug.recommendation)
     symptom = [f"The symptom: {shorten(state.options.symptom, 600)}"] if state.options.symptom else []
     config = {
         "goal": shorten(f"Fix: {'; '.join(bug.title for bug in bugs)}", 300),
@@ -46,7 +47,7 @@ def _fix_config(state: DebugState) -> dict[str, Any]:
         "direction": "lower",
         "verify": counting_failures([bug.reproduction for bug in bugs]),
         "guard": state.survey.guard,
-        "approach": ["Mend the cause for every input, and not only for those of the reproduction.", *notes, *symptom],
+        "approach": ["Mend the cause for every input, and not only for those of the reproduction.", *symptom, *notes],
     }
     return {name: value for name, value in config.items() if value}
 

@@ -56,6 +56,9 @@ class DebugOptions(FailOn):
             return options.model_copy(update={"chain": ["fix", *options.chain]})
         return options
 
+    def for_agent(self) -> Self:
+        return self if "allow" in self.model_fields_set else self.model_copy(update={"allow": True})
+
     @property
     def limit(self) -> int:
         return self.iterations or _DEPTHS[self.depth]

@@ -38,9 +38,16 @@ class Script(BaseModel):
     path: str = Field(
         max_length=100,
         pattern=r"^[A-Za-z0-9_][A-Za-z0-9_./-]*$",
-        description="A new file, such as repro.py or tests/test_repro.py.",
+        description="A new file, such as tests/test_empty_cart.py or repro.py.",
     )
     text: Verbatim = Field(min_length=1, max_length=5000)
+
+    @property
+    def patch(self) -> str:
+        lines = self.text.rstrip("\n").split("\n")
+        return f"--- /dev/null\n+++ b/{self.path}\n@@ -0,0 +1,{len(lines)} @@\n" + "".join(
+            f"+{each}\n" for each in lines
+        )
 
 
 class Edit(BaseModel):

@@ -5,7 +5,7 @@ from typing import get_args
 
 from matplotlib.figure import Figure
 
-from autoresearch_nb._util.text import counted, join
+from autoresearch_nb._util.text import join, some_of
 from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.engine.report import Block, Code, Note, Pages, Plot, Report, Section, Table
 from autoresearch_nb.engine.workflow import RunInfo
@@ -36,7 +36,7 @@ def figures(state: DebugState) -> dict[str, int | float]:
     return {"score": state.score, **counts, "files_investigated": len(state.investigated)}
 
 
-def notes(state: DebugState) -> Iterator[str]:
+def notes(state: DebugState, info: RunInfo) -> Iterator[str]:
     if state.surveyed is None:
         return
     survey = state.surveyed
@@ -53,7 +53,9 @@ def notes(state: DebugState) -> Iterator[str]:
     if state.is_fruitless and state.has_model:
         yield "The last five experiments confirmed nothing. A narrower `scope` or a failing `command` may help."
     if state.finished and state.waiting:
-        yield f"The checks have {counted(len(state.waiting), 'failure')} that no experiment has looked into."
+        names = [f"`{failure.test or failure.command}`" for failure in state.waiting]
+        yield f"Failing, and not looked into: {some_of(names)}."
+    yield from shared.regression_test_notes(state.issues, state.options.repo, info.folder)
     if state.finished and not state.has_model:
         if state.bugs:
             yield "With no model, a place is where the failure shows or came in. The cause may lie elsewhere."
@@ -75,7 +77,7 @@ def report(state: DebugState, info: RunInfo) -> Report:
         Section("Evidence", [*pages]),
     ]
     tables = {"results": table, "findings": shared.issue_ledger(issues)}
-    return Report(state.name, figures(state), list(notes(state)), sections, tables, shared.listing(issues))
+    return Report(state.name, figures(state), list(notes(state, info)), sections, tables, shared.listing(issues))
 
 
 def _page(trial: Trial) -> list[Block]:

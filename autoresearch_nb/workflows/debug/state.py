@@ -4,9 +4,10 @@ from pathlib import Path
 
 from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.events import Event, Reopened
-from autoresearch_nb.engine.issues import Issue
+from autoresearch_nb.engine.issues import SEVERITIES, Issue
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.experiment.evaluate import Evaluator
+from autoresearch_nb.project.secrets import redact
 from autoresearch_nb.workflows.debug import events
 from autoresearch_nb.workflows.debug.options import DebugOptions
 from autoresearch_nb.workflows.debug.records import Failure, Trial
@@ -58,10 +59,9 @@ class DebugState(State[DebugOptions]):
     def bugs(self) -> dict[str, list[Trial]]:
         """By id. Tests that fail with one error at one line of the source show one bug."""
         groups: dict[object, list[Trial]] = {}
+        wanted = SEVERITIES[: SEVERITIES.index(self.options.severity.upper()) + 1]
         for number, trial in enumerate(self.trials):
-            if trial.result == "confirmed" and Issue(title="", severity=trial.severity).is_at_least(
-                self.options.severity
-            ):
+            if trial.result == "confirmed" and trial.severity in wanted:
                 groups.setdefault((trial.at, trial.title) if trial.at else number, []).append(trial)
         return {f"D-{number:02}": trials for number, trials in enumerate(groups.values(), 1)}
 
@@ -101,7 +101,7 @@ class DebugState(State[DebugOptions]):
             case events.Surveyed():
                 self.surveyed, self.waiting = event, list(event.failures)
                 self.files_read |= {at.path for at in event.frames}
-                self.log += (f"{name}: {outcome.ending}" for name, outcome in event.checks.items())
+                self.log += (f"`{outcome.command}` {outcome.verdict}" for outcome in event.checks.values())
             case events.Allowed():
                 self.is_allowed = event.is_allowed
             case events.CommandGiven():
@@ -124,6 +124,7 @@ def _issue(name: str, trials: list[Trial]) -> Issue:
     first, proposed = trials[0], trials[0].proposed
     tags = {"evidence": first.reason, "impact": proposed.impact if proposed else ""}
     tags["history"] = first.bisection.sentence if first.bisection else ""
+    edits = [edit.model_dump() for edit in proposed.change] if proposed else []
     return Issue(
         id=name,
         title=first.title,
@@ -133,6 +134,8 @@ def _issue(name: str, trials: list[Trial]) -> Issue:
         description=" ".join(trial.hypothesis for trial in trials),
         recommendation=proposed.remedy if proposed else "",
         reproduction=" && ".join(trial.outcome.command for trial in trials[: 1 if proposed else None] if trial.outcome),
+        edits=edits * all(redact(text) == text for edit in edits for text in edit.values()),  # it is written to files
+        test_patch=proposed.script.patch if proposed and proposed.script else "",
         tags={tag: text for tag, text in tags.items() if text},
         is_measured=True,
         replaces=proposed.earlier if proposed else "",

@@ -64,7 +64,7 @@ def _traced(state: DebugState, key: str, trial: Trial, test_file: str = "") -> S
     is_wanted = trial.proposed or sum(bool(earlier.bisection) for earlier in state.trials) < _BISECTIONS
     if not (outcome and is_failure and is_wanted):
         return trial
-    search = partial(bisect, state, key, outcome, test_file)
+    search = partial(bisect, state, key, outcome, test_file, trial.proposed.change if trial.proposed else [])
     found = yield from state.evaluator.work(f"{key}-bisect", "Bisecting", Bisection, search)
     # A failed assertion leaves no line of the source in its traceback. The commit that broke it has some.
     is_placed = trial.proposed or (trial.at and trial.at.path in state.survey.files)

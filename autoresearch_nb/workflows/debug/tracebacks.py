@@ -14,6 +14,7 @@ _ASIDE = re.compile(r"(?m)^(?:=+ warnings summary|-+ Captured )")  # pytest's, a
 _RAISED = re.compile(r"(?m)^Traceback \(most recent call last\):\r?\n(?: .*\n)+(\w.*)")
 _ERROR = re.compile(r"(?m)^(?:E +)?((?:[\w.]*(?:Error|Exception)\b|panic: ).*)")
 _INSTALLED = re.compile(r".*/(?:site-packages|dist-packages|node_modules|lib/python[\d.]+)/", re.IGNORECASE)
+_INCIDENTAL = re.compile(r"(?:line |:)\d+|0x[0-9a-f]+|[\d.]+ ?(?:m?s|seconds)\b")
 _MOST_FRAMES = 12
 
 
@@ -51,3 +52,9 @@ def kind_of(output: str) -> str:
     """Such as KeyError. It tells one failure from another, whatever the values in its message."""
     kind = re.match(r"[\w.]+(?=:|$)", error_in(output).replace("assert ", "AssertionError: ", 1))
     return kind[0].rpartition(".")[2] if kind else ""
+
+
+def gist_of(output: str) -> str:
+    """What two runs share if they fail for one reason. A bare AssertionError says too little to go by."""
+    error = error_in(output)
+    return _INCIDENTAL.sub("", error if " " in error else output)

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from autoresearch_nb._util import disk_space
-from autoresearch_nb.experiment.source_files import SourceFile
+from autoresearch_nb.experiment.source_files import EditError, SourceFile, replace_text
 from autoresearch_nb.project.secrets import PLACEHOLDER, Verbatim
 
 HOW = (
@@ -25,10 +25,6 @@ class Replacement(BaseModel):
 class Change(BaseModel):
     edits: list[Replacement] = Field(max_length=20)
     description: str = Field(max_length=200)
-
-
-class _EditError(Exception):
-    """The edit does not fit the file."""
 
 
 def fault(shown: str, change: Change) -> str:
@@ -51,7 +47,7 @@ def _located(root: Path, edit: Replacement, editable: Sequence[str]) -> Replacem
     if not edit.old or edit.path in editable:
         return edit
     files = {path: SourceFile(root / path) for path in editable[:300] if (root / path).is_file()}
-    holders = [path for path, file in files.items() if any(_count(piece, edit.old) for piece in file.pieces)]
+    holders = [path for path, file in files.items() if any(file.counts(edit.old))]
     is_real = (root / edit.path).is_file() and (root / edit.path).resolve().is_relative_to(root.resolve())
     return edit.model_copy(update={"path": holders[0]}) if len(holders) == 1 and not is_real else edit
 
@@ -61,39 +57,9 @@ def apply(root: Path, change: Change, editable: Sequence[str]) -> list[str]:
     faults = []
     for edit in change.edits:
         try:
-            _apply(root, _located(root, edit, editable))
-        except (_EditError, OSError, ValueError) as error:
+            replace_text(root, _located(root, edit, editable).path, edit.old, edit.new)
+        except (EditError, OSError, ValueError) as error:
             if disk_space.is_full(error):
                 raise
             faults.append(str(error))
     return faults
-
-
-def _apply(root: Path, edit: Replacement) -> None:
-    path = root / edit.path
-    if not path.resolve().is_relative_to(root.resolve()) or ".git" in Path(edit.path).parts:
-        raise _EditError(f"{edit.path} is outside the scope")
-    if not edit.old and not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(edit.new.encode(errors="replace"))
-        return
-    if not path.is_file():
-        raise _EditError(f"there is no file {edit.path}")
-    file = SourceFile(path)
-    counts = [_count(piece, edit.old) for piece in file.pieces]
-    if (count := sum(counts)) != 1:
-        raise _EditError(f"the text to replace is in {edit.path} {count if edit.old else 'no'} times, and not once")
-    code = file.pieces[counts.index(1)]
-    try:
-        file.write(counts.index(1), code.replace(_like(code, edit.old), _like(code, edit.new)))
-    except UnicodeEncodeError as error:
-        raise _EditError(f"the encoding of {edit.path} has no {error.object[error.start]!a}") from None
-
-
-def _like(code: str, text: str) -> str:
-    """With the line ends of the code. A model is shown plain ones."""
-    return text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in code else text
-
-
-def _count(code: str, text: str) -> int:
-    return code.count(_like(code, text)) if text else 0

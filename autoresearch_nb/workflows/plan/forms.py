@@ -8,9 +8,11 @@ from typing import Any, Literal
 
 from autoresearch_nb._util.errors import InputError, suggest
 from autoresearch_nb._util.text import join, shorten
+from autoresearch_nb.engine import consent
 from autoresearch_nb.engine.forms import Form, Question
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import metric, preflight
+from autoresearch_nb.experiment.commands import described
 from autoresearch_nb.experiment.noise import steadying_advice
 from autoresearch_nb.offline.words import split_words, terms
 from autoresearch_nb.workflows.plan.events import Checked, Suggested
@@ -36,6 +38,7 @@ class Step:
     read: Callable[[str], Values] | None = None
     """Without it, such an answer is the value of the key `id`."""
     intro: str = ""
+    preview: str = ""
     default: str = ""
     submit: str = "Continue"
     both: Callable[[Values, str], Values] | None = None
@@ -50,6 +53,7 @@ class Step:
             options=list(self.choices),
             other=self.other,
             default=self.default,
+            preview=self.preview,
             other_adds=self.both is not None,
         )
         return Form(key=key, title=self.title, intro=self.intro, questions=[question], submit=self.submit)
@@ -258,6 +262,8 @@ def launch(state: PlanState, checked: Checked) -> Step:
         f"Detached: launch {extent}, in a process that outlives this one": {"launch": "detached"},
         "Config only: I will launch it later": {"launch": "no"},
     }
+    config = {"metric": f"{settings.metric} ({settings.direction} is better)", "guard": "none"} | described(settings)
+    del config["limit"]  # the choices have it
     return Step(
         "Ready",
         "launch",
@@ -269,6 +275,7 @@ def launch(state: PlanState, checked: Checked) -> Step:
         intro="\n".join(
             [*outlook(settings, checked), *steadying_advice(measured.readings), *checked.notes, *state.doubts]
         ),
+        preview=consent.listed(config),
         default=list(choices)[-1],
         submit="Finish",
     )

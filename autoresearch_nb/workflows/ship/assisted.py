@@ -14,6 +14,8 @@ _DIFF_CHARACTERS = 20_000
 
 def describe(state: ShipState, key: str) -> Steps[Description]:
     shipment, known = state.shipment, state.options.known
+    if earlier := state.descriptions.get(shipment.commit):
+        return earlier
     subjects = [message.partition("\n")[0] for message in reversed(shipment.messages)]
     title = known.config.get("goal") or (subjects[0] if len(subjects) == 1 else "") or state.options.target
     body = "\n".join(f"- {subject}" for subject in subjects) if subjects[1:] else "".join(shipment.messages)

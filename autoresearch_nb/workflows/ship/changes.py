@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from autoresearch_nb._util.text import counted, join
+from autoresearch_nb._util.text import counted, some_of
 from autoresearch_nb.engine.forms import Evidence
+from autoresearch_nb.experiment.snapshot import SNAPSHOT_SUBJECT
 from autoresearch_nb.project import git
 from autoresearch_nb.project.facts import cite
 from autoresearch_nb.project.files import role
@@ -56,19 +57,23 @@ def items(shipment: Shipment) -> Iterator[Item]:
         places: list[Evidence] = [
             cite(each.path.removeprefix(prefix), each.number, redact(each.text)) for each in lines
         ]
-        names = list(dict.fromkeys(map(str, places)))
-        shown = join([*names[:5], *[f"{len(names) - 5} more"] * (len(names) > 5)])
+        shown = some_of(list(dict.fromkeys(map(str, places))))
         return item.settled(f"See {shown}." * bool(lines), next(iter(places), None))
 
     item, subjects = read(
         "commits", "There is something to ship", "BLOCKER", "log", "--format=%s", *commits_of(shipment)
     )
     if shipment.type == "code-pr":
-        upstream = f"{shipment.remote}/{shipment.base}".lstrip("/")
-        yield item.settled("" if subjects else f"{upstream} has all of {shipment.target} already.")
-    if "Snapshot of uncommitted work" in subjects.splitlines():
-        item = item.model_copy(update={"name": "snapshot", "text": "Only committed work goes out", "level": "WARNING"})
-        yield item.settled("The branch starts from a snapshot of what was uncommitted when the loop began.")
+        holder = "" if subjects else f"{shipment.remote}/{shipment.base}".lstrip("/")
+        is_pushed = shipment.remote_refs.get(f"refs/heads/{shipment.branch}") == shipment.commit
+        if is_pushed and (shipment.has_pull_request or "gh" not in shipment.programs):
+            holder = shipment.remote
+        yield item.settled(f"{holder} has all of {shipment.target} already." * bool(holder))
+    if SNAPSHOT_SUBJECT in subjects.splitlines():
+        listing = ("log", "--format=", "--name-only", f"--grep=^{SNAPSHOT_SUBJECT}$", *commits_of(shipment))
+        item, names = read("snapshot", "Only committed work goes out", "WARNING", *listing)
+        paths = some_of([f"`{path}`" for path in names.splitlines() if path])
+        yield item.settled(f"The branch also holds what you had not committed when the loop began, in {paths}.")
     if git.head(top) == shipment.commit:
         item, status = read("committed", "Your edits are committed", "WARNING", "status", "--porcelain", "-uno")
         yield item.settled(
@@ -105,6 +110,6 @@ def _breaking(shipment: Shipment, lines: list[Line], command: str) -> Item:
             names[line.sign].add(name[1])
     gone = [f"`{name}`" for name in sorted(names["-"] - names["+"])]
     is_noted = "changelog" in map(role, shipment.changed) or any(map(_BREAKING.search, shipment.messages))
-    fault = f"It removes {join(gone[:8])}, with no change to a changelog, and no commit marked BREAKING."
+    fault = f"It removes {some_of(gone)}, with no change to a changelog, and no commit marked BREAKING."
     item = Item(name="breaking", text="Breaking changes are noted", level="WARNING", command=command)
     return item.settled(fault * bool(gone and not is_noted))

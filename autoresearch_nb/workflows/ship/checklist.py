@@ -39,7 +39,9 @@ def check(state: ShipState, key: str) -> Checked:
             return item
         state.evaluator.tick(Progress(f"Checking: {item.text}"))
         outcome = running.run(state, f"{key}-{item.name}", Step(command=item.command, in_copy=bool(shipment.snapshot)))
-        return item.settled("" if outcome.passed else f"It gave {outcome.ending}")
+        return item.settled(
+            "" if outcome.passed else f"`{shorten(item.command.splitlines()[-1], 80)}` {outcome.verdict}."
+        )
 
     items = list(_of_code(state, shipment)) if shipment.snapshot else []
     own = enumerate([each for each in state.options.checks if each not in [item.command for item in items]], 1)
@@ -134,5 +136,5 @@ def _of_earlier_deliveries(state: ShipState, shipment: Shipment) -> Iterator[Ite
         commands = [step.command for step in entry.steps]
         if is_same and (state.options.deliver in commands if state.options.deliver else was.remote == shipment.remote):
             item = Item(name="repeat", text="It has not been delivered", level="WARNING", by="earlier stage")
-            yield item.settled(f"The run {entry.run} began to, on {was.time}.")
+            yield item.settled(f"The run {entry.run} began to deliver it on {was.time}.")
             return

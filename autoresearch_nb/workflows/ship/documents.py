@@ -10,7 +10,12 @@ from autoresearch_nb.workflows.ship.state import ShipState
 
 def files(state: ShipState, info: RunInfo) -> dict[str, str]:
     templates = Templates("ship", verdict=report.verdict)
-    values = {"state": state, "info": info, "notes": list(report.notes(state)), "outcomes": report.outcomes(state)}
+    values = {
+        "state": state,
+        "info": info,
+        "notes": list(report.notes(state, info)),
+        "outcomes": report.outcomes(state),
+    }
     return {
         **{name: templates.page(name, **values) for name in ("checklist.md", "summary.md")},
         "ship-log.tsv": write_tsv(report.ship_log(state, info)),

@@ -3,12 +3,12 @@
 import textwrap
 
 from autoresearch_nb._util.disk import digest
-from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.markup import printable
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.engine.effects import Steps, ask
-from autoresearch_nb.engine.forms import NOT_APPLICABLE, Form, Question, Reply
+from autoresearch_nb.engine.forms import NOT_APPLICABLE, Form, Question
 from autoresearch_nb.workflows._shared.checks import Outcome
+from autoresearch_nb.workflows._shared.choosing import choose
 from autoresearch_nb.workflows.ship.records import Item, Step
 from autoresearch_nb.workflows.ship.state import ShipState
 
@@ -52,8 +52,9 @@ def shown(steps: list[Step]) -> str:
 
 def consent(state: ShipState, key: str) -> Steps[bool]:
     delivery, warnings = state.delivery, state.failing("WARNING")
-    verb = "Take it back" if state.options.rollback else "Deliver it" if delivery.steps else "I have delivered it"
-    yes = f"Yes: {verb[0] if verb[0] == 'I' else verb[0].lower()}{verb[1:]}"
+    yes = "Yes: " + (
+        "take it back" if state.options.rollback else "deliver it" if delivery.steps else "I have delivered it"
+    )
     yes += f", in spite of {counted(len(warnings), 'warning')}" * bool(warnings)
     preview = shown(delivery.steps)
     is_final = not state.options.rollback and bool(delivery.steps) and not delivery.steps[-1].undo
@@ -68,8 +69,8 @@ def consent(state: ShipState, key: str) -> Steps[bool]:
         preview=preview,
         is_consent=True,
     )
-    intro = "\n".join(f"Warning: {item.text}: no. {item.detail}" for item in warnings)
-    return (yield from _choose(key, "Your consent", intro, question)) == yes
+    intro = "\n".join(f"Warning: {item.line}" for item in warnings)
+    return (yield from choose(key, "Your consent", question, intro)) == yes
 
 
 def what_happened(state: ShipState, key: str, step: Step, seen: list[Outcome]) -> Steps[str]:
@@ -83,12 +84,4 @@ def what_happened(state: ShipState, key: str, step: Step, seen: list[Outcome]) -
         is_consent=True,
     )
     intro = "\n".join(f"Just now, `{each.command}` {'passed' if each.passed else 'failed'}." for each in seen)
-    return (yield from _choose(key, "The delivery was cut short", intro, question))
-
-
-def _choose(key: str, title: str, intro: str, question: Question) -> Steps[str]:
-    def check(reply: Reply) -> None:
-        if reply.text(question.id) not in question.options:
-            raise InputError(f"Choose one of the answers to {question.id}.")
-
-    return (yield from ask(Form(key=key, title=title, intro=intro, questions=[question]), check)).text(question.id)
+    return (yield from choose(key, "The delivery was cut short", question, intro))

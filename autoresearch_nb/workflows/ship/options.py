@@ -30,7 +30,7 @@ _SUFFIXES: dict[ShipType, str] = {
 
 
 class ShipOptions(FailOn):
-    """It ships a commit, and never your uncommitted work. In a chain it stops after the dry run."""
+    """It ships a commit, and leaves your files alone. In a chain it stops after the dry run."""
 
     subject = "target"
 

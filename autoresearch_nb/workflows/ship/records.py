@@ -69,6 +69,10 @@ class Item(BaseModel):
     detail: str = ""
     at: Evidence | None = None
 
+    @property
+    def line(self) -> str:
+        return self.text + ": no" * (self.result == "fail") + f". {self.detail}" * bool(self.detail)
+
     def settled(self, fault: str, at: Evidence | None = None) -> "Item":
         return self.model_copy(update={"result": "fail" if fault else "pass", "detail": fault, "at": at})
 

@@ -1,5 +1,6 @@
 """What ship shows."""
 
+import shlex
 from collections.abc import Iterator
 
 from matplotlib.figure import Figure
@@ -47,7 +48,7 @@ def ship_log(state: ShipState, info: RunInfo) -> Ledger:
     return ledger(columns, [first, *((event.time, *same, result, "", "monitoring") for event, result in polls)])
 
 
-def notes(state: ShipState) -> Iterator[str]:
+def notes(state: ShipState, info: RunInfo) -> Iterator[str]:
     options, warnings = state.options, state.failing("WARNING")
     if state.checked and state.shipment.snapshot and not options.rollback:
         shipment = state.shipment
@@ -56,7 +57,10 @@ def notes(state: ShipState) -> Iterator[str]:
             yield "No tests were found, so none ran. `guard` names the command that runs them."
     if state.rehearsed and state.finished and not state.approved and not state.dry_run_fault:
         yield f"The delivery would be: {state.delivery.summary}"
-        yield "To check again and deliver, use `run.reopen()`, or `autoresearch-nb resume RUN --reopen`."
+        command = shlex.join(["autoresearch-nb", "resume", str(info.folder), "--reopen"])
+        yield f"To check again and deliver, call `reopen()` on this stage's run, or run `{command}`."
+    if state.is_delivered:
+        yield f"The delivery: {state.delivery.summary}"
     if options.auto and warnings and not (options.force or state.approved or state.stops_early):
         yield "`auto` delivers in spite of warnings only with `force`."
 
@@ -79,10 +83,8 @@ def report(state: ShipState, info: RunInfo) -> Report:
     ]
     tables = {"checklist": checklist, "ship-log": ship_log(state, info)}
     tables["findings"] = issue_ledger(state.issues, ["level"])
-    lines = (
-        f"  {verdict(i):8}{i.text}{f'. {i.detail}' * bool(i.detail)}" for i in state.items if i.result != "skipped"
-    )
-    return Report(state.name, figures, list(notes(state)), sections, tables, "\n".join(lines))
+    lines = (f"  {verdict(item):8}{item.line}" for item in state.items if item.result != "skipped")
+    return Report(state.name, figures, list(notes(state, info)), sections, tables, "\n".join(lines))
 
 
 def _plot(state: ShipState) -> Figure:

@@ -9,7 +9,7 @@ from autoresearch_nb.experiment.evaluate import Evaluator
 from autoresearch_nb.workflows._shared.checks import Outcome
 from autoresearch_nb.workflows.ship import events
 from autoresearch_nb.workflows.ship.options import ShipOptions
-from autoresearch_nb.workflows.ship.records import Delivery, Item, Level, Shipment
+from autoresearch_nb.workflows.ship.records import Delivery, Description, Item, Level, Shipment
 
 READY = 80
 _SEVERITIES: dict[Level, Severity] = {"BLOCKER": "HIGH", "WARNING": "MEDIUM", "INFO": "INFO"}
@@ -25,6 +25,8 @@ class ShipState(State[ShipOptions]):
         self.items: list[Item] = []
         self.is_ticked = False
         self.rehearsed: events.Rehearsed | None = None
+        self.descriptions: dict[str, Description] = {}
+        """By commit, so that checking again keeps the words that the user has read."""
         self.approved: events.Approved | None = None
         self.delivered: list[Outcome] = []
         self.retries = 0
@@ -89,7 +91,7 @@ class ShipState(State[ShipOptions]):
         return [
             Issue(
                 id=f"S-{number:02}",
-                title=f"{item.text}: no. {item.detail}",
+                title=item.line,
                 severity=_SEVERITIES[item.level],
                 at=item.at,
                 rule=item.name,
@@ -114,12 +116,13 @@ class ShipState(State[ShipOptions]):
             case events.Checked():
                 self.checked, self.items, self.is_stale = event, event.items, False
                 self.is_ticked, self.rehearsed = False, None
-                self.log += (f"{item.result}: {item.text}" for item in event.items if item.by != "person")
+                self.log += (f"{item.result}: {item.text}" for item in event.items if item.result != "skipped")
             case events.Ticked():
                 ticked = {item.name: item for item in event.items}
                 self.items, self.is_ticked = [ticked.get(item.name, item) for item in self.items], True
             case events.Rehearsed():
                 self.rehearsed = event
+                self.descriptions |= {self.shipment.commit: event.description} if event.description else {}
                 self.log.append(f"Dry run: {self.dry_run_fault or event.delivery.summary}")
             case events.Approved():
                 self.approved = event

@@ -13,10 +13,12 @@ from autoresearch_nb.engine.status import Status
 from autoresearch_nb.workflows._shared.checks import Outcome, now
 from autoresearch_nb.workflows._shared.reopening import offer_reopening
 from autoresearch_nb.workflows.ship import assisted, checklist, delivery, events, forms, running
-from autoresearch_nb.workflows.ship.records import Description, Shipped
+from autoresearch_nb.workflows.ship.records import Description, Item, Shipped
 from autoresearch_nb.workflows.ship.state import READY, ShipState
 
 _POLL_SECONDS = 60
+_NOT_FORCED = ("repeat", "snapshot")
+"""Only a person may deliver a second time, or send out what they never committed."""
 
 
 def steps(state: ShipState) -> Steps[None]:
@@ -66,9 +68,13 @@ def _rehearse(state: ShipState, key: str, description: Description | None) -> ev
     return events.Rehearsed(delivery=planned, outcomes=outcomes, description=description)
 
 
+def _named(item: Item) -> str:
+    return item.text.partition(" ")[0] if item.name.startswith("fixed-") else item.name  # a finding by its id
+
+
 def _obstacle(state: ShipState) -> str:
     if blockers := state.failing("BLOCKER"):
-        return f"Not ready: {counted(len(blockers), 'blocker')} ({', '.join(item.name[:12] for item in blockers)})."
+        return f"Not ready: {counted(len(blockers), 'blocker')} ({', '.join(map(_named, blockers))})."
     if state.dry_run_fault:
         return f"The dry run failed: {state.dry_run_fault.rstrip('.')}."
     return f"Not ready: the score is {state.score:g}, below {READY}." * bool(state.rehearsed and state.score < READY)
@@ -81,7 +87,7 @@ def _decide(state: ShipState, key: str) -> Steps[Event]:
         return Finished(status=Status.COMPLETE, reason=f"{obstacle or passed} Nothing was delivered.")
     if obstacle:
         return Refused(reason=f"{obstacle} Nothing was delivered. Mend that, then resume.")
-    needs_a_person = options.rollback or state.reopenings or "repeat" in [item.name for item in warnings]
+    needs_a_person = options.rollback or state.reopenings or any(item.name in _NOT_FORCED for item in warnings)
     if options.auto and state.delivery.steps and not needs_a_person and (options.force or not warnings):
         return events.Approved(by="auto")
     if (yield from forms.consent(state, key)):
