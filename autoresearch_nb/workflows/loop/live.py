@@ -43,8 +43,9 @@ def plot(state: LoopState, running_in: Path | None) -> Figure:
     draw([row.curve for row in rows if row.status == "pruned"], "pruned", "#d9534f", 0.8, "x")
     draw([state.best.curve], "best so far", "#27ae60", 2)
     for name, curve in live_curves(running_in).items() if running_in else ():
-        attempt = re.match(r"attempts-0*(\d+)-(?!best)", name)
-        draw([curve], f"attempt {attempt[1]}, now" if attempt else "kept code, now", "#2f7ed8", 2, "o")
+        attempt = re.match(r"attempts-(job-)?0*(\d+)-(?!best)", name)
+        label = f"{'candidate' if attempt[1] else 'attempt'} {attempt[2]}" if attempt else "kept code"
+        draw([curve], f"{label}, now", "#2f7ed8", 2, "o")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_xlabel("step")
     ax.set_ylabel(state.options.metric or "", parse_math=False)
