@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from autoresearch_nb._util.notebooks import Notebook
-from autoresearch_nb._util.text import shorten
+from autoresearch_nb._util.text import both_ends, shorten
 from autoresearch_nb.compute.devices import Device
 from autoresearch_nb.compute.notebook_metrics import metric_lines, read_numbers
 from autoresearch_nb.compute.printed import Printed, Rank
@@ -213,7 +213,8 @@ class Evaluator:
             reading.problem, reading.tail = redact(reading.problem), redact(both[-_TAIL:])
         if keep_output:
             reading.stdout = redact(with_plain_metric_lines(stdout[-20_000:]))
-            reading.stderr, reading.is_strict = redact(outcome.stderr[-5000:]), True
+            errors = both_ends(outcome.stderr, 5000) if metric is None else outcome.stderr[-5000:]
+            reading.stderr, reading.is_strict = redact(errors), True
             if numbers is not None:
                 chief = set(sorted(numbers, key=lambda number: number.rank)[:_MOST_NUMBERS])
                 reading.numbers = [each for each in numbers if each in chief and redact(each.name) == each.name]

@@ -41,8 +41,10 @@ def test_constraints_reach_the_prompt_and_a_disproved_assumption_does_not(probed
     assert handoff(plan)["revised"] == [revised]
     assert revised in repr(plan)
     loop = ar.loop(plan, iterations=1, proposer=lambda attempt: prompts.append(attempt.prompt))
-    (constraints,) = (line for line in prompts[0].splitlines() if line.startswith("Constraints:"))
-    assert constraints == "Constraints: No new dependencies. Pagers are out of scope."
+    assert [line for line in prompts[0].splitlines() if line.startswith("- ")] == [
+        "- No new dependencies.",
+        "- Pagers are out of scope.",
+    ]
     assert revised in prompts[0]
     assert handoff(loop)["revised"] == [revised]
 

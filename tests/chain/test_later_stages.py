@@ -66,3 +66,10 @@ def test_votes_are_counted_as_documented():
     assert verdicts == ["disproven", "minority", "probable", "confirmed"]
     assert ranking(["AB", "BA", "CB"], "ABC") == ["B", "A", "C"]
     assert ranking(["AB", "BA"], "AB") == ["A", "B"]
+
+
+def test_a_scenarios_cases_reach_the_proposer(project):
+    case = {"kind": "risk", "text": "Given none, when it is read, then it is 0.", "stage": "scenario"}
+    known, prompts = {"stages": ["scenario"], "statements": [case]}, []
+    ar.loop(**project.config(), known=known, iterations=1, proposer=lambda attempt: prompts.append(attempt.prompt))
+    assert f"- A case to keep in mind: {case['text']}" in prompts[0]

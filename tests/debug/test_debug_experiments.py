@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from autoresearch_nb.workflows.debug.records import Hypothesis
 SYMPTOM = "The mean of 2 and 2 is 4"
 
 
-def test_a_confirmed_bug_is_fixed_and_then_blocks_no_delivery(buggy, hypothesis, propose):
+def test_a_confirmed_bug_is_fixed_and_then_blocks_no_delivery(buggy, hypothesis, propose, command):
     run = ar.debug(
         SYMPTOM, repo=buggy.path, model="caller", guard="sh check.sh", fix=True, chain="ship", fail_on="high"
     )
@@ -23,18 +24,15 @@ def test_a_confirmed_bug_is_fixed_and_then_blocks_no_delivery(buggy, hypothesis,
     assert buggy.culprit[:10] in bug["history"]
     assert "Failed: 1 open finding" in repr(run)
 
+    (launch,) = run.next.questions
+    assert all(part in launch.preview for part in ("metric: failing rep", "guard: sh check.sh", "scope: stats.py"))
     loop = run.next.answer({"launch": "yes"}).next
-
-    def edit(path, old, new):
-        loop.reply({loop.requests[0].id: {"description": path, "edits": [{"path": path, "old": old, "new": new}]}})
-
-    assert "it is not 2" in loop.requests[0].prompt
-    edit("repro.py", "", "pass\n")
-    edit("stats.py", "sum(values) / count", "values[0]")
-    assert "the guard failed" in loop.requests[0].prompt
-    edit("stats.py", "values[0]", "sum(values) / len(values)")
-    assert list(loop.ledgers["results"].status) == ["baseline", "no-op", "keep (reworked)"]
-    assert loop.reason == "No failing reproductions are left."
+    assert (loop.reason, "tokens" in loop.figures) == ("No failing reproductions are left.", False)
+    assert list(loop.ledgers["results"].description)[1:] == ["Fix: mean ignores repeated values"]
+    result = json.loads(command("show", loop.path, "--json")[1])
+    assert [stage["workflow"] for stage in result["stages"]] == ["debug", "plan", "loop", "ship"]
+    assert "len(values)" in buggy.git("show", f"{result['branch']}:stats.py")
+    assert "+    count = len(values)" in command(*shlex.split(result["diff_command"])[1:])[1]
 
     ship = loop.next
     ship.reply({ship.requests[0].id: {"title": "Count every value", "body": "Why."}})
@@ -43,7 +41,48 @@ def test_a_confirmed_bug_is_fixed_and_then_blocks_no_delivery(buggy, hypothesis,
     assert all(stage.reproduce().identical for stage in (run, loop, ship))
     assert (buggy.git("status", "--porcelain"), len(buggy.git("worktree", "list").splitlines())) == ("", 1)
     again = ar.fix(from_debug=True, repo=buggy.path)
-    assert (again.workflow, again.figures["baseline"], again.questions[0].id) == ("loop", 1, "description")
+    assert (again.workflow, again.figures["baseline"], again.figures["best"]) == ("loop", 1, 0)
+    assert "as a regression test, `repro.py`" in repr(again)
+    buggy.git("apply", again.path / "test-D-01.patch")
+    assert (buggy.path / "repro.py").read_text() == hypothesis()["script"]["text"]
+
+
+def test_a_tested_change_that_breaks_the_guard_goes_to_the_model_with_the_whole_story(buggy, hypothesis, propose):
+    text = (
+        "import stats\nprint('the first error', *range(9000), sep='\\n')\nif stats.mean([2, 2]) != 2:\n    exit('no')"
+    )
+    cheat = [{"path": "stats.py", "old": "sum(values) / count", "new": "values[0]"}]
+    run = ar.debug(SYMPTOM, repo=buggy.path, model="caller", guard="sh check.sh", allow=True, iterations=1)
+    propose(run, hypothesis(script={"path": "repro.py", "text": text}, change=cheat, remedy="Count them all."))
+    loop = ar.fix(run, model="caller")
+    prompt = loop.requests[0].prompt
+    for part in ("the guard failed", text, "\nthe first error\n0\n", "8999\nno", "\n- A whole fix of D-01: Count them"):
+        assert part in prompt
+    edits = [{"path": "stats.py", "old": "values[0]", "new": "sum(values) / len(values)"}]
+    loop.reply({loop.requests[0].id: {"description": "Count all", "edits": edits}})
+    assert list(loop.ledgers["results"].status) == ["baseline", "keep (reworked)"]
+
+
+def test_an_old_commit_that_fails_for_another_reason_is_not_said_to_have_the_bug(project, hypothesis, propose):
+    project.write({"stats.py": "def mean(values):\n    return None\n"}, commit=True)
+    bad = "def mean(values):\n    count = len(set(values))\n    return sum(values) %s count\n"
+    oldest = project.write({"stats.py": bad % "//"}, commit=True).git("rev-parse", "HEAD")
+    project.write({"stats.py": bad % "/"}, commit=True)
+    script = {"path": "repro.py", "text": "import stats\nassert (got := stats.mean([2, 2])) == 2, got\n"}
+    run = propose(ar.debug(SYMPTOM, repo=project.path, model="caller", allow=True), hypothesis(script=script))
+    assert f"as far back as commit {oldest[:10]} (Work). Before that, the command fails in another" in repr(run)
+
+
+@pytest.mark.slow
+def test_an_agents_run_asks_for_consent_once(buggy, connect):
+    with connect(buggy.path) as agent:
+        state = agent.start(workflow="debug", options={"symptom": SYMPTOM})
+        (question,) = state["consent_needed"]["questions"]
+        assert "commands that the model writes" in question["preview"]
+        with pytest.raises(ar.InputError, match="Only the person"):
+            agent.answer(run=state["run"], answers={question["id"]: "Allow"})
+    run = ar.load(buggy.path / state["run"]).answer({question["id"]: "Allow"})
+    assert (run.questions, len(run.requests)) == ([], 1)
 
 
 def test_only_an_experiment_that_turns_on_the_cause_confirms(buggy, hypothesis, propose):

@@ -87,3 +87,12 @@ def test_fix_is_the_loop_or_the_plan_that_leads_to_it(project, command):
     assert (code, json.loads(printed)["workflow"]) == (3, "plan")
     with pytest.raises(ar.InputError, match="no debug run"):
         ar.fix(from_debug=True, repo=project.path)
+
+
+def test_progress_and_notes_say_which_checks_fail(buggy, command):
+    given = ("--repo", buggy.path, "--model", "caller", "--allow", "--guard", "echo 5 errors; false")
+    _, printed, progress = command("debug", "It is wrong", *given, "--json")
+    assert ("· `echo 5 errors; false` fails (exit code 1: 5 errors)" in progress, "✓" in progress) == (True, False)
+    run = ar.load(json.loads(printed)["path"])
+    run.reply({run.requests[0].id: {"hypothesis": None}})
+    assert "Failing, and not looked into: `echo 5 errors; false`." in repr(run)

@@ -141,9 +141,25 @@ def test_after_a_loop_its_branch_is_rehearsed_and_then_can_be_delivered(ready):
     ship = loop.reply({loop.requests[0].id: {"title": "Lower the value", "body": "It is 7."}}).next
     assert (ship.reason, handoff(ship)["status"]) == ("The dry run passed. Nothing was delivered.", "DRY_RUN")
     assert list(ready.remote()) == ["refs/heads/main"]
-    ship.reopen().wait().reply({ship.requests[0].id: None})
+    assert "--title=Lower the value" in ship.reopen().questions[0].preview
     choose(ship)
     assert ready.git("show", ready.remote()[f"refs/heads/{handoff(loop)['branch']}"] + ":value.txt") == "7"
+
+
+def test_only_a_person_sends_out_what_was_never_committed_and_only_once(ready):
+    (ready.calls.parent / "bin/gh").write_text("#!/bin/sh\nexit 1\n")
+    ready.write({"diary.txt": "Private\n"})
+    loop = ar.loop(**ready.config(), iterations=1, proposer=lambda at: (at.path / "value.txt").write_text("7\n"))
+    ship = ar.ship(loop, auto=True, force=True)
+    assert ("when the loop began, in `diary.txt`" in repr(ship), len(ready.remote())) == (True, 1)
+    assert choose(ship).figures["delivered"] == 1
+    again = ar.ship(loop, auto=True, force=True)
+    assert ("There is something to ship: no. origin has all of" in repr(again), again.questions) == (True, [])
+
+
+def test_a_check_that_is_not_installed_is_said_to_be_so(ready):
+    run = ar.ship(repo=ready.path, guard="no-such-runner -q", checklist_only=True)
+    assert "BLOCKER The tests pass: no. `no-such-runner -q` is not installed." in repr(run)
 
 
 @pytest.mark.parametrize(

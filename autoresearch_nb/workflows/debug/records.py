@@ -44,10 +44,8 @@ class Script(BaseModel):
 
     @property
     def patch(self) -> str:
-        lines = self.text.rstrip("\n").split("\n")
-        return f"--- /dev/null\n+++ b/{self.path}\n@@ -0,0 +1,{len(lines)} @@\n" + "".join(
-            f"+{each}\n" for each in lines
-        )
+        lines = [f"+{line}\n" for line in self.text.rstrip("\n").split("\n")]
+        return f"--- /dev/null\n+++ b/{self.path}\n@@ -0,0 +1,{len(lines)} @@\n{''.join(lines)}"
 
 
 class Edit(BaseModel):

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from autoresearch_nb._util.tables import write_tsv
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.workflow import RunInfo
-from autoresearch_nb.workflows.loop import ledgers
+from autoresearch_nb.workflows._shared.issues import regression_tests
+from autoresearch_nb.workflows.loop import bugs, ledgers
 from autoresearch_nb.workflows.loop.report import trajectory
 from autoresearch_nb.workflows.loop.state import LoopState
 
@@ -25,5 +26,6 @@ def files(state: LoopState, info: RunInfo) -> dict[str, str | Callable[[], bytes
     return {
         "results.tsv": f"# metric_direction: {options.direction}_is_better\n{write_tsv(table)}",
         "progress.png": chart,
+        **regression_tests(bugs.targets(options)),
         CONFIG: options.as_yaml(),
     }

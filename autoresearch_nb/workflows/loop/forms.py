@@ -6,6 +6,7 @@ from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join, shorten
 from autoresearch_nb.engine.forms import FINISH, REMEASURE, REOPEN, Action, Form, Question, Reply
 from autoresearch_nb.engine.report import figure_text
+from autoresearch_nb.workflows.loop.bugs import tested_change
 from autoresearch_nb.workflows.loop.state import LoopState
 
 
@@ -35,7 +36,9 @@ def _last_verdict(state: LoopState) -> list[str]:
         lines = [f"Attempt {row.iteration} was not kept ({row.status}{value}): {row.reason}. The best is still {best}."]
     if row.left_out and row.readings:
         lines.append(f"Edits outside the scope were left out: {join(row.left_out)}.")
-    if row.is_undecided:
+    if tested_change(state.options, row.iteration):
+        lines.append("That change was debug's, and is not in your files." + " `apply` it first." * row.is_kept)
+    elif row.is_undecided:
         lines.append("Measure it again as it is, and it may have twice the readings.")
     elif row.readings and not row.is_kept:
         lines.append("The change is still in your files. Undo it, unless you mean to build on it.")

@@ -38,4 +38,4 @@ def improved_code(state: LoopState, folder: Path) -> ImprovedCode | None:
         return None
     by_hand = [row for row in state.rows if row.has_patch and row.readings] if state.start.proposer == "manual" else []
     patches = [folder / f"{ledgers.stem_of(row.iteration)}change.patch" for row in by_hand]
-    return ImprovedCode(state.start.snapshot.top, [row.commit for row in state.keeps], patches)
+    return ImprovedCode(state.start.snapshot.top, [row.commit for row in state.keeps], patches, state.start.branch)

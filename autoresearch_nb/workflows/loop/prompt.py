@@ -6,7 +6,8 @@ from pathlib import Path
 
 from autoresearch_nb._util import notebooks
 from autoresearch_nb._util.disk import text_of
-from autoresearch_nb._util.text import counted, shorten
+from autoresearch_nb._util.markup import fenced
+from autoresearch_nb._util.text import both_ends, counted, shorten
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import error_counts
 from autoresearch_nb.experiment.noise import plain
@@ -49,6 +50,12 @@ def _latest(texts: Sequence[str], size: int) -> str:
     return "\n".join(lines)
 
 
+def _measure(verify: str) -> str:
+    if commands := error_counts.reproductions_in(verify):
+        return "\n".join(["It counts those of these commands that fail:", *(fenced(each, "sh") for each in commands)])
+    return f"It is measured by: {shorten(error_counts.as_given(verify), 400)}"
+
+
 def _standing(state: LoopState) -> str:
     parent = state.parent
     if parent is state.best or parent.metric is None:
@@ -84,7 +91,7 @@ def task(state: LoopState, feedback: str, is_rework: bool, context: str) -> str:
     parts = [
         f"Goal: {options.goal}",
         f"Metric: {options.metric}, where {options.direction} is better. It is now {figure_text(gain(state).best)}.",
-        f"It is measured by: {shorten(error_counts.as_given(options.verify or ''), 400)}",
+        _measure(options.verify or ""),
         f"Readings vary by about {plain(state.sigma, 2)}, so a smaller gain may not show." if state.sigma else "",
         f"This must keep passing: {shorten(options.guard, 400)}" if options.guard else "",
         f"These limits must hold: {shorten(', '.join(options.require), 400)}" if options.require else "",
@@ -92,7 +99,7 @@ def task(state: LoopState, feedback: str, is_rework: bool, context: str) -> str:
         f"You may change only: {shorten(', '.join(editable[:30]), 1500)}{more}.",
         "Do not change tests, how the metric is computed, protected regions or random seeds. Such a change is "
         "rejected.",
-        shorten("Constraints: " + " ".join(approach), 8000) if approach else "",
+        both_ends("\n- ".join(["Constraints:", *(shorten(text, 8000) for text in approach)]), 8000) * bool(approach),
         shorten(" ".join([*options.known.revised, *(event.line for event in state.revised)]), 800),
         _REALLY_FIX if options.fix else "",
         _digest(state.rows[1:-_RECENT]),

@@ -11,7 +11,7 @@ from pathlib import Path
 from autoresearch_nb._util import disk_space
 from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.errors import InputError, RunError
-from autoresearch_nb._util.text import shorten
+from autoresearch_nb._util.text import both_ends, shorten
 from autoresearch_nb.compute.processes import MAX_OUTPUT_BYTES
 from autoresearch_nb.engine.effects import ModelRequest, Progress, Steps, ask, consult, get_usage
 from autoresearch_nb.engine.forms import FINISH
@@ -27,7 +27,7 @@ from autoresearch_nb.models.backoff import with_backoff
 from autoresearch_nb.models.exchange import ModelError
 from autoresearch_nb.models.presets import preset_for
 from autoresearch_nb.project.secrets import redact, redact_diff
-from autoresearch_nb.workflows.loop import assisted, forms, function_proposer, ledgers, optuna_proposer, prompt
+from autoresearch_nb.workflows.loop import assisted, bugs, forms, function_proposer, ledgers, optuna_proposer, prompt
 from autoresearch_nb.workflows.loop.baseline import now
 from autoresearch_nb.workflows.loop.by_hand import copy_users_files, note_left_out
 from autoresearch_nb.workflows.loop.context import CHARACTERS, context
@@ -71,6 +71,8 @@ def propose(state: LoopState, stem: str, rework: Rework | None) -> Steps[Proposa
     """`stem` names the try: its files in the run's folder start with it."""
     make: Maker
     errors, start = "", rework.candidate if rework else state.parent
+    if rework is None and (tested := bugs.tested_change(state.options, state.number)):
+        return (yield from _make(state, stem, "the change that debug tested", partial(_edit, state, tested), start))
     if state.options.fix:
         key = f"{ledgers.stem_in(state)}errors" if state.job else f"errors-{state.parent.iteration}"
         title = f"{state.label}: listing the errors"
@@ -159,7 +161,8 @@ def _list_errors(state: LoopState, key: str) -> str:
     state.evaluator.prepare(version_of(state, state.parent))
     name = key if state.job else f"checks/{key}"
     limit = state.options.timeout or time_limit(state.start.measured.seconds)
-    return state.evaluator.read(name, state.start.verify, None, limit, keep_output=True).stderr[-3000:].strip()
+    errors = state.evaluator.read(name, state.start.verify, None, limit, keep_output=True).stderr
+    return errors.replace(f"{state.evaluator.workspace.path}/", "").strip()
 
 
 def _make(
@@ -269,18 +272,14 @@ def _run_agent(
     task += f"\n{_FOR_AN_AGENT}\n"
     with contextlib.nullcontext() if state.options.scheduler else state.evaluator.device.pinned():
         outcome = command.run_editing(lambda line: state.evaluator.workspace.run(line, AGENT_SECONDS, task), agent)
-    state.evaluator.save(f"{stem}agent.log", f"{task}\n$ {agent}\n{outcome.stderr}{_ends(outcome.stdout)}")
+    printed = both_ends(outcome.stdout, MAX_OUTPUT_BYTES + 100)
+    state.evaluator.save(f"{stem}agent.log", f"{task}\n$ {agent}\n{outcome.stderr}{printed}")
     if outcome.code is None:
         raise ModelError(f"was ended after {AGENT_SECONDS} seconds", ". Resume to try again", may_pass=True)
     said = command.read_outcome(preset_for(agent), outcome)
     text, proposal.notes = _without_notes(said.text)
     proposal.description = text.rpartition("\n")[2]
     state.evaluator.tick(Progress("", usage=ModelUsage.of_call(said.tokens, said.cost, task + said.text)))
-
-
-def _ends(output: str) -> str:
-    half = MAX_OUTPUT_BYTES // 2
-    return f"{output[:half]}\n[The middle is left out.]\n{output[-half:]}" if len(output) > 2 * half + 100 else output
 
 
 def _ask_model(
@@ -311,13 +310,13 @@ def _ask_model(
     check = partial(assisted.fault, shown)
     request = ModelRequest(f"{stem}-edit", asking, assisted.Change, check, nothing, retry_seconds=seconds or 0)
     (change,) = yield from consult(f"{state.label}: proposing a change", [request])
+    return partial(_edit, state, change)
 
-    def make(root: Path, proposal: Proposal) -> None:
-        proposal.description, proposal.notes = change.description, change.notes
-        faults = assisted.apply(root, change, state.start.layout.editable)
-        if faults and len(faults) == len(change.edits):
-            proposal.status, proposal.reason = "rejected", faults[0]
-        elif faults:
-            proposal.description += f" ({len(faults)} of {len(change.edits)} edits did not fit)"
 
-    return make
+def _edit(state: LoopState, change: assisted.Change, root: Path, proposal: Proposal) -> None:
+    proposal.description, proposal.notes = change.description, change.notes
+    faults = assisted.apply(root, change, state.start.layout.editable)
+    if faults and len(faults) == len(change.edits):
+        proposal.status, proposal.reason = "rejected", faults[0]
+    elif faults:
+        proposal.description += f" ({len(faults)} of {len(change.edits)} edits did not fit)"

@@ -17,7 +17,8 @@ from autoresearch_nb.engine.status import Status
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.experiment.noise import plain
 from autoresearch_nb.project.secrets import redact_diff
-from autoresearch_nb.workflows.loop import announcing, ledgers, live, tradeoffs
+from autoresearch_nb.workflows._shared.issues import regression_test_notes
+from autoresearch_nb.workflows.loop import announcing, bugs, ledgers, live, tradeoffs
 from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import LoopState
 
@@ -105,7 +106,10 @@ def _gain_notes(state: LoopState) -> Iterator[str]:
 
 def _taking(state: LoopState, folder: Path | None) -> str:
     command = f"autoresearch-nb apply {shlex.quote(str(folder))}"
-    ways = f"To take the result, press Apply in the panel, call `run.apply()` or run `{command}`."
+    ways = (
+        f"The result is on the branch `{state.start.branch}`, and `run.diff()` shows it. "
+        f"To take the result, press Apply in the panel, call `run.apply()` or run `{command}`."
+    )
     # With uncommitted work, the branch begins with a commit of it, and a merge would clash with the user's files.
     if state.start.snapshot.is_dirty:
         return ways
@@ -121,6 +125,7 @@ def report(state: LoopState, info: RunInfo) -> Report:
     notes += _steering_notes(state)
     if len(state.keeps) > 1 and info.status is not Status.RUNNING:
         notes.append(_taking(state, info.folder))
+        notes += regression_test_notes(bugs.targets(state.options), state.options.repo, info.folder)
     elif not info.status.finished:
         notes += state.start.notes
     columns = "iteration status metric delta description reason readings".split()

@@ -39,9 +39,8 @@ def check(state: ShipState, key: str) -> Checked:
             return item
         state.evaluator.tick(Progress(f"Checking: {item.text}"))
         outcome = running.run(state, f"{key}-{item.name}", Step(command=item.command, in_copy=bool(shipment.snapshot)))
-        return item.settled(
-            "" if outcome.passed else f"`{shorten(item.command.splitlines()[-1], 80)}` {outcome.verdict}."
-        )
+        last_line = shorten(item.command.strip().rpartition("\n")[2], 80)  # a reproduction first writes its script
+        return item.settled("" if outcome.passed else f"`{last_line}` {outcome.verdict}.")
 
     items = list(_of_code(state, shipment)) if shipment.snapshot else []
     own = enumerate([each for each in state.options.checks if each not in [item.command for item in items]], 1)
