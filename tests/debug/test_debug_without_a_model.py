@@ -96,3 +96,10 @@ def test_progress_and_notes_say_which_checks_fail(buggy, command):
     run = ar.load(json.loads(printed)["path"])
     run.reply({run.requests[0].id: {"hypothesis": None}})
     assert "Failing, and not looked into: `echo 5 errors; false`." in repr(run)
+
+
+def test_the_tests_and_cases_that_one_line_broke_are_one_bug(buggy, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    cases = "import pytest\n@pytest.mark.parametrize('n', [3, 4])\ndef test_n(n):\n    assert stats.mean([n, n]) == n\n"
+    run = ar.debug(repo=buggy.write({"test_stats.py": TESTS + cases}).path)
+    assert (run.figures["bugs"], run.figures["experiments"]) == (1, 2)

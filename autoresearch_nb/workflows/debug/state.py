@@ -57,12 +57,15 @@ class DebugState(State[DebugOptions]):
 
     @property
     def bugs(self) -> dict[str, list[Trial]]:
-        """By id. Tests that fail with one error at one line of the source show one bug."""
+        """By id. Tests that fail with one error at one line, or that one commit broke at one line, show one bug."""
         groups: dict[object, list[Trial]] = {}
         wanted = SEVERITIES[: SEVERITIES.index(self.options.severity.upper()) + 1]
         for number, trial in enumerate(self.trials):
             if trial.result == "confirmed" and trial.severity in wanted:
-                groups.setdefault((trial.at, trial.title) if trial.at else number, []).append(trial)
+                is_blamed = trial.bisection and not trial.proposed and trial.at in trial.bisection.lines
+                groups.setdefault((trial.at, "" if is_blamed else trial.title) if trial.at else number, []).append(
+                    trial
+                )
         return {f"D-{number:02}": trials for number, trials in enumerate(groups.values(), 1)}
 
     @property

@@ -42,7 +42,8 @@ def survey(state: DebugState) -> Surveyed:
         if not (outcome.passed or outcome.is_missing or is_empty or options.command):
             # One test never reaches the coverage that a project asks of all.
             pytest = "python -m pytest -q" + " --no-cov" * (" coverage: " in output)
-            alone = [Failure(check=name, command=f"{pytest} {shlex.quote(test)}", test=test) for test in tests]
+            whole = dict.fromkeys(test.partition("[")[0] if "::" in test else test for test in tests)  # with its cases
+            alone = [Failure(check=name, command=f"{pytest} {shlex.quote(test)}", test=test) for test in whole]
             found.failures += alone or [Failure(check=name, command=command)]
     return found
 
