@@ -97,7 +97,7 @@ def bisect(state: DebugState, key: str, failure: Outcome, test_file: str, change
     if not has_this_bug(first):
         sentence = f"The command first fails at {_described(state, first)}, though not as it does today."
     lines = _written_by(first, taken.commit, evaluator.prepare().path, state.survey.files)
-    return Bisection(sentence=sentence, commit=first, tried=tried, lines=lines)
+    return Bisection(sentence=sentence, tried=tried, lines=lines)
 
 
 def _described(state: DebugState, commit: str) -> str:

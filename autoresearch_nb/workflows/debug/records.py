@@ -94,8 +94,6 @@ class Failure(BaseModel):
 
 class Bisection(BaseModel):
     sentence: str
-    commit: str = ""
-    """The first bad one, if the commit before it is good."""
     tried: list[tuple[int, Verdict]] = []
     """Each by how many commits back it lies."""
     lines: list[Evidence] = []
