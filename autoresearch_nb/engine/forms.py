@@ -13,6 +13,7 @@ from autoresearch_nb._util.markup import printable, well_formed
 
 SKIP = "skip"
 NOT_APPLICABLE = "n/a"
+PASSES = ("", SKIP, NOT_APPLICABLE, "tbd")
 ASK = "/ask"
 """With a name after it, the answer that hands a question to somebody else."""
 FINISH = "finish"
@@ -61,19 +62,29 @@ class Question(BaseModel):
     """
 
     id: str
+    """The key for its answer, such as r1q2."""
     text: str
+    """The question itself."""
     asked_by: str = ""
+    """The persona that asks, if any."""
     why: str = ""
+    """Why it is asked."""
     kind: Literal["text", "choice", "table"] = "text"
+    """How it is answered: "text", "choice" or "table"."""
     options: list[str] = []
+    """The suggested answers, or the choices."""
     default: str = ""
+    """The answer that is offered at first."""
     other: str = ""
     """For a choice: the prompt for an answer in the user's own words. Empty if only the options will do."""
     other_adds: bool = False
     """Whether those words go with a chosen option, as "OPTION; WORDS", and do not replace it."""
     evidence: list[Evidence] = []
+    """The lines of the project that it quotes."""
     columns: list[Column] = []
+    """For a table: its columns."""
     rows: Rows = []
+    """For a table: its rows."""
     new_row: dict[str, str] = {}
     """If rows can be added to the table: what a new one starts as. It comes back with an empty first column."""
     diffs: dict[str, str] = {}
@@ -169,6 +180,11 @@ class Reply(BaseModel):
     def text(self, question_id: str) -> str:
         answer = self.answers.get(question_id, "")
         return answer if isinstance(answer, str) else ""
+
+    def given(self, question_id: str) -> str:
+        """The text, or nothing if the question was passed over."""
+        text = self.text(question_id).strip()
+        return "" if text.lower() in PASSES else text
 
 
 class Form(BaseModel):

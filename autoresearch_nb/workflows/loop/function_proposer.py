@@ -22,20 +22,25 @@ class Attempt:
     """What a proposer is given. It also serves as the path of the files to edit: `attempt / "train.py"`."""
 
     path: Path
+    """The folder of the private copy, whose files are to be edited."""
     iteration: int
+    """The attempt's number, from 1."""
     best: float
+    """The metric of the best code so far."""
     feedback: str
     """For a rework: what the guard said against the last try, and its diff. Those edits are still in the files."""
     parent: int
     """The attempt whose code the files hold."""
     hints: tuple[str, ...]
+    """Advice from whoever steers the run."""
     idea: str
-    """With `hints`, from whoever steers the run. An idea is for this attempt only."""
+    """An idea from whoever steers the run, for this attempt only."""
     _history: Callable[[], "pd.DataFrame"]
     _prompt: Callable[[], str]
 
     @property
     def history(self) -> "pd.DataFrame":
+        """The earlier attempts, a row for each."""
         return self._history()
 
     @property

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from autoresearch_nb.engine.events import Amended, Corrected, Finished
-from autoresearch_nb.engine.forms import assignee_in
+from autoresearch_nb.engine.forms import SKIP, assignee_in
 from autoresearch_nb.offline.conflicts import gist
 from autoresearch_nb.workflows.probe.records import Asked, Atom
 
 if TYPE_CHECKING:
     from autoresearch_nb.workflows.probe.state import ProbeState, Round
+
+UNCLEAR = "not understood"
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,14 @@ class Team:
     def is_live(self, asked: Asked) -> bool:
         """Whether what prompted the question still stands."""
         is_settled = asked.conflict and self._state.conflicts[asked.conflict].resolution != "open"
-        return not is_settled and self.withdrawn.isdisjoint([asked.clarifies, *asked.follows])
+        return not is_settled and self.withdrawn.isdisjoint(self._basis(asked))
+
+    def _basis(self, asked: Asked) -> list[str]:
+        """What prompted it. A question that quotes a whole answer names only the first sentence of that."""
+        atoms = self._state.atoms
+        sources = {atoms[name].source for name in asked.follows if name in atoms}
+        quoted = (a.id for a in atoms.values() if a.source in sources and a.text.removesuffix(".") in asked.original)
+        return [asked.clarifies, *asked.follows, *(quoted if sources else ())]
 
     def answers_to(self, entry: Round, asked: Asked) -> dict[str, str]:
         text = entry.captured.answers.get(asked.id, "")
@@ -109,7 +118,7 @@ class Team:
                     state.conflicts[conflict.id] = conflict.model_copy(update={"resolution": "moot"})
         for atom in state.settled:
             asked = state.source_of(atom)
-            if asked and (basis := names.intersection([asked.clarifies, *asked.follows])):
+            if asked and (basis := names.intersection(self._basis(asked))):
                 self.rechecks[atom.id] = state.atoms[min(basis)].text
         for atom in atoms:
             self.rechecks.pop(atom.id, None)
@@ -164,7 +173,9 @@ class Team:
             )
         else:
             self.disputes.pop(asked.conflict, None)
-        if was or is_answered:
+        if not is_answered and said.text.strip().lower() not in ("", SKIP):
+            self.history.append(Line(said.time, said.by, asked.id, UNCLEAR, was, said.text))
+        elif was or is_answered:
             action = "withdrawn" if not is_answered else "revised" if was else "answered"
             self.history.append(Line(said.time, said.by, asked.id, action, was, said.text * is_answered))
 
@@ -179,7 +190,8 @@ class Team:
             self.successors[name] = change.atoms[0].id
         was = change.begun.restated.text * bool(change.begun.replaces)
         action = "withdrawn" if not text else "confirmed" if text == was else "revised" if was else "restored"
-        self.history.append(Line(said.time, said.by, name, action, was, text))
+        if was or text:
+            self.history.append(Line(said.time, said.by, name, action, was, text))
 
     def _keep_order(self, change: Round) -> None:
         """New words stand where the old ones stood."""
