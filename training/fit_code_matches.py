@@ -34,6 +34,7 @@ class Example:
     cited: set[Value]
     """The candidates that disagree and stand on the expected line."""
     is_against_stack: bool
+    bar: float
 
 
 def examples(checkouts: Path, models: Models | None) -> Iterator[Example]:
@@ -46,7 +47,7 @@ def examples(checkouts: Path, models: Models | None) -> Iterator[Example]:
             claims = [candidates for _, candidates in checker.claims(row["statement"])]
             against = (value for each in claims for value, signs in each if row["cites"] and not signs["agrees"])
             cited = {v for v in against if row["cites"] in read_unredacted(root, v.path).split("\n")[v.line - 1]}
-            yield Example(row, claims, cited, any(stack_conflicts(index, row["statement"])))
+            yield Example(row, claims, cited, any(stack_conflicts(index, row["statement"])), checker.bar)
 
 
 def fit(given: Sequence[Example]) -> Signs:
@@ -76,7 +77,9 @@ def held_out(given: Sequence[Example]) -> str:
     for project in {example.row["project"] for example in given}:
         weights = fit([example for example in given if example.row["project"] != project])
         for each in (example for example in given if example.row["project"] == project):
-            raised[each.row["label"]] += each.is_against_stack or any(contradicted(c, weights) for c in each.claims)
+            raised[each.row["label"]] += each.is_against_stack or any(
+                contradicted(c, weights, each.bar) for c in each.claims
+            )
     totals = Counter(example.row["label"] for example in given)
     return ", ".join(f"{label}: {raised[label]} of {total} raised" for label, total in totals.items())
 

@@ -31,6 +31,7 @@ from autoresearch_nb.project.values import TABLES, WORDS, Value, unit_in, words_
 _WEIGHTS = load_data("autoresearch_nb.project", "weights.yml")
 # In log-odds: how far a value must lead "none is meant", and a value that agrees. A false alarm costs more than a miss.
 _SURE, _LEAD = -0.5, 1.5
+_FEW_VALUES = 30
 _CORE = 2.0  # the topic's own code needs fewer signs to be meant; this one is not fitted
 _TOLERANCE = {"size": 0.1, "time": 0.02}  # a megabyte or a month has more than one length
 _FILES_WITH_NOTES = 8
@@ -66,6 +67,11 @@ class CodeChecker:
     @cached_property
     def _rivals(self) -> Rivals:
         return Rivals(self._catalogue.values)
+
+    @property
+    def bar(self) -> float:
+        """The odds that a value needs. The more values a project has, the more of them fit a statement by chance."""
+        return _SURE + math.log10(max(1, len(self._catalogue.values) / _FEW_VALUES))
 
     def check(self, statement: str, *, against_notes: bool = True) -> Mismatch | None:
         """A topic asks for a change, so without `against_notes` only its numbers and its stack are checked."""
@@ -113,13 +119,13 @@ class CodeChecker:
         stated = {value for _, candidates in claims for value, signs in candidates if signs["agrees"]}
         for said, candidates in claims:
             others = [(value, signs) for value, signs in candidates if signs["agrees"] or value not in stated]
-            if value := contradicted(others, weights, self._core):
+            if value := contradicted(others, weights, self.bar, self._core):
                 # The catalogue is read with its secrets in. Of a redacted value, only a limit on its length is told.
                 parsed = read(self._index.root, value.path)
                 redacted = values_in(value.path, "\n".join(parsed.lines), with_choices=True)
                 same = (each for each in redacted if (each.line, each.setting) == (value.line, value.setting))
                 if told := next(same, value if value.is_length and value.is_listed else None):
-                    yield Mismatch(told.fact(parsed.lines), f"it says {said}")
+                    yield Mismatch(told.fact(parsed.lines, may_guess=False), f"it says {said}")
 
     def _notes(self, statement: str) -> Iterator[Mismatch]:
         said = set(terms(statement))
@@ -134,7 +140,7 @@ class CodeChecker:
                 yield Mismatch(notes[conflict.a], conflict.reason)
 
 
-def contradicted(candidates: Candidates, weights: Signs, core: Sequence[str] = ()) -> Value | None:
+def contradicted(candidates: Candidates, weights: Signs, bar: float, core: Sequence[str] = ()) -> Value | None:
     """The value that is most likely meant, if it is clearly likelier than that none is and than any that agrees."""
 
     def odds(value: Value, signs: Signs) -> float:
@@ -143,7 +149,7 @@ def contradicted(candidates: Candidates, weights: Signs, core: Sequence[str] = (
     # Where two files set one name and either agrees, nothing shows which is in force.
     twins = {value.labels for value, signs in candidates if signs["agrees"] and signs.get("config")}
     candidates = [each for each in candidates if each[1]["agrees"] or each[0].labels not in twins]
-    bar = max([_SURE, *(odds(value, signs) + _LEAD for value, signs in candidates if signs["agrees"])])
+    bar = max([bar, *(odds(value, signs) + _LEAD for value, signs in candidates if signs["agrees"])])
     return next((each[0] for each in sorted(candidates, key=lambda each: -odds(*each)) if odds(*each) > bar), None)
 
 

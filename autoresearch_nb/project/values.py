@@ -71,7 +71,8 @@ class Value:
         rules = {word for label in self.labels[: self.labels.index(self.name)] for word in words_of(label)}
         return type(self.setting) is float and bool(self.bound and rules & WORDS["length"]) and not self.unit
 
-    def fact(self, lines: Sequence[str]) -> Fact:
+    def fact(self, lines: Sequence[str], *, may_guess: bool = True) -> Fact:
+        """Without `may_guess`, only a timeout is given a unit that the code does not show."""
         name, setting = self.name, self.setting
         at = cite(self.path, self.line, lines[self.line - 1])
         field = f"`{self.owner}.{name}`" if self.owner else f"`{name}`"
@@ -89,6 +90,7 @@ class Value:
             quantity = quantity_of(name, value, self.path)
             # Days or minutes are as likely as seconds.
             is_unsure = not self.unit and ("retention" in words_of(name) or words_of(name)[-1:] == ("min",))
+            is_unsure |= not (may_guess or self.unit or "timeout" in name.lower())
             if quantity and quantity.dimension in ("time", "size", "share") and not is_unsure:
                 shown = quantity.text
             sentence = (self.wording or f"`{name}` is {{}}").replace("{}", shown, 1)

@@ -122,6 +122,17 @@ def test_a_value_that_the_statement_itself_gives_is_not_held_against_it(write_pr
     assert check(write_project({"a.py": source}), statement) is None
 
 
+def test_a_statement_is_not_answered_with_a_guessed_unit(write_project):
+    root = write_project({"a.py": "EMPTY_TRASH_DELAY = 30"})
+    assert check(root, "The trash is emptied after a delay of 90 days.").fact.sentence == "`EMPTY_TRASH_DELAY` is 30."
+
+
+def test_a_value_needs_better_odds_in_a_project_that_has_many(write_project):
+    few = CodeChecker(index_of(write_project({"a.py": "MAX_SEATS = 6"})), [], None, quiet).bar
+    many = write_project({"b.py": "".join(f"LIMIT_{at} = {at + 2}\n" for at in range(299))})
+    assert CodeChecker(index_of(many), [], None, quiet).bar == pytest.approx(few + 1)
+
+
 def test_a_changed_file_is_read_again(write_project):
     assert check(write_project({"a.py": "MAX_SEATS = 4"}), "At most 10 seats.")
     assert not check(write_project({"a.py": "MAX_SEATS = 10"}), "At most 10 seats.")
