@@ -3,6 +3,9 @@
 Code is read and never run, so a computed value, or one set only in the environment, is unknown. A limit in a comment is
 compared only with a statement in much the same words. A time with no unit in its value, name or comment agrees with a
 statement that has the same number in any unit.
+
+A choice that is kept as text, such as a theme or a role, disagrees only if the statement names a rival of it: another
+member of one of the project's lists, or of a family in languages.yml.
 """
 
 import itertools
