@@ -7,17 +7,13 @@ file or an absolute path, which would measure the original all night.
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from pydantic import BaseModel
-
-from autoresearch_nb._util.disk import digest, text_of
+from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.errors import InputError, RunError, suggest
 from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.effects import Steps
@@ -26,27 +22,25 @@ from autoresearch_nb.experiment import (
     command_safety,
     error_counts,
     metric,
-    protection,
     requirements,
     snapshot,
     tasks,
 )
+from autoresearch_nb.experiment.commands import commands_of, metric_of
 from autoresearch_nb.experiment.config import Config, Measured
-from autoresearch_nb.experiment.constants import Constant, find_constants, select
+from autoresearch_nb.experiment.constants import select
 from autoresearch_nb.experiment.environment import site_packages
-from autoresearch_nb.experiment.evaluate import Evaluator, Reading, Watch, as_command
-from autoresearch_nb.experiment.noise import Noise
-from autoresearch_nb.experiment.notebook_runs import papermill_command
+from autoresearch_nb.experiment.evaluate import Evaluator, Reading, Watch
+from autoresearch_nb.experiment.layout import ScopeLayout, lay_out
+from autoresearch_nb.experiment.noise import SLOW, Noise
 from autoresearch_nb.experiment.tracing import Trace
-from autoresearch_nb.project.files import check_repo, role, top_folders
+from autoresearch_nb.project.files import check_repo
 
-SLOW = 30
 VERY_SLOW = 120
 DRY_RUN_SECONDS = 3600
 
 _BROKEN = b"!)(]} this file was broken on purpose, to see whether verify notices\n"
 _QUICK = 2
-_MAX_TEXT_BYTES = 30_000_000
 
 
 class PreflightError(Exception):
@@ -57,41 +51,11 @@ class PreflightError(Exception):
         self.part = part
 
 
-class ScopeLayout(BaseModel):
-    rules: protection.Rules
-    editable: list[str]
-    constants: list[Constant]
-    """All that could be tuned, marked or not."""
-    regions: dict[str, list[str]]
-    """The protected lines of the editable files that have any."""
-    lines: int
-    notes: list[str]
-    is_self_scored: bool = True
-    """Whether, for all that its files show, the scope may be what prints the metric."""
-
-
 class GuardChecks(NamedTuple):
     baselines: dict[str, float]
     """Of the guard and the holdout, as their seconds and any number."""
     notes: list[str]
     trace: Trace | None
-
-
-def commands_of(config: Config) -> dict[str, str]:
-    """Verify, the guard and the holdout. One that is not set is empty."""
-    given = {part: getattr(config, part) or "" for part in ("verify", "guard", "holdout")}
-    # `time series.ipynb` would pass for a command.
-    is_notebook = {text: text in config.scope and text.endswith(".ipynb") for text in given.values()}
-    return {part: papermill_command(text) if is_notebook[text] else as_command(text) for part, text in given.items()}
-
-
-def verify_command(config: Config) -> str:
-    return metric.counting_to_zero(commands_of(config)["verify"])
-
-
-def metric_of(config: Config, part: str) -> str | None:
-    """The name of the number that a command prints. None for a guard that only has to pass."""
-    return None if part == "guard" and not config.guard_direction else config.metric or ""
 
 
 def watch_for(config: Config, layout: ScopeLayout, *, is_baseline: bool = False) -> Watch:
@@ -123,87 +87,6 @@ def check_settings(config: Config) -> None:
         raise InputError(f"link: {missing[0]} does not exist in {config.repo}. Give a path from that folder.")
     if config.scope:
         select(lay_out(config, config.repo, snapshot.project_files(config.repo)).constants, config.tune)
-
-
-def refuse_credentials(config: Config) -> None:
-    for name, command in (commands_of(config) | {"agent": config.agent}).items():
-        if not config.accept and command_safety.has_credential(command or ""):
-            raise InputError(
-                f"{name}: the command seems to hold a credential, which would be stored with the run. "
-                "Use an environment variable, or give `accept` if it is none."
-            )
-
-
-def warnings_for(config: Config) -> list[str]:
-    return [
-        f"{name}: {warning}"
-        for name, command in commands_of(config).items()
-        for warning in command_safety.check_command(command, config.repo, config.goal or "").warnings
-    ]
-
-
-def count_lines(root: Path, paths: Sequence[str]) -> int:
-    return sum(len((root / path).read_bytes().splitlines()) for path in paths if (root / path).is_file())
-
-
-def scope_warnings(paths: Sequence[str]) -> Iterator[str]:
-    if len(paths) > 100:
-        yield f"{len(paths)} files are too many for a model to read, so narrow the scope"
-    elif len(paths) > 50:
-        yield f"{len(paths)} files are a lot for a model to read"
-    if {"test", "source"} <= set(map(role, paths)):
-        yield "it mixes tests and source, and the tests will be protected"
-
-
-def _nearest_scope(glob: str, paths: Sequence[str]) -> str:
-    folders = {f"{folder}/**" for path in paths for folder in PurePosixPath(path).parents[:-1]}
-    by_name = {PurePosixPath(path).name: path for path in reversed(paths)}
-    choices = {path: path for path in (*paths, *sorted(folders))} | by_name
-    if near := get_close_matches(glob, choices, 1, 0.7):
-        return f"Did you mean {near[0] if near[0] in paths else choices[near[0]]}?"
-    code = [path for path in paths if role(path) == "source" and path.endswith((".py", ".ipynb"))]
-    return f"Use one such as {next(iter([*code, *top_folders(paths), *paths]), '*.py')}"
-
-
-def lay_out(config: Config, root: Path, paths: Sequence[str]) -> ScopeLayout:
-    for glob in config.scope:
-        if not glob.startswith("!") and not protection.matching(paths, [glob]):
-            problem = f"{glob!r} matches no file that git would track in {config.repo}"
-            raise InputError(f"scope: {problem}. {_nearest_scope(glob, paths)}")
-    rules = protection.rules_for(root, paths, config.scope, config.protect, commands_of(config))
-    # A linter finds errors in tests too. Such a loop may mend them, but not weaken them.
-    rules.allows_tests |= config.fix and not error_counts.runs_tests(config.verify)
-    within = protection.matching(paths, config.scope)
-    # Writing through a link could reach the user's own file.
-    editable = [path for path in within if not rules.objection(path) and not (root / path).is_symlink()]
-    if not editable:
-        why = (rules.objection(within[0]) or f"{within[0]} is a link") if within else "it is empty"
-        raise InputError(f"scope: nothing in it may change ({why}). Name other files.")
-    notes = [f"Scope: {warning}." for warning in scope_warnings(within)]
-    notes += (f"{path} is {rules.files[path]}, so it cannot change." for path in within if path in rules.files)
-    for path in sorted(protection.files_run_by(commands_of(config)["verify"], editable)):
-        if not protection.regions(path, text_of(root / path)):
-            notes.append(
-                f"{path} also computes the metric. Protect that part, or a proposer could change how it is measured."
-            )
-    texts = [path for path in editable if (root / path).is_file() and (root / path).stat().st_size < _MAX_TEXT_BYTES]
-    regions, is_self_scored = {}, bool(protection.files_run_by(commands_of(config)["verify"], editable))
-    for path in texts:
-        text = (root / path).read_bytes().decode(errors="surrogateescape")
-        is_self_scored = is_self_scored or bool(protection.METRIC_WORD.search(text))
-        if ("protect" in text or "EVOLVE-BLOCK" in text) and (lines := protection.regions(path, text)):
-            protection.check_blocks(path, text)
-            regions[path] = lines
-    constants, size = find_constants(root, texts[:500], config.tune, notes.append), count_lines(root, editable)
-    return ScopeLayout(
-        rules=rules,
-        editable=editable,
-        constants=constants,
-        regions=regions,
-        lines=size,
-        notes=notes,
-        is_self_scored=is_self_scored,
-    )
 
 
 def number_commands(command: str, reading: Reading) -> list[tuple[metric.Figure, str]]:

@@ -15,12 +15,14 @@ from pydantic import BaseModel
 from autoresearch_nb._util.text import join
 from autoresearch_nb.engine.effects import Steps
 from autoresearch_nb.experiment import protection
+from autoresearch_nb.experiment.commands import commands_of
 from autoresearch_nb.experiment.config import Config
 from autoresearch_nb.experiment.constants import select
 from autoresearch_nb.experiment.imports import Modules
+from autoresearch_nb.experiment.layout import ScopeLayout
 from autoresearch_nb.experiment.metric import named, usual_direction
 from autoresearch_nb.experiment.notebook_runs import notebook_in
-from autoresearch_nb.experiment.preflight import Preflight, ScopeLayout, commands_of
+from autoresearch_nb.experiment.preflight import Preflight
 from autoresearch_nb.experiment.tracing import METRIC, Trace
 
 _SCORE, _GUARD = "part of the evaluator", "part of the guard"

@@ -8,7 +8,7 @@ from autoresearch_nb.engine.effects import Steps
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import branch, requirements
 from autoresearch_nb.experiment.comparison import Verdict
-from autoresearch_nb.experiment.preflight import SLOW
+from autoresearch_nb.experiment.noise import SLOW
 from autoresearch_nb.experiment.workspace import SUBJECT, Version
 from autoresearch_nb.workflows.loop.events import Attempted, Screened
 from autoresearch_nb.workflows.loop.ledgers import rounded, stem_in, stem_of

@@ -11,6 +11,7 @@ from autoresearch_nb.engine.effects import Steps, ask, work
 from autoresearch_nb.engine.folders import slug
 from autoresearch_nb.engine.forms import Form, Question
 from autoresearch_nb.experiment import legacy_comparison, metric, preflight, scorers, snapshot
+from autoresearch_nb.experiment.commands import verify_command, warnings_for
 from autoresearch_nb.experiment.config import Measured
 from autoresearch_nb.experiment.constants import select
 from autoresearch_nb.experiment.forecast import forecast
@@ -39,7 +40,7 @@ def now() -> str:
 
 def start(state: LoopState) -> Steps[Started]:
     options, key = state.options, f"start-{state.refusals + 1}"
-    if not options.accept and (warnings := preflight.warnings_for(options)):
+    if not options.accept and (warnings := warnings_for(options)):
         question = Question(id="accept", text="Should these commands run?", kind="choice", options=[_ACCEPT, "No"])
         form = Form(key=f"{key}-accept", title="Risky commands", intro="\n".join(warnings), questions=[question])
         if (yield from ask(form)).text("accept") != _ACCEPT:
@@ -99,7 +100,7 @@ def _proposer(options: LoopOptions, has_constants: bool) -> Proposer:
 
 def _first_reading(checks: Preflight, taken: Snapshot) -> Steps[tuple[str, Measured, list[str]]]:
     options = checks.config
-    verify, name = preflight.verify_command(options), options.metric or ""
+    verify, name = verify_command(options), options.metric or ""
     fingerprint = preflight.fingerprint(taken, verify, options)
     if options.measured and options.measured.of == fingerprint:
         return verify, options.measured, ["The baseline's readings are those that plan took."]

@@ -9,7 +9,7 @@ from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.text import join
 from autoresearch_nb.experiment import error_counts, protection, rebinding
 from autoresearch_nb.experiment.constants import SEED
-from autoresearch_nb.experiment.preflight import count_lines
+from autoresearch_nb.experiment.layout import count_lines
 from autoresearch_nb.experiment.strategies.sketches import sketch_of
 from autoresearch_nb.experiment.workspace import Changed, Workspace
 from autoresearch_nb.project.secrets import PLACEHOLDER, adds_placeholder

@@ -6,8 +6,8 @@ from autoresearch_nb.engine.events import Event
 from autoresearch_nb.experiment.assumptions import Revised as Revised
 from autoresearch_nb.experiment.config import Measured
 from autoresearch_nb.experiment.constants import Constant
+from autoresearch_nb.experiment.layout import ScopeLayout
 from autoresearch_nb.experiment.noise import Noise
-from autoresearch_nb.experiment.preflight import ScopeLayout
 from autoresearch_nb.experiment.snapshot import Snapshot
 from autoresearch_nb.experiment.strategies import Choice
 from autoresearch_nb.experiment.tracing import Trace

@@ -15,6 +15,7 @@ from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.folders import run_folders
 from autoresearch_nb.engine.options import ANY_CASE, CommaList
 from autoresearch_nb.experiment import preflight, snapshot, tasks
+from autoresearch_nb.experiment.commands import refuse_credentials
 from autoresearch_nb.experiment.config import Config
 from autoresearch_nb.workflows.loop import function_proposer
 
@@ -126,7 +127,7 @@ class LoopOptions(Config):
             raise InputError("proposer: there is an agent too. Give one of them.")
         if self.proposer == "model" and not self.model:
             raise InputError("proposer: it is the model, and there is none. Give `model`.")
-        preflight.refuse_credentials(self)
+        refuse_credentials(self)
         for device in parse_devices(self.devices, self.slots):
             if not self.scheduler:
                 device.cores_here()

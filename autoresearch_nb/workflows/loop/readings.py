@@ -7,8 +7,9 @@ from autoresearch_nb._util.disk import digest
 from autoresearch_nb._util.errors import RunError
 from autoresearch_nb.engine.effects import Steps
 from autoresearch_nb.experiment import branch
+from autoresearch_nb.experiment.commands import commands_of, metric_of
 from autoresearch_nb.experiment.evaluate import Reading
-from autoresearch_nb.experiment.preflight import PreflightError, commands_of, metric_of, time_limit
+from autoresearch_nb.experiment.preflight import PreflightError, time_limit
 from autoresearch_nb.experiment.workspace import Version
 from autoresearch_nb.workflows.loop.ledgers import patch_of
 from autoresearch_nb.workflows.loop.records import Proposal, Trial

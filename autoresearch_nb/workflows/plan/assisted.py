@@ -8,6 +8,8 @@ from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb.engine.effects import ModelRequest, ProjectAccess, Steps, Tick, work
 from autoresearch_nb.experiment import command_safety, preflight, snapshot
+from autoresearch_nb.experiment.commands import refuse_credentials
+from autoresearch_nb.experiment.layout import lay_out
 from autoresearch_nb.project.secrets import PLACEHOLDER
 from autoresearch_nb.workflows._shared.investigate import investigate
 from autoresearch_nb.workflows._shared.templates import Templates
@@ -85,8 +87,8 @@ def _faults(state: PlanState, proposal: Proposal) -> Iterator[str]:
         settings = PlanOptions.from_keys(known | values | {"accept": False})
         preflight.check_settings(settings)
         if script:  # one more file in the scope can change which of the others are protected
-            preflight.lay_out(settings, settings.repo, [*snapshot.project_files(settings.repo), script.name])
-        preflight.refuse_credentials(settings.model_copy(update={part: values.get(part) for part in _COMMANDS}))
+            lay_out(settings, settings.repo, [*snapshot.project_files(settings.repo), script.name])
+        refuse_credentials(settings.model_copy(update={part: values.get(part) for part in _COMMANDS}))
     except InputError as error:
         yield str(error)
     if script:

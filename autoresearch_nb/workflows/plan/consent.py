@@ -12,6 +12,7 @@ from autoresearch_nb.engine.effects import Steps, Tick, ask, work
 from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.forms import NOT_APPLICABLE, SKIP, Form, Question, Reply
 from autoresearch_nb.experiment import command_safety, preflight
+from autoresearch_nb.experiment.commands import refuse_credentials
 from autoresearch_nb.workflows.plan import assisted, events, scripts
 from autoresearch_nb.workflows.plan.records import Proposal
 from autoresearch_nb.workflows.plan.state import PlanState
@@ -88,4 +89,4 @@ def _check(state: PlanState, question_id: str, reply: Reply) -> None:
     if choice not in (_YES, _NO) and not own and question_id in reply.answers:
         raise InputError(f"The plan cannot go on without a yes or a no to {question_id}.")
     command_safety.refuse_if_dangerous("verify", own, state.options.repo)
-    preflight.refuse_credentials(state.settings.model_copy(update={"verify": own}))
+    refuse_credentials(state.settings.model_copy(update={"verify": own}))

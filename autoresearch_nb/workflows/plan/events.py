@@ -7,7 +7,7 @@ from autoresearch_nb.engine.events import Event
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.experiment.assumptions import Revised as Revised
 from autoresearch_nb.experiment.config import Measured
-from autoresearch_nb.experiment.preflight import ScopeLayout
+from autoresearch_nb.experiment.layout import ScopeLayout
 from autoresearch_nb.experiment.scorers import Scoring
 from autoresearch_nb.experiment.snapshot import Snapshot
 from autoresearch_nb.workflows.plan.records import Offer, Proposal

@@ -11,6 +11,7 @@ from autoresearch_nb._util.text import join, shorten
 from autoresearch_nb.engine.forms import Form, Question
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import metric, preflight
+from autoresearch_nb.experiment.layout import ScopeLayout
 from autoresearch_nb.experiment.noise import steadying_advice
 from autoresearch_nb.offline.words import split_words, terms
 from autoresearch_nb.workflows.plan.events import Checked, Suggested
@@ -213,7 +214,7 @@ def accept(warnings: list[str]) -> Step:
     return Step("Risky commands", "accept", "Should these commands run?", choices, intro="\n".join(warnings))
 
 
-def tune(layout: preflight.ScopeLayout) -> Step:
+def tune(layout: ScopeLayout) -> Step:
     offered = [constant for constant in layout.constants if constant.purpose == "model"]
     constants = offered[:_LISTED]
     choices: dict[str, Values] = {

@@ -9,6 +9,7 @@ from pydantic import Field
 from autoresearch_nb._util import paths
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.experiment import preflight, tasks
+from autoresearch_nb.experiment.commands import refuse_credentials
 from autoresearch_nb.experiment.config import Config, is_block
 from autoresearch_nb.workflows._shared.inputs import check_subject
 
@@ -34,7 +35,7 @@ class PlanOptions(Config):
         if self.goal is None:
             check_subject("goal", None, "Lower the validation loss", attended=attended)
         preflight.check_settings(self)
-        preflight.refuse_credentials(self)
+        refuse_credentials(self)
 
 
 def _is_config(goal: Any, repo: object) -> bool:

@@ -8,9 +8,10 @@ from autoresearch_nb._util.text import shorten
 from autoresearch_nb.engine.effects import Steps, Tick, ask, work
 from autoresearch_nb.engine.events import Event
 from autoresearch_nb.experiment import assumptions, error_counts, preflight, scorers, snapshot
+from autoresearch_nb.experiment.commands import refuse_credentials, verify_command, warnings_for
 from autoresearch_nb.experiment.constants import select
 from autoresearch_nb.experiment.evaluate import Reading
-from autoresearch_nb.experiment.noise import Noise
+from autoresearch_nb.experiment.noise import SLOW, Noise
 from autoresearch_nb.experiment.notebook_runs import notebook_in
 from autoresearch_nb.experiment.preflight import Preflight, PreflightError
 from autoresearch_nb.offline.words import terms
@@ -53,7 +54,7 @@ def _next(state: PlanState, key: str) -> Steps[Event]:
     if state.problem:
         step = forms.guard(state) if state.failed_part == "guard" else forms.holdout(state)
         return (yield from _decide(state, key, step))
-    if not settings.accept and (warnings := preflight.warnings_for(settings)):
+    if not settings.accept and (warnings := warnings_for(settings)):
         event = yield from _decide(state, key, forms.accept(warnings))
         if not event.values["accept"]:
             raise PreflightError(warnings[0].partition(":")[0], warnings[0])
@@ -115,7 +116,7 @@ def _decide(state: PlanState, key: str, step: forms.Step) -> Steps[events.Decide
         settings = PlanOptions.from_keys(known | values)
         preflight.check_settings(settings)
         if step.id != "accept":
-            preflight.refuse_credentials(settings)
+            refuse_credentials(settings)
         if not settings.goal or (step.id == "scope" and not settings.scope):
             raise InputError(f"The plan cannot go on without this: {step.text}")
 
@@ -146,7 +147,7 @@ def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
     checks = Preflight(state.evaluator, settings, key)
     event, seconds = events.Suggested(offers=[], failures=[]), 0.0
     for number, idea in enumerate(ideas):
-        if event.offers and seconds > preflight.SLOW:
+        if event.offers and seconds > SLOW:
             break
         title = f"Trying {idea.name or idea.command}"
         reading = yield from checks.dry_run(f"idea-{number}", title, idea.command, idea.name)
@@ -177,7 +178,7 @@ def _suggest(state: PlanState, key: str) -> Steps[events.Suggested]:
 
 def _check_verify(state: PlanState, key: str) -> Steps[Event]:
     settings, measured = state.settings, state.settings.measured
-    checks, verify = Preflight(state.evaluator, settings, key), preflight.verify_command(settings)
+    checks, verify = Preflight(state.evaluator, settings, key), verify_command(settings)
     if measured is None or measured.of != preflight.fingerprint(state.survey.snapshot, verify, settings):
         reading = yield from checks.dry_run("verify", "Running verify", verify, settings.metric or "")
         offers = offers_in(verify, reading, settings.metric or "", settings.goal or "")

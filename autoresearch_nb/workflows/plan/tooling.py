@@ -13,8 +13,8 @@ from autoresearch_nb._util.safe_load import load_data
 from autoresearch_nb._util.text import counted
 from autoresearch_nb.experiment import protection
 from autoresearch_nb.experiment.config import Direction
+from autoresearch_nb.experiment.layout import scope_warnings
 from autoresearch_nb.experiment.notebook_runs import papermill_command
-from autoresearch_nb.experiment.preflight import scope_warnings
 from autoresearch_nb.offline.words import terms
 from autoresearch_nb.project.files import read_unredacted, role
 from autoresearch_nb.project.manifests import test_command
