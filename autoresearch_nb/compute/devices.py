@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -26,6 +27,15 @@ class Device:
     @property
     def variables(self) -> dict[str, str]:
         return {"CUDA_VISIBLE_DEVICES": ",".join(self.gpus)} if self.gpus else {}
+
+    def check_gpus_here(self) -> None:
+        if not self.gpus or (found := gpus_here()) is None:
+            return
+        for gpu in self.gpus:
+            # CUDA takes any start of a GPU's own name.
+            if not any(name == gpu or (not gpu.isdigit() and name.startswith(gpu)) for name in found):
+                there = ", ".join(filter(str.isdigit, found)) or "none"
+                raise InputError(f"devices: there is no GPU {gpu} here. `nvidia-smi -L` lists {there}.")
 
     def cores_here(self) -> list[int]:
         """Raises `InputError` if this machine cannot give them."""
@@ -57,6 +67,15 @@ class Device:
             yield
         finally:
             os.sched_setaffinity(0, before)
+
+
+def gpus_here() -> list[str] | None:
+    """Their numbers and names. None if that is not known: other makers' GPUs heed CUDA_VISIBLE_DEVICES too."""
+    try:
+        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=20, check=True).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return re.findall(r"(?m)(?<=^GPU )\d+|(?:GPU|MIG)-[\w/-]+", listed)
 
 
 def parse_devices(names: Sequence[str], jobs: int) -> list[Device]:

@@ -10,7 +10,7 @@ from pydantic import Field
 from autoresearch_nb._util import paths
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join
-from autoresearch_nb.compute.devices import parse_devices
+from autoresearch_nb.compute.devices import gpus_here, parse_devices
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.folders import run_folders
 from autoresearch_nb.engine.options import ANY_CASE, CommaList
@@ -91,6 +91,9 @@ class LoopOptions(Config):
         notices = [f"The settings that were not given come from `{self.origin}`."] if self.origin else []
         if tasks.is_task(self.repo) and not snapshot.is_in_git(self.repo):
             notices.append("The folder gets a `.git`, where the loop keeps its results. Its files stay as they are.")
+        has_gpus = any(device.gpus for device in parse_devices(self.devices, self.slots))
+        if has_gpus and not self.scheduler and gpus_here() is None:
+            notices.append("`devices` names GPUs, and `nvidia-smi` finds none here. For cores, write cpu:0,cpu:1.")
         return notices
 
     @property
@@ -131,6 +134,7 @@ class LoopOptions(Config):
         for device in parse_devices(self.devices, self.slots):
             if not self.scheduler:
                 device.cores_here()
+                device.check_gpus_here()
         if self.proposer == "manual":
             self.refuse_by_hand()
 
