@@ -8,6 +8,7 @@ import contextlib
 import io
 import os
 import shutil
+import socket
 import sys
 import tarfile
 import threading
@@ -43,6 +44,8 @@ Files = dict[str, tuple[bytes, int] | None]
 @dataclass(frozen=True)
 class _Project:
     token: str
+    run: str
+    """The same each time that the run goes on, unlike the token."""
     snapshot: Snapshot
     tracked: list[str]
     linked: list[str]
@@ -87,6 +90,8 @@ class Cluster:
                 continue
             for log, text in answer[1].items():
                 local.save(log, text)
+            if name.startswith("checks/") and answer[0].status == "crash":
+                answer[0].problem += " (on a Dask worker, which has its own environment and only the project's files)"
             return answer[0], worker
         return Reading(status="crash", problem=f"{_LOSSES} workers died while they ran it"), ""
 
@@ -116,7 +121,8 @@ class Cluster:
                 local.tick(Progress(f"Sending the project to {worker}"))
                 workspace = local.workspace
                 tracked, data = _pack(workspace)
-                project = _Project(self._token, workspace.snapshot, tracked, workspace.linked)
+                run = f"{socket.gethostname()}:{local.folder}"
+                project = _Project(self._token, run, workspace.snapshot, tracked, workspace.linked)
                 self._workers.call(worker, local.tick, _install, project, data=data)
 
     def close(self) -> None:
@@ -143,8 +149,9 @@ def _pack(workspace: Workspace) -> tuple[list[str], bytes]:
                 f"The project is over {limits.megabytes(MAX_PROJECT_BYTES)} with {info.name}, which is too much to "
                 "send to each worker. Put large data where the workers can read it, and name it in `link`."
             )
-        if info.issym() and Path(info.linkname).is_relative_to(workspace.top):
-            info.linkname = os.path.relpath(info.linkname, path.parent)
+        for top in (workspace.top, snapshot.top) if info.issym() else ():  # a worker has neither
+            if Path(info.linkname).is_relative_to(top):
+                info.linkname = os.path.relpath(info.linkname, (top / info.name).parent)
         return info
 
     with tarfile.open(fileobj=data, mode="w") as archive:
@@ -164,6 +171,7 @@ def _pack(workspace: Workspace) -> tuple[list[str], bytes]:
 
 @dataclass
 class _Installed:
+    run: str
     folder: Path
     snapshot: Snapshot
     linked: list[str]
@@ -189,10 +197,20 @@ def _install(project: _Project, data: bytes) -> None:
 
     if shutil.which("git") is None:
         raise RunError("git is not installed. Install it on every worker.")
+    for token in [token for token, other in list(_installed.items()) if other.run == project.run]:
+        _remove(token)  # a process that was killed has left it
     # Dask clears its own folder away after a worker that was killed.
-    folder, theirs = Path(get_worker().local_directory, project.token).resolve(), project.snapshot
+    folder = Path(get_worker().local_directory, project.token).resolve()
+    try:
+        _installed[project.token] = _unpack(project, data, folder)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def _unpack(project: _Project, data: bytes, folder: Path) -> _Installed:
+    theirs = project.snapshot
     top = folder / "project" / theirs.top.name
-    shutil.rmtree(folder, ignore_errors=True)
     top.mkdir(parents=True)
     with tarfile.open(fileobj=io.BytesIO(data)) as archive:
         archive.extraction_filter = getattr(tarfile, "tar_filter", None)
@@ -210,7 +228,7 @@ def _install(project: _Project, data: bytes) -> None:
     commit = git.text(top, "commit-tree", tree, "--no-gpg-sign", "-m", "Snapshot", env=identity(top))
     snapshot = theirs.model_copy(update={"top": top, "commit": commit, "tree": tree, "absent": []})
     linked = [os.path.relpath(top / path, top / theirs.prefix) for path in project.linked]
-    _installed[project.token] = _Installed(folder, snapshot, linked)
+    return _Installed(project.run, folder, snapshot, linked)
 
 
 def _read(order: _Order) -> tuple[Reading, dict[str, str]] | None:
@@ -269,15 +287,15 @@ def _stop_check(project: _Installed) -> Callable[[Progress], None]:
     return check
 
 
-async def _clear(token: str) -> None:
+def _remove(token: str) -> None:
     """Returns once the run's commands have ended."""
-
-    def clear(project: _Installed) -> None:
+    if project := _installed.pop(token, None):
         project.is_stopped = True
         for slot, evaluator in list(project.evaluators.items()):
             with project.busy[slot]:
                 evaluator.close(project.snapshot.top)
         shutil.rmtree(project.folder, ignore_errors=True)
 
-    if project := _installed.pop(token, None):
-        await asyncio.to_thread(clear, project)
+
+async def _clear(token: str) -> None:
+    await asyncio.to_thread(_remove, token)

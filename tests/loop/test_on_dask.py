@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import distributed
 import psutil
@@ -67,6 +68,32 @@ def test_every_reading_is_taken_on_a_worker_from_what_was_sent(project, schedule
     assert run.reproduce().identical
 
 
+def left_on(scheduler):
+    folders = scheduler.run(lambda dask_worker: dask_worker.local_directory).values()
+    return [path for folder in folders for path in Path(folder).glob("*/project")]
+
+
+@pytest.mark.slow
+def test_a_link_into_the_project_leads_into_the_workers_copy(project, scheduler):
+    (project.path / "latest").symlink_to(project.path / "value.txt")
+    assert project.loop(7, scheduler=scheduler, verify="cat latest").figures["best"] == 7
+
+
+@pytest.mark.slow
+def test_linked_data_that_a_worker_lacks_is_named_and_nothing_stays_there(project, scheduler):
+    project.write({".gitignore": "data\n", "data/big": "1"})
+
+    def take_away(attempt):
+        (project.path / "data").rename(project.path / "elsewhere")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        project.loop(take_away, 7, scheduler=scheduler, link="data", out=project.path.parent / "run")
+    run = ar.load(project.path.parent / "run").resume()
+    assert "data is missing" in run.reason
+    assert not left_on(scheduler)
+
+
 @pytest.mark.slow
 def test_stop_ends_the_remote_process_trees(project, scheduler, tmp_path, wait_until, is_gone):
     run = project.loop(20, 21, jobs=2, scheduler=scheduler, verify=WAITING.format(tmp_path), wait=False)
@@ -92,6 +119,7 @@ def test_a_killed_loop_leaves_nothing_running(project, scheduler, tmp_path, wait
     run = ar.loop(**keys | {"scheduler": moved})
     assert (list(run.ledgers["results"].metric), run._driver.history.options.scheduler) == ([10, 20], moved)
     assert run.reproduce().identical
+    assert not left_on(scheduler)
 
 
 @pytest.mark.slow
