@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import autoresearch_nb as ar
+from autoresearch_nb.workflows.loop.options import LoopOptions
 
 KNOBS = {"a.txt": "10\n", "b.txt": "10\n", "c.txt": "10\n"}
 SUM = "echo $(( $(cat a.txt) + $(cat b.txt) + $(cat c.txt) ))"
@@ -95,6 +96,29 @@ def test_of_changes_that_clash_the_best_ends_on_the_branch(project):
     run = together(project, *({"value.txt": f"{value}\n"} for value in (8, 3, 5, 5)))
     assert (run.figures["best"], on_branch(project, "value.txt")) == (3, "3")
     assert list(run.ledgers["results"].status).count("duplicate") == 1
+
+
+@pytest.mark.parametrize("late", ["value.txt", "more.txt"])
+def test_an_overtaken_gain_stops_the_other_jobs_only_to_be_measured(project, tmp_path, wait_until, late):
+    """The second clashes with the first, or can be merged. It ends while the third is being measured."""
+    out, busy, changes = tmp_path / "run", tmp_path / "busy", {1: ("value.txt", 3), 2: (late, 8), 3: ("value.txt", 99)}
+    until = "rebased--propose" if late == "more.txt" else '"candidate": 2'
+    verify = (
+        f"if grep -q 99 value.txt; then touch {busy}; until grep -q '{until}' {out}/journal.jsonl; do sleep .05; done; "
+        f"sleep .3; rm {busy}; elif [ $(cat value.txt more.txt | tr -d '\\n') = 38 -a -e {busy} ]; then exit 1; fi; "
+        "echo $(( $(cat value.txt) + $(cat more.txt) ))"
+    )
+
+    def proposer(attempt):
+        wait_until(lambda: attempt.iteration == 1 or project.git("branch", "--list", "autoresearch/*"))
+        wait_until(lambda: attempt.iteration != 2 or busy.exists())
+        name, value = changes[attempt.iteration]
+        (attempt / name).write_text(f"{value}\n")
+
+    keys = {"scope": "*.txt", "verify": verify, "jobs": 3, "iterations": 3, "out": out}
+    run = project.write({"more.txt": "10\n"}).loop(proposer=proposer, **keys)
+    assert list(run.ledgers["results"].status[1:]) == ["keep", "keep" if late == "more.txt" else "discard", "discard"]
+    assert run.reproduce().identical
 
 
 def test_a_gain_that_only_a_job_sees_is_not_kept(project):
@@ -198,3 +222,17 @@ def test_bad_values_are_refused_before_anything_runs(project, keys, problem):
     with pytest.raises(ar.InputError, match=problem):
         project.loop(9, **keys)
     assert not (project.path / "loop").exists()
+
+
+def test_a_gpu_that_is_not_there_is_refused_or_doubted(project, tmp_path, monkeypatch):
+    tool = tmp_path / "nvidia-smi"
+    tool.write_text("#!/bin/sh\necho 'GPU 0: A100 (UUID: GPU-5d5b-77)'; echo 'GPU 1: A100 (UUID: GPU-6e6c-88)'\n")
+    tool.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    with pytest.raises(ar.InputError, match=r"no GPU 2 here.*lists 0, 1"):
+        project.loop(9, devices="1,2")
+    options = LoopOptions.parse(project.config(devices="1,GPU-5d5b"))
+    options.check(attended=False)
+    assert not options.notices
+    tool.write_text("#!/bin/sh\nexit 9\n")
+    assert "finds none here" in options.notices[0]

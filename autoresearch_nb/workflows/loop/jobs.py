@@ -6,7 +6,7 @@ from autoresearch_nb.engine.effects import AwaitAny, Barrier, Consult, GetUsage,
 from autoresearch_nb.experiment.preflight import PreflightError
 from autoresearch_nb.workflows.loop.attempt import in_job
 from autoresearch_nb.workflows.loop.events import Attempted, Screened
-from autoresearch_nb.workflows.loop.landing import land
+from autoresearch_nb.workflows.loop.landing import alone, land
 from autoresearch_nb.workflows.loop.state import LoopState
 
 
@@ -21,23 +21,20 @@ class InFlight:
         state = self._state
         if lost := [found for found in state.launches.screened if not found.is_gain]:
             return (yield from land(state, lost[0]))
+        # A gain that has been overtaken may need no reading, and then the other jobs need not stop for it.
+        if state.launches.screened and state.options.sign * ((_largest(state).row.metric or 0) - state.level) <= 0:
+            return (yield from land(state, _largest(state)))
         for number in [number for number in state.launches.in_flight if number not in self._paused]:
             if ended := (yield from self._go_on(number, in_job(state.launches.in_flight[number]), None)):
                 return ended
-        quiet = (
-            [Barrier(f"alone-{state.launches.confirmations}", "Waiting to confirm a gain alone")]
-            if state.launches.screened
-            else []
-        )
+        quiet = [alone(state)] if state.launches.screened else []
         if quiet:
             yield Submit(quiet[0])
         while True:
             numbers = {job.key: number for number, (_, job) in self._paused.items()}
             job, result = yield AwaitAny([*quiet, *(job for _, job in self._paused.values())])
             if isinstance(job, Barrier):
-                # The largest first: the others may then be overtaken, and need no reading.
-                found = max(state.launches.screened, key=lambda found: state.options.sign * (found.row.metric or 0))
-                return (yield from land(state, found))
+                return (yield from land(state, _largest(state)))
             number = numbers[job.key]
             if ended := (yield from self._go_on(number, self._paused.pop(number)[0], result)):
                 return ended
@@ -55,3 +52,8 @@ class InFlight:
         self._paused[number] = steps, effect
         yield Submit(effect)
         return None
+
+
+def _largest(state: LoopState) -> Screened:
+    """Of the gains that wait. It goes first, since the others may then be overtaken."""
+    return max(state.launches.screened, key=lambda found: state.options.sign * (found.row.metric or 0))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from autoresearch_nb.engine.effects import Steps, work
+from autoresearch_nb.engine.effects import AwaitAny, Barrier, Steps, Submit, work
 from autoresearch_nb.experiment import requirements
 from autoresearch_nb.experiment.comparison import is_exact
 from autoresearch_nb.experiment.noise import Noise
@@ -17,6 +17,11 @@ from autoresearch_nb.workflows.loop.proposers import propose_rebased
 from autoresearch_nb.workflows.loop.readings import Candidate
 from autoresearch_nb.workflows.loop.records import Trial
 from autoresearch_nb.workflows.loop.state import UNCHECKED, LoopState
+
+
+def alone(state: LoopState) -> Barrier:
+    """Is passed once no job is measuring, and holds for the next gain to get its row."""
+    return Barrier(f"alone-{state.launches.confirmations}", "Waiting to confirm a gain alone")
 
 
 def land(state: LoopState, found: Screened) -> Steps[Attempted]:
@@ -70,6 +75,9 @@ def _confirm(state: LoopState, found: Screened, event: Attempted) -> Steps[None]
             tries.insert(0, rebased)
         else:
             first.reason = f"it beat attempt {found.best}, but on top of attempt {best}: {rebased.proposal.reason}"
+    if tries:
+        yield Submit(alone(state))
+        yield AwaitAny([alone(state)])
     for candidate, row in _rows(event, tries, own):
         win = yield from measure(state, candidate, event, is_confirmation=True)
         if win and (candidate is not own or requirements.broken(state.options.require, row.metrics)):
