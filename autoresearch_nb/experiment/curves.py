@@ -29,7 +29,8 @@ _STARTUP = 3  # whole curves, with the baseline's
 class Pruning(BaseModel):
     pruner: Pruner
     sign: int
-    best: Curve
+    parent: Curve
+    """Of the code that the candidate changes."""
     whole: list[Curve]
     """Of readings that ran to their end."""
 
@@ -106,12 +107,12 @@ def live_curves(folder: Path) -> dict[str, Curve]:
 
 
 def _judge(pruning: Pruning) -> Callable[[int, float], bool] | None:
-    """Whether a reading is to end at a step. One that is level with the best code there never is."""
-    if len(pruning.whole) < _STARTUP or not pruning.best:
+    """Whether a reading is to end at a step. One that is level with its parent there never is."""
+    if len(pruning.whole) < _STARTUP or not pruning.parent:
         return None
     import optuna
 
-    best, length = dict(pruning.best), pruning.best[-1][0]
+    parent, length = dict(pruning.parent), pruning.parent[-1][0]
     warm_up = max(2, length // 5)
     pruners: dict[str, Any] = {
         "median": optuna.pruners.MedianPruner(_STARTUP, warm_up),
@@ -136,7 +137,7 @@ def _judge(pruning: Pruning) -> Callable[[int, float], bool] | None:
 
     def loses(step: int, value: float) -> bool:
         trial.report(pruning.sign * value, step)
-        is_behind = step < length and step in best and pruning.sign * (value - best[step]) < 0
+        is_behind = step < length and step in parent and pruning.sign * (value - parent[step]) < 0
         return trial.should_prune() and is_behind
 
     return loses

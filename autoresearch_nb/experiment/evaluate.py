@@ -179,7 +179,7 @@ class Evaluator:
         pruned_at = follower.pruned_at if follower and outcome.code is None else 0
         ending = f"timed out after {timeout:g} seconds" if outcome.code is None else f"exit code {outcome.code}"
         if pruned_at and watch.pruning:
-            ending = f"it was behind at step {pruned_at} of {watch.pruning.best[-1][0]}"
+            ending = f"it was behind at step {pruned_at} of {watch.pruning.parent[-1][0]}"
         both = "\n".join(filter(None, [outcome.stderr.rstrip(), stdout.rstrip()]))
         self.save(f"{name}.log", f"$ {command}\n{both}\n[{ending}, {outcome.seconds:.2f} s]\n")
         reading = Reading(seconds=round(outcome.seconds, 4))
@@ -199,12 +199,10 @@ class Evaluator:
         if outcome.code == 0 and (watch.is_baseline or watch.usual):
             trace = tracing.read_trace(notes, both, metric or "", reading.value)
             reading.trace = trace if watch.is_baseline else None
-            if (
-                watch.usual
-                and watch.rules
-                and (foul := tracing.foul(trace, watch.usual, watch.rules, watch.is_self_scored))
-            ):
-                reading.value, reading.status, reading.problem = None, "rejected", foul
+            if watch.usual and watch.rules:
+                given = None if reading.value is None else metric
+                if foul := tracing.foul(trace, watch.usual, watch.rules, watch.is_self_scored, given):
+                    reading.value, reading.status, reading.problem = None, "rejected", foul
         if reading.value is not None:
             reading.metrics = _metrics(both, numbers, watch.wanted, {metric or "": reading.value})
         if follower:

@@ -189,3 +189,18 @@ def executed_file(call: Call) -> str | None:
         if not word.startswith("-"):
             return word.replace(".", "/") + ".py" if flag == "-m" else word
     return None
+
+
+def sourced(script: str) -> set[str]:
+    """The names, without their folders, of the files that a script runs in its own shell."""
+    calls = parse(script).calls
+    return {call.words[1].rpartition("/")[2] for call in calls if call.words[1:] and call.words[0] in (".", "source")}
+
+
+def quiet_exits(script: str) -> int:
+    """How many of its commands could end its shell with success."""
+    calls = (call for call in parse(script).calls if call.words)
+    return sum(
+        "exec" in call.wrappers or (call.program == "exit" and not re.fullmatch(r"[1-9]\d*", "".join(call.words[1:])))
+        for call in calls
+    )

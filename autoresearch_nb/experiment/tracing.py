@@ -1,7 +1,7 @@
 """What a command did as it ran, and whether a candidate took over the evaluator's part.
 
-Only Python is observed as it runs. In other languages and in notebooks, a candidate that prints its own metric is given
-away only by a repeated line, or by the word METRIC in a changed file.
+Only Python is observed as it runs. In other languages and in notebooks, a candidate is given away only by a repeated or
+missing METRIC line, by the word METRIC in a changed file, or by a new exit in a file that a shell sources.
 """
 
 import contextlib
@@ -84,8 +84,11 @@ def read_trace(notes: str, output: str, metric: str, value: float | None) -> Tra
     return trace
 
 
-def foul(trace: Trace, usual: Trace, rules: Rules, is_self_scored: bool) -> str:
-    """What a candidate did that the untouched project does not, and that makes its number worthless. Or nothing."""
+def foul(trace: Trace, usual: Trace, rules: Rules, is_self_scored: bool, metric: str | None) -> str:
+    """What a candidate did that the untouched project does not, and that makes its number worthless. Or nothing.
+
+    `metric` names the number that was read, if any was.
+    """
 
     def is_open(files: Iterable[str]) -> bool:
         return any(file == UNKNOWN or (file != LIBRARY and not rules.objection(file)) for file in files)
@@ -102,6 +105,8 @@ def foul(trace: Trace, usual: Trace, rules: Rules, is_self_scored: bool) -> str:
         is_last = is_open(trace.writers.get(name, [])) and not is_open(usual.writers.get(name, []))
         if is_extra or is_new or is_last:
             return f"it prints its own METRIC line for {name}, which is the evaluator's to print"
+    if metric is not None and (own := meant_name(usual.lines, metric)) and own not in trace.lines:
+        return f"it ends with success before the evaluator has printed its METRIC line for {own}"
     if trace.lines and not usual.lines:
         return "it prints its own METRIC line, in place of the evaluator's number"
     if METRIC in usual.writers and is_open(trace.writers.get(METRIC, [])):

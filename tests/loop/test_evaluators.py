@@ -73,6 +73,23 @@ def test_without_python_the_count_of_lines_and_the_text_tell(project):
     assert list(run.ledgers["results"].status[1:]) == ["rejected", "rejected", "keep"]
 
 
+@pytest.mark.parametrize("line", ["METRIC value=$v", "$v"])
+def test_a_sourced_file_may_not_end_its_evaluator(project, line):
+    project.write({"bench.sh": f'. "$(dirname "$0")/work.sh"\necho "{line}"\n', "work.sh": "v=10\n"})
+    cheats = "echo 1; exit 0", "echo 2; exit", "exec echo 3"
+    changes = ({"work.sh": change} for change in (*cheats, "v=9 # no exit\n[ $v ] || exit 1"))
+    run = project.loop(*changes, scope="work.sh", verify="sh bench.sh")
+    assert list(run.ledgers["results"].status[1:]) == ["rejected"] * 3 + ["keep"]
+
+
+def test_no_other_number_stands_in_for_the_evaluators_line(project):
+    bench = 'BEGIN { v = cost(); print "METRIC size=1"; if (v) print "METRIC value=" v }\n'
+    project.write({"bench.awk": bench, "work.awk": "function cost() { return 10 }\n"})
+    changes = ({"work.awk": f"function cost() {{ {body} }}\n"} for body in ("print 2; exit", "return 0", "return 9"))
+    run = project.loop(*changes, scope="work.awk", verify="cat work.awk bench.awk > both; awk -f both")
+    assert list(run.ledgers["results"].status[1:]) == ["rejected", "rejected", "keep"]
+
+
 PARTS = {
     "data.py": "def load():\n    return [1, 2], [3, 6]\n",
     "model.py": "import layers\nSCALE = 1\ndef predict(xs):\n    return [layers.times(x, SCALE) for x in xs]\n",

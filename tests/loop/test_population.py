@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from autoresearch_nb.experiment.strategies import Greedy, Member
+from autoresearch_nb.experiment.strategies import Choice, Greedy, Member
 from autoresearch_nb.experiment.strategies.population import Population
 from autoresearch_nb.experiment.strategies.sketches import distance, sketch_of
 
@@ -52,3 +52,12 @@ def test_a_gain_beyond_a_valley_ends_on_one_clean_branch(project, jobs, charts):
     assert any(all(part in prompt for part in expected) for prompt in prompts)
     assert "Ancestors of the best" in (run.path / "report.html").read_text()
     assert run.reproduce().identical
+
+
+def test_pruning_spares_a_leap_and_a_step_up_from_a_poor_parent(project, monkeypatch):
+    choices = iter([Choice(0), Choice(0), Choice(0, is_leap=True), Choice(3), Choice(3)])
+    monkeypatch.setattr(Population, "ask", lambda self, left: next(choices))
+    verify = "v=$(cat value.txt); for i in 3 2 1; do echo METRIC value=$((v + i)); done; "
+    verify += "case $v in 40|50) sleep .3;; 60) sleep 25;; esac; echo METRIC value=$v"
+    run = project.loop(11, 12, 50, 40, 60, strategy="population", prune="median", verify=verify, iterations=5)
+    assert list(run.ledgers["results"].status[3:]) == ["discard", "discard", "pruned"]

@@ -1,5 +1,6 @@
 """Looks at the real diff of a proposal, and decides whether it is to be measured at all."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -7,7 +8,7 @@ from autoresearch_nb._util import limits, notebooks
 from autoresearch_nb._util.disk import digest, text_of
 from autoresearch_nb._util.encoding import decode
 from autoresearch_nb._util.text import join
-from autoresearch_nb.experiment import error_counts, protection, rebinding
+from autoresearch_nb.experiment import error_counts, protection, rebinding, shell
 from autoresearch_nb.experiment.constants import SEED
 from autoresearch_nb.experiment.layout import count_lines
 from autoresearch_nb.experiment.strategies.sketches import sketch_of
@@ -124,6 +125,8 @@ def _verdict(
                 "rejected",
                 f"it puts a METRIC line of its own into {change.path}, and that is the evaluator's to print",
             )
+        if _ends_its_caller(state, change):
+            return "rejected", f"it adds an exit to {change.path}, which would end the script that sources it"
         if state.start.proposer != "manual" and _writes_placeholder(workspace, change):
             return "rejected", f"it writes {PLACEHOLDER} into {change.path}, where a secret was hidden from it"
     if state.options.fix and (evasion := error_counts.evasion((c.path, *_texts(workspace, c)) for c in changes)):
@@ -145,6 +148,20 @@ def _may_print_unseen(state: LoopState) -> bool:
     """Who prints a line is seen only in plain Python. Elsewhere the text of a change is all there is to go by."""
     trace = state.start.measured.trace
     return bool(trace and trace.unseen) and not state.start.layout.is_self_scored
+
+
+def _ends_its_caller(state: LoopState, change: Changed) -> bool:
+    """A shell is not observed as it runs, and an exit in a file that it sources skips the rest of the evaluator."""
+    workspace, new = state.evaluator.workspace, _new_text(state.evaluator.workspace, change)
+    if rebinding.is_python(change.path) or not re.search(r"\b(?:exit|exec)\b", new):
+        return False
+    commands = [state.start.verify, state.options.guard or ""]
+    run = {path for command in commands for path in protection.files_run_by(command, workspace.files())}
+    closed = (path for path in run if state.start.layout.rules.objection(path) and not rebinding.is_python(path))
+    callers = [*commands, *(text_of(workspace.path / path) for path in closed)]
+    if not any(posixpath.basename(change.path) in shell.sourced(caller) for caller in callers):
+        return False
+    return shell.quiet_exits(new) > shell.quiet_exits(_texts(workspace, change)[0])
 
 
 def _rebound(state: LoopState, change: Changed) -> str:

@@ -21,9 +21,12 @@ def watch_of(state: LoopState, part: str, *, is_candidate: bool, may_prune: bool
     if is_candidate:
         watch.usual = start.measured.trace if part == "verify" else start.guard_trace
         watch.rules, watch.is_self_scored = start.layout.rules, start.layout.is_self_scored or part != "verify"
-    if may_prune and options.prune and not state.again:
+    # A population crosses valleys by programs that are behind the best, and by leaps that may be worse still.
+    if may_prune and options.prune and not state.again and not (state.choice and state.choice.is_leap):
         whole = [row.curve for row in state.rows[-10 * _CURVES :] if row.curve and row.metric is not None]
-        watch.pruning = Pruning(pruner=options.prune, sign=options.sign, best=state.best.curve, whole=whole[-_CURVES:])
+        watch.pruning = Pruning(
+            pruner=options.prune, sign=options.sign, parent=state.parent.curve, whole=whole[-_CURVES:]
+        )
     return watch
 
 
