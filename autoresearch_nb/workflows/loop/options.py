@@ -10,11 +10,12 @@ from pydantic import Field
 from autoresearch_nb._util import paths
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.text import join
-from autoresearch_nb.compute.devices import parse_devices
+from autoresearch_nb.compute.devices import gpus_here, parse_devices
 from autoresearch_nb.engine.context import CONFIG
 from autoresearch_nb.engine.folders import run_folders
 from autoresearch_nb.engine.options import ANY_CASE, CommaList
 from autoresearch_nb.experiment import preflight, snapshot, tasks
+from autoresearch_nb.experiment.commands import refuse_credentials
 from autoresearch_nb.experiment.config import Config
 from autoresearch_nb.workflows.loop import function_proposer
 
@@ -90,6 +91,9 @@ class LoopOptions(Config):
         notices = [f"The settings that were not given come from `{self.origin}`."] if self.origin else []
         if tasks.is_task(self.repo) and not snapshot.is_in_git(self.repo):
             notices.append("The folder gets a `.git`, where the loop keeps its results. Its files stay as they are.")
+        has_gpus = any(device.gpus for device in parse_devices(self.devices, self.slots))
+        if has_gpus and not self.scheduler and gpus_here() is None:
+            notices.append("`devices` names GPUs, and `nvidia-smi` finds none here. For cores, write cpu:0,cpu:1.")
         return notices
 
     @property
@@ -126,10 +130,11 @@ class LoopOptions(Config):
             raise InputError("proposer: there is an agent too. Give one of them.")
         if self.proposer == "model" and not self.model:
             raise InputError("proposer: it is the model, and there is none. Give `model`.")
-        preflight.refuse_credentials(self)
+        refuse_credentials(self)
         for device in parse_devices(self.devices, self.slots):
             if not self.scheduler:
                 device.cores_here()
+                device.check_gpus_here()
         if self.proposer == "manual":
             self.refuse_by_hand()
 
