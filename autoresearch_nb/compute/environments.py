@@ -13,6 +13,7 @@ from autoresearch_nb._util.disk import text_of
 from autoresearch_nb._util.errors import InputError
 
 _FOLDERS = (".venv", "venv", "env", ".conda", ".pixi/envs/default")
+_MANIFESTS = ("pyproject.toml", "setup.py", "requirements*.txt", "Pipfile", "pixi.toml", "environment.y*ml")
 # Jupyter gives this name to whichever Python it runs in, so it says nothing about where a notebook belongs.
 _ANY_PYTHON = (None, "", "python", "python3")
 
@@ -47,19 +48,23 @@ def project_environment(folder: Path) -> Path | None:
     active = os.environ.get("VIRTUAL_ENV")
     if active and not is_this_environment(Path(active)):
         return Path(active)
-    if found := next((path for around in _up_to_the_top(folder) for path in _environments_of(around)), None):
+    if found := next(_nearest_environments(folder), None):
         return found
     conda = None if active or os.environ.get("CONDA_DEFAULT_ENV") == "base" else os.environ.get("CONDA_PREFIX")
     return Path(conda) if conda and not is_this_environment(Path(conda)) else None
 
 
-def _up_to_the_top(folder: Path) -> list[Path]:
-    """To the top of the repository. Outside git, the project is this folder, or the one around it."""
+def _nearest_environments(folder: Path) -> Iterator[Path]:
+    """Up to the top of the repository. Outside git, up to the current folder, or else the one around this one."""
     folders = [folder, *(parent for parent in folder.parents if not Path.home().is_relative_to(parent))]
     top = next((at for at, each in enumerate(folders) if (each / ".git").exists()), None)
-    if top is None:
-        top = max(1, folders.index(Path.cwd()) if Path.cwd() in folders else 0)
-    return folders[: top + 1]
+    current = folders.index(Path.cwd()) if Path.cwd() in folders else 0
+    for at, each in enumerate(folders[: (max(1, current) if top is None else top) + 1]):
+        if at == 0 or top is not None or any(any(each.glob(name)) for name in _MANIFESTS):
+            yield from _environments_of(each)
+        else:  # it may hold many projects and their environments, and only a hidden one is surely its own
+            names = (name for name in _FOLDERS if at <= current or name.startswith("."))
+            yield from filter(is_python_environment, (each / name for name in names))
 
 
 def _environments_of(folder: Path) -> Iterator[Path]:

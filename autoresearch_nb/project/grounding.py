@@ -57,7 +57,7 @@ class _Topic:
         self.measures = measures(" ".join(self.terms)) - {"latency", "cost"}
         self.kin = self.measures.union(*(group for group in _KIN if group & self.measures))
         # Words that say little still count a little: in "limit the size of a file" they are all there is.
-        known = (term for term in terms(text) if any(role(path) == "source" for path in index.holders(term)))
+        known = (term for term in terms(text) if index.has_word(term, "source"))
         self._weights = {term: (1 + index.rarity(term)) ** 0.5 * (1 if term in self.terms else 0.3) for term in known}
         self._total = sum(self._weights.values()) or 1
 
@@ -72,6 +72,10 @@ class _Topic:
     def is_spelt_out_in(self, text: str) -> bool:
         """Whether a text has two of the topic's words, as `PASSWORD_RESET_TIMEOUT` does."""
         return len(set(terms(text)).intersection(self.terms)) > 1
+
+    def is_derived_from(self, name: str) -> bool:
+        """Whether one of its words is a longer form of a word in the name, as "delivery" is of `deliver`."""
+        return any(term.startswith(word) for word in terms(name) if len(word) > 3 for term in self.terms)
 
     def fit(self, definition: Definition, lines: list[str]) -> float:
         """How much a definition has to do with the topic, by its body and its name."""
@@ -175,7 +179,7 @@ def _definitions(index: Index, topic: _Topic, text: str, weights: dict[str, floa
             if each.at.line <= end and each.name != each.owner and not each.name.endswith(("Error", "Exception")):
                 fit = topic.fit(each, parsed.lines) + 0.3 * topic.coverage(path) + (f"`{each.name}`" in text)
                 scores[each] = fit * weights[path]
-    return dict(sorted(scores.items(), key=lambda pair: -pair[1]))
+    return dict(sorted(scores.items(), key=lambda pair: (-pair[1], not topic.is_derived_from(pair[0].name))))
 
 
 def _closest(near: dict[Definition, float]) -> list[Definition]:
@@ -262,7 +266,7 @@ def _best(facts: list[Fact]) -> list[Fact]:
 def _absent(index: Index, text: str) -> list[str]:
     words = {stem(word): word for word in split_words(text) if len(word) > 3}
     wanted = [term for term in terms(text) if term in words and term not in stem_list("light")]
-    return [words[term] for term in wanted if not index.holders(term)] if index.paths else []
+    return [words[term] for term in wanted if not index.has_word(term)] if index.paths else []
 
 
 def open_todos(root: Path) -> list[str]:

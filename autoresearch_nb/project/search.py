@@ -122,6 +122,11 @@ class Index:
         counts = self._occurrences(term, exact=exact)
         return [self.paths[at] for at in sorted(np.flatnonzero(counts), key=lambda at: -counts[at] * self._weights[at])]
 
+    def has_word(self, term: str, part: Role | None = None) -> bool:
+        """Whether a file, of one role if that is given, has the stem in its text or in its own name."""
+        named = (self.paths[at] for at in np.flatnonzero(self._in_path(term) == 1))
+        return any(part in (None, role(path)) for path in itertools.chain(self.holders(term), named))
+
     def files_with(self, name: str, part: Role = "source") -> list[str]:
         """The files of one role that have exactly this name in them, those with the most first."""
         return [path for path in self.holders(name, exact=True) if role(path) == part]

@@ -78,3 +78,12 @@ def test_a_name_fits_any_file_system():
     name = row_name({f"名前{n}": "東京" * 200 for n in range(9)}, "key")
     assert len(name.encode()) <= 100
     assert re.fullmatch(r"[\w-]+", name)
+
+
+def test_a_page_does_not_say_where_the_batch_ran(notebook, here, monkeypatch):
+    monkeypatch.setenv("HOME", str(here.parent))
+    results = ar.batch(notebook("n = 1\noutput_dir = ''", "print(n)"), {"n": [2]})
+    page = Path(results["page"][0])
+    assert f"output_dir = 'outputs/{page.stem}'" in parsed(page).get_text()
+    for shared in (page, page.parents[1] / "index.html"):
+        assert here.parent.name not in shared.read_text(encoding="utf-8")

@@ -82,6 +82,28 @@ def test_an_environment_without_ipykernel_is_named(project):
         ar.batch(project.path / "a.ipynb", {"n": [2]}, out=project.path / "out")
 
 
+@pytest.mark.parametrize(
+    ("name", "manifest", "current", "is_taken"),
+    [
+        ("other-env", "notes.txt", "work", False),
+        ("other-env", "notes.txt", ".", False),
+        ("venv", "notes.txt", "work", False),
+        ("venv", "notes.txt", ".", True),
+        (".venv", "notes.txt", "work", True),
+        ("other-env", "requirements-dev.txt", "work", True),
+    ],
+)
+def test_outside_git_a_neighbours_environment_is_not_taken(tmp_path, monkeypatch, name, manifest, current, is_taken):
+    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        monkeypatch.delenv(variable, raising=False)
+    around = tmp_path / "around"
+    for file in (f"{name}/pyvenv.cfg", manifest, "work/a.ipynb"):
+        (around / file).parent.mkdir(parents=True, exist_ok=True)
+        (around / file).touch()
+    monkeypatch.chdir(around / current)
+    assert project_environment(around / "work") == (around / name if is_taken else None)
+
+
 def test_which_environment_a_notebook_runs_in(project, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))

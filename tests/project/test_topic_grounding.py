@@ -231,3 +231,12 @@ def test_node_ranges(write_project, bound, version, is_refused):
 def test_other_places_that_state_a_changed_value(root):
     tries = next(fact for fact in look(root).facts if fact.name == "tries_left")
     assert [str(at) for at in places_stating(index_of(root), tries, TOPIC)] == ["tests/test_parcels.py:2"]
+
+
+def test_a_word_that_is_only_in_a_files_name_finds_its_code(write_project):
+    code = "def sign(body):\n    return hash(body)\n\ndef deliver(url, body):\n    return post(url, sign(body))"
+    root = write_project({"app/webhooks.py": code, "app/users.py": "def add(name):\n    return name"})
+    found = ground(root, "Retry failed webhook deliveries", (), lambda progress: None)
+    assert found.core == ["app/webhooks.py"]
+    assert "The closest code is `deliver`." in [fact.sentence for fact in found.facts]
+    assert "webhook" not in found.absent

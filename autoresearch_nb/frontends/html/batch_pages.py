@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch_nb._util.markup import printable
-from autoresearch_nb._util.notebooks import NOTICE, code_cells, tags
+from autoresearch_nb._util.notebooks import INJECTED, NOTICE, code_cells, tags
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.batches.batch import Batch, RowState
 from autoresearch_nb.batches.results import ResultTable
@@ -129,7 +129,7 @@ def row_page(batch: Batch, entry: RowState, *, hide_code: bool) -> str:
         f'<h1 class="batch-title">{escape(title)}</h1>'
         f"<p>{_badge(outcome.status, outcome.status)} {figures}</p>{problem}"
         f"{_value_list(entry.row.cells | entry.row.parameters)}"
-        f'<p class="ar-dim">Ran for {outcome.elapsed:g} s in {escape(outcome.cwd)}</p></div>'
+        f'<p class="ar-dim">Ran for {outcome.elapsed:g} s</p></div>'
     )
     try:
         cells = _cells(batch, entry, hide_code)
@@ -166,7 +166,10 @@ def _cells(batch: Batch, entry: RowState, hide_code: bool) -> str:
     hide_prose = bool(batch.template.workflow)  # it says which buttons to press, and a page has none
     notebook = nbformat.v4.reads(batch.store.notebook(entry.name).read_text(encoding="utf-8"))
     notebook.cells = [c for c in notebook.cells if c.cell_type == "code" or not (hide_prose or NOTICE in tags(c))]
+    own = batch.store.output_dir(entry.name)
     for cell in code_cells(notebook):
+        if INJECTED in tags(cell):  # a page is for sharing, and where the batch is kept is nobody else's affair
+            cell["source"] = cell["source"].replace(repr(str(own))[1:-1], f"outputs/{entry.name}")
         cell["outputs"] = [output for output in cell["outputs"] if _tidy(output, hide_code)]
     with warnings.catch_warnings(action="ignore"):
         return str(_exporter(hide_code).from_notebook_node(notebook, {"metadata": {"path": entry.outcome.cwd}})[0])

@@ -30,10 +30,13 @@ def link_up(page: Path, name: str, text: str) -> str:
     """To a file in the folder above the page's. It also works in JupyterLab's viewer, which runs no script at first.
 
     That takes Jupyter's /view/, and so the path from the server's root. There is a hidden link for each folder that
-    could be the root, and the address that the viewer writes into the page shows the right one.
+    could be the root, and the address that the viewer writes into the page shows the right one. Folders above the
+    user's home are left out, since their links would give away the user's name.
     """
     target, rules, links = page.parents[1] / name, [], []
     for depth, root in enumerate(target.parents, 2):
+        if target.is_relative_to(Path.home()) and not root.is_relative_to(Path.home()):
+            break
         served = _encoded(page.relative_to(root))
         viewer = f'html:has(base[href*="/files/{served}"])'
         rules.append(f"{viewer} .from-{depth} {{ display: inline }} {viewer} .page-up .page-link {{ display: none }}")
