@@ -36,6 +36,9 @@ def main() -> None:
     # Whatever an import prints must not be taken for a reply.
     requests, replies = os.dup(0), os.dup(1)
     _redirect(os.devnull)
+    gc.disable()  # imports leave next to no garbage
+    libraries: dict[str, Any] = {}
+    atexit.register(_spare_libraries, libraries)  # first, so that it runs last
     for name in (*_KERNEL_MODULES, *sys.argv[1:]):
         with contextlib.suppress(Exception):  # the notebook's own import will say what is wrong
             around, _, last = name.rpartition(".")
@@ -43,9 +46,26 @@ def main() -> None:
     if "matplotlib.pyplot" in sys.modules:
         with contextlib.suppress(Exception):
             _draw_once()
+    libraries.update({name: each for name, each in sys.modules.items() if name not in ("__main__", "builtins", "sys")})
+    libraries[""] = libraries  # a frozen cycle is never freed
     gc.freeze()  # a collection would touch every page, and so copy it into each kernel
+    gc.enable()
     if request := _serve(requests, replies):
         _become_kernel(request)
+
+
+def _spare_libraries(libraries: dict[str, Any]) -> None:
+    """Python ends by taking apart what is in `sys.modules`, which for the libraries takes longer than a short notebook.
+
+    The notebook's variables and the modules that it loaded are still taken apart, which closes their files. A file
+    that only a library holds is flushed here.
+    """
+    for each in gc.get_objects():  # what was made since the fork
+        if issubclass(type(each), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
+            with contextlib.suppress(Exception):
+                each.flush()
+    for name in libraries:
+        sys.modules.pop(name, None)
 
 
 def _draw_once() -> None:

@@ -227,7 +227,9 @@ def _run_rows(planned: Batch, pool: Pool, settings: BatchOptions, caught: list[i
         for entry in planned.entries:
             if entry.reused and not caught:
                 _write_page(planned, entry, settings.hide_code)
-        for ended in planned.run(pool, lambda: bool(caught)):
+        for turn, ended in enumerate(planned.run(pool, lambda: bool(caught))):
+            if turn == 0:  # while the kernels start, which leaves a core idle
+                batch_pages.warm_up(hide_code=settings.hide_code)
             if ended is not None:
                 due = min(due, time.monotonic() + 2 + len(planned.entries) / 200)
                 _write_page(planned, ended, settings.hide_code)

@@ -1,5 +1,6 @@
 """Rows in real kernels: what they get, what they give back, and how they end."""
 
+import gzip
 import json
 import os
 import sys
@@ -122,6 +123,23 @@ def test_the_time_limit_ends_a_row_and_all_that_it_started(notebook, processes):
 
 
 @forks
+@pytest.mark.slow
+def test_a_forked_kernel_loses_no_file_that_was_left_open(notebook, here):
+    path = notebook(
+        "n = 0",
+        "import atexit, gzip, helper, json, pathlib\n"
+        "own, helper.held = gzip.open('own.gz', 'wt'), gzip.open('helper.gz', 'wt')\n"
+        "json.held = open('library.txt', 'w')\n"
+        "for file in own, helper.held, json.held: file.write('kept')\n"
+        "atexit.register(pathlib.Path('hook.txt').write_text, 'kept')",
+        IS_FORKED,
+    )
+    (here / "helper.py").touch()
+    assert ar.batch(path, {"n": [1]})["forked"].all()
+    assert [gzip.decompress((here / name).read_bytes()) for name in ("own.gz", "helper.gz")] == [b"kept"] * 2
+    assert [(here / name).read_text() for name in ("library.txt", "hook.txt")] == ["kept"] * 2
+
+
 @pytest.mark.slow
 def test_forked_kernels_share_nothing_and_leave_nothing(notebook, here):
     path = notebook(

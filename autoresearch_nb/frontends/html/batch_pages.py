@@ -4,6 +4,7 @@ A page loads no scripts of its own, so formulas show as LaTeX source, and a plot
 still needs it. Widgets are saved as their last values and the output that they captured.
 """
 
+import contextlib
 import json
 import re
 import warnings
@@ -158,6 +159,16 @@ def _exporter(hide_code: bool) -> Any:
         exclude_output_prompt=True,
         exclude_anchor_links=True,
     )
+
+
+def warm_up(*, hide_code: bool) -> None:
+    """The first page takes ten times as long as a later one, for its imports, its templates and its lexer."""
+    import nbformat
+
+    metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("0")], metadata=metadata)
+    with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):  # a row's page says what is wrong
+        _exporter(hide_code).from_notebook_node(notebook)
 
 
 def _cells(batch: Batch, entry: RowState, hide_code: bool) -> str:
