@@ -15,7 +15,7 @@ _WORD = r"(?:password|passwd|pwd|secret|token|(?:api|access|private)[_-]?key|cre
 _NAME = rf"[\w.-]*{_WORD}"  # only after an anchor: tried at every position, it would be quadratic in a long word
 _QUOTED = r"""[^"'\s]{4,}(?=["'])"""
 _TYPES = r"\w*(?:str|string|bytes|bool|boolean|null|none|true|false)"
-_PATTERNS = [
+_AFTER_A_NAME = [
     re.compile(pattern)
     for pattern in (
         rf"""(?i)({_WORD}["']?\s*(?::\s*\w+\s*=|:=|=>|[:=])\s*b?["']){_QUOTED}""",
@@ -30,6 +30,13 @@ _PATTERNS = [
         rf"(?m)^([ \t]*(?:export |ENV |- )?(?=[A-Z_\d]+=)(?i:{_NAME})(?<!TOKENS)=)[A-Za-z_-]{{4,}}(?=[ \t\r]*$)",
         rf"(?im)^([ \t]*[\w.-]*(?:password|secret): +)(?!{_TYPES}\r?$)[a-z_-]{{4,}}(?=\r?$)",
         rf"(?i)({_WORD}=)(?=(?:[a-z]*\d){{4}})[a-z\d]{{12,}}\b",  # inside a sentence or a URL
+    )
+]
+# Those are slow, and none can match unless the case-folded text has this. It has no "i", which has several cases.
+_HAS_A_NAME = re.compile(r"passw|passph|pwd|secret|token|credent|(?:ap..?|access|vate)[_-]?key")
+_BY_SHAPE = [
+    re.compile(pattern)
+    for pattern in (
         r"(://[^/\s:@]+:)[^/\s@]+(?=@)",
         r"(?i)(\b(?:bearer|basic) )(?=\S*\d)[\w.~+/=-]{16,}",
         r"()(?<![\w-])(?:sk|pk|rk)[-_](?=[\w-]*\d)(?=[\w-]*?[A-Za-z\d]{10})[\w-]{16,}",  # not sk_learn_model_v2
@@ -65,7 +72,7 @@ def _hidden(match: re.Match[str]) -> str:
 
 
 def redact(text: str) -> str:
-    for pattern in _PATTERNS:
+    for pattern in _AFTER_A_NAME + _BY_SHAPE if _HAS_A_NAME.search(text.casefold()) else _BY_SHAPE:
         text = pattern.sub(_hidden, text)
     return text
 

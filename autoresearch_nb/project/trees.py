@@ -1,6 +1,6 @@
 """Syntax trees of every language that has a grammar, read through one table of node kinds."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
@@ -21,6 +21,7 @@ def suffix_of(path: str) -> str:
     return path.rpartition(".")[2].lower()
 
 
+@lru_cache(maxsize=1)  # a file's values and its outline are read one after the other
 def parse(path: str, source: bytes) -> Node:
     return Parser(_language(GRAMMARS[suffix_of(path)])).parse(source).root_node
 

@@ -1,4 +1,4 @@
-"""A report's sections as tabs. Only the tab in view is drawn, and its filters survive new data."""
+"""A report's sections as tabs. Only the tab in view is built and drawn, and its filters survive new data."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,8 +18,12 @@ class _Page:
     def __init__(self, section: Section, mark: Callable[[str, str], None]) -> None:
         self.section, self._mark = section, mark
         self._doubts: list[Doubt] = []
-        self._cards = widgets.VBox()
         self.stale = True
+        self.widget = widgets.VBox()
+
+    def _build(self) -> None:
+        section = self.section
+        self._cards = widgets.VBox()
         columns = [name for block in section.blocks if isinstance(block, Table) for name in block.filters]
         self._filters = {
             name: widgets.Dropdown(description=f"Filter by {name}", layout={"width": "14em"}).add_class("ar-unseen")
@@ -30,13 +34,15 @@ class _Page:
         self._picker = widgets.Dropdown(description="Show", layout={"width": "100%"}).add_class("ar-unseen")
         controls = [*self._filters.values(), self._search] if columns else []
         controls += [self._picker] if any(isinstance(block, Pages) for block in section.blocks) else []
-        self.widget = widgets.VBox([side_by_side(*controls), self._body, self._cards])
+        self.widget.children = [side_by_side(*controls), self._body, self._cards]
         for control in controls:
             control.observe(lambda _: self._draw(), "value")
 
     def show(self) -> None:
         if not self.stale:
             return
+        if not self.widget.children:
+            self._build()
         for block in self.section.blocks:
             if isinstance(block, Table):
                 for name in block.filters:

@@ -7,12 +7,8 @@ import string
 import sys
 import threading
 import time
-
-from rich.console import Console
-from rich.padding import Padding
-from rich.progress import BarColumn, DownloadColumn, TextColumn
-from rich.progress import Progress as Bar
-from rich.text import Text
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from autoresearch_nb._util.errors import InputError
 from autoresearch_nb._util.markup import printable
@@ -23,6 +19,10 @@ from autoresearch_nb.engine.model_calls import CALLER
 from autoresearch_nb.engine.status import Status
 from autoresearch_nb.frontends.model_line import model_line, uses_a_model
 from autoresearch_nb.frontends.terminal import table_edits
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress as Bar
 
 _STOP = "/stop"
 _USAGE_SECONDS = 5  # between two lines about a model's use
@@ -43,13 +43,22 @@ class Printer:
         self._controller = controller
         self._phases = phases
         self._printed = len(controller.driver.history.state.log)
-        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
         self._bar: Bar | None = None
         self._warning = ""
         self._model, self._usage, self._usage_due = "", controller.driver.history.usage, 0.0
         controller.listeners.add(self)
 
+    @cached_property
+    def _console(self) -> "Console":
+        """A run that is started from Python seldom prints, and then need not import rich."""
+        from rich.console import Console
+
+        return Console(stderr=True, highlight=False, markup=False, emoji=False)
+
     def say(self, text: str, style: str = "", indent: int = 0) -> None:
+        from rich.padding import Padding
+        from rich.text import Text
+
         styled = Text(printable(text), style)
         if self._console.is_terminal:
             self._console.print(Padding(styled, (0, 0, 0, indent), expand=False))
@@ -64,8 +73,12 @@ class Printer:
             self._warning = progress.text
             return
         if self._bar is None:
+            from rich import progress as bars
+
             self.say(progress.text)
-            self._bar = Bar(TextColumn(" "), BarColumn(), DownloadColumn(), console=self._console)
+            self._bar = bars.Progress(
+                bars.TextColumn(" "), bars.BarColumn(), bars.DownloadColumn(), console=self._console
+            )
             self._bar.add_task("", total=progress.total)
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=progress.done)

@@ -56,7 +56,7 @@ def cross_check(state: ProbeState, current: Round, tick: Tick) -> CrossCheck:
             checked.changes.append(CodeChange(atom=atom.id, fact=changed, places=places_stating(index, changed, topic)))
         elif mismatch and not is_decided(state, mismatch.fact, checked.changes):
             conflicts.append(conflict(atom=atom.id, fact=mismatch.fact, reason=mismatch.reason))
-        elif not (mismatch or atom.restates):
+        elif not (mismatch or atom.restates or atom.id == TOPIC):  # the topic is no statement of the spec
             confirmed = [fact for fact in shown if agrees(atom.text, fact)]
             if facts := confirmed or supporting(checker, index, atom.text, with_models=bool(models)):
                 checked.agreeing[atom.id] = facts

@@ -1,6 +1,7 @@
 """The questions in questions.yml."""
 
 from functools import cache
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
@@ -34,5 +35,10 @@ class Template(BaseModel):
 
 
 @cache
+def _entries() -> dict[str, list[dict[str, Any]]]:
+    return dict(load_data(__package__, "questions.yml"))
+
+
+@cache
 def bank(persona: str) -> list[Template]:
-    return [Template(**entry) for entry in load_data(__package__, "questions.yml")[persona]]
+    return [Template(**entry) for entry in _entries()[persona]]
