@@ -103,7 +103,7 @@ class Options(BaseModel):
         """Options from a user."""
         for name in given:
             if name not in cls.model_fields:
-                raise InputError(f"There is no option {name!r}. {suggest(name, cls.model_fields)}")
+                raise InputError(f"There is no option {name!r}. {suggest(name, cls.descriptions())}")
         values = only_given(given)
         for name, value in values.items():
             if isinstance(value, str):
@@ -146,6 +146,10 @@ class Options(BaseModel):
 
     def load_code(self) -> None:
         """The checks that run the user's code, which `check` must not. An agent's run goes without them."""
+
+    def for_agent(self) -> Self:
+        """An agent's run waits for consent to all of its commands, so it can leave out a question of its own."""
+        return self
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)

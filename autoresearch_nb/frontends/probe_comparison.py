@@ -67,7 +67,7 @@ class ProbeComparison(Comparison):
         return ledger(" ".join(["run", *(f"{name}:int" for name in ["rank", *self._substance[self._first]])]), rows)
 
     def summary(self) -> Ledger:
-        """A row for each probe: the columns of any log, which are about its score, and then its rank and counts."""
+        """A row for each probe. `rank` goes by content; `best` is the probe's score, as for any log."""
         return super().summary().join(self.table().drop(columns="run"))
 
     def plot(self, relative: bool | None = None) -> Figure:

@@ -19,20 +19,23 @@ from autoresearch_nb.offline.conflicts import find_conflicts
 from autoresearch_nb.offline.local_models import Models
 from autoresearch_nb.offline.quantities import NUMBER_WORDS, Quantity, find_period, find_quantities, setting_quantity
 from autoresearch_nb.offline.words import measure_words, measures, split_words, terms
+from autoresearch_nb.project.choice_conflicts import Rivals
 from autoresearch_nb.project.facts import Fact, cite
 from autoresearch_nb.project.files import role
-from autoresearch_nb.project.matching import Catalogue, Signs, is_denied
-from autoresearch_nb.project.parsing import read
+from autoresearch_nb.project.matching import Catalogue, Signs, clauses_of, is_denied
+from autoresearch_nb.project.parsing import read, values_in
 from autoresearch_nb.project.search import Index
 from autoresearch_nb.project.stack_conflicts import stack_conflicts
 from autoresearch_nb.project.values import TABLES, WORDS, Value, unit_in, words_of
 
 _WEIGHTS = load_data("autoresearch_nb.project", "weights.yml")
 # In log-odds: how far a value must lead "none is meant", and a value that agrees. A false alarm costs more than a miss.
-_SURE, _LEAD = 0.0, 1.0
+_SURE, _LEAD = -0.5, 1.5
 _CORE = 2.0  # the topic's own code needs fewer signs to be meant; this one is not fitted
 _TOLERANCE = {"size": 0.1, "time": 0.02}  # a megabyte or a month has more than one length
 _FILES_WITH_NOTES = 8
+_PARTS = {"half ": 2, "quarter of ": 4}
+_SHARING = frozenset(TABLES["demanding"]["unique"].split())
 # Comments are many and terse, so one counts only if the statement takes up most of it.
 _COVERAGE = {"note": 0.66, "decision": 0.3}
 # What a bare number may be in, when only its name says that it is a time or a size.
@@ -60,6 +63,10 @@ class CodeChecker:
     def _catalogue(self) -> Catalogue:
         return Catalogue(self._index, self._models, self._tick)
 
+    @cached_property
+    def _rivals(self) -> Rivals:
+        return Rivals(self._catalogue.values)
+
     def check(self, statement: str, *, against_notes: bool = True) -> Mismatch | None:
         """A topic asks for a change, so without `against_notes` only its numbers and its stack are checked."""
         mismatches = itertools.chain(
@@ -78,27 +85,39 @@ class CodeChecker:
             for end in (replace(amount, high=math.inf), replace(amount, low=-math.inf)) if is_range else (amount,):
                 compare = partial(_compare_number, end, statement, needs_bound=is_range)
                 yield f'"{amount.text}"', self._candidates(statement, implied, compare)
-        if with_switches and not amounts:
-            yield "the opposite", self._candidates(statement, (), partial(_compare_switch, statement))
+        if with_switches:
+            switches = [] if amounts else self._candidates(statement, (), partial(_compare_switch, statement))
+            yield "otherwise", switches + self._candidates(statement, (), partial(self._rivals.compare, statement))
 
     def _candidates(self, statement: str, implied: Iterable[str], compare: Comparison) -> Candidates:
         compared = {at: signs for at, value in enumerate(self._catalogue.values) if (signs := compare(value))}
         agreeing = [at for at in compared if compared[at]["agrees"]]
-        # That a value agrees says little if many do, and much if it is the only one of hundreds.
-        surprise = math.log10((len(compared) + 1) / (len(agreeing) + 1))
+        # That a value agrees says little if many do, and much if it is the only one of hundreds, or of very few.
+        surprise = math.log10((len(compared) + 20) / (len(agreeing) + 1))
         return [
-            (value, signs | (compare(value) or {}) | _standing(value) | {"few agree": surprise * (among is agreeing)})
+            (
+                value,
+                signs
+                | (compare(value) or {})
+                | _standing(value, statement, signs)
+                | {"few agree": surprise * (among is agreeing)},
+            )
             for among in ([at for at in compared if not compared[at]["agrees"]], agreeing)
             for value, signs in self._catalogue.match(statement, implied, among)
         ]
 
     def _values(self, statement: str, *, with_switches: bool) -> Iterator[Mismatch]:
         weights = _WEIGHTS["with models" if self._models else "words alone"]
-        for said, candidates in self.claims(statement, with_switches=with_switches):
-            if value := contradicted(candidates, weights, self._core):
+        claims = list(self.claims(statement, with_switches=with_switches))
+        # In "1, 7 or 30 days", the 30 that agrees with one part says nothing against another.
+        stated = {value for _, candidates in claims for value, signs in candidates if signs["agrees"]}
+        for said, candidates in claims:
+            others = [(value, signs) for value, signs in candidates if signs["agrees"] or value not in stated]
+            if value := contradicted(others, weights, self._core):
                 # The catalogue is read with its secrets in. Of a redacted value, only a limit on its length is told.
                 parsed = read(self._index.root, value.path)
-                same = (each for each in parsed.values if (each.line, each.setting) == (value.line, value.setting))
+                redacted = values_in(value.path, "\n".join(parsed.lines), with_choices=True)
+                same = (each for each in redacted if (each.line, each.setting) == (value.line, value.setting))
                 if told := next(same, value if value.is_length and value.is_listed else None):
                     yield Mismatch(told.fact(parsed.lines), f"it says {said}")
 
@@ -121,13 +140,21 @@ def contradicted(candidates: Candidates, weights: Signs, core: Sequence[str] = (
     def odds(value: Value, signs: Signs) -> float:
         return sum(weights.get(name, 0) * sign for name, sign in signs.items()) + _CORE * (value.path in core)
 
+    # Where two files set one name and either agrees, nothing shows which is in force.
+    twins = {value.labels for value, signs in candidates if signs["agrees"] and signs.get("config")}
+    candidates = [each for each in candidates if each[1]["agrees"] or each[0].labels not in twins]
     bar = max([_SURE, *(odds(value, signs) + _LEAD for value, signs in candidates if signs["agrees"])])
     return next((each[0] for each in sorted(candidates, key=lambda each: -odds(*each)) if odds(*each) > bar), None)
 
 
-def _standing(value: Value) -> Signs:
-    """Signs that a value is, or is not, something that anybody would make a statement about."""
+def _standing(value: Value, statement: str, signs: Signs) -> Signs:
+    """Signs that a value is, or is not, something that anybody would make such a statement about."""
+    words = set(words_of(" ".join([*value.labels, value.path])))
+    is_default = "default" in words or "defaults" in value.wording
     return {
+        "config": (role(value.path) == "config" or bool(words & WORDS["config"])) * (1 - signs["name unsaid"]),
+        "both defaults": is_default and not WORDS["default"].isdisjoint(words_of(statement)),
+        "no period": type(value.setting) is float and not words & WORDS["period"] and bool(find_period(statement)),
         "any": 1,
         "listed": value.is_listed,
         "bound": bool(value.bound),
@@ -142,18 +169,19 @@ def _amounts(statement: str) -> list[Quantity]:
     # A number that counts nothing, such as a port, may be a setting all the same.
     bare = (Quantity(int(word), int(word), "count", word) for word in statement.rstrip(".").split() if word.isdecimal())
     for amount in find_quantities(statement) or list(filter(None, [find_period(statement)])) or bare:
-        if statement[: amount.span[0]].endswith("half "):
-            amounts.append(replace(amount, low=amount.low / 2, high=amount.high / 2, text=f"half {amount.text}"))
-        else:
-            amounts.append(amount)
+        if amount.value == 2 and amount.dimension == "count" and _SHARING.intersection(split_words(statement)):
+            continue  # two that have the same name are no limit
+        part = next((each for each in _PARTS if statement[: amount.span[0]].endswith(each)), "")
+        by = _PARTS.get(part, 1)
+        amounts.append(replace(amount, low=amount.low / by, high=amount.high / by, text=part + amount.text))
     return amounts
 
 
 def _compare_switch(statement: str, value: Value) -> Signs | None:
-    if type(value.setting) is float:
+    if isinstance(value.setting, float | tuple):
         return None
     # A denial counts only in the clause that speaks of the value.
-    clauses = [*statement.replace(";", ",").split(","), statement]
+    clauses = [*clauses_of(statement), statement]
     clause = max(clauses, key=lambda clause: len(set(terms(clause)).intersection(terms(value.name))))
     words, is_on = set(split_words(clause)), not is_denied(clause)
     # `is_staff` is the state of one thing, and no choice for the product.
@@ -163,6 +191,7 @@ def _compare_switch(statement: str, value: Value) -> Signs | None:
     demand = next((name for name, cues in TABLES["demanding"].items() if words.intersection(cues.split())), "")
     if not demand or (demand == "unique") != (value.setting == "unique"):
         return None
+    is_on ^= demand == "unique" and demand not in words  # "the same" is "unique", denied
     return {"switch": 1, "agrees": (value.setting == demand) == is_on}
 
 
@@ -172,6 +201,8 @@ def _compare_number(amount: Quantity, statement: str, value: Value, *, needs_bou
     is_strict = amount.open_low or amount.open_high
     other_side = "min" if amount.low == -math.inf else "max" if amount.high == math.inf else None
     number = value.setting
+    if isinstance(number, tuple) and number[1:] and amount.low == amount.high and amount.noun in terms(value.name):
+        return {"list": 1, "agrees": len(number) == amount.value}
     if type(number) is not float or (value.bound == other_side and not is_strict) or (needs_bound and not value.bound):
         return None
     if number < 0 or (number == 0 and not value.name.isupper()):
@@ -185,7 +216,10 @@ def _compare_number(amount: Quantity, statement: str, value: Value, *, needs_bou
         readings += [number + 1, number - 1] if dimension == "count" else []
     stated = amount.value * (amount.per or 1)
     agrees = any(math.isclose(stated, reading, rel_tol=_TOLERANCE.get(dimension, 0)) for reading in readings)
+    agrees |= not value.unit and f"{number:.12g}" in statement.rstrip(".").split()  # in whatever unit the statement has
     kind = "measure" if dimension in _BARE else "length" if amount.noun in measure_words("length") else "count"
+    if dimension == "time" and not value.unit and value.path.endswith((".py", ".rb", ".php")) and not agrees:
+        readings = readings[1:]  # these languages seldom count in milliseconds
     gap = min(3, *(abs(math.log10((abs(stated) + 0.1) / (abs(reading) + 0.1))) for reading in readings))
     # Any number might be a time or a size. That is enough to agree, and too little to disagree.
     if agrees or is_of_kind or kind != "measure":

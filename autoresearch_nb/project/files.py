@@ -66,6 +66,12 @@ def role(path: str) -> Role:
     return next((name for name, pattern in _ROLE_PATTERNS.items() if pattern.search(path)), "source")
 
 
+def is_borrowed(root: Path, path: str) -> bool:
+    """Whether a file is in a folder of libraries that came with a licence of their own."""
+    match = re.match(r"((?:.*?/)??(?:libs/|(?:lib|deps|external|extern)/[^/]+/))", path)
+    return bool(match and any((root / match[1]).glob("*/" * match[1].endswith("libs/") + "LICEN[CS]E*")))
+
+
 def check_repo(root: Path) -> None:
     if not root.is_dir():
         problem = "is a file" if root.exists() else "does not exist"

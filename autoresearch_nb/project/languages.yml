@@ -29,7 +29,7 @@ nodes:
   assignment: >-
     assignment variable_declarator assignment_expression public_field_definition field_definition const_spec var_spec
     short_var_declaration assignment_statement const_item static_item let_declaration operator_assignment const_element
-    property_element property_declaration field_declaration
+    property_element property_declaration field_declaration type_alias_declaration
   parameter: >-
     default_parameter typed_default_parameter assignment_pattern object_assignment_pattern required_parameter
     optional_parameter keyword_parameter parameter formal_parameter simple_parameter
@@ -43,6 +43,10 @@ nodes:
   binary: binary_operator binary_expression binary comparison_operator boolean_operator
   wrapper: parenthesized_expression parenthesized_statements unary_operator unary_expression unary prefix_unary_expression
   list: list tuple set array array_expression
+  # These hold the members of a list too, or else named entries.
+  members: >-
+    literal_value array_creation_expression array_initializer initializer_expression collection_expression union_type
+    string_array symbol_array type_parameter
   choice: conditional_expression ternary_expression conditional
   range: range range_expression
   condition: if_statement if if_modifier if_expression elif_clause elsif
@@ -74,12 +78,20 @@ words:
   count: count limit size capacity attempts retries amount total threshold rate throttle
   layout: height width padding margin radius opacity font cols color offset px status
   # In a path: pages, scripts and made-up data, whose numbers seldom rule the product.
-  aside: jsx tsx vue svelte static assets scripts sh fake dummy sample seed seeds testing
+  aside: jsx tsx vue svelte static assets scripts sh fake dummy sample seed seeds testing bundle
   size: size bytes memory quota length upload body storage limit
+  # In a name or a path: it is there to be set.
+  config: config settings constants env args
+  # In a name or a path: it is about how often something happens.
+  period: interval frequency every cron schedule scheduled refresh poll period rate run job
+  # A text whose name ends in one of these is never read.
+  secret: password passwords passwd pwd pass passphrase secret secrets token tokens key keys apikey salt pepper credential credentials pin
+  # In a statement: it speaks of what holds until somebody chooses.
+  default: default defaults unless otherwise initially initial fresh new newly box start starts
   # How a value gets to its name. They say nothing of what it is.
   plumbing: >-
-    a add after ago and args as at attribute before bool boolean by cfg class column config configuration const ctx
-    date datetime db def default defaults delta dev else env environ err false fetch field fields float for from get
+    a add after ago and args as at attribute before bool boolean by cfg choices class column config configuration const ctx
+    date datetime db def default defaults delta dev else enum env environ err false fetch field fields float for from get
     getenv go has i in index init int integer is it js left literal long main map mapped math mb models must non now
     nonzero zero num number of ok opt option options opts or os param params parse parsed process prop property props ptr py
     raw req rule rules s self set setting settings some span src string str t the this timedelta timespan to true type
@@ -96,9 +108,9 @@ units:
   month: month months
   year: year years
   byte: byte bytes
-  kb: kb kib kilobyte kilobytes
-  mb: mb mib megabyte megabytes
-  gb: gb gib gigabyte gigabytes
+  kb: kb kib kibi kilo kilobyte kilobytes
+  mb: mb mib mebi mega megabyte megabytes
+  gb: gb gib gibi giga gigabyte gigabytes
 
 # What a word in a field's definition demands of it, unless `false` follows.
 demands:
@@ -126,18 +138,48 @@ alike:
   - size big large bytes
   - worker thread concurrency parallel
   - delete remove purge
+  - session login signin sign logout
+  - language locale lang
+  - feed rss atom
+  - upload attachment payload content
+  - failure fail wrong
+
+# What is often chosen, and its well-known options. A slash joins the names of the same option.
+rivals:
+  visibility: public private unlisted protected internal
+  theme: light dark auto/automatic/system
+  log level: trace debug/verbose info/information warn/warning error fatal/critical
+  role: admin/administrator owner editor moderator member viewer/reader guest user
+  sort order: ascending/asc descending/desc
+  view: list grid table gallery cards
+  database: postgres/postgresql/pgsql/pg mysql/mariadb sqlite mongodb/mongo oracle mssql
+  store: redis memcached memory file/filesystem/disk/local database cookie
+  mail: smtp sendmail sendgrid mailgun postmark ses
+  search: elasticsearch meilisearch solr bleve typesense lucene
+  hash: bcrypt argon scrypt pbkdf sha md
+  image type: png jpeg/jpg gif webp svg avif heic tiff bmp pdf
+  format: json xml csv yaml html markdown
+  currency: usd/dollar eur/euro gbp/pound/sterling jpy/yen chf/franc inr/rupee cny/yuan
+  language: english/en german/de french/fr spanish/es italian portuguese/pt dutch/nl russian/ru chinese/zh japanese/ja
+  time zone: utc/gmt europe/european/berlin/paris/london/cet america/eastern/pacific asia/tokyo
+  units: metric/celsius imperial/fahrenheit
+  week: monday saturday sunday
+  color colour: red orange yellow green blue purple grey/gray black white
 
 # Files with one of these in their path, and no grammar, hold numbers that are not settings.
-not_settings: lang locale locales i18n translations messages tsconfig eslintrc openapi swagger hbs cshtml erb twig less
+not_settings: lang locale locales i18n translations messages tsconfig eslintrc openapi swagger hbs cshtml erb twig less proto resx
 
 # In a statement: words that turn it round.
 denials: >-
-  no not never cannot t nobody nothing none off disabled closed forbidden blocked optional drop dropped stop
+  no not never cannot t nobody nothing none off disabled closed forbidden blocked optional drop dropped stop refused
+  rejected
 # In a comment or a document: words that mark a rule, beside a denial or a number.
 binding: always only must default once least most
 # Words that put a demand on a field. "Optional" is "required", denied.
 demanding:
-  unique: unique
+  unique: unique same duplicate duplicates
   required: required require requires mandatory need needs optional must
+# Words that open a clause.
+conjunctions: unless if when until although but
 # In a name, these make a number a count even beside a word for a time: `retries_before_backoff`.
 counts: count retries attempts tries factor

@@ -1,11 +1,12 @@
 """The signs that a statement speaks of one of the values that a project sets, anywhere in it."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,11 @@ from autoresearch_nb.engine.effects import Progress, Tick
 from autoresearch_nb.offline.local_models import Models
 from autoresearch_nb.offline.quantities import NUMBER_WORDS
 from autoresearch_nb.offline.words import split_words, stem, stem_list, word_list
-from autoresearch_nb.project.files import Stamp, read_unredacted, role
+from autoresearch_nb.project.files import Stamp, is_borrowed, read_unredacted, role
 from autoresearch_nb.project.parsing import values_in
 from autoresearch_nb.project.search import Index
 from autoresearch_nb.project.trees import GRAMMARS, suffix_of
-from autoresearch_nb.project.values import DEMANDS, TABLES, UNITS, WORDS, Value, words_of
+from autoresearch_nb.project.values import DEMANDS, RIVALS, TABLES, UNITS, WORDS, Value, words_of
 
 _ALIKE = [frozenset(map(stem, row.split())) for row in TABLES["alike"]]
 _DENIALS = frozenset(TABLES["denials"].split())
@@ -26,12 +27,21 @@ _SILENT = WORDS["plumbing"].union(
     WORDS["length"], WORDS["max"], WORDS["min"], WORDS["switch"], WORDS["denial"], UNITS, DEMANDS
 )
 _NOT_SETTINGS = frozenset(TABLES["not_settings"].split())
+_CLAUSE_BREAK = re.compile(rf"(?i)[,;]|\b(?:{'|'.join(TABLES['conjunctions'].split())})\b")
+# A text stands for its family: `bcrypt` is a hash, and has to do with Argon.
+_FAMILY = {
+    name: (*map(stem, topic.split()), *chain(*options)) for topic, options in RIVALS.items() for name in chain(*options)
+}
 _VOCABULARY = 2000  # words to embed; the rarer ones of a larger project match by their spelling
 _SHORTLIST = 16
 # What a word counts for in a value's name, in its class or file, and on its line or in the comments beside it.
 _NAME, _PLACE, _REMARK = 1.0, 0.8, 0.65
 
 Signs = dict[str, float]
+
+
+def clauses_of(statement: str) -> list[str]:
+    return _CLAUSE_BREAK.split(statement)
 
 
 def is_denied(statement: str) -> bool:
@@ -59,13 +69,15 @@ class _Entry:
 @lru_cache(maxsize=20_000)
 def _entries(root: Path, path: str, stamp: Stamp) -> list[_Entry]:
     folder, _, file = path.rpartition("/")
-    source = read_unredacted(root, path)
+    source = read_unredacted(root, path).partition("#[cfg(test)]\nmod ")[0]  # Rust keeps its tests at a file's end
     lines, entries = source.split("\n"), []
-    for value in values_in(path, source):
+    for value in values_in(path, source, with_choices=_NOT_SETTINGS.isdisjoint(words_of(path))):
         name = _telling(" ".join(reversed(value.labels[:6])))
         place = _telling(f"{file.partition('.')[0]} {value.owner}")
         remarks = _telling(f"{folder.rpartition('/')[2]} {value.remarks} {lines[value.line - 1][:200]}")
-        weights = dict.fromkeys(map(stem, remarks), _REMARK)
+        members = _telling(" ".join(value.setting)) if isinstance(value.setting, tuple) else ()
+        family = next((_FAMILY[term] for term in map(stem, members) if term in _FAMILY), ())
+        weights = dict.fromkeys([*map(stem, remarks + members), *family], _REMARK)
         weights |= dict.fromkeys(map(stem, place), _PLACE) | dict.fromkeys(map(stem, name), _NAME)
         text = " ".join([*(word for word in place[-3:] if word not in name), *name])
         own = tuple(map(stem, _telling(value.name) or name))
@@ -86,16 +98,20 @@ class Catalogue:
         self._index = index
         self._models = models
         self._entries: list[_Entry] = []
-        for path in filter(_holds_settings, index.paths):
+        for path in (each for each in index.paths if _holds_settings(each) and not is_borrowed(index.root, each)):
             tick(Progress(""))
             self._entries += _entries(index.root, path, index.stamp(path))
         self.values = [entry.value for entry in self._entries]
         self._holders: dict[str, list[int]] = defaultdict(list)
+        # Texts are many and mostly no settings, so they do not make a word common.
+        self._counts = Counter(t for e in self._entries if type(e.value.setting) is not tuple for t in e.weights)
+        self._total = sum(type(value.setting) is not tuple for value in self.values) + 300
         for at, entry in enumerate(self._entries):
             for term in entry.weights:
                 self._holders[term].append(at)
         spelt = Counter(pair for entry in self._entries for pair in entry.spelt.items())
         self._vocabulary = dict(pair for pair, _ in reversed(spelt.most_common(_VOCABULARY)))
+        self._said = lru_cache(maxsize=4)(self._words_in)
         self._vectors = []
         for word in self._vocabulary.values() if models else ():
             tick(Progress(""))
@@ -103,8 +119,7 @@ class Catalogue:
 
     def _rarity(self, term: str) -> float:
         # From 0 to 1, and as if the project had a few hundred values more, so that in a small one no word is common.
-        total = len(self._entries) + 300
-        return math.log(total / (len(self._holders.get(term, ())) + 10), total / 10)
+        return math.log(self._total / (self._counts[term] + 10), self._total / 10)
 
     def _kin(self, word: str) -> dict[str, float]:
         """The project's stems that may stand for a word, and how surely."""
@@ -116,14 +131,15 @@ class Catalogue:
             kin = {other: min(0.85, 2.5 * (cosine - 0.4)) for other, cosine in near if cosine > 0.5}
         kin |= {other: 0.8 for row in _ALIKE if term in row for other in row}
         for other in self._holders:  # "edit" and `editable`, "lock" and `lockout`
-            if min(len(term), len(other)) > 3 and (other.startswith(term) or term.startswith(other)):
+            if min(len(term), len(other)) > 3 and (term in other or term.startswith(other)):
                 kin[other] = max(0.8, kin.get(other, 0))
         return kin | {term: 1.0}
 
-    def _said(self, text: str) -> dict[str, dict[str, float]]:
+    def _words_in(self, text: str) -> dict[str, dict[str, float]]:
         """Each telling word of a statement, with its kin."""
         words = [word for word in split_words(text) if not word.isdigit()]
         silent = word_list("stop").union(_DENIALS, WORDS["max"], WORDS["min"], WORDS["length"], UNITS, DEMANDS)
+        silent |= WORDS["default"]
         said = {word: self._kin(word) for word in words if word not in silent and word not in NUMBER_WORDS}
         for pair in pairwise(words):  # "signs up" and `signup`
             forms = (first + pair[1] for first in (pair[0], pair[0].rstrip("sd"), stem(pair[0])))
@@ -135,6 +151,8 @@ class Catalogue:
 
     def match(self, text: str, implied: Iterable[str], among: Sequence[int]) -> list[tuple[Value, Signs]]:
         """The likeliest of some values. "30 days" implies words such as `duration`, which a name may have unsaid."""
+        if not among:
+            return []
         said, generic = self._said(text), set(map(stem, implied))
         meant = {term: max(kin.get(term, 0) for kin in said.values()) for kin in said.values() for term in kin}
         weights = {word: self._rarity(stem(word)) * (0.4 if stem(word) in stem_list("light") else 1) for word in said}
@@ -150,7 +168,6 @@ class Catalogue:
             named = sum(rarity * meant.get(term, 0) for term, rarity in subject.items())
             return {
                 "words shared": math.sqrt(sum(found)),
-                "second word": sorted([0, *found])[-2],
                 "statement explained": sum(found) / sum(weights.values()),
                 "name said": named / sum(subject.values()) if subject else 0.5,
                 "file found": files.get(entry.value.path, 0) / 2,

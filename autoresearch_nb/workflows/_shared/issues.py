@@ -12,15 +12,15 @@ A workflow keeps `Issue` records (engine/issues.py) in its events, and then:
   of a finished run then says so, and the command exits with 5.
 """
 
-from __future__ import annotations
-
+import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from autoresearch_nb._util.markup import to_markdown
+from autoresearch_nb._util.markup import to_prose
 from autoresearch_nb._util.tables import write_tsv
 from autoresearch_nb._util.text import counted, shorten
 from autoresearch_nb.engine.effects import ProjectAccess
@@ -28,12 +28,9 @@ from autoresearch_nb.engine.forms import Evidence
 from autoresearch_nb.engine.issues import SEVERITIES, STATUSES, Issue, Severity
 from autoresearch_nb.engine.ledgers import Ledger, ledger
 from autoresearch_nb.engine.options import ANY_CASE, Options
-from autoresearch_nb.engine.report import Pages, Plot, Prose, Section, Table
+from autoresearch_nb.engine.report import Pages, Prose, Section, Table
 from autoresearch_nb.models.citations import Citation, verify
 from autoresearch_nb.workflows._shared.sarif import as_sarif
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 AnySeverity = Annotated[Severity, BeforeValidator(lambda word: word.strip().upper() if isinstance(word, str) else word)]
 """For a field of a model's reply, which may be in any case."""
@@ -77,21 +74,13 @@ def issue_ledger(issues: Iterable[Issue], tags: Sequence[str] = ()) -> Ledger:
 
 
 def sections(issues: Sequence[Issue], tags: Sequence[str] = (), empty: str = "No findings.") -> list[Section]:
-    """The tabs Findings and Severity. `run.plot()` is a report's first plot, so put a better one before these."""
+    """The tab Findings."""
     shown = issue_ledger(issues, tags).drop(columns=["quote", "description", "recommendation", "measured"])
     table = Table(shown, empty, filters=("severity", "status"))
-    plot = Plot(lambda: severity_plot(issues), "The findings by severity and status")
-    labels, first = [shorten(f"{issue.id} {issue.title}", 80) for issue in issues], list(range(len(issues)))[:10]
-    details = [Pages(labels, lambda at: [Prose("##" + as_markdown([issues[at]]))], first)] if issues else []
-    return [Section("Findings", [table, *details], len(issues), expanded=True), Section("Severity", [plot])]
-
-
-def severity_plot(issues: Sequence[Issue]) -> Figure:
-    from autoresearch_nb.trajectories.plots.figure import new_figure
-
-    figure = new_figure(6.4, 2.4)
-    draw_severities(figure.subplots(), issues)
-    return figure
+    last_first = issues[::-1]  # a panel lists pages from the last one
+    labels, featured = [shorten(f"{one.id} {one.title}", 80) for one in last_first], list(range(len(issues)))[::-1][:10]
+    details = [Pages(labels, lambda at: [Prose("##" + as_markdown([last_first[at]]))], featured)] if issues else []
+    return [Section("Findings", [table, *details], len(issues), expanded=True)]
 
 
 def draw_severities(axes: Any, issues: Sequence[Issue]) -> None:
@@ -119,8 +108,8 @@ def as_markdown(issues: Iterable[Issue]) -> str:
         facts = {"Severity": issue.severity, "Status": issue.status, "Location": issue.location, "Quote": quote}
         facts |= {name.replace("_", " ").capitalize(): value for name, value in issue.tags.items()}
         facts |= {"Why": issue.description, "Reproduction": issue.reproduction, "Remedy": issue.recommendation}
-        lines = (f"- **{name}:** {to_markdown(text)}" for name, text in facts.items() if text)
-        parts.append("\n".join([f"## {to_markdown(f'{issue.id} {issue.title}')}", "", *lines]))
+        lines = (f"- **{name}:** {to_prose(text)}" for name, text in facts.items() if text)
+        parts.append("\n".join([f"## {to_prose(f'{issue.id} {issue.title}')}", "", *lines]))
     return "\n\n".join(parts) or "No findings."
 
 
@@ -134,6 +123,10 @@ def files(workflow: str, issues: Sequence[Issue], tags: Sequence[str] = ()) -> d
     return {"findings.tsv": write_tsv(issue_ledger(issues, tags)), "findings.sarif": as_sarif(workflow, issues)}
 
 
+def tsv_files(tables: Mapping[str, Ledger]) -> dict[str, str]:
+    return {f"{name}.tsv": write_tsv(table) for name, table in tables.items()}
+
+
 def handoff_rows(issues: Iterable[Issue]) -> list[dict[str, Any]]:
     own = {"id", "title", "severity", "status", "description", "recommendation"}
     return [
@@ -142,3 +135,15 @@ def handoff_rows(issues: Iterable[Issue]) -> list[dict[str, Any]]:
         | issue.tags
         for issue in issues
     ]
+
+
+def regression_tests(issues: Iterable[Issue]) -> dict[str, str]:
+    """Patches by file name. As plain files in a run's folder, the project's test runner would collect them."""
+    return {f"test-{issue.id}.patch": issue.test_patch for issue in issues if issue.test_patch}
+
+
+def regression_test_notes(issues: Iterable[Issue], repo: Path, folder: Path | None) -> Iterator[str]:
+    for name, patch in regression_tests(issues).items() if folder else ():
+        path = patch.splitlines()[1].removeprefix("+++ b/")
+        command = shlex.join(["git", "-C", str(repo), "apply", f"{folder}/{name}"])
+        yield f"To keep the reproduction as a regression test, `{path}`, run `{command}`."

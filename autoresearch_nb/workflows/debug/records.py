@@ -38,9 +38,14 @@ class Script(BaseModel):
     path: str = Field(
         max_length=100,
         pattern=r"^[A-Za-z0-9_][A-Za-z0-9_./-]*$",
-        description="A new file, such as repro.py or tests/test_repro.py.",
+        description="A new file, such as tests/test_empty_cart.py or repro.py.",
     )
     text: Verbatim = Field(min_length=1, max_length=5000)
+
+    @property
+    def patch(self) -> str:
+        lines = [f"+{line}\n" for line in self.text.rstrip("\n").split("\n")]
+        return f"--- /dev/null\n+++ b/{self.path}\n@@ -0,0 +1,{len(lines)} @@\n{''.join(lines)}"
 
 
 class Edit(BaseModel):
@@ -89,8 +94,6 @@ class Failure(BaseModel):
 
 class Bisection(BaseModel):
     sentence: str
-    commit: str = ""
-    """The first bad one, if the commit before it is good."""
     tried: list[tuple[int, Verdict]] = []
     """Each by how many commits back it lies."""
     lines: list[Evidence] = []
