@@ -16,7 +16,6 @@ from autoresearch_nb.engine.report import Report, Section
 from autoresearch_nb.engine.state import State
 from autoresearch_nb.engine.workflow import RunInfo
 from autoresearch_nb.frontends import run_index
-from autoresearch_nb.workflows.blueprint.store import is_in_force
 from autoresearch_nb.workflows.probe.living import mapping
 from autoresearch_nb.workflows.probe.state import ProbeState
 
@@ -43,6 +42,8 @@ def probes_of(repo: Path, topic: str) -> list[Path]:
 def _tasks(repo: Path, topic: str) -> list[mapping.PlannedTask]:
     found = []
     for _, handoff in _handoffs(repo, "blueprint"):
+        from autoresearch_nb.workflows.blueprint.store import is_in_force  # slow, and most probes have no plan
+
         with contextlib.suppress(LookupError, TypeError, AttributeError):  # it has no plan yet
             plan = handoff["plan"]
             # A plan that was superseded, archived or deleted has no say.
