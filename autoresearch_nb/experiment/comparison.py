@@ -32,6 +32,7 @@ _HOPELESS, _HOPELESS_IF_SCREENED = 2.5, 3.0  # standard errors below the gain th
 _PROMISING = (0.3, 0.55)  # standard deviations, after one reading and after two
 _PROMISING_IN_A_JOB = 2.5  # standard errors
 _SURPRISE = 3.0  # standard deviations
+_ROUNDING = 1e-13  # of the metric: what another order of the same arithmetic can change
 _REFRESH = 7  # candidates
 _REMEMBERED = 100  # readings
 
@@ -124,6 +125,8 @@ def compare(noise: Noise, rules: Rules) -> Comparison:
     first = yield "candidate"
     if is_exact(noise):
         gain = first.value - noise.level
+        if abs(gain) < min(_ROUNDING * abs(noise.level), 1):  # however large a count is, one more is a gain
+            gain = 0.0
         outcome: Outcome = "better" if gain > rules.min_delta else "worse" if gain < 0 else "same"
         return Verdict(outcome, first.value, gain, noise, ())
     if not noise.recent or first.place != noise.place:  # what was read elsewhere says nothing of the level here

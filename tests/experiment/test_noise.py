@@ -52,6 +52,11 @@ def test_a_deterministic_metric_costs_one_reading():
     assert [(verdict.outcome, len(asked)) for verdict, asked in verdicts] == [("better", 1), ("same", 1), ("worse", 1)]
 
 
+def test_rounding_is_no_gain_but_one_more_of_a_huge_count_is():
+    assert judge([0.3] * 3, [0.1 + 0.2])[0].outcome == "same"
+    assert judge([1e15] * 3, [1e15 + 1])[0].outcome == "better"
+
+
 @pytest.mark.parametrize("baseline", [[-0.9700, -0.9704] * 3, [-0.9704, -0.9700] * 3, [-0.9700, -0.9704, -0.9700]])
 def test_a_gain_inside_the_spread_of_the_baseline_is_not_kept(baseline):
     assert judge(baseline, [-0.9699])[0].outcome in ("same", "undecided")

@@ -11,6 +11,7 @@ from autoresearch_nb._util.text import both_ends, counted, shorten
 from autoresearch_nb.engine.report import figure_text
 from autoresearch_nb.experiment import error_counts
 from autoresearch_nb.experiment.noise import plain
+from autoresearch_nb.experiment.preflight import time_limit
 from autoresearch_nb.offline.words import terms
 from autoresearch_nb.project.secrets import redact
 from autoresearch_nb.workflows.loop.ledgers import gain
@@ -74,7 +75,7 @@ def _request(state: LoopState) -> str:
     if rank := state.job and state.job.siblings:
         request += (
             f"\n{counted(rank, 'other job')} began on these files before you, and will take the likeliest ideas. "
-            f"List {rank + 1} different ideas, the best first, and make the last."
+            f"Think of {rank + 1} different ideas, the best first, and make only the last."
         )
     return request
 
@@ -92,6 +93,7 @@ def task(state: LoopState, feedback: str, is_rework: bool, context: str) -> str:
         f"Goal: {options.goal}",
         f"Metric: {options.metric}, where {options.direction} is better. It is now {figure_text(gain(state).best)}.",
         _measure(options.verify or ""),
+        f"A reading is ended after {options.timeout or time_limit(state.start.measured.seconds):.0f} seconds.",
         f"Readings vary by about {plain(state.sigma, 2)}, so a smaller gain may not show." if state.sigma else "",
         f"This must keep passing: {shorten(options.guard, 400)}" if options.guard else "",
         f"These limits must hold: {shorten(', '.join(options.require), 400)}" if options.require else "",
