@@ -88,7 +88,7 @@ def throughput() -> Iterator[Figure]:
         ]
     ratio = statistics.median(theirs / ours for theirs, ours in turns)
     detail = f"{_ROWS} rows, {_JOBS} at once; " + ", ".join(f"{theirs:.1f} s / {ours:.1f} s" for theirs, ours in turns)
-    yield Figure("batch / papermill's API: throughput", ratio, at_least=2.5, detail=detail)
+    yield Figure("batch / papermill's API: throughput", ratio, at_least=4, detail=detail)
 
 
 def _lasting_use(caller: psutil.Process) -> tuple[int, int]:

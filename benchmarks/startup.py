@@ -69,4 +69,4 @@ def waits(django: Path) -> Iterator[Figure]:
         question = ["-c", f"{_PROBE} print(run.questions[0].text)"]
         yield _ratio("first question / a notebook's imports", question, _NOTEBOOK, folder, 2)
         panel = ["-c", f"{_PROBE} run.panel(); print(run.questions[0].text)"]
-        yield _ratio("the same, in a panel", panel, _NOTEBOOK, folder, None)
+        yield _ratio("the same, in a panel", panel, _NOTEBOOK, folder, 1.5)
