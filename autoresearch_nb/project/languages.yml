@@ -171,7 +171,7 @@ not_settings: lang locale locales i18n translations messages tsconfig eslintrc o
 
 # In a statement: words that turn it round.
 denials: >-
-  no not never cannot t nobody nothing none off disabled closed forbidden blocked optional drop dropped stop refused
+  no not never cannot t nobody nothing none false off disabled closed forbidden blocked optional drop dropped stop refused
   rejected
 # In a comment or a document: words that mark a rule, beside a denial or a number.
 binding: always only must default once least most

@@ -277,7 +277,8 @@ def _value(
             return None
     elif isinstance(setting, bool):
         is_vague = len(words_of(name)) < 2 and (trail.in_function or "call" in dict(labels).values())
-        if not is_named or (not is_constant and (is_vague or (kind != "entry" and not name.isupper()))):
+        is_local = kind not in ("entry", "parameter") and not name.isupper()
+        if not is_named or (not is_constant and (is_vague or is_local)):
             return None
     elif kind_of(start) == "string" and text(start)[1:-1].isalpha():  # "month" is mostly a key or a case
         if not (is_chosen or (is_named and trail.is_fallback)):

@@ -67,6 +67,7 @@ LIMITS = [
     ("a.ts", 'type TicketStatus = "open" | "held" | "solved";', "A ticket's status is {}.", "open, held or solved", "open, held or parked"),
     ("app.toml", 'cleanup = { enabled = true, interval = "1h" }', "The cleanup runs every {}.", "hour", "day"),
     ("a.rs", "const MAX_SEATS: u8 = 4;\n#[cfg(test)]\nmod t { const MAX_SEATS: u8 = 9; }", "At most {} seats.", "4", "9"),
+    ("a.py", "def retry(raise_on_giveup: bool = True):\n    go()", "`raise_on_giveup` defaults to {}.", "True", "False"),
     ("a.rb", "puts 1", "The server is written in {}.", "Ruby", "Go"),
 ]  # fmt: skip
 

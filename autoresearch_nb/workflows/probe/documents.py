@@ -82,6 +82,8 @@ def _with_questions(state: ProbeState, atoms: Iterable[Atom]) -> Iterator[str]:
 
 
 def whereabouts(name: str, at: Evidence | None) -> str:
+    if at and str(at) == name:
+        return f"`{name}` exists."
     return f"`{name}` is at {at}." if at else f"`{name}` is in none of the files that were searched."
 
 
