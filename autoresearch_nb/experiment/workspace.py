@@ -129,7 +129,7 @@ class Workspace:
     def capture(self, commit: str) -> tuple[bytes, list[Changed]]:
         """The real difference between the commit and the files as they now are."""
         if not (found := self._edits(commit)):
-            self._git(*self._ignoring, "add", "--all")
+            self.stage()
             found = self._diff("--cached", commit)
         fields, patch = found
         changes, paths = [], fields[1::2]
@@ -139,6 +139,10 @@ class Workspace:
             changes.append(Changed(self._relative(path), old, new, is_regular=mode[:2] in ("10", "00")))
         self._holds, self._added = Version(commit, patch), frozenset(paths) - self._files
         return patch, changes
+
+    def stage(self) -> None:
+        """Gives git the files' contents, which `capture` may only hash."""
+        self._git(*self._ignoring, "add", "--all")
 
     def _diff(self, *arguments: str) -> tuple[list[str], bytes]:
         """For each file git's entry and its path, and the patch."""

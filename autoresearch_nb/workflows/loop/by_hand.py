@@ -22,6 +22,7 @@ def copy_users_files(state: LoopState, description: str, is_last: bool, root: Pa
         if (repo / path).is_file():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(repo / path, root / path, follow_symlinks=False)
+    state.evaluator.workspace.stage()  # `apply` looks a losing attempt up there
 
 
 def note_left_out(state: LoopState, proposal: Proposal) -> None:
