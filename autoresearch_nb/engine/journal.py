@@ -43,6 +43,17 @@ def is_run_folder(folder: Path) -> bool:
         return False
 
 
+def is_run_or_its_beginning(folder: Path) -> bool:
+    """A run that is killed before it has a journal leaves these few files, which are not the user's either."""
+    if is_run_folder(folder):
+        return True
+    try:
+        first = {".lock", ".gitignore", "..gitignore.tmp", f".{NAME}.tmp"}
+        return (folder / ".lock").is_file() and all(path.name in first for path in folder.iterdir())
+    except OSError:
+        return False
+
+
 def read_header(folder: Path) -> Record:
     opening = Journal([], folder)
     opening.read_new(most=1)  # a later format may write the rest in another way

@@ -30,7 +30,6 @@ OUR_IDENTITY = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for
 _SECRET = re.compile(r"(?:^|/)(?:\.env(?:\.(?!example|sample)[^/]*)?|[^/]*\.(?:pem|key))$")
 _CACHES = re.compile(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.ipynb_checkpoints|\.tox|\.nox|\.hypothesis|\.coverage)(?:/|$)|\.pyc$"
-    r"|/\.(?:lock|journal\.jsonl\.tmp)$"  # all that there is of a run that was killed as it began
 )
 
 
@@ -79,7 +78,9 @@ def _is_ours(path: Path) -> bool:
         return "autoresearch_nb" in (notebooks.load(text_of(path)) or {}).get("metadata", {})
     if not path.is_dir():
         return False
-    return journal.is_run_folder(path) or (any(path.iterdir()) and all(map(journal.is_run_folder, path.iterdir())))
+    return journal.is_run_or_its_beginning(path) or (
+        any(path.iterdir()) and all(map(journal.is_run_or_its_beginning, path.iterdir()))
+    )
 
 
 def is_empty(path: Path) -> bool:
@@ -103,7 +104,7 @@ def sort_files(top: Path) -> tuple[list[str], list[str]]:
     folders = git.names(top, "ls-files", "-z", "--others", "--exclude-standard", "--directory")
     inputs += (path for path in folders if is_empty(top / path))
     changed += _hidden(top)
-    is_run, is_installed = cache(journal.is_run_folder), cache(is_environment)
+    is_run, is_installed = cache(journal.is_run_or_its_beginning), cache(is_environment)
     work = []
     for path in dict.fromkeys(changed):
         around = [] if path in tracked else list(reversed(Path(path).parents))[1:]

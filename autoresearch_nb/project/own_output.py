@@ -97,7 +97,8 @@ def _workflow_of(folder: str) -> str:
 
 def _is_run_or_batch(folder: str) -> bool:
     """In a clone, a run has its handoff and no journal."""
-    if os.path.isfile(f"{folder}/{journal.NAME}") and journal.is_run_folder(Path(folder)):  # noqa: PTH113
+    has_records = any(os.path.isfile(f"{folder}/{name}") for name in (journal.NAME, ".lock"))  # noqa: PTH113
+    if has_records and journal.is_run_or_its_beginning(Path(folder)):
         return True
     if os.path.isdir(f"{folder}/{_BATCH_RECORDS}"):  # noqa: PTH112
         return True

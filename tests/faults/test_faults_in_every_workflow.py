@@ -42,6 +42,16 @@ def test_a_run_that_cannot_write_names_the_cause_and_resumes_once_it_is_gone(cal
     assert call(stress.disturb, name, fault, 2, 1) == (2, [])
 
 
+def kill_until_there_is_a_journal(name):
+    trial = stress.trials(name)
+    return next(point for point in range(1, trial.points) if trial.kill(point))
+
+
+@pytest.mark.parametrize("name", ["plan", "learn"])
+def test_what_a_kill_leaves_before_there_is_a_journal_is_not_taken_for_the_project(call, name):
+    assert call(kill_until_there_is_a_journal, name) > 1
+
+
 def obstruct_the_start(name, fault):
     return getattr(stress.trials(name), fault)(1, "project")
 
